@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+
+const COMMANDS = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  'microsoft-edge',
+  'brave-browser',
+];
+const MAC_APPS = ['Google Chrome', 'Chromium', 'Microsoft Edge', 'Brave Browser'];
+const WINDOWS_APPS = ['Google/Chrome/Application/chrome.exe', 'Microsoft/Edge/Application/msedge.exe'];
+
+/** Where `install-browser` keeps Chrome for Testing. */
+export async function downloadFolder(): Promise<string> {
+  const { default: envPaths } = await import('env-paths');
+  return envPaths('arc-control-mcp', { suffix: '' }).cache;
+}
+
+function usualPlaces(): string[] {
+  const programFolders = [process.env.PROGRAMFILES, process.env['PROGRAMFILES(X86)']].filter(
+    (folder) => folder !== undefined,
+  );
+  return [
+    ...MAC_APPS.map((app) => `/Applications/${app}.app/Contents/MacOS/${app}`),
+    ...programFolders.flatMap((folder) => WINDOWS_APPS.map((app) => join(folder, app))),
+  ];
+}
+
+/** The executable of an installed Chrome, Chromium, Edge or Brave. */
+export async function findChromium(): Promise<string | undefined> {
+  for (const command of COMMANDS) {
+    const path = await which(command, { nothrow: true });
+    if (path) return path;
+  }
+  const installed = usualPlaces().find((path) => existsSync(path));
+  if (installed) return installed;
+
+  const { getInstalledBrowsers } = await import('@puppeteer/browsers');
+  const downloaded = await getInstalledBrowsers({ cacheDir: await downloadFolder() });
+  return downloaded.at(-1)?.executablePath;
+}
