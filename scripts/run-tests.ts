@@ -1,0 +1,14 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+
+// Node 20's test runner takes no globs, so the files are listed here.
+const wantsSlow = process.argv.includes('--slow');
+const files = (await readdir('test', { recursive: true }))
+  .filter((file) => file.endsWith('.test.ts') && file.startsWith('slow') === wantsSlow)
+  .map((file) => join('test', file))
+  .sort();
+
+const options = ['--import=tsx', '--test', '--test-concurrency=2', '--test-reporter=spec'];
+const { exitCode } = await execa(process.execPath, [...options, ...files], { stdio: 'inherit', reject: false });
+process.exitCode = exitCode ?? 1;

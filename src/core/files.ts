@@ -1,0 +1,86 @@
+import { mkdir, readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { messageOf, ToolError } from './errors.ts';
+
+/** Every process that shares a lock must agree on this. */
+const LOCK_STALE_MS = 5_000;
+
+export function isMissingFile(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).code === 'ENOENT';
+}
+
+export async function makePrivateFolder(path: string): Promise<void> {
+  await mkdir(path, { recursive: true, mode: 0o700 });
+}
+
+/** UTF-8 text, less any byte order mark. */
+export async function readText(path: string): Promise<string> {
+  return new TextDecoder().decode(await readFile(path));
+}
+
+export async function readTextIfPresent(path: string): Promise<string | undefined> {
+  return readText(path).catch((error: unknown) => {
+    if (isMissingFile(error)) return undefined;
+    throw error;
+  });
+}
+
+/** Parses JSON that a person may have written; a mistake is `invalid_file`, with its line and column. */
+export async function parseJson(text: string, fileName: string): Promise<unknown> {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // JSON.parse names no place for most mistakes on Node 20.
+    const { parse, printParseErrorCode } = await import('jsonc-parser');
+    const mistakes: import('jsonc-parser').ParseError[] = [];
+    parse(text, mistakes, { disallowComments: true });
+    const [first] = mistakes;
+    const lines = text.slice(0, first?.offset).split('\n');
+    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    const reason = first ? printParseErrorCode(first.error) : messageOf(error);
+    throw new ToolError('invalid_file', `${fileName} is not valid JSON at ${place}: ${reason}.`);
+  }
+}
+
+/** Writes an owner-only file so that a reader, or a crash, sees the old content or the new and never a part. */
+export async function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): Promise<void> {
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  await makePrivateFolder(dirname(path));
+  await writeFileAtomic(path, Buffer.from(content), { mode, fsync: false });
+}
+
+export interface Lock {
+  /** False once this process has been paused for so long that another may have taken the lock over. */
+  isHeld(): boolean;
+  release(): Promise<void>;
+}
+
+/** Takes the cross-process lock for `path`, waiting for a live holder and outlasting a dead one. */
+export async function acquireLock(path: string): Promise<Lock> {
+  const { default: lockfile } = await import('proper-lockfile');
+  await makePrivateFolder(dirname(path));
+  let compromised = false;
+  const unlock = await lockfile.lock(path, {
+    realpath: false,
+    stale: LOCK_STALE_MS,
+    retries: { retries: 400, minTimeout: 4, maxTimeout: 40, factor: 1.3, randomize: true },
+    onCompromised: () => {
+      compromised = true;
+    },
+  });
+  let lastSeenRunning = Date.now();
+  const wasPaused = () => Date.now() - lastSeenRunning > LOCK_STALE_MS / 2;
+  const heartbeat = setInterval(() => {
+    if (!wasPaused()) lastSeenRunning = Date.now();
+  }, 250).unref();
+
+  return {
+    isHeld: () => !compromised && !wasPaused(),
+    async release() {
+      clearInterval(heartbeat);
+      // Unlocking does not check the owner, so after a pause the library's overdue check must run first.
+      if (wasPaused()) await new Promise((resolve) => setTimeout(resolve, 100));
+      if (!compromised) await unlock().catch(() => undefined);
+    },
+  };
+}

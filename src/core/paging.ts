@@ -1,0 +1,33 @@
+import { cut } from './text.ts';
+
+export interface PageOf<T> {
+  items: T[];
+  total: number;
+  nextOffset?: number;
+}
+
+export function pageOf<T>(all: readonly T[], { limit, offset }: { limit: number; offset: number }): PageOf<T> {
+  const items = all.slice(offset, offset + limit);
+  const end = offset + items.length;
+  return { items, total: all.length, nextOffset: end < all.length ? end : undefined };
+}
+
+export interface TextRange {
+  offset: number;
+  maxChars: number;
+}
+
+export interface TextPage {
+  text: string;
+  length: number;
+  truncated: boolean;
+  nextOffset?: number;
+}
+
+export function pageOfText(whole: string, { offset, maxChars }: TextRange): TextPage {
+  const rest = whole.slice(offset);
+  // With room for one character only, a pair still has to get through, or paging would stand still.
+  const text = cut(rest, maxChars) || cut(rest, 2);
+  const truncated = text.length < rest.length;
+  return { text, length: whole.length, truncated, nextOffset: truncated ? offset + text.length : undefined };
+}

@@ -1,0 +1,58 @@
+import { ToolError } from './errors.ts';
+
+/** One link of a selector; links are joined by ` >> `, and each is looked for inside the one before. */
+export type SelectorPart =
+  | { engine: 'css' | 'ref' | 'testid'; value: string }
+  | { engine: 'text' | 'label' | 'placeholder'; value: string; isQuoted: boolean }
+  | { engine: 'role'; value: string; name?: string; isSubstring: boolean };
+
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
+const ROLE = new RegExp(String.raw`^([a-z]+)\s*(?:\[\s*name\s*([~*]?)=\s*(${QUOTED}|[^\]"']*?)\s*\])?$`, 'is');
+const WHOLLY_QUOTED = new RegExp(`^(?:${QUOTED})$`, 's');
+const CHAIN_TOKENS = /"(?:[^"\\]|\\.)*"|\s+>>\s+(?=\S)|./gs;
+
+function unquote(text: string): string {
+  return WHOLLY_QUOTED.test(text) ? text.slice(1, -1).replace(/\\(.)/gs, '$1') : text;
+}
+
+export function quote(text: string): string {
+  return `"${text.replace(/["\\]/g, '\\$&')}"`;
+}
+
+function parsePart(text: string): SelectorPart {
+  const bareRef = /^(?:\[(e\d+)\]|(e\d+))$/.exec(text);
+  if (bareRef) return { engine: 'ref', value: bareRef[1] ?? text };
+  const [, engine, rest = ''] = /^(text|ref|role|label|placeholder|testid|css)\s*=\s*(.*)$/s.exec(text) ?? [];
+  if (engine === undefined) return { engine: 'css', value: text };
+  const value = unquote(rest);
+  if (!value.trim()) throw new ToolError('invalid_selector', `The selector "${text}" needs something after the =.`);
+
+  switch (engine) {
+    case 'role': {
+      const [, role, operator, name] = ROLE.exec(rest) ?? [];
+      if (!role) {
+        throw new ToolError(
+          'invalid_selector',
+          `"${text}" is not like role=button, role=button[name="Save"] or role=row[name~="Alice"].`,
+        );
+      }
+      return { engine, value: role.toLowerCase(), name: name && unquote(name), isSubstring: Boolean(operator) };
+    }
+    case 'ref':
+      return { engine, value: value.replace(/^\[|\]$/g, '') };
+    case 'css':
+    case 'testid':
+      return { engine, value };
+    default:
+      return { engine: engine as 'text' | 'label' | 'placeholder', value, isQuoted: value !== rest };
+  }
+}
+
+export function parseSelector(selector: string): SelectorPart[] {
+  const parts = [''];
+  for (const [token] of selector.trim().matchAll(CHAIN_TOKENS)) {
+    if (/^\s+>>/.test(token)) parts.push('');
+    else parts[parts.length - 1] += token;
+  }
+  return parts.map(parsePart);
+}

@@ -1,0 +1,173 @@
+import { homedir, tmpdir } from 'node:os';
+import { join, parse, resolve } from 'node:path';
+import { messageOf, ToolError } from './errors.ts';
+import { parseOriginRule } from './origins.ts';
+
+interface Setting<T> {
+  variable: string;
+  /** The default, in words. */
+  fallback: string;
+  meaning: string;
+  read(text: string | undefined): T;
+}
+
+type Parser<T> = (text: string) => T;
+
+function optional<T>(variable: string, parser: Parser<T>, meaning: string, fallback = 'unset'): Setting<T | undefined> {
+  return { variable, fallback, meaning, read: (text) => (text === undefined ? undefined : parser(text)) };
+}
+
+function defaulted<T>(variable: string, parser: Parser<T>, fallback: string, meaning: string): Setting<T> {
+  return { variable, fallback, meaning, read: (text) => parser(text ?? fallback) };
+}
+
+function oneOf<const T extends string>(...choices: T[]): Parser<T> {
+  return (text) => {
+    const choice = choices.find((candidate) => candidate === text.toLowerCase());
+    if (!choice) throw new Error(`"${text}" is not one of ${choices.join(', ')}`);
+    return choice;
+  };
+}
+
+export function listOf<T>(parser: Parser<T>): Parser<T[]> {
+  return (text) => {
+    const entries = text.split(',').map((entry) => entry.trim());
+    if (!entries.some(Boolean)) throw new Error('the list has no entries');
+    return entries.filter(Boolean).map(parser);
+  };
+}
+
+function flag(text: string): boolean {
+  return ['1', 'true'].includes(oneOf('1', '0', 'true', 'false')(text));
+}
+
+/** Client configuration files are not read by a shell, so `~` arrives as it was typed. */
+function path(text: string): string {
+  return resolve(text.replace(/^~(?=$|\/)/, homedir()));
+}
+
+function program(text: string): string {
+  return /[\\/]/.test(text) ? path(text) : text;
+}
+
+function address(text: string): string {
+  const withScheme = text.includes('://') ? text : `http://${text}`;
+  if (!/^(?:http|ws)s?:\/\//.test(withScheme) || !URL.canParse(withScheme) || /^\d+$/.test(text) || /\s/.test(text)) {
+    throw new Error(`"${text}" is not an address such as http://127.0.0.1:9222`);
+  }
+  return withScheme;
+}
+
+function label(text: string): string {
+  if (/[\\/\p{Cc}]|^\./u.test(text) || text.length > 60) {
+    throw new Error('a label names a file: use up to 60 characters, with no slash and no dot at the start');
+  }
+  return text;
+}
+
+const originRules = listOf(parseOriginRule);
+
+/** Every setting, declared once: this table feeds `--help` and the docs. */
+export const SETTINGS = {
+  browser: defaulted(
+    'ARC_MCP_BROWSER',
+    oneOf('auto', 'arc', 'chromium'),
+    'auto',
+    'arc or chromium; auto is Arc on a Mac that has it, else Chromium',
+  ),
+  label: defaulted('ARC_MCP_LABEL', label, 'default', "Name of this agent's ownership file"),
+  space: defaulted('ARC_MCP_SPACE', String, 'Agent', 'Arc space for new tabs, if it exists'),
+  stateDir: optional(
+    'ARC_MCP_STATE_DIR',
+    path,
+    'Owner-only folder for state, runs and downloads',
+    "the platform's state folder",
+  ),
+  window: defaulted(
+    'ARC_MCP_WINDOW',
+    oneOf('shared', 'dedicated'),
+    'shared',
+    "dedicated keeps the agents' Arc tabs in one window of their own",
+  ),
+  osascript: defaulted('ARC_MCP_OSASCRIPT', program, '/usr/bin/osascript', 'The program that runs JXA'),
+  chromium: optional('ARC_MCP_CHROMIUM', program, 'Chrome, Chromium, Edge or Brave executable', 'found'),
+  headless: optional('ARC_MCP_HEADLESS', flag, '1 or 0: run Chromium without a window', 'on without a display'),
+  profile: optional('ARC_MCP_PROFILE', path, 'Chromium profile folder to keep sign-ins in', 'throw-away'),
+  cdpUrl: optional('ARC_MCP_CDP_URL', address, 'DevTools address: attach to that Chromium, or add DevTools to Arc'),
+  toolsets: defaulted(
+    'ARC_MCP_TOOLSETS',
+    listOf(oneOf('browser', 'testing')),
+    'browser',
+    'Comma list of browser, testing',
+  ),
+  fileRoots: optional(
+    'ARC_MCP_FILE_ROOTS',
+    listOf(path),
+    'Comma list of folders that uploads and file: URLs must stay in',
+    'working, temp and Downloads folders',
+  ),
+  readOnly: defaulted('ARC_MCP_READ_ONLY', flag, '0', '1 lists and runs only read-only tools'),
+  allowedOrigins: optional(
+    'ARC_MCP_ALLOWED_ORIGINS',
+    originRules,
+    'Comma list of host, *.host, host:port or origin; all others are refused',
+  ),
+  blockedOrigins: optional('ARC_MCP_BLOCKED_ORIGINS', originRules, 'Origins to refuse, in the same form; a block wins'),
+  secretsFile: optional('ARC_MCP_SECRETS', path, 'A dotenv file of values to fill as {{secret:NAME}}'),
+  allowScripts: defaulted(
+    'ARC_MCP_ALLOW_SCRIPTS',
+    flag,
+    '0',
+    '1 keeps execute_javascript when origin rules or secrets are set',
+  ),
+  auditLog: optional('ARC_MCP_AUDIT_LOG', path, 'File that gets one JSON line for each changing or refused call'),
+  token: optional('ARC_MCP_TOKEN', String, 'Bearer token of the HTTP daemon', 'made and kept in the state folder'),
+  oauthIssuer: optional('ARC_MCP_OAUTH_ISSUER', address, 'OAuth issuer whose tokens the HTTP daemon accepts'),
+  publicUrl: optional(
+    'ARC_MCP_PUBLIC_URL',
+    address,
+    'Address that clients reach the HTTP daemon at, and the audience of its tokens',
+  ),
+  flowsDir: optional(
+    'ARC_MCP_FLOWS_DIR',
+    path,
+    'Folder of saved flows; point it into a repository to version them',
+    'flows in the state folder',
+  ),
+};
+
+type Declared = { [Name in keyof typeof SETTINGS]: ReturnType<(typeof SETTINGS)[Name]['read']> };
+export type Settings = Declared & { stateDir: string; headless: boolean; fileRoots: string[]; flowsDir: string };
+
+function platformStateDir(env: NodeJS.ProcessEnv): string {
+  if (process.platform === 'darwin') return join(homedir(), 'Library/Application Support/arc-control-mcp');
+  return join(env.XDG_STATE_HOME || env.LOCALAPPDATA || join(homedir(), '.local/state'), 'arc-control-mcp');
+}
+
+function defaultFileRoots(): string[] {
+  const working = process.cwd();
+  const isTooWide = working === parse(working).root || working === homedir();
+  return [...(isTooWide ? [] : [working]), tmpdir(), join(homedir(), 'Downloads')];
+}
+
+function readOne({ variable, read }: Setting<unknown>, env: NodeJS.ProcessEnv): unknown {
+  try {
+    return read(env[variable]?.trim() || undefined);
+  } catch (error) {
+    throw new ToolError('invalid_arguments', `${variable}: ${messageOf(error)}.`);
+  }
+}
+
+export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
+  const entries = Object.entries(SETTINGS).map(([name, setting]) => [name, readOne(setting, env)]);
+  const declared = Object.fromEntries(entries) as Declared;
+  const stateDir = declared.stateDir ?? platformStateDir(env);
+  const hasDisplay = process.platform !== 'linux' || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
+  return {
+    ...declared,
+    stateDir,
+    headless: declared.headless ?? !hasDisplay,
+    fileRoots: declared.fileRoots ?? defaultFileRoots(),
+    flowsDir: declared.flowsDir ?? join(stateDir, 'flows'),
+  };
+}

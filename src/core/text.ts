@@ -1,0 +1,36 @@
+export function foldSpace(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** The first `maxChars` characters at most, never ending in half a surrogate pair. */
+export function cut(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const splitsPair = (text.codePointAt(maxChars - 1) ?? 0) > 0xffff;
+  return text.slice(0, splitsPair ? maxChars - 1 : maxChars);
+}
+
+export function abbreviate(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : `${cut(text, maxChars)}…`;
+}
+
+export function includesIgnoringCase(text: string, part: string): boolean {
+  return text.toLowerCase().includes(part.toLowerCase());
+}
+
+/** JSON with every non-ASCII character escaped, so that no reader can split one. */
+export function asciiJson(value: unknown): string {
+  const toEscape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value).replace(/[\u007f-\uffff]/g, toEscape);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Joins the notes that apply into a result's `note`. */
+export function joinNotes(...notes: (string | false | undefined)[]): string | undefined {
+  return notes.filter(Boolean).join(' ') || undefined;
+}
+
+/** Stands wherever a password or a credential would. */
+export const MASK = '[hidden]';

@@ -1,0 +1,54 @@
+import { abbreviate, cut, MASK } from '../../core/text.ts';
+import { checkedStateOf, disabledReasonOf, isSensitive, shownValueOf } from './fields.ts';
+import { inTopViewport } from './geometry.ts';
+import { attributesOf, is, rectOf, renderedTextOf, tagOf } from './nodes.ts';
+import { isVisible } from './visibility.ts';
+
+const LONGEST_VALUE = 2_000;
+
+export interface ElementDescription {
+  tag: string;
+  text: string | null;
+  value: string | null;
+  href: string | null;
+  visible: boolean;
+  disabled: boolean;
+  checked: boolean | null;
+  attrs: Record<string, string>;
+  rect?: Box;
+  /** The value is longer than what is shown; `execute_javascript` reads it whole. */
+  truncated?: true;
+}
+
+export interface Box {
+  x: number;
+  y: number;
+  w: number;
+  h: number;
+}
+
+export function roundedBoxOf(element: Element): Box {
+  const { x, y, width, height } = inTopViewport(element, rectOf(element));
+  return { x: Math.round(x), y: Math.round(y), w: Math.round(width), h: Math.round(height) };
+}
+
+export function describe(element: Element, verbose = false): ElementDescription {
+  const hides = isSensitive(element);
+  const value = shownValueOf(element);
+  const attributes = [...attributesOf(element)]
+    .filter(({ name }) => name !== 'style')
+    .map(({ name, value: text }) => [name, hides && name === 'value' ? MASK : abbreviate(text, verbose ? 200 : 120)]);
+  const text = (!hides && renderedTextOf(element).trim()) || value;
+  return {
+    tag: tagOf(element),
+    text: text ? cut(text, verbose ? 400 : 200) : null,
+    value: value === null ? null : cut(value, LONGEST_VALUE),
+    href: is(element, 'a') && typeof element.href === 'string' && element.href ? element.href : null,
+    visible: isVisible(element),
+    disabled: disabledReasonOf(element) !== undefined,
+    checked: checkedStateOf(element),
+    attrs: Object.fromEntries(attributes),
+    rect: verbose ? roundedBoxOf(element) : undefined,
+    truncated: value !== null && value.length > LONGEST_VALUE ? true : undefined,
+  };
+}

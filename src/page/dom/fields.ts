@@ -1,0 +1,88 @@
+import { MASK } from '../../core/text.ts';
+import { attribute, closest, drawnChildrenOf, is, isElement, matches, renderedTextOf, textContentOf } from './nodes.ts';
+import { isEditorRoot, roleOf, TOGGLE_ROLES } from './roles.ts';
+import { styleOf } from './visibility.ts';
+
+export type TextField = HTMLInputElement | HTMLTextAreaElement;
+
+const TYPED_INPUTS = /^(?:text|search|url|tel|email|password|number)$/;
+const PICKED_INPUTS = /^(?:date|time|datetime-local|month|week|color|range)$/;
+
+/** How a field takes a value. */
+export type FieldKind = 'text' | 'picker' | 'editor' | 'select' | 'toggle';
+
+export function fieldKindOf(element: Element): FieldKind | undefined {
+  if (TOGGLE_ROLES.has(roleOf(element) ?? '')) return 'toggle';
+  if (is(element, 'select')) return 'select';
+  if (is(element, 'textarea')) return 'text';
+  if (!is(element, 'input')) return isEditorRoot(element) ? 'editor' : undefined;
+  if (TYPED_INPUTS.test(element.type)) return 'text';
+  return PICKED_INPUTS.test(element.type) ? 'picker' : undefined;
+}
+
+export function isTextField(element: Element): element is TextField {
+  return fieldKindOf(element) === 'text';
+}
+
+const sensitive = new WeakSet<Element>();
+
+export function markSensitive(element: Element): void {
+  sensitive.add(element);
+}
+
+/** Holds a password or a secret. It stays so when "show password" changes its type. */
+export function isSensitive(element: Element): boolean {
+  if (is(element, 'input') && (element.type === 'password' || /-password/.test(element.autocomplete))) {
+    sensitive.add(element);
+  }
+  return sensitive.has(element);
+}
+
+export function checkedStateOf(element: Element): boolean | null {
+  if (is(element, 'input') && /^(?:checkbox|radio)$/.test(element.type)) return element.checked;
+  const state = attribute(element, 'aria-checked');
+  return state === null ? null : state === 'true';
+}
+
+/** An editor's text with one line a block. `innerText` would double the breaks between paragraphs. */
+function editorTextOf(editor: Element): string {
+  const children = drawnChildrenOf(editor);
+  const blocks = children.filter(isElement).filter((child) => !styleOf(child).display.startsWith('inline'));
+  const isAllBlocks =
+    blocks.length > 0 && children.every((child) => blocks.includes(child as Element) || !textContentOf(child).trim());
+  const lines = (isAllBlocks ? blocks : [editor]).map((block) => renderedTextOf(block).replace(/\n$/, ''));
+  return lines.join('\n').replaceAll('\u00a0', ' ');
+}
+
+/** The value as it is, for comparing. It must not leave the page: see `shownValueOf`. */
+export function rawValueOf(element: Element): string | null {
+  if (isEditorRoot(element)) return editorTextOf(element);
+  if (matches(element, 'input, textarea, select, option, button, output, progress, meter')) {
+    return String((element as HTMLInputElement).value);
+  }
+  return attribute(element, 'aria-valuetext') ?? attribute(element, 'aria-valuenow');
+}
+
+export function shown(element: Element, value: string): string {
+  return value && isSensitive(element) ? MASK : value;
+}
+
+export function shownValueOf(element: Element): string | null {
+  const value = rawValueOf(element);
+  return value === null ? null : shown(element, value);
+}
+
+/** What disables the element, in words; nothing if it is enabled. */
+export function disabledReasonOf(element: Element): string | undefined {
+  const control = closest(element, 'button, input, select, textarea, option');
+  if (control && matches(control, ':disabled')) {
+    return attribute(control, 'disabled') === null && !is(control, 'option') ? 'disabled by its fieldset' : 'disabled';
+  }
+  const blocker = closest(element, '[aria-disabled=true], [inert]');
+  if (!blocker) return undefined;
+  return attribute(blocker, 'inert') === null ? 'disabled by aria-disabled' : 'disabled by inert';
+}
+
+export function isReadOnly(element: Element): boolean {
+  return matches(element, 'input[readonly], textarea[readonly], [aria-readonly=true]');
+}

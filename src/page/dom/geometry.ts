@@ -1,0 +1,50 @@
+import type { Point } from '../protocol.ts';
+import { contains, rectOf, shadowOf, type View, viewOf } from './nodes.ts';
+import { isFrame, readableDocumentOf } from './roots.ts';
+import { styleOf } from './visibility.ts';
+
+/** Where a frame's content begins, in its parent's viewport. */
+export function contentOriginOf(frame: Element): Point {
+  const { left, top } = rectOf(frame);
+  const { paddingLeft, paddingTop } = styleOf(frame);
+  return {
+    x: left + frame.clientLeft + Number.parseFloat(paddingLeft),
+    y: top + frame.clientTop + Number.parseFloat(paddingTop),
+  };
+}
+
+/** Where a same-origin frame's viewport begins, in ours. */
+export function originOfView(view: View): Point {
+  const frame = view === window ? null : view.frameElement;
+  if (!frame) return { x: 0, y: 0 };
+  const outer = originOfView(viewOf(frame));
+  const inner = contentOriginOf(frame);
+  return { x: outer.x + inner.x, y: outer.y + inner.y };
+}
+
+export function inTopViewport(element: Element, rect: DOMRect): DOMRect {
+  const origin = originOfView(viewOf(element));
+  return new DOMRect(rect.x + origin.x, rect.y + origin.y, rect.width, rect.height);
+}
+
+export function centerOf(rect: DOMRect): Point {
+  return { x: rect.x + rect.width / 2, y: rect.y + rect.height / 2 };
+}
+
+/** What a pointer at this point would touch, through shadow roots and same-origin frames. */
+export function elementAt(point: Point): Element | undefined {
+  let hit = document.elementFromPoint(point.x, point.y);
+  while (hit) {
+    const scope = isFrame(hit) ? readableDocumentOf(hit) : shadowOf(hit);
+    const origin = originOfView(scope && 'defaultView' in scope ? (scope.defaultView as View) : viewOf(hit));
+    const inner = scope?.elementFromPoint(point.x - origin.x, point.y - origin.y);
+    if (!inner || inner === hit || !contains(hit, inner)) return hit;
+    hit = inner;
+  }
+  return undefined;
+}
+
+export function isOnTop(element: Element): boolean {
+  const hit = elementAt(centerOf(inTopViewport(element, rectOf(element))));
+  return hit !== undefined && contains(element, hit);
+}

@@ -1,0 +1,80 @@
+import { computeAccessibleName } from 'dom-accessibility-api';
+import { abbreviate, foldSpace } from '../../core/text.ts';
+import { isSensitive } from './fields.ts';
+import { memoized } from './memo.ts';
+import { attribute, firstElementIn, type Root, rootOf, selectAll, shadowOf, tagOf, textContentOf } from './nodes.ts';
+import { FIELD_ROLES, roleOf } from './roles.ts';
+import { isVisible, styleOf } from './visibility.ts';
+
+const NAMED_BY_CONTENT = /^(?:button|link|heading|option|tab|menuitem|cell|columnheader|treeitem)$/;
+
+const labelsByControl = memoized((root: Root) => {
+  const index = new Map<Element, HTMLLabelElement[]>();
+  for (const label of selectAll<HTMLLabelElement>(root, 'label')) {
+    if (label.control) index.set(label.control, [...(index.get(label.control) ?? []), label]);
+  }
+  return index;
+});
+
+/** `element.labels` searches the whole document each time, which is quadratic over a long table. */
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  return labelsByControl(rootOf(element)).get(element) ?? [];
+}
+
+/** The visible label that stands in for a checkbox, radio or file input that its styling hides. */
+export function standInLabelOf(element: Element): HTMLLabelElement | undefined {
+  const isStylable = tagOf(element) === 'input' && /^(?:checkbox|radio|file)$/.test((element as HTMLInputElement).type);
+  return isStylable ? labelsOf(element).find(isVisible) : undefined;
+}
+
+/** Visible itself, or through its label. */
+export function isShown(element: Element): boolean {
+  return isVisible(element) || standInLabelOf(element) !== undefined;
+}
+
+const HIDDEN_STYLE = { getPropertyValue: () => 'none' } as unknown as CSSStyleDeclaration;
+
+function computeName(element: Element): string {
+  // The wrapper belongs to our world alone, so the page never sees this property.
+  Object.defineProperty(element, 'labels', { value: labelsOf(element), configurable: true });
+  const isLaidOut = Element.prototype.checkVisibility.call(element);
+  try {
+    return computeAccessibleName(element, {
+      computedStyleSupportsPseudoElements: false,
+      hidden: !isLaidOut,
+      // A field inside a label lends its value to the name, which a password must not.
+      getComputedStyle: (node) => (node !== element && isSensitive(node) ? HIDDEN_STYLE : styleOf(node)),
+    });
+  } catch {
+    // The computation recurses and trusts DOM properties, so a very deep or clobbered tree can defeat it.
+    return textContentOf(element);
+  } finally {
+    Reflect.deleteProperty(element, 'labels');
+  }
+}
+
+/** The name, where it can be read off without the full computation. */
+function plainNameOf(element: Element, role: string): string | undefined {
+  if (attribute(element, 'aria-labelledby') !== null) return undefined;
+  const label = attribute(element, 'aria-label')?.trim();
+  if (label) return label;
+  const holdsOnlyText = !firstElementIn(element) && !shadowOf(element) && labelsOf(element).length === 0;
+  return (holdsOnlyText && NAMED_BY_CONTENT.test(role) && textContentOf(element).trim()) || undefined;
+}
+
+export const nameOf = memoized((element: Element): string => {
+  const role = roleOf(element) ?? '';
+  const name = foldSpace(plainNameOf(element, role) ?? computeName(element));
+  if (name || !FIELD_ROLES.has(role)) return name;
+  return foldSpace(attribute(element, 'placeholder') ?? attribute(element, 'aria-placeholder') ?? '');
+});
+
+/** How an error names an element: `<div id="banner"> "We use cookies"`. */
+export function mention(element: Element): string {
+  const id = attribute(element, 'id');
+  const firstClass = attribute(element, 'class')?.trim().split(/\s/)[0];
+  const detail = id ? ` id="${id}"` : firstClass ? ` class="${firstClass}"` : '';
+  const words = nameOf(element) || foldSpace(textContentOf(element));
+  const tag = `<${tagOf(element)}${abbreviate(detail, 60)}>`;
+  return words ? `${tag} "${abbreviate(words, 60)}"` : tag;
+}

@@ -1,0 +1,130 @@
+/**
+ * A form's controls shadow the form's own properties (`<input name="children">`), so code that may meet any
+ * element reads it through the prototypes. That also works on the nodes of other frames, where `instanceof` fails.
+ */
+
+function getter<Owner extends object, Name extends keyof Owner>(prototype: Owner, name: Name) {
+  const read = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: Owner) => Owner[Name];
+  return (owner: Owner) => read.call(owner);
+}
+
+export const typeOf = getter(Node.prototype, 'nodeType');
+export const firstChildOf = getter(Node.prototype, 'firstChild');
+export const nextSiblingOf = getter(Node.prototype, 'nextSibling');
+export const isConnected = getter(Node.prototype, 'isConnected');
+export const tagOf = getter(Element.prototype, 'localName');
+export const shadowOf = getter(Element.prototype, 'shadowRoot');
+export const attributesOf = getter(Element.prototype, 'attributes');
+export const firstElementIn = getter(Element.prototype, 'firstElementChild');
+export const nextElementOf = getter(Element.prototype, 'nextElementSibling');
+export const previousElementOf = getter(Element.prototype, 'previousElementSibling');
+const parentNodeOf = getter(Node.prototype, 'parentNode');
+const ownerOf = getter(Node.prototype, 'ownerDocument');
+const slotOf = getter(Element.prototype, 'assignedSlot');
+const rawTextOf = getter(Node.prototype, 'textContent');
+const innerTextOf = getter(HTMLElement.prototype, 'innerText');
+
+export type Root = Document | ShadowRoot;
+export type View = Window & typeof globalThis;
+
+export function isElement(node: Node): node is Element {
+  return typeOf(node) === Node.ELEMENT_NODE;
+}
+
+export function isText(node: Node): node is Text {
+  return typeOf(node) === Node.TEXT_NODE;
+}
+
+export function isHtml(element: Element): element is HTMLElement {
+  return 'innerText' in element;
+}
+
+export function is<Tag extends keyof HTMLElementTagNameMap>(
+  element: Element,
+  tag: Tag,
+): element is HTMLElementTagNameMap[Tag] {
+  return tagOf(element) === tag;
+}
+
+export function attribute(element: Element, name: string): string | null {
+  return Element.prototype.getAttribute.call(element, name);
+}
+
+export function matches(element: Element, selector: string): boolean {
+  return Reflect.apply(Element.prototype.matches, element, [selector]);
+}
+
+export function rectOf(element: Element): DOMRect {
+  return Element.prototype.getBoundingClientRect.call(element);
+}
+
+export function selectAll<Found extends Element = Element>(scope: Root | Element, selector: string): Found[] {
+  const query = isElement(scope) ? Element.prototype.querySelectorAll : scope.querySelectorAll;
+  return [...(query.call(scope, selector) as NodeListOf<Found>)];
+}
+
+export function documentOf(element: Element): Document {
+  return ownerOf(element) as Document;
+}
+
+export function viewOf(element: Element): View {
+  return documentOf(element).defaultView ?? window;
+}
+
+export function rootOf(node: Node): Root {
+  return Node.prototype.getRootNode.call(node) as Root;
+}
+
+export function textContentOf(node: Node): string {
+  return rawTextOf(node) ?? '';
+}
+
+/** Text as it is laid out: line breaks kept, hidden parts left out. */
+export function renderedTextOf(element: Element): string {
+  return isHtml(element) ? innerTextOf(element) : textContentOf(element);
+}
+
+/** The parent in the tree as it is drawn: through slots, shadow roots and same-origin frames. */
+export function parentOf(node: Node): Element | undefined {
+  const parent = (isElement(node) && slotOf(node)) || parentNodeOf(node);
+  if (!parent) return undefined;
+  if (isElement(parent)) return parent;
+  if (typeOf(parent) === Node.DOCUMENT_FRAGMENT_NODE) return (parent as ShadowRoot).host;
+  const view = (parent as Document).defaultView;
+  return view === window ? undefined : (view?.frameElement ?? undefined);
+}
+
+/** The element and its ancestors, innermost first. */
+export function* lineageOf(element: Element): Generator<Element> {
+  for (let current: Element | undefined = element; current; current = parentOf(current)) yield current;
+}
+
+export function findUp(element: Element, test: (candidate: Element) => unknown): Element | undefined {
+  for (const candidate of lineageOf(element)) {
+    if (test(candidate)) return candidate;
+  }
+  return undefined;
+}
+
+export function closest(element: Element, selector: string): Element | undefined {
+  return findUp(element, (candidate) => matches(candidate, selector));
+}
+
+export function contains(outer: Element, inner: Element): boolean {
+  return findUp(inner, (candidate) => candidate === outer) !== undefined;
+}
+
+/** The children as they are drawn: a shadow root's in place of its host's, and a slot's assigned nodes. */
+export function drawnChildrenOf(element: Element): Node[] {
+  const assigned = is(element, 'slot') ? element.assignedNodes() : [];
+  if (assigned.length > 0) return assigned;
+  const children: Node[] = [];
+  for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child))
+    children.push(child);
+  return children;
+}
+
+/** Still part of a document that is being shown. */
+export function isLive(element: Element): boolean {
+  return isConnected(element) && documentOf(element).defaultView !== null;
+}

@@ -1,0 +1,87 @@
+import { attribute, closest, is, tagOf } from './nodes.ts';
+
+const BY_TAG = new Map(
+  Object.entries({
+    article: 'article',
+    aside: 'complementary',
+    button: 'button',
+    dialog: 'dialog',
+    fieldset: 'group',
+    form: 'form',
+    h1: 'heading',
+    h2: 'heading',
+    h3: 'heading',
+    h4: 'heading',
+    h5: 'heading',
+    h6: 'heading',
+    hr: 'separator',
+    img: 'img',
+    li: 'listitem',
+    main: 'main',
+    meter: 'meter',
+    nav: 'navigation',
+    ol: 'list',
+    option: 'option',
+    output: 'status',
+    progress: 'progressbar',
+    search: 'search',
+    section: 'region',
+    summary: 'button',
+    table: 'table',
+    td: 'cell',
+    textarea: 'textbox',
+    th: 'columnheader',
+    tr: 'row',
+    ul: 'list',
+  }),
+);
+
+const BY_INPUT_TYPE: Record<string, string> = {
+  button: 'button',
+  checkbox: 'checkbox',
+  file: 'button',
+  image: 'button',
+  number: 'spinbutton',
+  radio: 'radio',
+  range: 'slider',
+  reset: 'button',
+  search: 'searchbox',
+  submit: 'button',
+};
+
+export const FIELD_ROLES = new Set(['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider']);
+export const TOGGLE_ROLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
+export const CONTROL_ROLES = new Set([
+  ...FIELD_ROLES,
+  ...TOGGLE_ROLES,
+  ...['button', 'link', 'listbox', 'menuitem', 'option', 'tab', 'treeitem'],
+]);
+
+export function isEditorRoot(element: Element): boolean {
+  const editable = attribute(element, 'contenteditable');
+  return editable !== null && editable !== 'false' && editable !== 'inherit';
+}
+
+function implicitRoleOf(element: Element): string | undefined {
+  if (is(element, 'input')) return BY_INPUT_TYPE[element.type] ?? (element.list ? 'combobox' : 'textbox');
+  if (is(element, 'select')) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
+  if (isEditorRoot(element)) return 'textbox';
+  const tag = tagOf(element);
+  if (tag === 'a' || tag === 'area') return attribute(element, 'href') === null ? undefined : 'link';
+  if (tag !== 'header' && tag !== 'footer') return BY_TAG.get(tag);
+  if (closest(element, 'article, aside, main, nav, section')) return undefined;
+  return tag === 'header' ? 'banner' : 'contentinfo';
+}
+
+/** The ARIA role. Every text-like input counts as a textbox, passwords and dates included. */
+export function roleOf(element: Element): string | undefined {
+  const explicit = attribute(element, 'role')?.trim().split(/\s/)[0]?.toLowerCase();
+  if (explicit && explicit !== 'none' && explicit !== 'presentation') return explicit;
+  const implicit = implicitRoleOf(element);
+  // A control cannot be talked out of its role.
+  return explicit && !CONTROL_ROLES.has(implicit ?? '') ? undefined : implicit;
+}
+
+export function isControl(element: Element): boolean {
+  return CONTROL_ROLES.has(roleOf(element) ?? '');
+}

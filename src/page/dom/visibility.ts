@@ -1,0 +1,91 @@
+import { memoized, pageCache } from './memo.ts';
+import { drawnChildrenOf, findUp, is, isElement, lineageOf, parentOf, rectOf, tagOf, viewOf } from './nodes.ts';
+
+const SMALLEST_VISIBLE_PX = 2;
+
+export const styleOf = memoized((element: Element) => getComputedStyle(element));
+
+export function scrollsAlong(element: Element, axis: 'x' | 'y'): boolean {
+  const style = styleOf(element);
+  if (!/auto|scroll/.test(axis === 'x' ? style.overflowX : style.overflowY)) return false;
+  return axis === 'x' ? element.scrollWidth > element.clientWidth + 1 : element.scrollHeight > element.clientHeight + 1;
+}
+
+function hasArea({ width, height }: DOMRect): boolean {
+  return width >= SMALLEST_VISIBLE_PX && height >= SMALLEST_VISIBLE_PX;
+}
+
+/** Moved to where no scrolling can reach, as a closed drawer is. */
+function isOffStage(element: Element, isFixed: boolean): boolean {
+  const view = viewOf(element);
+  const rect = rectOf(element);
+  if (!hasArea(rect)) return false;
+  // A carousel's track is off stage while the slide that overflows it is not.
+  const right = rect.left + Math.max(rect.width, element.scrollWidth);
+  const isBeside = right <= 0 || rect.left >= view.innerWidth;
+  if (isFixed) return isBeside || rect.bottom <= 0 || rect.top >= view.innerHeight;
+
+  const isAbove = rect.bottom + view.scrollY <= 0;
+  if (!isBeside && !isAbove) return false;
+  if (findUp(element, (ancestor) => ancestor !== element && scrollsAlong(ancestor, isAbove ? 'y' : 'x'))) return false;
+  if (isAbove || right + view.scrollX <= 0) return true;
+  const clipsSideways = (ancestor: Element) => ancestor !== element && /hidden|clip/.test(styleOf(ancestor).overflowX);
+  return findUp(element, clipsSideways) !== undefined;
+}
+
+/** Hides itself and all that is in it by other means than `display` and `visibility`. */
+export function concealsContent(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.opacity === '0') return true;
+  if (style.overflow !== 'visible' && !hasArea(rectOf(element))) {
+    const tag = tagOf(element);
+    if (tag !== 'body' && tag !== 'html' && style.display !== 'inline' && style.display !== 'contents') return true;
+  }
+  const { position } = style;
+  if (position === 'static' && style.transform === 'none') return false;
+  if (/^inset\((?:50|100)%/.test(style.clipPath) || /^rect\((?:[01]px,? ?){4}\)/.test(style.clip)) return true;
+  return isOffStage(element, position === 'fixed');
+}
+
+const concealed = pageCache<Element, boolean>();
+
+function isConcealed(element: Element): boolean {
+  const unknown: Element[] = [];
+  let verdict = false;
+  for (const current of lineageOf(element)) {
+    const known = concealed.get(current);
+    if (known !== undefined) {
+      verdict = known;
+      break;
+    }
+    unknown.push(current);
+  }
+  for (const current of unknown.reverse()) {
+    const style = styleOf(current);
+    verdict ||= style.display === 'none' || concealsContent(current, style);
+    concealed.set(current, verdict);
+  }
+  return verdict;
+}
+
+/** The box to aim at: the element's own, or its content's where it has none (`display: contents`, floats). */
+export function boxOf(element: Element): DOMRect | undefined {
+  const own = rectOf(element);
+  if (hasArea(own)) return own;
+  if (drawnChildrenOf(element).length === 0) return undefined;
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  const content = range.getBoundingClientRect();
+  if (hasArea(content)) return content;
+  return drawnChildrenOf(element).filter(isElement).map(rectOf).find(hasArea);
+}
+
+export function isVisible(element: Element): boolean {
+  // The options of a closed drop-down have no box, yet a person can pick them.
+  const owner = is(element, 'option') ? element.closest('select') : null;
+  if (owner) return isVisible(owner);
+
+  const style = styleOf(element);
+  const drawn = style.display === 'contents' ? parentOf(element) : element;
+  if (!drawn || !Element.prototype.checkVisibility.call(drawn) || style.visibility !== 'visible') return false;
+  return boxOf(element) !== undefined && !isConcealed(element);
+}

@@ -1,0 +1,49 @@
+import { ToolError, toFailure } from '../core/errors.ts';
+import { refusalOf } from '../core/origins.ts';
+import { takeAsides } from './call.ts';
+import { commands } from './commands.ts';
+import { forgetPage } from './dom/memo.ts';
+import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
+import type { Envelope, PageRequest } from './protocol.ts';
+import { documentId } from './reading/identity.ts';
+import { takeRecorded } from './recording.ts';
+
+export { actionSubject } from './actions/runner.ts';
+export { foreignFrames } from './dom/roots.ts';
+
+type Command = (args: unknown, payload: unknown) => unknown;
+
+function checkOrigin({ origins }: PageRequest): void {
+  // A blank document belongs to whoever made it.
+  const address = location.protocol === 'about:' && origin !== 'null' ? origin : location.href;
+  const refusal = origins && refusalOf(origins, location.protocol === 'about:' && origin === 'null' ? '' : address);
+  if (refusal) throw new ToolError('blocked', refusal);
+}
+
+function answer(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> {
+  if (Date.now() > request.expires) return { declined: 'expired' };
+  try {
+    checkOrigin(request);
+    if (location.protocol === 'file:' && request.approvedFile !== location.href) return { declined: 'unapproved-file' };
+    const command = commands[request.command as keyof typeof commands] as Command;
+    return { value: command(request.args, payload), recorded: takeRecorded() };
+  } catch (error) {
+    return { failure: toFailure(error) };
+  }
+}
+
+/** The one way in. `payload` is code that the host spliced in, as no page can be relied on to allow `eval`. */
+export function dispatch(request: PageRequest, payload?: unknown): string {
+  raiseRefNumber(request.nextRef);
+  forgetPage();
+  const outcome = answer(request, payload);
+  forgetPage();
+  const page = {
+    url: location.href,
+    title: document.title,
+    documentId,
+    hidden: document.hidden,
+    nextRef: nextRefNumber(),
+  };
+  return JSON.stringify({ page, ...outcome, ...takeAsides() } satisfies Envelope);
+}

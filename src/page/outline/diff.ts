@@ -1,0 +1,63 @@
+import { type Line, render, wordingOf } from './lines.ts';
+import { knownRefOf, refFor } from './refs.ts';
+
+export interface LineDiff {
+  added: Line[];
+  removed: Line[];
+  /** The new form of each line that now reads differently. */
+  changed: Line[];
+}
+
+function takeFrom<Key>(groups: Map<Key, Line[]>, key: Key): Line | undefined {
+  return groups.get(key)?.shift();
+}
+
+/** Controls are matched by element, and text by what it says, so that a re-render alone is no change. */
+export function diffLines(before: Line[], after: Line[]): LineDiff {
+  const identityOf = (line: Line) => (line.isActionable ? line.element : wordingOf(line));
+  const unmatched = Map.groupBy(before, identityOf);
+  const changed = new Set<Line>();
+  const kept: Line[] = [];
+  const fresh: Line[] = [];
+  for (const line of after) {
+    const earlier = takeFrom(unmatched, identityOf(line));
+    if (!earlier) fresh.push(line);
+    else if (wordingOf(earlier) !== wordingOf(line)) changed.add(line);
+    else kept.push(line);
+  }
+
+  const left = new Set([...unmatched.values()].flat());
+  const leftByElement = Map.groupBy(left, (line) => line.element);
+  const added = fresh.filter((line) => {
+    const earlier = takeFrom(leftByElement, line.element);
+    if (earlier && left.delete(earlier)) changed.add(line);
+    return !earlier;
+  });
+
+  // A control in a reused row reads the same as before, yet needs a new ref.
+  const sameOrder = before.length === after.length && before.every((line, index) => line.name === after[index]?.name);
+  for (const line of sameOrder ? [] : kept) {
+    const ref = line.isActionable && knownRefOf(line.element);
+    if (!ref || ref === refFor(line.element)) continue;
+    for (const member of line.row ?? [line]) changed.add(member);
+  }
+  return {
+    added,
+    removed: before.filter((line) => left.has(line)),
+    changed: after.filter((line) => changed.has(line) && !added.includes(line)),
+  };
+}
+
+/** A line that has gone keeps the ref that it had, and is given no new one. */
+export function renderGone(line: Line): string {
+  const ref = line.isActionable && knownRefOf(line.element);
+  return ref ? `[${ref}] ${wordingOf(line)}` : wordingOf(line);
+}
+
+export function renderDiff({ added, removed, changed }: LineDiff): string[] {
+  return [
+    ...removed.map((line) => `- ${renderGone(line)}`),
+    ...added.map((line) => `+ ${render(line)}`),
+    ...changed.map((line) => `~ ${render(line)}`),
+  ];
+}

@@ -1,0 +1,98 @@
+import { abbreviate, foldSpace } from '../../core/text.ts';
+import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, shownValueOf } from '../dom/fields.ts';
+import { nameOf } from '../dom/names.ts';
+import { attribute, is, matches, parentOf, renderedTextOf, tagOf } from '../dom/nodes.ts';
+import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
+import { refFor } from './refs.ts';
+
+const LONGEST_VALUE = 300;
+const MOST_OPTIONS = 12;
+
+export interface Line {
+  depth: number;
+  /** The element that the line stands for, or that holds its text. */
+  element: Element;
+  /** Plain text has none. */
+  role?: string;
+  name: string;
+  /** The value and the states, ready to append. */
+  detail: string;
+  isActionable: boolean;
+  parent?: Line;
+  /** The lines of the row that this one is in, itself included. */
+  row?: Line[];
+}
+
+function optionsOf(select: HTMLSelectElement): string {
+  const labels = [...select.options].slice(0, MOST_OPTIONS).map((option) => foldSpace(option.label));
+  const rest = select.options.length - labels.length;
+  return `options: ${labels.join(' | ')}${rest > 0 ? ` | +${rest} more` : ''}`;
+}
+
+function displayedValueOf(element: Element, role: string): string | null {
+  if (is(element, 'select')) return [...element.selectedOptions].map((option) => option.label).join(', ');
+  if (is(element, 'input') && element.type === 'file')
+    return [...(element.files ?? [])].map((file) => file.name).join(', ');
+  if (role === 'button' || role === 'option' || role === 'link' || TOGGLE_ROLES.has(role)) return null;
+  return shownValueOf(element) ?? (role === 'combobox' ? foldSpace(renderedTextOf(element)) : null);
+}
+
+function expandedStateOf(element: Element): string | null {
+  const details = is(element, 'summary') ? parentOf(element) : undefined;
+  return details && is(details, 'details') ? String(details.open) : attribute(element, 'aria-expanded');
+}
+
+function statesOf(element: Element, role: string, mayBeDisabled: boolean): string[] {
+  const states: string[] = [];
+  const add = (state: string, applies: unknown) => applies && states.push(state);
+  const isField = fieldKindOf(element) !== undefined;
+  if (is(element, 'input'))
+    add(element.type, /^(?:password|file|date|time|datetime-local|month|week|color)$/.test(element.type));
+  if (TOGGLE_ROLES.has(role)) {
+    const isMixed = matches(element, '[type=checkbox]:indeterminate, [aria-checked=mixed]');
+    states.push(isMixed ? 'mixed' : checkedStateOf(element) ? 'checked' : 'unchecked');
+  }
+  const expanded = expandedStateOf(element);
+  add(expanded === 'true' ? 'expanded' : 'collapsed', expanded);
+  add('pressed', attribute(element, 'aria-pressed') === 'true');
+  add('selected', attribute(element, 'aria-selected') === 'true');
+  add('current', (attribute(element, 'aria-current') ?? 'false') !== 'false');
+  add('disabled', mayBeDisabled && disabledReasonOf(element));
+  if (isField) {
+    add('readonly', isReadOnly(element));
+    add('required', matches(element, '[required], [aria-required=true]'));
+    add('invalid', matches(element, '[aria-invalid=true], :user-invalid'));
+  }
+  if (is(element, 'select')) states.push(optionsOf(element));
+  return states;
+}
+
+export function controlDetailOf(element: Element, role: string, mayBeDisabled = true): string {
+  const value = displayedValueOf(element, role);
+  const states = statesOf(element, role, mayBeDisabled);
+  const shownValue = value ? ` = ${abbreviate(value, LONGEST_VALUE).replace(/\r?\n|[\r\u2028\u2029]/g, '\\n')}` : '';
+  return states.length > 0 ? `${shownValue} (${states.join(', ')})` : shownValue;
+}
+
+export function containerDetailOf(element: Element, role: string): string {
+  if (role === 'heading') return ` (h${attribute(element, 'aria-level') ?? /\d/.exec(tagOf(element))?.[0] ?? 2})`;
+  if (role === 'progressbar' || role === 'meter') return controlDetailOf(element, role, false);
+  return attribute(element, 'aria-selected') === 'true' ? ' (selected)' : '';
+}
+
+/** A line without its indent and ref. Page text that looks like a ref is defused, so that it cannot pose as a control. */
+export function wordingOf({ role, name, detail }: Line): string {
+  const wording = `${role ?? ''}${role && name ? ' ' : ''}${name}${detail}`;
+  return wording.includes('[e') ? wording.replace(/\[(e\d+)\]/g, '($1)') : wording;
+}
+
+export function render(line: Line): string {
+  return line.isActionable ? `[${refFor(line.element)}] ${wordingOf(line)}` : wordingOf(line);
+}
+
+/** The line of one control, outside any outline. */
+export function renderControl(element: Element): string {
+  const role = roleOf(element) ?? 'clickable';
+  const name = abbreviate(nameOf(element), 100);
+  return render({ depth: 0, element, role, name, detail: controlDetailOf(element, role), isActionable: true });
+}

@@ -1,0 +1,97 @@
+import { foldSpace } from '../../core/text.ts';
+import { roundedBoxOf } from '../dom/describe.ts';
+import { foreignFrames, isFrame } from '../dom/roots.ts';
+import { locate } from '../selectors/locate.ts';
+import { diffLines, renderDiff } from './diff.ts';
+import { type Line, render, wordingOf } from './lines.ts';
+import { topElementsOf, walk } from './walk.ts';
+
+const DEEPEST_INDENT = 20;
+
+export interface SnapshotRequest {
+  scope?: string;
+  exact?: boolean;
+  query?: string;
+  interactiveOnly?: boolean;
+  depth?: number;
+  boxes?: boolean;
+  diff?: boolean;
+  /** The walk ends once the lines from `offset` on fill `maxChars`. */
+  offset: number;
+  maxChars: number;
+}
+
+export interface Outline {
+  /** From the first line on: the host pages, as it has the cross-origin frames to splice in. */
+  lines: string[];
+  frames: { lineIndex: number; frameIndex: number }[];
+  matched?: number;
+  isDiff?: boolean;
+}
+
+let previous: { view: string; lines: Line[]; isWhole: boolean } | undefined;
+
+function frameIndexOf(line: Line): number {
+  return line.role === 'iframe' && isFrame(line.element) ? foreignFrames().indexOf(line.element) : -1;
+}
+
+/** Each match with its row and the containers above it, and the frames that could hold more matches. */
+function withContext(lines: Line[], isMatch: (line: Line) => boolean): Line[] {
+  const kept = new Set<Line>();
+  for (const line of lines) {
+    if (!isMatch(line) && frameIndexOf(line) < 0) continue;
+    for (const member of line.row ?? [line]) kept.add(member);
+    for (let above = line.parent; above; above = above.parent) kept.add(above);
+  }
+  return lines.filter((line) => kept.has(line));
+}
+
+function renderLine(line: Line, { boxes, interactiveOnly }: SnapshotRequest): string {
+  const indent = interactiveOnly ? '' : '  '.repeat(Math.min(line.depth, DEEPEST_INDENT));
+  if (!boxes || !line.role) return indent + render(line);
+  const { x, y, w, h } = roundedBoxOf(line.element);
+  return `${indent}${render(line)} @${x},${y} ${w}x${h}`;
+}
+
+export function snapshot(request: SnapshotRequest): Outline {
+  const { scope, exact, interactiveOnly, depth = Number.POSITIVE_INFINITY, offset, maxChars } = request;
+  const scoped = scope === undefined ? undefined : locate({ selector: scope, exact });
+  const query = foldSpace(request.query ?? '').toLowerCase();
+  const isMatch = (line: Line) => wordingOf(line).toLowerCase().includes(query);
+  const isWanted = (line: Line) =>
+    line.depth <= depth && (!interactiveOnly || line.isActionable || line.role === 'iframe');
+
+  // Counts less than will be written, and goes on for a row's length, so that the last page has its context.
+  let counted = 0;
+  let chars = 0;
+  let linesPastEnd = 0;
+  const isEnough = (line: Line) => {
+    if (chars > maxChars) return ++linesPastEnd > 12;
+    if (isWanted(line) && (!query || isMatch(line)) && counted++ >= offset) chars += wordingOf(line).length + 1;
+    return false;
+  };
+  const walked = walk(scoped ? [scoped.element] : topElementsOf(document), { isEnough });
+  const lines = (query ? withContext(walked, isMatch) : walked).filter(isWanted);
+
+  const view = JSON.stringify([scope, query, interactiveOnly, depth]);
+  const baseline = previous?.view === view ? previous : undefined;
+  previous = { view, lines, isWhole: chars <= maxChars };
+  if (request.diff && baseline) {
+    // Where either walk stopped early, the lines past the shorter one are unknown, not changed.
+    const common = baseline.isWhole && previous.isWhole ? undefined : Math.min(baseline.lines.length, lines.length);
+    const diff = diffLines(baseline.lines.slice(0, common), lines.slice(0, common));
+    return { lines: renderDiff(diff), frames: [], matched: scoped?.matched, isDiff: true };
+  }
+
+  const outline: Outline = { lines: [], frames: [], matched: scoped?.matched };
+  let written = 0;
+  for (const [lineIndex, line] of lines.entries()) {
+    const text = renderLine(line, request);
+    outline.lines.push(text);
+    const frameIndex = frameIndexOf(line);
+    if (frameIndex >= 0) outline.frames.push({ lineIndex, frameIndex });
+    if (written > maxChars) break;
+    if (lineIndex >= offset) written += text.length + 1;
+  }
+  return outline;
+}

@@ -1,0 +1,255 @@
+import { cut, foldSpace } from '../../core/text.ts';
+import { modalLayersOf } from '../dom/modal.ts';
+import { isShown, nameOf, standInLabelOf } from '../dom/names.ts';
+import { attribute, drawnChildrenOf, is, isElement, isText, parentOf, tagOf } from '../dom/nodes.ts';
+import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
+import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
+import { boxOf, concealsContent, isVisible } from '../dom/visibility.ts';
+import { containerDetailOf, controlDetailOf, type Line } from './lines.ts';
+import { isMarkedRow, neighboursOf } from './rows.ts';
+
+const NEVER_DRAWN = new Set(['script', 'style', 'template', 'noscript', 'head', 'defs', 'title', 'desc', 'metadata']);
+const OPAQUE = new Set(['select', 'textarea', 'input', 'video', 'audio', 'canvas', 'object', 'progress', 'meter']);
+/** Containers that get a line as soon as anything in them does. */
+const LANDMARKS =
+  /^(?:main|navigation|banner|contentinfo|complementary|search|(?:alert)?dialog|table|(?:tree)?grid|tree|tablist|menu(?:bar)?|radiogroup|toolbar)$/;
+/** Containers that get a line only if they have a name. */
+const NAMED_CONTAINERS = /^(?:form|region|group|tabpanel|list|article)$/;
+/** Containers whose first text goes on their own line. */
+const TEXT_HOLDERS = /^(?:heading|row|alert|status|tooltip)$/;
+const PICTURES = /^(?:img|image|progressbar|meter)$/;
+const CELLS = /^(?:cell|gridcell|columnheader|rowheader)$/;
+const LONGEST_LINE = 4_000;
+const LONGEST_ROW = 12;
+
+/** What the nodes inside an element inherit from it. */
+interface Context {
+  element: Element;
+  /** The nearest container line, which may not have been written yet. */
+  parent?: Line;
+  /** Text that a line above has already said, without its spaces. */
+  said: string;
+  showsText: boolean;
+  /** Inside a control or a clickable, whose pointer cursor is inherited. */
+  isPointer: boolean;
+}
+
+export interface WalkOptions {
+  /** Leaves out an element and all that is in it. */
+  skip?(element: Element): boolean;
+  /** Told of each line; ends the walk by answering true. */
+  isEnough?(line: Line, index: number): boolean;
+}
+
+const withoutSpace = (text: string) => text.replace(/\s+/g, '');
+
+function looksClickable(element: Element, style: CSSStyleDeclaration, context: Context): boolean {
+  if (!context.isPointer && style.cursor === 'pointer') return true;
+  if (!Element.prototype.hasAttributes.call(element)) return false;
+  const tabIndex = Number(attribute(element, 'tabindex') ?? -1);
+  return attribute(element, 'onclick') !== null || attribute(element, 'draggable') === 'true' || tabIndex >= 0;
+}
+
+/** Turns the drawn tree into lines. It keeps a stack of its own, as pages nest deeper than calls can. */
+class Walk {
+  readonly lines: Line[] = [];
+  readonly #work: ([Node, Context] | (() => void))[] = [];
+  readonly #unwritten = new Set<Line>();
+  readonly #mayHaveDisabled = selectEverywhere(':disabled, [aria-disabled=true], [inert]').length > 0;
+  #text = '';
+  #textContext: Context | undefined;
+  #isCellPending = false;
+  #isDone = false;
+
+  constructor(readonly options: WalkOptions) {}
+
+  run(roots: Element[]): void {
+    for (const root of roots.toReversed()) {
+      this.#work.push(() => this.#flush(), [root, { element: root, said: '', showsText: true, isPointer: false }]);
+    }
+    for (let next = this.#work.pop(); next && !this.#isDone; next = this.#work.pop()) {
+      if (typeof next === 'function') next();
+      else if (isText(next[0])) this.#addText(next[0].data, next[1]);
+      else if (isElement(next[0])) this.#enter(next[0], next[1]);
+    }
+  }
+
+  #write(line: Line): void {
+    const ancestors: Line[] = [];
+    for (let above = line.parent; above && this.#unwritten.delete(above); above = above.parent)
+      ancestors.unshift(above);
+    for (const written of [...ancestors, line]) {
+      this.lines.push(written);
+      this.#isDone ||= this.options.isEnough?.(written, this.lines.length - 1) ?? false;
+    }
+  }
+
+  #lineFor(element: Element, { parent }: Context, parts: Partial<Line>): Line {
+    return {
+      depth: parent ? parent.depth + 1 : 0,
+      element,
+      name: '',
+      detail: '',
+      isActionable: false,
+      parent,
+      ...parts,
+    };
+  }
+
+  #addText(text: string, context: Context): void {
+    if (!context.showsText) return;
+    if (text.trim()) {
+      if (context.said.includes(withoutSpace(text))) return;
+      if (this.#isCellPending && this.#textContext) this.#text += ' | ';
+      this.#isCellPending = false;
+      this.#textContext ??= context;
+    }
+    this.#text += text;
+  }
+
+  #flush(): void {
+    const context = this.#textContext;
+    let text = context ? foldSpace(this.#text) : '';
+    this.#text = '';
+    this.#textContext = undefined;
+    while (context && text) {
+      const name = cut(text, LONGEST_LINE);
+      text = text.slice(name.length);
+      const holder = context.parent;
+      const takesText = holder && !holder.name && (holder.isActionable || TEXT_HOLDERS.test(holder.role ?? ''));
+      if (takesText && this.#unwritten.delete(holder)) {
+        holder.name = name;
+        this.#write(holder);
+      } else {
+        this.#write(this.#lineFor(context.element, context, { name }));
+      }
+    }
+  }
+
+  #enter(element: Element, outer: Context): void {
+    const tag = tagOf(element);
+    if (NEVER_DRAWN.has(tag) || this.options.skip?.(element)) return;
+    if (tag === 'br') {
+      this.#text += ' ';
+      return;
+    }
+    const style = getComputedStyle(element);
+    const { display } = style;
+    const isHidden = display === 'none' || concealsContent(element, style);
+    if (isHidden && !(tag === 'input' && standInLabelOf(element))) return;
+
+    const role = roleOf(element) ?? '';
+    const context = { ...outer, element, showsText: style.visibility === 'visible' };
+    const isCell = CELLS.test(role);
+    const isInline = display === 'contents' || display.startsWith('inline') || display.startsWith('ruby');
+    // Blocks inside a cell stay on the row's line.
+    const breaksLine = !isInline && !isCell && (role !== '' || outer.parent?.role !== 'row');
+    if (breaksLine) this.#flush();
+    else if (isCell) this.#isCellPending = true;
+    else if (display !== 'inline') this.#text += ' ';
+
+    const line = context.showsText || tag === 'input' ? this.#describe(element, role, style, context) : undefined;
+    if (line) {
+      this.#flush();
+      context.parent = line;
+      this.#unwritten.add(line);
+      const standsAlone = CONTROL_ROLES.has(role) || PICTURES.test(role) || isFrame(element);
+      if (standsAlone && this.#unwritten.delete(line)) this.#write(line);
+    }
+    if (breaksLine || line) this.#leaveLater(element, line);
+
+    const isValueShown = line?.isActionable && FIELD_ROLES.has(role) && role !== 'combobox';
+    if (OPAQUE.has(tag) || isValueShown || (!isInline && style.contentVisibility === 'hidden')) return;
+    for (const child of this.#childrenOf(element).reverse()) this.#work.push([child, context]);
+  }
+
+  #childrenOf(element: Element): Node[] {
+    if (isFrame(element)) {
+      const content = readableDocumentOf(element);
+      return content ? topElementsOf(content) : [];
+    }
+    const children = drawnChildrenOf(element);
+    const isFolded = is(element, 'details') && !element.open;
+    return isFolded ? children.filter((child) => isElement(child) && is(child, 'summary')) : children;
+  }
+
+  #leaveLater(element: Element, line: Line | undefined): void {
+    const firstIndex = line && !this.#unwritten.has(line) ? this.lines.length - 1 : this.lines.length;
+    this.#work.push(() => {
+      this.#flush();
+      if (line && this.#unwritten.delete(line) && line.isActionable) this.#write(line);
+      const count = this.lines.length - firstIndex;
+      if (count > 1 && count <= LONGEST_ROW) groupAsRow(element, this.lines.slice(firstIndex));
+    });
+  }
+
+  /** The element's own line, if it gets one. Adds to `context` what that line says for the nodes inside. */
+  #describe(element: Element, role: string, style: CSSStyleDeclaration, context: Context): Line | undefined {
+    if (CONTROL_ROLES.has(role)) {
+      if (!(is(element, 'input') ? isShown(element) : boxOf(element))) return undefined;
+      const name = nameOf(element);
+      const detail = controlDetailOf(element, role, this.#mayHaveDisabled);
+      context.said = withoutSpace(name + detail);
+      context.isPointer = true;
+      return this.#lineFor(element, context, { role, name, detail, isActionable: true });
+    }
+    if (isFrame(element)) return isVisible(element) ? this.#describeFrame(element, context) : undefined;
+    if (is(element, 'label') && element.control && isShown(element.control)) {
+      context.said = withoutSpace(nameOf(element.control));
+      context.isPointer = true;
+      return undefined;
+    }
+
+    const isContainer = LANDMARKS.test(role) || NAMED_CONTAINERS.test(role) || PICTURES.test(role);
+    const name = isContainer ? containerNameOf(element, role) : '';
+    if (
+      !LANDMARKS.test(role) &&
+      !/^(?:body|html)$/.test(tagOf(element)) &&
+      looksClickable(element, style, context) &&
+      boxOf(element)
+    ) {
+      context.isPointer = true;
+      const label = name || foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
+      const shownRole = TEXT_HOLDERS.test(role) || CELLS.test(role) ? role : 'clickable';
+      const detail = containerDetailOf(element, role);
+      context.said = withoutSpace(label);
+      return this.#lineFor(element, context, { role: shownRole, name: label, detail, isActionable: true });
+    }
+    if (PICTURES.test(role) && role.startsWith('im') && (!name || context.said.includes(withoutSpace(name))))
+      return undefined;
+    if (!isContainer && !TEXT_HOLDERS.test(role)) return undefined;
+    if (NAMED_CONTAINERS.test(role) && !name) return undefined;
+    if (context.said && TEXT_HOLDERS.test(role)) return undefined;
+    return this.#lineFor(element, context, { role, name, detail: containerDetailOf(element, role) });
+  }
+
+  #describeFrame(frame: HTMLIFrameElement, context: Context): Line {
+    const detail = readableDocumentOf(frame) ? '' : ` (unreadable: ${cut(frame.src, 200)})`;
+    return this.#lineFor(frame, context, { role: 'iframe', name: foldSpace(frame.title), detail });
+  }
+}
+
+function containerNameOf(element: Element, role: string): string {
+  const isLabelled = attribute(element, 'aria-label') !== null || attribute(element, 'aria-labelledby') !== null;
+  if (is(element, 'img') && !isLabelled) return foldSpace(element.alt || element.title);
+  return isLabelled || PICTURES.test(role) ? nameOf(element) : '';
+}
+
+/** Marks lines that only make sense together, such as a name and the Delete button beside it. */
+function groupAsRow(element: Element, lines: Line[]): void {
+  const isMixed = lines.some((line) => line.isActionable) && lines.some((line) => !line.isActionable);
+  if (!isMarkedRow(element) && !(isMixed && parentOf(element) && neighboursOf(element).length > 0)) return;
+  for (const line of lines) line.row ??= lines;
+}
+
+/** Where a document's outline starts: at its open modal if it has one, as nothing behind that can be used. */
+export function topElementsOf(owner: Document): Element[] {
+  const layers = modalLayersOf(owner);
+  return layers.length > 0 ? layers : [owner.body ?? owner.documentElement];
+}
+
+export function walk(roots: Element[], options: WalkOptions = {}): Line[] {
+  const walker = new Walk(options);
+  walker.run(roots);
+  return walker.lines;
+}

@@ -1,0 +1,69 @@
+import type { Failure } from '../core/errors.ts';
+import type { Key } from '../core/keys.ts';
+import type { OriginPolicy } from '../core/origins.ts';
+import type { RecorderReport } from './recording.ts';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Target {
+  selector: string;
+  nth?: number;
+  exact?: boolean;
+}
+
+export interface PageRequest {
+  command: string;
+  args: unknown;
+  /** Epoch milliseconds after which the request must do nothing, because the host has given up on it. */
+  expires: number;
+  /** The lowest ref number that no document has used yet. */
+  nextRef: number;
+  origins?: OriginPolicy;
+  /** The `file:` address that the host has found to be inside the file roots. */
+  approvedFile?: string;
+}
+
+/** What every answer says about the document that gave it. */
+export interface PageState {
+  url: string;
+  title: string;
+  /** Differs for every document that the tab loads. */
+  documentId: string;
+  hidden: boolean;
+  nextRef: number;
+}
+
+export interface Envelope<Value = unknown> {
+  page: PageState;
+  value?: Value;
+  failure?: Failure;
+  /** The command did not run. */
+  declined?: 'expired' | 'unapproved-file';
+  /** A selector matched nothing here; this many cross-origin frames were not searched. */
+  unsearchedFrames?: number;
+  /** For each `ref=` selector that an action used, selectors that outlive the document, best first. */
+  durableSelectors?: Record<string, string[]>;
+  recorded?: RecorderReport;
+}
+
+export type MouseButton = 'left' | 'right' | 'middle';
+
+export interface UploadedFile {
+  path: string;
+  name: string;
+  type: string;
+  /** Only where the page has to build the file itself. */
+  base64?: string;
+}
+
+/** A piece of input: sent through DevTools where that is present, imitated in the page where it is not. */
+export type Gesture =
+  | { kind: 'click'; at: Point; button: MouseButton; count: number }
+  | { kind: 'move'; at: Point }
+  | { kind: 'drag'; at: Point; to: Point; steps: number }
+  | { kind: 'insert'; text: string }
+  | { kind: 'keys'; keys: Key[] }
+  | { kind: 'files'; files: UploadedFile[] };

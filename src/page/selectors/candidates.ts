@@ -1,0 +1,47 @@
+import { distance } from 'fastest-levenshtein';
+import { parseSelector } from '../../core/selectors.ts';
+import { cut } from '../../core/text.ts';
+import { isShown, nameOf } from '../dom/names.ts';
+import { attribute } from '../dom/nodes.ts';
+import { isControl, roleOf } from '../dom/roles.ts';
+import { selectEverywhere } from '../dom/roots.ts';
+import { renderControl } from '../outline/lines.ts';
+
+const MOST_CANDIDATES = 5;
+const MOST_COMPARED = 1_500;
+const LEAST_LIKENESS = 0.3;
+
+const lettersOf = (text: string) =>
+  cut(text, 80)
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '');
+
+function likeness(wanted: string, found: string): number {
+  if (!wanted || !found) return 0;
+  const byEdits = 1 - distance(wanted, found) / Math.max(wanted.length, found.length);
+  const isPart = found.length > 2 && (wanted.includes(found) || found.includes(wanted));
+  return isPart ? Math.max(byEdits, 0.7) : byEdits;
+}
+
+/** Outline lines of the controls that come closest to what a selector asked for. */
+export function nearestCandidates(selector: string): string[] {
+  const part = parseSelector(selector).at(-1);
+  const wanted = lettersOf((part?.engine === 'role' ? part.name : part?.value) ?? '');
+  const controls = selectEverywhere('a[href], button, input, select, textarea, summary, [role], [contenteditable]')
+    .slice(0, MOST_COMPARED)
+    .filter((element) => isControl(element) && isShown(element));
+
+  const scoreOf = (element: Element) => {
+    const attributes = ['id', 'name', 'placeholder', 'data-testid', 'class'].map(
+      (name) => attribute(element, name) ?? '',
+    );
+    const best = Math.max(...[nameOf(element), ...attributes].map((text) => likeness(wanted, lettersOf(text))));
+    return part?.engine === 'role' && roleOf(element) === part.value ? best + LEAST_LIKENESS : best;
+  };
+  return controls
+    .map((element) => ({ element, score: scoreOf(element) }))
+    .filter(({ score }) => score >= LEAST_LIKENESS || controls.length <= MOST_CANDIDATES)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MOST_CANDIDATES)
+    .map(({ element }) => renderControl(element));
+}

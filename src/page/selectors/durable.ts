@@ -1,0 +1,77 @@
+import { quote } from '../../core/selectors.ts';
+import { cut, foldSpace } from '../../core/text.ts';
+import { fieldKindOf } from '../dom/fields.ts';
+import { nameOf } from '../dom/names.ts';
+import { attribute, isElement, previousElementOf, tagOf, textContentOf } from '../dom/nodes.ts';
+import { isControl, roleOf } from '../dom/roles.ts';
+import { distinguishingWord, rowOf, wordsOf } from '../outline/rows.ts';
+import { TEST_ID_ATTRIBUTES } from './engines.ts';
+import { findAll } from './locate.ts';
+
+const MOST_SELECTORS = 3;
+const LONGEST_WORDING = 80;
+
+/** Ways to name an element, from those that survive a redesign to those that do not. */
+function descriptionsOf(element: Element): string[] {
+  const short = (text: string | null) => (text && text.length <= LONGEST_WORDING ? text : undefined);
+  const testId = TEST_ID_ATTRIBUTES.map((name) => attribute(element, name)).find(Boolean);
+  const role = roleOf(element);
+  const isField = fieldKindOf(element) !== undefined;
+  const name = short(nameOf(element));
+  const text = isField ? undefined : short(foldSpace(textContentOf(element)));
+  const placeholder = short(attribute(element, 'placeholder'));
+  const fieldName = attribute(element, 'name');
+  const id = attribute(element, 'id');
+  return [
+    testId && `testid=${quote(testId)}`,
+    isField && name && `label=${quote(name)}`,
+    role && name && `role=${role}[name=${quote(name)}]`,
+    placeholder && `placeholder=${quote(placeholder)}`,
+    text && `text=${quote(text)}`,
+    fieldName && `${tagOf(element)}[name=${quote(fieldName)}]`,
+    id && `#${CSS.escape(id)}`,
+    !name && isControl(element) && `role=${role}`,
+  ].filter((selector) => typeof selector === 'string' && selector !== '') as string[];
+}
+
+/** A selector for the element's row that goes by what the row says, so that it survives a re-sort. */
+function rowSelectorOf(element: Element): string | undefined {
+  const row = rowOf(element);
+  const word = row && row !== element && distinguishingWord(row, wordsOf(row));
+  if (!row || !word) return undefined;
+  const role = roleOf(row);
+  if (role) return `role=${role}[name~=${quote(cut(word, LONGEST_WORDING))}]`;
+  return undefined;
+}
+
+function pathTo(element: Element): string {
+  const steps: string[] = [];
+  for (
+    let current: Node | null = element;
+    current && isElement(current) && steps.length < 30;
+    current = current.parentNode
+  ) {
+    let place = 1;
+    for (let sibling = previousElementOf(current); sibling; sibling = previousElementOf(sibling)) {
+      if (tagOf(sibling) === tagOf(current)) place++;
+    }
+    steps.unshift(`${CSS.escape(tagOf(current))}:nth-of-type(${place})`);
+  }
+  return steps.join(' > ');
+}
+
+/** Selectors that match this element and no other, best first. Its place in the tree is the last resort. */
+export function durableSelectorsOf(element: Element): string[] {
+  const matchesItAlone = (selector: string) => {
+    const found = findAll(selector);
+    return found.length === 1 && found[0] === element;
+  };
+  const row = rowSelectorOf(element);
+  const durable: string[] = [];
+  for (const description of descriptionsOf(element)) {
+    const selector = [description, ...(row ? [`${row} >> ${description}`] : [])].find(matchesItAlone);
+    if (selector) durable.push(selector);
+    if (durable.length === MOST_SELECTORS) break;
+  }
+  return durable.length > 0 ? durable : [pathTo(element)].filter(matchesItAlone);
+}

@@ -1,0 +1,155 @@
+import escapeForRegExp from 'escape-string-regexp';
+import { ToolError } from '../../core/errors.ts';
+import type { SelectorPart } from '../../core/selectors.ts';
+import { foldSpace } from '../../core/text.ts';
+import { fieldKindOf, isSensitive } from '../dom/fields.ts';
+import { labelsOf, nameOf } from '../dom/names.ts';
+import {
+  attribute,
+  drawnChildrenOf,
+  firstElementIn,
+  isElement,
+  isText,
+  matches,
+  nextElementOf,
+  type Root,
+  renderedTextOf,
+  shadowOf,
+  tagOf,
+  textContentOf,
+} from '../dom/nodes.ts';
+import { isControl, roleOf } from '../dom/roles.ts';
+import { scopesIn, selectEverywhere } from '../dom/roots.ts';
+import { elementOfRef } from '../outline/refs.ts';
+
+export interface Hit {
+  element: Element;
+  isExact: boolean;
+}
+
+type Scope = Root | Element;
+
+export const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test'];
+const HOLDS_NO_TEXT = /^(?:script|style|template|noscript|head|textarea)$/;
+const MAY_HAVE_ROLE: Record<string, string> = {
+  button: 'button, input, summary',
+  link: 'a, area',
+  row: 'tr',
+  listitem: 'li',
+  heading: 'h1, h2, h3, h4, h5, h6',
+  checkbox: 'input',
+  radio: 'input',
+  textbox: 'input, textarea, [contenteditable]',
+};
+
+const comparable = (text: string) => foldSpace(text).toLowerCase();
+
+function hitsByWording(elements: Element[], wanted: string, wordingsOf: (element: Element) => string[]): Hit[] {
+  const needle = comparable(wanted);
+  return elements.flatMap((element) => {
+    const wordings = wordingsOf(element).map(comparable);
+    if (!wordings.some((wording) => wording.includes(needle))) return [];
+    return [{ element, isExact: wordings.includes(needle) }];
+  });
+}
+
+function ownTextOf(element: Element): string {
+  return drawnChildrenOf(element).filter(isText).map(textContentOf).join('');
+}
+
+/** The innermost elements whose text has the needle. Only branches that have it are entered. */
+function innermostHolders(scope: Scope, wanted: string): Element[] {
+  // Blocks and line breaks leave no space in textContent, so spaces are optional here and checked afterwards.
+  const words = foldSpace(wanted).split(' ');
+  const pattern = new RegExp(words.map(escapeForRegExp).join('\\s*'), 'i');
+  const holders: Element[] = [];
+  const pending: Scope[] = [scope];
+  for (let current = pending.pop(); current; current = pending.pop()) {
+    const inner: Element[] = [];
+    const first = isElement(current) ? firstElementIn(current) : current.firstElementChild;
+    for (let child = first; child; child = nextElementOf(child)) {
+      if (pattern.test(textContentOf(child))) inner.push(child);
+    }
+    const readable = inner.filter((child) => !HOLDS_NO_TEXT.test(tagOf(child)));
+    const holder = isElement(current) ? current : (current as ShadowRoot).host;
+    if (holder && readable.length === 0) {
+      const text = inner.length > 0 ? ownTextOf(holder) : textContentOf(current);
+      if (pattern.test(text)) holders.push(holder);
+    }
+    for (const child of readable.reverse()) pending.push(child);
+  }
+  return holders;
+}
+
+function byText(wanted: string, top: Scope): Hit[] {
+  const holders = scopesIn(top).flatMap((scope) => innermostHolders(scope, wanted));
+  const inputs = selectEverywhere<HTMLInputElement>(
+    'input:not([type=hidden], [type=checkbox], [type=radio]), textarea',
+    top,
+  );
+  const wordingsOf = (element: Element) => {
+    const isPlain = !firstElementIn(element) && !shadowOf(element);
+    return isPlain ? [textContentOf(element)] : [textContentOf(element), renderedTextOf(element), ownTextOf(element)];
+  };
+  return [
+    ...hitsByWording(holders, wanted, wordingsOf),
+    ...hitsByWording(inputs, wanted, (input) => (isSensitive(input) ? [] : [(input as HTMLInputElement).value])),
+  ];
+}
+
+function byRole({ value: role, name }: Extract<SelectorPart, { engine: 'role' }>, top: Scope): Hit[] {
+  const candidates = selectEverywhere(`[role], ${Object.hasOwn(MAY_HAVE_ROLE, role) ? MAY_HAVE_ROLE[role] : '*'}`, top);
+  const elements = candidates.filter((element) => roleOf(element) === role);
+  if (name === undefined) return elements.map((element) => ({ element, isExact: true }));
+  // Rows and the like are known by what they say, and the full name computation is slow over thousands of them.
+  const isKnownByText = (element: Element) =>
+    !isControl(element) && !matches(element, 'img, [aria-label], [aria-labelledby]');
+  return hitsByWording(elements, name, (element) => [
+    isKnownByText(element) ? renderedTextOf(element) : nameOf(element),
+  ]);
+}
+
+function byLabel(wanted: string, top: Scope): Hit[] {
+  const labelled = selectEverywhere(
+    'input, select, textarea, button, meter, output, progress, [aria-label], [aria-labelledby]',
+    top,
+  ).filter((element) => labelsOf(element).length > 0 || matches(element, '[aria-label], [aria-labelledby]'));
+  const fieldsFirst = [...labelled.filter(fieldKindOf), ...labelled.filter((element) => !fieldKindOf(element))];
+  // "Email *" and "Email:" are exactly the label Email.
+  const wordingsOf = (element: Element) => [nameOf(element), nameOf(element).replace(/[\s*:]+$/, '')];
+  return hitsByWording(fieldsFirst, wanted, wordingsOf);
+}
+
+function byCss(selector: string, top: Scope): Element[] {
+  try {
+    return selectEverywhere(selector, top);
+  } catch {
+    throw new ToolError(
+      'invalid_selector',
+      `"${selector}" is not valid CSS. The other forms are text=, ref=, role=, label=, placeholder= and testid=.`,
+    );
+  }
+}
+
+/** Every element under `top` that one link of a selector matches, in document order. */
+export function hitsOf(part: SelectorPart, top: Scope): Hit[] {
+  const exactly = (elements: Element[]) => elements.map((element) => ({ element, isExact: true }));
+  switch (part.engine) {
+    case 'css':
+      return exactly(byCss(part.value, top));
+    case 'ref':
+      return exactly([elementOfRef(part.value)]);
+    case 'testid':
+      return exactly(byCss(TEST_ID_ATTRIBUTES.map((name) => `[${name}="${CSS.escape(part.value)}"]`).join(), top));
+    case 'text':
+      return byText(part.value, top);
+    case 'label':
+      return byLabel(part.value, top);
+    case 'placeholder':
+      return hitsByWording(selectEverywhere('[placeholder], [aria-placeholder]', top), part.value, (element) => [
+        attribute(element, 'placeholder') ?? attribute(element, 'aria-placeholder') ?? '',
+      ]);
+    case 'role':
+      return byRole(part, top);
+  }
+}

@@ -1,0 +1,63 @@
+import { ToolError } from '../../core/errors.ts';
+import { parseSelector, type SelectorPart } from '../../core/selectors.ts';
+import { plural } from '../../core/text.ts';
+import { addAsides } from '../call.ts';
+import { isBehindModal } from '../dom/modal.ts';
+import { isShown } from '../dom/names.ts';
+import { findUp, type Root } from '../dom/nodes.ts';
+import { isControl } from '../dom/roles.ts';
+import { foreignFrames } from '../dom/roots.ts';
+import { isKnownRef } from '../outline/refs.ts';
+import type { Target } from '../protocol.ts';
+import { nearestCandidates } from './candidates.ts';
+import { type Hit, hitsOf } from './engines.ts';
+
+export interface Located {
+  element: Element;
+  matched: number;
+}
+
+function demandsWholeMatch(part: SelectorPart, exact: boolean): boolean {
+  if (part.engine === 'role') return !part.isSubstring;
+  return exact || ('isQuoted' in part && part.isQuoted);
+}
+
+/** Lower is better. Between equals, a control beats plain text: `text=Sign in` means the button, not the heading. */
+function rankOf({ element, isExact }: Hit, part: SelectorPart): number {
+  const visibility = isShown(element) ? Number(isBehindModal(element)) : 2;
+  const isPlainText = part.engine === 'text' && !findUp(element, isControl);
+  return visibility * 4 + (isExact ? 0 : 2) + Number(isPlainText);
+}
+
+/** Every match, best first: visible before hidden, exact before partial, then in document order. */
+export function findAll(selector: string, exact = false, top: Root | Element = document): Element[] {
+  let scopes = [top];
+  for (const part of parseSelector(selector)) {
+    if (part.engine === 'ref' && !isKnownRef(part.value)) addAsides({ unsearchedFrames: foreignFrames().length });
+    const hits = scopes
+      .flatMap((scope) => hitsOf(part, scope))
+      .filter((hit) => hit.isExact || !demandsWholeMatch(part, exact));
+    const ranked = hits.map((hit) => ({ element: hit.element, rank: hits.length > 1 ? rankOf(hit, part) : 0 }));
+    scopes = [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ element }) => element))];
+  }
+  if (scopes.length === 0) addAsides({ unsearchedFrames: foreignFrames().length });
+  return scopes as Element[];
+}
+
+export function noMatch(selector: string): ToolError {
+  const candidates = nearestCandidates(selector);
+  const advice = candidates.length > 0 ? 'The nearest are in candidates.' : 'Take a snapshot to see what is there.';
+  return new ToolError('no_match', `Nothing matches ${selector}. ${advice}`, { matched: 0, candidates });
+}
+
+export function locate({ selector, nth = 0, exact }: Target): Located {
+  const all = findAll(selector, exact);
+  const element = all[nth];
+  if (element) return { element, matched: all.length };
+  if (all.length === 0) throw noMatch(selector);
+  throw new ToolError(
+    'no_match',
+    `nth ${nth} is out of range: ${selector} matches ${plural(all.length, 'element')}, so nth can be 0 to ${all.length - 1}.`,
+    { matched: all.length },
+  );
+}
