@@ -1,0 +1,71 @@
+import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { App } from './app.ts';
+import { DICTIONARY, resolve } from './dictionary.ts';
+import { AppleEventError, fail } from './errors.ts';
+
+/** The way of an Apple Event from a script to Arc: counted, shown to the test, permitted, carried out, timed out. */
+export class AppleEvents {
+  counts = { spawns: 0, events: 0, scriptBytes: 0 };
+  listeners = new Set<(event) => unknown>();
+  /** What listeners threw, kept so that a failed assertion in one is not lost. */
+  listenerErrors: unknown[] = [];
+  #app: App;
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  /** Settles with the sender's answer. The work goes on whether or not the sender is still there to hear it. */
+  send(event, pid: number) {
+    const app = this.#app;
+    this.counts.events++;
+    this.counts.scriptBytes += Buffer.byteLength(event.script ?? '');
+    if (app.quitting) fail(-600);
+    app.launch();
+
+    return new Promise((answer, reject) => {
+      const timer = setTimeout(() => finish(reject, new AppleEventError(-1712)), app.settings.eventTimeoutMs).unref();
+      let lost = false;
+      const onQuit = () => {
+        lost = true;
+        finish(reject, new AppleEventError(-609));
+      };
+      const finish = (settle, outcome) => {
+        clearTimeout(timer);
+        app.off('quit', onQuit);
+        settle(outcome);
+      };
+      app.once('quit', onQuit);
+      this.#admit(event, pid)
+        .then(() => lost || DICTIONARY[event.name](app, resolve(app, event.specifier), event))
+        .then(
+          (value) => finish(answer, value),
+          (error) => finish(reject, error),
+        );
+    });
+  }
+
+  async #admit({ name, specifier, script, url }, pid: number) {
+    const { settings } = this.#app;
+    const tabId = specifier.tab && this.#tabId(specifier);
+    for (const listener of [...this.listeners]) {
+      try {
+        await listener({ name, tabId, script, url, pid });
+      } catch (error) {
+        this.listenerErrors.push(error);
+      }
+    }
+    while (settings.permission === 'prompting') await once(this.#app, 'settings');
+    if (settings.permission === 'refused') fail(-1743);
+    if (settings.eventDelayMs) await delay(settings.eventDelayMs);
+  }
+
+  #tabId(specifier) {
+    try {
+      return specifier.tab.id ?? resolve(this.#app, specifier).tab.id;
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout as delay } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { parse } from 'acorn';
+import type { App } from './app.ts';
+import type { AppleEvents } from './apple-events.ts';
+import { captureWindow, listWindows } from './screen.ts';
+
+const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+
+/** Node would accept syntax that is not proven on a Mac. */
+function findSyntaxError(source: string) {
+  try {
+    parse(source, { ecmaVersion: 2019 });
+  } catch (error) {
+    return error.message;
+  }
+}
+
+/** The Mac around Arc: installs `osascript` and `screencapture` in a folder, and answers their calls on a socket. */
+export class Host {
+  binFolder: string;
+  #socketPath: string;
+  #server = createServer((socket) => this.#serve(socket));
+  #clients = new Map<Socket, { program?: string; pid?: number }>();
+  #calls;
+
+  constructor(folder: string, app: App, events: AppleEvents) {
+    this.binFolder = join(folder, 'bin');
+    this.#socketPath = join(folder, 'arc.sock');
+    this.#calls = {
+      async start({ source }) {
+        events.counts.spawns++;
+        if (app.settings.spawnDelayMs) await delay(app.settings.spawnDelayMs);
+        return { withholdOutput: app.settings.neverGreets, syntaxError: findSyntaxError(source) };
+      },
+      running: () => app.running,
+      event: ({ event, pid }) => events.send(event, pid),
+      listWindows: () => listWindows(app),
+      capture: ({ number, format }) => captureWindow(app, number, format),
+    };
+  }
+
+  async start() {
+    await mkdir(this.binFolder);
+    for (const program of ['osascript', 'screencapture']) {
+      const script = fileURLToPath(new URL(`bin/${program}.js`, import.meta.url));
+      const command = [process.execPath, script, this.#socketPath].map(quoted).join(' ');
+      const launcher = `#!/bin/sh\nunset NODE_OPTIONS NODE_V8_COVERAGE\nexec ${command} "$@"\n`;
+      await writeFile(join(this.binFolder, program), launcher, { mode: 0o755 });
+    }
+    await once(this.#server.listen(this.#socketPath), 'listening');
+  }
+
+  workerPids() {
+    return [...this.#clients.values()].filter(({ program }) => program === 'osascript').map(({ pid }) => pid);
+  }
+
+  async stop() {
+    const closed = new Promise((resolve) => this.#server.close(resolve));
+    for (const [socket, { pid }] of this.#clients) {
+      try {
+        if (pid) process.kill(pid, 'SIGKILL');
+        else socket.destroy();
+      } catch {
+        // It ended a moment ago, and its socket is about to close.
+      }
+    }
+    await closed;
+  }
+
+  #serve(socket: Socket) {
+    this.#clients.set(socket, {});
+    socket.on('close', () => this.#clients.delete(socket));
+    const lines = createInterface({ input: socket });
+    // A killed process resets its socket, even in the middle of a line.
+    for (const emitter of [socket, lines]) emitter.on('error', () => socket.destroy());
+    lines.on('line', async (line) => {
+      const reply = await this.#answer(socket, line);
+      if (socket.writable) socket.write(`${JSON.stringify(reply)}\n`);
+    });
+  }
+
+  async #answer(socket: Socket, line: string) {
+    try {
+      const { call, program, ...request } = JSON.parse(line);
+      if (this.#clients.has(socket)) this.#clients.set(socket, { program, pid: request.pid });
+      return { value: await this.#calls[call](request) };
+    } catch ({ message, errorNumber = -10000 }) {
+      return { error: { message, errorNumber } };
+    }
+  }
+}
