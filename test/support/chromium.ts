@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { CDP_WEBSOCKET_ENDPOINT_REGEX, launch } from '@puppeteer/browsers';
+import { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
+import { NodeWebSocketTransport } from 'puppeteer-core/internal/node/NodeWebSocketTransport.js';
+import { findChromium } from '../../src/browser/chromium/find.ts';
+import { tempFolder } from './server.ts';
+import { eventually } from './wait.ts';
+
+const FLAGS = [
+  '--headless',
+  '--no-sandbox',
+  '--no-first-run',
+  '--no-proxy-server',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-dev-shm-usage',
+  '--disable-extensions',
+  '--disable-sync',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+  '--password-store=basic',
+  '--use-mock-keychain',
+  '--remote-debugging-port=0',
+  '--window-size=1280,900',
+];
+
+/** A person's Chromium with a debugging port and one blank tab. It is attached to a tab only while reading it. */
+export async function startChromium() {
+  const executablePath = await findChromium();
+  assert.ok(executablePath, 'No Chromium was found. Run: node dist/main.js install-browser');
+  const browser = launch({ executablePath, args: [...FLAGS, `--user-data-dir=${tempFolder()}`, 'about:blank'] });
+  const endpoint = await browser.waitForLineOutput(CDP_WEBSOCKET_ENDPOINT_REGEX, 60_000);
+  const connection = new Connection(endpoint, await NodeWebSocketTransport.create(endpoint), 0, 15_000);
+
+  async function tabs() {
+    const { targetInfos } = await connection.send('Target.getTargets');
+    return targetInfos.filter(({ type }) => type === 'page').map((target) => ({ ...target, id: target.targetId }));
+  }
+
+  async function evaluate(targetId: string, expression: string) {
+    const { sessionId } = await connection.send('Target.attachToTarget', { targetId, flatten: true });
+    try {
+      const request = { expression, awaitPromise: true, returnByValue: true };
+      const { result, exceptionDetails } = await connection.session(sessionId).send('Runtime.evaluate', request);
+      if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+      return result.value;
+    } finally {
+      await connection.send('Target.detachFromTarget', { sessionId });
+    }
+  }
+
+  const person = {
+    openTab: async (url: string) => (await connection.send('Target.createTarget', { url })).targetId,
+    selectTab: (targetId: string) => connection.send('Target.activateTarget', { targetId }),
+    async closeTab(targetId: string) {
+      // A tab that is already closing is no longer found, which is the outcome wanted.
+      await connection.send('Target.closeTarget', { targetId }).catch(() => {});
+      await eventually(async () => (await tabs()).every((tab) => tab.id !== targetId));
+    },
+  };
+
+  async function stop() {
+    connection.dispose();
+    await browser.close();
+  }
+
+  await eventually(async () => (await tabs()).length > 0);
+  const env = { ARC_MCP_BROWSER: 'chromium', ARC_MCP_CDP_URL: `http://${new URL(endpoint).host}` };
+  return { env, person, evaluate, state: async () => ({ tabs: await tabs() }), stop };
+}

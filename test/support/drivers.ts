@@ -1,0 +1,121 @@
+import { after, afterEach, before, describe } from 'node:test';
+import { startChromium } from './chromium.ts';
+import { type Env, type Server, startServer } from './server.ts';
+import { type PageOptions, type Site, startSite } from './site.ts';
+import { eventually } from './wait.ts';
+
+export type DriverName = 'chromium' | 'arc' | 'arc with DevTools';
+type Options = { env?: Env | ((app: App) => Env) };
+
+/** A site, a browser in which a person has one tab, and a server. Only `driver` and `devtools` exist before tests. */
+export class App {
+  driver: DriverName;
+  devtools: boolean;
+  site: Site;
+  server: Server;
+  /** The Arc stand-in or the test's Chromium: both have `env`, `person`, `evaluate` and `state`. */
+  browser;
+  /** The tab that `open` last opened. */
+  tabId: string;
+  #firstTabId: string;
+  #otherServers: Server[] = [];
+
+  constructor(driver: DriverName) {
+    this.driver = driver;
+    this.devtools = driver !== 'arc';
+  }
+
+  call: Server['call'] = (...args) => this.server.call(...args);
+  ok: Server['ok'] = (...args) => this.server.ok(...args);
+  fails: Server['fails'] = (...args) => this.server.fails(...args);
+
+  /** Serves the HTML, opens it with open_url and gives that reply. */
+  async open(html: string, options?: PageOptions) {
+    const result = await this.ok('open_url', { url: this.site.page(html, options) });
+    this.tabId = result.tab.id;
+    return result;
+  }
+
+  /** Evaluates in the page's own world, without the server. */
+  read(expression: string, tabId = this.tabId) {
+    return this.browser.evaluate(tabId, expression);
+  }
+
+  /** Waits, across navigations, for the expression to be truthy in the page. */
+  until(expression: string, tabId = this.tabId) {
+    return eventually(() => this.read(expression, tabId).catch(() => false)).catch((cause) => {
+      throw new Error(`Never true in the page: ${expression}`, { cause });
+    });
+  }
+
+  /** The person opens and looks at a page; gives its tab id. */
+  async personOpens(html: string, options?: PageOptions) {
+    const url = this.site.page(html, options);
+    const id = await this.browser.person.openTab(url);
+    await this.until(`location.href === ${JSON.stringify(url)} && document.readyState === 'complete'`, id);
+    return id;
+  }
+
+  async tabIds(): Promise<string[]> {
+    return (await this.browser.state()).tabs.map((tab) => tab.id);
+  }
+
+  /** Another server on the same browser, stopped when the test ends. */
+  async startServer(env: Env = {}, client?) {
+    const server = await startServer({ ...this.browser.env, ...env }, client);
+    this.#otherServers.push(server);
+    return server;
+  }
+
+  async start({ env }: Options = {}) {
+    this.site = await startSite();
+    if (this.driver === 'chromium') {
+      this.browser = await startChromium();
+      [this.#firstTabId] = await this.tabIds();
+    } else {
+      const { startArc } = await import('./arc/index.ts');
+      this.browser = await startArc({ devtools: this.devtools });
+      this.#firstTabId = await this.personOpens('<title>Inbox</title><h1>Inbox</h1>');
+    }
+    this.server = await startServer({ ...this.browser.env, ...(typeof env === 'function' ? env(this) : env) });
+  }
+
+  /** Leaves only the person's first tab. */
+  async reset() {
+    await Promise.all(this.#otherServers.splice(0).map((server) => server.stop()));
+    await this.call('close_own_tabs');
+    for (const id of await this.tabIds()) if (id !== this.#firstTabId) await this.browser.person.closeTab(id);
+    await this.browser.person.selectTab(this.#firstTabId);
+  }
+
+  async stop() {
+    await Promise.all([this.server, ...this.#otherServers].map((server) => server?.stop()));
+    await this.browser?.stop();
+    this.site?.stop();
+  }
+}
+
+/** Declares the same tests once for each driver, with one browser and one server each. */
+export function onDrivers(drivers: DriverName[], name: string, declare: (app: App) => void, options?: Options) {
+  for (const driver of drivers) {
+    describe(`${name} (${driver})`, () => {
+      const app = new App(driver);
+      before(() => app.start(options));
+      afterEach(() => app.reset());
+      after(() => app.stop());
+      declare(app);
+    });
+  }
+}
+
+export function onBothDrivers(name: string, declare: (app: App) => void, options?: Options) {
+  onDrivers(['chromium', 'arc'], name, declare, options);
+}
+
+/** An app for one test that leaves its browser unfit for the next. */
+export async function startApp(test, driver: DriverName, options?: Options) {
+  const app = new App(driver);
+  test.after(() => app.stop());
+  await app.start(options);
+  return app;
+}

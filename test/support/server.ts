@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { execa } from 'execa';
+
+export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
+export type Env = Record<string, string>;
+export type Server = Awaited<ReturnType<typeof startServer>>;
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'arc-test-')));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+
+/** An empty folder that goes when the test file ends. */
+export const tempFolder = () => mkdtempSync(join(scratch, 't-'));
+
+/** None of the developer's own settings, and never their own browser or state. */
+export function serverEnv(env: Env = {}): Env {
+  const isolated = { ARC_MCP_BROWSER: 'chromium', ARC_MCP_HEADLESS: '1', ARC_MCP_STATE_DIR: tempFolder() };
+  return { ...getDefaultEnvironment(), TMPDIR: tmpdir(), ...isolated, ...env };
+}
+
+/** Starts the built server under the SDK's stdio client. `client` may be given, to declare capabilities. */
+export async function startServer(settings: Env = {}, client = new Client({ name: 'test', version: '0' })) {
+  const env = serverEnv(settings);
+  const transport = new StdioClientTransport({ command: process.execPath, args: [MAIN], env, stderr: 'pipe' });
+  let stderr = '';
+  transport.stderr?.on('data', (chunk) => {
+    stderr += chunk;
+  });
+  await client.connect(transport).catch((cause) => {
+    throw new Error(`The server did not start: ${stderr}`, { cause });
+  });
+
+  /** The reply's JSON. Its `images`, `text` and `raw` MCP result ride along, unseen by deepEqual. */
+  async function call(name: string, args: object = {}, options?) {
+    const raw = await client.callTool({ name, arguments: { ...args } }, undefined, options);
+    const [{ text }, ...images] = raw.content;
+    const result = JSON.parse(text);
+    assert.equal(result.ok, !raw.isError, `ok and isError disagree in ${name}: ${text}`);
+    const extras = Object.entries({ images, text, raw }).filter(([key]) => !(key in result));
+    for (const [key, value] of extras) Object.defineProperty(result, key, { value });
+    return result;
+  }
+
+  async function ok(name: string, args: object = {}, options?) {
+    const result = await call(name, args, options);
+    assert.ok(result.ok, `${name} failed: ${JSON.stringify(result)}`);
+    return result;
+  }
+
+  async function fails(code: string, name: string, args: object = {}, options?) {
+    const result = await call(name, args, options);
+    assert.equal(result.code, code, `${name} should give ${code}, not ${JSON.stringify(result).slice(0, 2000)}`);
+    assert.equal(result.ok, false);
+    return result;
+  }
+
+  const pid = transport.pid as number;
+  const stateDir = env.ARC_MCP_STATE_DIR;
+  return { client, pid, stateDir, call, ok, fails, stderr: () => stderr, stop: () => client.close() };
+}
+
+/** Runs the command line to its end, and gives `exitCode`, `stdout` and `stderr` whatever the outcome. */
+export function runCli(args: string[], { input = '', env, cwd }: { input?: string; env?: Env; cwd?: string } = {}) {
+  const options = { input, cwd, env: serverEnv(env), extendEnv: false, reject: false, timeout: 60_000 };
+  return execa(process.execPath, [MAIN, ...args], options);
+}
