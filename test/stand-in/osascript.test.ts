@@ -43,8 +43,8 @@ test('the context is bare ES2019', async () => {
 });
 
 test('errors and arrays belong to the script', async () => {
-  const body =
-    'var caught; try { tab("x").id() } catch (e) { caught = e }; [caught instanceof Error, win.tabs.id() instanceof Array]';
+  const body = `var caught; try { tab('x').id() } catch (error) { caught = error }
+    [caught instanceof Error, win.tabs.id() instanceof Array]`;
   assert.deepEqual(await jxa(body), [true, true]);
 });
 

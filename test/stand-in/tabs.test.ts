@@ -178,3 +178,11 @@ test('reload gives a new document', async () => {
   await loaded(id, url);
   assert.equal(await arc.evaluate(id, 'window.old'), undefined);
 });
+
+test('a tab can be closed at any moment of its first load', async () => {
+  const body = `for (var wait = 0; wait < 0.12; wait += 0.01) {
+    win.tabs.push(app.Tab({ url: '${site.page()}' })); delay(wait); win.tabs[0].close();
+  }
+  win.tabs.length`;
+  assert.equal(await jxa(body), 0);
+});

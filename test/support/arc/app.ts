@@ -129,7 +129,7 @@ export class App extends EventEmitter {
 
   #putToSleep(tab: Tab) {
     const { page } = tab;
-    Object.assign(tab, { url: urlOf(tab), page: undefined, holder: undefined });
+    Object.assign(tab, { url: urlOf(tab), page: undefined, holder: undefined, startingUrl: undefined });
     return page?.close();
   }
 

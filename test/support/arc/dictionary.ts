@@ -21,7 +21,7 @@ export function resolve({ sidebar }: App, specifier) {
 
 export const windowName = (window) => window.activeTab?.title ?? 'Arc';
 
-const shownUrl = (tab: Tab) => (tab.unread !== undefined && tab.page?.fresh ? NEW_TAB_URL : urlOf(tab));
+const shownUrl = (tab: Tab) => (tab.startingUrl && tab.page?.fresh ? NEW_TAB_URL : urlOf(tab));
 
 function listTabs({ sidebar }: App, space?) {
   return space ? sidebar.tabs.filter((tab) => tab.space === space) : sidebar.shuffledTabs;
@@ -36,14 +36,14 @@ async function makeTab(app: App, { window, space }, url) {
   }
   if (!window) return void sidebar.littleArc.push(url);
   const tab = sidebar.addTab(url, window.activeSpace ?? sidebar.spaces[0]);
-  tab.unread = true;
+  tab.startingUrl = 'unreadable';
   sidebar.raise(window);
   await app.select(window, tab);
 }
 
 function readUrl(tab: Tab) {
-  if (tab.unread && tab.page?.fresh) {
-    tab.unread = false;
+  if (tab.startingUrl === 'unreadable' && tab.page?.fresh) {
+    tab.startingUrl = 'newtab';
     fail(-1728);
   }
   return shownUrl(tab);
@@ -52,7 +52,7 @@ function readUrl(tab: Tab) {
 function setUrl(app: App, { window, tab }, url) {
   if (typeof url !== 'string') fail(-1700);
   if (!URL.canParse(url) || /^\s*javascript:/i.test(url)) fail(-10000);
-  tab.unread = undefined;
+  tab.startingUrl = undefined;
   tab.url = url;
   if (tab.page) tab.page.navigate(url);
   else app.wake(tab, window);

@@ -76,8 +76,11 @@ export class Page extends EventEmitter {
 
   async close() {
     await this.ready;
-    await this.#chromium.send('Target.closeTarget', { targetId: this.targetId }).catch(ignoreClosed);
-    await until(() => this.closed);
+    // Chromium forgets a close that arrives while a navigation commits, so ask until it is done.
+    await until(async () => {
+      await this.#chromium.send('Target.closeTarget', { targetId: this.targetId }).catch(() => this.markClosed());
+      return until(() => this.closed, 600);
+    });
   }
 
   markClosed() {

@@ -17,8 +17,8 @@ export interface Tab {
   page?: Page;
   /** The one window through which the page answers scripts. */
   holder?: ArcWindow;
-  /** Made by a script, whose first look at its URL may fail. */
-  unread?: boolean;
+  /** How the URL of a tab that a script made reads until its page starts: an error at first, then arc://newtab. */
+  startingUrl?: 'unreadable' | 'newtab';
 }
 
 export interface ArcWindow {
