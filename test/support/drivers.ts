@@ -1,11 +1,12 @@
 import { after, afterEach, before, describe } from 'node:test';
+import { startArc } from './arc/index.ts';
 import { startChromium } from './chromium.ts';
 import { type Env, type Server, startServer } from './server.ts';
 import { type PageOptions, type Site, startSite } from './site.ts';
 import { eventually } from './wait.ts';
 
 export type DriverName = 'chromium' | 'arc' | 'arc with DevTools';
-type Options = { env?: Env | ((app: App) => Env) };
+type Options = { env?: Env | ((app: App) => Env); spaces?: string[] };
 
 /** A site, a browser in which a person has one tab, and a server. Only `driver` and `devtools` exist before tests. */
 export class App {
@@ -67,14 +68,13 @@ export class App {
     return server;
   }
 
-  async start({ env }: Options = {}) {
+  async start({ env, spaces }: Options = {}) {
     this.site = await startSite();
     if (this.driver === 'chromium') {
       this.browser = await startChromium();
       [this.#firstTabId] = await this.tabIds();
     } else {
-      const { startArc } = await import('./arc/index.ts');
-      this.browser = await startArc({ devtools: this.devtools });
+      this.browser = await startArc({ spaces, devtools: this.devtools });
       this.#firstTabId = await this.personOpens('<title>Inbox</title><h1>Inbox</h1>');
     }
     this.server = await startServer({ ...this.browser.env, ...(typeof env === 'function' ? env(this) : env) });
