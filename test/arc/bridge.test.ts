@@ -43,6 +43,17 @@ onDrivers(['arc'], 'the bridge', (app) => {
     assert.ok((await app.ok('arc_status')).health.workerRestarts >= 1);
   });
 
+  it('does nothing when Arc runs a script after the call has given up', async () => {
+    await app.open(COUNTER);
+    let clicking;
+    const stop = app.browser.onEvent(({ name }) => name === 'execute' && clicking);
+    clicking = app.call('click', { selector: 'button' });
+    const { code } = await clicking.finally(stop);
+    assert.match(code, /^(outcome_unknown|tab_unresponsive)$/);
+    await app.ok('get_page_content');
+    assert.equal(await app.read('clicks'), 0);
+  });
+
   it('gives up on a tab that is asleep or loading, while others still answer', async () => {
     const asleep = await app.browser.person.openTab(app.site.page('<p>Asleep</p>'), { asleep: true });
     const url = app.site.other.page(`<img src="${app.site.hanging()}">`);

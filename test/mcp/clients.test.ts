@@ -38,15 +38,15 @@ onBothDrivers('serving a client', (app) => {
   it('keeps its memory flat while a page logs 100,000 lines', async () => {
     await app.open('<title>Noisy</title>');
     await app.ok('console_messages');
-    const before = megabytesOf(app.server.pid);
-    // Kept whole, these lines would take 100 MB.
+    const megabytes = [];
     for (let round = 0; round < 20; round++) {
       await app.read(`for (let i = 0; i < 5000; i++) console.log('${round} ' + i + ' ' + 'x'.repeat(1000))`);
-      await app.ok('console_messages', { limit: 1 });
+      const dropped = (round + 1) * 5000 - 1000;
+      await eventually(async () => (await app.ok('console_messages', { limit: 1 })).dropped === dropped);
+      megabytes.push(megabytesOf(app.server.pid));
     }
-    await eventually(async () => (await app.ok('console_messages', { limit: 1 })).dropped === 99_000, 30_000);
-    const growth = megabytesOf(app.server.pid) - before;
-    assert.ok(growth < 80, `grew by ${growth} MB`);
+    // The first rounds grow the heap to its working size. Kept whole, the lines of the rest would take 75 MB.
+    assert.ok(megabytes[19] - megabytes[4] < 50, `Megabytes by round: ${megabytes.map(Math.round)}`);
   });
 
   it("ends with its workers on a signal, leaving the person's browser running", async () => {

@@ -94,7 +94,8 @@ onBothDrivers('the pointer', (app) => {
   });
 
   it('drags and drops with data', async () => {
-    await app.open(`${LOG}<p id="card" draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
+    await app.open(`${LOG}<p id="card" draggable="true"
+        ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
       <div id="done" style="height:200px" ondragover="event.preventDefault()"
         ondrop="event.preventDefault(); log.push(event.dataTransfer.getData('text'))">Done</div>`);
     await app.ok('drag', { from_selector: '#card', to_selector: '#done' });

@@ -41,6 +41,17 @@ onDrivers(['chromium', 'arc', 'arc with DevTools'], 'diagnostics', (app) => {
     }
   });
 
+  it('reports a slow request', async () => {
+    await watch();
+    const url = app.site.route('/api/slow', (_, response) => setTimeout(() => response.end('late'), 2100));
+    await app.read(`fetch('${url}').then((response) => response.text())`);
+    const { slowRequests } = await replyWith('/api/slow', 'diagnose_page');
+    assert.deepEqual(
+      slowRequests.map((request) => request.url),
+      [url],
+    );
+  });
+
   it('is brief about a healthy page', async () => {
     await app.open('<title>Fine</title><h1>All is well</h1>');
     const report = await app.ok('diagnose_page');

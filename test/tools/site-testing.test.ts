@@ -45,7 +45,8 @@ function declare(app) {
     });
     const url = site.page(
       `<a href="/contact">Contact</a><a href="/gone">Old</a><a href="${site.other.origin}/away">Partner</a>
-      <a href="/logout">Bye</a><a href="/s/1">Sign out</a><a href="/items/7/delete">x</a><a href="/d" download>Data</a>`,
+      <a href="/logout">Bye</a><a href="/s/1">Sign out</a><a href="/items/7/delete">x</a>
+      <a href="/d" download>Data</a>`,
       { path: '/' },
     );
     let updates = 0;

@@ -5,7 +5,8 @@ import { lineWith, refOf } from '../support/outline.ts';
 
 const people = (names) =>
   `<ul id="list">${names.map((name) => `<li><span>${name}</span> <button>Delete</button></li>`).join('')}</ul>
-  <script>var deleted = []; list.onclick = (event) => deleted.push(event.target.parentNode.firstChild.textContent)</script>`;
+  <script>var deleted = [];
+  list.onclick = (event) => deleted.push(event.target.parentNode.firstChild.textContent)</script>`;
 
 onBothDrivers('snapshot and refs', (app) => {
   const outline = async (args = {}) => (await app.ok('snapshot', args)).snapshot;
@@ -13,7 +14,8 @@ onBothDrivers('snapshot and refs', (app) => {
   it('gives roles, names, values and states', async () => {
     await app.open(`<h1>Account</h1><p>Plain words</p><a href="/help">Help</a><button disabled>Save</button>
       <label>Email <input value="a@b.co" required aria-invalid="true"></label>
-      <label><input type="checkbox" checked> News</label><label>Size <select><option>S<option selected>M</select></label>
+      <label><input type="checkbox" checked> News</label>
+      <label>Size <select><option>S<option selected>M</select></label>
       <table><tr><th>Port<th>Metres<tr><td>Brest<td>7</table>`);
     const text = await outline();
     assert.match(lineWith(text, 'Account'), /heading Account/);
@@ -39,7 +41,8 @@ onBothDrivers('snapshot and refs', (app) => {
   it('walks shadow roots and frames, and marks a frame that it cannot read', async () => {
     const button = (name) => `<button onclick="top.log.push('${name}')">${name}</button>`;
     const foreign = app.site.other.page('<p>Foreign words</p>');
-    await app.open(`<script>var log = []</script><div><template shadowrootmode="open">${button('Shadow')}</template></div>
+    await app.open(`<script>var log = []</script>
+      <div><template shadowrootmode="open">${button('Shadow')}</template></div>
       <iframe src="${app.site.page(button('Framed'))}"></iframe><iframe src="${foreign}"></iframe>`);
     const text = await outline();
     for (const name of ['Shadow', 'Framed']) await app.ok('click', { selector: refOf(text, `button ${name}`) });
@@ -83,6 +86,15 @@ onBothDrivers('snapshot and refs', (app) => {
     }
     assert.ok(parts.length > 2);
     assert.deepEqual(parts.join('\n').match(/Item \d+/g), names);
+  });
+
+  it('gives only the difference when asked', async () => {
+    await app.open('<p id="first">Unchanged</p>');
+    await outline();
+    await app.read("first.insertAdjacentHTML('afterend', '<button>Fresh</button>')");
+    const { text } = await app.ok('snapshot', { diff: true });
+    assert.match(text, /button Fresh/);
+    assert.doesNotMatch(text, /Unchanged/);
   });
 
   it('keeps refs across snapshots, insertions and a change of own label', async () => {
