@@ -1,0 +1,49 @@
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Deadline } from '../../core/deadline.ts';
+import { ToolError } from '../../core/errors.ts';
+import type { Arc } from './context.ts';
+
+const CAPTURE_MS = 10_000;
+const GRANT_SCREEN_RECORDING =
+  'Allow the app that runs this server in System Settings > Privacy & Security > Screen Recording.';
+
+function cannotCapture(reason: string): ToolError {
+  return new ToolError('unsupported', `Arc's window cannot be captured: ${reason}`);
+}
+
+async function screencapture(windowNumber: number, deadline: Deadline): Promise<Uint8Array> {
+  const { execa } = await import('execa');
+  const folder = await mkdtemp(join(tmpdir(), 'arc-capture-'));
+  const file = join(folder, 'window.png');
+  try {
+    const options = { timeout: CAPTURE_MS, cancelSignal: deadline.signal };
+    await execa('screencapture', ['-x', '-o', '-l', String(windowNumber), file], options);
+    return await readFile(file);
+  } catch {
+    deadline.throwIfCancelled();
+    throw cannotCapture(`screencapture gave no picture. ${GRANT_SCREEN_RECORDING}`);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+export async function captureWindow(arc: Arc, tabId: string, deadline: Deadline): Promise<Uint8Array> {
+  const { bridge, directory } = arc;
+  const windows = await directory.windowsOf(tabId, deadline);
+  const windowId = windows.find(({ visible, activeTabId }) => visible && activeTabId === tabId)?.id;
+  if (!windowId) throw cannotCapture('no visible window is showing the tab.');
+
+  const { numbers, hasTitles } = await bridge.read('screenWindows', { windowId }, deadline);
+  const [number] = numbers;
+  if (!hasTitles) throw cannotCapture(`macOS hides it. ${GRANT_SCREEN_RECORDING}`);
+  if (number === undefined) throw cannotCapture('it is not on this desktop.');
+  if (numbers.length > 1) throw cannotCapture('another window has the same title.');
+
+  const picture = await screencapture(number, deadline);
+  // Otherwise the picture could be of a tab that no call named.
+  const selection = await bridge.read('selection', { windowId }, deadline);
+  if (selection.tabId !== tabId) throw cannotCapture('another tab was selected meanwhile.');
+  return picture;
+}

@@ -1,0 +1,90 @@
+import type { Deadline } from '../../core/deadline.ts';
+import type { Settings } from '../../core/settings.ts';
+import type { Driver, DriverStatus, OpenedTab, OpenRequest, TabLink } from '../driver.ts';
+import { captureWindow } from './capture.ts';
+import { type Arc, createArc } from './context.ts';
+import { ArcDevTools } from './devtools.ts';
+import { AppleEventLink } from './link.ts';
+import { ensureRunning, openLittleArc, openTab } from './open.ts';
+import { focusSpace, listSpaces } from './spaces.ts';
+import { readStatus } from './status.ts';
+import { closeTab, selectTab } from './tabs.ts';
+
+/** Arc on macOS, through Apple Events, with DevTools on top where a port is given. See docs/arc.md. */
+export class ArcDriver implements Driver {
+  readonly name = 'arc';
+  readonly #arc: Arc;
+  readonly #devtools?: ArcDevTools;
+
+  constructor(settings: Settings) {
+    this.#arc = createArc(settings);
+    this.#devtools = settings.cdpUrl ? new ArcDevTools(this.#arc, settings.cdpUrl) : undefined;
+  }
+
+  async status(deadline: Deadline): Promise<DriverStatus> {
+    const status = await readStatus(this.#arc, deadline);
+    return this.#devtools ? { ...status, devtools: await this.#devtools.status(!status.problem, deadline) } : status;
+  }
+
+  listTabs(deadline: Deadline) {
+    return this.#arc.directory.list(deadline);
+  }
+
+  describeTab(tabId: string, deadline: Deadline) {
+    return this.#arc.directory.describe(tabId, deadline);
+  }
+
+  locationOf(tabId: string, deadline: Deadline) {
+    return this.#arc.directory.locationOf(tabId, deadline);
+  }
+
+  activeTabId(deadline: Deadline) {
+    return this.#arc.directory.activeTabId(deadline);
+  }
+
+  async openTab(request: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
+    await ensureRunning(this.#arc, deadline);
+    const blankUrl = await this.#devtools?.blankUrl(deadline);
+    const opened = await openTab(this.#arc, { ...request, url: blankUrl ?? request.url }, deadline);
+    if (blankUrl) await this.#devtools?.adoptBlank(opened.tabId, blankUrl, deadline);
+    return { ...opened, isBlank: blankUrl !== undefined };
+  }
+
+  openLittleArc(url: string, deadline: Deadline) {
+    return openLittleArc(this.#arc, url, deadline);
+  }
+
+  async closeTab(tabId: string, deadline: Deadline): Promise<void> {
+    await closeTab(this.#arc, tabId, deadline);
+    this.#devtools?.forget(tabId);
+  }
+
+  selectTab(tabId: string, raise: boolean, deadline: Deadline) {
+    return selectTab(this.#arc, tabId, raise, deadline);
+  }
+
+  focusSpace(idOrTitle: string, deadline: Deadline) {
+    return focusSpace(this.#arc, idOrTitle, deadline);
+  }
+
+  listSpaces(deadline: Deadline) {
+    return listSpaces(this.#arc, deadline);
+  }
+
+  async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {
+    this.#arc.directory.record(tabId).isOurs ||= isOurs;
+    return (await this.#devtools?.connect(tabId, isOurs, deadline)) ?? new AppleEventLink(this.#arc, tabId, isOurs);
+  }
+
+  async tabIdOfTarget(targetId: string, deadline: Deadline) {
+    return this.#devtools?.tabIdOfTarget(targetId, deadline);
+  }
+
+  captureWindow(tabId: string, deadline: Deadline) {
+    return captureWindow(this.#arc, tabId, deadline);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#arc.bridge.pool.close(), this.#devtools?.close()]);
+  }
+}

@@ -1,0 +1,116 @@
+export interface WindowAddress {
+  windowId: string;
+}
+
+export interface TabAddress extends WindowAddress {
+  tabId: string;
+}
+
+/** A window's tabs, or those of one of its spaces. */
+export interface ContainerAddress extends WindowAddress {
+  spaceIndex?: number;
+}
+
+export interface WindowState {
+  id: string;
+  /** From 1, front to back. */
+  index: number;
+  visible: boolean;
+  activeTabId?: string;
+}
+
+export interface Selection {
+  tabId?: string;
+  spaceId?: string;
+}
+
+export interface SidebarTab {
+  id: string;
+  title: string;
+  url: string;
+  location: string;
+}
+
+export interface SidebarSpace {
+  id: string;
+  title: string;
+}
+
+export interface Sidebar {
+  windows: (WindowState & { tabIds: string[] })[];
+  tabs: (SidebarTab & { space: string | null })[];
+  isComplete: boolean;
+}
+
+export interface SpaceCensus {
+  spaces: (SidebarSpace & { tabCount: number })[];
+  activeSpaceId?: string;
+  locations: (string | null)[];
+}
+
+type Nothing = Record<string, never>;
+
+/** Operations that change nothing, and so may be repeated. */
+export interface Reads {
+  countWindows(args: Nothing): number;
+  version(args: Nothing): string;
+  /** The windows that are in use. With `tabId`, only those that list that tab are in `listing`. */
+  windows(args: { tabId?: string }): { windows: WindowState[]; listing: WindowState[] };
+  frontWindow(args: { except?: string }): Pick<WindowState, 'id' | 'activeTabId'> | undefined;
+  selection(args: WindowAddress): Selection;
+  spaces(args: WindowAddress): SidebarSpace[];
+  spaceCensus(args: WindowAddress): SpaceCensus;
+  sidebar(args: Nothing): Sidebar;
+  tabIds(args: ContainerAddress): string[];
+  describe(args: TabAddress): SidebarTab;
+  location(args: TabAddress): string;
+  /** Empty while a new tab has none. */
+  url(args: TabAddress): string;
+  /** With `waitMs`, waits that long for a load to begin. */
+  loading(args: TabAddress & { waitMs?: number }): boolean;
+  /** The CoreGraphics windows that could be this one. */
+  screenWindows(args: WindowAddress): { numbers: number[]; hasTitles: boolean };
+}
+
+/** Operations that call `commit` before the one event that may change something. */
+export interface Changes {
+  /** Gives true if Arc was not running. */
+  launch(args: Nothing): boolean;
+  activate(args: Nothing): void;
+  makeWindow(args: Nothing): void;
+  makeTab(args: ContainerAddress & { url: string }): void;
+  makeLittleArc(args: { url: string }): void;
+  focusSpace(args: WindowAddress & { spaceId: string }): void;
+  command(args: TabAddress & { name: 'select' | 'close' | 'reload' | 'stop' }): void;
+  /** Selects the tab, unless it has gone or the window is not visible. */
+  show(args: TabAddress): boolean;
+  navigate(args: TabAddress & { url: string }): void;
+  execute(args: TabAddress & { script: string; asksLoading: boolean }): { isLoading: boolean; result?: unknown };
+}
+
+export type Operations = Reads & Changes;
+export type Name = keyof Operations;
+export type Args<N extends Name> = Parameters<Operations[N]>[0];
+export type Result<N extends Name> = ReturnType<Operations[N]>;
+
+export interface Request {
+  name: Name;
+  args: unknown;
+  /** Epoch milliseconds after which nothing may be changed. */
+  expires: number;
+}
+
+export interface Refusal {
+  /** Apple's error number, or why the worker itself went no further. */
+  reason: number | 'not-running' | 'not-installed' | 'expired' | 'bug';
+  message: string;
+}
+
+export interface Reply {
+  value?: unknown;
+  refusal?: Refusal;
+  wasSent: boolean;
+}
+
+/** A worker's output: `ready` once, then for each request perhaps `sending`, and a reply. */
+export type Line = 'ready' | 'sending' | Reply;

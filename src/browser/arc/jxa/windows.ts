@@ -1,0 +1,57 @@
+import type { Result, WindowState } from './protocol.ts';
+import { each, unlessGone } from './specifiers.ts';
+
+const ON_SCREEN_WITHOUT_DESKTOP = 17;
+
+interface ScreenWindow {
+  kCGWindowOwnerName?: string;
+  kCGWindowName?: string;
+  kCGWindowLayer: number;
+  kCGWindowNumber: number;
+}
+
+export function activeTabOf(window: ArcWindow): string | undefined {
+  return unlessGone(() => window.activeTab.id()) ?? undefined;
+}
+
+export function activeSpaceOf(window: ArcWindow): string | undefined {
+  return unlessGone(() => window.activeSpace.id()) ?? undefined;
+}
+
+/** Closed windows linger, and read as invisible like minimized ones. One that shows nothing is taken for closed. */
+export function windowsInUse(arc: Arc): WindowState[] {
+  const found: WindowState[] = [];
+  for (const byIndex of each(arc.windows)) {
+    unlessGone(() => {
+      const id = byIndex.id();
+      const window = arc.windows.byId(id);
+      const state = { id, index: found.length + 1, visible: window.visible(), activeTabId: activeTabOf(window) };
+      const isInUse = state.visible || state.activeTabId || activeSpaceOf(window);
+      if (isInUse && !found.some((other) => other.id === id)) found.push(state);
+    });
+  }
+  return found;
+}
+
+/** Does not count the windows first, which would cost an event. */
+export function frontWindow(arc: Arc, except?: string): Result<'frontWindow'> {
+  for (let index = 0; ; index++) {
+    const id = unlessGone(() => arc.windows[index]?.id());
+    if (!id) return undefined;
+    const window = arc.windows.byId(id);
+    if (id !== except && unlessGone(() => window.visible())) return { id, activeTabId: activeTabOf(window) };
+  }
+}
+
+/** Arc's window id means nothing to CoreGraphics, so the title is the only link. */
+export function screenWindows(window: ArcWindow): Result<'screenWindows'> {
+  ObjC.import('CoreGraphics');
+  const name = window.name();
+  const list = ObjC.castRefToObject($.CGWindowListCopyWindowInfo(ON_SCREEN_WITHOUT_DESKTOP, 0));
+  const entries = ObjC.deepUnwrap(list) as ScreenWindow[];
+  const arcs = entries.filter((entry) => entry.kCGWindowOwnerName === 'Arc' && entry.kCGWindowLayer === 0);
+  return {
+    numbers: arcs.filter((entry) => entry.kCGWindowName === name).map((entry) => entry.kCGWindowNumber),
+    hasTitles: arcs.length === 0 || arcs.some((entry) => entry.kCGWindowName),
+  };
+}

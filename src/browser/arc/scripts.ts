@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import type { Script } from '../driver.ts';
+import { type Courier, Lost } from './courier.ts';
+import { arcPage, isGone, outcomeUnknown, Refused, tabUnresponsive, Unanswered } from './errors.ts';
+
+const PATIENCE_MS = 2_800;
+/** A read that has taken this long is looked into, while the wait for it goes on. */
+const SUSPICION_MS = 800;
+const SECOND_OPINION_MS = 1_800;
+/** A slow script's answer and that of a probe queued behind it race through two processes. */
+const PHOTO_FINISH_MS = 100;
+const MOST_WINDOWS_PROBED = 3;
+
+const PROBE: Script = { source: () => '""', changesPage: false };
+
+export function isArcPage(url: string | undefined): boolean {
+  return url?.startsWith('arc:') ?? false;
+}
+
+/** Runs scripts in a tab, and works out what a silence means. */
+export class Scripts {
+  readonly #courier: Courier;
+  readonly #isOurs: boolean;
+
+  constructor(courier: Courier, isOurs: boolean) {
+    this.#courier = courier;
+    this.#isOurs = isOurs;
+  }
+
+  get #record() {
+    return this.#courier.arc.directory.record(this.#courier.tabId);
+  }
+
+  async run(script: Script, deadline: Deadline): Promise<string | undefined> {
+    if (isArcPage(this.#record.url)) await this.#refuseArcPage(deadline);
+    // Outside the race below, since a permission prompt is no reason to suspect the tab.
+    await this.#courier.arc.bridge.ensurePermission(deadline);
+    return script.changesPage ? this.#change(script, deadline) : this.#read(script, deadline);
+  }
+
+  async #change(script: Script, deadline: Deadline): Promise<string | undefined> {
+    // A sleeping tab swallows a script, and a swallowed change would leave its outcome in doubt.
+    const needsProbe = !this.#record.isAnswering;
+    if (needsProbe) await this.#read(PROBE, deadline);
+    try {
+      return await this.#courier.deliver({ script, patienceMs: PATIENCE_MS, skipsLoadingCheck: needsProbe }, deadline);
+    } catch (error) {
+      if (!(error instanceof Lost)) throw error;
+      this.#record.isAnswering = false;
+      // Arc may still run the script, which does nothing once it has expired.
+      await sleep(Math.max(0, error.expires - Date.now() + 1), undefined, { ref: false });
+      throw outcomeUnknown(`The action was sent, but ${describeLoss(error.cause)}`);
+    }
+  }
+
+  async #read(script: Script, deadline: Deadline): Promise<string | undefined> {
+    const abandon = new AbortController();
+    const attempts = new Deadline(deadline.remainingMs, AbortSignal.any([deadline.signal, abandon.signal]));
+    try {
+      return await this.#readOrRecover(script, attempts);
+    } catch (error) {
+      if (!(error instanceof Lost) && !isGone(error)) throw error;
+      this.#record.isAnswering = false;
+      await this.#refuseArcPage(deadline);
+      throw tabUnresponsive(this.#isOurs && !this.#courier.selectsFirst);
+    } finally {
+      abandon.abort();
+    }
+  }
+
+  /**
+   * A script is lost if it meets the start of a load or goes through the wrong window. A page runs scripts in order,
+   * so a later probe that is answered first proves the loss, and the read is sent once more.
+   */
+  async #readOrRecover(script: Script, deadline: Deadline): Promise<string | undefined> {
+    const answer = this.#courier.deliver({ script, patienceMs: PATIENCE_MS }, deadline);
+    const prompt = await deadline.race(answer, SUSPICION_MS);
+    if (prompt !== TIMED_OUT) return prompt;
+
+    const probe = this.#probeWindows(deadline).catch((error: unknown) => {
+      // Silence here too says nothing new, so the read has the last word.
+      if (error instanceof Lost || error instanceof Unanswered || isGone(error)) return answer;
+      throw error;
+    });
+    await Promise.race([answer, probe]);
+    const late = await deadline.race(answer, PHOTO_FINISH_MS);
+    return late === TIMED_OUT ? this.#courier.deliver({ script, patienceMs: PATIENCE_MS }, deadline) : late;
+  }
+
+  /** The window that answers is remembered. */
+  async #probeWindows(deadline: Deadline): Promise<unknown> {
+    const { arc, tabId, selectsFirst } = this.#courier;
+    const windows = await arc.directory.windowsOf(tabId, deadline);
+    const showing = windows.filter((window) => window.activeTabId === tabId);
+    const candidates = (showing.length > 0 ? showing : windows).slice(0, selectsFirst ? 1 : MOST_WINDOWS_PROBED);
+    const probes = candidates.map(({ id }) =>
+      this.#courier.deliver({ script: PROBE, patienceMs: SECOND_OPINION_MS, windowId: id }, deadline),
+    );
+    return Promise.any(probes).catch(({ errors }: AggregateError) => Promise.reject(errors[0]));
+  }
+
+  async #refuseArcPage(deadline: Deadline): Promise<void> {
+    const url = await this.#courier.arc.directory.urlOf(this.#courier.tabId, deadline);
+    if (isArcPage(url)) throw arcPage(url);
+  }
+}
+
+function describeLoss(cause: Error): string {
+  if (isGone(cause)) return 'the tab closed before it answered.';
+  if (cause instanceof Refused) return `Arc quit or failed before it answered (error ${cause.reason}).`;
+  if (cause instanceof Unanswered && cause.lastWords !== undefined) return 'osascript ended before the answer came.';
+  return 'the tab did not answer. Most likely it opened a dialog, which the person must close.';
+}
