@@ -111,6 +111,7 @@ export class Directory {
   async list(deadline: Deadline): Promise<Listing> {
     const knownBefore = [...this.#records.keys()];
     const sidebar = await this.#bridge.read('sidebar', {}, deadline);
+    if (sidebar.windows.length === 0) throw noWindow();
     const windows = (await this.#rank(sidebar.windows)).map((window) => ({
       ...window,
       positions: new Map(window.tabIds.map((id, index) => [id, index + 1])),

@@ -1,13 +1,9 @@
 import type { Deadline } from '../../core/deadline.ts';
-import { tolerate } from '../../core/errors.ts';
 import type { Script, TabLink } from '../driver.ts';
 import type { Arc } from './context.ts';
 import { Courier } from './courier.ts';
 import type { TabAddress } from './jxa/protocol.ts';
 import { Scripts } from './scripts.ts';
-
-/** `loading` reads false for a moment after a navigation is asked for, and a script sent in that moment is lost. */
-const LOAD_START_MS = 150;
 
 /** The way into a tab by Apple Events alone. */
 export class AppleEventLink implements TabLink {
@@ -32,23 +28,14 @@ export class AppleEventLink implements TabLink {
   async navigate(url: string, deadline: Deadline): Promise<void> {
     await this.#at(deadline, (tab) => this.#arc.bridge.change('navigate', { ...tab, url }, deadline));
     this.#arc.directory.record(this.#tabId).url = url;
-    await this.#awaitLoadStart(deadline);
   }
 
-  async reload(deadline: Deadline): Promise<void> {
-    await this.#at(deadline, (tab) => this.#arc.bridge.change('command', { ...tab, name: 'reload' }, deadline));
-    await this.#awaitLoadStart(deadline);
+  reload(deadline: Deadline): Promise<void> {
+    return this.#at(deadline, (tab) => this.#arc.bridge.change('command', { ...tab, name: 'reload' }, deadline));
   }
 
   stop(deadline: Deadline): Promise<void> {
     return this.#at(deadline, (tab) => this.#arc.bridge.change('command', { ...tab, name: 'stop' }, deadline));
-  }
-
-  /** Arc has the request by now, so a failure here must not be reported as the navigation's. */
-  async #awaitLoadStart(deadline: Deadline): Promise<void> {
-    await this.#at(deadline, (tab) =>
-      this.#arc.bridge.read('loading', { ...tab, waitMs: LOAD_START_MS }, deadline),
-    ).catch(tolerate('browser_unavailable', 'permission_denied'));
   }
 
   #at<T>(deadline: Deadline, use: (address: TabAddress) => Promise<T>): Promise<T> {

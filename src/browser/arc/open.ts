@@ -3,10 +3,10 @@ import { hasCode, ToolError } from '../../core/errors.ts';
 import type { OpenedTab, OpenRequest } from '../driver.ts';
 import type { Arc } from './context.ts';
 import { outcomeUnknown } from './errors.ts';
-import type { Selection } from './jxa/protocol.ts';
 import { AppleEventLink } from './link.ts';
 import { findNewTab, isStarting, NEW_TAB_URL } from './new-tab.ts';
 import { isArcPage } from './scripts.ts';
+import { restoreSelection } from './selection.ts';
 import { findSpace, requireSpace } from './spaces.ts';
 
 const WINDOWS_RETURN_MS = 8_000;
@@ -64,40 +64,22 @@ async function make(arc: Arc, request: OpenRequest, deadline: Deadline): Promise
   // From here on a tab may exist, and it must be recorded whatever becomes of the call.
   const steady = new Deadline(UNCANCELLABLE_MS);
   const keepsSelection = request.activate || agentWindow.isDedicated;
-  const putBack = async (taken: Selection) => !keepsSelection && restore(arc, windowId, before, taken, steady);
+  const putBack = async (newTabId?: string) =>
+    !keepsSelection && restoreSelection(bridge, { windowId, before, newTabId }, steady);
 
   await bridge.change('makeTab', target, steady).catch(async (error: unknown) => {
     // If only the answer was lost, the search below finds the tab.
     if (hasCode(error, 'outcome_unknown')) return;
     // Arc switches space even when it refuses the URL.
-    if (hasCode(error, 'navigation_failed')) await putBack({ spaceId: space?.id });
+    if (hasCode(error, 'navigation_failed')) await putBack();
     throw error;
   });
   const tabId = await findNewTab(bridge, target, idsBefore, steady).catch(() => undefined);
   if (!tabId) throw outcomeUnknown('Arc was asked for a new tab, but it could not be identified. See list_tabs.');
 
   Object.assign(directory.record(tabId), { windowId, location: 'unpinned', isOurs: true, url: request.url });
-  const [recording, restoring] = await Promise.allSettled([request.onCreated(tabId), putBack({ tabId })]);
+  const [recording, restoring] = await Promise.allSettled([request.onCreated(tabId), putBack(tabId)]);
   if (recording.status === 'rejected') throw recording.reason;
   const restoredUserTab = restoring.status === 'fulfilled' && restoring.value;
   return { tabId, openedIn: space?.title ?? 'main window', restoredUserTab };
-}
-
-/** Puts back what the window showed, unless the person has moved on from what Arc made it show. */
-async function restore({ bridge }: Arc, windowId: string, before: Selection, taken: Selection, deadline: Deadline) {
-  const look = () => bridge.read('selection', { windowId }, deadline);
-  let now = await look();
-  const wasTaken = taken.tabId ? now.tabId === taken.tabId : now.spaceId === taken.spaceId;
-  if (!wasTaken) return false;
-
-  // The space first, since focusing one changes the tab, and selecting a favourite does not change the space.
-  if (before.spaceId && now.spaceId !== before.spaceId) {
-    await bridge.change('focusSpace', { windowId, spaceId: before.spaceId }, deadline);
-    now = await look();
-  }
-  if (before.tabId && now.tabId !== before.tabId) {
-    await bridge.change('command', { windowId, tabId: before.tabId, name: 'select' }, deadline);
-    now = await look();
-  }
-  return before.tabId !== undefined && now.tabId === before.tabId;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import type { Script } from '../driver.ts';
-import { type Courier, Lost } from './courier.ts';
+import { type Courier, type Delivery, Lost } from './courier.ts';
 import { arcPage, isGone, outcomeUnknown, Refused, tabUnresponsive, Unanswered } from './errors.ts';
 
 const PATIENCE_MS = 2_800;
@@ -36,15 +36,17 @@ export class Scripts {
     if (isArcPage(this.#record.url)) await this.#refuseArcPage(deadline);
     // Outside the race below, since a permission prompt is no reason to suspect the tab.
     await this.#courier.arc.bridge.ensurePermission(deadline);
-    return script.changesPage ? this.#change(script, deadline) : this.#read(script, deadline);
+    const patienceMs = Math.max(PATIENCE_MS, Math.min(script.patienceMs ?? 0, deadline.remainingMs));
+    // A sleeping tab swallows a script, which would leave a change in doubt or use up a long patience.
+    const needsProbe = !this.#record.isAnswering && (script.changesPage || patienceMs > PATIENCE_MS);
+    if (needsProbe) await this.#read({ script: PROBE, patienceMs: PATIENCE_MS }, deadline);
+    const delivery = { script, patienceMs, skipsLoadingCheck: needsProbe };
+    return script.changesPage ? this.#change(delivery, deadline) : this.#read(delivery, deadline);
   }
 
-  async #change(script: Script, deadline: Deadline): Promise<string | undefined> {
-    // A sleeping tab swallows a script, and a swallowed change would leave its outcome in doubt.
-    const needsProbe = !this.#record.isAnswering;
-    if (needsProbe) await this.#read(PROBE, deadline);
+  async #change(delivery: Delivery, deadline: Deadline): Promise<string | undefined> {
     try {
-      return await this.#courier.deliver({ script, patienceMs: PATIENCE_MS, skipsLoadingCheck: needsProbe }, deadline);
+      return await this.#courier.deliver(delivery, deadline);
     } catch (error) {
       if (!(error instanceof Lost)) throw error;
       this.#record.isAnswering = false;
@@ -54,11 +56,11 @@ export class Scripts {
     }
   }
 
-  async #read(script: Script, deadline: Deadline): Promise<string | undefined> {
+  async #read(delivery: Delivery, deadline: Deadline): Promise<string | undefined> {
     const abandon = new AbortController();
     const attempts = new Deadline(deadline.remainingMs, AbortSignal.any([deadline.signal, abandon.signal]));
     try {
-      return await this.#readOrRecover(script, attempts);
+      return await this.#readOrRecover(delivery, attempts);
     } catch (error) {
       if (!(error instanceof Lost) && !isGone(error)) throw error;
       this.#record.isAnswering = false;
@@ -73,8 +75,8 @@ export class Scripts {
    * A script is lost if it meets the start of a load or goes through the wrong window. A page runs scripts in order,
    * so a later probe that is answered first proves the loss, and the read is sent once more.
    */
-  async #readOrRecover(script: Script, deadline: Deadline): Promise<string | undefined> {
-    const answer = this.#courier.deliver({ script, patienceMs: PATIENCE_MS }, deadline);
+  async #readOrRecover(delivery: Delivery, deadline: Deadline): Promise<string | undefined> {
+    const answer = this.#courier.deliver(delivery, deadline);
     const prompt = await deadline.race(answer, SUSPICION_MS);
     if (prompt !== TIMED_OUT) return prompt;
 
@@ -85,7 +87,7 @@ export class Scripts {
     });
     await Promise.race([answer, probe]);
     const late = await deadline.race(answer, PHOTO_FINISH_MS);
-    return late === TIMED_OUT ? this.#courier.deliver({ script, patienceMs: PATIENCE_MS }, deadline) : late;
+    return late === TIMED_OUT ? this.#courier.deliver(delivery, deadline) : late;
   }
 
   /** The window that answers is remembered. */

@@ -59,7 +59,6 @@ interface NSString {
 }
 
 declare function Application(name: 'Arc'): Arc;
-declare function delay(seconds: number): void;
 
 declare const ObjC: {
   import(framework: 'Foundation' | 'CoreGraphics'): void;

@@ -3,8 +3,6 @@ import { readSidebar, readUrl } from './sidebar.ts';
 import { containerAt, each, tabAt, unlessGone } from './specifiers.ts';
 import { activeSpaceOf, activeTabOf, frontWindow, screenWindows, windowsInUse } from './windows.ts';
 
-const POLL_SECONDS = 0.002;
-
 function describeSpace(space: ArcSpace) {
   return { id: space.id(), title: space.title() };
 }
@@ -40,14 +38,7 @@ export function reads(arc: Arc): Reads {
     },
     location: (address) => tabAt(arc, address).location(),
     url: (address) => readUrl(tabAt(arc, address)),
-    loading(address) {
-      const until = Date.now() + (address.waitMs ?? 0);
-      while (!tabAt(arc, address).loading()) {
-        if (Date.now() >= until) return false;
-        delay(POLL_SECONDS);
-      }
-      return true;
-    },
+    loading: (address) => tabAt(arc, address).loading(),
     screenWindows: ({ windowId }) => screenWindows(arc.windows.byId(windowId)),
   };
 }
@@ -103,6 +94,11 @@ export function changes(arc: Arc, commit: () => void): Changes {
         return true;
       });
       return shown ?? false;
+    },
+    reselect(address) {
+      if (activeTabOf(arc.windows.byId(address.windowId)) !== address.insteadOf) return;
+      commit();
+      unlessGone(() => arc.select(tabAt(arc, address)));
     },
     navigate(address) {
       const tab = tabAt(arc, address);

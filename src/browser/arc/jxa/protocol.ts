@@ -66,8 +66,7 @@ export interface Reads {
   location(args: TabAddress): string;
   /** Empty while a new tab has none. */
   url(args: TabAddress): string;
-  /** With `waitMs`, waits that long for a load to begin. */
-  loading(args: TabAddress & { waitMs?: number }): boolean;
+  loading(args: TabAddress): boolean;
   /** The CoreGraphics windows that could be this one. */
   screenWindows(args: WindowAddress): { numbers: number[]; hasTitles: boolean };
 }
@@ -84,6 +83,8 @@ export interface Changes {
   command(args: TabAddress & { name: 'select' | 'close' | 'reload' | 'stop' }): void;
   /** Selects the tab, unless it has gone or the window is not visible. */
   show(args: TabAddress): boolean;
+  /** Selects the tab only if the window still shows the other. */
+  reselect(args: TabAddress & { insteadOf?: string }): void;
   navigate(args: TabAddress & { url: string }): void;
   execute(args: TabAddress & { script: string; asksLoading: boolean }): { isLoading: boolean; result?: unknown };
 }
