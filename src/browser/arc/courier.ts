@@ -32,6 +32,9 @@ export class Lost extends Error {
   }
 }
 
+/** A change was held back: the tab is now reached through another window, and has not answered there yet. */
+export class Moved extends Error {}
+
 /** Takes one script to one tab, once. */
 export class Courier {
   /** The tab is selected in the dedicated window before each script. */
@@ -69,6 +72,7 @@ export class Courier {
 
   async #execute(address: TabAddress, delivery: Delivery, deadline: Deadline): Promise<string | undefined> {
     const { script, patienceMs, skipsLoadingCheck } = delivery;
+    if (script.changesPage && !this.arc.directory.record(this.tabId).isAnswering) throw new Moved();
     let expiry = 0;
     const args = (expires: number) => {
       expiry = expires;

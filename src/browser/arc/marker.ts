@@ -61,7 +61,7 @@ export class Marker {
     try {
       return (await new Courier(this.#arc, tabId, isOurs).deliver(delivery, deadline)) ?? '';
     } catch (error) {
-      if (error instanceof Lost || hasCode(error, 'browser_unavailable')) return '';
+      if (error instanceof Lost || hasCode(error, 'browser_unavailable', 'permission_denied')) return '';
       throw error;
     }
   }

@@ -1,5 +1,6 @@
 import { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
+import { Unanswered } from './errors.ts';
 import { type BridgeMode, Worker } from './worker.ts';
 
 const MAX_WORKERS = 6;
@@ -108,9 +109,8 @@ export class Pool {
           'Check ARC_MCP_OSASCRIPT, or set ARC_MCP_BROWSER=chromium.',
       );
     }
-    const wasKilledByAccident = outcome === false && this.#hasBeenGreeted && !worker.complaint;
-    if (wasKilledByAccident && !deadline.expired) this.restarts++;
-    else this.mode = 'one-shot';
+    if (!this.#hasBeenGreeted) this.mode = 'one-shot';
+    else if (deadline.expired || worker.complaint) throw new Unanswered(false, worker.complaint);
     return false;
   }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import type { Script } from '../driver.ts';
-import { type Courier, type Delivery, Lost } from './courier.ts';
+import { type Courier, type Delivery, Lost, Moved } from './courier.ts';
 import { arcPage, isGone, outcomeUnknown, Refused, tabUnresponsive, Unanswered } from './errors.ts';
 
 const PATIENCE_MS = 2_800;
@@ -48,6 +48,7 @@ export class Scripts {
     try {
       return await this.#courier.deliver(delivery, deadline);
     } catch (error) {
+      if (error instanceof Moved) return this.run(delivery.script, deadline);
       if (!(error instanceof Lost)) throw error;
       this.#record.isAnswering = false;
       // Arc may still run the script, which does nothing once it has expired.

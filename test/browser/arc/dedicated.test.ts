@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, it } from 'node:test';
+import { tolerate } from '../../../src/core/errors.ts';
 import { eventually } from '../../support/wait.ts';
 import { COUNT, fails, soon, useArc } from './harness.ts';
 
@@ -37,7 +38,7 @@ describe('the dedicated window', () => {
     const { link } = await rig.load('<p>Ours</p>', newAgent());
     const before = await rig.window();
     await rig.arc.person.closeWindow((await visibleWindows()).find(({ id }) => id !== rig.windowId).id);
-    assert.equal(await eventually(() => link.evaluate(COUNT, soon()).catch(() => undefined)), '1');
+    assert.equal(await eventually(() => link.evaluate(COUNT, soon()).catch(tolerate('tab_loading'))), '1');
     assert.deepEqual([(await visibleWindows()).length, await rig.window()], [2, before]);
   });
 

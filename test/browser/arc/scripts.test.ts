@@ -19,6 +19,13 @@ describe('scripts in Arc tabs', () => {
     assert.equal(await eventually(() => rig.titleOf(asleep).catch(() => undefined)), 'Woken');
   });
 
+  it('leaves no change in doubt in a tab that a restart of Arc has put to sleep', async () => {
+    const { link } = await rig.load('<p>Ours</p>');
+    await rig.arc.person.quit();
+    await rig.arc.person.launch();
+    await fails(link.evaluate(COUNT, soon()), 'tab_unresponsive');
+  });
+
   it('sends nothing to a loading tab, until it is stopped', async () => {
     const { tabId, link } = await rig.load('<p>Ours</p>');
     await link.navigate(rig.site.page(`<img src="${rig.site.hanging()}">`), soon());
