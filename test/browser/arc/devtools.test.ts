@@ -53,6 +53,7 @@ describe('DevTools on Arc', () => {
     for (const [ARC_MCP_CDP_URL, problem] of ports) {
       const driver = rig.newDriver({ ARC_MCP_CDP_URL });
       assert.equal((await driver.connect(rig.theirs, false, soon())).devtools, undefined);
+      assert.equal(await rig.titleOf(rig.theirs, driver), 'Theirs');
       assert.deepEqual(await rig.cost(() => rig.titleOf(rig.theirs, driver)), { spawns: 0, events: 2 });
       assert.match((await driver.status(soon())).devtools.problem, problem);
       assert.equal(await rootAttributes(rig.theirs), 0);
