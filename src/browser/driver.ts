@@ -79,6 +79,8 @@ export interface Script {
   source(expires: number): string;
   /** Such a script is sent at most once. */
   changesPage: boolean;
+  /** How long it may run, where that is longer than any ordinary script does. */
+  patienceMs?: number;
 }
 
 /** The way into one tab: Apple Events or a DevTools session. */

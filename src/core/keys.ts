@@ -12,6 +12,8 @@ export interface Key {
   /** What the press types, if anything. */
   text?: string;
   modifiers: Modifier[];
+  /** The editing command that the platform binds to the press, if any. */
+  command?: string;
 }
 
 const LAYOUT = new Map<string, KeyDefinition>(Object.entries(_keyDefinitions));
@@ -29,6 +31,10 @@ const ALIASES = new Map([
   ['left', 'ArrowLeft'],
   ['right', 'ArrowRight'],
 ]);
+
+const EDITING_SHORTCUTS = new Map(
+  Object.entries({ a: 'selectAll', c: 'copy', x: 'cut', v: 'paste', z: 'undo', Z: 'redo' }),
+);
 
 function isOneCharacter(text: string): boolean {
   return [...text].length === 1;
@@ -72,23 +78,11 @@ export function parseChord(chord: string, isMac: boolean): Key {
         'after any of Control+, Shift+, Alt+, Meta+ and ControlOrMeta+. To enter text, call type.',
     );
   }
-  return keyNamed(name, modifiers);
+  const key = keyNamed(name, modifiers);
+  const isShortcut = modifiers.includes(isMac ? 'Meta' : 'Control') && !modifiers.includes('Alt');
+  return { ...key, command: isShortcut ? EDITING_SHORTCUTS.get(key.key) : undefined };
 }
 
 export function keysToType(text: string): Key[] {
   return [...text.replace(/\r\n?/g, '\n')].map((character) => keyNamed(character === '\t' ? 'Tab' : character));
-}
-
-const EDITING_SHORTCUTS: Record<string, string> = {
-  a: 'selectAll',
-  c: 'copy',
-  x: 'cut',
-  v: 'paste',
-  z: 'undo',
-  Z: 'redo',
-};
-
-/** The editing command that the platform binds to a press, if any. */
-export function editingCommandOf(key: Key, isMac: boolean): string | undefined {
-  return key.modifiers.includes(isMac ? 'Meta' : 'Control') ? EDITING_SHORTCUTS[key.key] : undefined;
 }

@@ -1,9 +1,11 @@
 import { ToolError } from './errors.ts';
 
+type WordingEngine = 'text' | 'row' | 'label' | 'placeholder';
+
 /** One link of a selector; links are joined by ` >> `, and each is looked for inside the one before. */
 export type SelectorPart =
   | { engine: 'css' | 'ref' | 'testid'; value: string }
-  | { engine: 'text' | 'label' | 'placeholder'; value: string; isQuoted: boolean }
+  | { engine: WordingEngine; value: string; isQuoted: boolean }
   | { engine: 'role'; value: string; name?: string; isSubstring: boolean };
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
@@ -22,7 +24,7 @@ export function quote(text: string): string {
 function parsePart(text: string): SelectorPart {
   const bareRef = /^(?:\[(e\d+)\]|(e\d+))$/.exec(text);
   if (bareRef) return { engine: 'ref', value: bareRef[1] ?? text };
-  const [, engine, rest = ''] = /^(text|ref|role|label|placeholder|testid|css)\s*=\s*(.*)$/s.exec(text) ?? [];
+  const [, engine, rest = ''] = /^(text|row|ref|role|label|placeholder|testid|css)\s*=\s*(.*)$/s.exec(text) ?? [];
   if (engine === undefined) return { engine: 'css', value: text };
   const value = unquote(rest);
   if (!value.trim()) throw new ToolError('invalid_selector', `The selector "${text}" needs something after the =.`);
@@ -44,7 +46,7 @@ function parsePart(text: string): SelectorPart {
     case 'testid':
       return { engine, value };
     default:
-      return { engine: engine as 'text' | 'label' | 'placeholder', value, isQuoted: value !== rest };
+      return { engine: engine as WordingEngine, value, isQuoted: value !== rest };
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Envelope } from './protocol.ts';
 
 /** What the command in progress has to tell the host besides its value. */
-export type Asides = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors'>;
+export type Asides = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors' | 'passwordSelectors'>;
 
 let asides: Asides = {};
 
@@ -11,6 +11,10 @@ export function addAsides(more: Asides): void {
 
 export function addDurableSelectors(selector: string, durable: string[]): void {
   asides.durableSelectors = { ...asides.durableSelectors, [selector]: durable };
+}
+
+export function addPasswordSelector(selector: string): void {
+  asides.passwordSelectors = [...(asides.passwordSelectors ?? []), selector];
 }
 
 export function takeAsides(): Asides {

@@ -2,13 +2,13 @@ import { ToolError, toFailure } from '../core/errors.ts';
 import { refusalOf } from '../core/origins.ts';
 import { takeAsides } from './call.ts';
 import { commands } from './commands.ts';
+import { takeRecorded, watchPage } from './diagnosis/recording.ts';
 import { forgetPage } from './dom/memo.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
 import { documentId } from './reading/identity.ts';
-import { takeRecorded } from './recording.ts';
 
-export { actionSubject } from './actions/runner.ts';
+export { uploadInput } from './actions/upload.ts';
 export { foreignFrames } from './dom/roots.ts';
 
 type Command = (args: unknown, payload: unknown) => unknown;
@@ -25,6 +25,7 @@ function answer(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> 
   try {
     checkOrigin(request);
     if (location.protocol === 'file:' && request.approvedFile !== location.href) return { declined: 'unapproved-file' };
+    if (request.watch) watchPage(request.watch);
     const command = commands[request.command as keyof typeof commands] as Command;
     return { value: command(request.args, payload), recorded: takeRecorded() };
   } catch (error) {
@@ -36,10 +37,12 @@ function answer(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> 
 export function dispatch(request: PageRequest, payload?: unknown): string {
   raiseRefNumber(request.nextRef);
   forgetPage();
+  const urlBefore = location.href;
   const outcome = answer(request, payload);
   forgetPage();
   const page = {
     url: location.href,
+    urlBefore: urlBefore === location.href ? undefined : urlBefore,
     title: document.title,
     documentId,
     hidden: document.hidden,

@@ -1,7 +1,7 @@
 import type { Failure } from '../core/errors.ts';
 import type { Key } from '../core/keys.ts';
-import type { OriginPolicy } from '../core/origins.ts';
-import type { RecorderReport } from './recording.ts';
+import type { OriginPolicy, OriginRule } from '../core/origins.ts';
+import type { RecorderReport, WatchRequest } from './diagnosis/recording.ts';
 
 export interface Point {
   x: number;
@@ -14,6 +14,13 @@ export interface Target {
   exact?: boolean;
 }
 
+/** Text on its way into a field. */
+export interface Entry {
+  text: string;
+  /** The secrets in it, each with the origins that it may be given to. */
+  secrets?: { name: string; origins?: OriginRule[] }[];
+}
+
 export interface PageRequest {
   command: string;
   args: unknown;
@@ -24,11 +31,15 @@ export interface PageRequest {
   origins?: OriginPolicy;
   /** The `file:` address that the host has found to be inside the file roots. */
   approvedFile?: string;
+  /** The tab is being recorded, so a new document needs the recorder put back. */
+  watch?: WatchRequest;
 }
 
 /** What every answer says about the document that gave it. */
 export interface PageState {
   url: string;
+  /** Where the command itself changed the address. */
+  urlBefore?: string;
   title: string;
   /** Differs for every document that the tab loads. */
   documentId: string;
@@ -46,6 +57,8 @@ export interface Envelope<Value = unknown> {
   unsearchedFrames?: number;
   /** For each `ref=` selector that an action used, selectors that outlive the document, best first. */
   durableSelectors?: Record<string, string[]>;
+  /** The selectors of the password fields that an action wrote to. */
+  passwordSelectors?: string[];
   recorded?: RecorderReport;
 }
 
@@ -63,7 +76,7 @@ export interface UploadedFile {
 export type Gesture =
   | { kind: 'click'; at: Point; button: MouseButton; count: number }
   | { kind: 'move'; at: Point }
-  | { kind: 'drag'; at: Point; to: Point; steps: number }
+  | { kind: 'drag'; at: Point; path: Point[] }
   | { kind: 'insert'; text: string }
   | { kind: 'keys'; keys: Key[] }
   | { kind: 'files'; files: UploadedFile[] };

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
+import { ToolError } from '../../core/errors.ts';
 
 const COMMANDS = [
   'chromium',
@@ -41,4 +42,13 @@ export async function findChromium(): Promise<string | undefined> {
   const { getInstalledBrowsers } = await import('@puppeteer/browsers');
   const downloaded = await getInstalledBrowsers({ cacheDir: await downloadFolder() });
   return downloaded.at(-1)?.executablePath;
+}
+
+export async function requireChromium(configured: string | undefined): Promise<string> {
+  const executable = configured ? await which(configured, { nothrow: true }) : await findChromium();
+  if (executable) return executable;
+  const problem = configured
+    ? `ARC_MCP_CHROMIUM names ${configured}, which is not an executable. Correct it, or unset it and run`
+    : 'No Chrome, Chromium, Edge or Brave was found. Set ARC_MCP_CHROMIUM, or run';
+  throw new ToolError('browser_unavailable', `${problem} \`arc-control-mcp install-browser\`.`);
 }

@@ -2,9 +2,19 @@ import { computeAccessibleName } from 'dom-accessibility-api';
 import { abbreviate, foldSpace } from '../../core/text.ts';
 import { isSensitive } from './fields.ts';
 import { memoized } from './memo.ts';
-import { attribute, firstElementIn, type Root, rootOf, selectAll, shadowOf, tagOf, textContentOf } from './nodes.ts';
+import {
+  attribute,
+  firstElementIn,
+  parentOf,
+  type Root,
+  rootOf,
+  selectAll,
+  shadowOf,
+  tagOf,
+  textContentOf,
+} from './nodes.ts';
 import { FIELD_ROLES, roleOf } from './roles.ts';
-import { isVisible, styleOf } from './visibility.ts';
+import { boxOf, isVisible, styleOf } from './visibility.ts';
 
 const NAMED_BY_CONTENT = /^(?:button|link|heading|option|tab|menuitem|cell|columnheader|treeitem)$/;
 
@@ -21,15 +31,24 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   return labelsByControl(rootOf(element)).get(element) ?? [];
 }
 
-/** The visible label that stands in for a checkbox, radio or file input that its styling hides. */
-export function standInLabelOf(element: Element): HTMLLabelElement | undefined {
-  const isStylable = tagOf(element) === 'input' && /^(?:checkbox|radio|file)$/.test((element as HTMLInputElement).type);
-  return isStylable ? labelsOf(element).find(isVisible) : undefined;
+function isStylable(element: Element): boolean {
+  return tagOf(element) === 'input' && /^(?:checkbox|radio|file)$/.test((element as HTMLInputElement).type);
 }
 
-/** Visible itself, or through its label. */
+/** The visible label that stands in for a checkbox, radio or file input that its styling hides. */
+export function standInLabelOf(element: Element): HTMLLabelElement | undefined {
+  return isStylable(element) ? labelsOf(element).find(isVisible) : undefined;
+}
+
+/** A transparent input laid over a picture of one. */
+function isSeeThrough(element: Element): boolean {
+  const parent = isStylable(element) && styleOf(element).opacity === '0' ? parentOf(element) : undefined;
+  return parent !== undefined && isVisible(parent) && boxOf(element) !== undefined;
+}
+
+/** Visible itself, or through what stands in for it. */
 export function isShown(element: Element): boolean {
-  return isVisible(element) || standInLabelOf(element) !== undefined;
+  return isVisible(element) || standInLabelOf(element) !== undefined || isSeeThrough(element);
 }
 
 const HIDDEN_STYLE = { getPropertyValue: () => 'none' } as unknown as CSSStyleDeclaration;

@@ -17,7 +17,7 @@ import {
 
 const ROWS = 'tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]';
 const SPEAKS_FOR_ITSELF = 'button, select, textarea, script, style, [role=button], [role=switch], [contenteditable]';
-const DEEPEST_ROW = 8;
+export const DEEPEST_ROW = 8;
 const MOST_WORDS = 12;
 
 export function isMarkedRow(element: Element): boolean {

@@ -1,6 +1,6 @@
 import { cut, foldSpace } from '../../core/text.ts';
 import { modalLayersOf } from '../dom/modal.ts';
-import { isShown, nameOf, standInLabelOf } from '../dom/names.ts';
+import { isShown, nameOf } from '../dom/names.ts';
 import { attribute, drawnChildrenOf, is, isElement, isText, parentOf, tagOf } from '../dom/nodes.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
@@ -136,7 +136,7 @@ class Walk {
     const style = getComputedStyle(element);
     const { display } = style;
     const isHidden = display === 'none' || concealsContent(element, style);
-    if (isHidden && !(tag === 'input' && standInLabelOf(element))) return;
+    if (isHidden && !(tag === 'input' && isShown(element))) return;
 
     const role = roleOf(element) ?? '';
     const context = { ...outer, element, showsText: style.visibility === 'visible' };

@@ -6,7 +6,7 @@ import { attribute, isElement, previousElementOf, tagOf, textContentOf } from '.
 import { isControl, roleOf } from '../dom/roles.ts';
 import { distinguishingWord, rowOf, wordsOf } from '../outline/rows.ts';
 import { TEST_ID_ATTRIBUTES } from './engines.ts';
-import { findAll } from './locate.ts';
+import { matchesOf } from './locate.ts';
 
 const MOST_SELECTORS = 3;
 const LONGEST_WORDING = 80;
@@ -39,9 +39,9 @@ function rowSelectorOf(element: Element): string | undefined {
   const row = rowOf(element);
   const word = row && row !== element && distinguishingWord(row, wordsOf(row));
   if (!row || !word) return undefined;
+  const name = quote(cut(word, LONGEST_WORDING));
   const role = roleOf(row);
-  if (role) return `role=${role}[name~=${quote(cut(word, LONGEST_WORDING))}]`;
-  return undefined;
+  return role ? `role=${role}[name~=${name}]` : `row=${name}`;
 }
 
 function pathTo(element: Element): string {
@@ -63,7 +63,7 @@ function pathTo(element: Element): string {
 /** Selectors that match this element and no other, best first. Its place in the tree is the last resort. */
 export function durableSelectorsOf(element: Element): string[] {
   const matchesItAlone = (selector: string) => {
-    const found = findAll(selector);
+    const found = matchesOf(selector);
     return found.length === 1 && found[0] === element;
   };
   const row = rowSelectorOf(element);

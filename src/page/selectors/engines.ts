@@ -10,10 +10,12 @@ import {
   firstElementIn,
   isElement,
   isText,
+  lineageOf,
   matches,
   nextElementOf,
   type Root,
   renderedTextOf,
+  selectAll,
   shadowOf,
   tagOf,
   textContentOf,
@@ -21,6 +23,7 @@ import {
 import { isControl, roleOf } from '../dom/roles.ts';
 import { scopesIn, selectEverywhere } from '../dom/roots.ts';
 import { elementOfRef } from '../outline/refs.ts';
+import { DEEPEST_ROW, isMarkedRow, rowOf } from '../outline/rows.ts';
 
 export interface Hit {
   element: Element;
@@ -109,6 +112,16 @@ function byRole({ value: role, name }: Extract<SelectorPart, { engine: 'role' }>
   ]);
 }
 
+/** The rows, marked up as such or not, that say something. */
+function byRow(wanted: string, top: Scope): Hit[] {
+  const isRow = (block: Element) =>
+    isMarkedRow(block) || selectAll(block, 'a, button, input, select, [role]').some((inner) => rowOf(inner) === block);
+  return byText(wanted, top).flatMap(({ element, isExact }) => {
+    const row = [...lineageOf(element)].slice(0, DEEPEST_ROW).find(isRow);
+    return row ? [{ element: row, isExact }] : [];
+  });
+}
+
 function byLabel(wanted: string, top: Scope): Hit[] {
   const labelled = selectEverywhere(
     'input, select, textarea, button, meter, output, progress, [aria-label], [aria-labelledby]',
@@ -143,6 +156,8 @@ export function hitsOf(part: SelectorPart, top: Scope): Hit[] {
       return exactly(byCss(TEST_ID_ATTRIBUTES.map((name) => `[${name}="${CSS.escape(part.value)}"]`).join(), top));
     case 'text':
       return byText(part.value, top);
+    case 'row':
+      return byRow(part.value, top);
     case 'label':
       return byLabel(part.value, top);
     case 'placeholder':

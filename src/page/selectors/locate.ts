@@ -30,18 +30,25 @@ function rankOf({ element, isExact }: Hit, part: SelectorPart): number {
 }
 
 /** Every match, best first: visible before hidden, exact before partial, then in document order. */
-export function findAll(selector: string, exact = false, top: Root | Element = document): Element[] {
+export function matchesOf(selector: string, exact = false, top: Root | Element = document): Element[] {
   let scopes = [top];
   for (const part of parseSelector(selector)) {
-    if (part.engine === 'ref' && !isKnownRef(part.value)) addAsides({ unsearchedFrames: foreignFrames().length });
     const hits = scopes
       .flatMap((scope) => hitsOf(part, scope))
       .filter((hit) => hit.isExact || !demandsWholeMatch(part, exact));
     const ranked = hits.map((hit) => ({ element: hit.element, rank: hits.length > 1 ? rankOf(hit, part) : 0 }));
     scopes = [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ element }) => element))];
   }
-  if (scopes.length === 0) addAsides({ unsearchedFrames: foreignFrames().length });
   return scopes as Element[];
+}
+
+/** `matchesOf`, telling the host of a miss so that it can try the frames that this document cannot read. */
+export function findAll(selector: string, exact = false): Element[] {
+  const reportMiss = () => addAsides({ unsearchedFrames: foreignFrames().length });
+  if (parseSelector(selector).some((part) => part.engine === 'ref' && !isKnownRef(part.value))) reportMiss();
+  const all = matchesOf(selector, exact);
+  if (all.length === 0) reportMiss();
+  return all;
 }
 
 export function noMatch(selector: string): ToolError {

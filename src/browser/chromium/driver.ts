@@ -1,0 +1,168 @@
+import { join } from 'node:path';
+import type { Deadline } from '../../core/deadline.ts';
+import { ToolError, toFailure } from '../../core/errors.ts';
+import type { Settings } from '../../core/settings.ts';
+import type { DevToolsBrowser } from '../devtools/browser.ts';
+import { ignore } from '../devtools/protocol.ts';
+import type { Driver, DriverStatus, Listing, OpenedTab, OpenRequest, TabInfo, TabLink } from '../driver.ts';
+import { Contexts } from './contexts.ts';
+import type { LaunchedBrowser } from './launch.ts';
+import { listTabs } from './listing.ts';
+
+const CHANGE_MS = 5_000;
+
+function noSpaces(what: string): ToolError {
+  return new ToolError('unsupported', `${what} a feature of Arc, and the browser in use is Chromium.`);
+}
+
+function noSuchTab(tabId: string): ToolError {
+  return new ToolError('tab_not_found', `No tab has the id ${tabId}. Call list_tabs or open_url.`);
+}
+
+/** A Chromium of our own, launched when the first tab is opened, or the one at `ARC_MCP_CDP_URL`. */
+export class ChromiumDriver implements Driver {
+  readonly name = 'chromium';
+  #starting: Promise<LaunchedBrowser> | undefined;
+  #contexts = new Contexts();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly extraFlags: string[] = [],
+  ) {}
+
+  async #start(): Promise<LaunchedBrowser> {
+    const { cdpUrl, stateDir } = this.settings;
+    this.#contexts = new Contexts();
+    if (!cdpUrl) return (await import('./launch.ts')).launchChromium(this.settings, this.extraFlags);
+    const { DevToolsBrowser } = await import('../devtools/browser.ts');
+    const browser = await DevToolsBrowser.attachTo(cdpUrl, { downloadsDir: join(stateDir, 'downloads') });
+    return { browser, close: async () => browser.close() };
+  }
+
+  /** Starts the browser if it is not running, and again if it has died. */
+  async browser(): Promise<DevToolsBrowser> {
+    const attempt = this.#starting;
+    const started = await attempt?.catch(ignore);
+    if (started?.browser.isConnected) return started.browser;
+    if (this.#starting === attempt) {
+      this.#starting = Promise.resolve(started?.close()).then(() => this.#start());
+    }
+    return (await (this.#starting as Promise<LaunchedBrowser>)).browser;
+  }
+
+  /** A browser that we have yet to launch has no tabs to ask about. */
+  async #running(): Promise<DevToolsBrowser | undefined> {
+    if (this.settings.cdpUrl) return this.browser();
+    const started = await this.#starting?.catch(ignore);
+    return started?.browser.isConnected ? started.browser : undefined;
+  }
+
+  async #holding(tabId: string): Promise<DevToolsBrowser> {
+    const browser = await this.#running();
+    if (!browser) throw noSuchTab(tabId);
+    return browser;
+  }
+
+  async status(): Promise<DriverStatus> {
+    const { cdpUrl, chromium } = this.settings;
+    const status = {
+      isolation: cdpUrl ? 'shared-window' : 'own-browser',
+      agentSpace: null,
+      workerRestarts: 0,
+    } as const;
+    try {
+      const browser = await this.#running();
+      if (browser) return { ...status, version: (await browser.connection.send('Browser.getVersion')).product };
+      await (await import('./find.ts')).requireChromium(chromium);
+      return status;
+    } catch (error) {
+      return { ...status, problem: toFailure(error) };
+    }
+  }
+
+  async listTabs(): Promise<Listing> {
+    const browser = await this.#running();
+    return { tabs: browser ? await listTabs(browser) : [], isComplete: true };
+  }
+
+  async describeTab(tabId: string): Promise<TabInfo> {
+    const { connection } = await this.#holding(tabId);
+    const found = await connection.send('Target.getTargetInfo', { targetId: tabId }).catch(ignore);
+    if (found?.targetInfo.type !== 'page') throw noSuchTab(tabId);
+    return { id: tabId, title: found.targetInfo.title, url: found.targetInfo.url, location: 'unpinned' };
+  }
+
+  async locationOf(): Promise<'unpinned'> {
+    return 'unpinned';
+  }
+
+  async activeTabId(): Promise<string | undefined> {
+    return (await this.listTabs()).tabs.find((tab) => tab.isActive)?.id;
+  }
+
+  async openTab({ space, activate, context, onCreated }: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
+    if (space !== undefined) throw noSpaces('Spaces are');
+    const browser = await this.browser();
+    deadline.throwIfCancelled();
+    const browserContextId =
+      context && !this.settings.profile ? await this.#contexts.named(context, browser) : undefined;
+    const request = { url: 'about:blank', background: !activate, browserContextId };
+    const { targetId } = await browser.connection.send('Target.createTarget', request);
+    if (context) this.#contexts.addTab(context, targetId);
+    await onCreated(targetId);
+    return { tabId: targetId, openedIn: 'main window', restoredUserTab: false, isBlank: true };
+  }
+
+  async closeTab(tabId: string, deadline: Deadline): Promise<void> {
+    await this.describeTab(tabId);
+    const browser = await this.#holding(tabId);
+    // Asked again at each look, since a request that meets a committing navigation is dropped.
+    const isGone = async () => {
+      await browser.connection.send('Target.closeTarget', { targetId: tabId }).catch(ignore);
+      return (await this.describeTab(tabId).catch(ignore)) === undefined || undefined;
+    };
+    if (!(await deadline.within(CHANGE_MS).poll(isGone))) {
+      throw new ToolError(
+        'outcome_unknown',
+        'The tab was asked to close and is still open. Call list_tabs to see if it goes.',
+      );
+    }
+    await this.#contexts.removeTab(tabId, browser);
+  }
+
+  async selectTab(tabId: string, _raise: boolean, deadline: Deadline): Promise<void> {
+    await this.describeTab(tabId);
+    await (await this.#holding(tabId)).connection.send('Target.activateTarget', { targetId: tabId });
+    const isSelected = async () => (await this.listTabs()).tabs.find((tab) => tab.id === tabId && tab.isActive);
+    if (!(await deadline.within(CHANGE_MS).poll(isSelected))) {
+      throw new ToolError(
+        'outcome_unknown',
+        'The browser was asked to select the tab, and does not show it as selected.',
+      );
+    }
+  }
+
+  async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {
+    return (await this.#holding(tabId)).attach(tabId, isOurs, deadline);
+  }
+
+  async tabIdOfTarget(targetId: string): Promise<string> {
+    return targetId;
+  }
+
+  async openLittleArc(): Promise<never> {
+    throw noSpaces('Little Arc is');
+  }
+
+  async focusSpace(): Promise<never> {
+    throw noSpaces('Spaces are');
+  }
+
+  async listSpaces(): Promise<never> {
+    throw noSpaces('Spaces are');
+  }
+
+  async close(): Promise<void> {
+    await (await this.#starting?.catch(ignore))?.close();
+  }
+}

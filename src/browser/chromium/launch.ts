@@ -1,0 +1,135 @@
+import { once } from 'node:events';
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { execa } from 'execa';
+import { PipeTransport } from 'puppeteer-core/internal/node/PipeTransport.js';
+import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import { ToolError } from '../../core/errors.ts';
+import { isRunning } from '../../core/processes.ts';
+import type { Settings } from '../../core/settings.ts';
+import { DevToolsBrowser } from '../devtools/browser.ts';
+import { ignore } from '../devtools/protocol.ts';
+import { requireChromium } from './find.ts';
+
+const PROFILE_PREFIX = 'arc-control-profile-';
+const START_MS = 30_000;
+const GRACEFUL_EXIT_MS = 900;
+
+const FLAGS = [
+  '--remote-debugging-pipe',
+  '--no-startup-window',
+  '--no-first-run',
+  '--no-default-browser-check',
+  '--window-size=1280,900',
+  '--disable-dev-shm-usage',
+  // The browser talks to no one but the sites that it is sent to.
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-default-apps',
+  '--disable-sync',
+  '--disable-breakpad',
+  '--disable-domain-reliability',
+  '--no-pings',
+  // Without it, a picture of a background tab waits for a frame that never comes.
+  '--enable-features=CDPScreenshotNewSurface',
+  `--disable-features=${[
+    'Translate',
+    'MediaRouter',
+    'OptimizationHints',
+    'AutofillServerCommunication',
+    'NetworkTimeServiceQuerying',
+    // Pages of the browser's own interface, each of which costs a process.
+    'WebUIOmniboxPopup',
+    'WebUIOmniboxAimPopup',
+    'PreloadTopChromeWebUI',
+    // A restored page would replay its console, and skip the load that a caller waits for.
+    'BackForwardCache',
+    // The first input to a page would be dropped until it has drawn.
+    'PaintHolding',
+  ].join()}`,
+];
+const THROW_AWAY_FLAGS = ['--password-store=basic', '--use-mock-keychain', '--disable-extensions'];
+
+export interface LaunchedBrowser {
+  browser: DevToolsBrowser;
+  close(): Promise<void>;
+}
+
+/** A server that was killed could not remove its profile. */
+async function sweepProfiles(): Promise<void> {
+  for (const name of await readdir(tmpdir())) {
+    const pid = name.startsWith(PROFILE_PREFIX) ? Number.parseInt(name.slice(PROFILE_PREFIX.length), 10) : 0;
+    if (pid && !isRunning(pid)) await rm(join(tmpdir(), name), { recursive: true, force: true });
+  }
+}
+
+function startFailure(executable: string, output: string, settings: Settings): ToolError {
+  const isProfileTaken = settings.profile && /Singleton|existing browser session/.test(output);
+  const remedy = isProfileTaken
+    ? 'Another Chromium is using ARC_MCP_PROFILE: close it, or give each server a folder of its own.'
+    : 'Check ARC_MCP_CHROMIUM, or run `arc-control-mcp install-browser`.';
+  return new ToolError(
+    'browser_unavailable',
+    `${executable} did not start. ${remedy} ${output.trim().slice(-400)}`.trim(),
+  );
+}
+
+/** Over a pipe no other program can reach the browser, and it quits when we do, however we do. */
+export async function launchChromium(settings: Settings, extraFlags: string[]): Promise<LaunchedBrowser> {
+  const executable = await requireChromium(settings.chromium);
+  const profile = settings.profile ?? (await mkdtemp(join(tmpdir(), `${PROFILE_PREFIX}${process.pid}-`)));
+  const flags = [
+    ...FLAGS,
+    ...extraFlags,
+    `--user-data-dir=${profile}`,
+    ...(settings.profile ? [] : THROW_AWAY_FLAGS),
+    ...(settings.headless ? ['--headless', '--mute-audio', '--hide-scrollbars'] : []),
+    // Chromium refuses to start its sandbox as root.
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+  ];
+  const child = execa(executable, flags, {
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    buffer: false,
+    reject: false,
+    detached: process.platform !== 'win32',
+  });
+  let output = '';
+  const remember = (chunk: unknown) => {
+    output = `${output}${chunk}`.slice(-2_000);
+  };
+  child.stderr?.on('data', remember);
+  child.on('error', remember);
+  const exited = once(child, 'exit').catch(ignore);
+
+  const [, , , toBrowser, fromBrowser] = child.stdio as unknown[];
+  const browser = new DevToolsBrowser(new PipeTransport(toBrowser as Writable, fromBrowser as Readable), {
+    downloadsDir: join(settings.stateDir, 'downloads'),
+    isOwnBrowser: true,
+  });
+  const close = async () => {
+    // Only a profile that is kept needs the time to be written out.
+    if (settings.profile && browser.isConnected) {
+      browser.connection.send('Browser.close').catch(ignore);
+      await new Deadline(GRACEFUL_EXIT_MS).race(exited);
+    }
+    browser.close();
+    try {
+      if (child.pid) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      child.kill('SIGKILL');
+    }
+    await exited;
+    if (!settings.profile) await rm(profile, { recursive: true, force: true, maxRetries: 3 }).catch(ignore);
+  };
+
+  const greeting = browser.connection.send('Browser.getVersion').catch(ignore);
+  const version = await new Deadline(START_MS).race(Promise.race([greeting, exited.then(ignore)]));
+  if (!version || version === TIMED_OUT) {
+    await close();
+    throw startFailure(executable, output, settings);
+  }
+  sweepProfiles().catch(ignore);
+  return { browser, close };
+}

@@ -1,0 +1,39 @@
+import type { DevToolsBrowser } from '../devtools/browser.ts';
+import { ignore, type Protocol } from '../devtools/protocol.ts';
+import type { TabRow } from '../driver.ts';
+
+type Target = Protocol.Target.TargetInfo & { embedderData?: { tabActive?: boolean; tabStripIndex?: number } };
+
+/** Lists tabs from what the browser process knows, so that no page is asked or woken. */
+export async function listTabs(browser: DevToolsBrowser): Promise<TabRow[]> {
+  const { connection } = browser;
+  const [pages, { targetInfos }] = await Promise.all([
+    browser.pageTargets(),
+    connection.send('Target.getTargets', { filter: [{ type: 'tab' }] }),
+  ]);
+  const windowOf = (targetId: string) => connection.send('Browser.getWindowForTarget', { targetId }).catch(ignore);
+  const windows = await Promise.all(pages.map((page) => windowOf(page.targetId)));
+
+  // Only a "tab" target knows its place in the strip, and nothing but its address and title links it to its page.
+  const strip: Target[] = targetInfos;
+  const rows = pages.flatMap((page, index) => {
+    const twin = strip.findIndex(({ url, title }) => url === page.url && title === page.title);
+    const place = twin < 0 ? undefined : strip.splice(twin, 1)[0]?.embedderData;
+    const windowId = windows[index]?.windowId;
+    return windowId === undefined ? [] : [{ page, windowId: String(windowId), place }];
+  });
+  const windowIds = [...new Set(rows.map((row) => row.windowId))].sort();
+  return rows
+    .map(({ page, windowId, place }, index) => ({
+      id: page.targetId,
+      title: page.title,
+      url: page.url,
+      location: 'unpinned' as const,
+      space: null,
+      windowId,
+      windowIndex: windowIds.indexOf(windowId) + 1,
+      tabIndex: (place?.tabStripIndex ?? index) + 1,
+      isActive: place?.tabActive ?? false,
+    }))
+    .sort((a, b) => a.windowIndex - b.windowIndex || a.tabIndex - b.tabIndex);
+}

@@ -1,0 +1,68 @@
+import { constants, copyFile, rm } from 'node:fs/promises';
+import { basename, join, parse } from 'node:path';
+import type { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
+import { makePrivateFolder } from '../../core/files.ts';
+import { ignore } from './protocol.ts';
+
+const MOST_REMEMBERED = 50;
+
+export interface Download {
+  guid: string;
+  frameId: string;
+  name: string;
+  startedAt: number;
+  /** Settles with where the browser put the file, or with nothing if the download failed. */
+  saved: Promise<string | undefined>;
+}
+
+/** The browser's downloads. Only one that an action of ours started is ever touched. */
+export class Downloads {
+  readonly recent: Download[] = [];
+  readonly #finishers = new Map<string, (path: string | undefined) => void>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly folder: string,
+    private readonly isOwnBrowser: boolean,
+  ) {
+    connection.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename }) => {
+      const saved = new Promise<string | undefined>((resolve) => this.#finishers.set(guid, resolve));
+      this.recent.push({ guid, frameId, name: basename(suggestedFilename), startedAt: Date.now(), saved });
+      if (this.recent.length > MOST_REMEMBERED) this.recent.shift();
+    });
+    connection.on('Browser.downloadProgress', ({ guid, state, filePath }) => {
+      if (state === 'inProgress') return;
+      this.#finishers.get(guid)?.(state === 'completed' ? (filePath ?? join(folder, guid)) : undefined);
+      this.#finishers.delete(guid);
+    });
+    this.enable();
+  }
+
+  /** In someone else's browser, their own downloads must go where they always do. */
+  enable(browserContextId?: string): void {
+    const placing = this.isOwnBrowser
+      ? ({ behavior: 'allowAndName', downloadPath: this.folder } as const)
+      : ({ behavior: 'default' } as const);
+    this.connection
+      .send('Browser.setDownloadBehavior', { ...placing, browserContextId, eventsEnabled: true })
+      .catch(ignore);
+  }
+
+  /** Moves a download into our folder once it is whole, under a name that no earlier one has. */
+  async collect(download: Download): Promise<string | undefined> {
+    const source = await download.saved;
+    if (!source) return undefined;
+    await makePrivateFolder(this.folder);
+    const { name, ext } = parse(download.name);
+    for (let copy = 1; ; copy++) {
+      const path = join(this.folder, copy === 1 ? download.name : `${name} (${copy})${ext}`);
+      try {
+        await copyFile(source, path, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+        await rm(source);
+        return path;
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'EEXIST') return source;
+      }
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import type { Deadline } from '../../core/deadline.ts';
+import { messageOf, ToolError } from '../../core/errors.ts';
+import type { Script } from '../driver.ts';
+import { ignore, type Protocol, USUAL_PATIENCE_MS } from './protocol.ts';
+import type { DevToolsTab } from './tab.ts';
+import type { Worlds } from './worlds.ts';
+
+const WAS_NOT_RUN = /uniqueContextId not found|Cannot find context/;
+const WAS_CUT_OFF = /context was destroyed|navigated or closed|Not attached to an active page/;
+
+const betweenDocuments = () => new ToolError('tab_loading', 'The tab is between two pages.');
+
+/** One frame of a tab, in whichever process it runs. */
+export class DevToolsFrame {
+  constructor(
+    readonly tab: DevToolsTab,
+    readonly worlds: Worlds,
+    readonly id: string,
+  ) {}
+
+  async #run(expression: string, returnByValue: boolean): Promise<Protocol.Runtime.RemoteObject> {
+    const uniqueContextId = await this.worlds.isolatedIn(this.id).catch((error: unknown) => {
+      throw /No frame|Session closed/.test(messageOf(error)) && this !== this.tab.mainFrame
+        ? frameGone()
+        : betweenDocuments();
+    });
+    if (!uniqueContextId) throw betweenDocuments();
+    try {
+      const request = { expression, uniqueContextId, returnByValue, silent: true };
+      return (await this.worlds.session.send('Runtime.evaluate', request)).result;
+    } catch (error) {
+      if (this.worlds.session.detached && this !== this.tab.mainFrame) throw frameGone();
+      if (!WAS_NOT_RUN.test(messageOf(error))) throw error;
+      this.worlds.forget(uniqueContextId);
+      throw betweenDocuments();
+    }
+  }
+
+  async evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
+    const { changesPage } = script;
+    const patienceMs = script.patienceMs ?? USUAL_PATIENCE_MS;
+    const run = () => this.#run(script.source(Date.now() + patienceMs), true);
+    try {
+      const { value } = await this.tab.ask(run, deadline, { changesPage, patienceMs });
+      return typeof value === 'string' ? value : undefined;
+    } catch (error) {
+      if (error instanceof ToolError || !WAS_CUT_OFF.test(messageOf(error))) throw error;
+      if (!changesPage) throw betweenDocuments();
+      throw new ToolError(
+        'outcome_unknown',
+        'The page navigated in the middle of the call. Look at it before you repeat anything.',
+      );
+    }
+  }
+
+  /** Starts a script in the page's own world, whatever its Content Security Policy. */
+  async startInMainWorld(expression: string, deadline: Deadline, patienceMs: number): Promise<void> {
+    const uniqueContextId = this.worlds.mainIn(this.id);
+    if (!uniqueContextId) throw betweenDocuments();
+    const start = () => this.worlds.session.send('Runtime.evaluate', { expression, uniqueContextId, silent: true });
+    await this.tab.ask(start, deadline, { changesPage: true, patienceMs });
+  }
+
+  /** Lends `use` a handle on the element that an expression gives. */
+  async withElement<Result>(
+    expression: string,
+    use: (objectId: string) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    const { objectId } = await this.#run(expression, false);
+    if (!objectId) return undefined;
+    try {
+      return await use(objectId);
+    } finally {
+      this.worlds.session.send('Runtime.releaseObject', { objectId }).catch(ignore);
+    }
+  }
+
+  /** The frame inside the frame element that an expression gives. */
+  async childIn(expression: string, deadline: Deadline): Promise<DevToolsFrame | undefined> {
+    const describe = (objectId: string) => this.worlds.session.send('DOM.describeNode', { objectId });
+    const described = await this.tab.ask(() => this.withElement(expression, describe), deadline);
+    const id = described?.node.frameId;
+    return id ? new DevToolsFrame(this.tab, this.tab.worldsByFrame.get(id) ?? this.worlds, id) : undefined;
+  }
+}
+
+function frameGone(): ToolError {
+  return new ToolError('stale_ref', 'The frame has gone from the page. Take a new snapshot.', { isFrameGone: true });
+}

@@ -1,0 +1,69 @@
+import type { Pulse, Session } from './protocol.ts';
+
+export interface Dialog {
+  type: string;
+  message: string;
+  defaultPrompt?: string;
+}
+
+/** Where a tab stands, as its events tell: loading, held by a dialog, or crashed. */
+export class Lifecycle {
+  dialog: Dialog | undefined;
+  isLoading = false;
+  /** A navigation has begun and not committed. Until then the browser holds back all that is sent to the page. */
+  pendingUrl: string | undefined;
+  /** Why the latest navigation failed. */
+  failure: string | undefined;
+  popupUrl: string | undefined;
+  hasCrashed = false;
+  /** Each of these only grows, so that a caller can tell what has happened since it last looked. */
+  commits = 0;
+  departures = 0;
+  popups = 0;
+  #pendingLoader: string | undefined;
+
+  constructor(
+    session: Session,
+    mainFrameId: string,
+    private readonly pulse: Pulse,
+  ) {
+    const onMainFrame = (frameId: string, change: Partial<Lifecycle>) => {
+      if (frameId === mainFrameId) this.update(change);
+    };
+    session.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
+      if (disposition === 'currentTab') onMainFrame(frameId, { departures: this.departures + 1 });
+      else if (disposition !== 'download') this.update({ popups: this.popups + 1, popupUrl: url });
+    });
+    session.on('Page.windowOpen', () => this.update({ popups: this.popups + 1 }));
+    session.on('Page.frameStartedNavigating', ({ frameId, url, loaderId, navigationType }) => {
+      if (frameId !== mainFrameId || /sameDocument/i.test(navigationType)) return;
+      this.#pendingLoader = loaderId;
+      this.update({ pendingUrl: url, isLoading: true, failure: undefined });
+    });
+    session.on('Network.loadingFailed', ({ requestId, errorText, canceled }) => {
+      if (requestId !== this.#pendingLoader) return;
+      this.update(canceled ? { pendingUrl: undefined, failure: errorText } : { failure: errorText });
+    });
+    session.on('Page.frameNavigated', ({ frame }) => {
+      onMainFrame(frame.id, { pendingUrl: undefined, hasCrashed: false, commits: this.commits + 1 });
+    });
+    session.on('Page.frameStartedLoading', ({ frameId }) => onMainFrame(frameId, { isLoading: true }));
+    session.on('Page.frameStoppedLoading', ({ frameId }) => {
+      onMainFrame(frameId, { isLoading: false, pendingUrl: undefined });
+    });
+    session.on('Page.loadEventFired', () => this.update({ isLoading: this.pendingUrl !== undefined }));
+    session.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt }) => {
+      this.update({ dialog: { type, message: message.slice(0, 1_000), defaultPrompt: defaultPrompt || undefined } });
+    });
+    session.on('Page.javascriptDialogClosed', () => this.update({ dialog: undefined }));
+    session.on('Inspector.targetCrashed', () => {
+      this.update({ hasCrashed: true, isLoading: false, pendingUrl: undefined, dialog: undefined });
+    });
+    session.on('Inspector.targetReloadedAfterCrash', () => this.update({ hasCrashed: false }));
+  }
+
+  update(change: Partial<Lifecycle>): void {
+    Object.assign(this, change);
+    this.pulse.beat();
+  }
+}

@@ -1,0 +1,100 @@
+import { abbreviate } from '../../core/text.ts';
+import type { RequestEntry, TabLog } from '../log.ts';
+import type { Protocol, Pulse, Session } from './protocol.ts';
+
+const MOST_OPEN = 1_000;
+/** The kinds of request whose answer may change what the page says. */
+const AWAITED_TYPES = new Set(['document', 'xhr', 'fetch', 'script', 'stylesheet']);
+/** A body that the page never reads never finishes, so a response that has gone quiet counts as ended. */
+const QUIET_BODY_MS = 100;
+
+interface OpenRequest {
+  entry: RequestEntry;
+  number: number;
+  /** On the browser's own clock, in seconds. */
+  startedAt: number;
+  lastHeardAt?: number;
+}
+
+function bounded(headers: Protocol.Network.Headers): Record<string, string> {
+  const entries = Object.entries(headers).filter(([name]) => !name.startsWith(':'));
+  return Object.fromEntries(entries.slice(0, 50).map(([name, value]) => [name.toLowerCase(), abbreviate(value, 500)]));
+}
+
+/** Writes a tab's requests to its log, and knows which are still in flight. */
+export class Network {
+  /** How many requests have begun: a mark to ask `isBusySince` about. */
+  count = 0;
+  readonly #open = new Map<string, OpenRequest>();
+
+  constructor(
+    private readonly log: TabLog,
+    private readonly pulse: Pulse,
+  ) {}
+
+  isBusySince(mark: number): boolean {
+    return [...this.#open.values()].some(({ entry, number, lastHeardAt }) => {
+      const isQuiet = lastHeardAt !== undefined && Date.now() - lastHeardAt > QUIET_BODY_MS;
+      return number > mark && AWAITED_TYPES.has(entry.type) && !isQuiet;
+    });
+  }
+
+  #respond(id: string, response: Protocol.Network.Response, timestamp: number): void {
+    const open = this.#open.get(id);
+    if (!open) return;
+    open.entry.status = response.status;
+    open.entry.responseHeaders = bounded(response.headers);
+    open.entry.durationMs = Math.round((timestamp - open.startedAt) * 1_000);
+    open.lastHeardAt = Date.now();
+  }
+
+  #end(id: string, timestamp: number, error?: string): void {
+    const open = this.#open.get(id);
+    if (!open) return;
+    this.#open.delete(id);
+    // A page that has the status it wanted may drop the body, which is no failure.
+    if (error !== 'net::ERR_ABORTED' || open.entry.status === undefined) {
+      open.entry.error = error;
+      open.entry.durationMs = Math.round((timestamp - open.startedAt) * 1_000);
+    }
+    this.pulse.beat();
+  }
+
+  listenTo(session: Session): void {
+    session.on('Network.requestWillBeSent', (event) => {
+      const { requestId, request, timestamp } = event;
+      if (event.redirectResponse) this.#respond(requestId, event.redirectResponse, timestamp);
+      const isBrowsersOwn = event.type === 'Other' && request.url.endsWith('/favicon.ico');
+      if (isBrowsersOwn || !/^(?:https?|file):/.test(request.url)) return;
+      const entry = {
+        method: request.method,
+        url: abbreviate(request.url, 2_000),
+        type: (event.type ?? 'Other').toLowerCase(),
+        requestHeaders: bounded(request.headers),
+        time: event.wallTime * 1_000,
+        source: abbreviate(event.documentURL, 300),
+      };
+      this.log.addRequest(entry);
+      this.#open.set(requestId, { entry, number: ++this.count, startedAt: timestamp });
+      if (this.#open.size > MOST_OPEN) this.#open.delete(this.#open.keys().next().value ?? '');
+    });
+    session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
+      const open = this.#open.get(requestId);
+      if (open) open.entry.requestHeaders = bounded(headers);
+    });
+    session.on('Network.responseReceived', ({ requestId, response, timestamp }) => {
+      this.#respond(requestId, response, timestamp);
+    });
+    session.on('Network.dataReceived', ({ requestId }) => {
+      const open = this.#open.get(requestId);
+      if (open) open.lastHeardAt = Date.now();
+    });
+    session.on('Network.loadingFinished', ({ requestId, timestamp }) => this.#end(requestId, timestamp));
+    session.on('Network.loadingFailed', ({ requestId, timestamp, errorText, blockedReason, corsErrorStatus }) => {
+      const blocked = corsErrorStatus
+        ? `CORS: ${corsErrorStatus.corsError}`
+        : blockedReason && `blocked: ${blockedReason}`;
+      this.#end(requestId, timestamp, blocked ?? errorText);
+    });
+  }
+}

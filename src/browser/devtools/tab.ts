@@ -1,0 +1,205 @@
+import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import { ToolError } from '../../core/errors.ts';
+import type { Interruption } from '../action.ts';
+import type { Script, TabLink } from '../driver.ts';
+import { TabLog } from '../log.ts';
+import type { DevToolsBrowser } from './browser.ts';
+import { recordConsole } from './console.ts';
+import { DevToolsFrame } from './frame.ts';
+import { Lifecycle } from './lifecycle.ts';
+import { Network } from './network.ts';
+import { ignore, Pulse, type Session, USUAL_PATIENCE_MS } from './protocol.ts';
+import { Worlds } from './worlds.ts';
+
+/** One tab's DevTools session, with those of its frames that run in other processes. */
+export class DevToolsTab implements TabLink {
+  readonly devtools = this;
+  readonly pulse = new Pulse();
+  readonly log = new TabLog();
+  readonly network = new Network(this.log, this.pulse);
+  readonly state: Lifecycle;
+  readonly mainFrame: DevToolsFrame;
+  readonly worldsByFrame = new Map<string, Worlds>();
+  /** Epoch milliseconds. What the tab did before then was not seen. */
+  readonly attachedAt = Date.now();
+  /** The action that a dialog interrupted, so that answering it can tell what followed. */
+  interruption: Interruption | undefined;
+  /** It was made blank and attached before its first page, so its log has everything. */
+  isWatchedFromBirth = false;
+  #unanswered = 0;
+  #keepsFocus = false;
+
+  constructor(
+    readonly browser: DevToolsBrowser,
+    readonly session: Session,
+    readonly targetId: string,
+  ) {
+    this.state = new Lifecycle(session, targetId, this.pulse);
+    this.mainFrame = new DevToolsFrame(this, this.#adopt(session, targetId), targetId);
+    session.send('Inspector.enable').catch(ignore);
+  }
+
+  /** Nothing here is awaited: a tab that is asleep or held by a dialog would never answer. */
+  #adopt(session: Session, frameId: string): Worlds {
+    const worlds = new Worlds(session, frameId);
+    this.worldsByFrame.set(frameId, worlds);
+    recordConsole(session, this.log, worlds.documentOf);
+    this.network.listenTo(session);
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      const child = session.connection()?.session(sessionId);
+      if (child) this.#adopt(child, targetInfo.targetId);
+    });
+    session.on('Target.detachedFromTarget', () => {
+      for (const [id, each] of this.worldsByFrame) {
+        if (each.session.detached) this.worldsByFrame.delete(id);
+      }
+    });
+    for (const domain of ['Page', 'Runtime', 'Log', 'Network'] as const) session.send(`${domain}.enable`).catch(ignore);
+    const frames = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: 'iframe' }] };
+    session.send('Target.setAutoAttach', frames).catch(ignore);
+    return worlds;
+  }
+
+  get isClosed(): boolean {
+    return this.session.detached;
+  }
+
+  /** Why nothing sent to the page would be answered now. */
+  obstacle(): ToolError | undefined {
+    const { dialog, hasCrashed } = this.state;
+    if (!this.browser.isConnected) {
+      return new ToolError(
+        'browser_unavailable',
+        'The browser has quit, and its tabs with it. Call open_url to start again.',
+      );
+    }
+    if (this.isClosed) return new ToolError('tab_not_found', 'The tab has been closed. Call list_tabs or open_url.');
+    if (hasCrashed)
+      return new ToolError('tab_unresponsive', 'The page in this tab has crashed. Call reload_tab or close_tab.');
+    return (
+      dialog &&
+      new ToolError('dialog_open', `A ${dialog.type} dialog is open in this tab. Call handle_dialog.`, { dialog })
+    );
+  }
+
+  /** Sends something that the page itself must answer, and gives up as soon as it is clear that it will not. */
+  async ask<Answer>(
+    send: () => Promise<Answer>,
+    deadline: Deadline,
+    { changesPage = false, patienceMs = USUAL_PATIENCE_MS } = {},
+  ): Promise<Answer> {
+    const loading = () =>
+      this.state.pendingUrl !== undefined && new ToolError('tab_loading', 'The tab is loading a page.');
+    const atOnce = this.obstacle() ?? loading();
+    if (atOnce) throw atOnce;
+
+    let stopListening = () => {};
+    const interruption = new Promise<never>((_, reject) => {
+      stopListening = this.pulse.listen(() => {
+        const reason = this.obstacle() ?? (!changesPage && loading());
+        if (reason) reject(reason);
+      });
+    });
+    this.#unanswered++;
+    const answer = send().finally(() => this.#unanswered--);
+    try {
+      const outcome = await deadline.race(Promise.race([answer, interruption]), patienceMs);
+      if (outcome !== TIMED_OUT) return outcome;
+    } catch (error) {
+      deadline.throwIfCancelled();
+      throw this.obstacle() ?? error;
+    } finally {
+      stopListening();
+    }
+    const cause = 'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab.';
+    throw changesPage
+      ? new ToolError('outcome_unknown', `The tab did not answer, so it is not known what happened. ${cause}`)
+      : new ToolError('tab_unresponsive', `The tab does not answer. ${cause}`);
+  }
+
+  evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
+    return this.mainFrame.evaluate(script, deadline);
+  }
+
+  async isLoading(): Promise<boolean> {
+    return this.state.isLoading && !this.isClosed;
+  }
+
+  #requireFreeToLeave(): void {
+    const obstacle = this.obstacle();
+    if (obstacle && !this.state.hasCrashed) throw obstacle;
+    this.state.update({ isLoading: true, failure: undefined });
+  }
+
+  async navigate(url: string): Promise<void> {
+    this.#requireFreeToLeave();
+    const fail = (failure: string) => this.state.update({ isLoading: this.state.pendingUrl !== undefined, failure });
+    this.session.send('Page.navigate', { url }).then(
+      ({ errorText }) => errorText && fail(errorText),
+      (error: Error) => fail(error.message),
+    );
+  }
+
+  async reload(): Promise<void> {
+    this.#requireFreeToLeave();
+    this.session.send('Page.reload').catch(() => this.state.update({ isLoading: false }));
+  }
+
+  /** False if the history has no such entry. */
+  async traverse(delta: number): Promise<boolean> {
+    const { currentIndex, entries } = await this.session.send('Page.getNavigationHistory');
+    const entry = entries[currentIndex + delta];
+    if (!entry) return false;
+    this.#requireFreeToLeave();
+    await this.session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
+    return true;
+  }
+
+  get isStuck(): boolean {
+    return this.#unanswered > 0 && !this.obstacle() && this.state.pendingUrl === undefined;
+  }
+
+  /** Ends a script that is keeping the page from answering. With none running, the next one would be ended instead. */
+  async endRunningScript(deadline: Deadline): Promise<void> {
+    if (!this.isStuck) return;
+    await deadline.race(this.session.send('Runtime.terminateExecution').catch(ignore), 1_000);
+  }
+
+  async stop(deadline: Deadline): Promise<void> {
+    await this.endRunningScript(deadline);
+    await deadline.race(this.session.send('Page.stopLoading').catch(ignore), 1_000);
+  }
+
+  async answerDialog(accept: boolean, promptText?: string): Promise<void> {
+    const { dialog } = this.state;
+    await this.session.send('Page.handleJavaScriptDialog', { accept, promptText: promptText ?? dialog?.defaultPrompt });
+    if (this.state.dialog === dialog) this.state.update({ dialog: undefined });
+  }
+
+  #emulateFocus(enabled: boolean): void {
+    this.session.send('Emulation.setFocusEmulationEnabled', { enabled }).catch(ignore);
+  }
+
+  /** A tab of ours behaves as if it were in front for as long as it lives. */
+  keepFocus(): void {
+    if (!this.#keepsFocus) this.#emulateFocus(true);
+    this.#keepsFocus = true;
+  }
+
+  /** A background tab takes no input and draws nothing. One of the person's is woken only for the moment. */
+  async whileAwake<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#keepsFocus) return work();
+    this.#emulateFocus(true);
+    return work().finally(() => this.#emulateFocus(this.#keepsFocus));
+  }
+
+  /** The blank page that the tab was made on is no place to go back to. */
+  forgetBlankPage(): void {
+    this.isWatchedFromBirth = true;
+    const stop = this.pulse.listen(() => {
+      if (this.state.commits === 0) return;
+      stop();
+      this.session.send('Page.resetNavigationHistory').catch(ignore);
+    });
+  }
+}

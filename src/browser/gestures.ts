@@ -1,0 +1,52 @@
+import type { Gesture, Point } from '../page/protocol.ts';
+import type { DevToolsFrame } from './devtools/frame.ts';
+import { sendInput } from './devtools/input.ts';
+import { USUAL_PATIENCE_MS } from './devtools/protocol.ts';
+import type { Frame } from './frame.ts';
+
+const MS_A_STEP = 40;
+
+/** Where a point of a frame lies for the process that takes its input. Each frame above checks that it is not covered. */
+async function offsetOf(frame: Frame, at: Point): Promise<Point> {
+  let point = at;
+  let forInput = at;
+  for (let inner = frame; inner.place; inner = inner.place.parent) {
+    const { parent, index } = inner.place;
+    point = await parent.call('pointInFrame', { frameIndex: index, point });
+    if (parent.devtools?.worlds === frame.devtools?.worlds) forInput = point;
+  }
+  return { x: forInput.x - at.x, y: forInput.y - at.y };
+}
+
+async function placed(frame: Frame, gesture: Gesture): Promise<Gesture> {
+  if (!('at' in gesture) || !frame.place) return gesture;
+  const offset = await offsetOf(frame, gesture.at);
+  const shift = ({ x, y }: Point) => ({ x: x + offset.x, y: y + offset.y });
+  const at = shift(gesture.at);
+  return gesture.kind === 'drag' ? { ...gesture, at, path: gesture.path.map(shift) } : { ...gesture, at };
+}
+
+function patienceFor(gesture: Gesture): number {
+  if (gesture.kind === 'keys') return USUAL_PATIENCE_MS + gesture.keys.length * MS_A_STEP;
+  if (gesture.kind === 'drag') return USUAL_PATIENCE_MS + gesture.path.length * MS_A_STEP;
+  return USUAL_PATIENCE_MS + (gesture.kind === 'insert' ? gesture.text.length / 25 : 0);
+}
+
+/** Makes ready to send a gesture that the page asked for. Until the returned function is called, nothing is sent. */
+export async function prepareGesture(
+  frame: Frame,
+  devtools: DevToolsFrame,
+  asked: Gesture,
+): Promise<() => Promise<void>> {
+  const gesture = await placed(frame, asked);
+  const { session } = devtools.worlds;
+  const send = async () => {
+    if (gesture.kind !== 'files') return sendInput('at' in gesture ? session : devtools.tab.session, gesture);
+    const files = gesture.files.map((file) => file.path);
+    const give = (objectId: string) => session.send('DOM.setFileInputFiles', { objectId, files });
+    await devtools.withElement(await frame.expressionFor('uploadInput()'), give);
+  };
+  const obstacle = devtools.tab.obstacle();
+  if (obstacle) throw obstacle;
+  return () => devtools.tab.ask(send, frame.tab.deadline, { changesPage: true, patienceMs: patienceFor(gesture) });
+}

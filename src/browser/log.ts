@@ -1,0 +1,73 @@
+const MOST_ENTRIES = 1_000;
+
+export const LEVELS = ['error', 'warning', 'info', 'log', 'debug'] as const;
+export type Level = (typeof LEVELS)[number];
+
+interface Entry {
+  /** Epoch milliseconds. */
+  time: number;
+  /** The address or origin of the document that it came from, for the origin rules. */
+  source: string;
+}
+
+export interface ConsoleEntry extends Entry {
+  level: Level;
+  text: string;
+  count: number;
+  stack?: string;
+  url?: string;
+  /** The browser's own line about a failed request or a blocked resource, which the diagnosis has a list for. */
+  isEcho?: boolean;
+}
+
+export interface RequestEntry extends Entry {
+  method?: string;
+  url: string;
+  type: string;
+  status?: number;
+  error?: string;
+  durationMs?: number;
+  requestHeaders?: Record<string, string>;
+  responseHeaders?: Record<string, string>;
+}
+
+/** The newest console messages and requests of one tab, across its navigations. */
+export class TabLog {
+  readonly id = crypto.randomUUID().slice(0, 8);
+  readonly dropped = { messages: 0, requests: 0 };
+  requests: RequestEntry[] = [];
+  readonly #messages = new Map<string, ConsoleEntry>();
+
+  get messages(): ConsoleEntry[] {
+    return [...this.#messages.values()];
+  }
+
+  /** Repeats within one document are folded into the latest. */
+  addMessage(entry: ConsoleEntry, documentKey: string): void {
+    const key = `${documentKey} ${entry.level} ${entry.text} ${entry.url}`;
+    const count = entry.count + (this.#messages.get(key)?.count ?? 0);
+    this.#messages.delete(key);
+    this.#messages.set(key, { ...entry, count });
+    for (const [oldestKey, oldest] of this.#messages) {
+      if (this.#messages.size <= MOST_ENTRIES) break;
+      this.#messages.delete(oldestKey);
+      this.dropped.messages += oldest.count;
+    }
+  }
+
+  addRequest(entry: RequestEntry): void {
+    if (this.requests.push(entry) <= MOST_ENTRIES) return;
+    this.requests.shift();
+    this.dropped.requests++;
+  }
+
+  clearMessages(): void {
+    this.#messages.clear();
+    this.dropped.messages = 0;
+  }
+
+  clearRequests(): void {
+    this.requests = [];
+    this.dropped.requests = 0;
+  }
+}

@@ -1,0 +1,55 @@
+import { cut } from '../core/text.ts';
+import type { Outline, SnapshotRequest } from '../page/outline/snapshot.ts';
+import type { Frame } from './frame.ts';
+import { find, skipFrame } from './search.ts';
+import type { Tab } from './tab.ts';
+
+const DEEPEST_FRAME = 4;
+const USUAL_CHARS = 100_000;
+const LONGEST_WALK_MS = 20_000;
+
+export interface Snapshot {
+  snapshot: string;
+  truncated?: true;
+  nextOffset?: number;
+  matched?: number;
+  isDiff?: boolean;
+}
+
+/** A document's lines, with those of each cross-origin frame that can be read put under that frame's line. */
+async function withFrames(frame: Frame, outline: Outline, request: SnapshotRequest, depth: number): Promise<string[]> {
+  const { lines } = outline;
+  if (!frame.devtools || depth >= DEEPEST_FRAME) return lines;
+  const inner = { ...request, scope: undefined, diff: false };
+  // One at a time, so that no two frames hand out the same refs.
+  const spliced = new Map<number, string[]>();
+  for (const { lineIndex, frameIndex } of outline.frames) {
+    const child = await frame.child(frameIndex).catch(skipFrame);
+    const read = await child?.call('snapshot', inner, { isImpatient: true }).catch(skipFrame);
+    if (!child || !read) continue;
+    const line = lines[lineIndex] ?? '';
+    const indent = request.interactiveOnly ? '' : `${/^ */.exec(line)?.[0]}  `;
+    const content = (await withFrames(child, read, inner, depth + 1)).map((each) => indent + each);
+    spliced.set(lineIndex, [line.replace(/ \(unreadable: .*\)/, ''), ...content]);
+  }
+  return spliced.size === 0 ? lines : lines.flatMap((line, index) => spliced.get(index) ?? [line]);
+}
+
+/** `offset` counts lines, and a page ends at the end of one. */
+export async function takeSnapshot(tab: Tab, request: SnapshotRequest): Promise<Snapshot> {
+  const { offset, maxChars } = request;
+  const isLong = maxChars > USUAL_CHARS || offset > 0 || request.query !== undefined;
+  const { frame, value } = await find(tab, 'snapshot', request, { patienceMs: isLong ? LONGEST_WALK_MS : undefined });
+  const lines = (await withFrames(frame, value, request, 0)).slice(offset);
+
+  let chars = -1;
+  const overflow = lines.findIndex((line) => {
+    chars += line.length + 1;
+    return chars > maxChars;
+  });
+  const { matched, isDiff } = value;
+  if (overflow < 0) return { snapshot: lines.join('\n'), matched, isDiff };
+  const kept = Math.max(overflow, 1);
+  const snapshot = cut(lines.slice(0, kept).join('\n'), maxChars);
+  return { snapshot, truncated: true, nextOffset: offset + kept, matched, isDiff };
+}

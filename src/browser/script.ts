@@ -1,0 +1,57 @@
+import { hasCode, ToolError } from '../core/errors.ts';
+import type { ScriptOutcome } from '../page/scripts/outcome.ts';
+import type { Parked } from '../page/scripts/parking.ts';
+import { collect, newTicket } from './parking.ts';
+import type { Tab } from './tab.ts';
+
+const LEAST_PATIENCE_MS = 250;
+
+export interface ScriptRequest {
+  /** A function expression. */
+  source: string;
+  world: 'isolated' | 'main';
+  maxChars: number;
+  timeoutMs: number;
+}
+
+async function start(tab: Tab, ticket: string, request: ScriptRequest): Promise<Parked<ScriptOutcome>> {
+  const { source, world, maxChars, timeoutMs } = request;
+  const { top } = tab;
+  // Without DevTools a script cannot be ended, and a long silence more likely means a dialog.
+  const patienceMs = top.devtools ? Math.max(timeoutMs, LEAST_PATIENCE_MS) : undefined;
+  if (world === 'isolated')
+    return top.call('runScript', { ticket, maxChars }, { payload: source, changesPage: true, patienceMs });
+
+  const runner = await import('../generated/page-script-runner.ts');
+  const inMainWorld = `(()=>{${runner.source};return bundle})().run("${ticket}",${maxChars},${source})`;
+  if (!top.devtools) return top.call('awaitMainWorld', { ticket, source: inMainWorld }, { changesPage: true });
+  const parked = await top.call('awaitMainWorld', { ticket });
+  await top.devtools.startInMainWorld(inMainWorld, tab.deadline, patienceMs ?? timeoutMs);
+  return parked;
+}
+
+export async function runScript(tab: Tab, request: ScriptRequest): Promise<Exclude<ScriptOutcome, { thrown: string }>> {
+  const { devtools } = tab.link;
+  const ticket = newTicket();
+  const wait = tab.deadline.within(request.timeoutMs);
+  try {
+    const parked = await collect(tab.top, ticket, await start(tab, ticket, request), wait);
+    if (!parked) {
+      throw new ToolError(
+        'timed_out',
+        `The script's promise had not settled after ${request.timeoutMs} ms. It may still do so.`,
+      );
+    }
+    if ('error' in parked) throw new ToolError('script_error', parked.error);
+    if ('thrown' in parked.value) throw new ToolError('script_error', parked.value.thrown);
+    return parked.value;
+  } catch (error) {
+    const isStuck = hasCode(error, 'outcome_unknown', 'tab_unresponsive') && devtools?.isStuck;
+    if (!isStuck) throw error;
+    await devtools.endRunningScript(tab.deadline);
+    throw new ToolError(
+      'timed_out',
+      `The page was still running a script after ${wait.elapsedMs} ms, so that script was ended.`,
+    );
+  }
+}

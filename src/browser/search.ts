@@ -1,0 +1,61 @@
+import { ADD_DEVTOOLS, type Failure, ToolError, tolerate } from '../core/errors.ts';
+import { plural } from '../core/text.ts';
+import type { Envelope } from '../page/protocol.ts';
+import { type ArgsOf, type CallOptions, type CommandName, type Frame, type ValueOf, valueIn } from './frame.ts';
+import type { Tab } from './tab.ts';
+
+const MOST_FRAMES = 20;
+
+export interface Found<Value> {
+  frame: Frame;
+  envelope: Envelope<Value>;
+}
+
+/** A frame that is loading, stuck or gone must not fail a call that may not be about it. */
+export const skipFrame = tolerate('tab_loading', 'tab_unresponsive', 'stale_ref', 'blocked');
+
+/** Runs a command in the document, and where its selector matches nothing there, in the cross-origin frames. */
+export async function search<Name extends CommandName>(
+  frame: Frame,
+  command: Name,
+  args: ArgsOf<Name>,
+  options: CallOptions = {},
+  isMiss = (envelope: Envelope<ValueOf<Name>>) => envelope.unsearchedFrames !== undefined,
+): Promise<Found<ValueOf<Name>>> {
+  const own = { frame, envelope: await frame.exchange(command, args, options) };
+  const frameCount = isMiss(own.envelope) && frame.devtools ? (own.envelope.unsearchedFrames ?? 0) : 0;
+  for (let index = 0; index < Math.min(frameCount, MOST_FRAMES); index++) {
+    const child = await frame.child(index).catch(skipFrame);
+    const found =
+      child && (await search(child, command, args, { ...options, isImpatient: true }, isMiss).catch(skipFrame));
+    if (found && !isMiss(found.envelope) && !isRefusedFrame(found.envelope)) return found;
+  }
+  return own;
+}
+
+/** The origin rules keep a frame out of sight, where any other refusal is an answer. */
+function isRefusedFrame({ failure }: Envelope): boolean {
+  return failure?.code === 'blocked' && /ARC_MCP_\w+_ORIGINS/.test(failure.error);
+}
+
+export function unsearchedNote({ frame, envelope }: Found<unknown>): string | undefined {
+  const count = frame.devtools ? 0 : (envelope.unsearchedFrames ?? 0);
+  return count > 0 ? `${plural(count, 'cross-origin frame')} could not be searched. ${ADD_DEVTOOLS}` : undefined;
+}
+
+/** "No match" would be a guess where there are frames that could not be looked into. */
+export function missIn(found: Found<unknown>, failure: Failure): ToolError {
+  const note = failure.code === 'no_match' ? unsearchedNote(found) : undefined;
+  return ToolError.from(note ? { ...failure, code: 'unsupported', error: `${failure.error} ${note}` } : failure);
+}
+
+export async function find<Name extends CommandName>(
+  tab: Tab,
+  command: Name,
+  args: ArgsOf<Name>,
+  options?: CallOptions,
+) {
+  const found = await search(tab.top, command, args, options);
+  if (found.envelope.failure) throw missIn(found, found.envelope.failure);
+  return { ...found, value: valueIn(found.envelope), note: unsearchedNote(found) };
+}

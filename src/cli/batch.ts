@@ -1,0 +1,32 @@
+import { text } from 'node:stream/consumers';
+import { messageOf, ToolError, toFailure } from '../core/errors.ts';
+import { parseJson, readText } from '../core/files.ts';
+import { Session } from '../session/session.ts';
+import { callTool } from '../tools/pipeline.ts';
+import { withRuntime } from './runtime.ts';
+
+async function readBatch(file: string): Promise<unknown> {
+  const name = file === '-' ? 'The input' : file;
+  const source = await (file === '-' ? text(process.stdin) : readText(file)).catch((error: unknown) => {
+    throw new ToolError('invalid_file', `${name} cannot be read: ${messageOf(error)}.`);
+  });
+  const content = await parseJson(source, name);
+  return Array.isArray(content) ? { steps: content } : content;
+}
+
+/** Exits 0, 1 for a failed step, or 2 for bad input. */
+export async function batch(file: string): Promise<number> {
+  let args: unknown;
+  try {
+    args = await readBatch(file);
+  } catch (error) {
+    console.log(JSON.stringify({ ok: false, ...toFailure(error) }));
+    throw error;
+  }
+  return withRuntime(async ({ host, registry }) => {
+    const { result, text: json } = await callTool(registry, new Session(host), 'batch', args);
+    console.log(json);
+    if (result.ok) return 0;
+    return result.code === 'invalid_arguments' && !result.ran ? 2 : 1;
+  });
+}

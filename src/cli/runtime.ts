@@ -1,0 +1,31 @@
+import { constants } from 'node:os';
+import { Deadline } from '../core/deadline.ts';
+import { readSettings, type Settings } from '../core/settings.ts';
+import { Host } from '../session/host.ts';
+import { ALL_TOOLS } from '../tools/all.ts';
+import { Registry } from '../tools/registry.ts';
+
+const LONGEST_EXIT_MS = 1_700;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export interface Runtime {
+  host: Host;
+  registry: Registry;
+}
+
+/** Runs a command that may use a browser. However it ends, what it started ends too. */
+export async function withRuntime<Value>(
+  work: (runtime: Runtime) => Promise<Value>,
+  settings: Settings = readSettings(),
+) {
+  const host = await Host.start(settings);
+  const close = () => new Deadline(LONGEST_EXIT_MS).race(host.close());
+  for (const signal of SIGNALS) {
+    process.once(signal, () => close().finally(() => process.exit(128 + constants.signals[signal])));
+  }
+  try {
+    return await work({ host, registry: new Registry(ALL_TOOLS, settings) });
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,8 @@
+import { serveStdio } from '../mcp/stdio.ts';
+import { Session } from '../session/session.ts';
+import { withRuntime } from './runtime.ts';
+
+export async function serve(): Promise<number> {
+  await withRuntime(({ host, registry }) => serveStdio(registry, new Session(host)));
+  return 0;
+}

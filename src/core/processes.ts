@@ -1,0 +1,29 @@
+/** Whether any process has this id. One of another user's counts. */
+export function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return true;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+/** `ps` gives whole seconds, and reckons them from a boot time that drifts. */
+const START_TOLERANCE_MS = 5_000;
+
+export const PROCESS_STARTED_AT = Math.round(performance.timeOrigin);
+
+/** Whether the process that started at that time still runs, and not a later one that was given its id. */
+export async function isSameProcess(pid: number, startedAt: number): Promise<boolean> {
+  if (pid === process.pid) return Math.abs(startedAt - PROCESS_STARTED_AT) < START_TOLERANCE_MS;
+  if (!isRunning(pid)) return false;
+  const { execa } = await import('execa');
+  const { stdout = '' } = await execa('ps', ['-o', 'stat=,lstart=', '-p', String(pid)], {
+    env: { LC_ALL: 'C' },
+    reject: false,
+  });
+  const [, state, start = ''] = /^\s*(\S+)\s+(.*)$/.exec(stdout) ?? [];
+  if (state?.startsWith('Z')) return false;
+  // In doubt it is alive: the cost of that is only a stale tab left open.
+  return !(Date.parse(start) - startedAt > START_TOLERANCE_MS);
+}

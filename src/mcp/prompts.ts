@@ -1,0 +1,34 @@
+import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import {
+  ErrorCode,
+  GetPromptRequestSchema,
+  ListPromptsRequestSchema,
+  McpError,
+} from '@modelcontextprotocol/sdk/types.js';
+import type { Registry } from '../tools/registry.ts';
+import { DEBUGGING_PROMPTS } from './prompts/debugging.ts';
+import type { Prompt } from './prompts/prompt.ts';
+
+const PROMPTS: Prompt[] = [...DEBUGGING_PROMPTS];
+
+export function servePrompts(server: Server, registry: Registry): void {
+  const listed = new Set(registry.listed.map((tool) => tool.name));
+  const offered = PROMPTS.filter((prompt) => prompt.needs.every((name) => listed.has(name)));
+
+  server.setRequestHandler(ListPromptsRequestSchema, () => ({
+    prompts: offered.map(({ needs, write, ...advertised }) => advertised),
+  }));
+  server.setRequestHandler(GetPromptRequestSchema, ({ params: { name, arguments: given = {} } }) => {
+    const prompt = offered.find((each) => each.name === name);
+    if (!prompt) {
+      const names = offered.map((each) => each.name).join(', ');
+      throw new McpError(ErrorCode.InvalidParams, `Unknown prompt ${name}. The prompts are ${names}.`);
+    }
+    const missing = prompt.arguments.find((argument) => argument.required && !given[argument.name]);
+    if (missing) throw new McpError(ErrorCode.InvalidParams, `${name} needs the argument ${missing.name}.`);
+    return {
+      description: prompt.description,
+      messages: [{ role: 'user', content: { type: 'text', text: prompt.write(given) } }],
+    };
+  });
+}

@@ -1,0 +1,20 @@
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { Session } from '../session/session.ts';
+import type { Registry } from '../tools/registry.ts';
+import { createServer } from './server.ts';
+
+/** Serves until the client goes away. */
+export async function serveStdio(registry: Registry, session: Session): Promise<void> {
+  // Only protocol may reach stdout, whatever a dependency logs.
+  console.log = console.info = console.debug = console.error;
+  const server = createServer(registry, session);
+  const clientLeft = new Promise<void>((resolve) => {
+    // The SDK's transport takes no notice of the end of its input.
+    process.stdin.once('end', resolve).once('close', resolve);
+    process.stdout.on('error', () => resolve());
+    server.onclose = resolve;
+  });
+  await server.connect(new StdioServerTransport());
+  await clientLeft;
+  await server.close();
+}

@@ -1,0 +1,69 @@
+import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import {
+  CallToolRequestSchema,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+  type ServerNotification,
+  type ServerRequest,
+} from '@modelcontextprotocol/sdk/types.js';
+import { messageOf } from '../core/errors.ts';
+import type { Session } from '../session/session.ts';
+import type { Caller } from '../tools/call.ts';
+import { callTool } from '../tools/pipeline.ts';
+import type { Registry } from '../tools/registry.ts';
+import { jsonSchemaOf } from '../tools/schema.ts';
+import { KINDS, type Tool } from '../tools/tool.ts';
+
+const LONGEST_QUESTION_MS = 45_000;
+
+function advertise(tool: Tool) {
+  const { name, title, description, kind, meta } = tool;
+  return {
+    name,
+    title,
+    description,
+    inputSchema: jsonSchemaOf(tool),
+    annotations: { title, ...KINDS[kind] },
+    _meta: meta,
+  };
+}
+
+function callerOf(server: Server, extra: RequestHandlerExtra<ServerRequest, ServerNotification>): Caller {
+  const { signal, requestId } = extra;
+  const progressToken = extra._meta?.progressToken;
+  const caller: Caller = { signal };
+  if (progressToken !== undefined) {
+    caller.progress = (progress, total, message) => {
+      const params = { progressToken, progress, total, message };
+      extra.sendNotification({ method: 'notifications/progress', params }).catch(() => undefined);
+    };
+  }
+  if (server.getClientCapabilities()?.elicitation?.form) {
+    caller.confirm = async (message) => {
+      const question = { message, requestedSchema: { type: 'object' as const, properties: {} } };
+      const options = { signal, relatedRequestId: requestId, timeout: LONGEST_QUESTION_MS };
+      const answer = await server.elicitInput(question, options).catch(() => undefined);
+      return answer?.action === 'accept';
+    };
+  }
+  return caller;
+}
+
+export function serveTools(server: Server, registry: Registry, session: Session): void {
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: registry.listed.map(advertise) }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
+    try {
+      registry.require(params.name);
+    } catch (error) {
+      throw new McpError(ErrorCode.InvalidParams, messageOf(error));
+    }
+    const reply = await callTool(registry, session, params.name, params.arguments, callerOf(server, extra));
+    return {
+      content: [{ type: 'text', text: reply.text }, ...reply.attachments],
+      isError: reply.isOk ? undefined : true,
+      _meta: { requestId: reply.requestId, durationMs: reply.durationMs },
+    };
+  });
+}

@@ -1,0 +1,119 @@
+import { isElement, parentOf, type Root } from '../dom/nodes.ts';
+import { scopesIn } from '../dom/roots.ts';
+import { Departure } from './departure.ts';
+
+/** A run of changes has ended when this long passes without one. */
+const RUN_GAP_MS = 60;
+const NOISE_MEMORY_MS = 1_500;
+const MOST_TRACKED = 200;
+const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
+
+function placeOf({ target }: MutationRecord): Element | undefined {
+  return isElement(target) ? target : parentOf(target);
+}
+
+/** Places that keep changing between actions, such as a clock, are nothing to wait for. */
+const restless = new WeakMap<Element, { count: number; at: number }>();
+const ambient = new MutationObserver((records) => {
+  const at = Date.now();
+  for (const place of new Set(records.slice(0, MOST_TRACKED).map(placeOf))) {
+    if (!place) continue;
+    const known = restless.get(place);
+    restless.set(place, { count: known && at - known.at < NOISE_MEMORY_MS ? known.count + 1 : 1, at });
+  }
+});
+
+export function listenForNoise(): void {
+  ambient.observe(document, EVERYTHING);
+}
+
+function isNoise(place: Element, since: number): boolean {
+  const known = restless.get(place);
+  return known !== undefined && known.count > 1 && since - known.at < NOISE_MEMORY_MS;
+}
+
+/** What the page does from the moment that an action touches it. */
+export class Activity {
+  /** The first few places that changed. */
+  readonly places = new Set<Element>();
+  readonly departure: Departure;
+  changeCount = 0;
+  readonly #startedAt = Date.now();
+  readonly #observer = new MutationObserver((records) => this.#take(records));
+  readonly #stopped = new AbortController();
+  readonly #earlierAnimations = new Set(document.getAnimations());
+  readonly #views: Set<Window>;
+  #hasTurned = false;
+  #lastChangeAt = Date.now();
+  #isInRun = false;
+
+  constructor(isNative: boolean) {
+    ambient.disconnect();
+    const roots = scopesIn() as Root[];
+    for (const root of roots) this.#observer.observe(root, EVERYTHING);
+    this.#views = new Set(roots.flatMap((root) => (root as Document).defaultView ?? []));
+    this.departure = new Departure(this, isNative);
+  }
+
+  /** Listens in every same-origin frame, ahead of the page's own listeners, until the action ends. */
+  on<Type extends keyof WindowEventMap>(type: Type, listener: (event: WindowEventMap[Type]) => void, capture = true) {
+    for (const view of this.#views) view.addEventListener(type, listener, { capture, signal: this.signal });
+  }
+
+  get signal(): AbortSignal {
+    return this.#stopped.signal;
+  }
+
+  #take(records: MutationRecord[]): void {
+    for (const record of records.slice(0, MOST_TRACKED)) {
+      const place = placeOf(record);
+      if (!place || isNoise(place, this.#startedAt)) continue;
+      if (this.places.size < MOST_TRACKED) this.places.add(place);
+      this.changeCount++;
+      this.#lastChangeAt = Date.now();
+      // Scripted animations rewrite styles for as long as they like.
+      this.#isInRun ||= this.#hasTurned && record.attributeName !== 'style';
+    }
+  }
+
+  /** Changes up to the next turn of the event loop answer the input; later ones are a run that may go on. */
+  noteInputEnded(): void {
+    this.#hasTurned = false;
+    this.#isInRun = false;
+    this.#lastChangeAt = Date.now();
+    setTimeout(() => {
+      this.#hasTurned = true;
+    });
+  }
+
+  /** Transitions that show, hide or move something. A hidden tab never plays them, so there they are skipped. */
+  #isAnimating(): boolean {
+    const matters = (animation: Animation) => {
+      const effect = animation.effect as KeyframeEffect | null;
+      const endsSoon = Number(effect?.getComputedTiming().endTime) < 1_000;
+      if (this.#earlierAnimations.has(animation) || animation.playState !== 'running' || !endsSoon) return false;
+      const properties = effect?.getKeyframes().flatMap(Object.keys).join() ?? '';
+      const target = effect?.target;
+      const hasContent = target && !effect.pseudoElement && target.hasChildNodes();
+      return (
+        Boolean(hasContent) && /opacity|transform|translate|eight|width|visibility|left|right|top/.test(properties)
+      );
+    };
+    const running = document.getAnimations().filter(matters);
+    if (document.hidden) for (const animation of running) animation.finish();
+    return running.length > 0 && !document.hidden;
+  }
+
+  isBusy(quietMs: number): boolean {
+    this.#take(this.#observer.takeRecords());
+    const gapMs = Math.max(quietMs, this.#isInRun ? RUN_GAP_MS : 0);
+    const awaitsTurn = !this.#hasTurned && !document.hidden;
+    return this.#isAnimating() || awaitsTurn || Date.now() - this.#lastChangeAt < gapMs;
+  }
+
+  stop(): void {
+    this.#observer.disconnect();
+    this.#stopped.abort();
+    listenForNoise();
+  }
+}

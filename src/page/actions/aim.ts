@@ -1,0 +1,117 @@
+import { ToolError } from '../../core/errors.ts';
+import { disabledReasonOf } from '../dom/fields.ts';
+import { contentOriginOf, elementAt, inTopViewport, originOfView } from '../dom/geometry.ts';
+import { isShown, labelsOf, mention, standInLabelOf } from '../dom/names.ts';
+import { contains, findUp, viewOf } from '../dom/nodes.ts';
+import { isControl } from '../dom/roles.ts';
+import { foreignFrames } from '../dom/roots.ts';
+import { boxOf, styleOf } from '../dom/visibility.ts';
+import type { Point, Target } from '../protocol.ts';
+import { type Located, locate } from '../selectors/locate.ts';
+
+/** As fractions of the box: the middle first, then parts that a badge or an icon may leave free. */
+const SPOTS = [
+  [0.5, 0.5],
+  [0.2, 0.5],
+  [0.8, 0.5],
+  [0.5, 0.2],
+  [0.5, 0.8],
+] as const;
+const SCROLL_POSITIONS = ['center', 'end', 'start'] as const;
+
+export function notActionable(element: Element, why: string, details: Record<string, unknown> = {}): ToolError {
+  return new ToolError('not_actionable', `${mention(element)} is ${why}.`, details);
+}
+
+/** Runs `check` on what a target matches, and says how many matched also when it fails. */
+export function withMatch<Found>(target: Target, check: (element: Element) => Found): Located & Found {
+  const located = locate(target);
+  try {
+    return { ...located, ...check(located.element) };
+  } catch (error) {
+    throw error instanceof ToolError ? error.with({ matched: located.matched }) : error;
+  }
+}
+
+export function requireShown(element: Element): { element: Element } {
+  if (!isShown(element)) throw notActionable(element, 'hidden');
+  return { element };
+}
+
+export function requireEnabled(element: Element): void {
+  const reason = disabledReasonOf(element);
+  if (reason) throw notActionable(element, reason);
+}
+
+/** Whether a pointer that touches `hit` works `element`. */
+export function reaches(hit: Element, element: Element): boolean {
+  if (contains(element, hit)) return true;
+  const control = findUp(hit, isControl);
+  const label = labelsOf(element).find((each) => contains(each, hit));
+  if (label) return !control || !contains(label, control);
+  // A control's text or icon often lets the pointer through to the control.
+  return contains(hit, element) && (control !== undefined || styleOf(hit).cursor === 'pointer');
+}
+
+function spotsOn(element: Element): Point[] {
+  const lines = styleOf(element).display === 'inline' ? [...element.getClientRects()].slice(0, 3) : [];
+  const boxes = lines.length > 1 ? lines : [boxOf(element) ?? []].flat();
+  return boxes.flatMap((box) => {
+    const { left, top, right, bottom } = inTopViewport(element, box);
+    const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
+    const [width, height] = [Math.min(right, innerWidth) - x, Math.min(bottom, innerHeight) - y];
+    if (width < 1 || height < 1) return [];
+    return SPOTS.map(([across, down]) => ({ x: x + width * across, y: y + height * down }));
+  });
+}
+
+export function scrollTo(element: Element, block: ScrollLogicalPosition): void {
+  Element.prototype.scrollIntoView.call(element, { block, inline: 'nearest', behavior: 'instant' });
+}
+
+/** A point where the element can be touched without scrolling. */
+export function freeSpotOn(element: Element): Point | undefined {
+  const label = standInLabelOf(element);
+  return [element, ...(label ? [label] : [])].flatMap(spotsOn).find((spot) => {
+    const hit = elementAt(spot);
+    return hit !== undefined && reaches(hit, element);
+  });
+}
+
+/** Scrolls as little as it must to find a point where the element can be touched. */
+export function aimAt(element: Element): Point {
+  requireShown(element);
+  const body = standInLabelOf(element) ?? element;
+  // A frame of another origin cannot tell whether its parent has it in view.
+  if (window !== top) scrollTo(body, 'nearest');
+  let spot = freeSpotOn(element);
+  for (const position of SCROLL_POSITIONS) {
+    if (spot) break;
+    scrollTo(body, position);
+    spot = freeSpotOn(element);
+  }
+  if (spot) return spot;
+
+  scrollTo(body, 'center');
+  const [middle] = spotsOn(body);
+  const cover = middle && elementAt(middle);
+  if (!cover) throw notActionable(element, 'hidden outside the viewport, where no scrolling reaches');
+  if (styleOf(element).pointerEvents === 'none') throw notActionable(element, 'disabled by pointer-events: none');
+  throw notActionable(element, `covered by ${mention(cover)}`);
+}
+
+/** Takes a point in a cross-origin frame into this document, checking that nothing here covers it. */
+export function pointInFrame({ frameIndex, point }: { frameIndex: number; point: Point }): Point {
+  const frame = foreignFrames()[frameIndex];
+  if (!frame) throw new ToolError('not_actionable', 'The frame that holds the element has gone.');
+  const here = () => {
+    const [outer, inner] = [originOfView(viewOf(frame)), contentOriginOf(frame)];
+    return { x: outer.x + inner.x + point.x, y: outer.y + inner.y + point.y };
+  };
+  for (const position of SCROLL_POSITIONS) {
+    if (elementAt(here()) !== frame) scrollTo(frame, position);
+  }
+  const cover = elementAt(here());
+  if (cover === frame) return here();
+  throw notActionable(frame, cover ? `covered by ${mention(cover)}` : 'outside the viewport');
+}

@@ -1,0 +1,69 @@
+import { ToolError } from '../../core/errors.ts';
+import { elementAt } from '../dom/geometry.ts';
+import { mention } from '../dom/names.ts';
+import type { Point, Target } from '../protocol.ts';
+import type { Action, Steps } from './action.ts';
+import { aimAt, freeSpotOn, requireEnabled, scrollTo, withMatch } from './aim.ts';
+
+type End = Target | Point;
+
+interface Grip {
+  element: Element;
+  at: Point;
+  matched?: number;
+}
+
+function gripOf(end: End): Grip {
+  if ('selector' in end) return withMatch(end, (element) => ({ at: aimAt(element) }));
+  const element = elementAt(end);
+  if (element) return { element, at: end };
+  throw new ToolError(
+    'invalid_arguments',
+    `${end.x},${end.y} is outside the viewport of ${innerWidth}x${innerHeight}.`,
+  );
+}
+
+function bothInView(from: End, to: End): [Grip, Grip] {
+  const target = gripOf(to);
+  const source = gripOf(from);
+  if ('selector' in from) requireEnabled(source.element);
+  if (!('selector' in to)) return [source, target];
+
+  if (!freeSpotOn(target.element)) scrollTo(target.element, 'nearest');
+  const start = 'selector' in from ? freeSpotOn(source.element) : source.at;
+  const end = freeSpotOn(target.element);
+  if (!start || !end) {
+    throw new ToolError(
+      'not_actionable',
+      'The two ends of the drag do not fit in the viewport together. Drag in shorter stages.',
+    );
+  }
+  return [
+    { ...source, at: start },
+    { ...target, at: end },
+  ];
+}
+
+export function* drag(action: Action, { from, to, steps }: { from: End; to: End; steps: number }): Steps<object> {
+  const [source, target] = yield* action.waitFor(() => bothInView(from, to));
+  if ('selector' in to) action.touch(target.element, to);
+  const activity = action.touch(source.element, 'selector' in from ? from : undefined);
+  const seen = new Map<string, Event>();
+  for (const type of ['dragstart', 'drop'] as const) activity.on(type, (event) => seen.set(type, event));
+
+  const rounded = ({ x, y }: Point) => ({ x: Math.round(x), y: Math.round(y) });
+  const result = { from: rounded(source.at), to: rounded(target.at), matched: source.matched };
+  const path = Array.from({ length: steps }, (_, index) => ({
+    x: source.at.x + ((target.at.x - source.at.x) * (index + 1)) / steps,
+    y: source.at.y + ((target.at.y - source.at.y) * (index + 1)) / steps,
+  }));
+  action.soFar = result;
+  // The last point comes twice, as a drop zone decides on the move after the one that enters it.
+  yield* action.perform({ kind: 'drag', at: source.at, path: [...path, target.at] }, source.element);
+  yield* action.settle();
+
+  if (seen.get('dragstart')?.defaultPrevented === false && !seen.has('drop')) {
+    throw new ToolError('not_actionable', `${mention(target.element)} did not accept the drop.`, result);
+  }
+  return result;
+}

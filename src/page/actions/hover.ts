@@ -1,0 +1,58 @@
+import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
+import { describe } from '../dom/describe.ts';
+import { closest, rootOf } from '../dom/nodes.ts';
+import type { Target } from '../protocol.ts';
+import type { Action, Steps } from './action.ts';
+import { aimAt, withMatch } from './aim.ts';
+
+const REVEALING = /\b(?:display|visibility|opacity|height|transform|clip|clip-path|left|top|content):/;
+
+function* styleRulesOf(holder: CSSStyleSheet | CSSGroupingRule): Generator<CSSStyleRule> {
+  for (const rule of holder.cssRules) {
+    if ('selectorText' in rule) yield rule as CSSStyleRule;
+    if ('cssRules' in rule) yield* styleRulesOf(rule as CSSGroupingRule);
+  }
+}
+
+/** Whether a style sheet shows or moves something when the pointer is on this element. */
+function hasHoverRule(element: Element): boolean {
+  const applies = (selector: string) => {
+    const hovered = selector.split(':hover');
+    try {
+      return hovered.length > 1 && closest(element, hovered[0] || '*') !== undefined;
+    } catch {
+      return false;
+    }
+  };
+  const root = rootOf(element);
+  return [...root.styleSheets, ...root.adoptedStyleSheets].some((sheet) => {
+    try {
+      return [...styleRulesOf(sheet)].some(
+        (rule) => REVEALING.test(rule.style.cssText) && rule.selectorText.split(',').some(applies),
+      );
+    } catch {
+      // The rules of another origin's sheet cannot be read.
+      return false;
+    }
+  });
+}
+
+export function* hover(action: Action, args: Target & { verbose: boolean }): Steps<object> {
+  const { element, matched, at } = yield* action.waitFor(() => withMatch(args, (found) => ({ at: aimAt(found) })));
+  const activity = action.touch(element, args);
+  const result = () => ({ hovered: describe(element, args.verbose), matched });
+  action.soFar = result();
+  yield* action.perform({ kind: 'move', at }, element);
+  yield* action.settle();
+  if (action.options.isNative) return result();
+
+  if (activity.places.size === 0 && hasHoverRule(element)) {
+    throw new ToolError(
+      'unsupported',
+      `This element reacts through CSS :hover, which needs a real pointer. ${ADD_DEVTOOLS}`,
+      { matched },
+    );
+  }
+  action.notes.add('Mouse events were sent; CSS :hover does not apply without DevTools.');
+  return result();
+}

@@ -1,0 +1,141 @@
+import { ADD_DEVTOOLS, type Failure, ToolError, toFailure } from '../../core/errors.ts';
+import { forgetPage } from '../dom/memo.ts';
+import { noteActionEnded } from '../outline/refs.ts';
+import type { Gesture } from '../protocol.ts';
+import { Action, type ActionOptions, type Step, type Steps } from './action.ts';
+import { type Changes, firstLines } from './changes.ts';
+import { click } from './click.ts';
+import { drag } from './drag.ts';
+import { fill, fillForm } from './fill.ts';
+import { hover } from './hover.ts';
+import { press, type } from './keys.ts';
+import { scroll } from './scroll.ts';
+import { select } from './select.ts';
+import { upload } from './upload.ts';
+
+const ACTIONS = { click, hover, drag, scroll, fill, fillForm, select, press, type, upload };
+
+export type Actions = typeof ACTIONS;
+
+export interface Outcome {
+  result: object;
+  trusted: boolean;
+  settled: boolean;
+  changes?: Changes;
+  /** The DOM changed, whether or not the outline did. */
+  hasMutated: boolean;
+  notes: string[];
+  linkToOpen?: string;
+  isDownloading: boolean;
+}
+
+export type Progress =
+  /** Nothing has been touched: the host begins again, here or in another frame. */
+  | { kind: 'unready'; failure: Failure }
+  | { kind: 'done'; outcome: Outcome }
+  /** The action belongs to an earlier document. */
+  | { kind: 'gone'; changes: Changes }
+  | ({ soFar?: object; trusted: boolean; isLeaving: boolean } & (
+      | { kind: 'gesture'; gesture: Gesture }
+      | { kind: 'settle'; remainingMs: number }
+      | { kind: 'pause'; ms: number }
+      | { kind: 'wait' | 'breathe' }
+    ));
+
+/** One action's generator, and how far it has come. */
+class Run {
+  step: Step | undefined;
+  end: { result: object } | { error: unknown } | undefined;
+  isStepKnown = true;
+
+  constructor(
+    readonly id: string,
+    readonly action: Action,
+    readonly steps: Steps<object>,
+  ) {}
+
+  advance(): void {
+    forgetPage();
+    try {
+      const next = this.steps.next();
+      if (next.done) this.end = { result: next.value };
+      else this.step = next.value;
+    } catch (error) {
+      this.end = { error };
+    }
+    this.isStepKnown = false;
+    if (!this.end && this.step?.kind === 'breathe') void this.#advanceAfterMicrotasks();
+  }
+
+  /** Frameworks render a microtask or two after an event. Microtasks, unlike timers, run in a hidden tab too. */
+  async #advanceAfterMicrotasks(): Promise<void> {
+    for (let turn = 0; turn < 5; turn++) await undefined;
+    if (current === this) this.advance();
+  }
+
+  #conclude(result: object): Progress {
+    const { activity, baseline, isTrusted, isSettled, notes } = this.action;
+    if (activity?.departure.hasBlockedForm) {
+      throw new ToolError(
+        'unsupported',
+        `The form opens a new tab, which needs a real click, so it was not sent. ${ADD_DEVTOOLS}`,
+      );
+    }
+    const outcome = {
+      result,
+      trusted: isTrusted,
+      settled: isSettled,
+      changes: activity && baseline?.changesSince(activity.places),
+      hasMutated: (activity?.changeCount ?? 0) > 0,
+      notes: [...notes],
+      isDownloading: activity?.departure.isDownloading ?? false,
+      linkToOpen: activity?.departure.linkToOpen,
+    };
+    return { kind: 'done', outcome };
+  }
+
+  report(): Progress {
+    const { step, end, action } = this;
+    this.isStepKnown = true;
+    if (end) {
+      try {
+        if ('error' in end) throw end.error;
+        return this.#conclude(end.result);
+      } finally {
+        this.stop();
+      }
+    }
+    if (step?.kind === 'wait' && !action.activity) return { kind: 'unready', failure: toFailure(step.reason) };
+    const state = {
+      soFar: action.soFar,
+      trusted: action.isTrusted,
+      isLeaving: action.activity?.departure.isLeaving ?? false,
+    };
+    return !step || step.kind === 'wait' ? { kind: 'wait', ...state } : { ...step, ...state };
+  }
+
+  stop(): void {
+    this.action.activity?.stop();
+    if (this.action.activity) noteActionEnded();
+  }
+}
+
+let current: Run | undefined;
+
+export function begin(request: { id: string; name: keyof Actions; args: unknown; options: ActionOptions }): Progress {
+  if (!current?.end) current?.stop();
+  const action = new Action(request.options);
+  const start = ACTIONS[request.name] as (action: Action, args: unknown) => Steps<object>;
+  current = new Run(request.id, action, start(action, request.args));
+  current.advance();
+  return current.report();
+}
+
+/** Asking again about an action that has ended gives its changes as they stand by then. */
+export function resume({ id, abandons }: { id: string; abandons?: boolean }): Progress {
+  if (current?.id !== id) return { kind: 'gone', changes: firstLines() };
+  if (abandons) current.end ??= { result: {} };
+  const awaitsHost = !current.isStepKnown && (current.step?.kind === 'gesture' || current.step?.kind === 'pause');
+  if (!current.end && !awaitsHost) current.advance();
+  return current.report();
+}

@@ -1,0 +1,71 @@
+import { describe } from '../dom/describe.ts';
+import { mention } from '../dom/names.ts';
+import { lineageOf } from '../dom/nodes.ts';
+import { announceScroll, isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
+import type { Target } from '../protocol.ts';
+import type { Action, Steps } from './action.ts';
+import { requireShown, scrollTo, withMatch } from './aim.ts';
+
+const LONGEST_FRAME_WAIT_MS = 150;
+
+interface ScrollArgs extends Partial<Target> {
+  direction: 'down' | 'up' | 'top' | 'bottom';
+  amount: number;
+  /** A direction or an amount was asked for, so a selector that names a pane scrolls that pane. */
+  hasCourse: boolean;
+  verbose: boolean;
+}
+
+/** Scroll events and observers come with the next frame, and only then can the page react. */
+function* afterNextFrame(action: Action): Steps<void> {
+  action.isTrusted = !document.hidden;
+  let isDrawn = document.hidden;
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      isDrawn = true;
+    }),
+  );
+  const endsAt = Date.now() + LONGEST_FRAME_WAIT_MS;
+  while (!isDrawn && Date.now() < endsAt) yield { kind: 'pause', ms: 5 };
+  yield* action.settle();
+}
+
+function* scrollWithin(action: Action, pane: Element, { direction, amount }: ScrollArgs) {
+  const before = pane.scrollTop;
+  const tops = { down: before + amount, up: before - amount, top: -pane.scrollHeight, bottom: pane.scrollHeight };
+  scrollPane(pane, tops[direction]);
+  const moved = pane.scrollTop !== before;
+  if (!moved) {
+    const edge = direction === 'down' || direction === 'bottom' ? 'bottom' : 'top';
+    action.notes.add(`Nothing moved: ${isPane(pane) ? `it is already at the ${edge}` : 'nothing here scrolls'}.`);
+  }
+  yield* afterNextFrame(action);
+  return {
+    moved,
+    scrollY: Math.round(pane.scrollTop),
+    pageHeight: pane.scrollHeight,
+    viewport: pane.clientHeight,
+    pane: pane === document.scrollingElement ? undefined : mention(pane).replace(/>.*/s, '>'),
+  };
+}
+
+export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
+  const { selector } = args;
+  if (selector === undefined) {
+    const pane = mainPane();
+    action.touch(document.documentElement);
+    return yield* scrollWithin(action, pane, args);
+  }
+  const target = { ...args, selector };
+  const { element, matched } = yield* action.waitFor(() => withMatch(target, requireShown));
+  action.touch(element, target);
+  if (args.hasCourse && isPane(element)) return { ...(yield* scrollWithin(action, element, args)), matched };
+
+  const positions = [...lineageOf(element)].map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
+  scrollTo(element, 'center');
+  const movedPanes = positions.filter(({ pane, top, left }) => pane.scrollTop !== top || pane.scrollLeft !== left);
+  for (const { pane } of movedPanes) announceScroll(pane);
+  if (movedPanes.length === 0) action.notes.add('Nothing moved: it is already in view.');
+  yield* afterNextFrame(action);
+  return { scrolledTo: describe(element, args.verbose), moved: movedPanes.length > 0, matched };
+}

@@ -1,0 +1,117 @@
+import { hasCode, ToolError } from '../../core/errors.ts';
+import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { isReadOnly, isTextField, rawValueOf } from '../dom/fields.ts';
+import { mention } from '../dom/names.ts';
+import { attribute, closest, is, isLive, lineageOf, matches, renderedTextOf, rootOf } from '../dom/nodes.ts';
+import { selectEverywhere } from '../dom/roots.ts';
+import { isVisible } from '../dom/visibility.ts';
+import type { Target } from '../protocol.ts';
+import { locate } from '../selectors/locate.ts';
+import type { Action, Steps } from './action.ts';
+import { notActionable, withMatch } from './aim.ts';
+import { aimToClick, clickElement } from './click.ts';
+import { replaceText } from './entry.ts';
+import { Filling } from './field.ts';
+import { describeOption, nativeOption, pickOption } from './options.ts';
+
+const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
+/** A list that is going to open by a click does so within this time; after it, typing is tried. */
+const OPENING_MS = 300;
+
+type SelectArgs = Target & { option: string };
+
+function widgetMeantBy(element: Element): Element {
+  const labelled = is(element, 'label') ? element.control : undefined;
+  const inside = selectEverywhere(WIDGETS, element);
+  const widget = closest(labelled ?? element, WIDGETS) ?? inside.find(isVisible);
+  if (!widget) throw notActionable(element, 'not a select, a listbox or a combobox');
+  return widget;
+}
+
+/** The options on show: the widget's own, those of the list that it names, or any that came since it opened. */
+function optionsOf(widget: Element, shownBefore: Set<Element>): Element[] {
+  const ids = `${attribute(widget, 'aria-controls') ?? ''} ${attribute(widget, 'aria-owns') ?? ''}`.trim().split(/\s+/);
+  const lists = [widget, ...ids.flatMap((id) => rootOf(widget).getElementById(id) ?? [])];
+  const own = lists.flatMap((list) => selectEverywhere('[role=option]', list)).filter(isVisible);
+  if (own.length > 0) return own;
+  return selectEverywhere('[role=option]').filter((option) => !shownBefore.has(option) && isVisible(option));
+}
+
+/** Whether the widget shows the option as chosen, in itself or just beside it. */
+function showsChoice(widget: Element, option: Element, text: string, wasTyped: boolean): boolean {
+  if (isLive(option) && matches(option, '[aria-selected=true], [aria-checked=true]')) return true;
+  if (matches(widget, '[role=listbox]')) return false;
+  const isStillOpen = isLive(option) && isVisible(option);
+  const value = foldSpace(rawValueOf(widget) ?? '');
+  if (value && (includesIgnoringCase(value, text) || text.startsWith(value))) return !(wasTyped && isStillOpen);
+  const around = [...lineageOf(widget)].slice(0, isTextField(widget) ? 4 : 1);
+  return !isStillOpen && around.some((holder) => foldSpace(renderedTextOf(holder)).includes(text));
+}
+
+function* chooseInWidget(action: Action, widget: Element, args: SelectArgs, matched: number): Steps<object> {
+  const activity = action.touch(widget, args);
+  const isOpen = matches(widget, '[role=listbox], [aria-expanded=true]');
+  const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
+  const find = () => pickOption(optionsOf(widget, shownBefore), args.option);
+  if (!isOpen) yield* clickElement(action, activity, widget, aimToClick(widget));
+
+  let wasTyped = false;
+  if (isTextField(widget) && !isReadOnly(widget)) {
+    const before = widget.value;
+    try {
+      yield* action.waitFor(find, OPENING_MS);
+    } catch (unlisted) {
+      if (!hasCode(unlisted, 'no_match')) throw unlisted;
+      wasTyped = true;
+      yield* replaceText(action, widget, args.option);
+      try {
+        yield* action.waitFor(find);
+      } catch (error) {
+        yield* replaceText(action, widget, before);
+        throw hasCode(error, 'no_match') && error.details.total === 0 ? unlisted : error;
+      }
+    }
+  }
+  const { option, at } = yield* action.waitFor(() => {
+    const found = find();
+    return { option: found, ...aimToClick(found) };
+  });
+  const selected = describeOption(option);
+  const isChosen = matches(widget, '[aria-multiselectable=true]') && matches(option, '[aria-selected=true]');
+  action.soFar = { selected, matched };
+  if (!isChosen) yield* clickElement(action, activity, option, { at });
+  yield* action.settle();
+
+  const shown = isLive(widget) ? widget : widgetMeantBy(locate(args).element);
+  if (showsChoice(shown, option, selected.text, wasTyped)) return { selected, matched };
+  throw new ToolError(
+    'value_rejected',
+    `"${selected.text}" was clicked, but ${mention(shown)} does not show it as chosen.`,
+    {
+      actual: rawValueOf(shown) ?? foldSpace(renderedTextOf(shown)).slice(0, 200),
+    },
+  );
+}
+
+export function* select(action: Action, args: SelectArgs): Steps<object> {
+  const { widget, matched, filling } = yield* action.waitFor(() =>
+    withMatch(args, (element) => {
+      const widget = widgetMeantBy(element);
+      if (is(widget, 'select')) return { widget, filling: Filling.prepare(args, { text: args.option }) };
+      return { widget, ...aimToClick(widget), filling: undefined };
+    }),
+  );
+  if (!filling) {
+    try {
+      return yield* chooseInWidget(action, widget, args, matched);
+    } catch (error) {
+      throw error instanceof ToolError ? error.with({ matched }) : error;
+    }
+  }
+  const result = { selected: describeOption(nativeOption(widget as HTMLSelectElement, args.option)), matched };
+  action.soFar = result;
+  yield* filling.write(action);
+  yield* action.settle();
+  yield* filling.verify(action);
+  return result;
+}

@@ -1,0 +1,66 @@
+import { ToolError } from '../../core/errors.ts';
+import type { Key } from '../../core/keys.ts';
+import { abbreviate } from '../../core/text.ts';
+import { fieldKindOf, isSensitive } from '../dom/fields.ts';
+import { defaultButtonOf, formOf, invalidControlsOf, submitsOnEnter } from '../dom/forms.ts';
+import { renderControl } from '../outline/lines.ts';
+import type { Action, Steps } from './action.ts';
+import { notActionable } from './aim.ts';
+import { takeFocus } from './entry.ts';
+
+const ENTER: Key = { key: 'Enter', code: 'Enter', keyCode: 13, text: '\r', modifiers: [] };
+const MOST_INVALID = 10;
+
+function requireValid(form: HTMLFormElement): void {
+  const invalid = invalidControlsOf(form).slice(0, MOST_INVALID);
+  if (invalid.length === 0) return;
+  const described = invalid.map((control) => ({
+    field: renderControl(control),
+    message:
+      isSensitive(control) && control.validity.customError ? 'invalid' : abbreviate(control.validationMessage, 200),
+  }));
+  HTMLFormElement.prototype.reportValidity.call(form);
+  throw new ToolError('value_rejected', 'The field was filled, but the form failed validation and was not submitted.', {
+    invalid: described,
+  });
+}
+
+/** Submits once: by Enter where that is how a person would, else as the form's button does. */
+export function* submit(action: Action, field: Element, filled: object): Steps<boolean> {
+  const form = formOf(field);
+  const button = form && defaultButtonOf(form);
+  action.soFar = undefined;
+  if (form) requireValid(form);
+  yield* action.waitFor(() => {
+    if (button?.disabled) throw notActionable(button, 'disabled, so the form was not submitted');
+  });
+
+  const activity = action.touch(field);
+  const { submissions } = activity.departure;
+  const keyEvents: Event[] = [];
+  for (const type of ['keydown', 'keypress'] as const) activity.on(type, (event) => keyEvents.push(event));
+  // A submit event does not leave its shadow root.
+  form?.addEventListener('submit', (event) => submissions.push(event), { signal: activity.signal });
+  const changedBefore = activity.changeCount;
+
+  action.soFar = { ...filled, submitted: true };
+  if (submissions.length > 0) {
+    action.notes.add('The page submitted the form itself when the value changed.');
+  } else if (form && !(submitsOnEnter(field) && fieldKindOf(field) === 'text')) {
+    yield* action.simulate(() => (button ? button.click() : HTMLFormElement.prototype.requestSubmit.call(form)));
+  } else {
+    takeFocus(field);
+    yield* action.perform({ kind: 'keys', keys: [ENTER] }, field);
+  }
+  yield* action.settle();
+  if (submissions.length > 0) return true;
+
+  const hasReacted = activity.changeCount > changedBefore || keyEvents.some((event) => event.defaultPrevented);
+  if (form && !hasReacted) {
+    throw new ToolError('not_actionable', 'The field was filled, but the page kept the form from being submitted.');
+  }
+  action.notes.add(
+    `No form was submitted; the page ${hasReacted ? 'reacted in its own way' : 'has not reacted to Enter'}.`,
+  );
+  return !form && hasReacted;
+}

@@ -1,0 +1,57 @@
+import { ToolError } from '../../core/errors.ts';
+import { is, lineageOf } from '../dom/nodes.ts';
+import { selectEverywhere } from '../dom/roots.ts';
+import type { Target, UploadedFile } from '../protocol.ts';
+import type { Action, Steps } from './action.ts';
+import { notActionable, requireEnabled, withMatch } from './aim.ts';
+
+const FARTHEST_INPUT = 3;
+let current: HTMLInputElement | undefined;
+
+/** For DevTools, which takes the input by a handle and not by a point. */
+export function uploadInput(): HTMLInputElement | undefined {
+  return current;
+}
+
+/** Pages hide the input behind a label, a button or a drop zone. */
+function fileInputFor(element: Element): { input: HTMLInputElement } {
+  const named = is(element, 'label') ? (element.control ?? element) : element;
+  if (is(named, 'input') && named.type === 'file') return { input: named };
+  const wrappers = is(named, 'input') ? [] : [...lineageOf(element)].slice(0, FARTHEST_INPUT);
+  for (const wrapper of wrappers.filter((each) => each !== document.body && each !== document.documentElement)) {
+    const [input, ...others] = selectEverywhere<HTMLInputElement>('input[type=file]', wrapper);
+    if (input && others.length === 0) return { input };
+  }
+  throw notActionable(element, 'not a file input. Name the input itself, which may be hidden: input[type=file]');
+}
+
+export function* upload(action: Action, args: Target & { files: UploadedFile[] }): Steps<object> {
+  const { files } = args;
+  const { input, matched } = yield* action.waitFor(() =>
+    withMatch(args, (element) => {
+      const found = fileInputFor(element);
+      requireEnabled(found.input);
+      return found;
+    }),
+  );
+  if (files.length > 1 && !input.multiple) {
+    throw new ToolError('value_rejected', `This input takes one file, not ${files.length}.`, { matched });
+  }
+  const held = () => [...(input.files ?? [])].map(({ name, size }) => ({ name, size }));
+  let received: ReturnType<typeof held> | undefined;
+  // Many pages empty the input as soon as they have read it.
+  action.touch(input, args).on('input', () => {
+    received ??= held();
+  });
+  current = input;
+  action.soFar = { files: files.map(({ name }) => ({ name })), matched };
+  yield* action.perform({ kind: 'files', files }, input);
+  yield* action.settle();
+
+  received ??= held();
+  if (received.length !== files.length) {
+    throw new ToolError('value_rejected', 'The input did not take the files.', { actual: received, matched });
+  }
+  if (held().length === 0) action.notes.add('The page emptied the input after it was given the files.');
+  return { files: received, matched };
+}

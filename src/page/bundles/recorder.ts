@@ -1,0 +1,76 @@
+import { cut } from '../../core/text.ts';
+
+const LEVELS = { error: 'error', warn: 'warning', info: 'info', log: 'log', debug: 'debug' } as const;
+const LONGEST_TEXT = 2_000;
+
+type Send = (entry: Record<string, unknown>) => void;
+
+function textOf(value: unknown): string {
+  try {
+    return typeof value === 'object' && !(value instanceof Error) ? JSON.stringify(value) : String(value);
+  } catch {
+    return Object.prototype.toString.call(value);
+  }
+}
+
+function stackOf(value: unknown): string | undefined {
+  return value instanceof Error && value.stack ? cut(value.stack, LONGEST_TEXT) : undefined;
+}
+
+function recordConsole(send: Send): void {
+  const log = (level: string, text: string, stack?: string) => send({ level, text: cut(text, LONGEST_TEXT), stack });
+  for (const [method, level] of Object.entries(LEVELS) as [keyof typeof LEVELS, string][]) {
+    const original = console[method];
+    console[method] = (...values: unknown[]) => {
+      log(level, values.map(textOf).join(' '), values.map(stackOf).find(Boolean));
+      original.apply(console, values);
+    };
+  }
+  addEventListener('error', ({ message, error }) => log('error', message, stackOf(error)));
+  addEventListener('unhandledrejection', ({ reason }) => {
+    log('error', `Uncaught (in promise) ${textOf(reason)}`, stackOf(reason));
+  });
+}
+
+function startRequest(send: Send, type: string, method: string, address: string) {
+  const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : address;
+  const start = performance.now();
+  return (outcome: { status?: number; error?: string }) => {
+    const durationMs = Math.round(performance.now() - start);
+    send({ type, method: method.toUpperCase(), url: cut(url, LONGEST_TEXT), durationMs, ...outcome });
+  };
+}
+
+function recordFetch(send: Send): void {
+  const original = fetch;
+  globalThis.fetch = async (input, options) => {
+    const request = input instanceof Request ? input : { url: String(input), method: 'GET' };
+    const end = startRequest(send, 'fetch', options?.method ?? request.method, request.url);
+    try {
+      const response = await original(input, options);
+      end({ status: response.status || undefined });
+      return response;
+    } catch (error) {
+      end({ error: cut(textOf(error), 200) });
+      throw error;
+    }
+  };
+}
+
+function recordXhr(send: Send): void {
+  const original = XMLHttpRequest.prototype.open;
+  XMLHttpRequest.prototype.open = function (this: XMLHttpRequest, ...args: unknown[]) {
+    const end = startRequest(send, 'xhr', String(args[0]), String(args[1]));
+    const report = () => end(this.status ? { status: this.status } : { error: 'The request failed' });
+    this.addEventListener('loadend', report, { once: true });
+    Reflect.apply(original, this, args);
+  };
+}
+
+/** Runs in the page's own world, where alone its console and its requests can be seen. */
+export function record(channel: string): void {
+  const send: Send = (entry) => dispatchEvent(new CustomEvent(channel, { detail: JSON.stringify(entry) }));
+  recordConsole(send);
+  recordFetch(send);
+  recordXhr(send);
+}

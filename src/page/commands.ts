@@ -1,0 +1,41 @@
+import { pointInFrame } from './actions/aim.ts';
+import { begin, resume } from './actions/runner.ts';
+import { diagnose } from './diagnosis/diagnose.ts';
+import { snapshot } from './outline/snapshot.ts';
+import { encodePicture, loadPicture, pictureArea, renderPicture } from './pictures.ts';
+import { articleHtml, html, text } from './reading/content.ts';
+import { check, presence } from './reading/expectations.ts';
+import { readiness, traverse } from './reading/identity.ts';
+import { info, links, query, siteMap } from './reading/inventory.ts';
+import { takeParked } from './scripts/parking.ts';
+import { awaitMainWorld, runScript } from './scripts/run.ts';
+
+/** All that the host can ask of a page. Each is synchronous, and takes and gives JSON. */
+export const commands = {
+  ping: () => null,
+  readiness,
+  traverse,
+  snapshot,
+  text,
+  html,
+  articleHtml,
+  query,
+  links,
+  info,
+  siteMap,
+  presence,
+  check,
+  diagnose,
+  begin,
+  resume,
+  pointInFrame,
+  runScript,
+  awaitMainWorld,
+  takeParked,
+  pictureArea,
+  renderPicture,
+  loadPicture,
+  encodePicture,
+};
+
+export type Commands = typeof commands;

@@ -1,0 +1,67 @@
+import { cut } from '../../core/text.ts';
+import { attribute } from '../dom/nodes.ts';
+import { selectEverywhere } from '../dom/roots.ts';
+import { navigationTiming } from '../reading/identity.ts';
+import { violations } from './violations.ts';
+
+const MOST_BROKEN_IMAGES = 20;
+
+interface LayoutShift extends PerformanceEntry {
+  value: number;
+  hadRecentInput: boolean;
+}
+
+/** Some kinds of entry are given only to an observer. */
+function entriesOf(type: string): PerformanceEntry[] {
+  const observer = new PerformanceObserver(() => undefined);
+  observer.observe({ type, buffered: true });
+  const entries = observer.takeRecords();
+  observer.disconnect();
+  return entries;
+}
+
+/** The worst burst of shifts: those under a second apart, for five seconds at most. */
+function cumulativeLayoutShift(): number {
+  let worst = 0;
+  let burst = { total: 0, start: 0, last: Number.NEGATIVE_INFINITY };
+  for (const { value, hadRecentInput, startTime } of entriesOf('layout-shift') as LayoutShift[]) {
+    if (hadRecentInput) continue;
+    if (startTime - burst.last > 1_000 || startTime - burst.start > 5_000)
+      burst = { total: 0, start: startTime, last: 0 };
+    burst.total += value;
+    burst.last = startTime;
+    worst = Math.max(worst, burst.total);
+  }
+  return Number(worst.toFixed(3));
+}
+
+function brokenImages(): string[] {
+  const isBroken = (image: HTMLImageElement) =>
+    image.complete && image.naturalWidth === 0 && Boolean(attribute(image, 'src') || attribute(image, 'srcset'));
+  const urls = selectEverywhere<HTMLImageElement>('img')
+    .filter(isBroken)
+    .map((image) => cut((image.currentSrc || image.src).split('?')[0] ?? '', 200));
+  return [...new Set(urls)].slice(0, MOST_BROKEN_IMAGES);
+}
+
+export function diagnose() {
+  const timing = navigationTiming();
+  const rounded = (ms: number | undefined) => (ms ? Math.round(ms) : undefined);
+  const tasks = entriesOf('longtask').map((task) => task.duration);
+  const { memory } = performance as { memory?: { usedJSHeapSize: number } };
+  return {
+    brokenImages: brokenImages(),
+    cspViolations: violations(),
+    performance: {
+      ttfbMs: rounded(timing?.responseStart),
+      domContentLoadedMs: rounded(timing?.domContentLoadedEventEnd),
+      loadMs: rounded(timing?.loadEventEnd),
+      lcpMs: rounded(entriesOf('largest-contentful-paint').at(-1)?.startTime),
+      cls: cumulativeLayoutShift(),
+      longTasks: { count: tasks.length, longestMs: Math.round(Math.max(0, ...tasks)) },
+      heapMb: memory && Number((memory.usedJSHeapSize / 2 ** 20).toFixed(1)),
+    },
+    startedAt: performance.timeOrigin,
+    isPainted: performance.getEntriesByType('paint').length > 0,
+  };
+}

@@ -1,0 +1,89 @@
+import { navigationTiming } from '../reading/identity.ts';
+import { injectScript, onMessage } from '../scripts/main-world.ts';
+
+const MOST_MESSAGES = 1_000;
+const LONGEST_MESSAGE = 12_000;
+/** Unless the page raised it, the browser keeps this many resource timings. */
+const TIMING_BUFFER_SIZE = 250;
+
+export interface WatchRequest {
+  /** Names the log that the reports go to. */
+  logId: string;
+  /** The recorder's source, where it may be put into the page's own world. */
+  recorder?: string;
+  /** Epoch milliseconds from which the host has been seeing requests for itself. */
+  seenSince?: number;
+}
+
+export interface TimedRequest {
+  url: string;
+  initiator: string;
+  status: number;
+  durationMs: number;
+  time: number;
+}
+
+export interface RecorderReport {
+  logId: string;
+  recorder: 'running' | 'blocked' | 'absent';
+  /** As the page's world sent them: the host checks their shape. Equal ones in a row are counted. */
+  messages: { json: string; count: number; time: number }[];
+  dropped: number;
+  timings: TimedRequest[];
+  hasTimingGap: boolean;
+}
+
+const channel = `arc-control-${Math.random().toString(36).slice(2)}`;
+let report: RecorderReport | undefined;
+let observer: PerformanceObserver | undefined;
+let recorder: RecorderReport['recorder'] = 'absent';
+let recorderStart = Number.POSITIVE_INFINITY;
+let seenSince = Number.POSITIVE_INFINITY;
+
+function keepMessage(json: string): void {
+  if (!report) return;
+  const last = report.messages.at(-1);
+  if (json.length > LONGEST_MESSAGE) report.dropped++;
+  else if (last?.json === json) last.count++;
+  else report.messages.push({ json, count: 1, time: Date.now() });
+  if (report.messages.length > MOST_MESSAGES) report.dropped += report.messages.shift()?.count ?? 0;
+}
+
+function keepTimings(entries: PerformanceEntry[]): void {
+  for (const entry of entries as PerformanceResourceTiming[]) {
+    const { name: url, initiatorType: initiator, responseStatus: status, startTime, duration } = entry;
+    const time = performance.timeOrigin + startTime;
+    const isRecorded = startTime >= recorderStart && /^(?:fetch|xmlhttprequest)$/.test(initiator);
+    if (!report || isRecorded || time >= seenSince) continue;
+    report.timings.push({ url: url.slice(0, 2_000), initiator, status, durationMs: Math.round(duration), time });
+    if (report.timings.length > MOST_MESSAGES) report.timings.shift();
+  }
+}
+
+export function watchPage(request: WatchRequest): void {
+  if (request.recorder && recorder === 'absent') {
+    onMessage(channel, keepMessage);
+    const isRunning = injectScript(`(()=>{${request.recorder};bundle.record("${channel}")})()`);
+    recorder = isRunning ? 'running' : 'blocked';
+    if (isRunning) recorderStart = performance.now();
+  }
+  if (report?.logId === request.logId) return;
+
+  const hasTimingGap = performance.getEntriesByType('resource').length >= TIMING_BUFFER_SIZE;
+  report = { logId: request.logId, recorder, messages: [], dropped: 0, timings: [], hasTimingGap };
+  seenSince = request.seenSince ?? Number.POSITIVE_INFINITY;
+  const own = navigationTiming();
+  keepTimings(own ? [own] : []);
+  observer?.disconnect();
+  observer = new PerformanceObserver((list) => keepTimings(list.getEntries()));
+  observer.observe({ type: 'resource', buffered: true });
+}
+
+/** Goes out with every answer, so that little is lost when the document is. */
+export function takeRecorded(): RecorderReport | undefined {
+  if (!report) return undefined;
+  keepTimings(observer?.takeRecords() ?? []);
+  const taken = { ...report, recorder };
+  report = { ...report, messages: [], dropped: 0, timings: [] };
+  return taken;
+}

@@ -1,0 +1,35 @@
+import { cut } from '../../core/text.ts';
+
+export interface Violation {
+  directive: string;
+  blocked: string;
+}
+
+const MOST_VIOLATIONS = 50;
+const seen = new Map<string, Violation>();
+let observer: ReportingObserver | undefined;
+
+function keep(reports: Report[]): void {
+  for (const { body } of reports) {
+    const { effectiveDirective, blockedURL } = body as unknown as Record<string, string | null>;
+    const violation = { directive: effectiveDirective ?? '', blocked: cut(blockedURL?.split('?')[0] ?? '', 200) };
+    if (seen.size < MOST_VIOLATIONS) seen.set(JSON.stringify(violation), violation);
+  }
+}
+
+/** The document's violations of its Content Security Policy, from its first byte. */
+export function violations(): Violation[] {
+  if (!observer) {
+    observer = new ReportingObserver(keep, { types: ['csp-violation'], buffered: true });
+    observer.observe();
+  }
+  keep(observer.takeRecords());
+  return [...seen.values()];
+}
+
+/** A script element of ours that the policy blocks is no fault of the page. */
+export function withoutOwnViolations(attempt: () => void): void {
+  violations();
+  attempt();
+  observer?.takeRecords();
+}

@@ -1,0 +1,50 @@
+import { modalLayersOf } from './modal.ts';
+import { documentOf, findUp, rectOf, selectAll } from './nodes.ts';
+import { scopesIn } from './roots.ts';
+import { isVisible, scrollsAlong, styleOf } from './visibility.ts';
+
+function rootPaneOf(owner: Document): Element {
+  return owner.scrollingElement ?? owner.documentElement;
+}
+
+function isRootPane(element: Element): boolean {
+  return element === rootPaneOf(documentOf(element));
+}
+
+export function isPane(element: Element): boolean {
+  if (!isRootPane(element)) return element.scrollHeight > element.clientHeight + 1 && scrollsAlong(element, 'y');
+  return element.scrollHeight > element.clientHeight + 1 && !/hidden|clip/.test(styleOf(element).overflowY);
+}
+
+export function paneAround(element: Element): Element {
+  return findUp(element, isPane) ?? mainPane();
+}
+
+/** The pane that a person would scroll: an open modal's, else the one with most to show. */
+export function mainPane(): Element {
+  const root = rootPaneOf(document);
+  const [modal] = modalLayersOf(document);
+  if (!modal && isPane(root) && root.scrollHeight > root.clientHeight * 1.2) return root;
+
+  const within = scopesIn(modal ?? document).flatMap((scope) => selectAll(scope, '*'));
+  const panes = [...(modal ? [modal] : []), ...within].filter(
+    (pane) => pane !== root && isPane(pane) && isVisible(pane),
+  );
+  const areaOf = (pane: Element) => Math.min(rectOf(pane).width, innerWidth) * Math.min(pane.clientHeight, innerHeight);
+  const [largest] = panes.sort((a, b) => areaOf(b) - areaOf(a));
+  const dominates = largest && (modal || !isPane(root) || areaOf(largest) > (innerWidth * innerHeight) / 2);
+  return dominates ? largest : ((modal && findUp(modal, isPane)) ?? root);
+}
+
+/** A hidden tab fires no scroll events of its own. */
+export function announceScroll(pane: Element): void {
+  if (!document.hidden) return;
+  const isRoot = isRootPane(pane);
+  (isRoot ? documentOf(pane) : pane).dispatchEvent(new Event('scroll', { bubbles: isRoot }));
+}
+
+export function scrollPane(pane: Element, top: number): void {
+  const before = pane.scrollTop;
+  pane.scrollTo({ top, behavior: 'instant' });
+  if (pane.scrollTop !== before) announceScroll(pane);
+}

@@ -1,0 +1,51 @@
+import { elementAt } from '../dom/geometry.ts';
+import { closest, is, viewOf } from '../dom/nodes.ts';
+import type { Point } from '../protocol.ts';
+import { fireMouse, mouseInit, moveOnto, press } from './mouse.ts';
+
+const under = (point: Point) => elementAt(point) ?? document.documentElement;
+
+/** HTML drag and drop. Gives false if the page would not let it start. */
+function* dragAndDrop(source: Element, at: Point, path: Point[]): Generator<void, boolean> {
+  const { DataTransfer, DragEvent } = viewOf(source);
+  const dataTransfer = new DataTransfer();
+  const fireDrag = (target: Element, type: string, point: Point) =>
+    target.dispatchEvent(new DragEvent(type, { ...mouseInit(target, point), dataTransfer }));
+  if (!fireDrag(source, 'dragstart', at)) return false;
+
+  let over: Element | undefined;
+  let isAccepted = false;
+  for (const point of path) {
+    yield;
+    fireDrag(source, 'drag', point);
+    const target = under(point);
+    if (target !== over) fireDrag(target, 'dragenter', point);
+    if (target !== over && over) fireDrag(over, 'dragleave', point);
+    over = target;
+    isAccepted = !fireDrag(target, 'dragover', point);
+  }
+  const end = path.at(-1) ?? at;
+  if (over) fireDrag(over, isAccepted ? 'drop' : 'dragleave', end);
+  fireDrag(source, 'dragend', end);
+  return true;
+}
+
+/** Yields wherever the page needs a moment to react. */
+export function* drag(at: Point, path: Point[]): Generator<void> {
+  const grabbed = under(at);
+  moveOnto(grabbed, at);
+  press(grabbed, at, 'left', 1);
+  const source =
+    closest(grabbed, '[draggable=true]') ?? (is(grabbed, 'img') && grabbed.draggable ? grabbed : undefined);
+  if (source && (yield* dragAndDrop(source, at, path))) return;
+
+  // An imitated pointer cannot be captured, so a handle that means to capture it is given the events.
+  const captures = grabbed.hasPointerCapture(1);
+  for (const point of path) {
+    yield;
+    moveOnto(captures ? grabbed : under(point), point, 1);
+  }
+  yield;
+  const end = path.at(-1) ?? at;
+  for (const type of ['pointerup', 'mouseup']) fireMouse(captures ? grabbed : under(end), type, end);
+}

@@ -1,0 +1,78 @@
+import { isTextField, rawValueOf } from '../dom/fields.ts';
+import { documentOf, is, isHtml, viewOf } from '../dom/nodes.ts';
+
+export function isEditable(element: Element): boolean {
+  if (isTextField(element)) return !element.readOnly && !element.disabled;
+  return isHtml(element) && element.isContentEditable === true;
+}
+
+export function fire(element: Element, type: string): boolean {
+  return element.dispatchEvent(new (viewOf(element).Event)(type, { bubbles: true, composed: type === 'input' }));
+}
+
+/** From our world this goes past any accessor that a framework has put on the element. */
+export function setValue(element: Element, value: string): void {
+  if (is(element, 'input') || is(element, 'textarea')) element.value = value;
+  else element.textContent = value;
+  fire(element, 'input');
+}
+
+/** Fires the `change` that leaving the field would, and keeps the browser from firing it a second time. */
+export function announceChange(element: Element): void {
+  const value = rawValueOf(element);
+  const view = viewOf(element);
+  const dropRepeat = (event: Event) => {
+    if (!event.isTrusted || event.target !== element) return;
+    view.removeEventListener('change', dropRepeat, true);
+    if (rawValueOf(element) === value) event.stopImmediatePropagation();
+  };
+  view.addEventListener('change', dropRepeat, true);
+  fire(element, 'change');
+}
+
+const COMMANDS = {
+  insertText: 'insertText',
+  insertParagraph: 'insertParagraph',
+  insertLineBreak: 'insertLineBreak',
+  deleteContentBackward: 'delete',
+  deleteContentForward: 'forwardDelete',
+  historyUndo: 'undo',
+  historyRedo: 'redo',
+};
+
+/** Edits at the caret as the keyboard would. `execCommand` fires `input` but no `beforeinput`, which editors need. */
+export function edit(element: Element, inputType: keyof typeof COMMANDS, data?: string): void {
+  if (!isEditable(element)) return;
+  const init = { inputType, data, bubbles: true, cancelable: true, composed: true };
+  if (!element.dispatchEvent(new (viewOf(element).InputEvent)('beforeinput', init))) return;
+  documentOf(element).execCommand(COMMANDS[inputType], false, data);
+}
+
+/** Puts text in place of the selection. Editors keep a selection of their own, which only a paste is sure to use. */
+export function insert(element: Element, text: string): void {
+  if (!isTextField(element)) {
+    const { ClipboardEvent, DataTransfer } = viewOf(element);
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', text);
+    const paste = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
+    if (!element.dispatchEvent(paste)) return;
+  }
+  edit(element, 'insertText', text);
+}
+
+/** Editors learn of the caret from this event, which the browser would send only later. */
+export function announceSelection(element: Element): void {
+  documentOf(element).dispatchEvent(new Event('selectionchange'));
+}
+
+export function selectContent(element: Element): void {
+  if (isTextField(element)) element.select();
+  else if (isEditable(element)) documentOf(element).getSelection()?.selectAllChildren(element);
+  else documentOf(element).execCommand('selectAll');
+  announceSelection(element);
+}
+
+export function moveCaretToEnd(element: Element): void {
+  documentOf(element).getSelection()?.modify('move', 'forward', 'documentboundary');
+  announceSelection(element);
+}

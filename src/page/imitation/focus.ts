@@ -1,0 +1,60 @@
+import { isBehindModal } from '../dom/modal.ts';
+import { attribute, documentOf, drawnChildrenOf, findUp, isElement, isHtml, matches, viewOf } from '../dom/nodes.ts';
+import { focusedElement, isFrame, readableDocumentOf } from '../dom/roots.ts';
+import { styleOf } from '../dom/visibility.ts';
+
+const FOCUSABLE =
+  'a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]:not([contenteditable=false])';
+
+export function focusableAround(element: Element): Element | undefined {
+  return findUp(element, (candidate) => matches(candidate, FOCUSABLE) && !matches(candidate, ':disabled'));
+}
+
+function announce(element: Element, types: [string, string], relatedTarget: Element): void {
+  const { FocusEvent } = viewOf(element);
+  element.dispatchEvent(new FocusEvent(types[0], { composed: true, relatedTarget }));
+  element.dispatchEvent(new FocusEvent(types[1], { composed: true, bubbles: true, relatedTarget }));
+}
+
+/** Moves the focus, or with no element drops it. A tab without the keyboard fires no focus events, so we do. */
+export function focus(element: Element | undefined): void {
+  const before = focusedElement();
+  if (element === before) return;
+  const browserAnnounces = document.hasFocus();
+  if (element) ((isHtml(element) ? HTMLElement : SVGElement).prototype.focus as HTMLElement['focus']).call(element);
+  else if (isHtml(before)) HTMLElement.prototype.blur.call(before);
+
+  const after = focusedElement();
+  if (browserAnnounces || after === before) return;
+  if (before !== documentOf(before).body) announce(before, ['blur', 'focusout'], after);
+  if (after !== documentOf(after).body) announce(after, ['focus', 'focusin'], before);
+}
+
+function inDrawnOrder(): Element[] {
+  const ordered: Element[] = [];
+  const pending: Element[] = [document.documentElement];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    ordered.push(next);
+    const framed = isFrame(next) ? readableDocumentOf(next)?.documentElement : undefined;
+    for (const child of framed ? [framed] : drawnChildrenOf(next).filter(isElement).reverse()) pending.push(child);
+  }
+  return ordered;
+}
+
+/** Where Tab, or Shift+Tab, leads from an element. */
+export function nextTabStop(from: Element, isBackwards: boolean): Element | undefined {
+  const orderOf = (element: Element) => Number(attribute(element, 'tabindex') ?? 0);
+  const isStop = (element: Element) =>
+    matches(element, FOCUSABLE) &&
+    orderOf(element) >= 0 &&
+    !matches(element, ':disabled, [inert], [inert] *') &&
+    element.checkVisibility() &&
+    styleOf(element).visibility === 'visible' &&
+    !isBehindModal(element);
+  const rankOf = (element: Element) => (orderOf(element) > 0 ? orderOf(element) : Number.MAX_SAFE_INTEGER);
+  const stops = inDrawnOrder()
+    .filter((element) => isStop(element) || (element === from && from !== document.body))
+    .sort((a, b) => rankOf(a) - rankOf(b));
+  if (isBackwards) stops.reverse();
+  return stops[stops.indexOf(from) + 1];
+}

@@ -1,0 +1,47 @@
+import { elementAt } from '../dom/geometry.ts';
+import { viewOf } from '../dom/nodes.ts';
+import { focusedElement } from '../dom/roots.ts';
+import type { Gesture, UploadedFile } from '../protocol.ts';
+import { drag } from './drag.ts';
+import { fire, insert } from './editing.ts';
+import { pressKey } from './keyboard.ts';
+import { clickOn, moveOnto } from './mouse.ts';
+
+function giveFiles(input: HTMLInputElement, files: UploadedFile[]): void {
+  const { DataTransfer, File } = viewOf(input);
+  const transfer = new DataTransfer();
+  for (const { name, type, base64 = '' } of files) {
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    transfer.items.add(new File([bytes], name, { type }));
+  }
+  input.files = transfer.files;
+  fire(input, 'input');
+  fire(input, 'change');
+}
+
+/** The nearest that page script can come to a gesture. Yields wherever the page needs a moment to react. */
+export function* imitate(gesture: Gesture, subject: Element): Generator<void> {
+  switch (gesture.kind) {
+    case 'click':
+      clickOn(elementAt(gesture.at) ?? subject, gesture.at, gesture.button, gesture.count);
+      break;
+    case 'move':
+      moveOnto(elementAt(gesture.at) ?? subject, gesture.at);
+      break;
+    case 'drag':
+      yield* drag(gesture.at, gesture.path);
+      break;
+    case 'insert':
+      insert(focusedElement(), gesture.text);
+      break;
+    case 'keys':
+      for (const [index, key] of gesture.keys.entries()) {
+        if (index > 0) yield;
+        pressKey(key);
+      }
+      break;
+    case 'files':
+      giveFiles(subject as HTMLInputElement, gesture.files);
+  }
+  yield;
+}

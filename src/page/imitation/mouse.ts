@@ -1,0 +1,73 @@
+import { elementAt, originOfView } from '../dom/geometry.ts';
+import { contains, isLive, lineageOf, viewOf } from '../dom/nodes.ts';
+import type { MouseButton, Point } from '../protocol.ts';
+import { focus, focusableAround } from './focus.ts';
+
+const BUTTONS = {
+  left: { button: 0, buttons: 1 },
+  middle: { button: 1, buttons: 4 },
+  right: { button: 2, buttons: 2 },
+};
+
+export function mouseInit(element: Element, at: Point): MouseEventInit {
+  const view = viewOf(element);
+  const origin = originOfView(view);
+  return { view, clientX: at.x - origin.x, clientY: at.y - origin.y, bubbles: true, cancelable: true, composed: true };
+}
+
+export function fireMouse(element: Element, type: string, at: Point, more: MouseEventInit = {}): boolean {
+  const { MouseEvent, PointerEvent } = viewOf(element);
+  const init = { ...mouseInit(element, at), ...more };
+  const isPointer = /^pointer|^(?:aux)?click$|^contextmenu$/.test(type);
+  // A pointer with no size or pressure is taken for a screen reader's.
+  const pointer = { pointerId: 1, pointerType: 'mouse', isPrimary: true, pressure: init.buttons ? 0.5 : 0 };
+  return element.dispatchEvent(
+    isPointer ? new PointerEvent(type, { ...init, ...pointer }) : new MouseEvent(type, init),
+  );
+}
+
+let hovered: Element | undefined;
+
+export function moveOnto(element: Element, at: Point, buttons = 0): void {
+  const previous = hovered && isLive(hovered) ? hovered : undefined;
+  hovered = element;
+  const fireBoth = (target: Element, suffix: string, more: MouseEventInit = {}) => {
+    for (const device of ['pointer', 'mouse']) fireMouse(target, device + suffix, at, { buttons, ...more });
+  };
+  if (previous !== element) {
+    const left = previous ? [...lineageOf(previous)] : [];
+    const entered = [...lineageOf(element)];
+    const [leftSet, enteredSet] = [new Set(left), new Set(entered)];
+    if (previous) fireBoth(previous, 'out', { relatedTarget: element });
+    for (const each of left.filter((one) => !enteredSet.has(one))) fireBoth(each, 'leave', { bubbles: false });
+    fireBoth(element, 'over', { relatedTarget: previous });
+    for (const each of entered.filter((one) => !leftSet.has(one)).reverse())
+      fireBoth(each, 'enter', { bubbles: false });
+  }
+  fireBoth(element, 'move');
+}
+
+/** Says whether the page lets the mouse events that follow a pointer's be fired. */
+export function press(element: Element, at: Point, button: MouseButton, detail: number): boolean {
+  const firesMouseEvents = fireMouse(element, 'pointerdown', at, BUTTONS[button]);
+  if (!firesMouseEvents || fireMouse(element, 'mousedown', at, { ...BUTTONS[button], detail })) {
+    focus(focusableAround(element));
+  }
+  return firesMouseEvents;
+}
+
+export function clickOn(element: Element, at: Point, button: MouseButton, count: number): void {
+  moveOnto(element, at);
+  for (let detail = 1; detail <= count; detail++) {
+    const init = { button: BUTTONS[button].button, detail };
+    const firesMouseEvents = press(element, at, button, detail);
+    if (button === 'right') fireMouse(element, 'contextmenu', at, BUTTONS.right);
+    const released = isLive(element) ? element : elementAt(at);
+    if (!released) return;
+    fireMouse(released, 'pointerup', at, init);
+    if (firesMouseEvents) fireMouse(released, 'mouseup', at, init);
+    if (!contains(element, released)) return;
+    fireMouse(element, button === 'left' ? 'click' : 'auxclick', at, init);
+    if (button === 'left' && detail === 2) fireMouse(element, 'dblclick', at, init);
+  }
+}

@@ -1,0 +1,69 @@
+import { ToolError } from '../core/errors.ts';
+import { inTopViewport } from './dom/geometry.ts';
+import { mention } from './dom/names.ts';
+import { rectOf } from './dom/nodes.ts';
+import { foreignFrames } from './dom/roots.ts';
+import { boxOf, isVisible } from './dom/visibility.ts';
+import type { Target } from './protocol.ts';
+import { type Parked, park } from './scripts/parking.ts';
+import { locate } from './selectors/locate.ts';
+
+/** In CSS pixels, from the top left of the document. */
+export interface Area {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Encoding {
+  scale: number;
+  format: 'png' | 'jpeg';
+  quality: number;
+}
+
+let picture: HTMLCanvasElement | ImageBitmap | undefined;
+
+export function pictureArea(request: Partial<Target> & { fullPage: boolean }) {
+  const { selector, fullPage } = request;
+  const { scrollWidth, scrollHeight } = document.documentElement;
+  const viewport = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
+  const facts = { viewport, pixelRatio: devicePixelRatio, frameUrls: foreignFrames().map((frame) => frame.src) };
+  if (selector === undefined) {
+    const whole = { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) };
+    return { ...facts, area: fullPage ? whole : viewport, matched: undefined };
+  }
+  const { element, matched } = locate({ ...request, selector });
+  if (!isVisible(element)) throw new ToolError('not_actionable', `${mention(element)} is hidden.`, { matched });
+  const { x, y, width, height } = inTopViewport(element, boxOf(element) ?? rectOf(element));
+  return { ...facts, area: { x: x + scrollX, y: y + scrollY, width, height }, matched };
+}
+
+async function keep(made: Promise<HTMLCanvasElement | ImageBitmap>): Promise<Size> {
+  picture = await made;
+  return { width: picture.width, height: picture.height };
+}
+
+export function renderPicture({ ticket, area }: { ticket: string; area: Area }, render: unknown): Parked<Size> {
+  return park(ticket, keep((render as (area: Area) => Promise<HTMLCanvasElement>)(area)));
+}
+
+/** Takes a PNG from the host, which has no image codec of its own to scale it with. */
+export function loadPicture({ ticket, base64 }: { ticket: string; base64: string }): Parked<Size> {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  return park(ticket, keep(createImageBitmap(new Blob([bytes]))));
+}
+
+export function encodePicture({ scale, format, quality }: Encoding): string {
+  if (!picture) throw new ToolError('outcome_unknown', 'The page changed while its picture was taken. Try again.');
+  const canvas = document.createElement('canvas');
+  canvas.width = Math.max(1, Math.round(picture.width * scale));
+  canvas.height = Math.max(1, Math.round(picture.height * scale));
+  canvas.getContext('2d')?.drawImage(picture, 0, 0, canvas.width, canvas.height);
+  return canvas.toDataURL(`image/${format}`, quality / 100).replace(/^.*?,/, '');
+}

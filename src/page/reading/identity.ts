@@ -1,0 +1,39 @@
+import { listenForNoise } from '../actions/activity.ts';
+
+export const documentId = `${performance.timeOrigin}-${Math.random().toString(36).slice(2, 8)}`;
+
+export interface Readiness {
+  ready: DocumentReadyState;
+  /** Differs for every history entry, also for two that share a document and a URL. */
+  entry: string;
+  historyLength: number;
+  status?: number;
+  /** Set on the browser's own error page. */
+  failure?: { url: string; reason: string };
+}
+
+export function navigationTiming(): PerformanceNavigationTiming | undefined {
+  return performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined;
+}
+
+export function readiness(): Readiness {
+  if (document.readyState === 'complete') listenForNoise();
+  const timing = navigationTiming();
+  const isErrorPage = location.protocol === 'chrome-error:';
+  const reason = isErrorPage ? document.querySelector('.error-code')?.textContent?.trim() : undefined;
+  // An error status with no body gets the browser's page too, yet the server did answer.
+  const status = timing?.responseStatus || Number(/HTTP ERROR (\d+)/.exec(reason ?? '')?.[1]) || undefined;
+  const hasFailed = isErrorPage && (status ?? 0) < 400;
+  return {
+    ready: document.readyState,
+    entry: `${documentId} ${navigation.currentEntry?.id ?? location.href}`,
+    historyLength: history.length,
+    status,
+    failure: hasFailed ? { url: timing?.name ?? '', reason: reason || 'the browser showed its error page' } : undefined,
+  };
+}
+
+export function traverse({ delta }: { delta: number }): null {
+  history.go(delta);
+  return null;
+}

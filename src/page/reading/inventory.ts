@@ -1,0 +1,103 @@
+import { pageOf } from '../../core/paging.ts';
+import { cut, foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { describe } from '../dom/describe.ts';
+import { fieldKindOf } from '../dom/fields.ts';
+import { nameOf } from '../dom/names.ts';
+import { attribute, renderedTextOf, selectAll, tagOf } from '../dom/nodes.ts';
+import { selectEverywhere } from '../dom/roots.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { refFor } from '../outline/refs.ts';
+import { findAll } from '../selectors/locate.ts';
+import { visibleTextOf } from './content.ts';
+
+const MOST_HEADINGS = 30;
+const MOST_MAPPED_LINKS = 1_000;
+
+interface Paging {
+  limit: number;
+  offset: number;
+}
+
+export function query(request: Paging & { selector: string; exact: boolean; visibleOnly: boolean; verbose: boolean }) {
+  const all = findAll(request.selector, request.exact).map((element, index) => ({ element, index }));
+  const wanted = request.visibleOnly ? all.filter(({ element }) => isVisible(element)) : all;
+  const { items, nextOffset } = pageOf(wanted, request);
+  const elements = items.map(({ element, index }) => ({
+    ...describe(element, request.verbose),
+    index,
+    ref: refFor(element),
+  }));
+  return { total: all.length, elements, nextOffset };
+}
+
+function allLinks() {
+  return selectEverywhere('a[href]').map((element) => {
+    const written = attribute(element, 'href') ?? '';
+    const href = URL.canParse(written, element.baseURI) ? new URL(written, element.baseURI).href : written;
+    const text = () => cut(foldSpace(renderedTextOf(element)) || nameOf(element), 200);
+    return { element, href, text };
+  });
+}
+
+export function links(request: Paging & { query?: string; unique: boolean }) {
+  const { query: wanted, unique } = request;
+  const all = allLinks();
+  const matching = all.filter(({ href, text }) => !wanted || includesIgnoringCase(`${href} ${text()}`, wanted));
+  const firstOfEachHref = () =>
+    [...Map.groupBy(matching, ({ href }) => href).values()].flatMap((same) => same.slice(0, 1));
+  const kept = unique ? firstOfEachHref() : matching;
+  const { items, nextOffset } = pageOf(kept, request);
+  return {
+    total: all.length,
+    matched: matching.length,
+    collapsed: matching.length - kept.length,
+    returned: items.length,
+    links: items.map(({ element, href, text }) => ({ text: text(), href, visible: isVisible(element) })),
+    nextOffset,
+  };
+}
+
+export function info() {
+  const count = (selector: string) => selectEverywhere(selector).length;
+  const headings = selectEverywhere('h1, h2, h3');
+  const [description] = selectAll<HTMLMetaElement>(document, 'meta[name=description]');
+  return {
+    title: document.title,
+    url: location.href,
+    ready: document.readyState,
+    description: description ? cut(description.content, 1_000) : null,
+    headings: headings
+      .slice(0, MOST_HEADINGS)
+      .map((heading) => ({ level: tagOf(heading), text: cut(foldSpace(renderedTextOf(heading)), 150) })),
+    truncated: headings.length > MOST_HEADINGS || undefined,
+    counts: {
+      links: count('a[href]'),
+      forms: count('form'),
+      inputs: count('input, textarea, select'),
+      buttons: count('button, [role=button], input[type=submit], input[type=button]'),
+      iframes: count('iframe'),
+    },
+    textLength: visibleTextOf(document.body ?? document.documentElement).length,
+  };
+}
+
+/** Where a crawl can go from here, and the forms that it will not touch. */
+export function siteMap() {
+  const forms = selectEverywhere('form').map((form) => ({
+    action: cut(Reflect.get(HTMLFormElement.prototype, 'action', form), 300),
+    method: Reflect.get(HTMLFormElement.prototype, 'method', form).toUpperCase(),
+    fields: selectAll(form, 'input, select, textarea')
+      .filter(fieldKindOf)
+      .slice(0, 30)
+      .map((field) => cut(attribute(field, 'name') || nameOf(field), 60)),
+  }));
+  const mapped = allLinks()
+    .slice(0, MOST_MAPPED_LINKS)
+    .map(({ element, href, text }) => ({
+      href,
+      text: text(),
+      isDownload: attribute(element, 'download') !== null,
+      method: attribute(element, 'data-method') ?? attribute(element, 'data-turbo-method') ?? undefined,
+    }));
+  return { links: mapped, forms: forms.slice(0, 10) };
+}

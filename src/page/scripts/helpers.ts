@@ -1,0 +1,80 @@
+import { ToolError } from '../../core/errors.ts';
+import { describe } from '../dom/describe.ts';
+import { disabledReasonOf, fieldKindOf, isReadOnly } from '../dom/fields.ts';
+import { centerOf, inTopViewport } from '../dom/geometry.ts';
+import { forgetPage } from '../dom/memo.ts';
+import { type Root, rectOf } from '../dom/nodes.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { announceChange, setValue } from '../imitation/editing.ts';
+import { focus } from '../imitation/focus.ts';
+import { fireKey } from '../imitation/keyboard.ts';
+import { clickOn } from '../imitation/mouse.ts';
+import { matchesOf } from '../selectors/locate.ts';
+
+const KEY_CODES: Record<string, number> = {
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  Escape: 27,
+  Space: 32,
+  PageUp: 33,
+  PageDown: 34,
+  End: 35,
+  Home: 36,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+  Delete: 46,
+};
+
+/** A script may change the page between two helpers, so each starts by forgetting what was known of it. */
+function fresh<Args extends unknown[], Value>(helper: (...args: Args) => Value): (...args: Args) => Value {
+  return (...args) => {
+    forgetPage();
+    return helper(...args);
+  };
+}
+
+function center(element: Element) {
+  element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  return centerOf(inTopViewport(element, rectOf(element)));
+}
+
+function whyNotSettable(element: Element): string | undefined {
+  const kind = fieldKindOf(element);
+  if (kind === 'select') return 'a select: call select_option';
+  if (kind !== 'text' && kind !== 'picker' && kind !== 'editor') return 'not a text field';
+  return disabledReasonOf(element) ?? (isReadOnly(element) ? 'read-only' : undefined);
+}
+
+/** `A`, as the scripts of `execute_javascript` know it. */
+export const HELPERS = {
+  all: fresh((selector: string, root?: Root | Element | null, options?: { exact?: boolean }) =>
+    matchesOf(selector, options?.exact, root ?? document),
+  ),
+  one: fresh((selector: string, nth?: number, options?: { exact?: boolean }) => {
+    return matchesOf(selector, options?.exact)[nth ?? 0] ?? null;
+  }),
+  visible: fresh((element: Element | null) => Boolean(element && isVisible(element))),
+  describe: fresh((element: Element | null, verbose?: boolean) => (element ? describe(element, verbose) : null)),
+  center: fresh(center),
+  click: fresh((element: Element) => {
+    clickOn(element, center(element), 'left', 1);
+    return true;
+  }),
+  setValue: fresh((element: Element, value: unknown) => {
+    const obstacle = whyNotSettable(element);
+    if (obstacle) throw new ToolError('not_actionable', `The element is ${obstacle}.`);
+    focus(element);
+    setValue(element, String(value));
+    announceChange(element);
+    return true;
+  }),
+  key: fresh((element: Element, name: string) => {
+    const keyCode = KEY_CODES[name] ?? name.toUpperCase().charCodeAt(0);
+    const key = { key: name === 'Space' ? ' ' : name, code: name in KEY_CODES ? name : '', keyCode, modifiers: [] };
+    for (const type of ['keydown', 'keypress', 'keyup']) fireKey(element, type, key);
+    return true;
+  }),
+};

@@ -1,0 +1,64 @@
+import { cut } from '../../core/text.ts';
+
+/** How a script ended. `json` is cut to the size that was asked for; `length` is that of the whole. */
+export type ScriptOutcome = { json: string; length: number; lost: string[] } | { thrown: string };
+
+const MOST_LOSSES = 4;
+
+function kindOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice(8, -1);
+}
+
+/** JSON of any value, and the kinds of thing in it that JSON has no form for. */
+function serialise(result: unknown): { json: string; lost: string[] } {
+  const lost = new Set<string>();
+  const ancestors: unknown[] = [];
+  const standIn = <T>(what: string, replacement: T) => {
+    if (lost.size < MOST_LOSSES) lost.add(what);
+    return replacement;
+  };
+  function replace(this: unknown, _key: string, value: unknown): unknown {
+    if (typeof value === 'function' || typeof value === 'symbol') return standIn(`a ${typeof value}`, null);
+    if (typeof value === 'bigint') return standIn('a BigInt', String(value));
+    if (typeof value === 'number' && !Number.isFinite(value)) return standIn(String(value), null);
+    if (typeof value !== 'object' || value === null) return value;
+
+    ancestors.length = ancestors.lastIndexOf(this) + 1;
+    if (ancestors.includes(value)) return standIn('a circular reference', '[circular]');
+    const kind = kindOf(value);
+    let plain: unknown = value;
+    if (kind === 'Map' || kind === 'Set') plain = standIn(`a ${kind}`, [...(value as Set<unknown>)]);
+    else if (kind === 'Error' || kind === 'RegExp') return standIn(`a value of type ${kind}`, String(value));
+    else if (kind === 'NodeList' || kind === 'HTMLCollection') plain = [...(value as NodeList)];
+    else if (
+      kind !== 'Object' &&
+      kind !== 'Array' &&
+      (kind === 'Window' || Object.keys(value).length === 0 || 'nodeType' in value)
+    ) {
+      return standIn(`a value of type ${kind}`, `[${kind}]`);
+    }
+    ancestors.push(value, plain);
+    return plain;
+  }
+  return { json: JSON.stringify(result, replace) ?? 'null', lost: [...lost] };
+}
+
+export function thrown(error: unknown): ScriptOutcome {
+  const isPlain = kindOf(error) === 'Object';
+  return { thrown: cut(isPlain ? serialise(error).json : String(error), 2_000) };
+}
+
+/** Runs a script. The outcome is a promise only if the script's value is one. */
+export function outcomeOf(script: () => unknown, maxChars: number): ScriptOutcome | Promise<ScriptOutcome> {
+  const returned = (value: unknown): ScriptOutcome => {
+    const { json, lost } = serialise(value);
+    return { json: cut(json, maxChars), length: json.length, lost };
+  };
+  try {
+    const value = script();
+    const isPromise = typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
+    return isPromise ? Promise.resolve(value).then(returned).catch(thrown) : returned(value);
+  } catch (error) {
+    return thrown(error);
+  }
+}

@@ -1,0 +1,56 @@
+import { realpath } from 'node:fs/promises';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { messageOf, ToolError } from '../core/errors.ts';
+import { isMissingFile } from '../core/files.ts';
+
+/** Resolves links in as much of a path as exists. */
+async function resolveLinks(path: string): Promise<string> {
+  try {
+    return await realpath(path);
+  } catch (error) {
+    if (!isMissingFile(error) || dirname(path) === path) throw error;
+    return resolve(await resolveLinks(dirname(path)), relative(dirname(path), path));
+  }
+}
+
+function stepsBelow(root: string, path: string): string[] | undefined {
+  const below = relative(root, path);
+  const steps = below.split(sep);
+  return steps[0] === '..' || isAbsolute(below) ? undefined : steps;
+}
+
+/** The folders whose files the agent may hand to a page or open. */
+export class FileRoots {
+  constructor(private readonly roots: string[]) {}
+
+  /** Gives the real path, which may not exist, or throws `blocked`. */
+  async admit(path: string): Promise<string> {
+    const real = await resolveLinks(resolve(path)).catch((error: unknown) => {
+      throw new ToolError('invalid_arguments', `${path} is not a usable path: ${messageOf(error)}.`);
+    });
+    const roots = await Promise.all(this.roots.map((root) => realpath(root).catch(() => root)));
+    const ways = roots.map((root) => stepsBelow(root, real)).filter((steps) => steps !== undefined);
+    if (ways.length === 0) {
+      throw new ToolError('blocked', `${path} is outside ARC_MCP_FILE_ROOTS (${this.roots.join(', ')}).`);
+    }
+    if (ways.every((steps) => steps.some((step) => step.startsWith('.')))) {
+      throw new ToolError(
+        'blocked',
+        `${path} is, or is inside, a dot-file, which ARC_MCP_FILE_ROOTS never gives access to.`,
+      );
+    }
+    return real;
+  }
+
+  async admitUrl(url: string): Promise<void> {
+    if (new URL(url).host) throw new ToolError('blocked', `${url} is on another machine, outside ARC_MCP_FILE_ROOTS.`);
+    let path: string;
+    try {
+      path = fileURLToPath(url);
+    } catch (error) {
+      throw new ToolError('invalid_arguments', `${url} is not a usable file: URL: ${messageOf(error)}.`);
+    }
+    await this.admit(path);
+  }
+}

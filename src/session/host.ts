@@ -1,0 +1,53 @@
+import { chooseDriver } from '../browser/choose.ts';
+import type { Driver } from '../browser/driver.ts';
+import type { Rules } from '../browser/tab.ts';
+import type { Settings } from '../core/settings.ts';
+import { AuditLog } from './audit.ts';
+import { FileRoots } from './file-roots.ts';
+import { Health } from './health.ts';
+import { OwnershipFile } from './ownership-file.ts';
+import { TabQueue } from './queue.ts';
+import { Secrets } from './secrets.ts';
+
+/** All that the sessions of one process share. Making one touches no browser and takes no lock. */
+export class Host {
+  readonly ownership: OwnershipFile;
+  readonly fileRoots: FileRoots;
+  readonly rules: Rules;
+  readonly queue = new TabQueue();
+  readonly health = new Health();
+
+  constructor(
+    readonly settings: Settings,
+    readonly driver: Driver,
+    readonly secrets: Secrets,
+    readonly audit?: AuditLog,
+  ) {
+    const { allowedOrigins: allowed, blockedOrigins: blocked } = settings;
+    this.ownership = new OwnershipFile(settings, driver.name);
+    this.fileRoots = new FileRoots(settings.fileRoots);
+    this.rules = {
+      origins: allowed || blocked ? { allowed: allowed ?? [], blocked: blocked ?? [] } : undefined,
+      checkFileUrl: (url) => this.fileRoots.admitUrl(url),
+    };
+  }
+
+  static async start(settings: Settings): Promise<Host> {
+    const secrets = await Secrets.load(settings.secretsFile);
+    const audit = settings.auditLog === undefined ? undefined : await AuditLog.open(settings.auditLog);
+    return new Host(settings, await chooseDriver(settings), secrets, audit);
+  }
+
+  /** The guardrail that a script could get round, if scripts have not been allowed in spite of it. */
+  get barToScripts(): string | undefined {
+    const { allowScripts, allowedOrigins, blockedOrigins, secretsFile } = this.settings;
+    if (allowScripts) return undefined;
+    if (allowedOrigins) return 'ARC_MCP_ALLOWED_ORIGINS';
+    if (blockedOrigins) return 'ARC_MCP_BLOCKED_ORIGINS';
+    return secretsFile === undefined ? undefined : 'ARC_MCP_SECRETS';
+  }
+
+  close(): Promise<void> {
+    return this.driver.close();
+  }
+}

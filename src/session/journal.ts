@@ -1,0 +1,45 @@
+import type { Failure } from '../core/errors.ts';
+
+const MOST_ENTRIES = 500;
+const MOST_CHARS = 4_000_000;
+
+/** One call that changed or checked a page, with what it takes to make that call again on another day. */
+export interface JournalEntry {
+  tool: string;
+  /** As they were given, secrets still by name. */
+  args: Record<string, unknown>;
+  /** Epoch milliseconds at the start. */
+  time: number;
+  tabId?: string;
+  /** The tab's address when the call began, where that was seen. */
+  urlBefore?: string;
+  /** A tab that the call opened. */
+  newTabId?: string;
+  failure?: Failure;
+  /** For each `ref=` selector in `args`, selectors that outlive the document, best first. */
+  durableSelectors: Record<string, string[]>;
+  /** The selectors in `args` whose values went into password fields. */
+  passwordSelectors: string[];
+}
+
+/** What a session has just done. It is kept in memory alone. */
+export class Journal {
+  /** How many older entries no longer fit. */
+  dropped = 0;
+  readonly #kept: { entry: JournalEntry; chars: number }[] = [];
+  #chars = 0;
+
+  get entries(): JournalEntry[] {
+    return this.#kept.map(({ entry }) => entry);
+  }
+
+  add(entry: JournalEntry): void {
+    const chars = JSON.stringify(entry.args).length;
+    this.#kept.push({ entry, chars });
+    this.#chars += chars;
+    while (this.#kept.length > MOST_ENTRIES || (this.#chars > MOST_CHARS && this.#kept.length > 1)) {
+      this.#chars -= this.#kept.shift()?.chars ?? 0;
+      this.dropped++;
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import escapeForRegExp from 'escape-string-regexp';
+import { MASK } from '../core/text.ts';
+
+const HTML_ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** Matches one character as it is, or as a URL, JSON or HTML would write it. */
+function spellingsOf(character: string): string {
+  const hex = (code: number, digits: number) =>
+    code
+      .toString(16)
+      .padStart(digits, '0')
+      .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const bytes = [...Buffer.from(character)];
+  const literals = [
+    character,
+    JSON.stringify(character).slice(1, -1),
+    HTML_ENTITIES[character],
+    character === ' ' && '+',
+  ];
+  const spellings = [
+    ...literals.filter((literal) => typeof literal === 'string').map(escapeForRegExp),
+    bytes.map((byte) => `%(?:25)?${hex(byte, 2)}`).join(''),
+    character.replace(/[\s\S]/g, (unit) => `\\\\u${hex(unit.charCodeAt(0), 4)}`),
+    ...(character === '/' ? ['\\\\/'] : []),
+  ];
+  return `(?:${[...new Set(spellings)].sort((a, b) => b.length - a.length).join('|')})`;
+}
+
+/** Source of a pattern for a value in any mix of those spellings: each encoder escapes different characters. */
+export function patternOf(value: string): string {
+  return [...value].map(spellingsOf).join('');
+}
+
+/** Takes known values out of text. */
+export class Masker {
+  readonly #pattern: RegExp | undefined;
+
+  constructor(values: string[], { before = '', after = '' } = {}) {
+    const longestFirst = values.filter(Boolean).sort((a, b) => b.length - a.length);
+    if (longestFirst.length > 0)
+      this.#pattern = new RegExp(`${before}(?:${longestFirst.map(patternOf).join('|')})${after}`, 'g');
+  }
+
+  mask(text: string): string {
+    return this.#pattern ? text.replace(this.#pattern, MASK) : text;
+  }
+}

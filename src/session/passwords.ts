@@ -1,0 +1,28 @@
+import { Masker } from './masker.ts';
+
+const MOST_REMEMBERED = 20;
+const LONGEST_REMEMBERED = 200;
+const SHORTEST_IN_PROSE = 4;
+
+/** What a session has typed into password fields, so that it can be kept out of addresses and logs. */
+export class TypedPasswords {
+  values: string[] = [];
+  #inAddresses = new Masker([]);
+  #inProse = new Masker([]);
+
+  add(value: string): void {
+    if (!value || value.length > LONGEST_REMEMBERED || this.values.includes(value)) return;
+    this.values = [...this.values, value].slice(-MOST_REMEMBERED);
+    this.#inAddresses = new Masker(this.values, { before: '(?<=[?&#][^=&\\s]{1,100}=)', after: '(?![^&#\\s"])' });
+    this.#inProse = new Masker(this.values.filter((known) => known.length >= SHORTEST_IN_PROSE));
+  }
+
+  /** Safe for any result. A password may be a common word, so only its place in a query string is masked. */
+  maskInAddresses(text: string): string {
+    return text.includes('=') ? this.#inAddresses.mask(text) : text;
+  }
+
+  maskAnywhere(text: string): string {
+    return this.#inProse.mask(text);
+  }
+}

@@ -1,0 +1,48 @@
+import type { TabInfo } from '../browser/driver.ts';
+import { originOf, refusalOf } from '../core/origins.ts';
+import { PROCESS_STARTED_AT } from '../core/processes.ts';
+import { abbreviate } from '../core/text.ts';
+import type { Host } from './host.ts';
+import { Journal } from './journal.ts';
+import { OwnTabs } from './own-tabs.ts';
+import { TypedPasswords } from './passwords.ts';
+
+const LONGEST_URL = 2_000;
+const LONGEST_TITLE = 200;
+
+let sessionCount = 0;
+
+/** One client's view of the browser: the tabs that it opened, and what it did. */
+export class Session {
+  readonly id = `${process.pid}-${PROCESS_STARTED_AT}-${++sessionCount}`;
+  readonly tabs: OwnTabs;
+  readonly journal = new Journal();
+  readonly passwords = new TypedPasswords();
+  /** The reply to a cancelled call is never delivered, so `arc_status` tells this instead. */
+  cancelledBatch: { ran: number; total: number } | undefined;
+
+  /** With `isIsolated`, its tabs share cookies and storage with no others, where the browser allows that. */
+  constructor(
+    readonly host: Host,
+    readonly isIsolated = false,
+  ) {
+    this.tabs = new OwnTabs(this.id, host.ownership);
+  }
+
+  isRefused(url: string): boolean {
+    const { origins } = this.host.rules;
+    return origins !== undefined && refusalOf(origins, url) !== undefined;
+  }
+
+  /** A tab as the agent may see it. It is masked before it is cut, so that no part of a secret is left. */
+  present<Info extends TabInfo>(tab: Info, longestUrl = LONGEST_URL): Info & { mine: boolean } {
+    const mine = this.tabs.has(tab.id);
+    if (this.isRefused(tab.url)) return { ...tab, title: '', url: originOf(tab.url), mine };
+    const title = abbreviate(this.mask(tab.title), LONGEST_TITLE);
+    return { ...tab, title, url: abbreviate(this.mask(tab.url), longestUrl), mine };
+  }
+
+  mask(text: string): string {
+    return this.passwords.maskInAddresses(this.host.secrets.mask(text));
+  }
+}

@@ -1,0 +1,129 @@
+import { type ActionArgs, type ActionName, ActionRun, type Ending } from '../browser/action.ts';
+import { checkAddress, type Tab } from '../browser/tab.ts';
+import { ADD_DEVTOOLS, ToolError, toFailure } from '../core/errors.ts';
+import { joinNotes } from '../core/text.ts';
+import type { Call } from './call.ts';
+import { openTab } from './opening.ts';
+
+export const HIDDEN_NOTE =
+  'The tab is hidden, so the page gets no frames and may not have loaded lazy content. switch_to_tab shows it.';
+const NOTHING_YET =
+  'Nothing on the page has changed yet. If something should, wait for it with expect; do not repeat the action.';
+const NEW_TAB_LOAD_MS = 1_000;
+/** With these, a change is the whole point, and no other part of the result shows that there was one. */
+const AIMS_AT_CHANGE = new Set<ActionName>(['click', 'hover', 'drag', 'press']);
+
+const NOTES_BY_CAUSE = {
+  navigation: undefined,
+  loading: 'The tab is loading. Call wait_for_load; do not repeat the action.',
+  dialog: 'A dialog is holding the page. Call handle_dialog.',
+  closing: 'The page then closed its tab.',
+};
+
+export interface ActionTiming {
+  timeout_ms: number;
+  settle_ms?: number;
+}
+
+/** Follows a link that only the driver can open, or takes on the tab that the page opened. */
+async function adoptNewTab(call: Call, run: ActionRun, linkToOpen: string | undefined) {
+  const { session, deadline } = call;
+  if (linkToOpen) {
+    await checkAddress(session.host.rules, linkToOpen);
+    const opening = { ...call };
+    const request = { url: linkToOpen, load: { untilLoaded: true, timeoutMs: NEW_TAB_LOAD_MS } };
+    const opened = await openTab(opening, request, async () => ({})).catch((error: unknown) => {
+      if (opening.newTabId === undefined) throw error;
+      return { tab: toFailure(error).tab };
+    });
+    call.newTabId = opening.newTabId;
+    return opened.tab;
+  }
+  const { driver } = session.host;
+  const id = await run.effects.newTabId();
+  if (id === undefined) return undefined;
+  await session.tabs.add(id);
+  call.newTabId = id;
+  const hasAddress = async () => {
+    const info = await driver.describeTab(id, deadline);
+    return info.url && info.url !== 'about:blank' ? info : undefined;
+  };
+  const described = async () =>
+    (await deadline.within(NEW_TAB_LOAD_MS).poll(hasAddress)) ?? driver.describeTab(id, deadline);
+  return described().then(
+    (info) => session.present(info),
+    () => undefined,
+  );
+}
+
+async function navigationOf(tab: Tab, run: ActionRun, { cutShortBy }: Ending) {
+  if (cutShortBy === 'loading' || cutShortBy === 'dialog' || cutShortBy === 'closing') {
+    tab.noteLeaving();
+    return undefined;
+  }
+  if (run.frame !== tab.top) await tab.top.call('ping', undefined);
+  const { before } = run;
+  const { page } = tab;
+  if (!before || !page || (page.documentId === before.documentId && page.url === before.url)) return undefined;
+  const hasFailed = page.url.startsWith('chrome-error:');
+  return { from: before.url, to: hasFailed ? (await tab.info()).url : page.url, failed: hasFailed || undefined };
+}
+
+/** Tells what an action caused. What did not happen is left out. */
+export async function reportOn(call: Call, tab: Tab, run: ActionRun, ending: Ending, aimsAtChange: boolean) {
+  const { note: ownNote, ...result } = ending.result as { note?: string; focused?: string };
+  const { trusted, settled, dialog, cutShortBy, isDownloading = false } = ending;
+  const navigated = await navigationOf(tab, run, ending);
+  const newTab = await adoptNewTab(call, run, ending.linkToOpen);
+  const download = await run.effects.download(isDownloading, run.frame.devtools?.id);
+  const changes = navigated?.failed ? undefined : ending.changes;
+  const hadEffect = changes || navigated || newTab || download || cutShortBy || isDownloading || result.focused;
+  const note = joinNotes(
+    ownNote,
+    ...(ending.notes ?? []),
+    cutShortBy && NOTES_BY_CAUSE[cutShortBy],
+    navigated?.failed && 'The new page could not be loaded.',
+    isDownloading && !tab.link.devtools && `A download began, which cannot be followed. ${ADD_DEVTOOLS}`,
+    aimsAtChange &&
+      !hadEffect &&
+      (ending.hasMutated ? 'The page changed, but not in its text or its controls.' : NOTHING_YET),
+  );
+  return { ...result, trusted, settled, changes, navigated, newTab, dialog, download, note };
+}
+
+/** Performs one action on a tab. */
+export async function act<Name extends ActionName>(
+  call: Call,
+  tab: Tab,
+  name: Name,
+  args: ActionArgs<Name>,
+  timing: ActionTiming,
+) {
+  const run = new ActionRun(tab);
+  const perform = async () => {
+    const ending = await run.perform(name, args, { timeoutMs: timing.timeout_ms, settleMs: timing.settle_ms });
+    const report = await reportOn(call, tab, run, ending, AIMS_AT_CHANGE.has(name));
+    return { report: report as typeof report & Record<string, unknown>, cutShortBy: ending.cutShortBy };
+  };
+  try {
+    return await (tab.link.devtools ? tab.link.devtools.whileAwake(perform) : perform());
+  } catch (error) {
+    const isLedAstray = error instanceof ToolError && error.code === 'blocked' && run.hasSentInput;
+    throw isLedAstray
+      ? new ToolError('blocked', `The action was carried out, and led to a refused page. ${error.message}`)
+      : error;
+  } finally {
+    call.urlBefore ??= run.before?.url;
+  }
+}
+
+/** Adds the name that 0.3.0 gave the match count, to a result and to a failure alike. */
+export async function withMatches<Report extends Record<string, unknown>>(acting: Promise<Report>) {
+  try {
+    const report = await acting;
+    return { ...report, matches: report.matched };
+  } catch (error) {
+    if (!(error instanceof ToolError) || error.details.matched === undefined) throw error;
+    throw error.with({ matches: error.details.matched });
+  }
+}

@@ -1,0 +1,97 @@
+import type { z } from 'zod/v3';
+import { ToolError } from '../core/errors.ts';
+import { abbreviate } from '../core/text.ts';
+import { type JsonSchema, jsonSchemaOf } from './schema.ts';
+import type { Tool } from './tool.ts';
+
+const MOST_ISSUES = 5;
+/** Text that may arrive as the number or the boolean that it looks like. */
+const LOOSELY_TYPED = new Set(['value', 'option', 'status']);
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function meansUnset(value: unknown, schema: JsonSchema): boolean {
+  const canBeEmpty = schema.type === 'string' && !schema.minLength && !schema.enum;
+  return value === null || (!canBeEmpty && (value === '' || value === 'null'));
+}
+
+function decoded(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Undoes what clients really do to arguments: JSON sent as strings, and `null` or `""` for "not given". */
+function normalise(value: unknown, schema: JsonSchema | undefined, key = ''): unknown {
+  if (!schema?.type) return value;
+  if (schema.type === 'string') {
+    return LOOSELY_TYPED.has(key) && (typeof value === 'number' || typeof value === 'boolean') ? String(value) : value;
+  }
+  const parsed = typeof value === 'string' ? decoded(value) : value;
+  if (Array.isArray(parsed) && schema.type === 'array') return parsed.map((item) => normalise(item, schema.items));
+  if (isRecord(parsed) && schema.type === 'object') return normaliseObject(parsed, schema);
+  if (typeof parsed === 'number' && /number|integer/.test(schema.type)) {
+    return key === 'timeout_ms' ? Math.min(parsed, schema.maximum ?? parsed) : parsed;
+  }
+  return typeof parsed === 'boolean' && schema.type === 'boolean' ? parsed : value;
+}
+
+function normaliseObject(object: Record<string, unknown>, { properties = {}, required = [] }: JsonSchema) {
+  const entries = Object.entries(object).flatMap(([key, value]) => {
+    const schema = Object.hasOwn(properties, key) ? properties[key] : undefined;
+    if (schema && !required.includes(key) && meansUnset(value, schema)) return [];
+    return [[key, normalise(value, schema, key)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function errorMapFor(schema: JsonSchema): z.ZodErrorMap {
+  return (issue, { defaultError }) => {
+    if (issue.code === 'invalid_type')
+      return { message: `Invalid input: expected ${issue.expected}, received ${issue.received}` };
+    if (issue.code !== 'unrecognized_keys') return { message: abbreviate(defaultError, 300) };
+    const holder = issue.path.reduce<JsonSchema | undefined>(
+      (outer, step) => (typeof step === 'number' ? outer?.items : outer?.properties?.[step]),
+      schema,
+    );
+    const valid = Object.keys(holder?.properties ?? {}).join(', ');
+    return {
+      message: `Unknown argument ${abbreviate(issue.keys.join(', '), 200)}. ${valid ? `The valid names are ${valid}` : 'It takes none'}`,
+    };
+  };
+}
+
+export function invalidArguments(toolName: string, problem: string): ToolError {
+  return new ToolError('invalid_arguments', `Invalid arguments for ${toolName}. ${problem}`);
+}
+
+export interface ParsedArguments {
+  /** Cleaned, but without defaults. */
+  given: Record<string, unknown>;
+  args: Record<string, unknown>;
+}
+
+/** The one check of every call and of every step of a batch or a flow. */
+export function parseArguments(tool: Tool, raw: unknown): ParsedArguments {
+  const schema = jsonSchemaOf(tool);
+  const given = normalise(raw ?? {}, schema) as Record<string, unknown>;
+  const parsed = tool.schema.safeParse(given, { errorMap: errorMapFor(schema) });
+  if (!parsed.success) {
+    const problems = parsed.error.issues.map(({ path, message }) =>
+      path.length > 0 ? `${path.join('.')}: ${message}` : message,
+    );
+    throw invalidArguments(tool.name, problems.slice(0, MOST_ISSUES).join('; '));
+  }
+  try {
+    tool.check?.(parsed.data);
+  } catch (error) {
+    throw error instanceof ToolError && error.code === 'invalid_arguments'
+      ? invalidArguments(tool.name, error.message)
+      : error;
+  }
+  return { given, args: parsed.data };
+}

@@ -1,0 +1,90 @@
+import { z } from 'zod/v3';
+import { find } from '../../browser/search.ts';
+import type { Tab } from '../../browser/tab.ts';
+import { pageOfText, type TextPage } from '../../core/paging.ts';
+import { joinNotes } from '../../core/text.ts';
+import { count, exact, flag, maxChars, nth, paging, selector, verbose } from '../fields.ts';
+import { defineTabTool } from '../targeting.ts';
+
+const range = { max_chars: maxChars, offset: count().default(0) };
+
+function cutNote({ nextOffset }: TextPage): string | undefined {
+  return nextOffset === undefined ? undefined : `Cut at max_chars. Pass offset: ${nextOffset} for the rest.`;
+}
+
+async function readMarkdown(tab: Tab, request: { selector?: string; offset: number; maxChars: number }) {
+  const [{ value, envelope }, { toMarkdown }] = await Promise.all([
+    find(tab, 'articleHtml', request, { patienceMs: 15_000 }),
+    import('../../browser/markdown.ts'),
+  ]);
+  const { html, ...counts } = value;
+  const markdown = await toMarkdown(html, envelope.page.url, request.selector !== undefined);
+  return { ...pageOfText(markdown, request), ...counts };
+}
+
+const getPageContent = defineTabTool({
+  name: 'get_page_content',
+  title: 'Get page content',
+  description:
+    'Read the visible text of a page, or of every match of selector. format: "markdown" gives the main content with links and tables. To act on a page, use snapshot.',
+  kind: 'read',
+  shape: {
+    selector: selector.optional(),
+    format: z.enum(['text', 'markdown']).default('text'),
+    first_only: flag(),
+    exact,
+    ...range,
+  },
+  async handler({ selector, format, first_only, exact, max_chars, offset }, tab) {
+    const request = { selector, exact, firstOnly: first_only, offset, maxChars: max_chars };
+    const read = format === 'markdown' ? await readMarkdown(tab, request) : (await find(tab, 'text', request)).value;
+    return { ...read, note: cutNote(read) };
+  },
+});
+
+const getHtml = defineTabTool({
+  name: 'get_html',
+  title: 'Get HTML',
+  description: 'Read the HTML of the page or of one element.',
+  kind: 'read',
+  shape: { selector: selector.optional(), nth, outer: flag(true), exact, ...range },
+  async handler({ max_chars, ...args }, tab) {
+    const { value } = await find(tab, 'html', { ...args, maxChars: max_chars });
+    const { text, ...rest } = value;
+    const others = value.matched > 1 && `This is match ${args.nth} of ${value.matched}; nth picks another.`;
+    return { html: text, ...rest, nth: args.nth, note: joinNotes(cutNote(value), others) };
+  },
+});
+
+const queryElements = defineTabTool({
+  name: 'query_elements',
+  title: 'Query elements',
+  description:
+    'List the matches of a selector with their text, attributes and state. An index works as nth in other tools.',
+  kind: 'read',
+  shape: { selector, visible_only: flag(), exact, verbose, ...paging(40) },
+  async handler(args, tab) {
+    const { value, note } = await find(tab, 'query', { ...args, visibleOnly: args.visible_only });
+    return { ...value, matched: value.total, returned: value.elements.length, selector: args.selector, note };
+  },
+});
+
+const getLinks = defineTabTool({
+  name: 'get_links',
+  title: 'Get links',
+  description: 'List the links of a page. query matches text or address; unique keeps one link for each address.',
+  kind: 'read',
+  shape: { query: z.string().optional(), unique: flag(), ...paging(100) },
+  handler: (args, tab) => tab.top.call('links', args),
+});
+
+const getPageInfo = defineTabTool({
+  name: 'get_page_info',
+  title: 'Get page info',
+  description: "Give a page's title, description and headings, and count its links, forms and controls.",
+  kind: 'read',
+  shape: {},
+  handler: (_, tab) => tab.top.call('info', undefined),
+});
+
+export const CONTENT_TOOLS = [getPageContent, getHtml, queryElements, getLinks, getPageInfo];

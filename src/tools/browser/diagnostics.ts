@@ -1,0 +1,92 @@
+import { z } from 'zod/v3';
+import { LEVELS, type RequestEntry } from '../../browser/log.ts';
+import { ToolError } from '../../core/errors.ts';
+import { pageOf } from '../../core/paging.ts';
+import { includesIgnoringCase } from '../../core/text.ts';
+import { maskCredentials } from '../../session/credentials.ts';
+import { diagnose } from '../diagnosis.ts';
+import { flag, name, paging } from '../fields.ts';
+import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from '../observing.ts';
+import { defineTabTool } from '../targeting.ts';
+
+/** Pages count back from the newest entry, and each reads oldest first. */
+function newestPageOf<Entry>(entries: Entry[], range: { limit: number; offset: number }) {
+  const { items, ...counts } = pageOf(entries.toReversed(), range);
+  return { items: items.reverse(), ...counts };
+}
+
+const consoleMessages = defineTabTool({
+  name: 'console_messages',
+  title: 'Console messages',
+  description:
+    "Read a tab's newest console messages and uncaught errors, with stacks. coverage says what could not be seen.",
+  kind: 'read',
+  queueing: 'follow',
+  shape: { level: z.enum(['all', ...LEVELS]).default('all'), ...paging(100, 500), clear: flag() },
+  async handler(args, tab, call) {
+    const { session } = call;
+    const { log, coverage } = await observe(tab, call, ['console']);
+    const wanted = visibleMessages(session, log).filter(({ level }) => args.level === 'all' || level === args.level);
+    const { items, ...counts } = newestPageOf(wanted, args);
+    const dropped = log.dropped.messages;
+    if (args.clear) log.clearMessages();
+    return { messages: items.map((entry) => presentMessage(session, entry)), ...counts, dropped, coverage };
+  },
+});
+
+function hasStatus({ status }: RequestEntry, wanted: string): boolean {
+  return status !== undefined && String(status).startsWith(wanted.replace(/xx$/i, ''));
+}
+
+const networkRequests = defineTabTool({
+  name: 'network_requests',
+  title: 'Network requests',
+  description: "Read a tab's newest requests, with credentials masked. coverage says what could not be seen.",
+  kind: 'read',
+  queueing: 'follow',
+  shape: {
+    url_contains: name().optional(),
+    type: name().optional().describe('document, fetch, xhr, script, image, …'),
+    status: name().optional().describe('4xx, 5xx or a number'),
+    failed_only: flag(),
+    include_headers: flag(),
+    include_query: flag(),
+    ...paging(100, 500),
+    clear: flag(),
+  },
+  check({ status }) {
+    if (status === undefined || /^[1-5](?:\d\d|xx)$/i.test(status)) return;
+    throw new ToolError('invalid_arguments', 'status: Give 4xx, 5xx or a number such as 404.');
+  },
+  async handler(args, tab, call) {
+    const { session } = call;
+    const { url_contains, type, status, failed_only } = args;
+    const { log, coverage } = await observe(tab, call, ['network']);
+    // The filter sees only what could be shown, or it could spell out a credential.
+    const isWanted = (entry: RequestEntry) =>
+      (!url_contains || includesIgnoringCase(maskCredentials(session.mask(entry.url)), url_contains)) &&
+      (!type || entry.type === type.toLowerCase()) &&
+      (!status || hasStatus(entry, status)) &&
+      (!failed_only || hasFailed(entry));
+    const shows = { query: args.include_query, headers: args.include_headers };
+    const { items, ...counts } = newestPageOf(
+      presentRequests(session, visibleRequests(session, log).filter(isWanted), shows),
+      args,
+    );
+    const dropped = log.dropped.requests;
+    if (args.clear) log.clearRequests();
+    return { requests: items, ...counts, dropped, coverage };
+  },
+});
+
+const diagnosePage = defineTabTool({
+  name: 'diagnose_page',
+  title: 'Diagnose page',
+  description:
+    'Tell in one call why a page is broken or slow: errors, failed and slow requests, broken images, CSP violations, load timings, LCP, CLS, long tasks and memory.',
+  kind: 'read',
+  shape: {},
+  handler: (_, tab, call) => diagnose(tab, call),
+});
+
+export const DIAGNOSTIC_TOOLS = [consoleMessages, networkRequests, diagnosePage];

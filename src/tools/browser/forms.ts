@@ -1,0 +1,103 @@
+import { z } from 'zod/v3';
+import type { Tab } from '../../browser/tab.ts';
+import { ToolError, toFailure } from '../../core/errors.ts';
+import type { FilledField } from '../../page/actions/fill.ts';
+import { act, withMatches } from '../acting.ts';
+import type { Call } from '../call.ts';
+import { actionTiming, atMost, describedSelector, flag, LONGEST_VALUE, target, verbose } from '../fields.ts';
+import { defineTabTool } from '../targeting.ts';
+
+const value = atMost(LONGEST_VALUE);
+
+/** Runs `work`, and remembers which of the values went into password fields, however it ends. */
+export async function entering<Value>(
+  { session }: Call,
+  tab: Tab,
+  fields: { selector: string; value: string }[],
+  work: Promise<Value>,
+): Promise<Value> {
+  try {
+    return await work;
+  } finally {
+    for (const field of fields) {
+      if (tab.passwordSelectors.has(field.selector)) session.passwords.add(field.value);
+    }
+  }
+}
+
+const fill = defineTabTool({
+  name: 'fill',
+  title: 'Fill',
+  description:
+    'Set an input, text area, editor, select, checkbox or radio ("true", "false") and read it back: a value that the page refuses fails, and the old one stays. submit then submits its form. {{secret:NAME}} enters a configured secret.',
+  kind: 'act',
+  shape: { ...target, selector: describedSelector, value, submit: flag(), verbose, ...actionTiming },
+  async handler(args, tab, call) {
+    const { selector, nth, exact, submit, verbose } = args;
+    const entry = call.session.host.secrets.entryFor(args.value);
+    const filling = act(call, tab, 'fill', { selector, nth, exact, entry, submit, verbose }, args);
+    const report = await entering(call, tab, [args], withMatches(filling.then(({ report }) => report)));
+    return submit ? { submitted: false, ...report, urlBefore: call.urlBefore } : report;
+  },
+});
+
+const formShape = {
+  fields: z
+    .array(z.object({ ...target, value }).strict())
+    .min(1)
+    .max(50),
+  ...actionTiming,
+};
+
+/** One action fills all the fields that are in one frame; the next goes on in another. */
+async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Tab, call: Call) {
+  const { secrets } = call.session.host;
+  const entries = args.fields.map(({ value: template, ...field }) => ({ ...field, entry: secrets.entryFor(template) }));
+  const fields: FilledField[] = [];
+  for (;;) {
+    const { report, cutShortBy } = await act(
+      call,
+      tab,
+      'fillForm',
+      { fields: entries.slice(fields.length) },
+      args,
+    ).catch((error: unknown) => {
+      const failure = toFailure(error);
+      const failedIndex = fields.length + Number(failure.failedIndex ?? 0);
+      const filled = [...fields, ...((failure.fields as FilledField[] | undefined) ?? [])];
+      throw ToolError.from({
+        ...failure,
+        error: `Field ${failedIndex}: ${failure.error}`,
+        failedIndex,
+        fields: filled,
+      });
+    });
+    fields.push(...(report.fields as FilledField[]));
+    if (fields.length === entries.length) return { ...report, fields };
+    if (!cutShortBy) continue;
+    const code = cutShortBy === 'dialog' ? 'dialog_open' : 'outcome_unknown';
+    const error = `Only ${fields.length} of ${entries.length} fields were filled before the page ${cutShortBy === 'dialog' ? 'opened a dialog' : 'went away'}.`;
+    throw new ToolError(code, error, { ...report, fields, failedIndex: fields.length });
+  }
+}
+
+const fillForm = defineTabTool({
+  name: 'fill_form',
+  title: 'Fill form',
+  description: 'Fill several fields in order, each as fill does, and stop at the first that fails. It does not submit.',
+  kind: 'act',
+  shape: formShape,
+  handler: (args, tab, call) => entering(call, tab, args.fields, fillFrames(args, tab, call)),
+});
+
+const selectOption = defineTabTool({
+  name: 'select_option',
+  title: 'Select option',
+  description:
+    'Choose an option by value or label in a select, an ARIA listbox or a combobox. An unknown option lists the others.',
+  kind: 'act',
+  shape: { ...target, option: atMost(10_000), ...actionTiming },
+  handler: async (args, tab, call) => (await act(call, tab, 'select', args, args)).report,
+});
+
+export const FORM_TOOLS = [fill, fillForm, selectOption];

@@ -1,0 +1,48 @@
+import { ToolError } from '../../core/errors.ts';
+import { keysToType, parseChord } from '../../core/keys.ts';
+import { act } from '../acting.ts';
+import { actionTiming, count, flag, name, selector, target } from '../fields.ts';
+import { defineTabTool } from '../targeting.ts';
+import { entering } from './forms.ts';
+
+const LONGEST_TYPING_MS = 40_000;
+
+const chordOf = ({ key }: { key: string }) => parseChord(key, process.platform === 'darwin');
+
+const pressKey = defineTabTool({
+  name: 'press_key',
+  title: 'Press key',
+  description:
+    'Press a key or a chord (Enter, Tab, Escape, ArrowDown, ControlOrMeta+A) on an element, or on whatever has the focus. It has its default effect.',
+  kind: 'act',
+  shape: { key: name(), ...target, selector: selector.optional(), ...actionTiming },
+  check: chordOf,
+  async handler(args, tab, call) {
+    const { report } = await act(call, tab, 'press', { ...args, key: chordOf(args) }, args);
+    return { key: args.key, ...report };
+  },
+});
+
+const type = defineTabTool({
+  name: 'type',
+  title: 'Type',
+  description:
+    'Type key by key at the end of a field, for autocompletes and masks that fill does not satisfy. clear empties it first.',
+  kind: 'act',
+  shape: { ...target, text: name().max(2_000), clear: flag(), delay_ms: count().max(250).default(0), ...actionTiming },
+  check({ text, delay_ms }) {
+    if (text.length * delay_ms <= LONGEST_TYPING_MS) return;
+    throw new ToolError(
+      'invalid_arguments',
+      `That text at that delay_ms takes over ${LONGEST_TYPING_MS / 1_000} s. Type it in parts.`,
+    );
+  },
+  async handler(args, tab, call) {
+    const { selector, nth, exact, clear, text } = args;
+    const entry = call.session.host.secrets.entryFor(text);
+    const request = { selector, nth, exact, clear, entry, keys: keysToType(entry.text), delayMs: args.delay_ms };
+    return (await entering(call, tab, [{ selector, value: text }], act(call, tab, 'type', request, args))).report;
+  },
+});
+
+export const KEYBOARD_TOOLS = [pressKey, type];

@@ -1,0 +1,136 @@
+import { type Arrival, awaitArrival, traverse } from '../../browser/navigation.ts';
+import { takeSnapshot } from '../../browser/outline.ts';
+import type { Tab } from '../../browser/tab.ts';
+import { ToolError } from '../../core/errors.ts';
+import { joinNotes } from '../../core/text.ts';
+import { admitAddress, parseAddress } from '../address.ts';
+import type { Call } from '../call.ts';
+import { atMost, flag, LONGEST_VALUE, loadWait, name, tabId } from '../fields.ts';
+import { departurePoint, loadReport, loadWaitOf, navigate, openTab } from '../opening.ts';
+import { defineTabTool, withTab } from '../targeting.ts';
+import { defineTool } from '../tool.ts';
+
+const STOP_MS = 2_000;
+
+const openUrl = defineTool({
+  name: 'open_url',
+  title: 'Open URL',
+  description:
+    "Open a URL in a background tab of this session's own, and wait for it to load. Pass snapshot: true to get the page's outline and refs in the same call. new_tab: false navigates an existing tab instead.",
+  kind: 'act',
+  shape: {
+    url: atMost(LONGEST_VALUE, name()),
+    snapshot: flag(),
+    new_tab: flag(true),
+    tab_id: tabId,
+    space: name().optional().describe('Arc space, by id or title'),
+    little_arc: flag().describe('Open in Little Arc, which cannot be read afterwards'),
+    activate: flag().describe('Show the tab to the person'),
+    ...loadWait,
+  },
+  check: ({ url }) => void parseAddress(url),
+  async handler(args, call) {
+    const { session, deadline } = call;
+    const { driver, ownership } = session.host;
+    call.subject = { url: parseAddress(args.url) };
+    const url = await admitAddress(session.host, args.url);
+    if (args.little_arc) {
+      await driver.openLittleArc(url, deadline);
+      return {
+        action: 'opened in Little Arc',
+        url,
+        tab: null,
+        note: 'Little Arc cannot be read, so this was not checked.',
+      };
+    }
+    const load = loadWaitOf(args);
+    const report = async (tab: Tab, arrival: Arrival) => {
+      const wantsOutline = args.snapshot && arrival.now !== undefined && !arrival.dialog;
+      const outline = wantsOutline ? await takeSnapshot(tab, { offset: 0, maxChars: 20_000 }) : undefined;
+      const loading = loadReport(arrival, load);
+      return { ...loading, ...outline, note: joinNotes(loading.note, ownership.problem) };
+    };
+    if (args.new_tab) {
+      return { action: 'opened new tab', ...(await openTab(call, { ...args, url, load }, report)) };
+    }
+    return withTab(call, args.tab_id, 'hold', async (tab) => {
+      const arrival = await navigate(call, tab, url, load);
+      await session.tabs.makeCurrent(tab.id);
+      if (args.activate) await driver.selectTab(tab.id, true, deadline);
+      return { action: 'navigated existing tab', ...(await report(tab, arrival)) };
+    });
+  },
+});
+
+async function addressOf(tab: Tab, call: Call): Promise<string> {
+  return call.session.present(await tab.info()).url;
+}
+
+function failed(note: string, details: Record<string, unknown>): ToolError {
+  return new ToolError('navigation_failed', note, { ...details, note });
+}
+
+function historyTool(direction: 'back' | 'forward', delta: number) {
+  const action = `went ${direction}`;
+  return defineTabTool({
+    name: `go_${direction}`,
+    title: `Go ${direction}`,
+    description: `Go ${direction} in a tab's history. Fails if the tab did not move.`,
+    kind: 'act',
+    shape: loadWait,
+    async handler(args, tab, call) {
+      const load = loadWaitOf(args);
+      const before = await departurePoint(call, tab);
+      const from = await addressOf(tab, call);
+      const arrival = (await traverse(tab, before, delta)) ? await awaitArrival(tab, before, load) : undefined;
+      const historyLength = arrival?.now?.historyLength ?? before?.historyLength;
+      if (!arrival || arrival.outcome === 'stayed') {
+        throw failed(`The tab did not move: there is no page to go ${direction} to.`, { action, from, historyLength });
+      }
+      return { action, from, to: await addressOf(tab, call), historyLength, ...loadReport(arrival, load) };
+    },
+  });
+}
+
+const reloadTab = defineTabTool({
+  name: 'reload_tab',
+  title: 'Reload tab',
+  description: 'Reload a tab and wait for the new document.',
+  kind: 'reload',
+  shape: loadWait,
+  async handler(args, tab, call) {
+    const load = loadWaitOf(args);
+    const before = await departurePoint(call, tab);
+    const from = await addressOf(tab, call);
+    await tab.link.reload(tab.deadline);
+    const arrival = await awaitArrival(tab, before, load);
+    if (arrival.outcome === 'stayed')
+      throw failed('The tab still shows the same document.', { action: 'reloaded', from });
+    return { action: 'reloaded', from, to: await addressOf(tab, call), ...loadReport(arrival, load) };
+  },
+});
+
+const stopLoading = defineTabTool({
+  name: 'stop_loading',
+  title: 'Stop loading',
+  description: 'Stop a page that never finishes loading, so that it can be used as it is.',
+  kind: 'reload',
+  queueing: 'skip',
+  shape: {},
+  async handler(_, tab, { session }) {
+    if (!session.tabs.has(tab.id)) await tab.checkAddress();
+    const wasLoading = await tab.isLoading();
+    await tab.link.stop(tab.deadline);
+    const hasStopped = await tab.deadline
+      .within(STOP_MS)
+      .poll(async () => !(await tab.isLoading()) || undefined, tab.nextEvent);
+    if (!hasStopped)
+      throw new ToolError(
+        'tab_loading',
+        'The tab was told to stop and is still loading. Call reload_tab or close_tab.',
+      );
+    return { action: 'stopped loading', wasLoading };
+  },
+});
+
+export const NAVIGATION_TOOLS = [openUrl, historyTool('back', -1), historyTool('forward', 1), reloadTab, stopLoading];

@@ -1,0 +1,40 @@
+import { z } from 'zod/v3';
+import { runScript } from '../../browser/script.ts';
+import { ToolError } from '../../core/errors.ts';
+import { joinNotes } from '../../core/text.ts';
+import { atMost, count, LONGEST_VALUE, name, tabId, timeout } from '../fields.ts';
+import { withTab } from '../targeting.ts';
+import { defineTool } from '../tool.ts';
+
+export const executeJavascript = defineTool({
+  name: 'execute_javascript',
+  title: 'Execute JavaScript',
+  description:
+    'Run an expression or statements in a tab and get the last value as JSON; await works. It shares the DOM but not the page\'s globals, which world: "main" reaches. Helpers (not in main): A.all(selector, root?), A.one(selector, nth?), A.visible(el), A.describe(el), A.click(el), A.setValue(el, value), A.key(el, key). They check nothing: prefer click and fill.',
+  kind: 'script',
+  shape: {
+    code: atMost(LONGEST_VALUE, name()),
+    world: z.enum(['isolated', 'main']).default('isolated'),
+    max_chars: count(1).max(LONGEST_VALUE).default(20_000),
+    timeout_ms: timeout(15_000),
+    tab_id: tabId,
+  },
+  async handler({ code, world, max_chars, timeout_ms, tab_id }, call) {
+    const bar = call.session.host.barToScripts;
+    if (bar)
+      throw new ToolError('blocked', `A script could get round ${bar}. ARC_MCP_ALLOW_SCRIPTS=1 allows scripts anyway.`);
+    const { form, source } = (await import('../../browser/script-source.ts')).compileScript(code);
+
+    return withTab(call, tab_id, 'hold', async (tab) => {
+      const timeoutMs = Math.min(timeout_ms, call.deadline.remainingMs);
+      const { json, length, lost } = await runScript(tab, { source, world, maxChars: max_chars, timeoutMs });
+      const truncated = json.length < length;
+      const note = joinNotes(
+        truncated &&
+          `The result is the first ${json.length} of ${length} characters of its JSON. Raise max_chars, or return less.`,
+        lost.length > 0 && `JSON has no form for ${lost.join(', ')}, so a stand-in is given. Return plain data.`,
+      );
+      return { form, result: truncated ? json : JSON.parse(json), truncated: truncated || undefined, note };
+    });
+  },
+});

@@ -1,0 +1,68 @@
+import type { TabRow } from '../../browser/driver.ts';
+import { toFailure } from '../../core/errors.ts';
+import { PACKAGE } from '../../core/package.ts';
+import type { Call } from '../call.ts';
+import { NO_OWN_TAB } from '../targeting.ts';
+import { defineTool } from '../tool.ts';
+import { LONGEST_LISTED_URL, listAll } from './tabs.ts';
+
+const MOST_OWN_TABS = 100;
+
+async function surveyTabs(call: Call) {
+  const { session, deadline } = call;
+  const tabs = await listAll(call);
+  const activeId = session.tabs.currentId ? undefined : await session.host.driver.activeTabId(deadline);
+  return { tabs, activeId };
+}
+
+export const arcStatus = defineTool({
+  name: 'arc_status',
+  title: 'Status',
+  description:
+    'Call this first. Says which browser is in use, whether it works, and which tab a call without tab_id would use.',
+  kind: 'survey',
+  shape: {},
+  async handler(_, call) {
+    const { session, deadline } = call;
+    const { driver, settings, ownership, health } = session.host;
+    const { workerRestarts, version, ...status } = await driver.status(deadline);
+    const survey = status.problem ? undefined : await surveyTabs(call).catch(toFailure);
+    const problem = survey && 'code' in survey ? survey : status.problem;
+    const { tabs = [], activeId = undefined } = survey && !('code' in survey) ? survey : {};
+
+    const rowOf = (tab: TabRow | undefined) => {
+      if (!tab) return null;
+      const { mine, ...row } = session.present(tab, LONGEST_LISTED_URL);
+      return row;
+    };
+    const own = tabs.filter(({ id }) => session.tabs.has(id));
+    const staleIds = await ownership.staleTabIds();
+    const staleTabCount = tabs.filter(({ id }) => staleIds.has(id)).length;
+    const current = rowOf(tabs.find(({ id }) => id === session.tabs.currentId));
+    const active = rowOf(tabs.find(({ id }) => id === activeId));
+    const mutating = { reason: current ? "this session's own tab" : NO_OWN_TAB, tab: current };
+    return {
+      browser: driver.name,
+      browserVersion: version,
+      available: problem === undefined,
+      ...status,
+      problem,
+      version: PACKAGE.version,
+      label: settings.label,
+      sessionId: session.id,
+      stateFile: ownership.path,
+      stateProblem: ownership.problem,
+      agentSpaceName: settings.space,
+      resolvesTo: {
+        readOnly: !current && active ? { reason: 'the tab that the person is looking at', tab: active } : mutating,
+        mutating,
+      },
+      ownTabs: own.slice(-MOST_OWN_TABS).map(rowOf),
+      truncated: own.length > MOST_OWN_TABS || undefined,
+      staleTabCount,
+      otherTabCount: tabs.length - own.length - staleTabCount,
+      cancelledBatch: session.cancelledBatch,
+      health: { ...health.report(), workerRestarts },
+    };
+  },
+});

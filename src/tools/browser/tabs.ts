@@ -1,0 +1,145 @@
+import { z } from 'zod/v3';
+import type { TabRow } from '../../browser/driver.ts';
+import { checkAddress } from '../../browser/tab.ts';
+import { hasCode, ToolError, toFailure } from '../../core/errors.ts';
+import { pageOf } from '../../core/paging.ts';
+import { includesIgnoringCase } from '../../core/text.ts';
+import type { Call } from '../call.ts';
+import { flag, name, paging, tabId } from '../fields.ts';
+import { withTabId } from '../targeting.ts';
+import { defineTool } from '../tool.ts';
+
+export const LONGEST_LISTED_URL = 200;
+
+export async function listAll({ session, deadline }: Call): Promise<TabRow[]> {
+  return (await session.tabs.reconcile(() => session.host.driver.listTabs(deadline))).tabs;
+}
+
+/** A tab of the person's that the rules refuse is not ours to close or bring forward either. */
+async function describeReachable(call: Call, id: string) {
+  const { session, deadline } = call;
+  const info = await session.host.driver.describeTab(id, deadline);
+  call.subject = info;
+  if (!session.tabs.has(id) && !info.url.startsWith('file:')) await checkAddress(session.host.rules, info.url);
+  return session.present(info);
+}
+
+const listTabs = defineTool({
+  name: 'list_tabs',
+  title: 'List tabs',
+  description: 'List open tabs: ours and the active ones first. query matches title or URL; space is an exact title.',
+  kind: 'survey',
+  shape: {
+    scope: z.enum(['all', 'own']).default('all'),
+    query: z.string().optional(),
+    space: name().optional(),
+    window_id: name().optional(),
+    ...paging(100),
+  },
+  async handler(args, call) {
+    const { session } = call;
+    const { scope, query = '', space, window_id } = args;
+    const rankOf = (tab: TabRow) => (session.tabs.has(tab.id) ? 0 : tab.isActive ? 1 : 2);
+    // The query sees only what the agent may, or it could spell out a hidden title.
+    const isWanted = (tab: TabRow) => {
+      const { mine, title, url } = session.present(tab, Number.POSITIVE_INFINITY);
+      const isInPlace = (space ?? tab.space) === tab.space && (window_id ?? tab.windowId) === tab.windowId;
+      return (
+        (scope === 'all' || mine) &&
+        isInPlace &&
+        (includesIgnoringCase(title, query) || includesIgnoringCase(url, query))
+      );
+    };
+    const matching = (await listAll(call)).filter(isWanted).sort((a, b) => rankOf(a) - rankOf(b));
+    const { items, total, nextOffset } = pageOf(matching, args);
+    const tabs = items.map((tab) => session.present(tab, LONGEST_LISTED_URL));
+    return { scope, count: tabs.length, total, nextOffset, tabs };
+  },
+});
+
+const getCurrentTab = defineTool({
+  name: 'get_current_tab',
+  title: 'Get current tab',
+  description: "Describe a tab: by default this session's own, else the one that the person is looking at.",
+  kind: 'survey',
+  shape: { tab_id: tabId },
+  handler: ({ tab_id }, call) =>
+    withTabId(call, tab_id, async (id) =>
+      call.session.present(await call.session.host.driver.describeTab(id, call.deadline)),
+    ),
+});
+
+const switchToTab = defineTool({
+  name: 'switch_to_tab',
+  title: 'Switch to tab',
+  description:
+    'Show a tab to the person, or wake a sleeping one. Other tools do not need it: pass them tab_id. activate also raises the browser.',
+  kind: 'arrange',
+  shape: { tab_id: name(), activate: flag() },
+  async handler({ tab_id, activate }, call) {
+    const { session, deadline } = call;
+    const tab = await describeReachable(call, tab_id);
+    await session.host.driver.selectTab(tab_id, activate, deadline);
+    await session.tabs.makeCurrent(tab_id);
+    return { action: 'switched', tab };
+  },
+});
+
+const closeTab = defineTool({
+  name: 'close_tab',
+  title: 'Close tab',
+  description: "Close a tab: by default this session's own. One of the person's closes only by its tab_id.",
+  kind: 'remove',
+  shape: { tab_id: tabId },
+  async handler({ tab_id }, call) {
+    const { session, deadline } = call;
+    // If the current tab has already gone, closing the next one is not what was meant.
+    return withTabId(call, tab_id ?? session.tabs.currentId, async (id) => {
+      const tab = await describeReachable(call, id);
+      await session.host.driver.closeTab(id, deadline);
+      await session.tabs.remove([id]);
+      return { action: 'closed', tab };
+    });
+  },
+});
+
+const closeOwnTabs = defineTool({
+  name: 'close_own_tabs',
+  title: 'Close own tabs',
+  description:
+    'Close every tab that this session opened. include_stale also closes those left by sessions that have ended.',
+  kind: 'remove',
+  shape: { include_stale: flag() },
+  async handler({ include_stale }, call) {
+    const { session, deadline } = call;
+    const { driver, ownership } = session.host;
+    const stale = include_stale ? await ownership.staleTabIds() : new Set<string>();
+    const hasAny = session.tabs.ids.length + stale.size > 0;
+    const doomed = hasAny ? (await listAll(call)).filter(({ id }) => session.tabs.has(id) || stale.has(id)) : [];
+    if (doomed.length === 0) return { closed: 0, note: 'This session has no open tabs of its own.' };
+
+    const tabs: { id: string; title: string }[] = [];
+    const report = () => ({
+      closed: tabs.length,
+      staleClosed: include_stale ? tabs.filter(({ id }) => stale.has(id)).length : undefined,
+      tabs,
+    });
+    try {
+      for (const tab of doomed) {
+        await driver.closeTab(tab.id, deadline).catch((error: unknown) => {
+          if (!hasCode(error, 'tab_not_found')) throw error;
+        });
+        tabs.push({ id: tab.id, title: session.present(tab).title });
+      }
+      return report();
+    } catch (error) {
+      throw ToolError.from({ ...toFailure(error), ...report() });
+    } finally {
+      const ids = tabs.map(({ id }) => id);
+      await session.tabs.remove(ids);
+      if (stale.size > 0) await ownership.forget(ids);
+    }
+  },
+});
+
+export const TAB_TOOLS = [listTabs, getCurrentTab, switchToTab, closeTab, closeOwnTabs];

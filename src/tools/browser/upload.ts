@@ -1,0 +1,49 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename, isAbsolute } from 'node:path';
+import { z } from 'zod/v3';
+import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
+import type { UploadedFile } from '../../page/protocol.ts';
+import { act } from '../acting.ts';
+import { actionTiming, name, target } from '../fields.ts';
+import { defineTabTool } from '../targeting.ts';
+
+/** Without DevTools the bytes travel inside a script. */
+const MOST_CARRIED_BYTES = 10_000_000;
+
+async function sizeOf(path: string, given: string): Promise<number> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found) throw new ToolError('not_found', `There is no file at ${given}.`);
+  if (!found.isFile()) throw new ToolError('invalid_arguments', `${given} is not a file.`);
+  return found.size;
+}
+
+export const uploadFile = defineTabTool({
+  name: 'upload_file',
+  title: 'Upload file',
+  description: 'Give local files, by absolute path, to a file input. The input may be hidden. Do not click it first.',
+  kind: 'act',
+  shape: { ...target, paths: z.array(name()).min(1).max(20), ...actionTiming },
+  check({ paths }) {
+    const relative = paths.find((path) => !isAbsolute(path));
+    if (relative) throw new ToolError('invalid_arguments', `paths: ${relative} is not an absolute path.`);
+  },
+  async handler(args, tab, call) {
+    const { default: mime } = await import('mime/lite');
+    const files: UploadedFile[] = [];
+    let bytes = 0;
+    for (const given of args.paths) {
+      const path = await call.session.host.fileRoots.admit(given);
+      bytes += await sizeOf(path, given);
+      if (!tab.link.devtools && bytes > MOST_CARRIED_BYTES) {
+        throw new ToolError(
+          'unsupported',
+          `Over ${MOST_CARRIED_BYTES / 1e6} MB cannot be sent through Apple Events. ${ADD_DEVTOOLS}`,
+        );
+      }
+      const base64 = tab.link.devtools ? undefined : await readFile(path, 'base64');
+      files.push({ path, name: basename(path), type: mime.getType(path) ?? '', base64 });
+    }
+    const { selector, nth, exact } = args;
+    return (await act(call, tab, 'upload', { selector, nth, exact, files }, args)).report;
+  },
+});

@@ -1,0 +1,167 @@
+import { z } from 'zod/v3';
+import type { ArgsOf, CommandName } from '../../browser/frame.ts';
+import { type Glance, glance } from '../../browser/navigation.ts';
+import { search, unsearchedNote } from '../../browser/search.ts';
+import type { Tab } from '../../browser/tab.ts';
+import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
+import { joinNotes, MASK } from '../../core/text.ts';
+import type { State } from '../../page/reading/expectations.ts';
+import { HIDDEN_NOTE } from '../acting.ts';
+import { count, exact, name, selector, timeout, verbose } from '../fields.ts';
+import { defineTabTool } from '../targeting.ts';
+
+const STATES = [
+  'present',
+  'visible',
+  'hidden',
+  'absent',
+  'enabled',
+  'disabled',
+  'checked',
+  'unchecked',
+] as const satisfies State[];
+const NEVER_SEEN = 'The tab was loading all the while. Call wait_for_load or stop_loading.';
+
+/** Asks the page until it says that a condition is met. A page that is loading is simply asked again. */
+async function watch<Name extends Extract<CommandName, 'presence' | 'check'>>(
+  tab: Tab,
+  command: Name,
+  argsFor: (isLastTry: boolean) => ArgsOf<Name>,
+  timeoutMs: number,
+) {
+  const wait = tab.deadline.within(timeoutMs);
+  const look = () => search(tab.top, command, argsFor(wait.expired), { isImpatient: true });
+  let last: Awaited<ReturnType<typeof look>> | undefined;
+  let silence: ToolError | undefined;
+  await wait.poll(async () => {
+    try {
+      last = await look();
+      silence = undefined;
+    } catch (error) {
+      if (hasCode(error, 'tab_unresponsive') && tab.wasReached) silence = error;
+      else tolerate('tab_loading')(error);
+      return undefined;
+    }
+    if (last.envelope.failure) throw ToolError.from(last.envelope.failure);
+    return (last.envelope.value as { isMet: boolean }).isMet || undefined;
+  }, tab.nextEvent);
+  if (silence) throw silence;
+  const hidden = tab.page?.hidden || undefined;
+  const note = last ? unsearchedNote(last) : NEVER_SEEN;
+  return {
+    seen: last?.envelope.value,
+    waitedMs: wait.elapsedMs,
+    hidden,
+    note,
+    failureNote: joinNotes(note, hidden && HIDDEN_NOTE),
+  };
+}
+
+const waitForLoad = defineTabTool({
+  name: 'wait_for_load',
+  title: 'Wait for load',
+  description: 'Wait until a tab has finished loading, and, if given, until its URL contains url_contains.',
+  kind: 'read',
+  queueing: 'follow',
+  shape: { url_contains: name().optional(), timeout_ms: timeout(15_000) },
+  async handler({ url_contains = '', timeout_ms }, tab) {
+    const wait = tab.deadline.within(timeout_ms);
+    let now: Glance | undefined;
+    const isLoaded = async () => {
+      const isLoading = await tab.isLoading();
+      now = isLoading && !(wait.expired && tab.link.devtools) ? undefined : await glance(tab);
+      return (!isLoading && now?.ready === 'complete' && now.url.includes(url_contains)) || undefined;
+    };
+    const hasLoaded = await wait.poll(isLoaded, tab.nextEvent);
+    const seen = { ready: now?.ready ?? null, url: now?.url ?? null, status: now?.status, waitedMs: wait.elapsedMs };
+    if (now?.failure)
+      throw new ToolError('navigation_failed', `The page could not be loaded: ${now.failure.reason}.`, seen);
+    if (hasLoaded) return seen;
+    if (!now) tab.noteLeaving();
+    const note =
+      now?.ready === 'complete'
+        ? `The page has loaded, but its URL does not contain "${url_contains}".`
+        : 'The page is still loading. Wait again, or call stop_loading to use it as it is.';
+    throw new ToolError('timed_out', note, { timedOut: true, ...seen, note });
+  },
+});
+
+const waitForSelector = defineTabTool({
+  name: 'wait_for_selector',
+  title: 'Wait for selector',
+  description: 'Wait until an element is in a state. absent means gone from the DOM; hidden also accepts that.',
+  kind: 'read',
+  queueing: 'follow',
+  shape: { selector, state: z.enum(STATES).default('visible'), timeout_ms: timeout(10_000), exact, verbose },
+  async handler(args, tab) {
+    const { seen, waitedMs, hidden, note, failureNote } = await watch(tab, 'presence', () => args, args.timeout_ms);
+    const { isMet = false, ...found } = seen ?? { count: 0, visible: 0, first: null };
+    const report = { state: args.state, waitedMs, ...found, matched: found.count };
+    if (isMet) return { ...report, note };
+    const error = joinNotes(`${args.selector} was not ${args.state} within ${args.timeout_ms} ms.`, failureNote) ?? '';
+    throw new ToolError('timed_out', error, { timedOut: true, ...report, hidden, note: error });
+  },
+});
+
+const expect = defineTabTool({
+  name: 'expect',
+  title: 'Expect',
+  description:
+    'Check the page, waiting until all that is given holds: the text (a visible substring; whole with exact), value, count or state of selector, and url_contains, title_contains. Without selector, text is sought in the whole page. Fails with expected and actual.',
+  kind: 'read',
+  queueing: 'follow',
+  shape: {
+    selector: selector.optional(),
+    text: z.string().optional(),
+    value: z.string().optional(),
+    count: count().optional(),
+    state: z.enum(STATES).optional(),
+    url_contains: name().optional(),
+    title_contains: name().optional(),
+    nth: count().optional(),
+    exact,
+    timeout_ms: timeout(5_000),
+  },
+  check({ selector, text, value, count, state, url_contains, title_contains }) {
+    if (selector === undefined && (value ?? count ?? state) !== undefined) {
+      throw new ToolError('invalid_arguments', 'value, count and state need a selector.');
+    }
+    if ((selector ?? text ?? url_contains ?? title_contains) === undefined) {
+      throw new ToolError('invalid_arguments', 'Give a selector, text, url_contains or title_contains.');
+    }
+  },
+  async handler(args, tab) {
+    const { selector, exact, nth, text, value, count, url_contains, title_contains } = args;
+    const state =
+      args.state ?? (selector !== undefined && (text ?? value ?? count) === undefined ? 'visible' : undefined);
+    const wanted = {
+      selector,
+      exact,
+      nth,
+      text,
+      value,
+      count,
+      state,
+      urlContains: url_contains,
+      titleContains: title_contains,
+    };
+    const { seen, waitedMs, hidden, note, failureNote } = await watch(
+      tab,
+      'check',
+      (isLastTry) => ({ ...wanted, isLastTry }),
+      args.timeout_ms,
+    );
+    const matched = selector === undefined ? undefined : (seen?.matched ?? 0);
+    if (seen?.isSensitive && selector) tab.passwordSelectors.add(selector);
+    if (seen?.isMet) return { matched, waitedMs, note };
+
+    const shownValue = seen?.isSensitive && value ? MASK : value;
+    const expected = { text, value: shownValue, count, state, url_contains, title_contains };
+    const error =
+      joinNotes(`${selector ?? 'The page'} was not as expected after ${args.timeout_ms} ms.`, failureNote) ?? '';
+    const { actual = null, candidates } = seen ?? {};
+    throw new ToolError('expectation_failed', error, { expected, actual, matched, candidates, waitedMs, hidden });
+  },
+});
+
+export const WAIT_TOOLS = [waitForLoad, waitForSelector, expect];

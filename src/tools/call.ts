@@ -1,0 +1,42 @@
+import type { Tab } from '../browser/tab.ts';
+import type { Deadline } from '../core/deadline.ts';
+import type { Failure } from '../core/errors.ts';
+import type { Session } from '../session/session.ts';
+import type { Registry } from './registry.ts';
+import type { Tool } from './tool.ts';
+
+export type Result = ({ ok: true } & Record<string, unknown>) | ({ ok: false } & Failure);
+
+/** What follows a result's text. */
+export type Attachment =
+  | { type: 'image'; data: string; mimeType: string }
+  | { type: 'resource_link'; uri: string; name: string; mimeType?: string };
+
+/** What the client behind a call can do. */
+export interface Caller {
+  signal?: AbortSignal;
+  progress?(done: number, total?: number, message?: string): void;
+  /** Asks the person a yes-or-no question. */
+  confirm?(question: string): Promise<boolean>;
+}
+
+/** One tool call in progress, as its handler sees it. */
+export interface Call {
+  readonly tool: Tool;
+  readonly session: Session;
+  readonly registry: Registry;
+  readonly requestId: string;
+  readonly deadline: Deadline;
+  readonly caller: Caller;
+  readonly attachments: Attachment[];
+  /** The arguments as they were given, before defaults. */
+  readonly given: Record<string, unknown>;
+  /** The tab that the call came to work on, the address that it found there, and a tab that it opened. */
+  tab?: Tab;
+  urlBefore?: string;
+  newTabId?: string;
+  /** What the call is about, where it has not entered a tab. */
+  subject?: { id?: string; url: string };
+  /** Runs another tool through the same pipeline, under this call's deadline. */
+  runStep(name: string, args: unknown): Promise<Result>;
+}

@@ -1,0 +1,53 @@
+import type { RequestEntry } from '../browser/log.ts';
+import type { Tab } from '../browser/tab.ts';
+import { abbreviate } from '../core/text.ts';
+import type { Call } from './call.ts';
+import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
+
+const SLOW_REQUEST_MS = 1_000;
+const MOST_LISTED = 10;
+const MOST_STACK_LINES = 4;
+/** The document's own request is sent just about when its clock starts. */
+const CLOCK_SLACK_MS = 5;
+
+function isSlow({ durationMs, time, type }: RequestEntry): boolean {
+  return !/eventsource|websocket|media/.test(type) && (durationMs ?? Date.now() - time) >= SLOW_REQUEST_MS;
+}
+
+/** One short report on the document that is in the tab now. */
+export async function diagnose(tab: Tab, call: Call) {
+  const { session } = call;
+  const { log, coverage } = await observe(tab, call, ['console', 'network']);
+  const { startedAt, isPainted, brokenImages, cspViolations, performance } = await tab.top.call('diagnose', undefined);
+  const isCurrent = ({ time }: { time: number }) => time >= startedAt - CLOCK_SLACK_MS;
+  const requests = visibleRequests(session, log).filter(isCurrent);
+
+  const lists = {
+    errors: visibleMessages(session, log)
+      .filter((entry) => entry.level === 'error' && !entry.isEcho && isCurrent(entry))
+      .map((entry) => {
+        const { text, stack, url } = presentMessage(session, entry);
+        return {
+          text: abbreviate(text, 500),
+          count: entry.count,
+          stack: stack?.split('\n').slice(0, MOST_STACK_LINES).join('\n'),
+          url,
+        };
+      }),
+    failedRequests: presentRequests(session, requests.filter(hasFailed)),
+    slowRequests: presentRequests(session, requests.filter(isSlow)),
+    brokenImages,
+    cspViolations,
+  };
+  const overflowing = Object.entries(lists).filter(([, list]) => list.length > MOST_LISTED);
+  const omitted = Object.fromEntries(overflowing.map(([name, list]) => [name, list.length - MOST_LISTED]));
+  for (const [, list] of overflowing) list.length = MOST_LISTED;
+
+  if (!isPainted && tab.page?.hidden) coverage.missing.push('LCP and CLS: a hidden tab is not drawn.');
+  if (!tab.link.devtools && tab.page?.hidden) coverage.missing.push('Long tasks may go unreported in a hidden tab.');
+  const cut = overflowing.length > 0 && {
+    truncated: omitted,
+    note: 'console_messages and network_requests have the rest.',
+  };
+  return { ...lists, performance: { ...performance, cls: isPainted ? performance.cls : undefined }, coverage, ...cut };
+}

@@ -1,0 +1,138 @@
+import type { ConsoleEntry, RequestEntry, TabLog } from '../browser/log.ts';
+import type { Recording } from '../browser/recording.ts';
+import type { Tab } from '../browser/tab.ts';
+import { tolerate } from '../core/errors.ts';
+import { originOf } from '../core/origins.ts';
+import { abbreviate } from '../core/text.ts';
+import { maskCredentials, maskHeaders, withoutQueries } from '../session/credentials.ts';
+import type { Session } from '../session/session.ts';
+import type { Call } from './call.ts';
+
+const LONGEST_URL = 300;
+
+export type Topic = 'console' | 'network';
+
+export interface Coverage {
+  source: 'devtools' | 'recorder' | 'timing';
+  missing: string[];
+}
+
+const TIMING_GAPS = 'methods, headers, the status of cross-origin requests, and requests that got no response';
+
+function whyNoRecorder(recording: Recording, call: Call): string {
+  if (recording.recorder === 'blocked') return "the page's Content Security Policy blocks the recorder";
+  if (call.session.host.settings.readOnly) return 'read-only mode puts no recorder into a page';
+  return "the recorder goes only into a tab that is this session's or is named by tab_id";
+}
+
+function coverageOf(tab: Tab, recording: Recording | undefined, call: Call, topics: Topic[]): Coverage {
+  const about = (gaps: Record<Topic, string>) => topics.map((topic) => gaps[topic]);
+  if (!recording) return { source: 'devtools', missing: [] };
+  const overflow =
+    recording.hasTimingGap && topics.includes('network') ? ['Requests past the first 250 of the page.'] : [];
+  if (tab.link.devtools) {
+    const gaps = {
+      console: 'Console output of pages that the tab left before it was first used here.',
+      network: `Of requests from before the tab was first used here: ${TIMING_GAPS}.`,
+    };
+    return { source: 'devtools', missing: [...about(gaps), ...overflow] };
+  }
+  if (recording.recorder === 'running') {
+    const gaps = {
+      console:
+        'Console output, exceptions and rejections from before the recorder started (so all during page load), and from frames and workers.',
+      network: `Headers. Of requests from before the recorder started, and of all but fetch and XHR: ${TIMING_GAPS}.`,
+    };
+    return { source: 'recorder', missing: [...about(gaps), ...overflow] };
+  }
+  const reason = whyNoRecorder(recording, call);
+  const gaps = {
+    console: `All console output, exceptions and rejections: ${reason}.`,
+    network: `Of all requests: ${TIMING_GAPS}; ${reason}.`,
+  };
+  return { source: 'timing', missing: [...about(gaps), ...overflow] };
+}
+
+/** Brings a tab's log up to date, starting to record if that is needed and allowed, and says what it cannot hold. */
+export async function observe(tab: Tab, call: Call, topics: Topic[]): Promise<{ log: TabLog; coverage: Coverage }> {
+  const { devtools } = tab.link;
+  const { session, given } = call;
+  const recording = devtools?.isWatchedFromBirth ? undefined : tab.startRecording();
+  const isFairGame = session.tabs.has(tab.id) || given.tab_id !== undefined;
+  if (!devtools && isFairGame && !session.host.settings.readOnly) await recording?.allowRecorder();
+
+  // With DevTools the log is ours to read also while the page is stuck, which is when it is most wanted.
+  const sync = tab.top.call('ping', undefined, {
+    installs: !devtools || recording !== undefined,
+    isImpatient: Boolean(devtools),
+  });
+  const answer = await (devtools ? sync.catch(tolerate('dialog_open', 'tab_loading', 'tab_unresponsive')) : sync);
+  if (answer === undefined) await tab.checkAddress();
+  const log = recording?.log ?? (devtools?.log as TabLog);
+  return { log, coverage: coverageOf(tab, recording, call, topics) };
+}
+
+function safeText(session: Session, text: string): string {
+  return maskCredentials(session.passwords.maskAnywhere(session.mask(text)));
+}
+
+/** The messages that the agent may see. */
+export function visibleMessages(session: Session, log: TabLog): ConsoleEntry[] {
+  return log.messages.filter(({ source }) => !session.isRefused(source));
+}
+
+export function presentMessage(session: Session, { level, text, count, stack, url }: ConsoleEntry) {
+  return {
+    level,
+    text: safeText(session, text),
+    count: count > 1 ? count : undefined,
+    stack: stack && withoutQueries(stack),
+    url: url && (session.isRefused(url) ? originOf(url) : safeText(session, withoutQueries(url))),
+  };
+}
+
+export function visibleRequests(session: Session, log: TabLog): RequestEntry[] {
+  return log.requests
+    .filter(({ source }) => !session.isRefused(source))
+    .map(({ requestHeaders, responseHeaders, ...entry }) =>
+      session.isRefused(entry.url)
+        ? { ...entry, url: originOf(entry.url) }
+        : { ...entry, requestHeaders, responseHeaders },
+    )
+    .sort((a, b) => a.time - b.time);
+}
+
+export function hasFailed({ status = 0, error }: RequestEntry): boolean {
+  return status >= 400 || (error !== undefined && error !== 'net::ERR_ABORTED');
+}
+
+/** Requests as they are shown, with those that would read alike folded into the latest. */
+export function presentRequests(session: Session, entries: RequestEntry[], shows = { query: false, headers: false }) {
+  const headersOf = (headers: Record<string, string> | undefined) => {
+    if (!shows.headers || !headers) return undefined;
+    const { referer } = headers;
+    return maskHeaders(referer && !shows.query ? { ...headers, referer: withoutQueries(referer) } : headers);
+  };
+  const shown = entries.map((entry) => ({
+    method: entry.method,
+    url: abbreviate(
+      safeText(session, shows.query ? entry.url : entry.url.replace(/[?#].*/s, '')),
+      shows.query ? 2_000 : LONGEST_URL,
+    ),
+    type: entry.type,
+    status: entry.status,
+    error: entry.error,
+    durationMs: entry.durationMs,
+    pending: entry.durationMs === undefined || undefined,
+    requestHeaders: headersOf(entry.requestHeaders),
+    responseHeaders: headersOf(entry.responseHeaders),
+  }));
+  const folded = new Map<string, (typeof shown)[number] & { count?: number }>();
+  for (const request of shown) {
+    const key = JSON.stringify([request.method, request.url, request.status, request.error, request.pending]);
+    const earlier = folded.get(key);
+    folded.delete(key);
+    folded.set(key, { ...request, count: earlier && (earlier.count ?? 1) + 1 });
+  }
+  return [...folded.values()];
+}

@@ -1,0 +1,94 @@
+import type { Deadline } from '../../core/deadline.ts';
+import { hasCode, ToolError, toFailure } from '../../core/errors.ts';
+import { parseAddress } from '../address.ts';
+import { count, name, timeout } from '../fields.ts';
+import { defineTool } from '../tool.ts';
+import { Crawl, pause, resume, type Stop } from './crawl-state.ts';
+import { isAboutOnePage, Visitor } from './visitor.ts';
+
+const PAGE_LOAD_MS = 10_000;
+
+interface Findings {
+  pages: object[];
+  brokenLinks: { url: string; from?: string; status?: number; error?: string }[];
+  skipped: { url: string; reason: string }[];
+}
+
+/** Gives nothing for a page that the crawl's own deadline cut off, as that page is not at fault. */
+async function read(visitor: Visitor, { url }: Stop, wait: Deadline) {
+  const { page } = await visitor.visit(url, Math.min(PAGE_LOAD_MS, wait.remainingMs), async (tab, { outcome, now }) => {
+    if (wait.expired && now?.ready !== 'complete') return { page: undefined };
+    if (outcome === 'pending') throw new ToolError('timed_out', `It did not load within ${PAGE_LOAD_MS / 1_000} s.`);
+    const map = await tab.top.call('siteMap', undefined);
+    return { page: { ...map, status: now?.status, title: tab.page?.title ?? '', url: tab.page?.url ?? url } };
+  });
+  return page;
+}
+
+function note(
+  findings: Findings,
+  crawl: Crawl,
+  stop: Stop,
+  page: NonNullable<Awaited<ReturnType<typeof read>>>,
+  maxDepth: number,
+) {
+  const { url, from } = stop;
+  const { status, title, forms, links } = page;
+  // The start may redirect to the site's real origin.
+  if (stop.depth === 0) crawl.origin = new URL(page.url).origin;
+  if (status !== undefined && status >= 400) {
+    findings.brokenLinks.push({ url, from, status });
+  } else if (new URL(page.url).origin !== crawl.origin) {
+    findings.skipped.push({ url, reason: 'redirects to another origin' });
+  } else {
+    crawl.markSeen(page.url);
+    findings.pages.push({ url, finalUrl: page.url === url ? undefined : page.url, status, title, forms });
+    findings.skipped.push(...crawl.follow(links, stop, maxDepth));
+  }
+}
+
+export const crawlSite = defineTool({
+  name: 'crawl_site',
+  title: 'Crawl site',
+  description:
+    "Follow a site's same-origin links in a tab of its own, and list its pages, their forms and its broken links. It runs signed in, so it skips links that look like sign-out, delete or download. With more to visit it gives a cursor to go on from.",
+  kind: 'act',
+  toolset: 'testing',
+  reportsProgress: true,
+  shape: {
+    url: name(),
+    max_pages: count(1).max(500).default(25),
+    max_depth: count().max(20).default(3),
+    cursor: name().optional(),
+    timeout_ms: timeout(30_000),
+  },
+  check: ({ url }) => void parseAddress(url),
+  async handler({ url, max_pages, max_depth, cursor, timeout_ms }, call) {
+    const { session } = call;
+    const crawl = cursor === undefined ? new Crawl(parseAddress(url)) : resume(session, cursor);
+    const wait = call.deadline.within(timeout_ms);
+    const findings: Findings = { pages: [], brokenLinks: [], skipped: [] };
+    const visitor = new Visitor(call);
+    try {
+      for (let visits = 0; crawl.queue[0] && findings.pages.length < max_pages && !wait.expired; visits++) {
+        const stop = crawl.queue[0];
+        call.caller.progress?.(visits, undefined, stop.url);
+        try {
+          const page = await read(visitor, stop, wait);
+          if (!page) break;
+          note(findings, crawl, stop, page, max_depth);
+        } catch (error) {
+          if (stop.depth === 0 || !isAboutOnePage(error)) throw error;
+          const { error: reason } = toFailure(error);
+          if (hasCode(error, 'blocked')) findings.skipped.push({ url: stop.url, reason });
+          else findings.brokenLinks.push({ url: stop.url, from: stop.from, error: reason });
+        }
+        crawl.queue.shift();
+      }
+    } finally {
+      await visitor.leave();
+    }
+    const left = crawl.queue.length;
+    return left === 0 ? findings : { ...findings, truncated: true, unvisited: left, cursor: pause(session, crawl) };
+  },
+});

@@ -1,0 +1,59 @@
+import { z } from 'zod/v3';
+import { ToolError, toFailure } from '../../core/errors.ts';
+import { parseAddress } from '../address.ts';
+import type { Call } from '../call.ts';
+import { diagnose } from '../diagnosis.ts';
+import { name, timeout } from '../fields.ts';
+import { defineTool } from '../tool.ts';
+import { isAboutOnePage, Visitor } from './visitor.ts';
+
+/** What a page asks for as it starts is part of its health. */
+const REQUESTS_AFTER_LOAD_MS = 1_500;
+
+async function probe(visitor: Visitor, url: string, timeoutMs: number) {
+  return visitor.visit(url, timeoutMs, async (tab, { now }, call: Call) => {
+    const network = tab.link.devtools?.network;
+    const isQuiet = async () => !network?.isBusySince(0) || undefined;
+    await tab.deadline.within(REQUESTS_AFTER_LOAD_MS).poll(isQuiet, tab.nextEvent);
+    const diagnosis = await diagnose(tab, call);
+    const { title, url: finalUrl } = call.session.present(await tab.info());
+    const loaded = now?.ready === 'complete' ? undefined : false;
+    return { url, finalUrl: finalUrl === url ? undefined : finalUrl, status: now?.status, title, loaded, ...diagnosis };
+  });
+}
+
+export const probePage = defineTool({
+  name: 'probe_page',
+  title: 'Probe pages',
+  description:
+    'Visit each URL in a tab of its own, give its status, title and diagnosis (as diagnose_page), and close the tab.',
+  kind: 'act',
+  toolset: 'testing',
+  reportsProgress: true,
+  shape: { urls: z.array(name()).min(1).max(20), timeout_ms: timeout(10_000).describe('For each page to load') },
+  check: ({ urls }) => urls.forEach(parseAddress),
+  async handler({ urls, timeout_ms }, call) {
+    const visitor = new Visitor(call);
+    const pages: { url: string; code?: ToolError['code']; error?: string }[] = [];
+    try {
+      for (const [index, url] of urls.map(parseAddress).entries()) {
+        if (call.deadline.expired) {
+          pages.push({ url, code: 'timed_out', error: 'Time ran out before this page. Probe it in another call.' });
+          continue;
+        }
+        call.caller.progress?.(index, urls.length, url);
+        const failurePage = (thrown: unknown) => {
+          if (!isAboutOnePage(thrown)) throw thrown;
+          const { code, error } = toFailure(thrown);
+          return { url, code, error };
+        };
+        pages.push(await probe(visitor, url, timeout_ms).catch(failurePage));
+      }
+    } finally {
+      await visitor.leave();
+    }
+    const failed = pages.find((page) => page.code);
+    if (failed?.code) throw new ToolError(failed.code, failed.error ?? '', { pages });
+    return { pages };
+  },
+});

@@ -1,0 +1,56 @@
+import type { Arrival } from '../../browser/navigation.ts';
+import type { Tab } from '../../browser/tab.ts';
+import { Deadline } from '../../core/deadline.ts';
+import { hasCode } from '../../core/errors.ts';
+import { admitAddress } from '../address.ts';
+import type { Call } from '../call.ts';
+import { navigate, openTab } from '../opening.ts';
+import { withTab } from '../targeting.ts';
+
+const CLOSE_MS = 3_000;
+
+/** A failure of one page, as opposed to one of the browser or of the call. */
+export function isAboutOnePage(error: unknown): boolean {
+  return hasCode(error, 'navigation_failed', 'blocked', 'tab_loading', 'tab_unresponsive', 'dialog_open', 'timed_out');
+}
+
+/** Visits pages one after another in a tab of its own, and leaves the session's tabs as they were. */
+export class Visitor {
+  readonly #call: Call;
+  readonly #currentBefore: string | undefined;
+
+  constructor(call: Call) {
+    // A copy, so that the visits do not count as something that the session did.
+    this.#call = { ...call };
+    this.#currentBefore = call.session.tabs.currentId;
+  }
+
+  async visit<Value extends object>(
+    address: string,
+    timeoutMs: number,
+    read: (tab: Tab, arrival: Arrival, call: Call) => Promise<Value>,
+  ) {
+    const call = this.#call;
+    const url = await admitAddress(call.session.host, address);
+    const load = { untilLoaded: true, timeoutMs };
+    const look = async (tab: Tab, arrival: Arrival) => {
+      if (arrival.dialog) await tab.link.devtools?.answerDialog(false);
+      else if (arrival.now?.ready !== 'complete') await tab.link.stop(tab.deadline);
+      return { value: await read(tab, arrival, call) };
+    };
+    if (call.newTabId === undefined) return (await openTab(call, { url, load }, look)).value;
+    return (await withTab(call, call.newTabId, 'hold', async (tab) => look(tab, await navigate(call, tab, url, load))))
+      .value;
+  }
+
+  /** Also when the call was cancelled. */
+  async leave(): Promise<void> {
+    const { session, newTabId } = this.#call;
+    if (newTabId === undefined) return;
+    await session.host.driver.closeTab(newTabId, new Deadline(CLOSE_MS)).catch((error: unknown) => {
+      if (!hasCode(error, 'tab_not_found')) throw error;
+    });
+    await session.tabs.remove([newTabId]);
+    if (this.#currentBefore) await session.tabs.makeCurrent(this.#currentBefore);
+  }
+}

@@ -1,0 +1,50 @@
+import { z } from 'zod/v3';
+import type { Call } from './call.ts';
+
+/** A kind gives a tool its four MCP hints. Only a read-only tool may fall back on the tab that the person is looking at. */
+export const KINDS = {
+  /** Looks at the browser's own state. */
+  survey: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+  read: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true },
+  arrange: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+  /** Closes tabs or deletes what was stored. */
+  remove: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: false },
+  act: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
+  reload: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
+  /** Could do anything. */
+  script: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
+};
+
+export type ArgsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+export interface Definition<Shape extends z.ZodRawShape> {
+  name: string;
+  title: string;
+  description: string;
+  kind: keyof typeof KINDS;
+  toolset?: 'browser' | 'testing';
+  shape: Shape;
+  /** Throws for arguments that are each valid but make no sense together. It runs before any step of a batch does. */
+  check?(args: ArgsOf<Shape>): void;
+  /** The tool tells of its own progress, so none is sent for it by the clock. */
+  reportsProgress?: boolean;
+  /** The tool only runs other tools, each of which meets the guardrails for itself. */
+  runsSteps?: boolean;
+  /** Advertised as the tool's `_meta`. */
+  meta?: Record<string, unknown>;
+}
+
+export interface Tool extends Omit<Definition<z.ZodRawShape>, 'shape'> {
+  schema: z.AnyZodObject;
+  handler(args: ArgsOf<z.ZodRawShape>, call: Call): Promise<object>;
+}
+
+export function defineTool<Shape extends z.ZodRawShape>(
+  definition: Definition<Shape> & { handler(args: ArgsOf<Shape>, call: Call): Promise<object> },
+): Tool {
+  return { ...definition, schema: z.object(definition.shape).strict() } as unknown as Tool;
+}
+
+export function isReadOnly(tool: Tool): boolean {
+  return KINDS[tool.kind].readOnlyHint;
+}
