@@ -51,13 +51,14 @@ export class ArcDevTools {
     return (await this.#browser(deadline)) && `about:blank#${randomUUID()}`;
   }
 
-  async adoptBlank(tabId: string, blankUrl: string, deadline: Deadline): Promise<void> {
+  async adoptBlank(tabId: string, blankUrl: string, deadline: Deadline): Promise<DevToolsTab | undefined> {
     const browser = await this.#browser(deadline);
-    if (!browser) return;
+    if (!browser) return undefined;
     const find = async () => (await this.#targets(browser)).find(({ url }) => url === blankUrl);
     const target = await deadline.within(TARGET_APPEARS_MS).poll(find);
-    if (target) await this.#attach(browser, tabId, target.targetId, true, deadline);
-    else this.#noteMiss(browser, tabId);
+    if (target) return this.#attach(browser, tabId, target.targetId, true, deadline);
+    this.#noteMiss(browser, tabId);
+    return undefined;
   }
 
   /** Here the marker is written through DevTools, so the tabs that might be the one are only read. */

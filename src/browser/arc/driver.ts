@@ -46,8 +46,10 @@ export class ArcDriver implements Driver {
     await ensureRunning(this.#arc, deadline);
     const blankUrl = await this.#devtools?.blankUrl(deadline);
     const opened = await openTab(this.#arc, { ...request, url: blankUrl ?? request.url }, deadline);
-    if (blankUrl) await this.#devtools?.adoptBlank(opened.tabId, blankUrl, deadline);
-    return { ...opened, isBlank: blankUrl !== undefined };
+    if (!blankUrl) return { ...opened, isBlank: false };
+    if (await this.#devtools?.adoptBlank(opened.tabId, blankUrl, deadline)) return { ...opened, isBlank: true };
+    await new AppleEventLink(this.#arc, opened.tabId, true).navigate(request.url, deadline);
+    return { ...opened, isBlank: false };
   }
 
   openLittleArc(url: string, deadline: Deadline) {
