@@ -84,7 +84,12 @@ export class Courier {
         throw mayHaveHappened(error) ? new Lost(expiry, error) : error;
       });
     if (isLoading) throw tabLoading();
-    Object.assign(this.arc.directory.record(this.tabId), { windowId: address.windowId, isAnswering: true, url: '' });
+    Object.assign(this.arc.directory.record(this.tabId), {
+      windowId: address.windowId,
+      isAnswering: true,
+      url: '',
+      silentMs: 0,
+    });
     return decode(result);
   }
 }

@@ -61,6 +61,7 @@ export class Marker {
     try {
       return (await new Courier(this.#arc, tabId, isOurs).deliver(delivery, deadline)) ?? '';
     } catch (error) {
+      if (error instanceof Lost) this.#arc.directory.record(tabId).silentMs = PATIENCE_MS;
       if (error instanceof Lost || hasCode(error, 'browser_unavailable', 'permission_denied')) return '';
       throw error;
     }

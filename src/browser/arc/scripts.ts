@@ -60,8 +60,10 @@ export class Scripts {
   async #read(delivery: Delivery, deadline: Deadline): Promise<string | undefined> {
     const abandon = new AbortController();
     const attempts = new Deadline(deadline.remainingMs, AbortSignal.any([deadline.signal, abandon.signal]));
+    const patienceMs = delivery.patienceMs - (this.#record.silentMs ?? 0);
+    this.#record.silentMs = 0;
     try {
-      return await this.#readOrRecover(delivery, attempts);
+      return await this.#readOrRecover({ ...delivery, patienceMs }, attempts);
     } catch (error) {
       if (!(error instanceof Lost) && !isGone(error)) throw error;
       this.#record.isAnswering = false;
