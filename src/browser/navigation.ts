@@ -51,6 +51,7 @@ export async function awaitArrival(tab: Tab, before: Glance | undefined, load: L
   let now: Glance | undefined;
   const hasMoved = () => now !== undefined && now.entry !== before?.entry;
   const look = async (): Promise<Arrival | undefined> => {
+    if (devtools?.state.hasCrashed && !devtools.state.isLoading) throw devtools.obstacle();
     const dialog = devtools?.state.dialog;
     if (dialog) return { outcome: devtools.state.commits > commitsBefore ? 'arrived' : 'pending', dialog };
     const isLoading = await tab.isLoading();

@@ -35,7 +35,7 @@ export async function departurePoint({ session }: Call, tab: Tab) {
 export async function navigate(call: Call, tab: Tab, url: string, load: LoadWait, isBlank = false): Promise<Arrival> {
   const { devtools } = tab.link;
   const before = isBlank ? undefined : await departurePoint(call, tab);
-  if (isBlank) devtools?.forgetBlankPage();
+  if (isBlank) await devtools?.prepareForFirstPage(tab.deadline);
   const commitsBefore = devtools?.state.commits;
   await tab.link.navigate(url, tab.deadline);
   const arrival = await awaitArrival(tab, before, load);

@@ -11,6 +11,8 @@ import { Network } from './network.ts';
 import { ignore, Pulse, type Session, USUAL_PATIENCE_MS } from './protocol.ts';
 import { Worlds } from './worlds.ts';
 
+const START_MS = 10_000;
+
 /** One tab's DevTools session, with those of its frames that run in other processes. */
 export class DevToolsTab implements TabLink {
   readonly devtools = this;
@@ -193,11 +195,15 @@ export class DevToolsTab implements TabLink {
     return work().finally(() => this.#emulateFocus(this.#keepsFocus));
   }
 
-  /** The blank page that the tab was made on is no place to go back to. */
-  forgetBlankPage(): void {
+  /** Makes a tab that was made blank ready for its first page. */
+  async prepareForFirstPage(deadline: Deadline): Promise<void> {
+    // A renderer that is sent elsewhere before it has taken in the session's first commands can crash.
+    await deadline.race(this.session.send('Page.getFrameTree').catch(ignore), START_MS);
     this.isWatchedFromBirth = true;
+    // The blank page is no place to go back to.
+    const commitsBefore = this.state.commits;
     const stop = this.pulse.listen(() => {
-      if (this.state.commits === 0) return;
+      if (this.state.commits === commitsBefore) return;
       stop();
       this.session.send('Page.resetNavigationHistory').catch(ignore);
     });
