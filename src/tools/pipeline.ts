@@ -51,7 +51,7 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
       args: given,
       time: startedAt,
       tabId: tab.id,
-      urlBefore,
+      urlBefore: urlBefore ?? (isChange ? undefined : tab.page?.url),
       newTabId,
       failure: result.ok ? undefined : { code: result.code, error: result.error },
       durableSelectors: tab.durableSelectors,

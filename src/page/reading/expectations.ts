@@ -1,10 +1,13 @@
 import { hasCode } from '../../core/errors.ts';
+import { parseSelector } from '../../core/selectors.ts';
 import { abbreviate, foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { addDurableSelectors } from '../call.ts';
 import { describe } from '../dom/describe.ts';
 import { checkedStateOf, disabledReasonOf, isSensitive, rawValueOf, shownValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
-import { isKnownRef } from '../outline/refs.ts';
+import { elementOfRef, isKnownRef } from '../outline/refs.ts';
 import { nearestCandidates } from '../selectors/candidates.ts';
+import { durableSelectorsOf } from '../selectors/durable.ts';
 import { findAll } from '../selectors/locate.ts';
 import { visibleTextOf } from './content.ts';
 
@@ -24,10 +27,22 @@ export interface Expectation {
   titleContains?: string;
 }
 
+/** For a selector that starts with a ref. The rest of a chain stays, since it may be meant to match many. */
+function noteDurableForms(selector: string): void {
+  const [first] = parseSelector(selector);
+  if (first?.engine !== 'ref') return;
+  const rest = /\s+>>\s+.*/s.exec(selector)?.[0] ?? '';
+  const forms = durableSelectorsOf(elementOfRef(first.value)).map((head) => head + rest);
+  addDurableSelectors(selector, forms);
+}
+
 /** A ref whose element has gone is what a wait for its going waits for. Any other wait on it could never end. */
 function matchesFor({ selector, exact, state, count }: Expectation): Element[] {
   try {
-    return selector === undefined ? [document.body ?? document.documentElement] : findAll(selector, exact);
+    if (selector === undefined) return [document.body ?? document.documentElement];
+    const all = findAll(selector, exact);
+    noteDurableForms(selector);
+    return all;
   } catch (error) {
     const awaitsGoing = state === 'absent' || state === 'hidden' || count === 0;
     const wasKnown = isKnownRef(/e\d+/.exec(selector ?? '')?.[0] ?? '');

@@ -1,0 +1,95 @@
+import { abbreviate } from '../core/text.ts';
+import type { Step } from './format.ts';
+
+type Args = Record<string, unknown>;
+
+/** The steps that aim at an element and change the page. Only these may heal. */
+export const ACTIONS = new Set([
+  'click',
+  'hover',
+  'drag',
+  'scroll',
+  'fill',
+  'fill_form',
+  'select_option',
+  'press_key',
+  'type',
+  'upload_file',
+]);
+export const EXPECTATIONS = new Set(['expect', 'wait_for_selector', 'wait_for_load']);
+export const READS = new Set([
+  'snapshot',
+  'screenshot',
+  'get_page_content',
+  'get_html',
+  'get_links',
+  'get_page_info',
+  'query_elements',
+  'console_messages',
+  'network_requests',
+  'diagnose_page',
+]);
+const NAVIGATIONS = ['open_url', 'go_back', 'go_forward', 'reload_tab', 'stop_loading', 'close_tab'];
+
+/** Every tool that works on one tab and reaches no other. */
+export const STEP_TOOLS = new Set([
+  ...NAVIGATIONS,
+  ...ACTIONS,
+  'handle_dialog',
+  ...EXPECTATIONS,
+  'execute_javascript',
+  ...READS,
+]);
+
+/** A place in a step's arguments that holds a selector. Writing to `holder` changes the step. */
+export interface Target {
+  holder: Args;
+  selector: string;
+  key: string;
+  nthKey: string;
+  /** Where the text that is entered into the element is, in a step that enters any. */
+  entryKey?: string;
+}
+
+const ENTRY_KEYS: Record<string, string> = { fill: 'value', fill_form: 'value', type: 'text' };
+
+export function targetsOf({ tool, args }: Pick<Step, 'tool' | 'args'>): Target[] {
+  const holders: Args[] = Array.isArray(args.fields) ? args.fields : [args];
+  return holders.flatMap((holder) =>
+    ['', 'from_', 'to_'].flatMap((prefix) => {
+      const key = `${prefix}selector`;
+      const selector = holder?.[key];
+      if (typeof selector !== 'string') return [];
+      return [{ holder, selector, key, nthKey: `${prefix}nth`, entryKey: ENTRY_KEYS[tool] }];
+    }),
+  );
+}
+
+export function selectorsOf(step: Pick<Step, 'tool' | 'args'>): string[] {
+  return targetsOf(step).map(({ selector }) => selector);
+}
+
+export function fallbacksOf({ args, fallbacks = [] }: Step, selector: string): string[] {
+  if (Array.isArray(fallbacks)) return selector === args.selector ? fallbacks : [];
+  return (Object.hasOwn(fallbacks, selector) && fallbacks[selector]) || [];
+}
+
+export function refIn(selector: string): string | undefined {
+  return /(?:^|\s>>\s)\s*(?:ref\s*=\s*)?["'[]?(e\d+)["'\]]?\s*(?:$|\s>>\s)/.exec(selector)?.[1];
+}
+
+/** For a field that was never seen on a page, its selector is all there is to go by. */
+export function looksLikePassword(selector: string): boolean {
+  return /passw(?:or)?d|passphrase|passcode|pwd|\bpass\b|\bpw\b/i.test(selector);
+}
+
+/** One line for a report. It leaves out what is entered, which may be private. */
+export function describeStep(step: Step): string {
+  const { tool, args } = step;
+  const checked = ['text', 'count', 'state', 'url_contains', 'title_contains']
+    .filter((key) => EXPECTATIONS.has(tool) && args[key] !== undefined)
+    .map((key) => `${key}: ${JSON.stringify(args[key])}`);
+  const subject = args.url ?? args.key ?? args.action;
+  const parts = [tool, subject, selectorsOf(step).join(', '), checked.length > 0 && `(${checked.join(', ')})`];
+  return abbreviate(parts.filter(Boolean).join(' '), 300);
+}

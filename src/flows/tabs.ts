@@ -1,0 +1,36 @@
+import type { Result } from '../tools/call.ts';
+import type { Step } from './format.ts';
+
+const idOf = (tab: unknown) => (tab as { id?: string } | null | undefined)?.id;
+
+/** The tabs that a flow has opened, and the one that it is in. */
+export class FlowTabs {
+  readonly #opened: string[] = [];
+  #open: string[] = [];
+  /** The tab has been opened for the first navigation to use. */
+  isBlank = false;
+
+  get currentId(): string | undefined {
+    return this.#open.at(-1);
+  }
+
+  /** Gives false if the flow has no such tab. */
+  turnTo(number: number): boolean {
+    const id = this.#opened[number - 1];
+    if (id !== undefined) this.#open = [...this.#open.filter((other) => other !== id), id];
+    return id !== undefined;
+  }
+
+  argsFor(tool: string, args: object): object {
+    if (tool !== 'open_url') return { ...args, tab_id: this.currentId };
+    const staysInTab = this.isBlank || (this.currentId && (args as Step['args']).new_tab === false);
+    this.isBlank = false;
+    return staysInTab ? { ...args, new_tab: false, tab_id: this.currentId } : { ...args, new_tab: true };
+  }
+
+  take(tool: string, result: Result): void {
+    const id = idOf(tool === 'open_url' ? result.tab : result.newTab);
+    if (id !== undefined && !this.#opened.includes(id)) this.turnTo(this.#opened.push(id));
+    if (tool === 'close_tab' && result.ok) this.#open.pop();
+  }
+}
