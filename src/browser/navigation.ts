@@ -40,7 +40,7 @@ export async function awaitStart(tab: Tab, wait: Deadline): Promise<void> {
 }
 
 /** Follows a navigation that has been asked for, until the tab is at another history entry than `before`. */
-export async function awaitArrival(tab: Tab, before: Glance | undefined, load: LoadWait): Promise<Arrival> {
+export async function awaitArrival(tab: Tab, before: Readiness | undefined, load: LoadWait): Promise<Arrival> {
   const { devtools } = tab.link;
   const wait = tab.deadline.within(load.timeoutMs);
   const commitsBefore = devtools?.state.commits ?? 0;
@@ -80,11 +80,13 @@ export function navigationFailure(url: string, reason: string): ToolError {
   return new ToolError('navigation_failed', `${url || 'The page'} could not be loaded: ${reason}. ${advice}`);
 }
 
-/** Starts a move through the history. False if it is already known that there is nowhere to go. */
-export async function traverse(tab: Tab, before: Glance | undefined, delta: number): Promise<boolean> {
-  if (tab.link.devtools) return tab.link.devtools.traverse(delta);
-  if (before?.historyLength === 1) return false;
+/** Moves through the history. */
+export async function traverse(tab: Tab, known: Glance | undefined, delta: number, load: LoadWait): Promise<Arrival> {
+  const { devtools } = tab.link;
+  if (devtools) return (await devtools.traverse(delta)) ? awaitArrival(tab, known, load) : { outcome: 'stayed' };
   // Arc's own "go back" does nothing in a background tab.
-  await tab.top.call('traverse', { delta }, { changesPage: true });
-  return true;
+  const before = await tab.top.call('traverse', { delta }, { changesPage: true });
+  if (before.historyLength === 1) return { outcome: 'stayed' };
+  // A wait too short to tell a tab that stands still from one that is slow to start would have to guess.
+  return awaitArrival(tab, before, { ...load, timeoutMs: Math.max(load.timeoutMs, ARC_STILL_MS + 500) });
 }

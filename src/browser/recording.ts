@@ -16,6 +16,7 @@ const RECORDED = z.union([
     durationMs: z.number().int().nonnegative(),
     status: z.number().int().min(100).max(999).optional(),
     error: text(200).optional(),
+    requestHeaders: z.record(text(300)).optional(),
   }),
 ]);
 

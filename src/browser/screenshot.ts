@@ -48,8 +48,8 @@ function fromDevTools(tab: Tab, devtools: DevToolsTab, view: View, timeoutMs: nu
       clip,
       captureBeyondViewport: !isInView,
     };
-    const capture = () => devtools.session.send('Page.captureScreenshot', { ...request, optimizeForSpeed: false });
-    return (await devtools.whileAwake(() => devtools.ask(capture, tab.deadline, { patienceMs: timeoutMs }))).data;
+    const capture = () => devtools.session.send('Page.captureScreenshot', request);
+    return (await devtools.whileDrawn(() => devtools.ask(capture, tab.deadline, { patienceMs: timeoutMs }))).data;
   };
   return { method: 'devtools', width: area.width, height: area.height, encode };
 }
@@ -89,7 +89,7 @@ async function withoutDevTools(tab: Tab, area: Area, request: PictureRequest): P
     tab,
     'rendered',
     ticket,
-    await tab.top.call('renderPicture', { ticket, area }, { payload, patienceMs }),
+    await tab.top.call('renderPicture', { ...request, ticket, area }, { payload, patienceMs }),
     timeoutMs,
   );
 }

@@ -11,6 +11,9 @@ async function readBatch(file: string): Promise<unknown> {
     throw new ToolError('invalid_file', `${name} cannot be read: ${messageOf(error)}.`);
   });
   const content = await parseJson(source, name);
+  if (typeof content !== 'object' || content === null) {
+    throw new ToolError('invalid_file', `${name} must hold an array of steps, or an object with steps.`);
+  }
   return Array.isArray(content) ? { steps: content } : content;
 }
 

@@ -49,8 +49,13 @@ async function keep(made: Promise<HTMLCanvasElement | ImageBitmap>): Promise<Siz
   return { width: picture.width, height: picture.height };
 }
 
-export function renderPicture({ ticket, area }: { ticket: string; area: Area }, render: unknown): Parked<Size> {
-  return park(ticket, keep((render as (area: Area) => Promise<HTMLCanvasElement>)(area)));
+export function renderPicture(
+  request: Partial<Target> & { ticket: string; area: Area },
+  render: unknown,
+): Parked<Size> {
+  const { selector, ticket, area } = request;
+  const subject = selector === undefined ? area : locate({ ...request, selector }).element;
+  return park(ticket, keep((render as (subject: Area | Element) => Promise<HTMLCanvasElement>)(subject)));
 }
 
 /** Takes a PNG from the host, which has no image codec of its own to scale it with. */

@@ -41,7 +41,7 @@ function coverageOf(tab: Tab, recording: Recording | undefined, call: Call, topi
     const gaps = {
       console:
         'Console output, exceptions and rejections from before the recorder started (so all during page load), and from frames and workers.',
-      network: `Headers. Of requests from before the recorder started, and of all but fetch and XHR: ${TIMING_GAPS}.`,
+      network: `Response headers, and those that the browser adds. Of requests from before the recorder started, and of all but fetch and XHR: ${TIMING_GAPS}.`,
     };
     return { source: 'recorder', missing: [...about(gaps), ...overflow] };
   }

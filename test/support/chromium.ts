@@ -27,7 +27,11 @@ const FLAGS = [
 export async function startChromium() {
   const executablePath = await findChromium();
   assert.ok(executablePath, 'No Chromium was found. Run: node dist/main.js install-browser');
-  const browser = launch({ executablePath, args: [...FLAGS, `--user-data-dir=${tempFolder()}`, 'about:blank'] });
+  const browser = launch({
+    executablePath,
+    env: { ...process.env, LANG: 'C.UTF-8' },
+    args: [...FLAGS, `--user-data-dir=${tempFolder()}`, 'about:blank'],
+  });
   const endpoint = await browser.waitForLineOutput(CDP_WEBSOCKET_ENDPOINT_REGEX, 60_000);
   const connection = new Connection(endpoint, await NodeWebSocketTransport.create(endpoint), 0, 15_000);
 

@@ -48,6 +48,8 @@ const FLAGS = [
     'BackForwardCache',
     // The first input to a page would be dropped until it has drawn.
     'PaintHolding',
+    // After each input, the page's timers would wait for the next frame.
+    'DeferRendererTasksAfterInput',
   ].join()}`,
 ];
 const THROW_AWAY_FLAGS = ['--password-store=basic', '--use-mock-keychain', '--disable-extensions'];
@@ -91,6 +93,8 @@ export async function launchChromium(settings: Settings, extraFlags: string[]): 
   ];
   const child = execa(executable, flags, {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    // MCP clients pass on no locale, and without one Chromium drops files whose names are not ASCII.
+    env: { LANG: process.env.LANG ?? 'C.UTF-8' },
     buffer: false,
     reject: false,
     detached: process.platform !== 'win32',

@@ -1,4 +1,4 @@
-import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Interruption } from '../action.ts';
 import type { Script, TabLink } from '../driver.ts';
@@ -195,6 +195,14 @@ export class DevToolsTab implements TabLink {
     return work().finally(() => this.#emulateFocus(this.#keepsFocus));
   }
 
+  /** A background tab may never hand over a frame, unless something is recording it. */
+  async whileDrawn<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.session
+      .send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 })
+      .catch(ignore);
+    return this.whileAwake(work).finally(() => void this.session.send('Page.stopScreencast').catch(ignore));
+  }
+
   /** Makes a tab that was made blank ready for its first page. */
   async prepareForFirstPage(deadline: Deadline): Promise<void> {
     // A renderer that is sent elsewhere before it has taken in the session's first commands can crash.
@@ -205,7 +213,9 @@ export class DevToolsTab implements TabLink {
     const stop = this.pulse.listen(() => {
       if (this.state.commits === commitsBefore) return;
       stop();
-      this.session.send('Page.resetNavigationHistory').catch(ignore);
+      // It is refused in the moment that the new page takes over from the blank one.
+      const reset = () => this.session.send('Page.resetNavigationHistory').catch(ignore);
+      void new Deadline(1_000).poll(reset);
     });
   }
 }

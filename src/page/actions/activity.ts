@@ -4,6 +4,8 @@ import { Departure } from './departure.ts';
 
 /** A run of changes has ended when this long passes without one. */
 const RUN_GAP_MS = 60;
+/** Browsers slow a chain of timers down only from its fifth link on. */
+const TURNS_WATCHED = 3;
 const NOISE_MEMORY_MS = 1_500;
 const MOST_TRACKED = 200;
 const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
@@ -43,7 +45,7 @@ export class Activity {
   readonly #stopped = new AbortController();
   readonly #earlierAnimations = new Set(document.getAnimations());
   readonly #views: Set<Window>;
-  #hasTurned = false;
+  #turns = 0;
   #lastChangeAt = Date.now();
   #isInRun = false;
 
@@ -72,18 +74,19 @@ export class Activity {
       this.changeCount++;
       this.#lastChangeAt = Date.now();
       // Scripted animations rewrite styles for as long as they like.
-      this.#isInRun ||= this.#hasTurned && record.attributeName !== 'style';
+      this.#isInRun ||= this.#turns > 0 && record.attributeName !== 'style';
     }
   }
 
   /** Changes up to the next turn of the event loop answer the input; later ones are a run that may go on. */
   noteInputEnded(): void {
-    this.#hasTurned = false;
+    this.#turns = 0;
     this.#isInRun = false;
     this.#lastChangeAt = Date.now();
-    setTimeout(() => {
-      this.#hasTurned = true;
-    });
+    const turn = () => {
+      if (++this.#turns < TURNS_WATCHED) setTimeout(turn);
+    };
+    setTimeout(turn);
   }
 
   /** Transitions that show, hide or move something. A hidden tab never plays them, so there they are skipped. */
@@ -107,7 +110,7 @@ export class Activity {
   isBusy(quietMs: number): boolean {
     this.#take(this.#observer.takeRecords());
     const gapMs = Math.max(quietMs, this.#isInRun ? RUN_GAP_MS : 0);
-    const awaitsTurn = !this.#hasTurned && !document.hidden;
+    const awaitsTurn = this.#turns < TURNS_WATCHED && !document.hidden;
     return this.#isAnimating() || awaitsTurn || Date.now() - this.#lastChangeAt < gapMs;
   }
 

@@ -5,18 +5,22 @@ import { addPasswordSelector } from '../call.ts';
 import { isSensitive, isTextField, markSensitive, rawValueOf } from '../dom/fields.ts';
 import { contains, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
-import { selectContent } from '../imitation/editing.ts';
+import { moveCaretToEnd, selectContent } from '../imitation/editing.ts';
 import { focus } from '../imitation/focus.ts';
 import type { Entry, Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
 import { notActionable } from './aim.ts';
 
+const IS_MAC = navigator.platform.startsWith('Mac');
+const TO_END: Key = IS_MAC
+  ? { key: 'ArrowDown', code: 'ArrowDown', keyCode: 40, modifiers: ['Meta'], command: 'moveToEndOfDocument' }
+  : { key: 'End', code: 'End', keyCode: 35, modifiers: ['Control'] };
 const DELETE: Key = { key: 'Backspace', code: 'Backspace', keyCode: 8, modifiers: [] };
 const SELECT_ALL: Key = {
   key: 'a',
   code: 'KeyA',
   keyCode: 65,
-  modifiers: [navigator.platform.startsWith('Mac') ? 'Meta' : 'Control'],
+  modifiers: [IS_MAC ? 'Meta' : 'Control'],
   command: 'selectAll',
 };
 
@@ -49,6 +53,13 @@ export function* selectAllIn(action: Action, element: Element): Steps<void> {
   takeFocus(element);
   if (isTextField(element)) selectContent(element);
   else yield* action.perform({ kind: 'keys', keys: [SELECT_ALL] }, element);
+}
+
+/** An editor in a tab without the keyboard takes no notice of the page's selection, but does of a key. */
+export function* goToEnd(action: Action, element: Element): Steps<void> {
+  takeFocus(element);
+  moveCaretToEnd(element);
+  if (!isTextField(element)) yield* action.perform({ kind: 'keys', keys: [TO_END] }, element);
 }
 
 export function* replaceText(action: Action, element: Element, text: string): Steps<void> {

@@ -11,7 +11,7 @@ import { renderControl } from '../outline/lines.ts';
 import type { Entry, Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
 import { notActionable, requireEnabled, requireShown, withMatch } from './aim.ts';
-import { admit, replaceText, takeFocus } from './entry.ts';
+import { admit, goToEnd, replaceText, takeFocus } from './entry.ts';
 import { readyField } from './field.ts';
 import { judge } from './verdict.ts';
 import { rejection } from './writers.ts';
@@ -82,8 +82,7 @@ export function* type(action: Action, args: TypeArgs): Steps<object> {
   admit(field, args, args.entry);
   action.touch(field, args);
   if (args.clear) yield* replaceText(action, field, '');
-  takeFocus(field);
-  moveCaretToEnd(field);
+  yield* goToEnd(action, field);
 
   const before = rawValueOf(field) ?? '';
   const bursts = args.delayMs > 0 ? args.keys.map((key) => [key]) : [args.keys];

@@ -32,20 +32,24 @@ function recordConsole(send: Send): void {
   });
 }
 
-function startRequest(send: Send, type: string, method: string, address: string) {
+function startRequest(send: Send, type: string, method: string, address: string, headers: Headers) {
   const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : address;
   const start = performance.now();
   return (outcome: { status?: number; error?: string }) => {
     const durationMs = Math.round(performance.now() - start);
-    send({ type, method: method.toUpperCase(), url: cut(url, LONGEST_TEXT), durationMs, ...outcome });
+    const requestHeaders = Object.fromEntries(
+      [...headers].slice(0, 20).map(([name, value]) => [name, cut(value, 300)]),
+    );
+    send({ type, method: method.toUpperCase(), url: cut(url, LONGEST_TEXT), durationMs, requestHeaders, ...outcome });
   };
 }
 
 function recordFetch(send: Send): void {
   const original = fetch;
   globalThis.fetch = async (input, options) => {
-    const request = input instanceof Request ? input : { url: String(input), method: 'GET' };
-    const end = startRequest(send, 'fetch', options?.method ?? request.method, request.url);
+    const request = input instanceof Request ? input : { url: String(input), method: 'GET', headers: undefined };
+    const headers = new Headers(options?.headers ?? request.headers);
+    const end = startRequest(send, 'fetch', options?.method ?? request.method, request.url, headers);
     try {
       const response = await original(input, options);
       end({ status: response.status || undefined });
@@ -58,12 +62,19 @@ function recordFetch(send: Send): void {
 }
 
 function recordXhr(send: Send): void {
-  const original = XMLHttpRequest.prototype.open;
+  const { open, setRequestHeader } = XMLHttpRequest.prototype;
+  const headersOf = new WeakMap<XMLHttpRequest, Headers>();
   XMLHttpRequest.prototype.open = function (this: XMLHttpRequest, ...args: unknown[]) {
-    const end = startRequest(send, 'xhr', String(args[0]), String(args[1]));
+    const headers = new Headers();
+    headersOf.set(this, headers);
+    const end = startRequest(send, 'xhr', String(args[0]), String(args[1]), headers);
     const report = () => end(this.status ? { status: this.status } : { error: 'The request failed' });
     this.addEventListener('loadend', report, { once: true });
-    Reflect.apply(original, this, args);
+    Reflect.apply(open, this, args);
+  };
+  XMLHttpRequest.prototype.setRequestHeader = function (name, value) {
+    setRequestHeader.call(this, name, value);
+    headersOf.get(this)?.append(name, value);
   };
 }
 

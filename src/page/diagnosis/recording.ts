@@ -54,7 +54,8 @@ function keepTimings(entries: PerformanceEntry[]): void {
     const { name: url, initiatorType: initiator, responseStatus: status, startTime, duration } = entry;
     const time = performance.timeOrigin + startTime;
     const isRecorded = startTime >= recorderStart && /^(?:fetch|xmlhttprequest)$/.test(initiator);
-    if (!report || isRecorded || time >= seenSince) continue;
+    const isBrowsersOwn = initiator === 'other' && url.endsWith('/favicon.ico');
+    if (!report || isRecorded || isBrowsersOwn || time >= seenSince) continue;
     report.timings.push({ url: url.slice(0, 2_000), initiator, status, durationMs: Math.round(duration), time });
     if (report.timings.length > MOST_MESSAGES) report.timings.shift();
   }

@@ -3,7 +3,7 @@ import { defaultButtonOf, submitsOnEnter } from '../dom/forms.ts';
 import { documentOf, is, matches, rootOf, selectAll } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { paneAround, scrollPane } from '../dom/scrolling.ts';
-import { announceSelection, edit, fire, isEditable, selectContent } from './editing.ts';
+import { announceSelection, edit, fire, isEditable, moveCaretToEnd, selectContent } from './editing.ts';
 import { focus, nextTabStop } from './focus.ts';
 
 type Effect = (element: Element, key: Key) => void;
@@ -91,6 +91,7 @@ const ON_KEY_DOWN = new Map<string, Effect>([
 
 const SHORTCUTS: Record<string, Effect> = {
   selectAll: selectContent,
+  moveToEndOfDocument: moveCaretToEnd,
   undo: (element) => edit(element, 'historyUndo'),
   redo: (element) => edit(element, 'historyRedo'),
 };

@@ -33,7 +33,9 @@ export function readiness(): Readiness {
   };
 }
 
-export function traverse({ delta }: { delta: number }): null {
-  history.go(delta);
-  return null;
+/** Gives where the tab stood. */
+export function traverse({ delta }: { delta: number }): Readiness {
+  const before = readiness();
+  if (history.length > 1) history.go(delta);
+  return before;
 }

@@ -36,6 +36,13 @@ function fresh<Args extends unknown[], Value>(helper: (...args: Args) => Value):
   };
 }
 
+type Options = { exact?: boolean };
+
+/** Scripts index into the matches of CSS, so those stay in document order. */
+function all(selector: string, root?: Root | Element | null, options?: Options): Element[] {
+  return matchesOf(selector, options?.exact, root ?? document, false);
+}
+
 function center(element: Element) {
   element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
   return centerOf(inTopViewport(element, rectOf(element)));
@@ -50,12 +57,8 @@ function whyNotSettable(element: Element): string | undefined {
 
 /** `A`, as the scripts of `execute_javascript` know it. */
 export const HELPERS = {
-  all: fresh((selector: string, root?: Root | Element | null, options?: { exact?: boolean }) =>
-    matchesOf(selector, options?.exact, root ?? document),
-  ),
-  one: fresh((selector: string, nth?: number, options?: { exact?: boolean }) => {
-    return matchesOf(selector, options?.exact)[nth ?? 0] ?? null;
-  }),
+  all: fresh(all),
+  one: fresh((selector: string, nth?: number, options?: Options) => all(selector, null, options)[nth ?? 0] ?? null),
   visible: fresh((element: Element | null) => Boolean(element && isVisible(element))),
   describe: fresh((element: Element | null, verbose?: boolean) => (element ? describe(element, verbose) : null)),
   center: fresh(center),

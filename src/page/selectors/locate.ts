@@ -30,13 +30,14 @@ function rankOf({ element, isExact }: Hit, part: SelectorPart): number {
 }
 
 /** Every match, best first: visible before hidden, exact before partial, then in document order. */
-export function matchesOf(selector: string, exact = false, top: Root | Element = document): Element[] {
+export function matchesOf(selector: string, exact = false, top: Root | Element = document, ranksCss = true): Element[] {
   let scopes = [top];
   for (const part of parseSelector(selector)) {
     const hits = scopes
       .flatMap((scope) => hitsOf(part, scope))
       .filter((hit) => hit.isExact || !demandsWholeMatch(part, exact));
-    const ranked = hits.map((hit) => ({ element: hit.element, rank: hits.length > 1 ? rankOf(hit, part) : 0 }));
+    const isRanked = hits.length > 1 && (ranksCss || part.engine !== 'css');
+    const ranked = hits.map((hit) => ({ element: hit.element, rank: isRanked ? rankOf(hit, part) : 0 }));
     scopes = [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ element }) => element))];
   }
   return scopes as Element[];

@@ -82,9 +82,9 @@ function historyTool(direction: 'back' | 'forward', delta: number) {
       const load = loadWaitOf(args);
       const before = await departurePoint(call, tab);
       const from = await addressOf(tab, call);
-      const arrival = (await traverse(tab, before, delta)) ? await awaitArrival(tab, before, load) : undefined;
-      const historyLength = arrival?.now?.historyLength ?? before?.historyLength;
-      if (!arrival || arrival.outcome === 'stayed') {
+      const arrival = await traverse(tab, before, delta, load);
+      const historyLength = arrival.now?.historyLength ?? before?.historyLength;
+      if (arrival.outcome === 'stayed') {
         throw failed(`The tab did not move: there is no page to go ${direction} to.`, { action, from, historyLength });
       }
       return { action, from, to: await addressOf(tab, call), historyLength, ...loadReport(arrival, load) };
