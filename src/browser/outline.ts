@@ -40,7 +40,8 @@ export async function takeSnapshot(tab: Tab, request: SnapshotRequest): Promise<
   const { offset, maxChars } = request;
   const isLong = maxChars > USUAL_CHARS || offset > 0 || request.query !== undefined;
   const { frame, value } = await find(tab, 'snapshot', request, { patienceMs: isLong ? LONGEST_WALK_MS : undefined });
-  const lines = (await withFrames(frame, value, request, 0)).slice(offset);
+  const { conceal = String } = tab.rules;
+  const lines = (await withFrames(frame, value, request, 0)).slice(offset).map((line) => conceal(line));
 
   let chars = -1;
   const overflow = lines.findIndex((line) => {

@@ -11,6 +11,8 @@ const MOST_RECORDINGS = 100;
 /** Where the agent may go. */
 export interface Rules {
   origins?: OriginPolicy;
+  /** Takes the secrets out of a text. It must come before any cut, which would leave a part that no mask knows. */
+  conceal?(text: string): string;
   /** Throws `blocked` for a `file:` address outside the file roots. */
   checkFileUrl(url: string): Promise<void>;
 }

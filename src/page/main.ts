@@ -1,5 +1,4 @@
-import { ToolError, toFailure } from '../core/errors.ts';
-import { refusalOf } from '../core/origins.ts';
+import { toFailure } from '../core/errors.ts';
 import { takeAsides } from './call.ts';
 import { commands } from './commands.ts';
 import { takeRecorded, watchPage } from './diagnosis/recording.ts';
@@ -7,23 +6,17 @@ import { forgetPage } from './dom/memo.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
 import { documentId } from './reading/identity.ts';
+import { enforce } from './rules.ts';
 
 export { uploadInput } from './actions/upload.ts';
 export { foreignFrames } from './dom/roots.ts';
 
 type Command = (args: unknown, payload: unknown) => unknown;
 
-function checkOrigin({ origins }: PageRequest): void {
-  // A blank document belongs to whoever made it.
-  const address = location.protocol === 'about:' && origin !== 'null' ? origin : location.href;
-  const refusal = origins && refusalOf(origins, location.protocol === 'about:' && origin === 'null' ? '' : address);
-  if (refusal) throw new ToolError('blocked', refusal);
-}
-
 function answer(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> {
   if (Date.now() > request.expires) return { declined: 'expired' };
   try {
-    checkOrigin(request);
+    enforce(request.origins);
     if (location.protocol === 'file:' && request.approvedFile !== location.href) return { declined: 'unapproved-file' };
     if (request.watch) watchPage(request.watch);
     const command = commands[request.command as keyof typeof commands] as Command;

@@ -1,8 +1,9 @@
 import { realpath } from 'node:fs/promises';
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { isMissingFile } from '../core/files.ts';
+import type { Settings } from '../core/settings.ts';
 
 /** Resolves links in as much of a path as exists. */
 async function resolveLinks(path: string): Promise<string> {
@@ -14,6 +15,10 @@ async function resolveLinks(path: string): Promise<string> {
   }
 }
 
+function realPathOf(path: string): Promise<string> {
+  return realpath(path).catch(() => path);
+}
+
 function stepsBelow(root: string, path: string): string[] | undefined {
   const below = relative(root, path);
   const steps = below.split(sep);
@@ -22,17 +27,26 @@ function stepsBelow(root: string, path: string): string[] | undefined {
 
 /** The folders whose files the agent may hand to a page or open. */
 export class FileRoots {
-  constructor(private readonly roots: string[]) {}
+  constructor(private readonly settings: Pick<Settings, 'fileRoots' | 'secretsFile' | 'profile' | 'stateDir'>) {}
+
+  /** The secrets, the profile's cookies, and the tokens and keys at the top of the state folder. */
+  async #isOurOwn(real: string): Promise<boolean> {
+    const { secretsFile, profile, stateDir } = this.settings;
+    const kept = await Promise.all([secretsFile, profile].filter((path) => path !== undefined).map(realPathOf));
+    const isKey = dirname(real) === (await realPathOf(stateDir)) && /token|key|\.pem$/.test(basename(real));
+    return isKey || kept.some((path) => stepsBelow(path, real));
+  }
 
   /** Gives the real path, which may not exist, or throws `blocked`. */
   async admit(path: string): Promise<string> {
     const real = await resolveLinks(resolve(path)).catch((error: unknown) => {
       throw new ToolError('invalid_arguments', `${path} is not a usable path: ${messageOf(error)}.`);
     });
-    const roots = await Promise.all(this.roots.map((root) => realpath(root).catch(() => root)));
+    const { fileRoots } = this.settings;
+    const roots = await Promise.all(fileRoots.map(realPathOf));
     const ways = roots.map((root) => stepsBelow(root, real)).filter((steps) => steps !== undefined);
     if (ways.length === 0) {
-      throw new ToolError('blocked', `${path} is outside ARC_MCP_FILE_ROOTS (${this.roots.join(', ')}).`);
+      throw new ToolError('blocked', `${path} is outside ARC_MCP_FILE_ROOTS (${fileRoots.join(', ')}).`);
     }
     if (ways.every((steps) => steps.some((step) => step.startsWith('.')))) {
       throw new ToolError(
@@ -40,6 +54,7 @@ export class FileRoots {
         `${path} is, or is inside, a dot-file, which ARC_MCP_FILE_ROOTS never gives access to.`,
       );
     }
+    if (await this.#isOurOwn(real)) throw new ToolError('blocked', `${path} holds this server's own credentials.`);
     return real;
   }
 

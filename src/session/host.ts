@@ -25,9 +25,10 @@ export class Host {
   ) {
     const { allowedOrigins: allowed, blockedOrigins: blocked } = settings;
     this.ownership = new OwnershipFile(settings, driver.name);
-    this.fileRoots = new FileRoots(settings.fileRoots);
+    this.fileRoots = new FileRoots(settings);
     this.rules = {
       origins: allowed || blocked ? { allowed: allowed ?? [], blocked: blocked ?? [] } : undefined,
+      conceal: secrets.byName.size > 0 ? (text) => secrets.mask(text) : undefined,
       checkFileUrl: (url) => this.fileRoots.admitUrl(url),
     };
   }

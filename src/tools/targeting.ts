@@ -56,6 +56,8 @@ export function withTab<Value extends object>(
       const tab = new Tab(driver, id, await driver.connect(id, session.tabs.has(id), deadline), rules, deadline);
       call.tab = tab;
       try {
+        // A dialog's message is the page's content, and the page cannot check the rules while it is open.
+        if (rules.origins && tab.link.devtools?.state.dialog) await tab.checkAddress();
         return { ...(await work(tab)), tab: await presentTab(call, tab) };
       } catch (error) {
         if (hasCode(error, 'tab_not_found', 'browser_unavailable', 'permission_denied', 'cancelled')) throw error;

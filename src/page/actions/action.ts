@@ -3,6 +3,7 @@ import { addDurableSelectors } from '../call.ts';
 import { imitate } from '../imitation/gestures.ts';
 import { noteActionOn } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
+import { checkLanding } from '../rules.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
 import { Activity } from './activity.ts';
 import { Baseline } from './changes.ts';
@@ -66,6 +67,7 @@ export class Action {
   }
 
   *perform(gesture: Gesture, subject: Element): Steps<void> {
+    checkLanding(gesture);
     if (this.options.isNative) yield { kind: 'gesture', gesture };
     else for (const _moment of imitate(gesture, subject)) yield { kind: 'breathe' };
   }

@@ -1,4 +1,5 @@
 import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
+import { refusalFor } from '../rules.ts';
 import type { Activity } from './activity.ts';
 
 function originOfEvent(event: Event): Element {
@@ -16,6 +17,8 @@ function targetsNewTab(element: Element): boolean {
 export class Departure {
   readonly submissions: SubmitEvent[] = [];
   isDownloading = false;
+  /** Why the origin rules stopped the page from going where the action sent it. */
+  refusal: string | undefined;
   #isUnloading = false;
   #newTab: { url: string; event: Event; isTakenOver: boolean } | undefined;
 
@@ -28,15 +31,31 @@ export class Departure {
       this.#isUnloading = true;
     };
     addEventListener('beforeunload', noteUnloading, { signal: activity.signal });
-    const noteDownload = (event: NavigateEvent) => {
-      this.isDownloading ||= event.downloadRequest !== null;
-    };
-    navigation.addEventListener('navigate', noteDownload, { signal: activity.signal });
+    navigation.addEventListener('navigate', (event) => this.#noteNavigation(event), { signal: activity.signal });
+    for (const type of ['click', 'auxclick'] as const) activity.on(type, (event) => this.#stopRefusedLink(event));
     if (isNative) return;
     for (const type of ['click', 'auxclick'] as const) {
       activity.on(type, (event) => this.#noteLink(event));
       activity.on(type, (event) => this.#takeOver(event), false);
     }
+  }
+
+  #stopIfRefused(event: Event, url: string): void {
+    const refusal = refusalFor(url);
+    if (!refusal || !event.cancelable) return;
+    event.preventDefault();
+    this.refusal = refusal;
+  }
+
+  #noteNavigation(event: NavigateEvent): void {
+    this.#stopIfRefused(event, event.destination.url);
+    this.isDownloading ||= event.downloadRequest !== null && !event.defaultPrevented;
+  }
+
+  /** A link into another tab or frame fires no `navigate` here. */
+  #stopRefusedLink(event: MouseEvent): void {
+    const link = closest(originOfEvent(event), 'a[href]') as HTMLAnchorElement | undefined;
+    if (link && /^https?:/.test(link.href)) this.#stopIfRefused(event, link.href);
   }
 
   #noteLink(event: MouseEvent): void {
@@ -65,6 +84,7 @@ export class Departure {
   }
 
   get isLeaving(): boolean {
+    if (this.refusal) return false;
     return this.#isUnloading || this.#sent.some((form) => !targetsNewTab(form));
   }
 

@@ -2,7 +2,7 @@ import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
 import { cut } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
-import { fieldKindOf, rawValueOf, shown } from '../dom/fields.ts';
+import { fieldKindOf, isSensitive, rawValueOf, shown } from '../dom/fields.ts';
 import { attribute, contains, isLive, tagOf } from '../dom/nodes.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
 import { isEditable, moveCaretToEnd } from '../imitation/editing.ts';
@@ -59,6 +59,9 @@ export function* press(action: Action, args: Partial<Target> & { key: Key }): St
   if (isFrame(receiver) && !action.options.isNative) {
     throw new ToolError('unsupported', `The focus is in a cross-origin frame. ${ADD_DEVTOOLS}`);
   }
+  if (/copy|cut/.test(key.command ?? '') && isSensitive(receiver)) {
+    throw new ToolError('blocked', 'A password or a secret cannot be copied out of its field.');
+  }
   const result = { target: identify(receiver), usedFocusedElement: !located, matched: located?.matched };
   action.soFar = result;
   yield* action.perform({ kind: 'keys', keys: [key] }, receiver);
@@ -75,6 +78,17 @@ interface TypeArgs extends Target {
   delayMs: number;
 }
 
+/** The keys that can be sent together. After Tab or Enter the focus may be anywhere, so the page is asked again. */
+function burstsOf({ keys, delayMs }: TypeArgs): Key[][] {
+  const bursts: Key[][] = [];
+  for (const [index, key] of keys.entries()) {
+    const startsAnew = index === 0 || delayMs > 0 || /^(?:Tab|Enter)$/.test(keys[index - 1]?.key ?? '');
+    if (startsAnew) bursts.push([key]);
+    else bursts.at(-1)?.push(key);
+  }
+  return bursts;
+}
+
 export function* type(action: Action, args: TypeArgs): Steps<object> {
   const { field, matched } = yield* action.waitFor(() => withMatch(args, readyField));
   if (!/text|editor/.test(fieldKindOf(field) ?? ''))
@@ -85,9 +99,9 @@ export function* type(action: Action, args: TypeArgs): Steps<object> {
   yield* goToEnd(action, field);
 
   const before = rawValueOf(field) ?? '';
-  const bursts = args.delayMs > 0 ? args.keys.map((key) => [key]) : [args.keys];
+  const bursts = burstsOf(args);
   for (const [index, keys] of bursts.entries()) {
-    if (index > 0) yield { kind: 'pause', ms: args.delayMs };
+    if (index > 0 && args.delayMs > 0) yield { kind: 'pause', ms: args.delayMs };
     if (index === bursts.length - 1) action.soFar = { matched, note: 'The value could not be read back.' };
     yield* action.perform({ kind: 'keys', keys }, field);
   }

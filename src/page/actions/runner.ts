@@ -75,6 +75,8 @@ class Run {
 
   #conclude(result: object): Progress {
     const { activity, baseline, isTrusted, isSettled, notes } = this.action;
+    const refusal = activity?.departure.refusal;
+    if (refusal) throw new ToolError('blocked', `The page was kept from going there: ${refusal}`);
     if (activity?.departure.hasBlockedForm) {
       throw new ToolError(
         'unsupported',

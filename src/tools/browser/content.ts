@@ -1,7 +1,7 @@
 import { z } from 'zod/v3';
 import { find } from '../../browser/search.ts';
 import type { Tab } from '../../browser/tab.ts';
-import { pageOfText, type TextPage } from '../../core/paging.ts';
+import { pageOfText, type TextPage, type TextRange } from '../../core/paging.ts';
 import { joinNotes } from '../../core/text.ts';
 import { count, exact, flag, maxChars, nth, paging, selector, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
@@ -10,6 +10,14 @@ const range = { max_chars: maxChars, offset: count().default(0) };
 
 function cutNote({ nextOffset }: TextPage): string | undefined {
   return nextOffset === undefined ? undefined : `Cut at max_chars. Pass offset: ${nextOffset} for the rest.`;
+}
+
+/** The page cuts its own text, unless there are secrets to take out first. */
+async function readRange<Read extends TextPage>(tab: Tab, range: TextRange, read: (range: TextRange) => Promise<Read>) {
+  const { conceal } = tab.rules;
+  if (!conceal) return read(range);
+  const whole = await read({ offset: 0, maxChars: Number.MAX_SAFE_INTEGER });
+  return { ...whole, ...pageOfText(conceal(whole.text), range) };
 }
 
 async function readMarkdown(tab: Tab, request: { selector?: string; offset: number; maxChars: number }) {
@@ -37,7 +45,11 @@ const getPageContent = defineTabTool({
   },
   async handler({ selector, format, first_only, exact, max_chars, offset }, tab) {
     const request = { selector, exact, firstOnly: first_only, offset, maxChars: max_chars };
-    const read = format === 'markdown' ? await readMarkdown(tab, request) : (await find(tab, 'text', request)).value;
+    const read = await readRange(tab, request, async (part) =>
+      format === 'markdown'
+        ? readMarkdown(tab, { ...request, ...part })
+        : (await find(tab, 'text', { ...request, ...part })).value,
+    );
     return { ...read, note: cutNote(read) };
   },
 });
@@ -49,7 +61,8 @@ const getHtml = defineTabTool({
   kind: 'read',
   shape: { selector: selector.optional(), nth, outer: flag(true), exact, ...range },
   async handler({ max_chars, ...args }, tab) {
-    const { value } = await find(tab, 'html', { ...args, maxChars: max_chars });
+    const read = async (part: TextRange) => (await find(tab, 'html', { ...args, ...part })).value;
+    const value = await readRange(tab, { offset: args.offset, maxChars: max_chars }, read);
     const { text, ...rest } = value;
     const others = value.matched > 1 && `This is match ${args.nth} of ${value.matched}; nth picks another.`;
     return { html: text, ...rest, nth: args.nth, note: joinNotes(cutNote(value), others) };

@@ -40,6 +40,12 @@ const type = defineTabTool({
   async handler(args, tab, call) {
     const { selector, nth, exact, clear, text } = args;
     const entry = call.session.host.secrets.entryFor(text);
+    if (entry.secrets && /[\t\r\n]/.test(text.trimEnd())) {
+      throw new ToolError(
+        'blocked',
+        'A tab or a line break could carry a secret into another field. Type it on its own.',
+      );
+    }
     const request = { selector, nth, exact, clear, entry, keys: keysToType(entry.text), delayMs: args.delay_ms };
     return (await entering(call, tab, [{ selector, value: text }], act(call, tab, 'type', request, args))).report;
   },
