@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { PACKAGE } from '../core/package.ts';
 import { SETTINGS } from '../core/settings.ts';
 import { ALL_TOOLS } from '../tools/all.ts';
+import { addServeCommands } from './serve-commands.ts';
 
 function overview(): string {
   const testing = ALL_TOOLS.filter((tool) => tool.toolset === 'testing').length;
@@ -29,10 +30,7 @@ export async function runProgram(argv: string[]): Promise<number> {
     .addHelpText('after', overview)
     .exitOverride();
 
-  program
-    .command('serve')
-    .description('Serve MCP on stdio')
-    .action(async () => exitWith(await (await import('./serve.ts')).serve()));
+  addServeCommands(program, exitWith);
   program
     .command('batch <file>')
     .description('Run a JSON list of steps (- for stdin) and print the result')

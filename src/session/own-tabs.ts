@@ -7,6 +7,8 @@ export class OwnTabs {
   /** Oldest first. */
   #ids: string[] = [];
   #chosenId: string | undefined;
+  /** Kept, since a call that was cut off may yet add a tab. */
+  #hasEnded: true | undefined;
 
   constructor(
     private readonly sessionId: string,
@@ -26,7 +28,7 @@ export class OwnTabs {
     return this.#ids.includes(tabId);
   }
 
-  #save(hasEnded?: true): Promise<void> {
+  #save(): Promise<void> {
     return this.file.update((sessions) => {
       sessions[this.sessionId] = {
         pid: process.pid,
@@ -34,7 +36,7 @@ export class OwnTabs {
         owned: this.#ids,
         currentTabId: this.currentId ?? null,
         updatedAt: new Date().toISOString(),
-        hasEnded,
+        hasEnded: this.#hasEnded,
       };
     });
   }
@@ -67,6 +69,8 @@ export class OwnTabs {
 
   /** For a session that ends before its process does. Its tabs stay open, and are stale from now on. */
   async markEnded(): Promise<void> {
-    if (this.#ids.length > 0) await this.#save(true);
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    if (this.#ids.length > 0) await this.#save();
   }
 }

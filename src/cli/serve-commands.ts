@@ -1,0 +1,50 @@
+import { isIP } from 'node:net';
+import { type Command, InvalidArgumentError } from 'commander';
+
+const LONGEST_IDLE_S = 7 * 24 * 3_600;
+
+function wholeNumber(least: number, most: number) {
+  return (text: string) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+function hostName(text: string): string {
+  const host = text.replace(/^\[(.*)\]$/, '$1');
+  if (/^[\w.:-]+$/.test(host) && (isIP(host) || !host.includes(':'))) return host;
+  throw new InvalidArgumentError('Give a name or an IP address, with no scheme or port.');
+}
+
+function withDaemonOptions(command: Command, leastPort: number): Command {
+  return command
+    .option('--port <number>', 'Port to listen on', wholeNumber(leastPort, 65_535), 7331)
+    .option('--host <name>', 'Address to listen on', hostName, '127.0.0.1')
+    .option('--idle-timeout <seconds>', 'End a session left unused this long', wholeNumber(1, LONGEST_IDLE_S), 1800);
+}
+
+/** Declares `serve` and `service`, which share the daemon's options. */
+export function addServeCommands(program: Command, exitWith: (code: number) => void): void {
+  const serve = program.command('serve').description('Serve MCP on stdio, or with --http as a daemon');
+  withDaemonOptions(serve.option('--http', 'Serve Streamable HTTP at /mcp'), 0).action(async (options) => {
+    if (options.http) return exitWith(await (await import('./serve-http.ts')).serveHttp(options));
+    const stray = serve.options.find((option) => serve.getOptionValueSource(option.attributeName()) === 'cli');
+    if (stray) serve.error(`error: ${stray.long} needs --http`);
+    exitWith(await (await import('./serve.ts')).serve());
+  });
+
+  const service = program.command('service').description('Keep the daemon running, through launchd or systemd');
+  const load = () => import('./service.ts');
+  withDaemonOptions(service.command('install'), 1)
+    .description('Start the daemon now and at every login, with the settings of this shell')
+    .option('--print', 'Only show the file that would be installed')
+    .action(async (options) => exitWith(await (await load()).install(options)));
+  service
+    .command('uninstall')
+    .description('Stop the daemon and remove its file')
+    .action(async () => exitWith(await (await load()).uninstall()));
+  service
+    .command('status')
+    .description('Say whether the daemon is installed and answering; exit 1 if not')
+    .action(async () => exitWith(await (await load()).status()));
+}

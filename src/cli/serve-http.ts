@@ -1,0 +1,16 @@
+import { type DaemonOptions, startDaemon } from '../mcp/http/daemon.ts';
+import { describeAuthentication } from '../mcp/http/gate.ts';
+import { isLoopback } from '../mcp/http/hosts.ts';
+import { withRuntime } from './runtime.ts';
+
+export function serveHttp(options: DaemonOptions): Promise<number> {
+  return withRuntime(async ({ host, registry }) => {
+    const { url, closed } = await startDaemon(host, registry, options);
+    console.error(`Serving MCP at ${url} to clients that send ${describeAuthentication(host.settings)}.`);
+    if (!isLoopback(options.host)) {
+      console.error(`Other machines may reach ${options.host}, and plain HTTP shows them the token. Put TLS in front.`);
+    }
+    await closed;
+    return 0;
+  });
+}

@@ -1,0 +1,110 @@
+import { rm } from 'node:fs/promises';
+import { Deadline } from '../core/deadline.ts';
+import { messageOf, ToolError } from '../core/errors.ts';
+import { readTextIfPresent, writeAtomically } from '../core/files.ts';
+import { readSettings, type Settings } from '../core/settings.ts';
+import type { DaemonOptions } from '../mcp/http/daemon.ts';
+import { checkAuthentication, describeAuthentication } from '../mcp/http/gate.ts';
+import { type Address, localOrigin } from '../mcp/http/hosts.ts';
+import { keepToken, tokenPath } from '../mcp/http/token.ts';
+import { Host } from '../session/host.ts';
+import { addressIn, describeJob } from './service/job.ts';
+import { launchd } from './service/launchd.ts';
+import type { Manager } from './service/manager.ts';
+import { systemd } from './service/systemd.ts';
+
+const START_MS = 15_000;
+const HEALTH_MS = 2_000;
+
+function findManager(): Manager {
+  if (process.platform === 'darwin') return launchd();
+  if (process.platform === 'linux') return systemd();
+  throw new ToolError('unsupported', 'A service needs launchd or systemd. Run `arc-control-mcp serve --http` instead.');
+}
+
+/** The id of whichever daemon answers there, which need not be the service's. */
+async function answeringPid(address: Address): Promise<number | undefined> {
+  try {
+    const response = await fetch(`${localOrigin(address)}/health`, { signal: AbortSignal.timeout(HEALTH_MS) });
+    return (await response.json()).pid;
+  } catch {
+    return undefined;
+  }
+}
+
+async function findProblem(manager: Manager, address: Address): Promise<{ text: string; isFinal?: true } | undefined> {
+  const answering = await answeringPid(address);
+  const pid = await manager.pid();
+  if (answering === undefined) return { text: pid ? `does not answer at ${localOrigin(address)}` : 'is not running' };
+  if (answering === pid) return undefined;
+  return { text: `cannot have port ${address.port}, which process ${answering} holds`, isFinal: true };
+}
+
+async function writeFiles(manager: Manager, file: string, settings: Settings): Promise<void> {
+  try {
+    if (settings.token !== undefined) await keepToken(tokenPath(settings), settings.token);
+    await writeAtomically(manager.path, file);
+  } catch (error) {
+    throw new ToolError('invalid_file', `The service could not be installed: ${messageOf(error)}.`);
+  }
+}
+
+export async function install(options: DaemonOptions & { print?: boolean }): Promise<number> {
+  const manager = findManager();
+  const settings = readSettings();
+  checkAuthentication(settings);
+  const job = describeJob(options, settings);
+  const file = manager.render(job);
+  if (options.print) {
+    process.stdout.write(file);
+    return 0;
+  }
+
+  // What would stop the daemon is better said here than in its log.
+  await (await Host.start(settings)).close();
+  const wasInstalled = (await readTextIfPresent(manager.path)) !== undefined;
+  await writeFiles(manager, file, settings);
+  await manager.start().catch(async (error: unknown) => {
+    if (!wasInstalled) await rm(manager.path);
+    throw error;
+  });
+  console.log(`Installed ${manager.path}.`);
+  if (job.command.some((word) => word.includes('/_npx/'))) {
+    console.log("It runs from npx's cache, which npm may clear. Install the package for good, then run this again.");
+  }
+  await new Deadline(START_MS).poll(async () => {
+    const problem = await findProblem(manager, options);
+    return !problem || problem.isFinal;
+  });
+  const exitCode = await status();
+  if (exitCode === 0) console.log(`Clients send ${describeAuthentication({ ...settings, token: undefined })}.`);
+  return exitCode;
+}
+
+export async function uninstall(): Promise<number> {
+  const manager = findManager();
+  if ((await readTextIfPresent(manager.path)) === undefined) {
+    console.log('The service is not installed.');
+    return 0;
+  }
+  await manager.stop();
+  await rm(manager.path);
+  await manager.forget?.();
+  console.log(`Stopped the service and removed ${manager.path}. The state folder, with its token, is kept.`);
+  return 0;
+}
+
+export async function status(): Promise<number> {
+  const manager = findManager();
+  const file = await readTextIfPresent(manager.path);
+  if (file === undefined) {
+    console.log('The service is not installed. Run `arc-control-mcp service install`.');
+    return 1;
+  }
+  const address = addressIn(file);
+  if (!address) throw new ToolError('invalid_file', `${manager.path} names no --host= and --port=. Install it again.`);
+  const problem = await findProblem(manager, address);
+  if (problem) console.log(`The service is installed, but ${problem.text}. See ${manager.log}.`);
+  else console.log(`The service is running, at ${localOrigin(address)}/mcp.`);
+  return problem ? 1 : 0;
+}

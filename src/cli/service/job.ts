@@ -1,0 +1,49 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { ToolError } from '../../core/errors.ts';
+import { SETTINGS, type Settings } from '../../core/settings.ts';
+import type { DaemonOptions } from '../../mcp/http/daemon.ts';
+import type { Address } from '../../mcp/http/hosts.ts';
+import type { Job } from './manager.ts';
+
+/** A service gets none of the shell's environment, and these find a browser and a screen for it. */
+const INHERITED = ['PATH', 'DISPLAY', 'WAYLAND_DISPLAY', 'XDG_CACHE_HOME'];
+
+/** Paths are taken as they were resolved, since the service starts in another folder. */
+function textOf(value: unknown, typed: string): string {
+  const parts = [value].flat();
+  return parts.every((part) => typeof part === 'string') ? parts.join(',') : typed;
+}
+
+/** The token stays out: a service's environment is on show to whoever asks its manager. */
+function environment(settings: Settings): Record<string, string> {
+  const env: Record<string, string> = { ARC_MCP_STATE_DIR: settings.stateDir };
+  for (const [name, { variable }] of Object.entries(SETTINGS)) {
+    const typed = process.env[variable]?.trim();
+    if (typed && name !== 'token') env[variable] = textOf(settings[name as keyof Settings], typed);
+  }
+  for (const variable of INHERITED) {
+    const value = process.env[variable];
+    if (value) env[variable] = value;
+  }
+  return env;
+}
+
+export function describeJob({ host, port, idleTimeout }: DaemonOptions, settings: Settings): Job {
+  const env = environment(settings);
+  for (const [variable, value] of Object.entries(env)) {
+    if (/\p{Cc}/u.test(value)) {
+      throw new ToolError('invalid_arguments', `${variable} holds a line break or another control character.`);
+    }
+  }
+  const main = realpathSync(process.argv[1] ?? '');
+  const options = [`--host=${host}`, `--port=${port}`, `--idle-timeout=${idleTimeout}`];
+  return { command: [process.execPath, main, 'serve', '--http', ...options], env, folder: homedir() };
+}
+
+/** Reads the address back from either manager's file. */
+export function addressIn(file: string): Address | undefined {
+  const [, host] = /--host=([\w.:-]+)/.exec(file) ?? [];
+  const [, port] = /--port=(\d+)/.exec(file) ?? [];
+  return host && port ? { host, port: Number(port) } : undefined;
+}

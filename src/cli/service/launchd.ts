@@ -1,0 +1,71 @@
+import { homedir, userInfo } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Deadline } from '../../core/deadline.ts';
+import { ToolError } from '../../core/errors.ts';
+import { makePrivateFolder } from '../../core/files.ts';
+import { ask, type Job, type Manager, order } from './manager.ts';
+
+const LABEL = 'arc-control-mcp';
+const UNLOAD_MS = 10_000;
+
+function string(text: string): string {
+  return `<string>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</string>`;
+}
+
+function render({ command, env, folder }: Job, log: string): string {
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    '<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">',
+    '<plist version="1.0">',
+    '<dict>',
+    `  <key>Label</key>${string(LABEL)}`,
+    '  <key>ProgramArguments</key>',
+    '  <array>',
+    ...command.map((word) => `    ${string(word)}`),
+    '  </array>',
+    '  <key>EnvironmentVariables</key>',
+    '  <dict>',
+    ...Object.entries(env).map(([name, value]) => `    <key>${name}</key>${string(value)}`),
+    '  </dict>',
+    `  <key>WorkingDirectory</key>${string(folder)}`,
+    `  <key>StandardErrorPath</key>${string(log)}`,
+    '  <key>RunAtLoad</key><true/>',
+    '  <key>KeepAlive</key><true/>',
+    // launchd throttles the CPU and disk of any other kind of job.
+    `  <key>ProcessType</key>${string('Interactive')}`,
+    '</dict>',
+    '</plist>',
+    '',
+  ].join('\n');
+}
+
+export function launchd(): Manager {
+  const path = join(homedir(), 'Library/LaunchAgents', `${LABEL}.plist`);
+  const log = join(homedir(), 'Library/Logs', `${LABEL}.log`);
+  // Only an agent in the graphical session may send Apple Events.
+  const domain = `gui/${userInfo().uid}`;
+  const target = `${domain}/${LABEL}`;
+  const describe = () => ask('launchctl', ['print', target]);
+
+  async function stop(): Promise<void> {
+    if ((await describe()).failed) return;
+    // `bootout` may fail or return while the job is still on its way out, so only the listing is believed.
+    const { stderr } = await ask('launchctl', ['bootout', target]);
+    const isGone = await new Deadline(UNLOAD_MS).poll(async () => (await describe()).failed || undefined);
+    if (!isGone) throw new ToolError('blocked', `launchd still has ${target}. ${stderr}`.trim());
+  }
+
+  return {
+    path,
+    log,
+    render: (job) => render(job, log),
+    async start() {
+      await stop();
+      await makePrivateFolder(dirname(log));
+      await order('launchctl', ['enable', target]);
+      await order('launchctl', ['bootstrap', domain, path]);
+    },
+    stop,
+    pid: async () => Number(/^\s*pid = (\d+)$/m.exec((await describe()).stdout)?.[1]) || undefined,
+  };
+}

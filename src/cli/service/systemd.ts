@@ -1,0 +1,57 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { ask, type Job, type Manager, order } from './manager.ts';
+
+const UNIT = 'arc-control-mcp.service';
+
+/** systemd reads C escapes inside quotes, and expands `%` everywhere. */
+function quote(text: string): string {
+  return JSON.stringify(text).replaceAll('%', '%%');
+}
+
+/** In a command's arguments it expands `$` too. */
+function commandLine([program = '', ...args]: string[]): string {
+  return [program, ...args.map((arg) => arg.replaceAll('$', () => '$$'))].map(quote).join(' ');
+}
+
+/** A user unit starts in the home folder by itself. */
+function render({ command, env }: Job): string {
+  return [
+    '[Unit]',
+    'Description=arc-control-mcp HTTP daemon',
+    '',
+    '[Service]',
+    `ExecStart=${commandLine(command)}`,
+    ...Object.entries(env).map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`),
+    'Restart=always',
+    'RestartSec=2',
+    '# 2 is a bad setting, which no restart mends; 143 is a clean stop.',
+    'RestartPreventExitStatus=2',
+    'SuccessExitStatus=143',
+    'KillMode=mixed',
+    '',
+    '[Install]',
+    'WantedBy=default.target',
+    '',
+  ].join('\n');
+}
+
+export function systemd(): Manager {
+  const systemctl = (...args: string[]) => order('systemctl', ['--user', ...args]);
+  return {
+    path: join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd/user', UNIT),
+    log: `\`journalctl --user -u ${UNIT}\``,
+    render,
+    async start() {
+      await systemctl('daemon-reload');
+      await systemctl('enable', UNIT);
+      await systemctl('restart', UNIT);
+    },
+    stop: () => systemctl('disable', '--now', UNIT),
+    forget: () => systemctl('daemon-reload'),
+    async pid() {
+      const { stdout } = await ask('systemctl', ['--user', 'show', '--property=MainPID', '--value', UNIT]);
+      return Number(stdout) || undefined;
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { z } from 'zod/v3';
+import { messageOf } from '../../core/errors.ts';
+import { isLoopback } from './hosts.ts';
+import { Refusal } from './refusal.ts';
+
+const FETCH_MS = 5_000;
+const CLOCK_TOLERANCE_S = 5;
+const METADATA = z.object({ issuer: z.string(), jwks_uri: z.string().url() });
+
+type Discovered = { issuer: string; keys: JWTVerifyGetKey };
+
+export function withoutLastSlash(url: string): string {
+  return url.replace(/\/$/, '');
+}
+
+/** Whoever can alter keys on their way here can sign tokens. */
+export function isSafeForKeys({ protocol, hostname }: URL): boolean {
+  return protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname));
+}
+
+/** RFC 8414 puts the issuer's path after the well-known name, and OpenID Connect before it. */
+function metadataUrls(issuer: string): Set<string> {
+  const { origin, pathname } = new URL(issuer);
+  const path = withoutLastSlash(pathname);
+  return new Set([
+    `${origin}/.well-known/oauth-authorization-server${path}`,
+    `${origin}/.well-known/openid-configuration${path}`,
+    `${origin}${path}/.well-known/openid-configuration`,
+  ]);
+}
+
+async function discover(issuer: string): Promise<Discovered> {
+  for (const url of metadataUrls(issuer)) {
+    const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_MS), redirect: 'manual' });
+    const { data: metadata } = METADATA.safeParse(await response.json().catch(() => undefined));
+    if (!response.ok || !metadata) continue;
+    if (withoutLastSlash(metadata.issuer) !== withoutLastSlash(issuer)) {
+      throw new Error(`its metadata is that of ${metadata.issuer}`);
+    }
+    const keysUrl = new URL(metadata.jwks_uri);
+    if (!isSafeForKeys(keysUrl)) throw new Error('its jwks_uri is not https');
+    return { issuer: metadata.issuer, keys: createRemoteJWKSet(keysUrl, { timeoutDuration: FETCH_MS }) };
+  }
+  throw new Error('it publishes no metadata with a jwks_uri');
+}
+
+/** Why the token is bad, or nothing if it is the issuer that failed. The words go into a header. */
+function faultOfToken(error: unknown): string | undefined {
+  if (error instanceof errors.JWTExpired) return 'The token has expired.';
+  if (error instanceof errors.JWTClaimValidationFailed) return `The token's ${error.claim} claim is missing or wrong.`;
+  const isIssuersFault =
+    !(error instanceof errors.JOSEError) ||
+    [errors.JOSEError.code, errors.JWKSTimeout.code, errors.JWKSInvalid.code].includes(error.code);
+  return isIssuersFault ? undefined : 'The token is not a JWT that the issuer signed.';
+}
+
+/** An OAuth authorization server. It is first asked when a token comes, so the daemon starts while it is down. */
+export class Issuer {
+  #discovered?: Promise<Discovered>;
+
+  constructor(
+    readonly url: string,
+    private readonly audiences: string[],
+  ) {}
+
+  async verify(token: string): Promise<{ principal: string } | { fault: string }> {
+    try {
+      const { issuer, keys } = await this.#discover();
+      const rules = { issuer, audience: this.audiences, requiredClaims: ['exp'], clockTolerance: CLOCK_TOLERANCE_S };
+      const { payload } = await jwtVerify(token, keys, rules);
+      return { principal: JSON.stringify([payload.sub, payload.client_id ?? payload.azp]) };
+    } catch (error) {
+      const fault = faultOfToken(error);
+      if (fault) return { fault };
+      // A 401 would send the person off to sign in again, for nothing.
+      const message = `Tokens cannot be checked with ARC_MCP_OAUTH_ISSUER, ${this.url}: ${messageOf(error)}.`;
+      throw new Refusal(503, message, { 'retry-after': '5' });
+    }
+  }
+
+  #discover(): Promise<Discovered> {
+    this.#discovered ??= discover(this.url).catch((error: unknown) => {
+      this.#discovered = undefined;
+      throw error;
+    });
+    return this.#discovered;
+  }
+}

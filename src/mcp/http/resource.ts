@@ -1,0 +1,52 @@
+import { ToolError } from '../../core/errors.ts';
+import type { Settings } from '../../core/settings.ts';
+import { Issuer, isSafeForKeys, withoutLastSlash } from './issuer.ts';
+
+const WELL_KNOWN = '/.well-known/oauth-protected-resource';
+
+/** The daemon as an OAuth protected resource (RFC 9728). */
+export interface Resource {
+  issuer: Issuer;
+  metadataUrl: string;
+  /** By the path that each is served at. */
+  metadata: Map<string, object>;
+}
+
+function invalid(message: string): ToolError {
+  return new ToolError('invalid_arguments', message);
+}
+
+export function readPublicUrl({ publicUrl }: Settings): URL | undefined {
+  if (publicUrl === undefined) return undefined;
+  const url = new URL(publicUrl);
+  if (url.protocol.startsWith('http') && !url.search && !url.hash) return url;
+  throw invalid('ARC_MCP_PUBLIC_URL: give an http or https address, with no query or fragment.');
+}
+
+/** The public address may be given with `/mcp` or without, and a token may name either. */
+export function readResource(settings: Settings): Resource | undefined {
+  const { oauthIssuer } = settings;
+  const publicUrl = readPublicUrl(settings);
+  if (oauthIssuer === undefined) return undefined;
+  if (!publicUrl) throw invalid('ARC_MCP_OAUTH_ISSUER needs ARC_MCP_PUBLIC_URL, the audience that tokens must name.');
+  if (!isSafeForKeys(new URL(oauthIssuer))) throw invalid('ARC_MCP_OAUTH_ISSUER: use https, unless it is on loopback.');
+
+  const { origin } = publicUrl;
+  const givenPath = withoutLastSlash(publicUrl.pathname);
+  const endpointPath = givenPath.endsWith('/mcp') ? givenPath : `${givenPath}/mcp`;
+  const describe = (path: string) => ({
+    resource: origin + path,
+    resource_name: 'Arc Control',
+    authorization_servers: [oauthIssuer],
+    bearer_methods_supported: ['header'],
+  });
+  const audiences = [givenPath, `${givenPath}/`, endpointPath].map((path) => origin + path);
+  return {
+    issuer: new Issuer(oauthIssuer, audiences),
+    metadataUrl: origin + WELL_KNOWN + endpointPath,
+    metadata: new Map([
+      [WELL_KNOWN, describe(givenPath)],
+      [WELL_KNOWN + endpointPath, describe(endpointPath)],
+    ]),
+  };
+}
