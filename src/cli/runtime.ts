@@ -21,7 +21,8 @@ export async function withRuntime<Value>(
   const host = await Host.start(settings);
   const close = () => new Deadline(LONGEST_EXIT_MS).race(host.close());
   for (const signal of SIGNALS) {
-    process.once(signal, () => close().finally(() => process.exit(128 + constants.signals[signal])));
+    // Not `once`: execa ends the process on the spot if it finds no other listener left.
+    process.on(signal, () => close().finally(() => process.exit(128 + constants.signals[signal])));
   }
   try {
     return await work({ host, registry: new Registry(ALL_TOOLS, settings) });
