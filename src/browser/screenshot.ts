@@ -49,7 +49,7 @@ function fromDevTools(tab: Tab, devtools: DevToolsTab, view: View, timeoutMs: nu
       captureBeyondViewport: !isInView,
     };
     const capture = () => devtools.session.send('Page.captureScreenshot', request);
-    return (await devtools.whileDrawn(() => devtools.ask(capture, tab.deadline, { patienceMs: timeoutMs }))).data;
+    return (await devtools.whileAwake(() => devtools.ask(capture, tab.deadline, { patienceMs: timeoutMs }))).data;
   };
   return { method: 'devtools', width: area.width, height: area.height, encode };
 }

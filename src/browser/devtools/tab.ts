@@ -178,8 +178,12 @@ export class DevToolsTab implements TabLink {
     if (this.state.dialog === dialog) this.state.update({ dialog: undefined });
   }
 
+  /** Focus makes a background tab take input. It still draws only about once a second, unless it is being recorded. */
   #emulateFocus(enabled: boolean): void {
-    this.session.send('Emulation.setFocusEmulationEnabled', { enabled }).catch(ignore);
+    const { session } = this;
+    session.send('Emulation.setFocusEmulationEnabled', { enabled }).catch(ignore);
+    if (!enabled) session.send('Page.stopScreencast').catch(ignore);
+    else session.send('Page.startScreencast', { format: 'jpeg', maxWidth: 16, maxHeight: 16 }).catch(ignore);
   }
 
   /** A tab of ours behaves as if it were in front for as long as it lives. */
@@ -193,14 +197,6 @@ export class DevToolsTab implements TabLink {
     if (this.#keepsFocus) return work();
     this.#emulateFocus(true);
     return work().finally(() => this.#emulateFocus(this.#keepsFocus));
-  }
-
-  /** A background tab may never hand over a frame, unless something is recording it. */
-  async whileDrawn<Result>(work: () => Promise<Result>): Promise<Result> {
-    this.session
-      .send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 })
-      .catch(ignore);
-    return this.whileAwake(work).finally(() => void this.session.send('Page.stopScreencast').catch(ignore));
   }
 
   /** Makes a tab that was made blank ready for its first page. */
