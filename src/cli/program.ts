@@ -36,6 +36,20 @@ export async function runProgram(argv: string[]): Promise<number> {
     .description('Run a JSON list of steps (- for stdin) and print the result')
     .action(async (file) => exitWith(await (await import('./batch.ts')).batch(file)));
   program
+    .command('run [flows...]')
+    .description('Run flows, by name or by file; with none, all that are saved')
+    .option('--suite <name>', 'only the flows of this suite')
+    .option('--env <name>', 'the environment to run against')
+    .option('--base-url <url>', "in place of each flow's starting origin")
+    .option('--failed', 'only the flows that failed when they last ran')
+    .option('--browser <name>', 'arc or chromium')
+    .option('--workers <count>', 'flows at a time on Chromium (default: one a core, up to 4)')
+    .option('--retries <count>', 'further attempts at a flow that fails')
+    .option('--junit <file>', 'write a JUnit XML report')
+    .option('--html <file>', 'write an HTML report')
+    .option('--json', 'print the result as JSON, and progress on stderr')
+    .action(async (targets, flags) => exitWith(await (await import('./run.ts')).run(targets, flags)));
+  program
     .command('install-browser')
     .description('Get a Chromium, where none is found')
     .action(async () => exitWith(await (await import('./install-browser.ts')).installBrowser()));

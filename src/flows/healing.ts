@@ -11,7 +11,7 @@ export interface Healing {
 }
 
 /** A recording had the agent's thinking time between its steps, and a replay has none. */
-const ACTION_TIMEOUT_MS = 5_000;
+export const ACTION_TIMEOUT_MS = 5_000;
 
 async function matches(ask: Ask, selector: string, count: number, exact?: unknown): Promise<boolean> {
   return (await ask('expect', { selector, count, exact, timeout_ms: 0 })).ok;

@@ -7,9 +7,10 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Registry } from '../tools/registry.ts';
 import { DEBUGGING_PROMPTS } from './prompts/debugging.ts';
+import { FLOW_PROMPTS } from './prompts/flows.ts';
 import type { Prompt } from './prompts/prompt.ts';
 
-const PROMPTS: Prompt[] = [...DEBUGGING_PROMPTS];
+const PROMPTS: Prompt[] = [...DEBUGGING_PROMPTS, ...FLOW_PROMPTS];
 
 export function servePrompts(server: Server, registry: Registry): void {
   const listed = new Set(registry.listed.map((tool) => tool.name));

@@ -11,10 +11,11 @@ import { hasCode, toFailure } from '../core/errors.ts';
 import type { Session } from '../session/session.ts';
 import { callTool } from '../tools/pipeline.ts';
 import type { Registry } from '../tools/registry.ts';
+import { FLOW_RESOURCES } from './resources/flows.ts';
 import type { Resource } from './resources/resource.ts';
 import { TAB_RESOURCES } from './resources/tabs.ts';
 
-const RESOURCES: Resource[] = [...TAB_RESOURCES];
+const RESOURCES: Resource[] = [...TAB_RESOURCES, ...FLOW_RESOURCES];
 const RESOURCE_NOT_FOUND = -32002;
 
 function partsOf({ uri }: Resource, asked: string): Record<string, string> | undefined {

@@ -1,0 +1,105 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { hasCode, messageOf, ToolError, toFailure } from '../core/errors.ts';
+import { readSettings } from '../core/settings.ts';
+import { problemsIn } from '../flows/documents.ts';
+import { BASE_URL } from '../flows/environment.ts';
+import { htmlReport } from '../flows/reports/html.ts';
+import { junitReport } from '../flows/reports/junit.ts';
+import { printable } from '../flows/reports/markup.ts';
+import { progressLines, summaryLine } from '../flows/reports/text.ts';
+import { startRun } from '../flows/runs/execution.ts';
+import { planRun, type Selection, type Source } from '../flows/runs/plan.ts';
+import type { Run } from '../flows/runs/record.ts';
+import { RunStore } from '../flows/runs/store.ts';
+import { presentRun } from '../flows/runs/summary.ts';
+import { parseAddress } from '../tools/address.ts';
+import { toolboxFor } from '../tools/flows/toolbox.ts';
+import { withRuntime } from './runtime.ts';
+
+const MOST_WORKERS = 64;
+const MOST_RETRIES = 5;
+
+export interface RunFlags {
+  suite?: string;
+  env?: string;
+  baseUrl?: string;
+  failed?: boolean;
+  browser?: string;
+  workers?: string;
+  retries?: string;
+  junit?: string;
+  html?: string;
+  json?: boolean;
+}
+
+function wholeNumber(flag: string, text: string | undefined, least: number, most: number): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new ToolError('invalid_arguments', `${flag}: "${text}" is not a whole number from ${least} to ${most}.`);
+}
+
+function baseUrlFrom(typed: string): string {
+  const parsed = BASE_URL.safeParse(parseAddress(typed));
+  if (!parsed.success) throw new ToolError('invalid_arguments', `--base-url: ${problemsIn(parsed.error)}.`);
+  return parsed.data.replace(/\/$/, '');
+}
+
+function selectionOf(targets: string[], { suite, env, baseUrl, failed }: RunFlags): Selection {
+  const sourceOf = (target: string): Source => (/[\\/]|\.json$/i.test(target) ? { file: target } : { name: target });
+  return {
+    sources: targets.length > 0 ? [...new Set(targets)].map(sourceOf) : undefined,
+    suite,
+    failedOnly: failed,
+    environment: env,
+    baseUrl: baseUrl === undefined ? undefined : baseUrlFrom(baseUrl),
+  };
+}
+
+async function writeReport(path: string, content: string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, content);
+  } catch (error) {
+    throw new ToolError('invalid_arguments', `The report ${path} cannot be written: ${messageOf(error)}.`);
+  }
+}
+
+async function perform(targets: string[], flags: RunFlags): Promise<Run> {
+  const settings = readSettings({ ...process.env, ARC_MCP_BROWSER: flags.browser ?? process.env.ARC_MCP_BROWSER });
+  const selection = selectionOf(targets, flags);
+  const workers = wholeNumber('--workers', flags.workers, 1, MOST_WORKERS);
+  const retries = wholeNumber('--retries', flags.retries, 0, MOST_RETRIES);
+  const tell = flags.json ? console.error : console.log;
+
+  const finished = await withRuntime(async ({ host, registry }) => {
+    const toolbox = toolboxFor(host, registry);
+    const plan = await planRun(toolbox, selection);
+    for (const { error } of plan.invalid) console.error(printable(error));
+    const { run, ended } = await startRun(toolbox, plan, {
+      workers,
+      retries,
+      onResult: (result, soFar) => tell(progressLines(result, soFar)),
+    });
+    return ended ?? run;
+  }, settings);
+
+  tell(summaryLine(finished));
+  if (flags.junit) await writeReport(flags.junit, junitReport(finished));
+  if (flags.html) await writeReport(flags.html, await htmlReport(finished, new RunStore(settings.stateDir)));
+  return finished;
+}
+
+/** Exits 0, 1 for a failure, or 2 for bad input: a file that was not run, or whatever kept the run from starting. */
+export async function run(targets: string[], flags: RunFlags): Promise<number> {
+  try {
+    const finished = await perform(targets, flags);
+    if (flags.json) console.log(JSON.stringify({ ok: true, ...presentRun(finished) }));
+    if (finished.status !== 'passed') return 1;
+    return finished.invalid ? 2 : 0;
+  } catch (error) {
+    if (flags.json) console.log(JSON.stringify({ ok: false, ...toFailure(error) }));
+    console.error(printable(toFailure(error).error));
+    return error instanceof ToolError && !hasCode(error, 'browser_unavailable', 'permission_denied') ? 2 : 1;
+  }
+}

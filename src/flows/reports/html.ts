@@ -1,0 +1,99 @@
+import type { Evidence } from '../evidence.ts';
+import type { StepResult } from '../runner.ts';
+import { type Trend, trendsOf } from '../runs/history.ts';
+import { type FlowResult, isHealed, type Run } from '../runs/record.ts';
+import type { RunStore } from '../runs/store.ts';
+import { Markup, markup } from './markup.ts';
+import { STYLE } from './style.ts';
+import { describeRequest, findingsOf, formatDuration, summaryLine } from './text.ts';
+
+/** The report has no script, and this keeps it so whatever a page said. */
+const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+const ORDER = ['failed', 'flaky', 'cancelled', 'passed'];
+
+const percent = (share: number) => `${Math.round(share * 100)}%`;
+
+function section(title: string, lines: string[]) {
+  return lines.length > 0 && markup`<section><h3>${title}</h3><pre>${lines.join('\n')}</pre></section>`;
+}
+
+function stepsTable(steps: StepResult[]) {
+  const longest = Math.max(1, ...steps.map(({ durationMs }) => durationMs));
+  const rows = steps.map(
+    ({ step, status, durationMs }, index) => markup`
+<tr class="${status}"><td class="number quiet">${index}</td><td><code>${step}</code></td>
+<td class="number status">${status}</td><td class="number">${formatDuration(durationMs)}</td>
+<td class="timing"><span class="bar" style="width: ${percent(durationMs / longest)}"></span></td></tr>`,
+  );
+  return markup`<table>${rows}</table>`;
+}
+
+function evidenceOf({ url, outline, screenshot, consoleErrors, failedRequests, missing }: Evidence) {
+  const source = screenshot && `data:${screenshot.mimeType};base64,${screenshot.data}`;
+  const errors = consoleErrors.map(({ text, stack }) => [text, stack].filter(Boolean).join('\n'));
+  return markup`
+${section('Console errors', errors)}
+${section('Failed requests', failedRequests.map(describeRequest))}
+<div class="page">
+${source && markup`<section><h3>Screenshot</h3><img alt="The page when the step failed" src="${source}"></section>`}
+${section('Outline', outline === undefined ? [] : [url ?? '', '', outline])}
+</div>
+${section('Not seen', missing)}`;
+}
+
+function flowOf(result: FlowResult, evidence: Evidence | undefined) {
+  const { name, suite, status, attempts, durationMs, steps, failure } = result;
+  const brief = { ...result, failure: failure && { ...failure, consoleErrors: [], failedRequests: [] } };
+  const findings = findingsOf(brief);
+  const remarks = [suite, attempts > 1 && `${attempts} attempts`, isHealed(result) && 'healed', failure?.fingerprint];
+  return markup`
+<details class="${status}"${findings.length > 0 && markup` open`}>
+<summary><span class="status">${status}</span> <b>${name}</b>
+<span class="quiet">${remarks.filter(Boolean).join(' · ')}</span>
+<span class="time">${formatDuration(durationMs)}</span></summary>
+<div>${stepsTable(steps)}
+${section(status === 'flaky' ? 'On an earlier attempt' : 'What happened', findings)}
+${evidence && evidenceOf(evidence)}</div>
+</details>`;
+}
+
+function trendTable(trends: Trend[]) {
+  const rows = trends.map(({ name, runs, passRate, flakiness, medianMs, recent }) => {
+    const marks = recent.map((status) => markup`<span class="mark ${status}" role="img" title="${status}"></span>`);
+    const figures = [runs, percent(passRate), percent(flakiness), formatDuration(medianMs)];
+    return markup`
+<tr><td>${name}</td><td>${marks}</td>${figures.map((figure) => markup`<td class="number">${figure}</td>`)}</tr>`;
+  });
+  const headings = ['Runs', 'Pass rate', 'Flaky', 'Median'].map((text) => markup`<th class="number">${text}</th>`);
+  return markup`<table><tr><th>Flow</th><th>Recent runs, oldest first</th>${headings}</tr>${rows}</table>`;
+}
+
+/** One file that needs no other, with the failures first. */
+export async function htmlReport(run: Run, store: RunStore): Promise<string> {
+  const { runId, status, results, invalid = [] } = run;
+  const flows: Markup[] = [];
+  for (const result of results.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status))) {
+    flows.push(flowOf(result, result.failure && (await store.evidence(runId, result.index))));
+  }
+  const names = new Set(results.map(({ name }) => name));
+  const trends = trendsOf(await store.all()).filter(({ name }) => names.has(name));
+  const startedAt = `${run.startedAt.slice(0, 19).replace('T', ' ')} UTC`;
+  const facts = [startedAt, run.browser, run.environment, run.baseUrl, runId].filter(Boolean);
+  const unread = invalid.map(({ error }) => error);
+  return markup`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Flows ${status}, ${startedAt}</title>
+<style>${new Markup(STYLE)}</style>
+<h1 class="${status}">Flows ${status}</h1>
+<p>${summaryLine(run)}</p>
+<p class="quiet">${facts.join(' · ')}</p>
+${section('Files that were not run', unread)}
+<h2>Results</h2>${flows}
+<h2>Trend</h2>
+${trendTable(trends)}
+</html>
+`.source;
+}

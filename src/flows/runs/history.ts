@@ -1,0 +1,61 @@
+import type { FlowResult, Run } from './record.ts';
+
+const MOST_RECENT = 20;
+
+export interface Trend {
+  name: string;
+  runs: number;
+  /** The share of its runs that ended well, flaky ones included. */
+  passRate: number;
+  /** The share of its runs that passed only on a retry. */
+  flakiness: number;
+  medianMs: number;
+  /** Oldest first. */
+  recent: FlowResult['status'][];
+}
+
+function grouped<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return [...groups.values()];
+}
+
+/** By flow, the least reliable first. `runs` are newest first. */
+export function trendsOf(runs: Run[]): Trend[] {
+  const finished = runs.flatMap((run) => run.results).filter(({ status }) => status !== 'cancelled');
+  const trends = grouped(finished, ({ name }) => name).map((results) => {
+    const statuses = results.map(({ status }) => status);
+    const share = (count: number) => Math.round((count / results.length) * 1_000) / 1_000;
+    const durations = results.map(({ durationMs }) => durationMs).sort((a, b) => a - b);
+    return {
+      name: results[0].name,
+      runs: results.length,
+      passRate: share(statuses.filter((status) => status !== 'failed').length),
+      flakiness: share(statuses.filter((status) => status === 'flaky').length),
+      medianMs: durations[Math.floor(durations.length / 2)] ?? 0,
+      recent: statuses.slice(0, MOST_RECENT).reverse(),
+    };
+  });
+  return trends.sort((a, b) => a.passRate - b.passRate || b.flakiness - a.flakiness || a.name.localeCompare(b.name));
+}
+
+/** Failures by fingerprint, the commonest first, each with its latest case. `runs` are newest first. */
+export function failureGroupsOf(runs: Run[]) {
+  const cases = runs.flatMap((run) =>
+    run.results.flatMap((result) => (result.failure ? [{ run, result, failure: result.failure }] : [])),
+  );
+  const groups = grouped(cases, ({ failure }) => failure.fingerprint).map((group) => ({
+    fingerprint: group[0].failure.fingerprint,
+    count: group.length,
+    flaky: group.filter(({ result }) => result.status === 'flaky').length || undefined,
+    flows: [...new Set(group.map(({ result }) => result.name))].sort(),
+    firstSeen: group.at(-1)?.run.startedAt,
+    lastSeen: group[0].run.startedAt,
+    latest: group[0],
+  }));
+  return groups.sort((a, b) => b.count - a.count);
+}

@@ -1,0 +1,50 @@
+import { pageOf } from '../../core/paging.ts';
+import { type FlowResult, type KeptFailure, type Run, tallyOf } from './record.ts';
+
+export function linksTo(runId: string, index: number, { screenshotType }: KeptFailure) {
+  const base = `arc-control://run/${runId}`;
+  return { evidence: `${base}/failure/${index}`, screenshot: screenshotType && `${base}/screenshot/${index}` };
+}
+
+export function presentFailure(runId: string, index: number, kept: KeptFailure) {
+  const { screenshotType, consoleErrors, failedRequests, ...failure } = kept;
+  return {
+    ...failure,
+    consoleErrors: consoleErrors.length > 0 ? consoleErrors.map(({ text }) => text) : undefined,
+    failedRequests: failedRequests.length > 0 ? failedRequests : undefined,
+    ...linksTo(runId, index, kept),
+  };
+}
+
+function presentResult(runId: string, { index, name, file, status, attempts, durationMs, steps, failure }: FlowResult) {
+  const healed = steps.flatMap((step, stepIndex) => step.healed?.map((healing) => ({ stepIndex, ...healing })) ?? []);
+  return {
+    name,
+    file,
+    status,
+    attempts: attempts > 1 ? attempts : undefined,
+    durationMs,
+    healed: healed.length > 0 ? healed : undefined,
+    failure: failure && presentFailure(runId, index, failure),
+  };
+}
+
+export function headlineOf(run: Run) {
+  const { runId, status, startedAt, durationMs, browser, environment, baseUrl, total, results } = run;
+  return { runId, status, startedAt, durationMs, browser, environment, baseUrl, total, ...tallyOf(results) };
+}
+
+/** A run as a caller reads it. Where its results take more than one page, the failures come first. */
+export function presentRun(run: Run, range = { limit: Number.POSITIVE_INFINITY, offset: 0 }, results = run.results) {
+  const rankOf = ({ status }: FlowResult) => Number(results.length > range.limit && status !== 'failed');
+  const { items, nextOffset } = pageOf(
+    results.toSorted((a, b) => rankOf(a) - rankOf(b)),
+    range,
+  );
+  return {
+    ...headlineOf(run),
+    results: items.map((result) => presentResult(run.runId, result)),
+    nextOffset,
+    invalid: run.invalid,
+  };
+}

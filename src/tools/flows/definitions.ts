@@ -1,0 +1,117 @@
+import { z } from 'zod/v3';
+import { ToolError } from '../../core/errors.ts';
+import { atMost, count, flag, name, paging, timeout } from '../fields.ts';
+import { type ArgsOf, defineTool } from '../tool.ts';
+
+// The handlers are loaded on first use, since listing the tools needs none of them.
+
+function need(args: Record<string, unknown>, argument: string, ...actions: string[]): void {
+  if (!actions.includes(String(args.action)) || args[argument] !== undefined) return;
+  throw new ToolError('invalid_arguments', `${argument}: ${args.action} needs it.`);
+}
+
+function onlyFor(args: Record<string, unknown>, argument: string, ...actions: string[]): void {
+  if (actions.includes(String(args.action)) || args[argument] === undefined) return;
+  throw new ToolError('invalid_arguments', `${argument}: Only ${actions.join(' and ')} can use it.`);
+}
+
+const flowShape = {
+  action: z.enum(['save', 'get', 'list', 'delete', 'import', 'export']),
+  name: name().optional(),
+  steps: z.array(z.record(z.unknown())).optional().describe('As in batch'),
+  description: name().optional(),
+  suite: name().optional(),
+  path: name().optional(),
+  confirm: flag(),
+  ...paging(50, 500),
+};
+export type FlowArgs = ArgsOf<typeof flowShape>;
+
+export const flow = defineTool({
+  name: 'flow',
+  title: 'Flow',
+  description:
+    'Keep what was done as a test that replays with no model. save takes steps, or else the navigations, actions and expectations that succeeded since the last save: end with an expect. Refs become lasting selectors, passwords {{secret:NAME}}. import reads Chrome Recorder JSON from path. export gives Playwright Test code. confirm allows overwriting or deleting.',
+  kind: 'remove',
+  shape: flowShape,
+  check(args) {
+    need(args, 'name', 'save', 'get', 'delete', 'export');
+    need(args, 'path', 'import');
+    onlyFor(args, 'path', 'import');
+    onlyFor(args, 'steps', 'save');
+  },
+  handler: async (args, call) => (await import('./flow.ts')).handleFlow(args, call),
+});
+
+const environmentShape = {
+  action: z.enum(['set', 'get', 'list', 'delete']),
+  name: name().optional(),
+  base_url: name().optional(),
+  variables: z.record(z.unknown()).optional().describe('Text by name'),
+  confirm: flag(),
+  ...paging(50, 500),
+};
+export type EnvironmentArgs = ArgsOf<typeof environmentShape>;
+
+export const environment = defineTool({
+  name: 'environment',
+  title: 'Environment',
+  description:
+    "Keep the places that flows run against. A run in one swaps each flow's starting origin for base_url, and fills {{NAME}} from variables. Give a secret only as {{secret:NAME}}. confirm allows overwriting or deleting.",
+  kind: 'remove',
+  toolset: 'testing',
+  shape: environmentShape,
+  check(args) {
+    need(args, 'name', 'set', 'get', 'delete');
+    onlyFor(args, 'base_url', 'set');
+    onlyFor(args, 'variables', 'set');
+  },
+  handler: async (args, call) => (await import('./environment.ts')).handleEnvironment(args, call),
+});
+
+const runFlowsShape = {
+  names: z.array(name()).min(1).max(1_000).optional(),
+  suite: name().optional(),
+  failed_only: flag().describe('Those that failed when they last ran'),
+  environment: name().optional(),
+  retries: count().max(5).default(0),
+  idempotency_key: atMost(200, name()).optional().describe('A repeated key returns the first run'),
+  timeout_ms: timeout(30_000).describe('How long to wait for the run'),
+};
+export type RunFlowsArgs = ArgsOf<typeof runFlowsShape>;
+
+export const runFlows = defineTool({
+  name: 'run_flows',
+  title: 'Run flows',
+  description:
+    'Replay saved flows, by default all, each in a tab of its own. A run that outlasts the call goes on with status running: watch it with runs. healed means that an action used a fallback selector, and flaky a pass on retry. A failure has its step, error, suggested selector and links to its evidence.',
+  kind: 'script',
+  toolset: 'testing',
+  reportsProgress: true,
+  shape: runFlowsShape,
+  handler: async (args, call) => (await import('./runs.ts')).handleRunFlows(args, call),
+});
+
+const runsShape = {
+  action: z.enum(['list', 'get', 'cancel', 'trend', 'triage']),
+  run_id: name().optional(),
+  query: name().optional().describe("Part of a flow's name; for triage, also of an error or a fingerprint"),
+  timeout_ms: timeout(0).describe('How long get waits for the run to end'),
+  ...paging(50, 500),
+};
+export type RunsArgs = ArgsOf<typeof runsShape>;
+
+export const runs = defineTool({
+  name: 'runs',
+  title: 'Runs',
+  description:
+    'The newest 200 runs of flows. get gives one, by default the newest. trend gives pass rate and flakiness by flow. triage groups failures by cause, in all runs or in run_id.',
+  kind: 'arrange',
+  toolset: 'testing',
+  reportsProgress: true,
+  shape: runsShape,
+  check: (args) => need(args, 'run_id', 'cancel'),
+  handler: async (args, call) => (await import('./runs.ts')).handleRuns(args, call),
+});
+
+export const FLOW_TOOLS = [flow, environment, runFlows, runs];

@@ -1,0 +1,44 @@
+import { pageOf } from '../../core/paging.ts';
+import { problemsIn } from '../../flows/documents.ts';
+import { ENVIRONMENT, ENVIRONMENT_VERSION, type Environment, environmentShelf } from '../../flows/environment.ts';
+import { parseAddress } from '../address.ts';
+import { invalidArguments } from '../arguments.ts';
+import type { Call } from '../call.ts';
+import type { EnvironmentArgs } from './definitions.ts';
+import { confirmer } from './toolbox.ts';
+
+function environmentFrom({ name, base_url, variables }: EnvironmentArgs, { session }: Call): Environment {
+  const baseUrl = base_url && parseAddress(base_url).replace(/\/$/, '');
+  const parsed = ENVIRONMENT.safeParse({ version: ENVIRONMENT_VERSION, name, baseUrl, variables });
+  if (!parsed.success) throw invalidArguments('environment', problemsIn(parsed.error).replace('baseUrl', 'base_url'));
+  for (const [variable, value] of Object.entries(parsed.data.variables)) {
+    if (session.host.secrets.mask(value) === value) continue;
+    throw invalidArguments('environment', `variables.${variable}: It holds a secret. Give that as {{secret:NAME}}.`);
+  }
+  return parsed.data;
+}
+
+export async function handleEnvironment(args: EnvironmentArgs, call: Call): Promise<object> {
+  const shelf = environmentShelf(call.session.host.settings.flowsDir);
+  const { name = '' } = args;
+  switch (args.action) {
+    case 'set': {
+      const environment = environmentFrom(args, call);
+      return { environment, path: await shelf.put(environment, confirmer(call, args.confirm)) };
+    }
+    case 'get':
+      return { environment: await shelf.get(name), path: shelf.pathOf(name) };
+    case 'list': {
+      const { items: all, invalid } = await shelf.all();
+      const { items, ...counts } = pageOf(all, args);
+      const environments = items.map(({ version, variables, ...rest }) => ({
+        ...rest,
+        variables: Object.keys(variables),
+      }));
+      return { environments, ...counts, invalid: invalid.length > 0 ? invalid : undefined };
+    }
+    case 'delete':
+      await shelf.delete(name, confirmer(call, args.confirm));
+      return { deleted: name };
+  }
+}

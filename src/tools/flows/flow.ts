@@ -1,0 +1,119 @@
+import { z } from 'zod/v3';
+import { ToolError } from '../../core/errors.ts';
+import { pageOf } from '../../core/paging.ts';
+import { cut, joinNotes } from '../../core/text.ts';
+import { problemsIn } from '../../flows/documents.ts';
+import { FLOW, FLOW_VERSION, type Flow, STEP, type Step } from '../../flows/format.ts';
+import { type Recorded, stepsFromDraft, stepsFromJournal } from '../../flows/recording.ts';
+import { faultIn } from '../../flows/runs/plan.ts';
+import { flowShelf } from '../../flows/shelf.ts';
+import { describeStep, EXPECTATIONS } from '../../flows/steps.ts';
+import { fillVariables, secretsOf } from '../../flows/variables.ts';
+import type { Session } from '../../session/session.ts';
+import { invalidArguments, parseArguments } from '../arguments.ts';
+import type { Call } from '../call.ts';
+import type { FlowArgs } from './definitions.ts';
+import { confirmer, toolboxFor } from './toolbox.ts';
+
+/** How many entries each session's journal had had at its last save. */
+const savedUpTo = new WeakMap<Session, number>();
+
+const shelfOf = ({ session }: Call) => flowShelf(session.host.settings.flowsDir);
+
+/** Variables are not known until a run, so a value that suits any argument stands in for them. */
+function faultInUnfilled(steps: Step[], { session, registry }: Call): string | undefined {
+  const filled = steps.map((step) => fillVariables(step, () => 'x'));
+  return faultIn(filled, toolboxFor(session.host, registry).checkStep);
+}
+
+function recordedSinceSave(session: Session): Recorded {
+  const { entries, dropped } = session.journal;
+  const lost = dropped - (savedUpTo.get(session) ?? 0);
+  const succeeded = entries.slice(Math.max(0, -lost)).filter(({ failure }) => !failure);
+  const recorded = stepsFromJournal(succeeded, session);
+  if (lost > 0) recorded.leftOut.unshift(`The first ${lost} calls: the session no longer remembers them.`);
+  if (recorded.steps.length > 0) return recorded;
+  const error = 'There is nothing to save: no action has succeeded since the last save. Do something, or give steps.';
+  throw new ToolError('not_found', error, { leftOut: recorded.leftOut });
+}
+
+function parseDraft(steps: unknown): Step[] {
+  const parsed = z.object({ steps: z.array(STEP) }).safeParse({ steps });
+  if (!parsed.success) throw invalidArguments('flow', problemsIn(parsed.error));
+  return parsed.data.steps;
+}
+
+async function store(name: string, { steps, leftOut }: Recorded, args: FlowArgs, call: Call) {
+  const { description, suite, action } = args;
+  const refuse = (problem: string) =>
+    action === 'import'
+      ? new ToolError('invalid_file', `${args.path} makes no flow. ${problem}`, { leftOut })
+      : invalidArguments('flow', problem);
+  const parsed = FLOW.safeParse({ version: FLOW_VERSION, name, description, suite, steps });
+  if (!parsed.success) throw refuse(problemsIn(parsed.error));
+  const fault = faultInUnfilled(steps, call);
+  if (fault) throw refuse(fault);
+
+  const path = await shelfOf(call).put(parsed.data, confirmer(call, args.confirm));
+  const missing = secretsOf(steps).filter((secret) => !call.session.host.secrets.byName.has(secret));
+  const note = joinNotes(
+    missing.length > 0 && `To run it, set ${missing.join(', ')} in the file named by ARC_MCP_SECRETS.`,
+    !steps.some(({ tool }) => EXPECTATIONS.has(tool)) && 'It expects nothing, so it shows only that its actions work.',
+  );
+  return { name, path, steps: steps.map(describeStep), leftOut: leftOut.length > 0 ? leftOut : undefined, note };
+}
+
+async function save(name: string, args: FlowArgs, call: Call) {
+  const { session } = call;
+  const seen = session.journal.dropped + session.journal.entries.length;
+  const recorded = args.steps ? stepsFromDraft(parseDraft(args.steps), session) : recordedSinceSave(session);
+  const saved = await store(name, recorded, args, call);
+  savedUpTo.set(session, seen);
+  return saved;
+}
+
+async function importRecording(path: string, args: FlowArgs, call: Call) {
+  const { readRecording } = await import('../../flows/recorder-import.ts');
+  const { title, steps, leftOut } = await readRecording(await call.session.host.fileRoots.admit(path));
+  const fromTitle = cut(title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-'), 60).replace(/^-|-$/g, '');
+  return store(args.name ?? fromTitle, { ...stepsFromDraft(steps, call.session), leftOut }, args, call);
+}
+
+async function exportAsTest(flow: Flow, call: Call) {
+  const fault = faultInUnfilled(flow.steps, call);
+  if (fault) throw new ToolError('invalid_file', `${shelfOf(call).pathOf(flow.name)} cannot be used. ${fault}`);
+  // The export puts numbers and booleans into code as they are, so it is given them as their tools would be.
+  const steps = flow.steps.map((step) => {
+    const tool = call.registry.require(step.tool);
+    return { ...step, args: parseArguments({ ...tool, check: undefined }, step.args).given };
+  });
+  const { code, leftOut } = (await import('../../flows/export/playwright.ts')).exportFlow({ ...flow, steps });
+  return { fileName: `${flow.name}.spec.js`, code, leftOut: leftOut.length > 0 ? leftOut : undefined };
+}
+
+async function list(args: FlowArgs, call: Call) {
+  const { items: all, invalid } = await shelfOf(call).all();
+  const inSuite = all.filter(({ suite }) => (args.suite ?? suite) === suite);
+  const { items, ...counts } = pageOf(inSuite, args);
+  const flows = items.map(({ name, description, suite, steps }) => ({ name, description, suite, steps: steps.length }));
+  return { flows, ...counts, invalid: invalid.length > 0 ? invalid : undefined };
+}
+
+export async function handleFlow(args: FlowArgs, call: Call): Promise<object> {
+  const { name = '', path = '' } = args;
+  switch (args.action) {
+    case 'save':
+      return save(name, args, call);
+    case 'get':
+      return { flow: await shelfOf(call).get(name), path: shelfOf(call).pathOf(name) };
+    case 'list':
+      return list(args, call);
+    case 'delete':
+      await shelfOf(call).delete(name, confirmer(call, args.confirm));
+      return { deleted: name };
+    case 'import':
+      return importRecording(path, args, call);
+    case 'export':
+      return exportAsTest(await shelfOf(call).get(name), call);
+  }
+}

@@ -1,0 +1,110 @@
+import { hasCode, messageOf, ToolError } from '../../core/errors.ts';
+import { pageOf } from '../../core/paging.ts';
+import { includesIgnoringCase, joinNotes } from '../../core/text.ts';
+import { startRun } from '../../flows/runs/execution.ts';
+import { failureGroupsOf, trendsOf } from '../../flows/runs/history.ts';
+import { planRun } from '../../flows/runs/plan.ts';
+import type { Run } from '../../flows/runs/record.ts';
+import { RunStore } from '../../flows/runs/store.ts';
+import { headlineOf, presentFailure, presentRun } from '../../flows/runs/summary.ts';
+import type { Call } from '../call.ts';
+import type { RunFlowsArgs, RunsArgs } from './definitions.ts';
+import { toolboxFor } from './toolbox.ts';
+
+const FIRST_PAGE = { limit: 50, offset: 0 };
+const MOST_LINKED_FAILURES = 5;
+const CANCEL_MS = 10_000;
+
+const storeOf = ({ session }: Call) => new RunStore(session.host.settings.stateDir);
+
+/** Reads the stored run, so that it works as well for one in another process. */
+async function watch(runId: string, timeoutMs: number, call: Call, ended?: Promise<unknown>): Promise<Run> {
+  const store = storeOf(call);
+  let told = -1;
+  const look = async () => {
+    const run = await store.get(runId);
+    const done = run.results.length;
+    if (done > told) call.caller.progress?.(done, run.total, `${done} of ${run.total} flows`);
+    told = done;
+    return run.status === 'running' ? undefined : run;
+  };
+  return (await call.deadline.within(timeoutMs).poll(look, () => ended)) ?? store.get(runId);
+}
+
+function report(run: Run, call: Call, range = FIRST_PAGE, results = run.results) {
+  const shown = presentRun(run, range, results);
+  for (const { name, failure } of shown.results.filter((result) => result.failure).slice(0, MOST_LINKED_FAILURES)) {
+    const link = (uri: string | undefined, what: string, mimeType?: string) =>
+      uri && call.attachments.push({ type: 'resource_link', uri, name: `${name}: ${what}`, mimeType });
+    link(failure?.evidence, 'outline, console errors and failed requests', 'application/json');
+    link(failure?.screenshot, 'screenshot');
+  }
+  const note = joinNotes(
+    run.status === 'running' && 'It goes on. Call runs with action: get, this run_id and a timeout_ms to wait for it.',
+    run.total === 0 && 'No flow failed when it last ran, so none was run.',
+    run.invalid && 'The files in invalid were not run.',
+  );
+  return { ...shown, note };
+}
+
+export async function handleRunFlows(args: RunFlowsArgs, call: Call): Promise<object> {
+  const { names, suite, environment, retries, idempotency_key: idempotencyKey, timeout_ms } = args;
+  const store = storeOf(call);
+  const earlier = await store.withKey(idempotencyKey);
+  if (earlier) return report(await watch(earlier.runId, timeout_ms, call), call);
+
+  const toolbox = toolboxFor(call.session.host, call.registry);
+  const sources = names && [...new Set(names)].map((name) => ({ name }));
+  const selection = { sources, suite, environment, failedOnly: args.failed_only };
+  const plan = await planRun(toolbox, selection, call.deadline.signal);
+  const { run, ended } = await startRun(toolbox, plan, { retries, idempotencyKey });
+  // Nobody may be waiting by then, so the server's log is the one place to tell of it.
+  const settled = ended?.catch((error: unknown) => console.error(`The run ${run.runId} broke: ${messageOf(error)}`));
+  try {
+    return report(await watch(run.runId, timeout_ms, call, settled), call);
+  } catch (error) {
+    if (ended && hasCode(error, 'cancelled')) await store.requestCancel(run.runId);
+    throw error;
+  }
+}
+
+async function cancel(runId: string, call: Call) {
+  const store = storeOf(call);
+  const before = await store.get(runId);
+  if (before.status !== 'running') return { ...headlineOf(before), note: 'It had already ended.' };
+  await store.requestCancel(runId);
+  const run = await watch(runId, CANCEL_MS, call);
+  return { ...headlineOf(run), note: run.status === 'running' ? 'It was asked to stop, and has not yet.' : undefined };
+}
+
+export async function handleRuns(args: RunsArgs, call: Call): Promise<object> {
+  const { action, run_id, query = '' } = args;
+  const store = storeOf(call);
+  const isWanted = ({ name }: { name: string }) => includesIgnoringCase(name, query);
+  if (action === 'cancel') return cancel(run_id as string, call);
+  if (action === 'get') {
+    const runId = run_id ?? (await store.ids())[0];
+    if (runId === undefined) throw new ToolError('not_found', 'No flow has been run yet. Call run_flows.');
+    const run = await watch(runId, args.timeout_ms, call);
+    return report(run, call, args, run.results.filter(isWanted));
+  }
+
+  const all = run_id === undefined ? await store.all() : [await store.get(run_id)];
+  if (action === 'list') {
+    const { items, ...counts } = pageOf(query ? all.filter((run) => run.results.some(isWanted)) : all, args);
+    return { runs: items.map(headlineOf), ...counts };
+  }
+  if (action === 'trend') {
+    const { items, ...counts } = pageOf(trendsOf(all).filter(isWanted), args);
+    return { flows: items, ...counts };
+  }
+  const matching = failureGroupsOf(all).filter(({ fingerprint, flows, latest }) =>
+    [fingerprint, latest.failure.error, ...flows].some((text) => includesIgnoringCase(text, query)),
+  );
+  const { items, ...counts } = pageOf(matching, args);
+  const groups = items.map(({ latest: { run, result, failure }, ...group }) => ({
+    ...group,
+    latest: { runId: run.runId, name: result.name, ...presentFailure(run.runId, result.index, failure) },
+  }));
+  return { groups, ...counts };
+}

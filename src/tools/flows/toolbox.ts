@@ -1,0 +1,31 @@
+import { ToolError } from '../../core/errors.ts';
+import { parseSelector } from '../../core/selectors.ts';
+import type { Step } from '../../flows/format.ts';
+import type { Toolbox } from '../../flows/runs/plan.ts';
+import { selectorsOf } from '../../flows/steps.ts';
+import type { Host } from '../../session/host.ts';
+import { parseArguments } from '../arguments.ts';
+import type { Call } from '../call.ts';
+import { callTool } from '../pipeline.ts';
+import type { Registry } from '../registry.ts';
+
+/** Every step goes through the pipeline, so guardrails, masking and the audit log hold for flows too. */
+export function toolboxFor(host: Host, registry: Registry): Toolbox {
+  return {
+    host,
+    callToolIn: (session) => (name, args, signal) => callTool(registry, session, name, args, { signal }),
+    checkStep(step: Step) {
+      parseArguments(registry.require(step.tool), step.args);
+      selectorsOf(step).forEach(parseSelector);
+    },
+  };
+}
+
+/** The person is asked wherever that is possible: `confirm` is the agent's word, and stands in only where it is not. */
+export function confirmer({ caller }: Call, isConfirmed: boolean | undefined) {
+  return async (question: string): Promise<void> => {
+    if (caller.confirm ? await caller.confirm(question) : isConfirmed) return;
+    const next = caller.confirm ? 'The person did not agree.' : 'Pass confirm: true if so.';
+    throw new ToolError('confirmation_required', `${question} ${next} Nothing was changed.`);
+  };
+}
