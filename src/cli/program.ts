@@ -50,6 +50,12 @@ export async function runProgram(argv: string[]): Promise<number> {
     .option('--json', 'print the result as JSON, and progress on stderr')
     .action(async (targets, flags) => exitWith(await (await import('./run.ts')).run(targets, flags)));
   program
+    .command('doctor')
+    .description('Check the set-up, and say how to fix what fails')
+    .option('--live', 'Also try the browser, in a tab of its own on a loopback page')
+    .option('--json', 'Print the report as JSON')
+    .action(async (options) => exitWith(await (await import('./doctor.ts')).doctor(options)));
+  program
     .command('install-browser')
     .description('Get a Chromium, where none is found')
     .action(async () => exitWith(await (await import('./install-browser.ts')).installBrowser()));

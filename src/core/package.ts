@@ -1,3 +1,3 @@
 import manifest from '../../package.json' with { type: 'json' };
 
-export const PACKAGE: { name: string; version: string; homepage?: string } = manifest;
+export const PACKAGE: { name: string; version: string; engines: { node: string }; homepage?: string } = manifest;

@@ -1,0 +1,28 @@
+import { checkBrowser } from './doctor/browser.ts';
+import { type Check, examine, untried } from './doctor/finding.ts';
+import { checkLive } from './doctor/live/run.ts';
+import { checkNode, checkSettings, checkStateFolder } from './doctor/machine.ts';
+import { formatReport, makeReport } from './doctor/report.ts';
+import { type Runtime, withRuntime } from './runtime.ts';
+
+async function checkWithBrowser(runtime: Runtime, isLive?: boolean): Promise<Check[]> {
+  const checks = await checkBrowser(runtime.host.driver, runtime.host.settings);
+  if (!isLive) return checks;
+  // Calls carry on without DevTools.
+  const isUsable = checks.every(({ name, status }) => status !== 'fail' || name === 'devtools');
+  if (!isUsable) return [...checks, { name: 'live', ...untried('the browser cannot be used') }];
+  return [...checks, ...(await checkLive(runtime))];
+}
+
+/** Exits 1 if any check fails. */
+export async function doctor({ json, live }: { json?: boolean; live?: boolean }): Promise<number> {
+  const { checks: settingChecks, settings } = await checkSettings();
+  const report = makeReport([
+    await examine('node', checkNode),
+    ...settingChecks,
+    await examine('state folder', () => checkStateFolder(settings)),
+    ...(await withRuntime((runtime) => checkWithBrowser(runtime, live), settings)),
+  ]);
+  console.log(json ? JSON.stringify(report) : formatReport(report));
+  return report.ok ? 0 : 1;
+}

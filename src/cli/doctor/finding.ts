@@ -1,0 +1,27 @@
+import { hasCode, toFailure } from '../../core/errors.ts';
+
+export interface Finding {
+  /** A `note` is worth knowing and breaks nothing. */
+  status: 'ok' | 'fail' | 'note' | 'untried';
+  detail: string;
+  fix?: string;
+}
+
+export type Check = Finding & { name: string };
+
+const REPORT_IT = 'Paste this report into a bug report.';
+const ALLOW_SCRIPTS = 'Turn on "Allow JavaScript from Apple Events" in Arc, and check the Automation permission.';
+
+export const pass = (detail: string): Finding => ({ status: 'ok', detail });
+export const fail = (detail: string, fix = REPORT_IT): Finding => ({ status: 'fail', detail, fix });
+export const note = (detail: string): Finding => ({ status: 'note', detail });
+export const untried = (reason: string): Finding => ({ status: 'untried', detail: reason });
+
+/** One check that throws does not cost the report the others. */
+export async function examine(name: string, look: () => Finding | Promise<Finding>, fix?: string): Promise<Check> {
+  try {
+    return { name, ...(await look()) };
+  } catch (error) {
+    return { name, ...fail(toFailure(error).error, hasCode(error, 'permission_denied') ? ALLOW_SCRIPTS : fix) };
+  }
+}

@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+
+export const TITLE = 'arc-control-mcp doctor';
+
+const HEAD = `<!doctype html><title>${TITLE}</title><h1>This tab is a test, and closes by itself</h1>`;
+const FORM = '<form action="/sent"><label>Name <input name="name"></label><button>Send</button></form>';
+/** As strict as real sites get. */
+const HEADERS = {
+  'content-type': 'text/html; charset=utf-8',
+  'content-security-policy': "default-src 'none'; frame-src 'self'",
+};
+
+export type Site = Awaited<ReturnType<typeof startSite>>;
+
+/** The loopback pages that the checks work on. What reaches it is proof that needs no word from the browser. */
+export async function startSite() {
+  const requests: URL[] = [];
+  const server = createServer((request, response) => {
+    const url = URL.parse(request.url ?? '', 'http://127.0.0.1');
+    if (url) requests.push(url);
+    if (url?.pathname === '/never') return;
+    response.writeHead(200, HEADERS).end(HEAD + (url?.pathname === '/stuck' ? '<iframe src="/never"></iframe>' : FORM));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    url: `${origin}/`,
+    /** A page with a frame that never finishes loading. */
+    stuckUrl: `${origin}/stuck`,
+    requestTo: (path: string) => requests.find(({ pathname }) => pathname === path),
+    stop() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { Deadline } from '../../../core/deadline.ts';
+import { ToolError } from '../../../core/errors.ts';
+import { Session } from '../../../session/session.ts';
+import { ALL_TOOLS } from '../../../tools/all.ts';
+import { callTool } from '../../../tools/pipeline.ts';
+import { Registry } from '../../../tools/registry.ts';
+import type { Runtime } from '../../runtime.ts';
+import type { Site } from './site.ts';
+
+const CONFIRMATION_MS = 5_000;
+const TIMED_RUNS = 15;
+
+/** One run of the live checks: a session of its own, held to the guardrails like any other. */
+export class Trial {
+  readonly session: Session;
+  readonly #registry: Registry;
+
+  constructor(
+    { host }: Runtime,
+    readonly site: Site,
+  ) {
+    this.session = new Session(host);
+    this.#registry = new Registry(ALL_TOOLS, { ...host.settings, toolsets: ['browser'] });
+  }
+
+  /** Throws a failure. */
+  async call(name: string, args: object = {}): Promise<Record<string, unknown>> {
+    const { result } = await callTool(this.#registry, this.session, name, args);
+    if (!result.ok) throw new ToolError(result.code, `${name} gave ${result.code}: ${result.error}`);
+    return result;
+  }
+
+  /** Always by id, since a read with none could fall back on the person's tab. */
+  callOnTab(name: string, args: object = {}) {
+    return this.call(name, { ...args, tab_id: this.tabId });
+  }
+
+  get tabId(): string {
+    const [id] = this.session.tabs.ids;
+    if (id === undefined) throw new ToolError('tab_not_found', "The test's tab has been closed.");
+    return id;
+  }
+}
+
+export async function comesTrue(look: () => unknown): Promise<boolean> {
+  return Boolean(await new Deadline(CONFIRMATION_MS).poll(async () => (await look()) || undefined));
+}
+
+export async function medianTime(work: () => Promise<unknown>, runs = TIMED_RUNS): Promise<string> {
+  const times: number[] = [];
+  while (times.length < runs) {
+    const startedAt = performance.now();
+    await work();
+    times.push(performance.now() - startedAt);
+  }
+  return `${times.sort((one, other) => one - other)[Math.floor(runs / 2)]?.toFixed(1)} ms`;
+}
