@@ -5,6 +5,7 @@ import { after, before, describe, it } from 'node:test';
 import { bearer, INITIALIZE, post, startDaemon } from '../support/daemon.ts';
 import { childrenOf } from '../support/processes.ts';
 import { runCli, tempFolder } from '../support/server.ts';
+import { eventually } from '../support/wait.ts';
 
 const TOKEN = 'a-token-for-tests';
 
@@ -80,6 +81,20 @@ describe('the HTTP daemon', () => {
       await open();
     }
     assert.deepEqual([(await ping(used)).status, (await ping(unused)).status], [200, 404]);
+  });
+
+  it('refuses a new session while every one is in use', async (test) => {
+    const full = await startDaemon({ ARC_MCP_TOKEN: TOKEN });
+    test.after(() => full.stop());
+    const open = () => post(full.url, INITIALIZE, bearer(TOKEN));
+    const streams = [];
+    while (streams.length < 200) {
+      const session = { 'mcp-session-id': (await open()).headers['mcp-session-id'] };
+      streams.push(await fetch(full.url, { headers: { ...bearer(TOKEN), ...session, accept: 'text/event-stream' } }));
+    }
+    assert.equal((await open()).status, 503);
+    await Promise.all(streams.map(({ body }) => body.cancel()));
+    await eventually(async () => (await open()).status === 200);
   });
 
   it('says why it cannot start', async () => {
