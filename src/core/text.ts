@@ -1,5 +1,5 @@
 export function foldSpace(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
+  return text.replace(/[\s\u200b]+/g, ' ').trim();
 }
 
 /** The first `maxChars` characters at most, never ending in half a surrogate pair. */

@@ -1,12 +1,12 @@
 import { type ActionArgs, type ActionName, ActionRun, type Ending } from '../browser/action.ts';
 import { checkAddress, type Tab } from '../browser/tab.ts';
-import { ADD_DEVTOOLS, ToolError, toFailure } from '../core/errors.ts';
+import { ADD_DEVTOOLS, hasCode, ToolError, toFailure } from '../core/errors.ts';
 import { joinNotes } from '../core/text.ts';
 import type { Call } from './call.ts';
 import { openTab } from './opening.ts';
 
 export const HIDDEN_NOTE =
-  'The tab is hidden, so the page gets no frames and may not have loaded lazy content. switch_to_tab shows it.';
+  'The tab is hidden, so it gets no frames: lazy content and animated pop-ups may not appear. switch_to_tab shows it.';
 const NOTHING_YET =
   'Nothing on the page has changed yet. If something should, wait for it with expect; do not repeat the action.';
 const NEW_TAB_LOAD_MS = 1_000;
@@ -82,6 +82,7 @@ export async function reportOn(call: Call, tab: Tab, run: ActionRun, ending: End
     ownNote,
     ...(ending.notes ?? []),
     cutShortBy && NOTES_BY_CAUSE[cutShortBy],
+    aimsAtChange && !hadEffect && tab.page?.hidden && HIDDEN_NOTE,
     navigated?.failed && 'The new page could not be loaded.',
     isDownloading && !tab.link.devtools && `A download began, which cannot be followed. ${ADD_DEVTOOLS}`,
     aimsAtChange &&
@@ -108,6 +109,9 @@ export async function act<Name extends ActionName>(
   try {
     return await (tab.link.devtools ? tab.link.devtools.whileAwake(perform) : perform());
   } catch (error) {
+    if (hasCode(error, 'no_match', 'not_actionable') && tab.page?.hidden) {
+      throw error.with({ hidden: true, note: HIDDEN_NOTE });
+    }
     const isLedAstray = error instanceof ToolError && error.code === 'blocked' && run.hasSentInput;
     throw isLedAstray
       ? new ToolError('blocked', `The action was carried out, and led to a refused page. ${error.message}`)

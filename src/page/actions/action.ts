@@ -1,5 +1,6 @@
 import { hasCode, type ToolError } from '../../core/errors.ts';
 import { addDurableSelectors } from '../call.ts';
+import { skipUnplayedAnimations } from '../dom/animations.ts';
 import { imitate } from '../imitation/gestures.ts';
 import { noteActionOn } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
@@ -47,6 +48,7 @@ export class Action {
     const endsAt = Date.now() + timeoutMs;
     for (;;) {
       try {
+        skipUnplayedAnimations();
         return check();
       } catch (error) {
         if (!hasCode(error, 'no_match', 'not_actionable') || Date.now() >= endsAt) throw error;

@@ -1,3 +1,4 @@
+import { revealingAnimations, skipUnplayedAnimations } from '../dom/animations.ts';
 import { isElement, parentOf, type Root } from '../dom/nodes.ts';
 import { scopesIn } from '../dom/roots.ts';
 import { Departure } from './departure.ts';
@@ -89,25 +90,13 @@ export class Activity {
     setTimeout(turn);
   }
 
-  /** Transitions that show, hide or move something. A hidden tab never plays them, so there they are skipped. */
   #isAnimating(): boolean {
-    const matters = (animation: Animation) => {
-      const effect = animation.effect as KeyframeEffect | null;
-      const endsSoon = Number(effect?.getComputedTiming().endTime) < 1_000;
-      if (this.#earlierAnimations.has(animation) || animation.playState !== 'running' || !endsSoon) return false;
-      const properties = effect?.getKeyframes().flatMap(Object.keys).join() ?? '';
-      const target = effect?.target;
-      const hasContent = target && !effect.pseudoElement && target.hasChildNodes();
-      return (
-        Boolean(hasContent) && /opacity|transform|translate|eight|width|visibility|left|right|top/.test(properties)
-      );
-    };
-    const running = document.getAnimations().filter(matters);
-    if (document.hidden) for (const animation of running) animation.finish();
-    return running.length > 0 && !document.hidden;
+    const started = revealingAnimations().filter((animation) => !this.#earlierAnimations.has(animation));
+    return started.length > 0;
   }
 
   isBusy(quietMs: number): boolean {
+    skipUnplayedAnimations();
     this.#take(this.#observer.takeRecords());
     const gapMs = Math.max(quietMs, this.#isInRun ? RUN_GAP_MS : 0);
     const awaitsTurn = this.#turns < TURNS_WATCHED && !document.hidden;

@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { disabledReasonOf } from '../dom/fields.ts';
 import { contentOriginOf, elementAt, inTopViewport, originOfView } from '../dom/geometry.ts';
-import { isShown, labelsOf, mention, standInLabelOf } from '../dom/names.ts';
+import { isShown, labelsOf, mention, standInOf } from '../dom/names.ts';
 import { contains, findUp, viewOf } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { foreignFrames } from '../dom/roots.ts';
@@ -47,7 +47,7 @@ export function requireEnabled(element: Element): void {
 export function reaches(hit: Element, element: Element): boolean {
   if (contains(element, hit)) return true;
   const control = findUp(hit, isControl);
-  const label = labelsOf(element).find((each) => contains(each, hit));
+  const label = [...labelsOf(element), standInOf(element)].find((each) => each && contains(each, hit));
   if (label) return !control || !contains(label, control);
   // A control's text or icon often lets the pointer through to the control.
   return contains(hit, element) && (control !== undefined || styleOf(hit).cursor === 'pointer');
@@ -71,8 +71,8 @@ export function scrollTo(element: Element, block: ScrollLogicalPosition): void {
 
 /** A point where the element can be touched without scrolling. */
 export function freeSpotOn(element: Element): Point | undefined {
-  const label = standInLabelOf(element);
-  return [element, ...(label ? [label] : [])].flatMap(spotsOn).find((spot) => {
+  const standIn = standInOf(element);
+  return [element, ...(standIn ? [standIn] : [])].flatMap(spotsOn).find((spot) => {
     const hit = elementAt(spot);
     return hit !== undefined && reaches(hit, element);
   });
@@ -81,7 +81,7 @@ export function freeSpotOn(element: Element): Point | undefined {
 /** Scrolls as little as it must to find a point where the element can be touched. */
 export function aimAt(element: Element): Point {
   requireShown(element);
-  const body = standInLabelOf(element) ?? element;
+  const body = standInOf(element) ?? element;
   // A frame of another origin cannot tell whether its parent has it in view.
   if (window !== top) scrollTo(body, 'nearest');
   let spot = freeSpotOn(element);

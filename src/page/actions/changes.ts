@@ -9,6 +9,8 @@ const LONGEST_LINE = 200;
 /** Above this many elements, only what is near the viewport is compared line by line. */
 const LARGE_PAGE = 1_500;
 const MOST_LINES = 2_000;
+/** What has gone cannot be acted on, so a few lines are enough to tell what it was. */
+const MOST_REMOVED = 8;
 const MOST_FAR_PLACES = 5;
 
 export interface Changes {
@@ -31,9 +33,10 @@ function withinBudget(diff: LineDiff): Changes {
   const total = kinds.reduce((sum, kind) => sum + diff[kind].length, 0);
   let chars = 0;
   let written = 0;
-  for (let index = 0; written < total; index++) {
+  const shown = { ...diff, removed: diff.removed.slice(0, MOST_REMOVED) };
+  for (let index = 0; kinds.some((kind) => index < shown[kind].length); index++) {
     for (const kind of kinds) {
-      const line = diff[kind][index];
+      const line = shown[kind][index];
       if (!line) continue;
       const text = abbreviate(kind === 'removed' ? renderGone(line) : render(line), LONGEST_LINE);
       chars += text.length + 3;
@@ -42,7 +45,7 @@ function withinBudget(diff: LineDiff): Changes {
       written++;
     }
   }
-  return changes;
+  return written < total ? { ...changes, truncated: total - written } : changes;
 }
 
 /** The top of a page that an action has just led to. */
@@ -73,6 +76,15 @@ export class Baseline {
     const first = far.slice(0, MOST_FAR_PLACES);
     const outermost = first.filter((place) => !first.some((other) => other !== place && contains(other, place)));
     return walk(outermost, { isEnough: (_, index) => index >= 20 });
+  }
+
+  /** The elements that can be pressed and were not there before. */
+  newClickables(): Element[] {
+    const { added } = diffLines(
+      this.#lines,
+      this.#outline((element) => this.#skipped.has(element)),
+    );
+    return added.filter((line) => line.role === 'clickable' && line.name).map((line) => line.element);
   }
 
   changesSince(places: Set<Element>): Changes | undefined {

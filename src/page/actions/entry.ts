@@ -15,7 +15,7 @@ const IS_MAC = navigator.platform.startsWith('Mac');
 const TO_END: Key = IS_MAC
   ? { key: 'ArrowDown', code: 'ArrowDown', keyCode: 40, modifiers: ['Meta'], command: 'moveToEndOfDocument' }
   : { key: 'End', code: 'End', keyCode: 35, modifiers: ['Control'] };
-const DELETE: Key = { key: 'Backspace', code: 'Backspace', keyCode: 8, modifiers: [] };
+export const DELETE: Key = { key: 'Backspace', code: 'Backspace', keyCode: 8, modifiers: [] };
 const SELECT_ALL: Key = {
   key: 'a',
   code: 'KeyA',

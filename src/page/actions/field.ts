@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { abbreviate } from '../../core/text.ts';
-import { checkedStateOf, fieldKindOf, isReadOnly, shown } from '../dom/fields.ts';
-import { closest, findUp, is, isLive } from '../dom/nodes.ts';
+import { checkedStateOf, fieldKindOf, isReadOnly, rawValueOf, shown } from '../dom/fields.ts';
+import { attribute, closest, findUp, is, isLive, matches } from '../dom/nodes.ts';
 import { isEditorRoot, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import type { Entry, Target } from '../protocol.ts';
@@ -25,6 +25,12 @@ export function fieldMeantBy(element: Element): Element {
   if (is(element, 'input') && element.type === 'file') advice = 'Call upload_file';
   if (/combobox|listbox/.test(roleOf(element) ?? '')) advice = 'Call select_option';
   throw notActionable(element, `not a field. ${advice}`);
+}
+
+function isOutOfRange(element: Element): boolean {
+  const value = Number(rawValueOf(element) || Number.NaN);
+  const bound = (name: string) => Number(attribute(element, name) ?? Number.NaN);
+  return matches(element, ':out-of-range') || value < bound('aria-valuemin') || value > bound('aria-valuemax');
 }
 
 export function readyField(element: Element): { field: Element } {
@@ -85,6 +91,9 @@ export class Filling {
     const { element, writer } = this;
     const actual = writer.read(element);
     const verdict = writer.judge(this.wanted, actual);
+    if (verdict !== 'rejected' && isOutOfRange(element)) {
+      action.notes.add("The value is outside the field's range, so the page may yet correct or refuse it.");
+    }
     if (verdict === 'kept') return {};
     if (verdict === 'reformatted') return { actual: abbreviate(shown(element, actual), 2_000) };
 

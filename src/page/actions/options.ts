@@ -2,7 +2,7 @@ import { ToolError } from '../../core/errors.ts';
 import { abbreviate, foldSpace } from '../../core/text.ts';
 import { disabledReasonOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
-import { attribute, is, matches } from '../dom/nodes.ts';
+import { attribute, is, matches, renderedTextOf } from '../dom/nodes.ts';
 
 const MOST_LISTED = 25;
 
@@ -13,10 +13,8 @@ export interface OptionDescription {
 
 export function describeOption(option: Element): OptionDescription {
   if (is(option, 'option')) return { value: option.value, text: foldSpace(option.label) };
-  return {
-    value: attribute(option, 'data-value') ?? attribute(option, 'value') ?? nameOf(option),
-    text: nameOf(option),
-  };
+  const text = nameOf(option) || foldSpace(renderedTextOf(option));
+  return { value: attribute(option, 'data-value') ?? attribute(option, 'value') ?? text, text };
 }
 
 /** By value, else by label, else by label in any case. */

@@ -1,4 +1,5 @@
 import { hasCode, ToolError } from '../../core/errors.ts';
+import type { Key } from '../../core/keys.ts';
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { isReadOnly, isTextField, rawValueOf } from '../dom/fields.ts';
 import { mention } from '../dom/names.ts';
@@ -17,6 +18,8 @@ import { describeOption, nativeOption, pickOption } from './options.ts';
 const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
 /** A list that is going to open by a click does so within this time; after it, typing is tried. */
 const OPENING_MS = 300;
+
+const ESCAPE: Key = { key: 'Escape', code: 'Escape', keyCode: 27, modifiers: [] };
 
 type SelectArgs = Target & { option: string };
 
@@ -44,7 +47,7 @@ function showsChoice(widget: Element, option: Element, text: string, wasTyped: b
   const isStillOpen = isLive(option) && isVisible(option);
   const value = foldSpace(rawValueOf(widget) ?? '');
   if (value && (includesIgnoringCase(value, text) || text.startsWith(value))) return !(wasTyped && isStillOpen);
-  const around = [...lineageOf(widget)].slice(0, isTextField(widget) ? 4 : 1);
+  const around = [...lineageOf(widget)].slice(0, is(widget, 'input') ? 4 : 1);
   return !isStillOpen && around.some((holder) => foldSpace(renderedTextOf(holder)).includes(text));
 }
 
@@ -52,7 +55,11 @@ function* chooseInWidget(action: Action, widget: Element, args: SelectArgs, matc
   const activity = action.touch(widget, args);
   const isOpen = matches(widget, '[role=listbox], [aria-expanded=true]');
   const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
-  const find = () => pickOption(optionsOf(widget, shownBefore), args.option);
+  const find = () => {
+    const marked = optionsOf(widget, shownBefore);
+    // Some lists give their role only to a hidden twin that is there for screen readers.
+    return pickOption(marked.length > 0 ? marked : (action.baseline?.newClickables() ?? []), args.option);
+  };
   if (!isOpen) yield* clickElement(action, activity, widget, aimToClick(widget));
 
   let wasTyped = false;
@@ -105,6 +112,11 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
     try {
       return yield* chooseInWidget(action, widget, args, matched);
     } catch (error) {
+      // An open list would cover the page for the next call.
+      if (isLive(widget) && matches(widget, '[aria-expanded=true]') && hasCode(error, 'no_match', 'not_actionable')) {
+        yield* action.perform({ kind: 'keys', keys: [ESCAPE] }, widget);
+        yield* action.settle();
+      }
       throw error instanceof ToolError ? error.with({ matched }) : error;
     }
   }

@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
+import type { Key } from '../../core/keys.ts';
 import { abbreviate } from '../../core/text.ts';
-import { checkedStateOf, type FieldKind, rawValueOf, shown } from '../dom/fields.ts';
+import { checkedStateOf, type FieldKind, rawValueOf, segmentsOf, shown } from '../dom/fields.ts';
 import { mention } from '../dom/names.ts';
 import { is } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
@@ -8,7 +9,7 @@ import { announceChange, fire, setValue } from '../imitation/editing.ts';
 import { focus } from '../imitation/focus.ts';
 import type { Action, Steps } from './action.ts';
 import { aimToClick, clickElement } from './click.ts';
-import { replaceText } from './entry.ts';
+import { DELETE, replaceText, takeFocus } from './entry.ts';
 import { nativeOption } from './options.ts';
 import { judge, type Verdict } from './verdict.ts';
 
@@ -67,8 +68,41 @@ const typed: Writer = {
   },
 };
 
+const partsOf = (text: string) => text.toUpperCase().match(/\d+|\p{L}+/gu) ?? [];
+
+function keyFor(character: string): Key {
+  const code = /\d/.test(character) ? `Digit${character}` : `Key${character}`;
+  return { key: character, text: character, code, keyCode: character.charCodeAt(0), modifiers: [] };
+}
+
+const segments: Writer = {
+  read,
+  normalise(element, text) {
+    if (partsOf(text).length === segmentsOf(element).length) return text;
+    throw rejection(element, `takes a value in the form ${read(element)}`, read(element));
+  },
+  judge(wanted, actual) {
+    const plain = (text: string) =>
+      partsOf(text)
+        .map((part) => part.replace(/^0+(?=\d)/, ''))
+        .join();
+    if (plain(wanted) !== plain(actual)) return 'rejected';
+    return wanted === actual ? 'kept' : 'reformatted';
+  },
+  *write(action, element, value) {
+    for (const [index, part] of partsOf(value).entries()) {
+      const segment = segmentsOf(element)[index] ?? element;
+      const keys = /^(?:\d+|[AP]M)$/.test(part) ? [...part.replace('M', '')].map(keyFor) : [DELETE];
+      takeFocus(segment);
+      yield { kind: 'breathe' };
+      yield* action.perform({ kind: 'keys', keys }, segment);
+    }
+  },
+};
+
 export const WRITERS: Record<FieldKind, Writer> = {
   text: typed,
+  segments,
   editor: { ...typed, write: replaceText },
   picker: {
     ...typed,

@@ -1,5 +1,16 @@
-import { MASK } from '../../core/text.ts';
-import { attribute, closest, drawnChildrenOf, is, isElement, matches, renderedTextOf, textContentOf } from './nodes.ts';
+import { foldSpace, MASK } from '../../core/text.ts';
+import {
+  attribute,
+  closest,
+  drawnChildrenOf,
+  findUp,
+  is,
+  isElement,
+  matches,
+  renderedTextOf,
+  selectAll,
+  textContentOf,
+} from './nodes.ts';
 import { isEditorRoot, roleOf, TOGGLE_ROLES } from './roles.ts';
 import { styleOf } from './visibility.ts';
 
@@ -9,9 +20,15 @@ const TYPED_INPUTS = /^(?:text|search|url|tel|email|password|number)$/;
 const PICKED_INPUTS = /^(?:date|time|datetime-local|month|week|color|range)$/;
 
 /** How a field takes a value. */
-export type FieldKind = 'text' | 'picker' | 'editor' | 'select' | 'toggle';
+export type FieldKind = 'text' | 'picker' | 'editor' | 'select' | 'toggle' | 'segments';
+
+/** The day, month and year, or the hours and minutes, of a field that takes each by itself. */
+export function segmentsOf(element: Element): Element[] {
+  return attribute(element, 'role') === 'group' ? selectAll(element, '[role=spinbutton][contenteditable]') : [];
+}
 
 export function fieldKindOf(element: Element): FieldKind | undefined {
+  if (segmentsOf(element).length > 1) return 'segments';
   if (TOGGLE_ROLES.has(roleOf(element) ?? '')) return 'toggle';
   if (is(element, 'select')) return 'select';
   if (is(element, 'textarea')) return 'text';
@@ -57,6 +74,9 @@ function editorTextOf(editor: Element): string {
 /** The value as it is, for comparing. It must not leave the page: see `shownValueOf`. */
 export function rawValueOf(element: Element): string | null {
   if (isEditorRoot(element)) return editorTextOf(element);
+  const [first, ...others] = segmentsOf(element);
+  const row = first && findUp(first, (holder) => others.every((other) => holder.contains(other)));
+  if (row) return foldSpace(textContentOf(row).replace(/\p{Cf}/gu, ''));
   if (matches(element, 'input, textarea, select, option, button, output, progress, meter')) {
     return String((element as HTMLInputElement).value);
   }

@@ -14,7 +14,7 @@ import {
   textContentOf,
 } from './nodes.ts';
 import { FIELD_ROLES, roleOf } from './roles.ts';
-import { boxOf, isVisible, styleOf } from './visibility.ts';
+import { isVisible, styleOf } from './visibility.ts';
 
 const NAMED_BY_CONTENT = /^(?:button|link|heading|option|tab|menuitem|cell|columnheader|treeitem)$/;
 
@@ -35,20 +35,24 @@ function isStylable(element: Element): boolean {
   return tagOf(element) === 'input' && /^(?:checkbox|radio|file)$/.test((element as HTMLInputElement).type);
 }
 
-/** The visible label that stands in for a checkbox, radio or file input that its styling hides. */
-export function standInLabelOf(element: Element): HTMLLabelElement | undefined {
-  return isStylable(element) ? labelsOf(element).find(isVisible) : undefined;
+/** Widgets draw their own slider or combobox round an input that they keep transparent or clipped. */
+function isWrapped(element: Element): boolean {
+  if (tagOf(element) !== 'input' || !Element.prototype.checkVisibility.call(element)) return false;
+  const isSeeThrough = isStylable(element) && styleOf(element).opacity === '0';
+  return isSeeThrough || /^(?:slider|combobox)$/.test(roleOf(element) ?? '');
 }
 
-/** A transparent input laid over a picture of one. */
-function isSeeThrough(element: Element): boolean {
-  const parent = isStylable(element) && styleOf(element).opacity === '0' ? parentOf(element) : undefined;
-  return parent !== undefined && isVisible(parent) && boxOf(element) !== undefined;
+/** What a person sees and presses in place of an input that its styling hides: its label, or its wrapper. */
+export function standInOf(element: Element): Element | undefined {
+  const label = isStylable(element) ? labelsOf(element).find(isVisible) : undefined;
+  if (label || !isWrapped(element) || isVisible(element)) return label;
+  const wrapper = parentOf(element);
+  return wrapper && wrapper !== document.body && isVisible(wrapper) ? wrapper : undefined;
 }
 
 /** Visible itself, or through what stands in for it. */
 export function isShown(element: Element): boolean {
-  return isVisible(element) || standInLabelOf(element) !== undefined || isSeeThrough(element);
+  return isVisible(element) || standInOf(element) !== undefined;
 }
 
 const HIDDEN_STYLE = { getPropertyValue: () => 'none' } as unknown as CSSStyleDeclaration;

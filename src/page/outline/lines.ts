@@ -34,7 +34,8 @@ function displayedValueOf(element: Element, role: string): string | null {
   if (is(element, 'input') && element.type === 'file')
     return [...(element.files ?? [])].map((file) => file.name).join(', ');
   if (role === 'button' || role === 'option' || role === 'link' || TOGGLE_ROLES.has(role)) return null;
-  return shownValueOf(element) ?? (role === 'combobox' ? foldSpace(renderedTextOf(element)) : null);
+  const showsItsText = role === 'combobox' && fieldKindOf(element) === undefined;
+  return showsItsText ? foldSpace(renderedTextOf(element)) : shownValueOf(element);
 }
 
 function expandedStateOf(element: Element): string | null {

@@ -1,7 +1,18 @@
 import { cut, foldSpace } from '../../core/text.ts';
+import { fieldKindOf } from '../dom/fields.ts';
 import { modalLayersOf } from '../dom/modal.ts';
 import { isShown, nameOf } from '../dom/names.ts';
-import { attribute, drawnChildrenOf, is, isElement, isText, parentOf, tagOf } from '../dom/nodes.ts';
+import {
+  attribute,
+  drawnChildrenOf,
+  is,
+  isElement,
+  isText,
+  parentOf,
+  selectAll,
+  tagOf,
+  textContentOf,
+} from '../dom/nodes.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
 import { boxOf, concealsContent, isVisible } from '../dom/visibility.ts';
@@ -43,8 +54,15 @@ export interface WalkOptions {
 
 const withoutSpace = (text: string) => text.replace(/\s+/g, '');
 
+function onlyWrapsControl(element: Element): boolean {
+  return selectAll(element, 'input, button, select, a[href]').length === 1 && !foldSpace(textContentOf(element));
+}
+
 function looksClickable(element: Element, style: CSSStyleDeclaration, context: Context): boolean {
-  if (!context.isPointer && style.cursor === 'pointer') return true;
+  if (!context.isPointer && style.cursor === 'pointer') {
+    context.isPointer = true;
+    return !onlyWrapsControl(element);
+  }
   if (!Element.prototype.hasAttributes.call(element)) return false;
   const tabIndex = Number(attribute(element, 'tabindex') ?? -1);
   return attribute(element, 'onclick') !== null || attribute(element, 'draggable') === 'true' || tabIndex >= 0;
@@ -153,7 +171,8 @@ class Walk {
       this.#flush();
       context.parent = line;
       this.#unwritten.add(line);
-      const standsAlone = CONTROL_ROLES.has(role) || PICTURES.test(role) || isFrame(element);
+      const standsAlone =
+        CONTROL_ROLES.has(role) || (role === 'group' && line.isActionable) || PICTURES.test(role) || isFrame(element);
       if (standsAlone && this.#unwritten.delete(line)) this.#write(line);
     }
     if (breaksLine || line) this.#leaveLater(element, line);
@@ -185,7 +204,7 @@ class Walk {
 
   /** The element's own line, if it gets one. Adds to `context` what that line says for the nodes inside. */
   #describe(element: Element, role: string, style: CSSStyleDeclaration, context: Context): Line | undefined {
-    if (CONTROL_ROLES.has(role)) {
+    if (CONTROL_ROLES.has(role) || (role === 'group' && fieldKindOf(element))) {
       if (!(is(element, 'input') ? isShown(element) : boxOf(element))) return undefined;
       const name = nameOf(element);
       const detail = controlDetailOf(element, role, this.#mayHaveDisabled);
@@ -208,7 +227,6 @@ class Walk {
       looksClickable(element, style, context) &&
       boxOf(element)
     ) {
-      context.isPointer = true;
       const label = name || foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
       const shownRole = TEXT_HOLDERS.test(role) || CELLS.test(role) ? role : 'clickable';
       const detail = containerDetailOf(element, role);

@@ -4,14 +4,17 @@ import type { Site } from '../site.ts';
 
 export const WIDGETS = ['react', 'prosemirror', 'lexical', 'codemirror'];
 
-/** HTML that mounts a widget's real npm build as `#editor`, holding "old". `content()` reads the widget's own model. */
+/** HTML that mounts an app built from real npm packages. An editor is `#editor`, and `content()` reads its model. */
 export async function widgetPage(site: Site, name: string) {
   const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(new URL(`${name}.ts`, import.meta.url))],
+    entryPoints: [fileURLToPath(new URL(name, import.meta.url))],
     bundle: true,
     minify: true,
     write: false,
+    outdir: 'unused',
+    jsx: 'automatic',
     conditions: ['production'],
   });
-  return `<main></main><script src="${site.file(outputFiles[0].text, 'text/javascript; charset=utf-8')}"></script>`;
+  const style = outputFiles[1] ? `<style>${outputFiles[1].text}</style>` : '';
+  return `${style}<main></main><script src="${site.file(outputFiles[0].text, 'text/javascript; charset=utf-8')}"></script>`;
 }
