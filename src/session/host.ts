@@ -1,6 +1,7 @@
 import { chooseDriver } from '../browser/choose.ts';
 import type { Driver } from '../browser/driver.ts';
 import type { Rules } from '../browser/tab.ts';
+import { Deadline } from '../core/deadline.ts';
 import type { Settings } from '../core/settings.ts';
 import { AuditLog } from './audit.ts';
 import { FileRoots } from './file-roots.ts';
@@ -9,6 +10,8 @@ import { OwnershipFile } from './ownership-file.ts';
 import { TabQueue } from './queue.ts';
 import { Secrets } from './secrets.ts';
 
+const WIND_DOWN_MS = 600;
+
 /** All that the sessions of one process share. Making one touches no browser and takes no lock. */
 export class Host {
   readonly ownership: OwnershipFile;
@@ -16,6 +19,8 @@ export class Host {
   readonly rules: Rules;
   readonly queue = new TabQueue();
   readonly health = new Health();
+  /** How to stop each piece of work that outlives its call. They get a moment before the browser is closed. */
+  readonly stoppers = new Set<() => Promise<unknown>>();
 
   constructor(
     readonly settings: Settings,
@@ -48,7 +53,8 @@ export class Host {
     return secretsFile === undefined ? undefined : 'ARC_MCP_SECRETS';
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    await new Deadline(WIND_DOWN_MS).race(Promise.allSettled([...this.stoppers].map((stop) => stop())));
     return this.driver.close();
   }
 }

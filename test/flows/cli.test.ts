@@ -78,7 +78,7 @@ describe('the run command', () => {
 
   it('shares cookies between flows where a profile is set', async () => {
     const { env, folder, write } = workspace();
-    write('1-sign-in', [open(site.page('<script>document.cookie = "user=Ada"</script>'))]);
+    write('1-sign-in', [open(site.page('<script>document.cookie = "user=Ada; max-age=600"</script>'))]);
     write('2-return', [open(site.page('<body><script>document.write(document.cookie)</script>')), sees('Ada')]);
     const { exitCode, stdout } = await runCli(['run'], { env: { ...env, ARC_MCP_PROFILE: join(folder, 'profile') } });
     assert.equal(exitCode, 0, stdout);

@@ -48,6 +48,10 @@ class Execution {
     private readonly options: RunOptions,
   ) {}
 
+  cancel(): void {
+    this.#stop.abort();
+  }
+
   async #attempt(flow: Flow): Promise<Outcome> {
     const { host, callToolIn } = this.toolbox;
     const { signal } = this.#stop;
@@ -103,7 +107,7 @@ class Execution {
     const turn = toolbox.host.driver.name === 'arc' ? arcTurn : workers;
     let saved = run.results;
     const checkIn = setInterval(() => {
-      if (store.isCancelRequested(run.runId)) this.#stop.abort();
+      if (store.isCancelRequested(run.runId)) this.cancel();
       // A failure to write progress shows when the ending is written.
       if (saved !== run.results) this.#save().catch(() => undefined);
       saved = run.results;
@@ -124,7 +128,7 @@ class Execution {
 
 /** Begins a run, which goes on whether or not anyone waits for it. A key that was used before gives that run. */
 export async function startRun(toolbox: Toolbox, plan: Plan, options: RunOptions = {}): Promise<StartedRun> {
-  const { settings, driver } = toolbox.host;
+  const { settings, driver, stoppers } = toolbox.host;
   const store = new RunStore(settings.stateDir);
   const now = new Date();
   const fresh: Run = {
@@ -143,5 +147,15 @@ export async function startRun(toolbox: Toolbox, plan: Plan, options: RunOptions
     invalid: plan.invalid.length > 0 ? plan.invalid : undefined,
   };
   const run = await store.begin(fresh);
-  return run === fresh ? { run, ended: new Execution(toolbox, store, run, options).perform(plan) } : { run };
+  if (run !== fresh) return { run };
+
+  const execution = new Execution(toolbox, store, run, options);
+  const ended = execution.perform(plan).finally(() => stoppers.delete(stop));
+  // Else its flows would fail as the browser closes, and count against their pass rate.
+  const stop = (): Promise<Run> => {
+    execution.cancel();
+    return ended;
+  };
+  stoppers.add(stop);
+  return { run, ended };
 }

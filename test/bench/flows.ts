@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { exportProject } from '../flows/playwright.ts';
+import { open, PASSWORD, serveShop, step, workspace } from '../flows/shop.ts';
+import { MAIN, serverEnv, startServer } from '../support/server.ts';
+import { startSite } from '../support/site.ts';
+
+const ITEMS = ['Tea', 'Coffee', 'Cocoa'];
+
+/** Ten steps, with the selectors that a recording gives: two pages, a form post and a fetch. */
+function checkout(url: string, number: number) {
+  const item = ITEMS[number % ITEMS.length];
+  return [
+    open(url),
+    step('fill', { selector: 'label="Email"', value: `user${number}@example.test` }),
+    step('fill', { selector: 'label="Password"', value: '{{secret:PASSWORD}}' }),
+    step('click', { selector: 'role=button[name="Sign in"]' }),
+    step('expect', { selector: 'role=heading[name="Shop"]' }),
+    step('click', { selector: `role=row[name~="${item}"] >> role=button[name="Add"]` }),
+    step('expect', { selector: 'output', text: `${item} in the cart` }),
+    step('select_option', { selector: 'label="Delivery"', option: 'Express' }),
+    step('click', { selector: 'role=button[name="Pay now"]' }),
+    step('expect', { text: 'Thank you' }),
+  ];
+}
+
+/**
+ * Times the `run` command on ten-step flows, and Playwright Test on their exports. Both are timed from the start of
+ * the process to its end, on the same Chromium, with a clean context for each flow, and must place every order.
+ */
+export async function measureFlows({ flows = 50, workers = Math.min(availableParallelism(), 4) } = {}) {
+  const { withSecrets, write } = workspace();
+  const site = await startSite();
+  const exporter = await startServer(withSecrets);
+  try {
+    const url = serveShop(site);
+    const names = Array.from({ length: flows }, (_, number) => `checkout-${number}`);
+    for (const [number, name] of names.entries()) write(name, checkout(url, number));
+    const runPlaywright = await exportProject(exporter, names);
+
+    const command = [MAIN, 'run', '--json', `--workers=${workers}`];
+    const ours = await execa(process.execPath, command, { env: serverEnv(withSecrets), extendEnv: false });
+    assert.equal(JSON.parse(ours.stdout).passed, flows);
+    const theirs = await runPlaywright({ workers, env: { PASSWORD } });
+    assert.equal(theirs.passed, flows, theirs.errors[0]);
+    assert.equal(site.requestsTo('/api/order').length, 2 * flows);
+
+    const [oursMs, playwrightMs] = [ours.durationMs, theirs.durationMs].map(Math.round);
+    return { flows, workers, oursMs, playwrightMs, ratio: Number((oursMs / playwrightMs).toFixed(2)) };
+  } finally {
+    await exporter.stop();
+    site.stop();
+  }
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const [flows, workers] = process.argv.slice(2).map(Number);
+  console.log(JSON.stringify(await measureFlows({ flows, workers })));
+}

@@ -1,0 +1,37 @@
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { findChromium } from '../../src/browser/chromium/find.ts';
+import { tempFolder } from '../support/server.ts';
+
+const MODULES = fileURLToPath(new URL('../../node_modules', import.meta.url));
+
+/** Exports the flows into a Playwright Test project that uses the same Chromium, and gives a function that runs it. */
+export async function exportProject(server, names: string[]) {
+  const folder = tempFolder();
+  symlinkSync(MODULES, join(folder, 'node_modules'));
+  const config = {
+    fullyParallel: true,
+    reporter: 'json',
+    use: { launchOptions: { executablePath: await findChromium() } },
+  };
+  writeFileSync(join(folder, 'playwright.config.js'), `module.exports = ${JSON.stringify(config)};`);
+  for (const name of names) {
+    const { fileName, code } = await server.ok('flow', { action: 'export', name });
+    writeFileSync(join(folder, fileName), code);
+  }
+
+  return async ({ workers = 1, env = {} } = {}) => {
+    const command = [join(MODULES, '@playwright/test/cli.js'), 'test', `--workers=${workers}`];
+    const { exitCode, stdout, durationMs } = await execa(process.execPath, command, {
+      cwd: folder,
+      env,
+      reject: false,
+    });
+    const report = JSON.parse(stdout);
+    const results = report.suites.flatMap(({ specs }) => specs).flatMap(({ tests }) => tests[0].results);
+    const errors = [...report.errors, ...results.flatMap((result) => result.errors)].map(({ message }) => message);
+    return { exitCode, durationMs, passed: report.stats.expected, errors };
+  };
+}
