@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { build } from 'esbuild';
+import { relative, resolve } from 'node:path';
+import { build, type Metafile, type Plugin } from 'esbuild';
+import { noticesFor } from './notices.ts';
 
 /** Code that runs outside Node. Each becomes a string that, once run, leaves its exports in `bundle`. */
 const EMBEDDED = [
@@ -11,8 +13,23 @@ const EMBEDDED = [
   { name: 'jxa-worker', entry: 'src/browser/arc/jxa/main.ts', target: 'es2019' },
 ];
 
-async function embed({ name, entry, target }: (typeof EMBEDDED)[number]): Promise<void> {
-  const { outputFiles } = await build({
+/** What every start loads. Node takes longer to find and link these hundreds of files than to run them. */
+const BUNDLED = /^(?:@modelcontextprotocol\/sdk|zod|zod-to-json-schema|async-mutex|escape-string-regexp)(?:\/|$)/;
+
+const bundleStartUp: Plugin = {
+  name: 'bundle-start-up',
+  setup({ onResolve }) {
+    onResolve({ filter: /\/ajv-provider\.js$/ }, () => ({ path: resolve('scripts/lazy-ajv.ts') }));
+    onResolve({ filter: /^[^./]/ }, ({ path, importer, kind }) => {
+      const isBundled =
+        kind === 'entry-point' || BUNDLED.test(path) || relative('.', importer).includes('node_modules');
+      return isBundled ? undefined : { external: true };
+    });
+  },
+};
+
+async function embed({ name, entry, target }: (typeof EMBEDDED)[number]): Promise<Metafile> {
+  const { outputFiles, metafile } = await build({
     entryPoints: [entry],
     bundle: true,
     minify: true,
@@ -20,18 +37,20 @@ async function embed({ name, entry, target }: (typeof EMBEDDED)[number]): Promis
     globalName: 'bundle',
     target,
     write: false,
+    metafile: true,
   });
   const source = outputFiles.map((file) => file.text).join('');
   const hash = createHash('sha256').update(source).digest('hex').slice(0, 12);
   const module = `export const source: string = ${JSON.stringify(source)};\nexport const hash = '${hash}';\n`;
   await writeFile(`src/generated/${name}.ts`, module);
+  return metafile;
 }
 
 await mkdir('src/generated', { recursive: true });
-await Promise.all(EMBEDDED.map(embed));
+const embedded = await Promise.all(EMBEDDED.map(embed));
 
 await rm('dist', { recursive: true, force: true });
-await build({
+const server = await build({
   entryPoints: ['src/main.ts'],
   outdir: 'dist',
   bundle: true,
@@ -39,5 +58,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  packages: 'external',
+  metafile: true,
+  plugins: [bundleStartUp],
 });
+await writeFile('dist/THIRD-PARTY-NOTICES.txt', await noticesFor([...embedded, server.metafile]));
