@@ -1,0 +1,33 @@
+import type { Bench, Player } from './bench.ts';
+import { ours } from './contenders/ours.ts';
+import { tablePage } from './fixtures.ts';
+import { medianMs } from './measure.ts';
+import { growth } from './report.ts';
+import { actingCases, type Case, loadingCases, readingCases } from './scaling-cases.ts';
+
+const SIZES = [1_000, 10_000];
+const MOST_GROWTH = 12;
+
+async function timeTools(bench: Bench, player: Player, rows: number) {
+  const page = { rows, url: bench.site.page(tablePage(rows)) };
+  const times = new Map<string, number>();
+  async function time({ tool, variant = '', args, prepare, check }: Case, repeats: number, warmUps: number) {
+    const trial = { prepare, act: () => player.call(tool, args), check };
+    times.set(`\`${tool}\`${variant && ` ${variant}`}, ms`, await medianMs(trial, bench.repeats(repeats), warmUps));
+  }
+  await player.visit(page.url);
+  for (const entry of [...readingCases(player, page), ...actingCases(player, page)]) await time(entry, 3, 1);
+  for (const entry of loadingCases(bench, player, page)) await time(entry, 3, 0);
+  return times;
+}
+
+export async function scaling(bench: Bench) {
+  const results = [];
+  // A server for each size, or the second would run on code that the first had warmed.
+  for (const rows of SIZES) results.push(await bench.with(ours, (player) => timeTools(bench, player, rows)));
+  const columns = SIZES.map((rows) => `${rows.toLocaleString('en')} rows`);
+  return [...results[0].keys()].map((measure) => {
+    const figures = Object.fromEntries(columns.map((column, index) => [column, results[index].get(measure)]));
+    return growth(measure, figures, MOST_GROWTH);
+  });
+}
