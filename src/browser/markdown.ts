@@ -1,8 +1,17 @@
-import { Defuddle } from 'defuddle/node';
-import { parseHTML } from 'linkedom';
+import { once } from 'node:events';
+import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { type Deadline, TIMED_OUT } from '../core/deadline.ts';
+import { ToolError } from '../core/errors.ts';
 
-/** The main content of a page as Markdown; or, for HTML that was already picked out, all of it. */
-export async function toMarkdown(html: string, url: string, isPicked: boolean): Promise<string> {
+export interface Article {
+  html: string;
+  url: string;
+  /** The HTML was picked out by a selector, so all of it is wanted and not just its main content. */
+  isPicked: boolean;
+}
+
+async function convert({ html, url, isPicked }: Article): Promise<string> {
+  const [{ Defuddle }, { parseHTML }] = await Promise.all([import('defuddle/node'), import('linkedom')]);
   const { document } = parseHTML(html);
   const keepAll = {
     contentSelector: 'body',
@@ -19,3 +28,28 @@ export async function toMarkdown(html: string, url: string, isPicked: boolean): 
   const isMissing = headline && !content.includes(`# ${headline}`) && html.includes('<h1');
   return isMissing ? `# ${headline}\n\n${content}` : content;
 }
+
+/** Reading on from an offset asks for the same conversion again. */
+let last: { key: string; markdown: string } | undefined;
+
+/** Converts in a thread that runs this same module: it can take seconds, which no other call should wait for. */
+export async function toMarkdown(article: Article, deadline: Deadline): Promise<string> {
+  const key = JSON.stringify(article);
+  if (last?.key === key) return last.markdown;
+  const worker = new Worker(new URL(import.meta.url), { workerData: article, stdout: true, stderr: true });
+  try {
+    const outcome = await deadline.race(once(worker, 'message'));
+    if (outcome === TIMED_OUT) {
+      throw new ToolError(
+        'timed_out',
+        'The page took too long to turn into Markdown. Give a selector, or read it as text.',
+      );
+    }
+    last = { key, markdown: outcome[0] };
+    return last.markdown;
+  } finally {
+    void worker.terminate();
+  }
+}
+
+if (!isMainThread) parentPort?.postMessage(await convert(workerData));

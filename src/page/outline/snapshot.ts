@@ -4,6 +4,7 @@ import { foreignFrames, isFrame } from '../dom/roots.ts';
 import { locate } from '../selectors/locate.ts';
 import { diffLines, renderDiff } from './diff.ts';
 import { type Line, render, wordingOf } from './lines.ts';
+import { rowsWithout } from './query.ts';
 import { topElementsOf, walk } from './walk.ts';
 
 const DEEPEST_INDENT = 20;
@@ -70,7 +71,7 @@ export function snapshot(request: SnapshotRequest): Outline {
     if (isWanted(line) && (!query || isMatch(line)) && counted++ >= offset) chars += wordingOf(line).length + 1;
     return false;
   };
-  const walked = walk(scoped ? [scoped.element] : topElementsOf(document), { isEnough });
+  const walked = walk(scoped ? [scoped.element] : topElementsOf(document), { isEnough, skip: rowsWithout(query) });
   const lines = (query ? withContext(walked, isMatch) : walked).filter(isWanted);
 
   const view = JSON.stringify([scope, query, interactiveOnly, depth]);

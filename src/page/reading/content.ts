@@ -12,14 +12,11 @@ import {
   renderedTextOf,
   selectAll,
   shadowOf,
-  tagOf,
 } from '../dom/nodes.ts';
 import { isFrame, readableDocumentOf, scopesIn } from '../dom/roots.ts';
 import { styleOf } from '../dom/visibility.ts';
 import type { Target } from '../protocol.ts';
 import { findAll, locate, noMatch } from '../selectors/locate.ts';
-
-const DEEPEST_COPY = 300;
 
 /** The elements with a shadow root, a slot or a frame at or below them: `innerText` does not look into those. */
 const compositeElements = memoized((top: Document) => {
@@ -33,7 +30,7 @@ const compositeElements = memoized((top: Document) => {
   return composite;
 });
 
-function childrenThroughFrames(element: Element): Node[] {
+export function childrenThroughFrames(element: Element): Node[] {
   const body = isFrame(element) ? readableDocumentOf(element)?.body : undefined;
   return body ? [body] : drawnChildrenOf(element);
 }
@@ -59,13 +56,13 @@ export function visibleTextOf(top: Element): string {
   return text.replace(/ *\n\s*/g, '\n').trim();
 }
 
-interface Selection {
+export interface Selection {
   selector?: string;
   exact?: boolean;
   firstOnly?: boolean;
 }
 
-function selected({ selector, exact, firstOnly }: Selection): { elements: Element[]; matched: number } {
+export function selected({ selector, exact, firstOnly }: Selection): { elements: Element[]; matched: number } {
   if (selector === undefined) return { elements: [document.body ?? document.documentElement], matched: 1 };
   const all = findAll(selector, exact);
   if (all.length === 0) throw noMatch(selector);
@@ -96,30 +93,4 @@ export function html(request: Partial<Target> & TextRange & { outer: boolean }):
   const found = selector === undefined ? undefined : locate({ ...request, selector });
   const markup = markupOf(found?.element ?? document.documentElement, request.outer);
   return { ...pageOfText(markup, request), matched: found?.matched ?? 1 };
-}
-
-/** A copy of what is drawn, with shadow roots and frames written out and nothing that was typed. */
-function drawnCopyOf(element: Element, owner: Document, depth = 0): Node {
-  if (depth > DEEPEST_COPY) return owner.createTextNode(renderedTextOf(element));
-  const tag = tagOf(element);
-  const copy = owner.createElement(/^(?:i?frame|body|form|slot)$|-/.test(tag) ? 'div' : tag);
-  for (const name of ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'lang', 'href', 'src']) {
-    const value = attribute(element, name);
-    const isAddress = name === 'href' || name === 'src';
-    if (value === null || (isAddress && (isFrame(element) || !URL.canParse(value, element.baseURI)))) continue;
-    copy.setAttribute(name, isAddress ? new URL(value, element.baseURI).href : value);
-  }
-  for (const child of childrenThroughFrames(element)) {
-    if (isText(child)) copy.append(child.data);
-    if (!isElement(child) || /^(?:input|script|style|svg|noscript|embed|object)$/.test(tagOf(child))) continue;
-    if (styleOf(child).display !== 'none') copy.append(drawnCopyOf(child, owner, depth + 1));
-  }
-  return copy;
-}
-
-export function articleHtml(request: Selection): { html: string; matched: number; returned: number } {
-  const { elements, matched } = selected(request);
-  const inert = document.implementation.createHTMLDocument(document.title);
-  for (const element of elements) inert.body.append(drawnCopyOf(element, inert));
-  return { html: inert.documentElement.outerHTML, matched, returned: elements.length };
 }

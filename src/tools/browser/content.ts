@@ -17,7 +17,8 @@ async function readRange<Read extends TextPage>(tab: Tab, range: TextRange, read
   const { conceal } = tab.rules;
   if (!conceal) return read(range);
   const whole = await read({ offset: 0, maxChars: Number.MAX_SAFE_INTEGER });
-  return { ...whole, ...pageOfText(conceal(whole.text), range) };
+  const page = pageOfText(conceal(whole.text), range);
+  return { ...whole, ...page, truncated: whole.truncated || page.truncated };
 }
 
 async function readMarkdown(tab: Tab, request: { selector?: string; offset: number; maxChars: number }) {
@@ -25,9 +26,11 @@ async function readMarkdown(tab: Tab, request: { selector?: string; offset: numb
     find(tab, 'articleHtml', request, { patienceMs: 15_000 }),
     import('../../browser/markdown.ts'),
   ]);
-  const { html, ...counts } = value;
-  const markdown = await toMarkdown(html, envelope.page.url, request.selector !== undefined);
-  return { ...pageOfText(markdown, request), ...counts };
+  const { html, isWhole, ...counts } = value;
+  const article = { html, url: envelope.page.url, isPicked: request.selector !== undefined };
+  const page = { ...pageOfText(await toMarkdown(article, tab.deadline), request), ...counts };
+  const note = 'The page is too large for Markdown, so this is of its first part. Give a selector, or read it as text.';
+  return isWhole ? page : { ...page, truncated: true, note };
 }
 
 const getPageContent = defineTabTool({
@@ -50,7 +53,7 @@ const getPageContent = defineTabTool({
         ? readMarkdown(tab, { ...request, ...part })
         : (await find(tab, 'text', { ...request, ...part })).value,
     );
-    return { ...read, note: cutNote(read) };
+    return { ...read, note: joinNotes(cutNote(read), 'note' in read && read.note) };
   },
 });
 

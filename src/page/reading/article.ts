@@ -1,0 +1,41 @@
+import { attribute, isElement, isText, renderedTextOf, tagOf } from '../dom/nodes.ts';
+import { isFrame } from '../dom/roots.ts';
+import { styleOf } from '../dom/visibility.ts';
+import { childrenThroughFrames, type Selection, selected } from './content.ts';
+
+const DEEPEST_COPY = 100;
+/** Converting takes about a second for every 5,000. */
+const MOST_ELEMENTS = 15_000;
+const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'lang', 'href', 'src'];
+const LEFT_OUT = /^(?:input|script|style|svg|noscript|embed|object)$/;
+
+/** A copy of what is drawn, with shadow roots and frames written out and nothing that was typed. */
+function drawnCopyOf(element: Element, owner: Document, budget: { left: number }, depth = 0): Node {
+  if (depth > DEEPEST_COPY) return owner.createTextNode(renderedTextOf(element));
+  const tag = tagOf(element);
+  const copy = owner.createElement(/^(?:i?frame|body|form|slot)$|[^a-z\d]/.test(tag) ? 'div' : tag);
+  for (const name of KEPT_ATTRIBUTES) {
+    const value = attribute(element, name);
+    const isAddress = name === 'href' || name === 'src';
+    if (value === null || (isAddress && (isFrame(element) || !URL.canParse(value, element.baseURI)))) continue;
+    copy.setAttribute(name, isAddress ? new URL(value, element.baseURI).href : value);
+  }
+  for (const child of childrenThroughFrames(element)) {
+    if (isText(child)) copy.append(child.data);
+    if (!isElement(child) || LEFT_OUT.test(tagOf(child)) || styleOf(child).display === 'none') continue;
+    if (--budget.left < 0) break;
+    copy.append(drawnCopyOf(child, owner, budget, depth + 1));
+  }
+  return copy;
+}
+
+export function articleHtml(request: Selection) {
+  const { elements, matched } = selected(request);
+  const inert = document.implementation.createHTMLDocument(document.title);
+  const budget = { left: MOST_ELEMENTS };
+  for (const element of elements) {
+    if (--budget.left >= 0) inert.body.append(drawnCopyOf(element, inert, budget));
+  }
+  const returned = inert.body.childNodes.length;
+  return { html: inert.documentElement.outerHTML, isWhole: budget.left >= 0, matched, returned };
+}
