@@ -43,11 +43,17 @@ export class Bench {
   }
 
   /** Starts a server in a home folder of its own, as far as the reply to `tools/list`. */
-  async spawn(contender: Contender) {
+  async spawn(contender: Contender, moreArgs: string[] = []) {
     const folder = tempFolder();
     const { command, args, env: settings } = contender.command(await writeLauncher(folder, this.#chromium), folder);
     const env = { ...getDefaultEnvironment(), HOME: folder, TMPDIR: tmpdir(), ...settings };
-    const transport = new StdioClientTransport({ command, args, env, cwd: folder, stderr: 'ignore' });
+    const transport = new StdioClientTransport({
+      command,
+      args: [...args, ...moreArgs],
+      env,
+      cwd: folder,
+      stderr: 'ignore',
+    });
     const client = new Client({ name: 'bench', version: '0' });
     const start = performance.now();
     await client.connect(transport);
@@ -68,7 +74,7 @@ export class Bench {
 
   /** Does the work with a new server and its browser, and then ends both. */
   async with<Result>(contender: Contender, work: (player: Player) => Promise<Result>) {
-    const server = await this.spawn(contender);
+    const server = await this.spawn(contender, contender.jobArgs);
     let witness: Witness;
     async function visit(url: string) {
       await server.jobs.navigate(url);

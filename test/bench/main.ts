@@ -11,9 +11,10 @@ import { chromeDevTools } from './contenders/chrome-devtools.ts';
 import { ours } from './contenders/ours.ts';
 import { playwright } from './contenders/playwright.ts';
 import { endurance } from './endurance.ts';
+import { measureFlows } from './flows.ts';
 import { pages } from './pages.ts';
 import { installPeers, PEER_PACKAGES } from './peers.ts';
-import { markdownTable, type Row } from './report.ts';
+import { againstPeers, markdownTable, OURS, type Row } from './report.ts';
 import { scaling } from './scaling.ts';
 import { signIn } from './sign-in.ts';
 import { simulation } from './simulation.ts';
@@ -21,6 +22,12 @@ import { startUp } from './start-up.ts';
 import { table } from './table.ts';
 
 const ON_CHROMIUM = 'On Chromium';
+
+async function flows() {
+  const { flows, workers, oursMs, playwrightMs } = await measureFlows();
+  const figures = { [OURS]: oursMs, 'Playwright Test': playwrightMs };
+  return [againstPeers(`${flows} flows of ten steps on ${workers} workers, ms`, figures, 0.5, 'Playwright Test')];
+}
 
 /** Sections with the same heading share a table. */
 const SECTIONS: Record<string, { heading: string; run(bench: Bench): Promise<Row[]> }> = {
@@ -31,6 +38,7 @@ const SECTIONS: Record<string, { heading: string; run(bench: Bench): Promise<Row
   'start-up': { heading: ON_CHROMIUM, run: startUp },
   scaling: { heading: 'Ten times the rows', run: scaling },
   endurance: { heading: '5,000 calls in a row', run: endurance },
+  flows: { heading: 'Saved flows and their exports', run: flows },
   simulation: { heading: 'A simulation of Arc: the stand-in at 75 ms a spawn and 10 ms an event', run: simulation },
 };
 const NAMES = Object.keys(SECTIONS);
@@ -74,7 +82,8 @@ const bench = new Bench({ site, chromium, contenders, pagesFolder, repeats });
 
 const tables = new Map<string, Row[]>();
 const failures: string[] = [];
-for (const name of only ?? NAMES.filter((name) => name !== 'pages' || pagesFolder)) {
+const canRun = (name: string) => (name !== 'pages' || pagesFolder) && (name !== 'flows' || peers);
+for (const name of only ?? NAMES.filter(canRun)) {
   const { heading, run } = SECTIONS[name];
   console.error(`${name}, at ${Math.round(process.uptime())} s`);
   try {

@@ -13,7 +13,9 @@ async function timeTools(bench: Bench, player: Player, rows: number) {
   const times = new Map<string, number>();
   async function time({ tool, variant = '', args, prepare, check }: Case, repeats: number, warmUps: number) {
     const trial = { prepare, act: () => player.call(tool, args), check };
-    times.set(`\`${tool}\`${variant && ` ${variant}`}, ms`, await medianMs(trial, bench.repeats(repeats), warmUps));
+    const measure = `\`${tool}\`${variant && ` ${variant}`}, ms`;
+    times.set(measure, await medianMs(trial, bench.repeats(repeats), warmUps));
+    console.error(`  ${rows} rows, ${measure}: ${times.get(measure).toFixed(1)}`);
   }
   await player.visit(page.url);
   for (const entry of [...readingCases(player, page), ...actingCases(player, page)]) await time(entry, 3, 1);

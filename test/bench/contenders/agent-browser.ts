@@ -16,7 +16,7 @@ export const agentBrowser: Contender = {
   name: 'agent-browser',
   command: (chromium, folder) => ({
     command: nativeProgram(),
-    args: ['mcp', '--tools', 'core,debug'],
+    args: ['mcp'],
     env: {
       AGENT_BROWSER_NO_VERSION_CHECK: '1',
       AGENT_BROWSER_EXECUTABLE_PATH: chromium,
@@ -26,6 +26,7 @@ export const agentBrowser: Contender = {
       AGENT_BROWSER_IDLE_TIMEOUT_MS: '60000',
     },
   }),
+  jobArgs: ['--tools', 'core,debug'],
   jobs(call) {
     const run = (command: string, args = {}) => call(`agent_browser_${command}`, args);
     const batch = (...commands: string[][]) => run('batch', { commands, bail: true });

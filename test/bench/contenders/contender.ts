@@ -27,6 +27,8 @@ export interface Contender {
   name: string;
   /** `chromium` is the executable to launch, and `folder` is the place for any files. */
   command(chromium: string, folder: string): { command: string; args: string[]; env?: Record<string, string> };
+  /** Arguments that turn on tools which the jobs use. Start-up is measured without them. */
+  jobArgs?: string[];
   jobs(call: Call): Jobs;
 }
 
