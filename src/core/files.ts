@@ -1,5 +1,5 @@
-import { mkdir, readFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { messageOf, ToolError } from './errors.ts';
 
 /** Every process that shares a lock must agree on this. */
@@ -50,8 +50,6 @@ export async function writeAtomically(path: string, content: string | Uint8Array
 }
 
 export interface Lock {
-  /** False once this process has been paused for so long that another may have taken the lock over. */
-  isHeld(): boolean;
   release(): Promise<void>;
 }
 
@@ -75,7 +73,6 @@ export async function acquireLock(path: string): Promise<Lock> {
   }, 250).unref();
 
   return {
-    isHeld: () => !compromised && !wasPaused(),
     async release() {
       clearInterval(heartbeat);
       // Unlocking does not check the owner, so after a pause the library's overdue check must run first.
@@ -83,4 +80,36 @@ export async function acquireLock(path: string): Promise<Lock> {
       if (!compromised) await unlock().catch(() => undefined);
     },
   };
+}
+
+/**
+ * A lock is taken from a holder that has been paused, which must not then put outdated content in place. So each
+ * writer starts a draft and removes all others before it reads: one that has been overtaken finds its draft gone.
+ */
+async function tryRewrite(path: string, rewrite: () => Promise<string>): Promise<boolean> {
+  const folder = dirname(path);
+  const prefix = `${basename(path)}.draft-`;
+  const ownName = `${prefix}${crypto.randomUUID()}`;
+  const draft = await open(join(folder, ownName), 'wx', 0o600);
+  try {
+    for (const name of await readdir(folder)) {
+      if (name.startsWith(prefix) && name !== ownName) await rm(join(folder, name), { force: true });
+    }
+    await draft.writeFile(await rewrite());
+    await rename(join(folder, ownName), path);
+    return true;
+  } catch (error) {
+    if (isMissingFile(error)) return false;
+    throw error;
+  } finally {
+    await draft.close();
+  }
+}
+
+/** Replaces a file that processes share, losing no change of any. `rewrite` reads the file, and may be run again. */
+export async function rewriteShared(path: string, rewrite: () => Promise<string>): Promise<void> {
+  for (let isWritten = false; !isWritten; ) {
+    const lock = await acquireLock(path);
+    isWritten = await tryRewrite(path, rewrite).finally(lock.release);
+  }
 }

@@ -1,9 +1,9 @@
-import { rename } from 'node:fs/promises';
+import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Mutex } from 'async-mutex';
 import { z } from 'zod/v3';
 import { messageOf } from '../core/errors.ts';
-import { acquireLock, readTextIfPresent, writeAtomically } from '../core/files.ts';
+import { readTextIfPresent, rewriteShared } from '../core/files.ts';
 import { isRunning, isSameProcess } from '../core/processes.ts';
 import type { Settings } from '../core/settings.ts';
 
@@ -58,31 +58,22 @@ export class OwnershipFile {
     return FILE.safeParse(content).data?.sessions;
   }
 
-  /** False if the lock was lost before the write, which must then start again. */
-  async #tryUpdate(change: (sessions: Sessions) => void): Promise<boolean> {
-    const lock = await acquireLock(this.path);
-    try {
-      const stored = await this.#read();
-      const sessions = stored ?? {};
-      change(sessions);
-      for (const [id, { owned, pid, updatedAt, hasEnded }] of Object.entries(sessions)) {
-        const isForgotten = (hasEnded || !isRunning(pid)) && Date.now() - Date.parse(updatedAt) > KEEP_DEAD_MS;
-        if (owned.length === 0 || isForgotten) delete sessions[id];
-      }
-      if (!lock.isHeld()) return false;
-      if (!stored) await rename(this.path, `${this.path}.damaged-${Date.now()}`);
-      await writeAtomically(this.path, `${JSON.stringify({ version: VERSION, sessions }, null, 2)}\n`);
-      return lock.isHeld();
-    } finally {
-      await lock.release();
+  async #changed(change: (sessions: Sessions) => void): Promise<string> {
+    const stored = await this.#read();
+    if (!stored) await copyFile(this.path, `${this.path}.damaged-${Date.now()}`);
+    const sessions = stored ?? {};
+    change(sessions);
+    for (const [id, { owned, pid, updatedAt, hasEnded }] of Object.entries(sessions)) {
+      const isForgotten = (hasEnded || !isRunning(pid)) && Date.now() - Date.parse(updatedAt) > KEEP_DEAD_MS;
+      if (owned.length === 0 || isForgotten) delete sessions[id];
     }
+    return `${JSON.stringify({ version: VERSION, sessions }, null, 2)}\n`;
   }
 
   update(change: (sessions: Sessions) => void): Promise<void> {
     return this.#turns.runExclusive(async () => {
       try {
-        let isWritten = false;
-        while (!isWritten) isWritten = await this.#tryUpdate(change);
+        await rewriteShared(this.path, () => this.#changed(change));
         this.problem = undefined;
       } catch (error) {
         this.problem = `${this.path} could not be written (${messageOf(error)}), so later sessions will not know of this one's tabs. Check ARC_MCP_STATE_DIR.`;
