@@ -54,7 +54,8 @@ export function reaches(hit: Element, element: Element): boolean {
 }
 
 function spotsOn(element: Element): Point[] {
-  const lines = styleOf(element).display === 'inline' ? [...element.getClientRects()].slice(0, 3) : [];
+  const lines =
+    styleOf(element).display === 'inline' ? [...Element.prototype.getClientRects.call(element)].slice(0, 3) : [];
   const boxes = lines.length > 1 ? lines : [boxOf(element) ?? []].flat();
   return boxes.flatMap((box) => {
     const { left, top, right, bottom } = inTopViewport(element, box);

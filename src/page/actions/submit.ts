@@ -40,7 +40,8 @@ export function* submit(action: Action, field: Element, filled: object): Steps<b
   const keyEvents: Event[] = [];
   for (const type of ['keydown', 'keypress'] as const) activity.on(type, (event) => keyEvents.push(event));
   // A submit event does not leave its shadow root.
-  form?.addEventListener('submit', (event) => submissions.push(event), { signal: activity.signal });
+  const noteSubmission = (event: Event) => submissions.push(event as SubmitEvent);
+  if (form) EventTarget.prototype.addEventListener.call(form, 'submit', noteSubmission, { signal: activity.signal });
   const changedBefore = activity.changeCount;
 
   action.soFar = { ...filled, submitted: true };

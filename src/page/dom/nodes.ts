@@ -54,6 +54,11 @@ export function matches(element: Element, selector: string): boolean {
   return Reflect.apply(Element.prototype.matches, element, [selector]);
 }
 
+/** False if the page cancelled the event. */
+export function fire(target: EventTarget, event: Event): boolean {
+  return EventTarget.prototype.dispatchEvent.call(target, event);
+}
+
 export function rectOf(element: Element): DOMRect {
   return Element.prototype.getBoundingClientRect.call(element);
 }

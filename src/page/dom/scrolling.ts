@@ -1,5 +1,5 @@
 import { modalLayersOf } from './modal.ts';
-import { documentOf, findUp, rectOf, selectAll } from './nodes.ts';
+import { documentOf, findUp, fire, rectOf, selectAll } from './nodes.ts';
 import { scopesIn } from './roots.ts';
 import { isVisible, scrollsAlong, styleOf } from './visibility.ts';
 
@@ -40,7 +40,7 @@ export function mainPane(): Element {
 export function announceScroll(pane: Element): void {
   if (!document.hidden) return;
   const isRoot = isRootPane(pane);
-  (isRoot ? documentOf(pane) : pane).dispatchEvent(new Event('scroll', { bubbles: isRoot }));
+  fire(isRoot ? documentOf(pane) : pane, new Event('scroll', { bubbles: isRoot }));
 }
 
 export function scrollPane(pane: Element, top: number): void {

@@ -1,5 +1,5 @@
 import { elementAt } from '../dom/geometry.ts';
-import { closest, is, viewOf } from '../dom/nodes.ts';
+import { closest, fire, is, viewOf } from '../dom/nodes.ts';
 import type { Point } from '../protocol.ts';
 import { fireMouse, mouseInit, moveOnto, press } from './mouse.ts';
 
@@ -10,7 +10,7 @@ function* dragAndDrop(source: Element, at: Point, path: Point[]): Generator<void
   const { DataTransfer, DragEvent } = viewOf(source);
   const dataTransfer = new DataTransfer();
   const fireDrag = (target: Element, type: string, point: Point) =>
-    target.dispatchEvent(new DragEvent(type, { ...mouseInit(target, point), dataTransfer }));
+    fire(target, new DragEvent(type, { ...mouseInit(target, point), dataTransfer }));
   if (!fireDrag(source, 'dragstart', at)) return false;
 
   let over: Element | undefined;

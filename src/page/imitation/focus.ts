@@ -1,5 +1,15 @@
 import { isBehindModal } from '../dom/modal.ts';
-import { attribute, documentOf, drawnChildrenOf, findUp, isElement, isHtml, matches, viewOf } from '../dom/nodes.ts';
+import {
+  attribute,
+  documentOf,
+  drawnChildrenOf,
+  findUp,
+  fire,
+  isElement,
+  isHtml,
+  matches,
+  viewOf,
+} from '../dom/nodes.ts';
 import { focusedElement, isFrame, readableDocumentOf } from '../dom/roots.ts';
 import { styleOf } from '../dom/visibility.ts';
 
@@ -12,8 +22,8 @@ export function focusableAround(element: Element): Element | undefined {
 
 function announce(element: Element, types: [string, string], relatedTarget: Element): void {
   const { FocusEvent } = viewOf(element);
-  element.dispatchEvent(new FocusEvent(types[0], { composed: true, relatedTarget }));
-  element.dispatchEvent(new FocusEvent(types[1], { composed: true, bubbles: true, relatedTarget }));
+  fire(element, new FocusEvent(types[0], { composed: true, relatedTarget }));
+  fire(element, new FocusEvent(types[1], { composed: true, bubbles: true, relatedTarget }));
 }
 
 /** Moves the focus, or with no element drops it. A tab without the keyboard fires no focus events, so we do. */
@@ -48,7 +58,7 @@ export function nextTabStop(from: Element, isBackwards: boolean): Element | unde
     matches(element, FOCUSABLE) &&
     orderOf(element) >= 0 &&
     !matches(element, ':disabled, [inert], [inert] *') &&
-    element.checkVisibility() &&
+    Element.prototype.checkVisibility.call(element) &&
     styleOf(element).visibility === 'visible' &&
     !isBehindModal(element);
   const rankOf = (element: Element) => (orderOf(element) > 0 ? orderOf(element) : Number.MAX_SAFE_INTEGER);

@@ -1,5 +1,5 @@
 import type { Key } from '../../core/keys.ts';
-import { viewOf } from '../dom/nodes.ts';
+import { fire, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
 import { afterKeyDown, afterKeyPress, afterKeyUp } from './key-effects.ts';
 
@@ -20,7 +20,7 @@ export function fireKey(element: Element, type: string, { key, code, keyCode, te
     cancelable: true,
     composed: true,
   });
-  return element.dispatchEvent(event);
+  return fire(element, event);
 }
 
 /** One press on whatever has the focus, with the key's default effect unless the page cancels it. */

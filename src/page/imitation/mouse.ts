@@ -1,5 +1,5 @@
 import { elementAt, originOfView } from '../dom/geometry.ts';
-import { contains, isLive, lineageOf, viewOf } from '../dom/nodes.ts';
+import { contains, fire, isLive, lineageOf, viewOf } from '../dom/nodes.ts';
 import type { MouseButton, Point } from '../protocol.ts';
 import { focus, focusableAround } from './focus.ts';
 
@@ -21,9 +21,7 @@ export function fireMouse(element: Element, type: string, at: Point, more: Mouse
   const isPointer = /^pointer|^(?:aux)?click$|^contextmenu$/.test(type);
   // A pointer with no size or pressure is taken for a screen reader's.
   const pointer = { pointerId: 1, pointerType: 'mouse', isPrimary: true, pressure: init.buttons ? 0.5 : 0 };
-  return element.dispatchEvent(
-    isPointer ? new PointerEvent(type, { ...init, ...pointer }) : new MouseEvent(type, init),
-  );
+  return fire(element, isPointer ? new PointerEvent(type, { ...init, ...pointer }) : new MouseEvent(type, init));
 }
 
 let hovered: Element | undefined;

@@ -7,6 +7,8 @@ export interface Readiness {
   /** Differs for every history entry, also for two that share a document and a URL. */
   entry: string;
   historyLength: number;
+  /** When the navigation to this document began, by the clock as it stands now. */
+  bornAt: number;
   status?: number;
   /** Set on the browser's own error page. */
   failure?: { url: string; reason: string };
@@ -28,6 +30,7 @@ export function readiness(): Readiness {
     ready: document.readyState,
     entry: `${documentId} ${navigation.currentEntry?.id ?? location.href}`,
     historyLength: history.length,
+    bornAt: Date.now() - performance.now(),
     status,
     failure: hasFailed ? { url: timing?.name ?? '', reason: reason || 'the browser showed its error page' } : undefined,
   };
