@@ -11,6 +11,8 @@ import type { Tab } from './tab.ts';
 
 const LONGEST_SETTLE_MS = 1_000;
 const LONGEST_SETTLE_PAUSE_MS = 20;
+/** A page needs time to lay out a long value. */
+const LONG_INPUT = { chars: 100_000, patienceMs: 20_000 };
 
 export type ActionName = keyof Actions;
 export type ActionArgs<Name extends ActionName> = Parameters<Actions[Name]>[1];
@@ -48,6 +50,7 @@ export class ActionRun {
   #known: Pick<Underway, 'soFar' | 'trusted'> = { trusted: false };
   #isSettled = true;
   #settlePolls = 0;
+  #patienceMs: number | undefined;
 
   constructor(private readonly tab: Tab) {
     this.frame = tab.top;
@@ -67,8 +70,10 @@ export class ActionRun {
       timeoutMs: Math.max(timing.timeoutMs, 100),
       isNative: tab.link.devtools !== undefined,
     };
+    if (JSON.stringify(args).length > LONG_INPUT.chars) this.#patienceMs = LONG_INPUT.patienceMs;
+    const sending = { changesPage: true, patienceMs: this.#patienceMs };
     for (;;) {
-      const found = await search(tab.top, 'begin', { id: this.id, name, args, options }, { changesPage: true }, isMiss);
+      const found = await search(tab.top, 'begin', { id: this.id, name, args, options }, sending, isMiss);
       const { value, failure } = found.envelope;
       if (failure) throw missIn(found, failure);
       this.frame = found.frame;
@@ -83,15 +88,20 @@ export class ActionRun {
     const { frame, tab } = this;
     const known = { soFar: progress.soFar, trusted: progress.trusted };
     if (progress.kind === 'gesture' && frame.devtools) {
-      const send = await prepareGesture(frame, frame.devtools, progress.gesture);
+      const { send, sending } = await prepareGesture(frame, frame.devtools, progress.gesture);
       this.#known = known;
-      await send().catch((error: unknown) => {
+      try {
+        await send();
+      } catch (error) {
         if (!hasCode(error, 'tab_loading')) throw error;
         throw new ToolError(
           'outcome_unknown',
           'The page began to navigate, so the action was not finished. Look at it again.',
         );
-      });
+      } finally {
+        // What the page offered to report holds only for the whole gesture.
+        if (sending.hasStepsLeft) this.#known = { trusted: known.trusted };
+      }
       return;
     }
     this.#known = known;
@@ -105,8 +115,8 @@ export class ActionRun {
 
   /** Gives nothing if the tab is still loading when the time for settling is up. */
   async #resume(abandons?: boolean): Promise<Progress | undefined> {
-    const ask = () =>
-      this.frame.call('resume', { id: this.id, abandons }, { isImpatient: true }).catch(tolerate('tab_loading'));
+    const options = { isImpatient: true, patienceMs: this.#patienceMs };
+    const ask = () => this.frame.call('resume', { id: this.id, abandons }, options).catch(tolerate('tab_loading'));
     return this.tab.deadline.within(this.#isSettled ? LONGEST_SETTLE_MS : 0).poll(ask, this.tab.nextEvent);
   }
 
@@ -170,16 +180,22 @@ export class ActionRun {
   }
 
   async perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<Ending> {
-    const first = await this.#begin(name, args, timing);
+    const { devtools } = this.tab.link;
+    const dialogBefore = devtools?.state.dialog;
+    const first = await this.#begin(name, args, timing).catch((error: unknown) => {
+      const hasOpenedDialog = devtools && hasCode(error, 'dialog_open') && !dialogBefore;
+      if (hasOpenedDialog) devtools.interruption = { id: this.id, before: this.before };
+      throw error;
+    });
     try {
       return await this.#follow(first);
     } catch (error) {
-      const { devtools } = this.tab.link;
       if (hasCode(error, 'dialog_open') && devtools) {
         devtools.interruption = { id: this.id, before: this.before };
         return this.#cutShort('dialog', { dialog: devtools.state.dialog, settled: false });
       }
-      if (hasCode(error, 'tab_not_found') && this.#known.soFar) return this.#cutShort('closing');
+      const hasClosed = hasCode(error, 'tab_not_found') || devtools?.obstacle()?.code === 'tab_not_found';
+      if (hasClosed && this.#known.soFar) return this.#cutShort('closing');
       if (hasCode(error, 'stale_ref') && error.details.isFrameGone) return this.#cutShort('navigation');
       if (!hasCode(error, 'tab_unresponsive', 'browser_unavailable', 'permission_denied', 'tab_not_found')) throw error;
       const cause = devtools ? '' : ' A dialog is the likely cause.';

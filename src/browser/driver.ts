@@ -86,6 +86,8 @@ export interface Script {
 /** The way into one tab: Apple Events or a DevTools session. */
 export interface TabLink {
   readonly devtools?: DevToolsTab;
+  /** The tab has not been answering scripts: it may be asleep, and its page most likely lacks the library. */
+  readonly isUntried?: boolean;
   /**
    * Runs a script in the isolated world, and gives nothing if it gave no string. It does not wait for a load:
    * `tab_loading` means that nothing was sent. With no answer, a read is `tab_unresponsive` and a change is

@@ -74,7 +74,8 @@ export class Frame {
   }
 
   async #exchangeNow(command: CommandName, args: unknown, options: CallOptions): Promise<Envelope> {
-    let answer = await this.#send(command, args, options);
+    const installs = options.installs || this.tab.link.isUntried;
+    let answer = await this.#send(command, args, { ...options, installs });
     if (answer === MISSING) answer = await this.#send(command, args, { ...options, installs: true });
     if (!answer?.startsWith('{')) {
       const advice = this.devtools

@@ -1,6 +1,6 @@
 import type { Gesture, Point } from '../page/protocol.ts';
 import type { DevToolsFrame } from './devtools/frame.ts';
-import { sendInput } from './devtools/input.ts';
+import { type Sending, sendInput } from './devtools/input.ts';
 import { USUAL_PATIENCE_MS } from './devtools/protocol.ts';
 import type { Frame } from './frame.ts';
 
@@ -32,21 +32,28 @@ function patienceFor(gesture: Gesture): number {
   return USUAL_PATIENCE_MS + (gesture.kind === 'insert' ? gesture.text.length / 25 : 0);
 }
 
-/** Makes ready to send a gesture that the page asked for. Until the returned function is called, nothing is sent. */
-export async function prepareGesture(
-  frame: Frame,
-  devtools: DevToolsFrame,
-  asked: Gesture,
-): Promise<() => Promise<void>> {
+/** Makes ready to send a gesture that the page asked for. Until `send` is called, nothing is sent. */
+export async function prepareGesture(frame: Frame, devtools: DevToolsFrame, asked: Gesture) {
   const gesture = await placed(frame, asked);
+  const { tab } = devtools;
   const { session } = devtools.worlds;
-  const send = async () => {
-    if (gesture.kind !== 'files') return sendInput('at' in gesture ? session : devtools.tab.session, gesture);
+  const { commits } = tab.state;
+  let isOver = false;
+  const sending: Sending = { isWanted: () => !isOver && tab.state.commits === commits, hasStepsLeft: false };
+  const dispatch = async () => {
+    if (gesture.kind !== 'files') return sendInput('at' in gesture ? session : tab.session, gesture, sending);
     const files = gesture.files.map((file) => file.path);
     const give = (objectId: string) => session.send('DOM.setFileInputFiles', { objectId, files });
     await devtools.withElement(await frame.expressionFor('uploadInput()'), give);
   };
-  const obstacle = devtools.tab.obstacle();
+  const send = async () => {
+    try {
+      await tab.ask(dispatch, frame.tab.deadline, { changesPage: true, patienceMs: patienceFor(gesture) });
+    } finally {
+      isOver = true;
+    }
+  };
+  const obstacle = tab.obstacle();
   if (obstacle) throw obstacle;
-  return () => devtools.tab.ask(send, frame.tab.deadline, { changesPage: true, patienceMs: patienceFor(gesture) });
+  return { send, sending };
 }

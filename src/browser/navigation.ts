@@ -1,7 +1,8 @@
 import type { Deadline } from '../core/deadline.ts';
-import { ToolError, tolerate } from '../core/errors.ts';
+import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import type { PageState } from '../page/protocol.ts';
 import type { Readiness } from '../page/reading/identity.ts';
+import { Departure } from './departure.ts';
 import type { Dialog } from './devtools/lifecycle.ts';
 import { type CallOptions, valueIn } from './frame.ts';
 import type { Tab } from './tab.ts';
@@ -23,14 +24,25 @@ export interface Arrival {
   outcome: 'arrived' | 'stayed' | 'pending';
   now?: Glance;
   dialog?: Dialog;
+  /** Why a tab that is not loading could not be seen. */
+  silence?: string;
+}
+
+export interface Journey {
+  /** A new tab has none, and whatever it shows is its destination. */
+  from?: Departure;
+  url?: string;
+  isInHistory?: boolean;
+}
+
+async function ask(tab: Tab, options: CallOptions): Promise<Glance> {
+  const envelope = await tab.top.exchange('readiness', undefined, { isImpatient: true, ...options });
+  return { ...valueIn(envelope), ...envelope.page };
 }
 
 /** Where the tab is, or nothing if it cannot say just now. */
-export async function glance(tab: Tab, options: CallOptions = {}): Promise<Glance | undefined> {
-  const envelope = await tab.top
-    .exchange('readiness', undefined, { isImpatient: true, ...options })
-    .catch(tolerate('tab_loading', 'tab_unresponsive'));
-  return envelope && { ...valueIn(envelope), ...envelope.page };
+export function glance(tab: Tab, options: CallOptions = {}): Promise<Glance | undefined> {
+  return ask(tab, options).catch(tolerate('tab_loading', 'tab_unresponsive'));
 }
 
 /** Gives Arc the moment that it needs to show a navigation as loading. */
@@ -39,28 +51,53 @@ export async function awaitStart(tab: Tab, wait: Deadline): Promise<void> {
   await wait.within(ARC_START_MS).poll(hasStarted, tab.nextEvent);
 }
 
-/** Follows a navigation that has been asked for, until the tab is at another history entry than `before`. */
-export async function awaitArrival(tab: Tab, before: Readiness | undefined, load: LoadWait): Promise<Arrival> {
+/** A page adds history entries of its own, which prove nothing where a new document is due. */
+function hasReached({ from, url, isInHistory }: Journey, now: Glance | undefined): boolean {
+  if (!now || !from) return now !== undefined;
+  return isInHistory || (url === now.url && url.includes('#')) ? from.isNewEntry(now) : from.isNewDocument(now);
+}
+
+function heldBy(dialog: Dialog, { from }: Journey): Arrival {
+  if (from?.hasCommitted) return { outcome: 'arrived', dialog };
+  if (dialog.type !== 'beforeunload') return { outcome: 'pending', dialog };
+  const message = 'The tab has not moved: its page asks whether to leave. Call handle_dialog, where accept goes on.';
+  throw new ToolError('dialog_open', message, { dialog });
+}
+
+/** All that can be known of a tab that runs no scripts is the address that the browser gives for it. */
+async function unseen(tab: Tab, { from, url }: Journey, silence: string): Promise<Arrival> {
+  if (!from || (await tab.info()).url === url) return { outcome: 'pending', silence };
+  throw new ToolError('outcome_unknown', `The request was sent, but what came of it could not be seen. ${silence}`);
+}
+
+/** Follows a navigation that has been asked for, until the tab is seen to have made it. */
+export async function awaitArrival(tab: Tab, journey: Journey, load: LoadWait): Promise<Arrival> {
   const { devtools } = tab.link;
   const wait = tab.deadline.within(load.timeoutMs);
-  const commitsBefore = devtools?.state.commits ?? 0;
   tab.noteLeaving();
   if (!devtools) await awaitStart(tab, wait);
 
   let stillSinceMs = wait.elapsedMs;
   let now: Glance | undefined;
-  const hasMoved = () => now !== undefined && now.entry !== before?.entry;
+  const hasMoved = () => hasReached(journey, now);
   const look = async (): Promise<Arrival | undefined> => {
     if (devtools?.state.hasCrashed && !devtools.state.isLoading) throw devtools.obstacle();
     const dialog = devtools?.state.dialog;
-    if (dialog) return { outcome: devtools.state.commits > commitsBefore ? 'arrived' : 'pending', dialog };
+    if (dialog) return heldBy(dialog, journey);
     const isLoading = await tab.isLoading();
     if (isLoading) stillSinceMs = wait.elapsedMs;
     const settlesForLess = !load.untilLoaded || wait.expired;
     if (isLoading && !devtools) return settlesForLess ? { outcome: 'pending' } : undefined;
-    if (isLoading && !(settlesForLess && devtools && devtools.state.commits > commitsBefore)) return undefined;
+    if (isLoading && !(settlesForLess && journey.from?.hasCommitted)) return undefined;
 
-    now = await glance(tab, { installs: !hasMoved() }).catch(tolerate('dialog_open'));
+    try {
+      now = await ask(tab, { installs: !hasMoved() });
+    } catch (error) {
+      if (!devtools && hasCode(error, 'tab_unresponsive') && !(await tab.isLoading())) {
+        return unseen(tab, journey, error.message);
+      }
+      now = tolerate('tab_loading', 'tab_unresponsive', 'dialog_open')(error);
+    }
     if (hasMoved()) return now?.ready === 'complete' || settlesForLess ? { outcome: 'arrived', now } : undefined;
     const isStill = devtools ? !devtools.state.isLoading : wait.elapsedMs - stillSinceMs > ARC_STILL_MS;
     return now && isStill && !isLoading ? { outcome: 'stayed', now } : undefined;
@@ -81,12 +118,17 @@ export function navigationFailure(url: string, reason: string): ToolError {
 }
 
 /** Moves through the history. */
-export async function traverse(tab: Tab, known: Glance | undefined, delta: number, load: LoadWait): Promise<Arrival> {
+export async function traverse(tab: Tab, from: Departure, delta: number, load: LoadWait): Promise<Arrival> {
   const { devtools } = tab.link;
-  if (devtools) return (await devtools.traverse(delta)) ? awaitArrival(tab, known, load) : { outcome: 'stayed' };
+  if (devtools) {
+    const hasEntry = await devtools.traverse(delta, tab.deadline);
+    return hasEntry ? awaitArrival(tab, { from, isInHistory: true }, load) : { outcome: 'stayed' };
+  }
   // Arc's own "go back" does nothing in a background tab.
-  const before = await tab.top.call('traverse', { delta }, { changesPage: true });
-  if (before.historyLength === 1) return { outcome: 'stayed' };
+  const envelope = await tab.top.exchange('traverse', { delta }, { changesPage: true });
+  const before = { ...valueIn(envelope), ...envelope.page };
+  if (before.historyLength === 1) return { outcome: 'stayed', now: before };
   // A wait too short to tell a tab that stands still from one that is slow to start would have to guess.
-  return awaitArrival(tab, before, { ...load, timeoutMs: Math.max(load.timeoutMs, ARC_STILL_MS + 500) });
+  const timeoutMs = Math.max(load.timeoutMs, ARC_STILL_MS + 500);
+  return awaitArrival(tab, { from: new Departure(tab, before), isInHistory: true }, { ...load, timeoutMs });
 }

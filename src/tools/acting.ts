@@ -92,6 +92,13 @@ export async function reportOn(call: Call, tab: Tab, run: ActionRun, ending: End
   return { ...result, trusted, settled, changes, navigated, newTab, dialog, download, note };
 }
 
+/** For `.catch` on what follows an action, where a plain failure would invite the caller to do it again. */
+function afterTheFact(error: unknown): never {
+  if (!(error instanceof ToolError) || ['blocked', 'cancelled'].includes(error.code)) throw error;
+  const message = `The action was carried out, so do not repeat it, but what came of it is not known. ${error.message}`;
+  throw new ToolError('outcome_unknown', message, error.details);
+}
+
 /** Performs one action on a tab. */
 export async function act<Name extends ActionName>(
   call: Call,
@@ -103,7 +110,7 @@ export async function act<Name extends ActionName>(
   const run = new ActionRun(tab);
   const perform = async () => {
     const ending = await run.perform(name, args, { timeoutMs: timing.timeout_ms, settleMs: timing.settle_ms });
-    const report = await reportOn(call, tab, run, ending, AIMS_AT_CHANGE.has(name));
+    const report = await reportOn(call, tab, run, ending, AIMS_AT_CHANGE.has(name)).catch(afterTheFact);
     return { report: report as typeof report & Record<string, unknown>, cutShortBy: ending.cutShortBy };
   };
   try {

@@ -1,6 +1,7 @@
+import { Departure } from '../browser/departure.ts';
 import { type Arrival, awaitArrival, glance, type LoadWait, navigationFailure } from '../browser/navigation.ts';
 import type { Tab } from '../browser/tab.ts';
-import { hasCode } from '../core/errors.ts';
+import { tolerate } from '../core/errors.ts';
 import { joinNotes } from '../core/text.ts';
 import type { Call } from './call.ts';
 import { withTab } from './targeting.ts';
@@ -10,12 +11,14 @@ export function loadWaitOf(args: { wait_until_loaded: boolean; timeout_ms: numbe
 }
 
 /** The keys that every navigation ends with. */
-export function loadReport({ now, dialog }: Arrival, load: LoadWait) {
+export function loadReport({ now, dialog, silence }: Arrival, load: LoadWait) {
   const loaded = now?.ready === 'complete';
   const note = joinNotes(
     dialog && 'A dialog is holding the page. Call handle_dialog.',
+    silence,
     !loaded &&
       !dialog &&
+      !silence &&
       load.untilLoaded &&
       'The page is still loading. Call wait_for_load, or stop_loading to use it as it is.',
   );
@@ -23,27 +26,23 @@ export function loadReport({ now, dialog }: Arrival, load: LoadWait) {
 }
 
 /** Where the tab is before it is sent elsewhere. A tab of ours can be led away from a page that the rules refuse. */
-export async function departurePoint({ session }: Call, tab: Tab) {
+export async function departurePoint({ session }: Call, tab: Tab): Promise<Departure> {
   const isOurs = session.tabs.has(tab.id);
   if (!isOurs && (tab.rules.origins || tab.page?.url.startsWith('file:'))) await tab.checkAddress();
-  return glance(tab, { ignoresRules: true }).catch((error: unknown) => {
-    if (!hasCode(error, 'outcome_unknown')) throw error;
-    return undefined;
-  });
+  // A sleeping tab would keep the question waiting for seconds.
+  if (tab.link.isUntried) return new Departure(tab);
+  return new Departure(tab, await glance(tab, { ignoresRules: true }).catch(tolerate('outcome_unknown')));
 }
 
 export async function navigate(call: Call, tab: Tab, url: string, load: LoadWait, isBlank = false): Promise<Arrival> {
   const { devtools } = tab.link;
-  const before = isBlank ? undefined : await departurePoint(call, tab);
   if (isBlank) await devtools?.prepareForFirstPage(tab.deadline);
-  const commitsBefore = devtools?.state.commits;
+  const from = isBlank ? new Departure(tab) : await departurePoint(call, tab);
   await tab.link.navigate(url, tab.deadline);
-  const arrival = await awaitArrival(tab, before, load);
+  const arrival = await awaitArrival(tab, { from, url }, load);
 
-  const isStillBlank =
-    isBlank && arrival.now !== undefined && devtools?.state.commits === commitsBefore && url !== 'about:blank';
-  const isAlreadyThere = arrival.now?.url === url && url.includes('#');
-  if ((arrival.outcome === 'stayed' && !isAlreadyThere) || isStillBlank) {
+  const isAlreadyThere = arrival.now?.url === url && (url.includes('#') || isBlank);
+  if (arrival.outcome === 'stayed' && !isAlreadyThere) {
     const reason = devtools?.state.failure ?? 'the tab did not move';
     throw navigationFailure(
       url,
@@ -72,9 +71,7 @@ export async function openTab<Value extends object>(
   const opened = await session.host.driver.openTab({ url, space, activate, context, onCreated }, deadline);
   call.newTabId = opened.tabId;
   return withTab(call, opened.tabId, 'hold', async (tab) => {
-    const arrival = opened.isBlank
-      ? await navigate(call, tab, url, load, true)
-      : await awaitArrival(tab, undefined, load);
+    const arrival = opened.isBlank ? await navigate(call, tab, url, load, true) : await awaitArrival(tab, {}, load);
     return { openedIn: opened.openedIn, restoredUserTab: opened.restoredUserTab, ...(await work(tab, arrival)) };
   });
 }

@@ -17,6 +17,10 @@ export class AppleEventLink implements TabLink {
     this.#scripts = new Scripts(new Courier(arc, tabId, isOurs), isOurs);
   }
 
+  get isUntried(): boolean {
+    return !this.#arc.directory.record(this.#tabId).isAnswering;
+  }
+
   evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
     return this.#scripts.run(script, deadline);
   }

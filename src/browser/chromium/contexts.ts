@@ -5,9 +5,10 @@ import { ignore } from '../devtools/protocol.ts';
 export class Contexts {
   readonly #byName = new Map<string, { id: Promise<string>; tabs: Set<string> }>();
 
-  async #create({ connection, downloads }: DevToolsBrowser): Promise<string> {
-    const { browserContextId } = await connection.send('Target.createBrowserContext', { disposeOnDetach: true });
-    downloads.enable(browserContextId);
+  async #create(browser: DevToolsBrowser): Promise<string> {
+    const creating = browser.connection.send('Target.createBrowserContext', { disposeOnDetach: true });
+    const { browserContextId } = await browser.answerTo(creating);
+    browser.downloads.enable(browserContextId);
     return browserContextId;
   }
 

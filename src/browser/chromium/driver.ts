@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Deadline } from '../../core/deadline.ts';
-import { ToolError, toFailure } from '../../core/errors.ts';
+import { messageOf, ToolError, toFailure } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
 import { ignore } from '../devtools/protocol.ts';
@@ -15,8 +15,17 @@ function noSpaces(what: string): ToolError {
   return new ToolError('unsupported', `${what} a feature of Arc, and the browser in use is Chromium.`);
 }
 
+/** For `.catch` on a change that the browser has been sent, and may yet make. */
+function inDoubt(error: unknown): never {
+  throw new ToolError('outcome_unknown', `The request was sent, and not confirmed. ${messageOf(error)}`);
+}
+
 function noSuchTab(tabId: string): ToolError {
   return new ToolError('tab_not_found', `No tab has the id ${tabId}. Call list_tabs or open_url.`);
+}
+
+function infoOn(browser: DevToolsBrowser, targetId: string) {
+  return browser.answerOrNothing(browser.connection.send('Target.getTargetInfo', { targetId }));
 }
 
 /** A Chromium of our own, launched when the first tab is opened, or the one at `ARC_MCP_CDP_URL`. */
@@ -72,7 +81,8 @@ export class ChromiumDriver implements Driver {
     } as const;
     try {
       const browser = await this.#running();
-      if (browser) return { ...status, version: (await browser.connection.send('Browser.getVersion')).product };
+      if (browser)
+        return { ...status, version: (await browser.answerTo(browser.connection.send('Browser.getVersion'))).product };
       await (await import('./find.ts')).requireChromium(chromium);
       return status;
     } catch (error) {
@@ -86,8 +96,8 @@ export class ChromiumDriver implements Driver {
   }
 
   async describeTab(tabId: string): Promise<TabInfo> {
-    const { connection } = await this.#holding(tabId);
-    const found = await connection.send('Target.getTargetInfo', { targetId: tabId }).catch(ignore);
+    const browser = await this.#holding(tabId);
+    const found = await infoOn(browser, tabId);
     if (found?.targetInfo.type !== 'page') throw noSuchTab(tabId);
     return { id: tabId, title: found.targetInfo.title, url: found.targetInfo.url, location: 'unpinned' };
   }
@@ -107,9 +117,14 @@ export class ChromiumDriver implements Driver {
     const browserContextId =
       context && !this.settings.profile ? await this.#contexts.named(context, browser) : undefined;
     const request = { url: 'about:blank', background: !activate, browserContextId };
-    const { targetId } = await browser.connection.send('Target.createTarget', request);
-    if (context) this.#contexts.addTab(context, targetId);
-    await onCreated(targetId);
+    // A tab that comes after the wait for it has ended is recorded all the same.
+    const created = browser.connection.send('Target.createTarget', request);
+    const recorded = created.then(({ targetId }) => {
+      if (context) this.#contexts.addTab(context, targetId);
+      return onCreated(targetId);
+    }, ignore);
+    const { targetId } = await browser.answerTo(created).catch(inDoubt);
+    await recorded;
     return { tabId: targetId, openedIn: 'main window', restoredUserTab: false, isBlank: true };
   }
 
@@ -118,10 +133,10 @@ export class ChromiumDriver implements Driver {
     const browser = await this.#holding(tabId);
     // Asked again at each look, since a request that meets a committing navigation is dropped.
     const isGone = async () => {
-      await browser.connection.send('Target.closeTarget', { targetId: tabId }).catch(ignore);
-      return (await this.describeTab(tabId).catch(ignore)) === undefined || undefined;
+      await browser.answerOrNothing(browser.connection.send('Target.closeTarget', { targetId: tabId }));
+      return (await infoOn(browser, tabId)) === undefined || undefined;
     };
-    if (!(await deadline.within(CHANGE_MS).poll(isGone))) {
+    if (!(await deadline.within(CHANGE_MS).poll(isGone).catch(inDoubt))) {
       throw new ToolError(
         'outcome_unknown',
         'The tab was asked to close and is still open. Call list_tabs to see if it goes.',
@@ -132,7 +147,9 @@ export class ChromiumDriver implements Driver {
 
   async selectTab(tabId: string, _raise: boolean, deadline: Deadline): Promise<void> {
     await this.describeTab(tabId);
-    await (await this.#holding(tabId)).connection.send('Target.activateTarget', { targetId: tabId });
+    const browser = await this.#holding(tabId);
+    deadline.throwIfCancelled();
+    await browser.answerTo(browser.connection.send('Target.activateTarget', { targetId: tabId })).catch(inDoubt);
     const isSelected = async () => (await this.listTabs()).tabs.find((tab) => tab.id === tabId && tab.isActive);
     if (!(await deadline.within(CHANGE_MS).poll(isSelected))) {
       throw new ToolError(

@@ -1,5 +1,5 @@
 import type { DevToolsBrowser } from '../devtools/browser.ts';
-import { ignore, type Protocol } from '../devtools/protocol.ts';
+import type { Protocol } from '../devtools/protocol.ts';
 import type { TabRow } from '../driver.ts';
 
 type Target = Protocol.Target.TargetInfo & { embedderData?: { tabActive?: boolean; tabStripIndex?: number } };
@@ -9,9 +9,10 @@ export async function listTabs(browser: DevToolsBrowser): Promise<TabRow[]> {
   const { connection } = browser;
   const [pages, { targetInfos }] = await Promise.all([
     browser.pageTargets(),
-    connection.send('Target.getTargets', { filter: [{ type: 'tab' }] }),
+    browser.answerTo(connection.send('Target.getTargets', { filter: [{ type: 'tab' }] })),
   ]);
-  const windowOf = (targetId: string) => connection.send('Browser.getWindowForTarget', { targetId }).catch(ignore);
+  const windowOf = (targetId: string) =>
+    browser.answerOrNothing(connection.send('Browser.getWindowForTarget', { targetId }));
   const windows = await Promise.all(pages.map((page) => windowOf(page.targetId)));
 
   // Only a "tab" target knows its place in the strip, and nothing but its address and title links it to its page.

@@ -1,14 +1,17 @@
 import { CDPSessionEvent } from 'puppeteer-core/internal/api/CDPSession.js';
 import { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
 import type { ConnectionTransport } from 'puppeteer-core/internal/common/ConnectionTransport.js';
-import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
 import { Downloads } from './downloads.ts';
+import { browserGone } from './failures.ts';
 import { ignore, type Protocol, type Session } from './protocol.ts';
 import { DevToolsTab } from './tab.ts';
 
 const CONNECT_MS = 3_000;
+/** The browser's own process runs no page, so only one that is frozen takes this long. */
+const ANSWER_MS = 10_000;
 const PEEK_MS = 700;
 const MOST_REMEMBERED = 20;
 
@@ -18,6 +21,8 @@ export interface DevToolsOptions {
 }
 
 type TargetInfo = Protocol.Target.TargetInfo;
+
+class Refused extends ToolError {}
 
 async function socketAddressOf(url: string): Promise<string> {
   if (url.startsWith('ws')) return url;
@@ -64,13 +69,38 @@ export class DevToolsBrowser {
     return this.#isConnected && !this.connection._closed;
   }
 
+  /** The answer to a command that the browser's own process carries out. */
+  async answerTo<Answer>(command: Promise<Answer>): Promise<Answer> {
+    const answer = await new Deadline(ANSWER_MS).race(command).catch((error: unknown) => {
+      if (!this.isConnected) throw browserGone();
+      throw new Refused('browser_unavailable', `The browser said: ${messageOf(error)}. Try again.`);
+    });
+    if (answer !== TIMED_OUT) return answer;
+    throw new ToolError(
+      'browser_unavailable',
+      'The browser does not answer. Try again, or ask the person to restart it.',
+    );
+  }
+
+  /** Gives nothing where the browser refuses, which is how it says that a target has gone. */
+  answerOrNothing<Answer>(command: Promise<Answer>): Promise<Answer | undefined> {
+    return this.answerTo(command).catch((error: unknown) => {
+      if (error instanceof Refused) return undefined;
+      throw error;
+    });
+  }
+
   async pageTargets(): Promise<TargetInfo[]> {
-    const { targetInfos } = await this.connection.send('Target.getTargets', { filter: [{ type: 'page' }] });
+    const { targetInfos } = await this.answerTo(
+      this.connection.send('Target.getTargets', { filter: [{ type: 'page' }] }),
+    );
     return targetInfos.filter((target) => !target.subtype && !target.url.startsWith('devtools:'));
   }
 
   async #open(targetId: string): Promise<Session> {
-    const attached = await this.connection.send('Target.attachToTarget', { targetId, flatten: true }).catch(ignore);
+    const attached = await this.answerOrNothing(
+      this.connection.send('Target.attachToTarget', { targetId, flatten: true }),
+    );
     const session = attached && this.connection.session(attached.sessionId);
     if (!session) throw new ToolError('tab_not_found', `No tab has the id ${targetId}. Call list_tabs.`);
     return session;

@@ -1,14 +1,10 @@
 import type { Deadline } from '../../core/deadline.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import type { Script } from '../driver.ts';
+import { betweenDocuments, wasNotRun } from './failures.ts';
 import { ignore, type Protocol, USUAL_PATIENCE_MS } from './protocol.ts';
 import type { DevToolsTab } from './tab.ts';
 import type { Worlds } from './worlds.ts';
-
-const WAS_NOT_RUN = /uniqueContextId not found|Cannot find context/;
-const WAS_CUT_OFF = /context was destroyed|navigated or closed|Not attached to an active page/;
-
-const betweenDocuments = () => new ToolError('tab_loading', 'The tab is between two pages.');
 
 /** One frame of a tab, in whichever process it runs. */
 export class DevToolsFrame {
@@ -30,7 +26,7 @@ export class DevToolsFrame {
       return (await this.worlds.session.send('Runtime.evaluate', request)).result;
     } catch (error) {
       if (this.worlds.session.detached && this !== this.tab.mainFrame) throw frameGone();
-      if (!WAS_NOT_RUN.test(messageOf(error))) throw error;
+      if (!wasNotRun(error)) throw error;
       this.worlds.forget(uniqueContextId);
       throw betweenDocuments();
     }
@@ -40,17 +36,8 @@ export class DevToolsFrame {
     const { changesPage } = script;
     const patienceMs = script.patienceMs ?? USUAL_PATIENCE_MS;
     const run = () => this.#run(script.source(Date.now() + patienceMs), true);
-    try {
-      const { value } = await this.tab.ask(run, deadline, { changesPage, patienceMs });
-      return typeof value === 'string' ? value : undefined;
-    } catch (error) {
-      if (error instanceof ToolError || !WAS_CUT_OFF.test(messageOf(error))) throw error;
-      if (!changesPage) throw betweenDocuments();
-      throw new ToolError(
-        'outcome_unknown',
-        'The page navigated in the middle of the call. Look at it before you repeat anything.',
-      );
-    }
+    const { value } = await this.tab.ask(run, deadline, { changesPage, patienceMs });
+    return typeof value === 'string' ? value : undefined;
   }
 
   /** Starts a script in the page's own world, whatever its Content Security Policy. */

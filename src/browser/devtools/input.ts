@@ -9,6 +9,12 @@ const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 type MouseEvent = Protocol.Input.DispatchMouseEventRequest;
 type KeyEvent = Protocol.Input.DispatchKeyEventRequest;
 
+/** Lets a gesture of many steps end with its call, and tells how far it came. */
+export interface Sending {
+  isWanted(): boolean;
+  hasStepsLeft: boolean;
+}
+
 /** Sent together: awaited one by one, each would wait for a frame. */
 async function sendMouse(session: Session, events: MouseEvent[]): Promise<void> {
   await Promise.all(events.map((event) => session.send('Input.dispatchMouseEvent', event)));
@@ -23,7 +29,7 @@ function click(session: Session, { at, button, count }: Extract<Gesture, { kind:
 }
 
 /** Once HTML drag and drop starts the system takes the mouse over, so from then on its events are sent instead. */
-async function drag(session: Session, at: Point, path: Point[]): Promise<void> {
+async function drag(session: Session, at: Point, path: Point[], sending: Sending): Promise<void> {
   let data: Protocol.Input.DragData | undefined;
   const intercept = (event: Protocol.Input.DragInterceptedEvent) => {
     data = event.data;
@@ -42,9 +48,13 @@ async function drag(session: Session, at: Point, path: Point[]): Promise<void> {
       hasEntered = true;
       await session.send('Input.dispatchDragEvent', { type: 'dragOver', ...point, data: dragged });
     };
+    sending.hasStepsLeft = true;
     for (const point of path) {
+      if (!sending.isWanted()) return;
       await (data ? dragTo(point, data) : sendMouse(session, [{ type: 'mouseMoved', ...point, ...held }]));
     }
+    if (!sending.isWanted()) return;
+    sending.hasStepsLeft = false;
     const end = path.at(-1) ?? at;
     if (data) {
       await dragTo(end, data);
@@ -76,23 +86,29 @@ function keyEventsOf({ key, code, keyCode, text, modifiers, command }: Key): Key
   ];
 }
 
-async function pressKeys(session: Session, keys: Key[]): Promise<void> {
-  for (const key of keys) {
+async function pressKeys(session: Session, keys: Key[], sending: Sending): Promise<void> {
+  for (const [index, key] of keys.entries()) {
+    if (!sending.isWanted()) return;
+    sending.hasStepsLeft = index < keys.length - 1;
     await Promise.all(keyEventsOf(key).map((event) => session.send('Input.dispatchKeyEvent', event)));
   }
 }
 
 /** Sends a gesture as real input. Its points are in the viewport of the session's own root frame. */
-export async function sendInput(session: Session, gesture: Exclude<Gesture, { kind: 'files' }>): Promise<void> {
+export async function sendInput(
+  session: Session,
+  gesture: Exclude<Gesture, { kind: 'files' }>,
+  sending: Sending,
+): Promise<void> {
   switch (gesture.kind) {
     case 'click':
       return click(session, gesture);
     case 'move':
       return sendMouse(session, [{ type: 'mouseMoved', ...gesture.at }]);
     case 'drag':
-      return drag(session, gesture.at, gesture.path);
+      return drag(session, gesture.at, gesture.path, sending);
     case 'keys':
-      return pressKeys(session, gesture.keys);
+      return pressKeys(session, gesture.keys, sending);
     case 'insert':
       await session.send('Input.insertText', { text: gesture.text });
   }

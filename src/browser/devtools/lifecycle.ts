@@ -18,6 +18,7 @@ export class Lifecycle {
   hasCrashed = false;
   /** Each of these only grows, so that a caller can tell what has happened since it last looked. */
   commits = 0;
+  movesInDocument = 0;
   departures = 0;
   popups = 0;
   #pendingLoader: string | undefined;
@@ -46,6 +47,9 @@ export class Lifecycle {
     });
     session.on('Page.frameNavigated', ({ frame }) => {
       onMainFrame(frame.id, { pendingUrl: undefined, hasCrashed: false, commits: this.commits + 1 });
+    });
+    session.on('Page.navigatedWithinDocument', ({ frameId }) => {
+      onMainFrame(frameId, { movesInDocument: this.movesInDocument + 1 });
     });
     session.on('Page.frameStartedLoading', ({ frameId }) => onMainFrame(frameId, { isLoading: true }));
     session.on('Page.frameStoppedLoading', ({ frameId }) => {

@@ -5,6 +5,7 @@ import type { Script, TabLink } from '../driver.ts';
 import { TabLog } from '../log.ts';
 import type { DevToolsBrowser } from './browser.ts';
 import { recordConsole } from './console.ts';
+import { browserGone, interruptedBy, refusal, silence } from './failures.ts';
 import { DevToolsFrame } from './frame.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { Network } from './network.ts';
@@ -69,12 +70,7 @@ export class DevToolsTab implements TabLink {
   /** Why nothing sent to the page would be answered now. */
   obstacle(): ToolError | undefined {
     const { dialog, hasCrashed } = this.state;
-    if (!this.browser.isConnected) {
-      return new ToolError(
-        'browser_unavailable',
-        'The browser has quit, and its tabs with it. Call open_url to start again.',
-      );
-    }
+    if (!this.browser.isConnected) return browserGone();
     if (this.isClosed) return new ToolError('tab_not_found', 'The tab has been closed. Call list_tabs or open_url.');
     if (hasCrashed)
       return new ToolError('tab_unresponsive', 'The page in this tab has crashed. Call reload_tab or close_tab.');
@@ -92,6 +88,7 @@ export class DevToolsTab implements TabLink {
   ): Promise<Answer> {
     const loading = () =>
       this.state.pendingUrl !== undefined && new ToolError('tab_loading', 'The tab is loading a page.');
+    deadline.throwIfCancelled();
     const atOnce = this.obstacle() ?? loading();
     if (atOnce) throw atOnce;
 
@@ -109,14 +106,13 @@ export class DevToolsTab implements TabLink {
       if (outcome !== TIMED_OUT) return outcome;
     } catch (error) {
       deadline.throwIfCancelled();
-      throw this.obstacle() ?? error;
+      const obstacle = this.obstacle();
+      if (!obstacle) throw refusal(error, changesPage);
+      throw changesPage ? interruptedBy(obstacle) : obstacle;
     } finally {
       stopListening();
     }
-    const cause = 'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab.';
-    throw changesPage
-      ? new ToolError('outcome_unknown', `The tab did not answer, so it is not known what happened. ${cause}`)
-      : new ToolError('tab_unresponsive', `The tab does not answer. ${cause}`);
+    throw silence(changesPage);
   }
 
   evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
@@ -127,14 +123,17 @@ export class DevToolsTab implements TabLink {
     return this.state.isLoading && !this.isClosed;
   }
 
-  #requireFreeToLeave(): void {
+  async #prepareToLeave(deadline: Deadline): Promise<void> {
+    // A page has a say in its own unloading, and one that is stuck in a script never has it.
+    await this.endRunningScript(deadline);
+    deadline.throwIfCancelled();
     const obstacle = this.obstacle();
     if (obstacle && !this.state.hasCrashed) throw obstacle;
     this.state.update({ isLoading: true, failure: undefined });
   }
 
-  async navigate(url: string): Promise<void> {
-    this.#requireFreeToLeave();
+  async navigate(url: string, deadline: Deadline): Promise<void> {
+    await this.#prepareToLeave(deadline);
     const fail = (failure: string) => this.state.update({ isLoading: this.state.pendingUrl !== undefined, failure });
     this.session.send('Page.navigate', { url }).then(
       ({ errorText }) => errorText && fail(errorText),
@@ -142,18 +141,22 @@ export class DevToolsTab implements TabLink {
     );
   }
 
-  async reload(): Promise<void> {
-    this.#requireFreeToLeave();
+  async reload(deadline: Deadline): Promise<void> {
+    await this.#prepareToLeave(deadline);
     this.session.send('Page.reload').catch(() => this.state.update({ isLoading: false }));
   }
 
   /** False if the history has no such entry. */
-  async traverse(delta: number): Promise<boolean> {
-    const { currentIndex, entries } = await this.session.send('Page.getNavigationHistory');
-    const entry = entries[currentIndex + delta];
+  async traverse(delta: number, deadline: Deadline): Promise<boolean> {
+    // It is refused in the moment that one page takes over from another.
+    const read = () => this.browser.answerOrNothing(this.session.send('Page.getNavigationHistory'));
+    const history = await deadline.within(1_000).poll(read);
+    if (!history) throw this.obstacle() ?? silence(false);
+    const entry = history.entries[history.currentIndex + delta];
     if (!entry) return false;
-    this.#requireFreeToLeave();
-    await this.session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
+    await this.#prepareToLeave(deadline);
+    const move = this.session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
+    move.catch(() => this.state.update({ isLoading: false }));
     return true;
   }
 
@@ -174,7 +177,11 @@ export class DevToolsTab implements TabLink {
 
   async answerDialog(accept: boolean, promptText?: string): Promise<void> {
     const { dialog } = this.state;
-    await this.session.send('Page.handleJavaScriptDialog', { accept, promptText: promptText ?? dialog?.defaultPrompt });
+    const answer = { accept, promptText: promptText ?? dialog?.defaultPrompt };
+    const answering = this.session.send('Page.handleJavaScriptDialog', answer).then(() => true);
+    if (!(await this.browser.answerOrNothing(answering))) {
+      throw new ToolError('not_found', 'The dialog had already been answered.');
+    }
     if (this.state.dialog === dialog) this.state.update({ dialog: undefined });
   }
 

@@ -83,7 +83,7 @@ function historyTool(direction: 'back' | 'forward', delta: number) {
       const before = await departurePoint(call, tab);
       const from = await addressOf(tab, call);
       const arrival = await traverse(tab, before, delta, load);
-      const historyLength = arrival.now?.historyLength ?? before?.historyLength;
+      const historyLength = arrival.now?.historyLength ?? before.seen?.historyLength;
       if (arrival.outcome === 'stayed') {
         throw failed(`The tab did not move: there is no page to go ${direction} to.`, { action, from, historyLength });
       }
@@ -103,7 +103,7 @@ const reloadTab = defineTabTool({
     const before = await departurePoint(call, tab);
     const from = await addressOf(tab, call);
     await tab.link.reload(tab.deadline);
-    const arrival = await awaitArrival(tab, before, load);
+    const arrival = await awaitArrival(tab, { from: before }, load);
     if (arrival.outcome === 'stayed')
       throw failed('The tab still shows the same document.', { action: 'reloaded', from });
     return { action: 'reloaded', from, to: await addressOf(tab, call), ...loadReport(arrival, load) };

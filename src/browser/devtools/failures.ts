@@ -1,0 +1,37 @@
+import { messageOf, ToolError } from '../../core/errors.ts';
+
+const WAS_NOT_RUN = /uniqueContextId not found|Cannot find context/;
+const WAS_CUT_OFF = /context was destroyed|navigated or closed|Not attached to an active page/;
+const WAYS_OUT = 'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab.';
+
+export const betweenDocuments = () => new ToolError('tab_loading', 'The tab is between two pages.');
+
+export const wasNotRun = (error: unknown) => WAS_NOT_RUN.test(messageOf(error));
+
+export function browserGone(): ToolError {
+  const message = 'The browser has quit, and its tabs with it. Call open_url to start again.';
+  return new ToolError('browser_unavailable', message);
+}
+
+export function silence(changesPage: boolean): ToolError {
+  return changesPage
+    ? new ToolError('outcome_unknown', `The tab did not answer, so it is not known what happened. ${WAYS_OUT}`)
+    : new ToolError('tab_unresponsive', `The tab does not answer. ${WAYS_OUT}`);
+}
+
+/** An obstacle that arose after a change was sent must not read as if nothing had been done. */
+export function interruptedBy({ code, message, details }: ToolError): ToolError {
+  const warning = 'The call was already under way: do not repeat it before you have looked at what it did.';
+  return new ToolError(code === 'dialog_open' ? code : 'outcome_unknown', `${message} ${warning}`, details);
+}
+
+/** What a caller is told when the browser answers a command for the page with an error. */
+export function refusal(error: unknown, changesPage: boolean): unknown {
+  if (error instanceof ToolError || !/^Protocol error/.test(messageOf(error))) return error;
+  const wasCutOff = WAS_CUT_OFF.test(messageOf(error));
+  if (wasNotRun(error) || (wasCutOff && !changesPage)) return betweenDocuments();
+  const cause = wasCutOff ? 'The page navigated in the middle of the call.' : `The browser said: ${messageOf(error)}.`;
+  return changesPage
+    ? new ToolError('outcome_unknown', `${cause} Look at the page before you repeat anything.`)
+    : new ToolError('tab_unresponsive', `${cause} Try again, or call reload_tab.`);
+}
