@@ -43,7 +43,9 @@ export class Lifecycle {
     });
     session.on('Network.loadingFailed', ({ requestId, errorText, canceled }) => {
       if (requestId !== this.#pendingLoader) return;
-      this.update(canceled ? { pendingUrl: undefined, failure: errorText } : { failure: errorText });
+      // A request that has failed may be reported once more, as aborted, when the error page takes its place.
+      const failure = this.failure ?? errorText;
+      this.update(canceled ? { pendingUrl: undefined, failure } : { failure });
     });
     session.on('Page.frameNavigated', ({ frame }) => {
       onMainFrame(frame.id, { pendingUrl: undefined, hasCrashed: false, commits: this.commits + 1 });
