@@ -52,7 +52,7 @@ export const FLOW = z
     version: z.literal(FLOW_VERSION),
     name: NAME,
     description: z.string().max(2_000).optional(),
-    suite: z.string().min(1).max(100).optional(),
+    suite: z.string().trim().min(1).max(100).optional(),
     steps: z
       .array(PORTABLE_STEP)
       .min(1)

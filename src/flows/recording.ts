@@ -41,8 +41,10 @@ function replaceRefs(step: Step, newestFirst: JournalEntry[]): string | undefine
 }
 
 function checksPassword({ tool, args }: Step, typed: Set<string>, selectors: string[]): boolean {
-  if (tool !== 'expect' || !args.value) return false;
-  return selectors.includes(String(args.selector)) || typed.has(String(args.value));
+  if (tool !== 'expect') return false;
+  if (args.value && selectors.includes(String(args.selector))) return true;
+  const said = [args.value, args.text, args.title_contains].filter((text) => typeof text === 'string');
+  return said.flatMap((text) => [text, ...text.split(/\s+/)]).some((text) => typed.has(text));
 }
 
 function masked(step: Step, session: Session): Step {

@@ -87,7 +87,8 @@ describe('running flows', () => {
 
   it('gives each flow a clean context, and tells of progress', async () => {
     const url = site.page(
-      '<script>document.write(localStorage.seen || document.cookie || "New here"); localStorage.seen = document.cookie = "a=1"</script>',
+      `<body><script>document.write(localStorage.seen || document.cookie || 'New here');
+      localStorage.seen = document.cookie = 'a=1'</script>`,
     );
     await server.ok('open_url', { url });
     for (const name of ['c1', 'c2', 'c3']) space.write(name, [open(url), sees('New here')], { suite: 'clean' });

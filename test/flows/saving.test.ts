@@ -86,6 +86,17 @@ describe('the flow tool', () => {
     assert.match(note, /set PASSWORD_2 in/);
   });
 
+  it('writes no password that the page or its address repeats', async () => {
+    await server.ok('open_url', { url: site.page('<input type="password" oninput="document.title = this.value">') });
+    await server.ok('fill', { selector: 'input', value: 'echoed-key' });
+    await server.ok('expect', { title_contains: 'echoed-key' });
+    await server.ok('open_url', { url: `${site.origin}/?key=echoed-key`, new_tab: false });
+    const { leftOut, note } = await save('echo');
+    assert.ok(!readFileSync(space.pathOf('echo'), 'utf8').includes('echoed-key'));
+    assert.equal(leftOut.length, 1);
+    assert.match(note, /secret in step 2/);
+  });
+
   it('makes given steps lasting with what it learnt when they were tried', async () => {
     const url = site.page('<input type="password" id="p" aria-label="Key"><button>Open</button>');
     const { snapshot, tab } = await server.ok('open_url', { url, snapshot: true });

@@ -14,8 +14,10 @@ const WIDGETS = `<title>Widgets</title><h2>Save</h2><button hidden>Save</button>
   <div><span>Bob</span> <button onclick="say('Bob gone')">Remove</button></div></div>
   <ul><li>One <a href="#one">Open</a><li>Two <a href="#two">Open</a></ul>
   <label>Name * <input value="A"></label><input placeholder="Search" onkeydown="say(event.key)">
-  <label><input type="checkbox"> Agree</label><label>Size <select><option value="s">Small<option value="l">Large</select></label>
-  <div role="combobox" aria-label="Colour" tabindex="0" aria-controls="colours" onclick="colours.hidden = false">None</div>
+  <label><input type="checkbox"> Agree</label>
+  <label>Size <select><option value="s">Small<option value="l">Large</select></label>
+  <div role="combobox" aria-label="Colour" tabindex="0" aria-controls="colours"
+    onclick="colours.hidden = false">None</div>
   <div role="listbox" id="colours" hidden><div role="option"
     onclick="colours.previousElementSibling.textContent = 'Red'; colours.hidden = true">Red</div></div>
   <input type="file" hidden onchange="say(this.files[0].name)">

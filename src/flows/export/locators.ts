@@ -4,8 +4,10 @@ import { method, optionsOf, type Source } from './source.ts';
 
 const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test'];
 /** Playwright knows these by the names that an outline gives them. */
-const NAMED_ROLES =
-  /^(?:button|link|textbox|searchbox|checkbox|radio|combobox|option|tab|menuitem\w*|switch|heading|row|cell|img|slider|spinbutton)$/;
+const NAMED_ROLES = new Set([
+  ...['button', 'link', 'textbox', 'searchbox', 'checkbox', 'radio', 'combobox', 'option', 'tab', 'menuitem'],
+  ...['menuitemcheckbox', 'menuitemradio', 'switch', 'heading', 'row', 'cell', 'img', 'slider', 'spinbutton'],
+]);
 
 export interface Aim {
   selector: string;
@@ -36,7 +38,7 @@ function linkOf(source: Source, scope: string, part: SelectorPart, exact?: boole
     case 'role': {
       const role = source.text(part.value);
       const name = part.name === undefined ? undefined : wording(part.name);
-      if (name && !NAMED_ROLES.test(part.value)) return source.call(saying, scope, role, name);
+      if (name && !NAMED_ROLES.has(part.value)) return source.call(saying, scope, role, name);
       return method(scope, 'getByRole', role, optionsOf({ name }));
     }
     default:

@@ -39,6 +39,8 @@ function workersFor({ driver, settings }: Host, asked: number | undefined): numb
 /** One run in progress. */
 class Execution {
   readonly #stop = new AbortController();
+  /** So that late news of progress cannot overwrite the ending. */
+  readonly #writing = new Mutex();
   readonly #startedAt = performance.now();
 
   constructor(
@@ -98,7 +100,7 @@ class Execution {
 
   #save(): Promise<void> {
     this.run.durationMs = Math.round(performance.now() - this.#startedAt);
-    return this.store.save(this.run);
+    return this.#writing.runExclusive(() => this.store.save(this.run));
   }
 
   async perform({ flows }: Plan): Promise<Run> {

@@ -31,7 +31,10 @@ export const flow = defineTool({
   name: 'flow',
   title: 'Flow',
   description:
-    'Keep what was done as a test that replays with no model. save takes steps, or else the navigations, actions and expectations that succeeded since the last save: end with an expect. Refs become lasting selectors, passwords {{secret:NAME}}. import reads Chrome Recorder JSON from path. export gives Playwright Test code. confirm allows overwriting or deleting.',
+    'Keep what was done as a test that replays with no model. save takes steps, or else the navigations, ' +
+    'actions and expectations that succeeded since the last save: end with an expect. Refs become lasting ' +
+    'selectors, passwords {{secret:NAME}}. import reads Chrome Recorder JSON from path. export gives ' +
+    'Playwright Test code. confirm allows overwriting or deleting.',
   kind: 'remove',
   shape: flowShape,
   check(args) {
@@ -57,7 +60,9 @@ export const environment = defineTool({
   name: 'environment',
   title: 'Environment',
   description:
-    "Keep the places that flows run against. A run in one swaps each flow's starting origin for base_url, and fills {{NAME}} from variables. Give a secret only as {{secret:NAME}}. confirm allows overwriting or deleting.",
+    "Keep the places that flows run against. A run in one swaps each flow's starting origin for base_url, and " +
+    'fills {{NAME}} from variables. Give a secret only as {{secret:NAME}}. confirm allows overwriting or ' +
+    'deleting.',
   kind: 'remove',
   toolset: 'testing',
   shape: environmentShape,
@@ -84,7 +89,9 @@ export const runFlows = defineTool({
   name: 'run_flows',
   title: 'Run flows',
   description:
-    'Replay saved flows, by default all, each in a tab of its own. A run that outlasts the call goes on with status running: watch it with runs. healed means that an action used a fallback selector, and flaky a pass on retry. A failure has its step, error, suggested selector and links to its evidence.',
+    'Replay saved flows, by default all, each in a tab of its own. A run that outlasts the call goes on with ' +
+    'status running: watch it with runs. healed means that an action used a fallback selector, and flaky a ' +
+    'pass on retry. A failure has its step, error, suggested selector and links to its evidence.',
   kind: 'script',
   toolset: 'testing',
   reportsProgress: true,
@@ -105,7 +112,8 @@ export const runs = defineTool({
   name: 'runs',
   title: 'Runs',
   description:
-    'The newest 200 runs of flows. get gives one, by default the newest. trend gives pass rate and flakiness by flow. triage groups failures by cause, in all runs or in run_id.',
+    'The newest 200 runs of flows. get gives one, by default the newest. trend gives pass rate and flakiness ' +
+    'by flow. triage groups failures by cause, in all runs or in run_id.',
   kind: 'arrange',
   toolset: 'testing',
   reportsProgress: true,

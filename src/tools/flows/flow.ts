@@ -1,7 +1,7 @@
 import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
-import { cut, joinNotes } from '../../core/text.ts';
+import { cut, joinNotes, MASK } from '../../core/text.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import { FLOW, FLOW_VERSION, type Flow, STEP, type Step } from '../../flows/format.ts';
 import { type Recorded, stepsFromDraft, stepsFromJournal } from '../../flows/recording.ts';
@@ -56,8 +56,10 @@ async function store(name: string, { steps, leftOut }: Recorded, args: FlowArgs,
 
   const path = await shelfOf(call).put(parsed.data, confirmer(call, args.confirm));
   const missing = secretsOf(steps).filter((secret) => !call.session.host.secrets.byName.has(secret));
+  const hidden = steps.flatMap((step, index) => (JSON.stringify(step).includes(MASK) ? [index] : []));
   const note = joinNotes(
     missing.length > 0 && `To run it, set ${missing.join(', ')} in the file named by ARC_MCP_SECRETS.`,
+    hidden.length > 0 && `A secret in step ${hidden.join(', ')} was saved as ${MASK}, so it needs mending.`,
     !steps.some(({ tool }) => EXPECTATIONS.has(tool)) && 'It expects nothing, so it shows only that its actions work.',
   );
   return { name, path, steps: steps.map(describeStep), leftOut: leftOut.length > 0 ? leftOut : undefined, note };
