@@ -10,6 +10,7 @@ const EMBEDDED = [
   { name: 'page-renderer', entry: 'src/page/bundles/renderer.ts', target: 'chrome120' },
   { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: 'chrome120' },
   { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: 'chrome120' },
+  { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: 'chrome120' },
   { name: 'jxa-worker', entry: 'src/browser/arc/jxa/main.ts', target: 'es2019' },
 ];
 

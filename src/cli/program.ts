@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { PACKAGE } from '../core/package.ts';
 import { SETTINGS } from '../core/settings.ts';
 import { ALL_TOOLS } from '../tools/all.ts';
+import { addBugCommands } from './bug-commands.ts';
 import { addServeCommands } from './serve-commands.ts';
 
 function overview(): string {
@@ -47,6 +48,7 @@ export async function runProgram(argv: string[]): Promise<number> {
     .option('--retries <count>', 'further attempts at a flow that fails')
     .option('--junit <file>', 'write a JUnit XML report')
     .option('--html <file>', 'write an HTML report')
+    .option('--bugs <folder>', 'write a bug file for each flow that fails')
     .option('--json', 'print the result as JSON, and progress on stderr')
     .action(async (targets, flags) => exitWith(await (await import('./run.ts')).run(targets, flags)));
   program
@@ -55,6 +57,7 @@ export async function runProgram(argv: string[]): Promise<number> {
     .option('--live', 'Also try the browser, in a tab of its own on a loopback page')
     .option('--json', 'Print the report as JSON')
     .action(async (options) => exitWith(await (await import('./doctor.ts')).doctor(options)));
+  addBugCommands(program, exitWith);
   program
     .command('install-browser')
     .description('Get a Chromium, where none is found')

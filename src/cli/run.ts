@@ -2,8 +2,6 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { hasCode, messageOf, ToolError, toFailure } from '../core/errors.ts';
 import { readSettings } from '../core/settings.ts';
-import { problemsIn } from '../flows/documents.ts';
-import { BASE_URL } from '../flows/environment.ts';
 import { htmlReport } from '../flows/reports/html.ts';
 import { junitReport } from '../flows/reports/junit.ts';
 import { printable } from '../flows/reports/markup.ts';
@@ -13,8 +11,7 @@ import { planRun, type Selection, type Source } from '../flows/runs/plan.ts';
 import type { Run } from '../flows/runs/record.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { presentRun } from '../flows/runs/summary.ts';
-import { parseAddress } from '../tools/address.ts';
-import { toolboxFor } from '../tools/flows/toolbox.ts';
+import { baseUrlFrom, toolboxFor } from '../tools/flows/toolbox.ts';
 import { withRuntime } from './runtime.ts';
 
 const MOST_WORKERS = 64;
@@ -30,6 +27,7 @@ export interface RunFlags {
   retries?: string;
   junit?: string;
   html?: string;
+  bugs?: string;
   json?: boolean;
 }
 
@@ -39,13 +37,7 @@ function wholeNumber(flag: string, text: string | undefined, least: number, most
   throw new ToolError('invalid_arguments', `${flag}: "${text}" is not a whole number from ${least} to ${most}.`);
 }
 
-function baseUrlFrom(typed: string): string {
-  const parsed = BASE_URL.safeParse(parseAddress(typed));
-  if (!parsed.success) throw new ToolError('invalid_arguments', `--base-url: ${problemsIn(parsed.error)}.`);
-  return parsed.data.replace(/\/$/, '');
-}
-
-function selectionOf(targets: string[], { suite, env, baseUrl, failed }: RunFlags): Selection {
+export function selectionOf(targets: string[], { suite, env, baseUrl, failed }: RunFlags): Selection {
   const sourceOf = (target: string): Source => (/[\\/]|\.json$/i.test(target) ? { file: target } : { name: target });
   return {
     sources: targets.length > 0 ? [...new Set(targets)].map(sourceOf) : undefined,
@@ -65,8 +57,10 @@ async function writeReport(path: string, content: string): Promise<void> {
   }
 }
 
-async function perform(targets: string[], flags: RunFlags): Promise<Run> {
+async function perform(targets: string[], flags: RunFlags): Promise<{ finished: Run; bugs?: string[] }> {
   const settings = readSettings({ ...process.env, ARC_MCP_BROWSER: flags.browser ?? process.env.ARC_MCP_BROWSER });
+  // With this toolset, sessions record the bodies that a bug file needs.
+  if (flags.bugs) settings.toolsets.push('testing');
   const selection = selectionOf(targets, flags);
   const workers = wholeNumber('--workers', flags.workers, 1, MOST_WORKERS);
   const retries = wholeNumber('--retries', flags.retries, 0, MOST_RETRIES);
@@ -87,14 +81,18 @@ async function perform(targets: string[], flags: RunFlags): Promise<Run> {
   tell(summaryLine(finished));
   if (flags.junit) await writeReport(flags.junit, junitReport(finished));
   if (flags.html) await writeReport(flags.html, await htmlReport(finished, new RunStore(settings.stateDir)));
-  return finished;
+  if (!flags.bugs) return { finished };
+  const { captureRun } = await import('../bugs/runs.ts');
+  const { paths, note } = await captureRun(finished, settings.stateDir, flags.bugs);
+  if (paths.length > 0) tell(printable([...paths.map((path) => `Wrote ${path}.`), note].join('\n')));
+  return { finished, bugs: paths };
 }
 
 /** Exits 0, 1 for a failure, or 2 for bad input: a file that was not run, or whatever kept the run from starting. */
 export async function run(targets: string[], flags: RunFlags): Promise<number> {
   try {
-    const finished = await perform(targets, flags);
-    if (flags.json) console.log(JSON.stringify({ ok: true, ...presentRun(finished) }));
+    const { finished, bugs } = await perform(targets, flags);
+    if (flags.json) console.log(JSON.stringify({ ok: true, ...presentRun(finished), bugs }));
     if (finished.status !== 'passed') return 1;
     return finished.invalid ? 2 : 0;
   } catch (error) {

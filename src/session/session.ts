@@ -6,6 +6,7 @@ import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
 import { OwnTabs } from './own-tabs.ts';
 import { TypedPasswords } from './passwords.ts';
+import { Tapes } from './tapes.ts';
 
 const LONGEST_URL = 2_000;
 const LONGEST_TITLE = 200;
@@ -18,6 +19,8 @@ export class Session {
   readonly tabs: OwnTabs;
   readonly journal = new Journal();
   readonly passwords = new TypedPasswords();
+  /** Only where a bug file may be asked for. */
+  tapes: Tapes | undefined;
   /** The reply to a cancelled call is never delivered, so `arc_status` tells this instead. */
   cancelledBatch: { ran: number; total: number } | undefined;
 
@@ -27,6 +30,7 @@ export class Session {
     readonly isIsolated = false,
   ) {
     this.tabs = new OwnTabs(this.id, host.ownership);
+    if (host.settings.toolsets.includes('testing')) this.tapes = new Tapes();
   }
 
   isRefused(url: string): boolean {

@@ -13,6 +13,7 @@ import { arcStatus } from './browser/status.ts';
 import { TAB_TOOLS } from './browser/tabs.ts';
 import { uploadFile } from './browser/upload.ts';
 import { WAIT_TOOLS } from './browser/waits.ts';
+import { bug } from './bugs/definition.ts';
 import { FLOW_TOOLS } from './flows/definitions.ts';
 import { crawlSite } from './testing/crawl.ts';
 import { probePage } from './testing/probe.ts';
@@ -36,6 +37,7 @@ export const ALL_TOOLS: Tool[] = [
   executeJavascript,
   batch,
   ...FLOW_TOOLS,
+  bug,
   probePage,
   crawlSite,
 ];

@@ -55,6 +55,7 @@ export function withTab<Value extends object>(
     try {
       const tab = new Tab(driver, id, await driver.connect(id, session.tabs.has(id), deadline), rules, deadline);
       call.tab = tab;
+      if (tab.link.devtools && session.tabs.has(id)) await session.tapes?.watch(id, tab.link.devtools, deadline);
       try {
         // A dialog's message is the page's content, and the page cannot check the rules while it is open.
         if (rules.origins && tab.link.devtools?.state.dialog) await tab.checkAddress();

@@ -54,13 +54,16 @@ class Execution {
     this.#stop.abort();
   }
 
-  async #attempt(flow: Flow): Promise<Outcome> {
+  async #attempt(flow: Flow, index: number): Promise<Outcome> {
     const { host, callToolIn } = this.toolbox;
     const { signal } = this.#stop;
     if (signal.aborted) return { status: 'cancelled', steps: [] };
     const session = new Session(host, true);
     const needsRecorder = host.driver.name === 'arc';
-    const outcome = await runFlow(flow, { callTool: callToolIn(session), signal, needsRecorder });
+    const callTool = callToolIn(session);
+    const onFailure = (outcome: Required<Outcome>, tabId: string | undefined) =>
+      this.toolbox.onFailure({ runId: this.run.runId, index, flow, outcome, session, callTool, tabId });
+    const outcome = await runFlow(flow, { callTool, signal, needsRecorder, onFailure });
     // A file written by hand may hold a password in clear, which must get no further.
     const hide = (text: string) => session.passwords.maskAnywhere(session.mask(text));
     if (outcome.failure) outcome.failure.step = rewriteStep(outcome.failure.step, hide);
@@ -86,7 +89,7 @@ class Execution {
     let failure: KeptFailure | undefined;
     let outcome: Outcome;
     do {
-      outcome = await this.#attempt(flow);
+      outcome = await this.#attempt(flow, index);
       failure = (await this.#keep(outcome, index)) ?? failure;
     } while (++attempts <= (options.retries ?? 0) && outcome.status === 'failed');
 

@@ -4,7 +4,7 @@ import type { Host } from '../../session/host.ts';
 import { Session } from '../../session/session.ts';
 import { environmentShelf } from '../environment.ts';
 import { type Flow, readFlowFile, type Step } from '../format.ts';
-import type { CallTool } from '../runner.ts';
+import type { CallTool, Outcome } from '../runner.ts';
 import { flowShelf, type Invalid } from '../shelf.ts';
 import { resolveFlow, secretsOf } from '../variables.ts';
 import type { FlowResult } from './record.ts';
@@ -12,12 +12,24 @@ import { RunStore } from './store.ts';
 
 const ANSWER_MS = 10_000;
 
+/** A flow that has just failed, with its tab still as the failure left it. */
+export interface FailedAttempt {
+  runId: string;
+  index: number;
+  flow: Flow;
+  outcome: Required<Outcome>;
+  session: Session;
+  callTool: CallTool;
+  tabId: string | undefined;
+}
+
 /** What flows need of the tools, which are a layer above them. */
 export interface Toolbox {
   host: Host;
   callToolIn(session: Session): CallTool;
   /** Throws for a step whose tool would refuse its arguments. */
   checkStep(step: Step): void;
+  onFailure(attempt: FailedAttempt): Promise<void>;
 }
 
 /** A saved flow, or one in a file of its own. */

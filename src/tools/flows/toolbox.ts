@@ -1,19 +1,29 @@
 import { ToolError } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
+import { problemsIn } from '../../flows/documents.ts';
+import { BASE_URL } from '../../flows/environment.ts';
 import type { Step } from '../../flows/format.ts';
 import type { Toolbox } from '../../flows/runs/plan.ts';
 import { selectorsOf } from '../../flows/steps.ts';
 import type { Host } from '../../session/host.ts';
+import { parseAddress } from '../address.ts';
 import { parseArguments } from '../arguments.ts';
 import type { Call } from '../call.ts';
 import { callTool } from '../pipeline.ts';
 import type { Registry } from '../registry.ts';
+
+export function baseUrlFrom(typed: string): string {
+  const parsed = BASE_URL.safeParse(parseAddress(typed));
+  if (!parsed.success) throw new ToolError('invalid_arguments', `The base URL: ${problemsIn(parsed.error)}.`);
+  return parsed.data.replace(/\/$/, '');
+}
 
 /** Every step goes through the pipeline, so guardrails, masking and the audit log hold for flows too. */
 export function toolboxFor(host: Host, registry: Registry): Toolbox {
   return {
     host,
     callToolIn: (session) => (name, args, signal) => callTool(registry, session, name, args, { signal }),
+    onFailure: async (attempt) => (await import('../../bugs/runs.ts')).keepFailure(attempt),
     checkStep(step: Step) {
       parseArguments(registry.require(step.tool), step.args);
       selectorsOf(step).forEach(parseSelector);

@@ -1,0 +1,190 @@
+import { ignore, type Protocol, type Session } from './protocol.ts';
+
+export const LARGEST_BODY_BYTES = 8_000_000;
+const MOST_BODY_BYTES = 32_000_000;
+const MOST_EXCHANGES = 3_000;
+
+export type Header = { name: string; value: string };
+
+/** One request and what came back, whole enough to be played again. */
+export interface Exchange {
+  /** Epoch milliseconds. */
+  time: number;
+  type: string;
+  method: string;
+  url: string;
+  requestHeaders: Header[];
+  requestBody?: Buffer;
+  /** Unset while nothing has come back. */
+  status?: number;
+  statusText?: string;
+  protocol?: string;
+  responseHeaders: Header[];
+  body?: Buffer;
+  /** How long the server took to answer, or the request to fail. */
+  waitMs: number;
+  error?: string;
+}
+
+/** One request id. A redirect adds a hop, and the raw headers of each hop come in events of their own, in order. */
+interface Chain {
+  hops: Exchange[];
+  rawRequests: Protocol.Network.Headers[];
+  rawResponses: Protocol.Network.Headers[];
+  startedAt: number;
+}
+
+function listOf(headers: Protocol.Network.Headers): Header[] {
+  const named = Object.entries(headers).filter(([name]) => !name.startsWith(':'));
+  return named.flatMap(([name, values]) => values.split('\n').map((value) => ({ name: name.toLowerCase(), value })));
+}
+
+function answer(exchange: Exchange, { status, statusText, protocol, headers, timing }: Protocol.Network.Response) {
+  const waitMs = timing ? Math.max(0, Math.round(timing.receiveHeadersEnd - timing.sendEnd)) : 0;
+  Object.assign(exchange, { status, statusText, protocol, responseHeaders: listOf(headers), waitMs });
+}
+
+function withRawHeaders({ hops, rawRequests, rawResponses }: Chain): Exchange[] {
+  return hops.map((hop, index) => {
+    const cookies = listOf(rawResponses[index] ?? {}).filter(({ name }) => name === 'set-cookie');
+    const sent = rawRequests[index];
+    return {
+      ...hop,
+      requestHeaders: sent ? listOf(sent) : hop.requestHeaders,
+      responseHeaders: [...hop.responseHeaders.filter(({ name }) => name !== 'set-cookie'), ...cookies],
+    };
+  });
+}
+
+/** A tab's traffic with its bodies, from the start until it is full: a replay needs the beginning most. */
+export class Exchanges {
+  bytes = 0;
+  isFull = false;
+  hasSockets = false;
+  readonly #chains = new Map<string, Chain>();
+  /** For each response whose body is still to be had, the way to ask for it. */
+  readonly #unread = new Map<string, () => Promise<void>>();
+
+  async all(): Promise<Exchange[]> {
+    await Promise.all([...this.#unread.values()].map((read) => read()));
+    return [...this.#chains.values()].flatMap(withRawHeaders).sort((a, b) => a.time - b.time);
+  }
+
+  #chain(id: string): Chain | undefined {
+    if (!this.#chains.has(id)) {
+      if (this.#chains.size < MOST_EXCHANGES) {
+        this.#chains.set(id, { hops: [], rawRequests: [], rawResponses: [], startedAt: 0 });
+      } else this.isFull = true;
+    }
+    return this.#chains.get(id);
+  }
+
+  #latest(id: string): Exchange | undefined {
+    return this.#chains.get(id)?.hops.at(-1);
+  }
+
+  #admit(body: Buffer): Buffer | undefined {
+    if (body.length > LARGEST_BODY_BYTES || this.bytes + body.length > MOST_BODY_BYTES) return undefined;
+    this.bytes += body.length;
+    return body;
+  }
+
+  #keepBody(exchange: Exchange, content: string, isBase64: boolean): void {
+    this.bytes -= exchange.body?.length ?? 0;
+    exchange.body = this.#admit(Buffer.from(content, isBase64 ? 'base64' : 'utf8'));
+  }
+
+  #begin(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
+    const { requestId, request, redirectResponse } = event;
+    const previous = this.#latest(requestId);
+    if (previous && redirectResponse) answer(Object.assign(previous, { body: Buffer.alloc(0) }), redirectResponse);
+    const isBrowsersOwn = event.type === 'Other' && request.url.endsWith('/favicon.ico');
+    const chain = isBrowsersOwn || !/^https?:/.test(request.url) ? undefined : this.#chain(requestId);
+    if (!chain) return;
+    const parts = request.postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'));
+    const exchange: Exchange = {
+      time: event.wallTime * 1_000,
+      type: (event.type ?? 'Other').toLowerCase(),
+      method: request.method,
+      url: request.url,
+      requestHeaders: listOf(request.headers),
+      requestBody: parts && this.#admit(Buffer.concat(parts)),
+      responseHeaders: [],
+      waitMs: 0,
+    };
+    chain.hops.push(exchange);
+    chain.startedAt = event.timestamp;
+    if (!request.hasPostData || exchange.requestBody?.length) return;
+    session.send('Network.getRequestPostData', { requestId }).then(({ postData, base64Encoded }) => {
+      exchange.requestBody = this.#admit(Buffer.from(postData, base64Encoded ? 'base64' : 'utf8'));
+    }, ignore);
+  }
+
+  #fail({ requestId, errorText, timestamp, corsErrorStatus }: Protocol.Network.LoadingFailedEvent): void {
+    const exchange = this.#latest(requestId);
+    if (!exchange || (exchange.status !== undefined && errorText === 'net::ERR_ABORTED')) return;
+    exchange.error = corsErrorStatus ? `CORS: ${corsErrorStatus.corsError}` : errorText || 'blocked';
+    exchange.waitMs = Math.round((timestamp - (this.#chains.get(requestId)?.startedAt ?? timestamp)) * 1_000);
+  }
+
+  /** `owner` is the tab's own session, which keeps the bodies of a frame or a worker that has gone. */
+  listenTo(session: Session, owner: Session): void {
+    session.on('Network.requestWillBeSent', (event) => this.#begin(session, event));
+    session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
+      this.#chain(requestId)?.rawRequests.push(headers);
+    });
+    session.on('Network.responseReceivedExtraInfo', ({ requestId, headers }) => {
+      this.#chain(requestId)?.rawResponses.push(headers);
+    });
+    session.on('Network.responseReceived', ({ requestId, response, type }) => {
+      const exchange = this.#latest(requestId);
+      if (!exchange) return;
+      answer(exchange, response);
+      if (type === 'Preflight' || type === 'EventSource' || response.status === 204) exchange.body = Buffer.alloc(0);
+      else this.#unread.set(requestId, () => this.#read(requestId, exchange, [session, owner]));
+    });
+    session.on('Network.eventSourceMessageReceived', ({ requestId, eventName, eventId, data }) => {
+      const exchange = this.#latest(requestId);
+      const message = `event: ${eventName}\nid: ${eventId}\n${data.replace(/^/gm, 'data: ')}\n\n`;
+      if (exchange?.body) this.#keepBody(exchange, exchange.body + message, false);
+    });
+    session.on('Network.loadingFinished', ({ requestId }) => void this.#unread.get(requestId)?.());
+    session.on('Network.loadingFailed', (event) => {
+      this.#fail(event);
+      this.#unread.get(event.requestId)?.();
+    });
+    session.on('Network.webSocketCreated', () => {
+      this.hasSockets = true;
+    });
+  }
+
+  async #read(requestId: string, exchange: Exchange, sessions: Session[]): Promise<void> {
+    for (const session of new Set(sessions)) {
+      const ask = async () => session.send('Network.getResponseBody', { requestId }, { timeout: 3_000 });
+      const found = await ask().catch(ignore);
+      if (!found) continue;
+      this.#keepBody(exchange, found.body, found.base64Encoded);
+      this.#unread.delete(requestId);
+      return;
+    }
+  }
+
+  /** Takes what a page had loaded before anyone listened, as far as the browser still has it. */
+  async backfill(session: Session, time: number): Promise<void> {
+    const { frame, resources } = (await session.send('Page.getResourceTree')).frameTree;
+    const heard = new Set([...this.#chains.values()].flatMap(({ hops }) => hops.map(({ url }) => url)));
+    const document = { url: frame.url, type: 'Document', mimeType: frame.mimeType };
+    for (const { url, type, mimeType } of [document, ...resources].filter(({ url }) => /^https?:/.test(url))) {
+      if (heard.has(url)) continue;
+      const found = await session.send('Page.getResourceContent', { frameId: frame.id, url }).catch(ignore);
+      if (!found) continue;
+      const responseHeaders = [
+        { name: 'content-type', value: found.base64Encoded ? mimeType : `${mimeType}; charset=utf-8` },
+      ];
+      const request = { time, type: type.toLowerCase(), method: 'GET', url, requestHeaders: [] };
+      const exchange = { ...request, status: 200, responseHeaders, waitMs: 0 };
+      this.#keepBody(exchange, found.content, found.base64Encoded);
+      this.#chain(`earlier ${url}`)?.hops.push(exchange);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import { STATUS_CODES } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
+import type { Deadline } from '../../core/deadline.ts';
+import { ToolError } from '../../core/errors.ts';
+import { source as storageBundle } from '../../generated/page-storage.ts';
+import type { OriginStorage } from '../../page/bundles/storage.ts';
+import type { Header } from './exchanges.ts';
+import { ignore, type Protocol } from './protocol.ts';
+import type { DevToolsTab } from './tab.ts';
+
+/** No name resolves, and no numeric address either: that shuts out sockets and preconnects, which pause nowhere. */
+export const CLOSED_NETWORK_FLAGS = [
+  '--host-resolver-rules=MAP * ~NOTFOUND',
+  '--no-proxy-server',
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+];
+const BLANK_PATH = '/arc-control-storage';
+
+export interface AskedRequest {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+export type Answer = { delayMs: number } & (
+  | { status: number; headers: Header[]; body: Buffer }
+  | { error: Protocol.Network.ErrorReason }
+);
+
+/**
+ * Answers every request of a browser of our own: of all its tabs, frames and workers. A request that gets no answer
+ * stays open for good.
+ */
+export async function answerRequests(connection: Connection, answerTo: (request: AskedRequest) => Answer | undefined) {
+  const give = async (requestId: string, answer: Answer) => {
+    await sleep(answer.delayMs, undefined, { ref: false });
+    if ('error' in answer) return connection.send('Fetch.failRequest', { requestId, errorReason: answer.error });
+    return connection.send('Fetch.fulfillRequest', {
+      requestId,
+      responseCode: answer.status,
+      // Chromium knows no phrase for an unusual status, and refuses it without one.
+      responsePhrase: STATUS_CODES[answer.status] ?? 'Unknown',
+      responseHeaders: answer.headers,
+      body: answer.body.toString('base64'),
+    });
+  };
+  connection.on('Fetch.requestPaused', ({ requestId, request }: Protocol.Fetch.RequestPausedEvent) => {
+    const body = Buffer.concat((request.postDataEntries ?? []).map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
+    const answer = answerTo({ method: request.method, url: request.url, headers: request.headers, body });
+    const refuse = () => connection.send('Fetch.failRequest', { requestId, errorReason: 'Failed' }).catch(ignore);
+    if (answer) give(requestId, answer).catch(refuse);
+  });
+  await connection.send('Fetch.enable', { patterns: [{ urlPattern: 'http*' }] });
+}
+
+async function visit(tab: DevToolsTab, url: string, deadline: Deadline): Promise<void> {
+  const { state, pulse } = tab;
+  const commitsBefore = state.commits;
+  await tab.navigate(url);
+  const hasArrived = async () => (state.commits > commitsBefore && !state.isLoading) || undefined;
+  if (await deadline.poll(hasArrived, () => pulse.next())) return;
+  throw new ToolError('timed_out', `The starting storage could not be restored: ${url} did not load.`);
+}
+
+/** Fills a blank tab's storage, by visiting an empty page on each origin that no server is asked for. */
+export async function restoreStorage(tab: DevToolsTab, saved: OriginStorage[], deadline: Deadline): Promise<void> {
+  if (saved.length === 0) return;
+  const { session } = tab;
+  const answerBlank = ({ requestId }: Protocol.Fetch.RequestPausedEvent) => {
+    const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
+    const body = btoa('<link rel="icon" href="data:,">');
+    session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body }).catch(ignore);
+  };
+  session.on('Fetch.requestPaused', answerBlank);
+  await session.send('Fetch.enable', { patterns: [{ urlPattern: `*${BLANK_PATH}` }] });
+  for (const storage of saved) {
+    await visit(tab, storage.origin + BLANK_PATH, deadline);
+    await session.send('Runtime.evaluate', {
+      expression: `${storageBundle};bundle.restore(${JSON.stringify(storage)})`,
+    });
+  }
+  await visit(tab, 'about:blank', deadline);
+  await session.send('Page.resetNavigationHistory');
+  await session.send('Fetch.disable');
+  session.off('Fetch.requestPaused', answerBlank);
+}

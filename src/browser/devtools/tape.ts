@@ -1,0 +1,91 @@
+import { source as storageBundle } from '../../generated/page-storage.ts';
+import type { OriginStorage } from '../../page/bundles/storage.ts';
+import type { TabLog } from '../log.ts';
+import { Exchanges, LARGEST_BODY_BYTES } from './exchanges.ts';
+import { ignore, type Protocol, type Session } from './protocol.ts';
+import type { DevToolsTab } from './tab.ts';
+
+const WORLD_NAME = 'arc-control-tape';
+const BINDING = 'reportStorage';
+const BUFFERS = { maxTotalBufferSize: 4 * LARGEST_BODY_BYTES, maxResourceBufferSize: LARGEST_BODY_BYTES };
+const MOST_ORIGINS = 50;
+const MOST_STORAGE_CHARS = 10_000_000;
+
+/**
+ * All that it takes to play one tab again without its servers: the cookies and storage that it started with, and its
+ * traffic. It listens on a DevTools session of its own, so that a tab which is not taped pays nothing.
+ */
+export class Tape {
+  readonly exchanges = new Exchanges();
+  readonly log: TabLog;
+  /** Each origin as its first document found it. */
+  readonly storage = new Map<string, OriginStorage>();
+  cookies: Protocol.Network.Cookie[] = [];
+  browser = '';
+  viewport: { width: number; height: number } | undefined;
+  #session: Session | undefined;
+  #storageChars = 0;
+
+  constructor(tab: DevToolsTab) {
+    this.log = tab.log;
+  }
+
+  #noteStorage(json: string): void {
+    const found: OriginStorage = JSON.parse(json);
+    const hasRoom = this.storage.size < MOST_ORIGINS && this.#storageChars + json.length <= MOST_STORAGE_CHARS;
+    if (this.storage.has(found.origin) || !hasRoom) return;
+    this.storage.set(found.origin, found);
+    this.#storageChars += json.length;
+  }
+
+  /** A frame or a worker is held at its start until it is listened to, so that its first request is not missed. */
+  #listenTo(session: Session, owner: Session, hasDocuments: boolean): Promise<unknown> {
+    this.exchanges.listenTo(session, owner);
+    session.on('Runtime.bindingCalled', ({ name, payload }) => name === BINDING && this.#noteStorage(payload));
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      const child = session.connection()?.session(sessionId);
+      if (!child) return;
+      this.#listenTo(child, owner, targetInfo.type === 'iframe');
+      child.send('Runtime.runIfWaitingForDebugger').catch(ignore);
+    });
+    const filter = [{ type: 'iframe' }, { type: 'worker' }];
+    const source = `${storageBundle};bundle.report(${BINDING})`;
+    const forDocuments = () => [
+      session.send('Page.enable'),
+      session.send('Runtime.enable'),
+      session.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD_NAME }),
+      session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD_NAME, runImmediately: true }),
+    ];
+    return Promise.allSettled([
+      session.send('Network.enable', BUFFERS),
+      // Otherwise a body goes with the document that asked for it, often before it can be read.
+      session.send('Network.configureDurableMessages', BUFFERS),
+      session.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter }),
+      ...(hasDocuments ? forDocuments() : []),
+    ]);
+  }
+
+  async start({ browser: { connection }, targetId, attachedAt }: DevToolsTab): Promise<void> {
+    const { sessionId } = await connection.send('Target.attachToTarget', { targetId, flatten: true });
+    const session = connection.session(sessionId);
+    if (!session) return;
+    this.#session = session;
+    const [{ cookies }, { product }, { cssLayoutViewport }] = await Promise.all([
+      session.send('Network.getAllCookies'),
+      connection.send('Browser.getVersion'),
+      session.send('Page.getLayoutMetrics'),
+      this.#listenTo(session, session, true),
+    ]);
+    this.cookies = cookies;
+    this.browser = product;
+    this.viewport = { width: cssLayoutViewport.clientWidth, height: cssLayoutViewport.clientHeight };
+    // A tab that a page opened is already loading, or has loaded, its first document.
+    const backfill = () => this.exchanges.backfill(session, attachedAt).catch(ignore);
+    session.once('Page.loadEventFired', backfill);
+    await backfill();
+  }
+
+  stop(): void {
+    this.#session?.detach().catch(ignore);
+  }
+}

@@ -1,0 +1,93 @@
+import { diffArrays } from 'diff';
+import type { Exchange } from '../browser/devtools/exchanges.ts';
+import { abbreviate } from '../core/text.ts';
+import { startOf } from '../flows/variables.ts';
+import { type Bug, STAND_IN } from './format.ts';
+import { failureSummary, outcomeOf, versionsOf } from './inspect.ts';
+import { looseKey } from './player.ts';
+
+const MOST_LISTED = 30;
+const LONGEST_LINE = 300;
+const EVERY_STAND_IN = new RegExp(STAND_IN, 'g');
+
+/** Two captures of one app differ in their port and in the numbers of their stand-ins, and that is no news. */
+function levelled({ flow }: Bug): (text: string) => string {
+  const origin = startOf(flow.steps)?.origin;
+  return (text) => (origin ? text.replaceAll(origin, '') : text).replace(EVERY_STAND_IN, 'Masked');
+}
+
+/** What is only in the first list, and only in the second. Order counts. */
+function changesBetween(a: string[], b: string[]) {
+  const parts = diffArrays(a, b);
+  return {
+    removed: parts.filter((part) => part.removed).flatMap((part) => part.value),
+    added: parts.filter((part) => part.added).flatMap((part) => part.value),
+  };
+}
+
+function onlyIn<Item>(these: Iterable<Item>, others: { has(item: Item): boolean }): Item[] {
+  return [...these].filter((item) => !others.has(item));
+}
+
+function stepsOf(bug: Bug): string[] {
+  return bug.flow.steps.map(({ tool, args }) => `${tool} ${JSON.stringify(args)}`).map(levelled(bug));
+}
+
+function messagesOf(bug: Bug): Set<string> {
+  return new Set(bug.console.map(({ level, text }) => `${level}: ${text}`).map(levelled(bug)));
+}
+
+/** For each request, how it ended and with what bodies, in order. */
+function requestsOf(bug: Bug) {
+  const level = levelled(bug);
+  const requests = new Map<string, { outcomes: string[]; bodies: string[] }>();
+  const bodyOf = ({ body }: Exchange) => level(body?.toString('latin1') ?? '');
+  for (const exchange of bug.exchanges) {
+    const key = level(looseKey(exchange));
+    const answers = requests.get(key) ?? { outcomes: [], bodies: [] };
+    answers.outcomes.push(outcomeOf(exchange));
+    answers.bodies.push(bodyOf(exchange));
+    requests.set(key, answers);
+  }
+  return requests;
+}
+
+function requestChanges(first: Bug, second: Bug) {
+  const [a, b] = [requestsOf(first), requestsOf(second)];
+  const comparesBodies = first.about.replay === 'offline' && second.about.replay === 'offline';
+  const changed = [...a].flatMap(([request, before]) => {
+    const after = b.get(request) ?? before;
+    const [from, to] = [before.outcomes.join(', '), after.outcomes.join(', ')];
+    if (from !== to) return [`${request}: ${from} -> ${to}`];
+    return comparesBodies && before.bodies.join() !== after.bodies.join() ? [`${request}: another body`] : [];
+  });
+  return { removed: onlyIn(a.keys(), b), added: onlyIn(b.keys(), a), changed };
+}
+
+/** How the second file differs from the first. A part that is the same is left out. */
+export function diff(a: Bug, b: Bug) {
+  let truncated: true | undefined;
+  const shown = <Key extends string>(lists: Record<Key, string[]>) => {
+    const filled = Object.entries<string[]>(lists).filter(([, lines]) => lines.length > 0);
+    if (filled.some(([, lines]) => lines.length > MOST_LISTED)) truncated = true;
+    const cut = filled.map(([key, lines]) => [
+      key,
+      lines.slice(0, MOST_LISTED).map((line) => abbreviate(line, LONGEST_LINE)),
+    ]);
+    return cut.length > 0 ? (Object.fromEntries(cut) as Partial<Record<Key, string[]>>) : undefined;
+  };
+  const [messagesA, messagesB] = [messagesOf(a), messagesOf(b)];
+  const versionsB: Record<string, string | undefined> = versionsOf(b.about);
+  const versions = Object.entries(versionsOf(a.about))
+    .map(([what, value]) => ({ what, a: value, b: versionsB[what] }))
+    .filter((pair) => pair.a !== pair.b);
+  const sameFailure = a.failure.fingerprint === b.failure.fingerprint;
+  const parts = {
+    failure: sameFailure ? undefined : { a: failureSummary(a), b: failureSummary(b) },
+    steps: shown(changesBetween(stepsOf(a), stepsOf(b))),
+    requests: shown(requestChanges(a, b)),
+    console: shown({ removed: onlyIn(messagesA, messagesB), added: onlyIn(messagesB, messagesA) }),
+    versions: versions.length > 0 ? versions : undefined,
+  };
+  return { same: Object.values(parts).every((part) => part === undefined), sameFailure, ...parts, truncated };
+}

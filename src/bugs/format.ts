@@ -1,0 +1,105 @@
+import { arch, platform, release } from 'node:os';
+import { z } from 'zod/v3';
+import type { Exchange } from '../browser/devtools/exchanges.ts';
+import { LEVELS } from '../browser/log.ts';
+import { MASK } from '../core/text.ts';
+import { fingerprintOf } from '../flows/fingerprint.ts';
+import type { Flow, Step } from '../flows/format.ts';
+import type { FlowFailure } from '../flows/runner.ts';
+
+export const BUG_VERSION = 1;
+export const MASK_KINDS = ['secret', 'password', 'cookie', 'authorization', 'token', 'key'] as const;
+export type MaskKind = (typeof MASK_KINDS)[number];
+export const STAND_IN = /Masked_Value_\d+|masked_\d+@example\.invalid/;
+
+const line = z.string().max(2_000);
+const pixels = z.number().int().min(1).max(10_000);
+const webOrigin = line.refine((text) => /^https?:\/\/[^/]+$/.test(text) && URL.canParse(text), 'Not a web origin');
+
+export const ABOUT = z.object({
+  generator: z.object({ name: line, version: line }),
+  browser: z.object({ name: line, version: line.optional() }),
+  os: z.object({ platform: line, release: line, arch: line }),
+  viewport: z.object({ width: pixels, height: pixels }).optional(),
+  createdAt: z.string().datetime(),
+  gitCommit: line.optional(),
+  /** `live` is a file with no recorded bodies. */
+  replay: z.enum(['offline', 'live']),
+  /** What the capture could not see, in plain words. */
+  missing: z.array(line).max(1_000),
+  masked: z.array(z.object({ kind: z.enum(MASK_KINDS), name: z.string(), standIn: line, count: z.number() })),
+  /** What a replay enters for each `{{secret:NAME}}`. */
+  standIns: z.record(z.string().max(20_000)),
+});
+
+/** All that has to be read of a manifest to check a file, whatever its version. */
+export const HASHES = z.object({ entries: z.record(z.string().regex(/^[\da-f]{64}$/)) });
+export const MANIFEST = ABOUT.merge(HASHES).extend({ version: z.literal(BUG_VERSION) });
+
+export const FAILURE = z.object({
+  failedIndex: z.number().int().min(0),
+  code: line,
+  error: z.string(),
+  expected: z.unknown(),
+  actual: z.unknown(),
+  url: z.string().optional(),
+  fingerprint: line,
+});
+
+export const CONSOLE = z
+  .array(
+    z.object({
+      level: z.enum(LEVELS),
+      text: z.string(),
+      count: z.number().optional(),
+      stack: z.string().optional(),
+      url: z.string().optional(),
+    }),
+  )
+  .max(10_000);
+
+const COOKIE = z.object({
+  name: z.string(),
+  value: z.string(),
+  domain: z.string(),
+  path: z.string(),
+  httpOnly: z.boolean(),
+  secure: z.boolean(),
+  sameSite: z.enum(['Strict', 'Lax', 'None']).optional(),
+});
+const items = z.record(z.string());
+
+export const STATE = z.object({
+  cookies: z.array(COOKIE).max(5_000),
+  storage: z.array(z.object({ origin: webOrigin, localStorage: items, sessionStorage: items })).max(400),
+});
+
+export type About = z.output<typeof ABOUT>;
+export type State = z.output<typeof STATE>;
+
+/** What happened in the browser. */
+export interface Incident {
+  flow: Flow;
+  failure: z.output<typeof FAILURE>;
+  console: z.output<typeof CONSOLE>;
+  exchanges: Exchange[];
+  state: State;
+  outline?: string;
+  screenshot?: { content: Buffer; type: 'png' | 'jpeg' };
+}
+
+export interface Bug extends Incident {
+  about: About;
+}
+
+export const thisSystem = (): About['os'] => ({ platform: platform(), release: release(), arch: arch() });
+
+/** A run's fingerprint, blind to whether a value was hidden or stood in for. */
+export function fingerprintFor(step: Step, { code, error }: { code: string; error: string }): string {
+  const field = /^Field (\d+)/.exec(error)?.[1];
+  return fingerprintOf(step, {
+    code: code as FlowFailure['code'],
+    error: error.replace(new RegExp(STAND_IN, 'g'), MASK),
+    failedIndex: field === undefined ? undefined : Number(field),
+  });
+}

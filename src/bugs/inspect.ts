@@ -1,0 +1,91 @@
+import type { Exchange } from '../browser/devtools/exchanges.ts';
+import { abbreviate, joinNotes } from '../core/text.ts';
+import type { Step } from '../flows/format.ts';
+import { describeStep } from '../flows/steps.ts';
+import type { ReadBug } from './file.ts';
+import type { About, Bug } from './format.ts';
+
+const MOST_LISTED = 20;
+const MOST_STEPS_LISTED = 50;
+const LONGEST_TEXT = 300;
+export const LIVE_ONLY = 'The file holds no bodies, so it can only be replayed live.';
+
+export function describeBrowser({ name, version }: About['browser']): string {
+  return version ? `${name} (${version})` : name;
+}
+
+export function describeSystem({ platform, release, arch }: About['os']): string {
+  return `${platform} ${release} ${arch}`;
+}
+
+export function hasFailed({ status = 0, error }: Exchange): boolean {
+  return status >= 400 || (error !== undefined && error !== 'net::ERR_ABORTED');
+}
+
+export function outcomeOf({ status, error }: Exchange): string {
+  return String(error ?? status ?? 'no answer');
+}
+
+export function versionsOf({ generator, browser, os, viewport, gitCommit }: About) {
+  return {
+    generator: `${generator.name} ${generator.version}`,
+    browser: describeBrowser(browser),
+    os: describeSystem(os),
+    viewport: viewport && `${viewport.width}x${viewport.height}`,
+    gitCommit,
+  };
+}
+
+export function failureSummary({ flow, failure }: Bug) {
+  const { failedIndex, error, ...rest } = failure;
+  return { failedIndex, step: describeStep(flow.steps[failedIndex] as Step), error: abbreviate(error, 2_000), ...rest };
+}
+
+/** What was masked, by kind and name: the values themselves are in no file. */
+export function maskedSummary({ masked }: About) {
+  const groups = new Map<string, { kind: string; name: string; count: number }>();
+  for (const { kind, name, count } of masked) {
+    const key = `${kind} ${name}`;
+    groups.set(key, { kind, name: abbreviate(name, 100), count: count + (groups.get(key)?.count ?? 0) });
+  }
+  return [...groups.values()];
+}
+
+/** The gist of a file. Of each long list the end is kept, which is nearest to the failure. */
+export function inspect(bug: ReadBug) {
+  const { about, flow, exchanges, state, keyId } = bug;
+  const failed = exchanges.filter(hasFailed);
+  const errors = bug.console.filter(({ level }) => level === 'error');
+  const masked = maskedSummary(about);
+  const isCut =
+    Math.max(failed.length, errors.length) > MOST_LISTED ||
+    Math.max(flow.steps.length, masked.length) > MOST_STEPS_LISTED;
+  return {
+    name: flow.name,
+    createdAt: about.createdAt,
+    ...versionsOf(about),
+    replay: about.replay,
+    signed: keyId !== undefined,
+    keyId,
+    failure: failureSummary(bug),
+    steps: flow.steps.map((step, index) => `${index} ${describeStep(step)}`).slice(-MOST_STEPS_LISTED),
+    secrets: Object.keys(about.standIns),
+    requests: exchanges.length,
+    failedRequests: failed.slice(-MOST_LISTED).map(({ method, url, status, error, body }) => ({
+      method,
+      url: abbreviate(url, LONGEST_TEXT),
+      status,
+      error,
+      body: body?.length ? abbreviate(body.toString('utf8', 0, 4 * LONGEST_TEXT), LONGEST_TEXT) : undefined,
+    })),
+    consoleErrors: errors.slice(-MOST_LISTED).map(({ text }) => abbreviate(text, LONGEST_TEXT)),
+    cookies: state.cookies.length,
+    masked: masked.slice(0, MOST_STEPS_LISTED),
+    missing: about.missing.slice(0, MOST_LISTED),
+    truncated: isCut || undefined,
+    note: joinNotes(
+      about.replay === 'live' && LIVE_ONLY,
+      isCut && 'Long lists are cut. `bug inspect FILE --html OUT` shows them whole.',
+    ),
+  };
+}

@@ -1,0 +1,166 @@
+import { unescape as percentDecoded } from 'node:querystring';
+import { lintSource } from '@secretlint/core';
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import { isCredentialName } from '../../session/credentials.ts';
+
+/** Takes a value that must not be written, and what it was found as. */
+export type Found = (value: string, kind: 'token' | 'key', name: string) => void;
+
+/** Names that hold nothing but a credential, unlike `code`, `key` or `token_type`. */
+const SURE_WORDS = [
+  /pass(?:word|wd|phrase|code)?|pwd|secret|token|authorization|cookie|session|credential|jwt|csrf|xsrf/,
+  /(?:api|private|secret|access)[-_]?key/,
+  /(?:^|[-_])(?:sid|otp|pin|cvv|cvc)/,
+];
+const SURE_NAME = new RegExp(`(${SURE_WORDS.map(({ source }) => source).join('|')})(?:[-_]?id)?s?\\]?$`, 'i');
+/** Keywords, placeholders, dates and addresses. */
+const NOT_CREDENTIALS = [
+  /^(?:true|false|null|undefined|none|include|same-origin|omit)$/,
+  /^(?:\[hidden\]|[•*]+|\{\{.*\}\}|\$\{.*\})$/,
+  /^\d{4}-\d\d-\d\d(?:T.*)?$/,
+  /^(?:https?:\/\/.*|\/[a-z/_-]*)$/,
+];
+const CONSTANT = /^[A-Z]+(?:_[A-Z\d]+)+$/;
+const DEEPEST = 40;
+
+export const JWT = /(?<![\w-](?<!%[\dA-F]{2}))eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*/g;
+const BEARER = /\bBearer\s+([\w.~+/-]{8,}=*)/g;
+const USER_INFO = /:\/\/[^\s/@:"'<>]{0,100}:([^\s/@"'<>]{1,200})@/g;
+const PARAMETER = /(?:^|[?&#]|&amp;)([\w.%[\]-]{1,100})=([^&#\s"'<>\\]+)/g;
+/** Each captures a name, then a value. */
+const QUOTED_PAIRS = [
+  /(?<![\w$-])([\w$-]{1,100})["']?\s{0,5}[:=]\s{0,5}(?:"([^"\\\n]{1,4096})"|'([^'\\\n]{1,4096})')/g,
+  /\\"([\w$-]{1,100})\\":\s?\\"([^"\\\n]{1,4096})\\"/g,
+  /setItem\(["']([\w$.:-]{1,100})["'],\s?["']([^"'\\\n]{1,4096})["']/g,
+];
+const FIELD_PAIRS = [
+  /; name="([^"\r\n]{1,100})"\r\n\r\n([^\r\n]{1,4096})\r\n--/g,
+  /<([\w:-]{1,100})>([^<\s]{1,4096})<\//g,
+];
+const BARE_PAIR = /(?<![\w-])([\w-]{1,100})(?:=|: ?)([\w.~+/-]{8,4096}=*)/g;
+const FIELD_TAG = /<(?:input|meta)\s[^<>]{1,8000}>/gi;
+
+function isTokenShaped(value: string, shortest: number): boolean {
+  if (/\s/.test(value) || value.length < shortest) return false;
+  return (/\d/.test(value) && /[a-z]/i.test(value)) || value.length >= 20;
+}
+
+/** `"password": "Enter your password"` is a label. */
+function isLabel(value: string, word: string): boolean {
+  const lower = value.toLowerCase();
+  return lower === word || (/\s/.test(value) && lower.split(/[^a-z]+/).includes(word));
+}
+
+/** Source code is full of pairs such as `token: "keyword"`, so there a value must look the part too. */
+export function holdsCredential(name: string, value: string, isCode = false): boolean {
+  if (NOT_CREDENTIALS.some((pattern) => pattern.test(value))) return false;
+  const word = SURE_NAME.exec(name)?.[1]?.toLowerCase();
+  if (word) {
+    const looksThePart = isTokenShaped(value, 6) || /^\S{12,}$/.test(value);
+    return value.length >= 4 && !isLabel(value, word) && (!isCode || looksThePart);
+  }
+  if (isCode && /code$/i.test(name)) return false;
+  const isEverydayName = /(?:^|[-_])(?:code|key)$/i.test(name);
+  return isCredentialName(name) && !CONSTANT.test(value) && isTokenShaped(value, isEverydayName ? 12 : 8);
+}
+
+function urlDecoded(text: string): string {
+  return percentDecoded(text.replaceAll('+', ' '));
+}
+
+function parsedJson(text: string): unknown {
+  try {
+    return /^\s*["[{]/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Finds credentials by their shape, and by the name that they are kept under. */
+export class Detector {
+  readonly #texts = new Set<string>();
+
+  constructor(private readonly found: Found) {}
+
+  /** A value with a name: a header, a parameter, an item of storage. */
+  pair(name: string, value: string, depth = 0): void {
+    const json = parsedJson(value);
+    if (json !== undefined) this.#walk(name, json, depth + 1);
+    else if (holdsCredential(name, value)) this.found(value, 'key', name);
+    if (json === undefined && value.length >= 8) this.#patterns(value, false);
+    if (depth === 0 || value.includes('\n')) this.#texts.add(value);
+  }
+
+  text(text: string, isCode = false): void {
+    if (this.#texts.has(text)) return;
+    this.#texts.add(text);
+    const json = parsedJson(text);
+    if (json === undefined) this.#patterns(text, isCode);
+    else this.#walk('', json, 0);
+  }
+
+  #walk(name: string, value: unknown, depth: number): void {
+    if (depth > DEEPEST) this.#patterns(JSON.stringify(value), false);
+    else if (typeof value === 'string') this.pair(name, value, depth + 1);
+    else if (typeof value === 'number' && /(?:^|[-_])(?:pin|otp|passcode)$/i.test(name)) this.pair(name, `${value}`);
+    else if (Array.isArray(value)) for (const item of value) this.#walk(name, item, depth + 1);
+    else if (value && typeof value === 'object') {
+      // In `{"token": {"value": …}}` and `{"name": "token", "value": …}` the name is one step away.
+      const outerName = 'name' in value && typeof value.name === 'string' ? value.name : name;
+      for (const [key, item] of Object.entries(value)) {
+        this.#walk(key === 'value' || (key === 'id' && outerName === name) ? outerName : key, item, depth + 1);
+      }
+    }
+  }
+
+  #patterns(text: string, isCode: boolean): void {
+    const consider = (name = '', value = '', mustLookThePart = isCode) => {
+      if (holdsCredential(name, value, mustLookThePart)) this.found(value, 'key', name);
+    };
+    for (const [token] of text.matchAll(JWT)) this.found(token, 'token', 'JWT');
+    for (const [, token = ''] of text.matchAll(BEARER)) {
+      if (isTokenShaped(token, 8)) this.found(token, 'token', 'Bearer');
+    }
+    for (const [, password = ''] of text.matchAll(USER_INFO)) consider('password', urlDecoded(password));
+    for (const [, name = '', value = ''] of text.matchAll(PARAMETER)) {
+      if (!isCode || /^[\w%~+/=-]+$/.test(value)) consider(urlDecoded(name), urlDecoded(value));
+      if (value.includes('%')) this.#nested(urlDecoded(value), value);
+    }
+    for (const pattern of QUOTED_PAIRS) {
+      for (const [, name, value, other] of text.matchAll(pattern)) consider(name, value ?? other);
+    }
+    for (const pattern of FIELD_PAIRS) {
+      for (const [, name, value] of text.matchAll(pattern)) consider(name, value, false);
+    }
+    for (const [, name, value] of isCode ? [] : text.matchAll(BARE_PAIR)) consider(name, value, true);
+    for (const [tag] of text.matchAll(FIELD_TAG)) {
+      const attribute = (names: string) =>
+        new RegExp(`\\s(?:${names})=(?:"([^"]*)"|'([^']*)'|([^\\s>]+))`, 'i').exec(tag)?.slice(1).join('');
+      const name = attribute('type') === 'password' ? 'password' : attribute('name|id');
+      consider(name, attribute('value|content'), false);
+    }
+  }
+
+  /** A parameter may hold an address or JSON with credentials of its own. */
+  #nested(decoded: string, encoded: string): void {
+    if (decoded.length < encoded.length && /[={]/.test(decoded)) this.text(decoded);
+  }
+
+  /** Runs secretlint's rules over all the text that was seen. A page cannot switch them off with a comment. */
+  async lint(): Promise<void> {
+    const scanners = rules.filter((rule) => !rule.meta.id.endsWith('filter-comments'));
+    const config = { rules: scanners.map((rule) => ({ id: rule.meta.id, rule })) };
+    const content = [...this.#texts].join('\n');
+    const source = { content, filePath: 'capture.txt', contentType: 'text' } as const;
+    const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+    for (const { range, ruleId, data } of messages) {
+      const name = ruleId.replace(/.*-rule-/, '');
+      // Some rules report the range of the name before a value, and give the value as data.
+      const given = Object.values(data ?? {})
+        .map(String)
+        .filter((value) => value.length >= 16 && content.includes(value));
+      const values = given.length > 0 ? given : [content.slice(...range)];
+      for (const value of values) this.found(value, 'token', name);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import type { Exchange, Header } from '../../browser/devtools/exchanges.ts';
+
+const INTEGRITY = /\sintegrity=(?:"[^"]*"|'[^']*'|[^\s>]+)/gi;
+
+/** A page that pins its code by hash would refuse the code once a value in it has been replaced. */
+export function withoutStaleHashes(before: Exchange[], after: Exchange[]): Exchange[] {
+  const changed = after.filter(({ body }, index) => body && !before[index]?.body?.equals(body));
+  const hasChangedCode = changed.some(({ type }) => type === 'script' || type === 'stylesheet');
+  return after.map((exchange) => {
+    const { type, body, responseHeaders } = exchange;
+    if (type !== 'document' || !body) return exchange;
+    const isStale = ({ name, value }: Header) =>
+      name === 'content-security-policy' && /'sha\d+-/.test(value) && (hasChangedCode || changed.includes(exchange));
+    return {
+      ...exchange,
+      body: hasChangedCode ? Buffer.from(body.toString('latin1').replace(INTEGRITY, ''), 'latin1') : body,
+      responseHeaders: responseHeaders.filter((header) => !isStale(header)),
+    };
+  });
+}

@@ -1,0 +1,72 @@
+import { readdir, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { hasCode, messageOf, ToolError } from '../core/errors.ts';
+import { readTextIfPresent, writeAtomically } from '../core/files.ts';
+import type { FailedAttempt } from '../flows/runs/plan.ts';
+import type { Run } from '../flows/runs/record.ts';
+import { RunStore } from '../flows/runs/store.ts';
+import { bugOf, STILL_PRIVATE, writeCapture } from './capture.ts';
+import { readBugFile, writeBugFile } from './file.ts';
+import type { Bug } from './format.ts';
+import { sceneOfFlow } from './sources.ts';
+
+/** Bodies are large, so they go long before the rest of a run does. */
+const MOST_RUNS = 20;
+
+async function prune(store: RunStore): Promise<void> {
+  for (const runId of (await store.ids()).slice(MOST_RUNS)) {
+    const files = await readdir(store.pathOf(runId)).catch(() => []);
+    for (const file of files.filter((name) => name.endsWith('.bug')))
+      await rm(store.pathOf(runId, file), { force: true });
+  }
+}
+
+/** Keeps a failure beside its run, already redacted, so that any process can capture it without running it again. */
+export async function keepFailure({ runId, index, session, callTool, flow, outcome, tabId }: FailedAttempt) {
+  const store = new RunStore(session.host.settings.stateDir);
+  try {
+    const bug = await bugOf(await sceneOfFlow(session, callTool, flow, outcome, tabId));
+    await writeBugFile(store.pathOf(runId, `${index}.bug`), bug);
+  } catch (error) {
+    // The run's own result matters more. Whoever asks for the file is told why there is none.
+    await writeAtomically(store.pathOf(runId, `${index}.no-bug`), session.mask(messageOf(error)));
+  }
+  await prune(store);
+}
+
+async function keptFailure(stateDir: string, runId: string, index: number): Promise<Bug> {
+  const store = new RunStore(stateDir);
+  return readBugFile(store.pathOf(runId, `${index}.bug`)).catch(async (error: unknown) => {
+    if (!hasCode(error, 'not_found')) throw error;
+    const reason = await readTextIfPresent(store.pathOf(runId, `${index}.no-bug`));
+    const why = reason ?? `Only the newest ${MOST_RUNS} runs can be captured: run the flow again.`;
+    throw new ToolError('not_found', `The failure in the run ${runId} was not kept. ${why}`);
+  });
+}
+
+/** `name` chooses among several failed flows. */
+export async function failureOfRun(stateDir: string, runId: string, name: string | undefined): Promise<Bug> {
+  const { results, status } = await new RunStore(stateDir).get(runId);
+  const failed = results.filter(({ failure }) => failure);
+  if (failed.length === 0)
+    throw new ToolError('not_found', `No flow has failed in the run ${runId}, which is ${status}.`);
+  const [chosen, other] = failed.filter((result) => (name ?? result.name) === result.name);
+  if (!chosen || (other && name === undefined)) {
+    const names = failed.map((result) => result.name).join(', ');
+    throw new ToolError('invalid_arguments', `name: Give one of the flows that failed in this run: ${names}.`);
+  }
+  return keptFailure(stateDir, runId, chosen.index);
+}
+
+/** Writes a file for each flow that failed, and gives their paths. Flows that share a name do not share a file. */
+export async function captureRun({ runId, results }: Run, stateDir: string, folder: string) {
+  const failed = results.filter(({ status }) => status === 'failed');
+  const paths: string[] = [];
+  for (const { name, index } of failed) {
+    const isShared = failed.some((other) => other.index !== index && other.name.toLowerCase() === name.toLowerCase());
+    const path = resolve(join(folder, isShared ? `${name}-${index}.bug` : `${name}.bug`));
+    await writeCapture(path, await keptFailure(stateDir, runId, index));
+    paths.push(path);
+  }
+  return { paths, note: STILL_PRIVATE };
+}

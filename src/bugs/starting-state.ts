@@ -1,0 +1,31 @@
+import { restoreStorage } from '../browser/devtools/playback.ts';
+import { ignore } from '../browser/devtools/protocol.ts';
+import type { DevToolsTab } from '../browser/devtools/tab.ts';
+import type { Deadline } from '../core/deadline.ts';
+import { type About, STAND_IN, type State } from './format.ts';
+
+/** A real server would only refuse a stand-in, so it gets the settings alone, moved to its origin. */
+export function liveState({ cookies, storage }: State, from: URL | undefined, to: URL | undefined): State {
+  const isReal = (value: string) => !STAND_IN.test(value);
+  const realItems = (items: Record<string, string>) =>
+    Object.fromEntries(Object.entries(items).filter(([, value]) => isReal(value)));
+  return {
+    cookies: cookies
+      .filter(({ value }) => isReal(value))
+      .map((cookie) => (to && cookie.domain === from?.hostname ? { ...cookie, domain: to.hostname } : cookie)),
+    storage: storage.map(({ origin, localStorage, sessionStorage }) => ({
+      origin: to && origin === from?.origin ? to.origin : origin,
+      localStorage: realItems(localStorage),
+      sessionStorage: realItems(sessionStorage),
+    })),
+  };
+}
+
+/** Gives a blank tab the size, cookies and storage that the captured one began with. */
+export async function setUp(tab: DevToolsTab, { viewport }: About, { cookies, storage }: State, deadline: Deadline) {
+  const metrics = viewport && { ...viewport, deviceScaleFactor: 1, mobile: false };
+  if (metrics) await tab.session.send('Emulation.setDeviceMetricsOverride', metrics);
+  // One cookie that this browser will not take must not cost the others.
+  await Promise.all(cookies.map((cookie) => tab.session.send('Network.setCookie', cookie).catch(ignore)));
+  await restoreStorage(tab, storage, deadline);
+}

@@ -1,0 +1,36 @@
+/** What one origin had in web storage. */
+export interface OriginStorage {
+  origin: string;
+  localStorage: Record<string, string>;
+  sessionStorage: Record<string, string>;
+}
+
+/** A document with an opaque origin, or with storage blocked, throws at the first touch. */
+function hasStorage(): boolean {
+  try {
+    return Boolean(localStorage) && origin !== 'null';
+  } catch {
+    return false;
+  }
+}
+
+function contentOf(storage: Storage): Record<string, string> {
+  const keys = Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? '');
+  return Object.fromEntries(keys.map((key) => [key, storage.getItem(key) ?? '']));
+}
+
+/** Runs before a document's own scripts, and hands what they will find to `send`. */
+export function report(send: (json: string) => void): void {
+  if (!hasStorage()) return;
+  const found: OriginStorage = {
+    origin,
+    localStorage: contentOf(localStorage),
+    sessionStorage: contentOf(sessionStorage),
+  };
+  send(JSON.stringify(found));
+}
+
+export function restore(saved: OriginStorage): void {
+  for (const [key, value] of Object.entries(saved.localStorage)) localStorage.setItem(key, value);
+  for (const [key, value] of Object.entries(saved.sessionStorage)) sessionStorage.setItem(key, value);
+}

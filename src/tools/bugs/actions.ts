@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { parse } from 'node:path';
+import { bugOf, writeCapture } from '../../bugs/capture.ts';
+import { diff } from '../../bugs/diff.ts';
+import { readBugFile, verifyBugFile } from '../../bugs/file.ts';
+import { inspect } from '../../bugs/inspect.ts';
+import { failureOfRun } from '../../bugs/runs.ts';
+import { readPublicKey, readSigningKey } from '../../bugs/signing.ts';
+import { sceneOfSession } from '../../bugs/sources.ts';
+import { ToolError } from '../../core/errors.ts';
+import { NAME } from '../../flows/format.ts';
+import type { CallTool } from '../../flows/runner.ts';
+import type { Call } from '../call.ts';
+import { confirmer } from '../flows/toolbox.ts';
+import { callTool } from '../pipeline.ts';
+import type { BugArgs } from './definition.ts';
+import { replayWithTools } from './replaying.ts';
+
+const admit = ({ session }: Call, path: string) => session.host.fileRoots.admit(path);
+const read = async (call: Call, path: string) => readBugFile(await admit(call, path));
+const keyAt = async (call: Call, path?: string) => (path ? readPublicKey(await admit(call, path)) : undefined);
+
+async function capture({ path: given, run_id, name, sign, confirm }: BugArgs, call: Call) {
+  const { session, registry, deadline } = call;
+  const { stateDir } = session.host.settings;
+  const path = await admit(call, given);
+  const signingKey = sign ? await readSigningKey(stateDir) : undefined;
+  const look: CallTool = (tool, args) => callTool(registry, session, tool, args, { signal: deadline.signal });
+  const flowName = NAME.catch('bug').parse(parse(path).name);
+  const bug = run_id
+    ? await failureOfRun(stateDir, run_id, name)
+    : await bugOf(await sceneOfSession(session, look, flowName));
+  if (existsSync(path)) await confirmer(call, confirm)(`Overwrite ${path}?`);
+  deadline.throwIfCancelled();
+  return writeCapture(path, bug, signingKey);
+}
+
+async function verify({ path, key }: BugArgs, call: Call) {
+  const verdict = await verifyBugFile(await admit(call, path), await keyAt(call, key));
+  if (verdict.valid) return verdict;
+  throw new ToolError('invalid_file', `${path} does not verify: ${verdict.problems.join('; ')}.`, verdict);
+}
+
+async function replay({ path, key, live, base_url, secrets }: BugArgs, call: Call) {
+  const bug = await readBugFile(await admit(call, path), await keyAt(call, key));
+  return replayWithTools(bug, call.session.host, call.registry, {
+    live,
+    baseUrl: base_url,
+    secrets,
+    signal: call.deadline.signal,
+  });
+}
+
+export const ACTIONS: Record<BugArgs['action'], (args: BugArgs, call: Call) => Promise<object>> = {
+  capture,
+  inspect: async ({ path }, call) => inspect(await read(call, path)),
+  diff: async ({ path, other_path = '' }, call) => diff(await read(call, path), await read(call, other_path)),
+  verify,
+  replay,
+};
