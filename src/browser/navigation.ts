@@ -79,6 +79,7 @@ export async function awaitArrival(tab: Tab, journey: Journey, load: LoadWait): 
 
   let stillSinceMs = wait.elapsedMs;
   let now: Glance | undefined;
+  let silence: string | undefined;
   const hasMoved = () => hasReached(journey, now);
   const look = async (): Promise<Arrival | undefined> => {
     if (devtools?.state.hasCrashed && !devtools.state.isLoading) throw devtools.obstacle();
@@ -90,19 +91,24 @@ export async function awaitArrival(tab: Tab, journey: Journey, load: LoadWait): 
     if (isLoading && !devtools) return settlesForLess ? { outcome: 'pending' } : undefined;
     if (isLoading && !(settlesForLess && journey.from?.hasCommitted)) return undefined;
 
+    silence = undefined;
     try {
       now = await ask(tab, { installs: !hasMoved() });
     } catch (error) {
-      if (!devtools && hasCode(error, 'tab_unresponsive') && !(await tab.isLoading())) {
-        return unseen(tab, journey, error.message);
-      }
       now = tolerate('tab_loading', 'tab_unresponsive', 'dialog_open')(error);
+      if (hasCode(error, 'tab_unresponsive') && !(await tab.isLoading())) silence = error.message;
     }
+    // With DevTools a silent page is only busy, and worth waiting for.
+    if (silence && !devtools) return unseen(tab, journey, silence);
     if (hasMoved()) return now?.ready === 'complete' || settlesForLess ? { outcome: 'arrived', now } : undefined;
     const isStill = devtools ? !devtools.state.isLoading : wait.elapsedMs - stillSinceMs > ARC_STILL_MS;
     return now && isStill && !isLoading ? { outcome: 'stayed', now } : undefined;
   };
-  const arrival = (await wait.poll(look, tab.nextEvent)) ?? { outcome: hasMoved() ? 'arrived' : 'pending', now };
+  const arrival = (await wait.poll(look, tab.nextEvent)) ?? {
+    outcome: hasMoved() ? 'arrived' : 'pending',
+    now,
+    silence,
+  };
   if (arrival.outcome === 'pending') {
     tab.noteLeaving();
     await tab.checkAddress();

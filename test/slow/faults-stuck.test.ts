@@ -22,6 +22,15 @@ it("gets out of a page's endless loop by stop_loading, reload_tab or open_url", 
   await assertRecovers(server, site);
 });
 
+it('gives up on an endless script in Arc, which cannot end it, and closes its tab', async (test) => {
+  const app = await startApp(test, 'arc');
+  await app.ok('open_url', { url: app.site.other.page('<p>Spin</p>') });
+  await app.fails('outcome_unknown', 'execute_javascript', { code: 'for (;;);' });
+  await app.fails('tab_unresponsive', 'snapshot');
+  await app.ok('close_tab');
+  await assertRecovers(app.server, app.site);
+});
+
 it('says that a frozen Chromium does not answer, and owns the tab that it opens late', async (test) => {
   const { site, server } = await startLaunching(test);
   const url = site.page('<p>Work</p>');

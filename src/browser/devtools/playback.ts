@@ -59,7 +59,7 @@ export async function answerRequests(connection: Connection, answerTo: (request:
 async function visit(tab: DevToolsTab, url: string, deadline: Deadline): Promise<void> {
   const { state, pulse } = tab;
   const commitsBefore = state.commits;
-  await tab.navigate(url);
+  await tab.navigate(url, deadline);
   const hasArrived = async () => (state.commits > commitsBefore && !state.isLoading) || undefined;
   if (await deadline.poll(hasArrived, () => pulse.next())) return;
   throw new ToolError('timed_out', `The starting storage could not be restored: ${url} did not load.`);
