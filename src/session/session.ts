@@ -22,7 +22,7 @@ export class Session {
   /** Only where a bug file may be asked for. */
   tapes: Tapes | undefined;
   /** The reply to a cancelled call is never delivered, so `arc_status` tells this instead. */
-  cancelledBatch: { ran: number; total: number } | undefined;
+  cancelledBatch: { ran: number; total: number; interruptedIndex?: number } | undefined;
 
   /** With `isIsolated`, its tabs share cookies and storage with no others, where the browser allows that. */
   constructor(

@@ -54,12 +54,16 @@ export const batch = defineTool({
     validate(steps, call);
     const report = new BatchReport(steps.length);
     let defaultTabId = tab_id;
+    let interruptedIndex: number | undefined;
     for (const [index, step] of steps.entries()) {
       if (deadline.signal.aborted || deadline.expired) break;
       caller.progress?.(index, steps.length, step.tool);
       const ownBefore = session.tabs.ids;
       const result = await call.runStep(step.tool, argsFor(step, defaultTabId, call));
-      if (!result.ok && result.code === 'cancelled') break;
+      if (!result.ok && result.code === 'cancelled') {
+        interruptedIndex = index;
+        break;
+      }
       report.add(step.tool, result);
       if (!result.ok && !continue_on_error) break;
 
@@ -67,7 +71,7 @@ export const batch = defineTool({
       if (opened && !ownBefore.includes(opened) && session.tabs.has(opened)) defaultTabId = opened;
       else if (tab_id !== defaultTabId && defaultTabId && !session.tabs.has(defaultTabId)) defaultTabId = tab_id;
     }
-    if (caller.signal?.aborted) session.cancelledBatch = { ran: report.ran, total: steps.length };
+    if (caller.signal?.aborted) session.cancelledBatch = { ran: report.ran, total: steps.length, interruptedIndex };
     deadline.throwIfCancelled();
     caller.progress?.(report.ran + Number(report.ran < steps.length), steps.length);
     return report.conclude();
