@@ -2,6 +2,7 @@ import { ADD_DEVTOOLS, hasCode, ToolError } from '../core/errors.ts';
 import type { Area, Encoding, Size } from '../page/pictures.ts';
 import type { Target } from '../page/protocol.ts';
 import type { Parked } from '../page/scripts/parking.ts';
+import { ignore } from './devtools/protocol.ts';
 import type { DevToolsTab } from './devtools/tab.ts';
 import { collect, newTicket } from './parking.ts';
 import type { Tab } from './tab.ts';
@@ -48,7 +49,9 @@ function fromDevTools(tab: Tab, devtools: DevToolsTab, view: View, timeoutMs: nu
       clip,
       captureBeyondViewport: !isInView,
     };
-    const capture = () => devtools.session.send('Page.captureScreenshot', request);
+    const attempt = () => devtools.session.send('Page.captureScreenshot', request);
+    // Chromium refuses for the moment in which a page that has just woken has no surface to draw on.
+    const capture = async () => (await tab.deadline.within(1_000).poll(() => attempt().catch(ignore))) ?? attempt();
     return (await devtools.whileAwake(() => devtools.ask(capture, tab.deadline, { patienceMs: timeoutMs }))).data;
   };
   return { method: 'devtools', width: area.width, height: area.height, encode };

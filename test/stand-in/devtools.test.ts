@@ -14,8 +14,11 @@ async function attach(t, url) {
   return target.createCDPSession();
 }
 
+/** Chromium refuses for as long as the page has no surface to draw on. */
+const capture = (session) => eventually(() => session.send('Page.captureScreenshot').catch(() => undefined));
+
 async function click(session, button = 'left') {
-  await session.send('Page.captureScreenshot'); // Input is dropped until the page has drawn.
+  await capture(session); // Input is dropped until the page has drawn.
   for (const type of ['mousePressed', 'mouseReleased']) {
     await session.send('Input.dispatchMouseEvent', { type, button, x: 12, y: 16, clickCount: 1 });
   }
@@ -33,7 +36,7 @@ test('a client answers the dialog of a hidden tab, and captures it', async (t) =
   await session.send('Page.enable');
   session.on('Page.javascriptDialogOpening', () => session.send('Page.handleJavaScriptDialog', { accept: true }));
   assert.equal(await execute(id, 'confirm("Sure?")'), true);
-  assert.match((await session.send('Page.captureScreenshot')).data, /^iVBOR/);
+  assert.match((await capture(session)).data, /^iVBOR/);
   assert.equal(await arc.evaluate(id, 'document.hidden'), true);
 });
 

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { after, afterEach, beforeEach } from 'node:test';
 import { execa } from 'execa';
 import { startArc } from '../support/arc/index.ts';
-import { until } from '../support/arc/wait.ts';
+import { eventually } from '../support/wait.ts';
 
 const PRELUDE = `
   var app = Application('Arc'), win = app.windows[0];
@@ -43,9 +43,7 @@ export async function assertHangs(call) {
   await arc.set({ eventTimeoutMs: 120_000 });
 }
 
-export async function eventually(condition) {
-  assert.ok(await until(condition, 20_000), `Never came true: ${condition}`);
-}
+export { eventually };
 
 /** Resolves to the next Apple Event of that name, as it reaches Arc. */
 export const nextEvent = (name) =>

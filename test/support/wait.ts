@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 
 /** Polls until `check` gives something truthy, and returns it. */
-export async function eventually(check: () => unknown, timeoutMs = 10_000) {
+export async function eventually(check: () => unknown, timeoutMs = 20_000) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
     const value = await check();
