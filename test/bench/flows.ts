@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { availableParallelism } from 'node:os';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { exportProject } from '../flows/playwright.ts';
 import { open, PASSWORD, serveShop, step, workspace } from '../flows/shop.ts';
 import { MAIN, serverEnv, startServer } from '../support/server.ts';
 import { startSite } from '../support/site.ts';
+import { againstPeers, OURS } from './report.ts';
 
+const FLOWS = 50;
 const ITEMS = ['Tea', 'Coffee', 'Cocoa'];
 
 /** Ten steps, with the selectors that a recording gives: two pages, a form post and a fetch. */
@@ -30,32 +31,28 @@ function checkout(url: string, number: number) {
  * Times the `run` command on ten-step flows, and Playwright Test on their exports. Both are timed from the start of
  * the process to its end, on the same Chromium, with a clean context for each flow, and must place every order.
  */
-export async function measureFlows({ flows = 50, workers = Math.min(availableParallelism(), 4) } = {}) {
+export async function flows() {
+  const workers = Math.min(availableParallelism(), 4);
   const { withSecrets, write } = workspace();
   const site = await startSite();
   const exporter = await startServer(withSecrets);
   try {
     const url = serveShop(site);
-    const names = Array.from({ length: flows }, (_, number) => `checkout-${number}`);
+    const names = Array.from({ length: FLOWS }, (_, number) => `checkout-${number}`);
     for (const [number, name] of names.entries()) write(name, checkout(url, number));
     const runPlaywright = await exportProject(exporter, names);
 
     const command = [MAIN, 'run', '--json', `--workers=${workers}`];
     const ours = await execa(process.execPath, command, { env: serverEnv(withSecrets), extendEnv: false });
-    assert.equal(JSON.parse(ours.stdout).passed, flows);
+    assert.equal(JSON.parse(ours.stdout).passed, FLOWS);
     const theirs = await runPlaywright({ workers, env: { PASSWORD } });
-    assert.equal(theirs.passed, flows, theirs.errors[0]);
-    assert.equal(site.requestsTo('/api/order').length, 2 * flows);
+    assert.equal(theirs.passed, FLOWS, theirs.errors[0]);
+    assert.equal(site.requestsTo('/api/order').length, 2 * FLOWS);
 
-    const [oursMs, playwrightMs] = [ours.durationMs, theirs.durationMs].map(Math.round);
-    return { flows, workers, oursMs, playwrightMs, ratio: Number((oursMs / playwrightMs).toFixed(2)) };
+    const figures = { [OURS]: ours.durationMs, 'Playwright Test': theirs.durationMs };
+    return [againstPeers(`${FLOWS} flows of ten steps on ${workers} workers, ms`, figures, 0.5, 'Playwright Test')];
   } finally {
     await exporter.stop();
     site.stop();
   }
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const [flows, workers] = process.argv.slice(2).map(Number);
-  console.log(JSON.stringify(await measureFlows({ flows, workers })));
 }

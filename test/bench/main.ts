@@ -11,10 +11,10 @@ import { chromeDevTools } from './contenders/chrome-devtools.ts';
 import { ours } from './contenders/ours.ts';
 import { playwright } from './contenders/playwright.ts';
 import { endurance } from './endurance.ts';
-import { measureFlows } from './flows.ts';
+import { flows } from './flows.ts';
 import { pages } from './pages.ts';
 import { installPeers, PEER_PACKAGES } from './peers.ts';
-import { againstPeers, markdownTable, OURS, type Row } from './report.ts';
+import { markdownTable, type Row } from './report.ts';
 import { scaling } from './scaling.ts';
 import { signIn } from './sign-in.ts';
 import { simulation } from './simulation.ts';
@@ -22,12 +22,6 @@ import { startUp } from './start-up.ts';
 import { table } from './table.ts';
 
 const ON_CHROMIUM = 'On Chromium';
-
-async function flows() {
-  const { flows, workers, oursMs, playwrightMs } = await measureFlows();
-  const figures = { [OURS]: oursMs, 'Playwright Test': playwrightMs };
-  return [againstPeers(`${flows} flows of ten steps on ${workers} workers, ms`, figures, 0.5, 'Playwright Test')];
-}
 
 /** Sections with the same heading share a table. */
 const SECTIONS: Record<string, { heading: string; run(bench: Bench): Promise<Row[]> }> = {
