@@ -1,23 +1,15 @@
 import { describe } from '../dom/describe.ts';
+import { centerOf } from '../dom/geometry.ts';
 import { mention } from '../dom/names.ts';
 import { isFrame } from '../dom/roots.ts';
+import { clickOn, release } from '../imitation/mouse.ts';
 import type { MouseButton, Point, Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
 import type { Activity } from './activity.ts';
-import { aimAt, notActionable, reaches, requireEnabled, requireShown, withMatch } from './aim.ts';
+import { aimAt, notActionable, requireEnabled, requireShown, withMatch } from './aim.ts';
+import { guardPress, type Press } from './press-guard.ts';
 
-const MOUSE_EVENTS = [
-  'pointerdown',
-  'mousedown',
-  'pointerup',
-  'mouseup',
-  'click',
-  'auxclick',
-  'dblclick',
-  'contextmenu',
-] as const;
 const MOST_TRIES = 4;
-const LONGEST_GUARD_MS = 3_000;
 
 export function aimToClick(element: Element): { at: Point } {
   requireShown(element);
@@ -25,24 +17,11 @@ export function aimToClick(element: Element): { at: Point } {
   return { at: aimAt(element) };
 }
 
-/** The page can move between aiming and pressing. A press that lands elsewhere is kept from the page. */
-function guardPress(activity: Activity, element: Element) {
-  const press: { hit?: Element; isAstray: boolean; isOver: boolean } = { isAstray: false, isOver: false };
-  // If the host is cancelled before it clicks, the next press is the person's own.
-  const endsAt = Date.now() + LONGEST_GUARD_MS;
-  for (const type of MOUSE_EVENTS) {
-    activity.on(type, (event) => {
-      if (press.isOver || Date.now() > endsAt) return;
-      if (!press.hit) {
-        press.hit = event.composedPath()[0] as Element;
-        press.isAstray = !reaches(press.hit, element);
-      }
-      if (!press.isAstray) return;
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    });
-  }
-  return press;
+/** A second real click would press the target twice, so the rest of this one is imitated where the target now is. */
+function finishClick({ hit, slip }: Required<Pick<Press, 'hit' | 'slip'>>, button: MouseButton, count: number): void {
+  const at = centerOf(slip.box);
+  if (slip.isHeld) release(hit, at, button, slip.presses);
+  clickOn(hit, at, button, count, slip.presses + 1);
 }
 
 export function* clickElement(
@@ -52,15 +31,17 @@ export function* clickElement(
   { at, button = 'left', count = 1 }: { at: Point; button?: MouseButton; count?: number },
 ): Steps<void> {
   for (let tries = 1, spot = at; ; tries++) {
-    const press = guardPress(activity, element);
+    const press = guardPress(activity, element, spot);
     yield* action.perform({ kind: 'click', at: spot, button, count }, element);
     press.isOver = true;
     if (!press.hit && !isFrame(element)) action.notes.add('The page was not seen to receive the click.');
-    if (!press.hit || !press.isAstray) return;
+    const { hit, slip } = press;
+    if (hit && slip) yield* action.simulate(() => finishClick({ hit, slip }, button, count));
+    if (!hit || !press.isAstray) return;
 
     const { soFar } = action;
     action.soFar = undefined;
-    if (tries === MOST_TRIES) throw notActionable(element, `covered by ${mention(press.hit)} when the pointer arrives`);
+    if (tries === MOST_TRIES) throw notActionable(element, `covered by ${mention(hit)} when the pointer arrives`);
     spot = (yield* action.waitFor(() => aimToClick(element))).at;
     action.soFar = soFar;
   }

@@ -54,18 +54,25 @@ export function press(element: Element, at: Point, button: MouseButton, detail: 
   return firesMouseEvents;
 }
 
-export function clickOn(element: Element, at: Point, button: MouseButton, count: number): void {
-  moveOnto(element, at);
-  for (let detail = 1; detail <= count; detail++) {
-    const init = { button: BUTTONS[button].button, detail };
+/** Says whether the release made a click. */
+export function release(element: Element, at: Point, button: MouseButton, detail: number, firesMouseEvents = true) {
+  const init = { button: BUTTONS[button].button, detail };
+  const released = isLive(element) ? element : elementAt(at);
+  if (!released) return false;
+  fireMouse(released, 'pointerup', at, init);
+  if (firesMouseEvents) fireMouse(released, 'mouseup', at, init);
+  if (!contains(element, released)) return false;
+  fireMouse(element, button === 'left' ? 'click' : 'auxclick', at, init);
+  if (button === 'left' && detail === 2) fireMouse(element, 'dblclick', at, init);
+  return true;
+}
+
+/** Makes the clicks from the `first` to the `count`th of one series. */
+export function clickOn(element: Element, at: Point, button: MouseButton, count: number, first = 1): void {
+  for (let detail = first; detail <= count; detail++) {
+    if (detail === first) moveOnto(element, at);
     const firesMouseEvents = press(element, at, button, detail);
     if (button === 'right') fireMouse(element, 'contextmenu', at, BUTTONS.right);
-    const released = isLive(element) ? element : elementAt(at);
-    if (!released) return;
-    fireMouse(released, 'pointerup', at, init);
-    if (firesMouseEvents) fireMouse(released, 'mouseup', at, init);
-    if (!contains(element, released)) return;
-    fireMouse(element, button === 'left' ? 'click' : 'auxclick', at, init);
-    if (button === 'left' && detail === 2) fireMouse(element, 'dblclick', at, init);
+    if (!release(element, at, button, detail, firesMouseEvents)) return;
   }
 }
