@@ -51,6 +51,8 @@ function everyKindOfStep(url: string, file: string) {
     }),
     ...[expect('label="Agree"', { state: 'checked' }), expect('select', { value: 'l' })],
     ...[step('select_option', { selector: 'label=Colour', option: 'Red' }), expect('label=Colour', { text: 'red' })],
+    ...[step('reload_tab'), step('fill', { selector: 'label=Colour', value: 'Red' })],
+    expect('label=Colour', { text: 'red' }),
     ...[step('upload_file', { selector: '[type=file]', paths: [file] }), said('note.txt')],
     ...[step('hover', { selector: 'testid=ask' }), said('hovered'), click('testid=ask')],
     step('handle_dialog', { action: 'dismiss' }),

@@ -134,13 +134,28 @@ onBothDrivers('fill', (app) => {
     assert.equal(await app.read('pear.ariaSelected'), 'true');
   });
 
-  it('opens an ARIA combobox to select in it', async () => {
-    await app.open(`<div id="box" role="combobox" aria-label="Fruit" aria-controls="list" aria-expanded="false"
-        tabindex="0" onclick="show(list.hidden)">Choose</div>
-      <ul id="list" role="listbox" hidden onclick="box.textContent = event.target.textContent; show(false)">
-        <li role="option">Apple</li><li role="option">Pear</li></ul>
-      <script>function show(isOpen) { list.hidden = !isOpen; box.ariaExpanded = isOpen }</script>`);
+  const DROP_DOWN = `<div id="box" role="combobox" aria-label="Fruit" aria-controls="list" aria-expanded="false"
+      tabindex="0" onclick="show(list.hidden)">Choose</div>
+    <ul id="list" role="listbox" hidden onclick="box.textContent = event.target.textContent; show(false)">
+      <li role="option">Apple</li><li role="option">Pear</li></ul>
+    <script>function show(isOpen) { list.hidden = !isOpen; box.ariaExpanded = isOpen }</script>`;
+
+  it('opens an ARIA combobox to select in it, also for fill', async () => {
+    await app.open(DROP_DOWN);
     await app.ok('select_option', { selector: '#box', option: 'Pear' });
     assert.equal(await app.read('box.textContent'), 'Pear');
+    await app.ok('fill', { selector: '#box', value: 'Apple' });
+    assert.equal(await app.read('box.textContent'), 'Apple');
+    assert.equal((await app.fails('no_match', 'fill', { selector: '#box', value: 'Fig', timeout_ms: 200 })).total, 2);
+  });
+
+  it('fails a form in which a later field undoes a choice', async () => {
+    await app.open(`${DROP_DOWN}<input id="shop" oninput="box.textContent = 'Choose'">`);
+    const fields = [
+      { selector: '#box', value: 'Pear' },
+      { selector: '#shop', value: 'Market' },
+    ];
+    const { failedIndex, actual } = await app.fails('value_rejected', 'fill_form', { fields });
+    assert.deepEqual([failedIndex, actual], [0, 'Choose']);
   });
 });

@@ -8,6 +8,7 @@ onBothDrivers('apps built from widget libraries', (app) => {
   const click = (selector) => app.ok('click', { selector });
 
   it('books a trip through a combobox, a date picker, a select and a modal, with no snapshot between', async () => {
+    app.site.file('{"ticket":{"seat":"4A"}}', 'application/json', { path: '/api/bookings' });
     await app.open(await widgetPage(app.site, 'booking'));
     await app.ok('select_option', { selector: 'label=City', option: 'Lisbon' });
     await app.ok('select_option', { selector: 'label=City', option: 'Oslo' });
@@ -31,8 +32,15 @@ onBothDrivers('apps built from widget libraries', (app) => {
     const next = await click('text=Next');
     const dialog = await click(refOf(next.changes.added, 'Review'));
     await click(refOf(dialog.changes.added, 'button Book'));
+    await app.ok('expect', { text: 'Booked' });
     const booked = await app.read('[booking.city, booking.date.getDate(), booking.cabin, booking.isBooked]');
     assert.deepEqual(booked, ['Oslo', 14, 'Business', true]);
+  });
+
+  it('says that text typed into a combobox chooses nothing', async () => {
+    await app.open(await widgetPage(app.site, 'booking'));
+    assert.match((await app.ok('fill', { selector: 'label=City', value: 'Oslo' })).note, /no option is chosen/);
+    assert.equal(await app.read('"city" in booking'), false);
   });
 
   it('removes the right row of a sorted, virtualised table', async () => {

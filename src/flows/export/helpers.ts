@@ -1,6 +1,7 @@
 import type { Locator, Page } from '@playwright/test';
 
-// These run in an exported test, which gets the source of those that it uses. Each may refer only to globals.
+// These run in an exported test, which gets the source of those that it uses. Each may refer only to globals,
+// but for `enter`, which comes with `pickOption`.
 
 export function env(name: string): string {
   const value = process.env[name];
@@ -51,14 +52,15 @@ export async function best(matches: Locator, wording: string, place = 0): Promis
   return matches.nth(order[place]?.[0] ?? place);
 }
 
-/** A flow's fill also sets selects, checkboxes and radio buttons. */
+/** A flow's fill also sets drop-downs, checkboxes and radio buttons. */
 export async function enter(field: Locator, value: string): Promise<void> {
+  const lists = 'select, :is([role=combobox], [role=listbox], [aria-haspopup=listbox]):read-only';
+  if (await field.evaluate((element, selector) => element.matches(selector), lists)) return pickOption(field, value);
   try {
     await field.fill(value);
   } catch (error) {
     if (!/cannot be filled|is not an <input>/.test(String(error))) throw error;
-    if (await field.evaluate((element) => element.matches('select'))) await field.selectOption(value);
-    else await field.setChecked(/^(?:true|on|yes|1|checked)$/i.test(value));
+    await field.setChecked(/^(?:true|on|yes|1|checked)$/i.test(value));
   }
 }
 

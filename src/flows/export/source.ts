@@ -1,4 +1,4 @@
-import { env } from './helpers.ts';
+import { enter, env, pickOption } from './helpers.ts';
 
 type Helper = (...args: never[]) => unknown;
 
@@ -13,6 +13,7 @@ export class Source {
 
   call(helper: Helper, ...args: (string | undefined)[]): string {
     this.helpers.add(helper);
+    if (helper === enter) this.helpers.add(pickOption);
     return `${helper.name}(${args.filter((arg) => arg !== undefined).join(', ')})`;
   }
 

@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { abbreviate } from '../../core/text.ts';
-import { checkedStateOf, fieldKindOf, isReadOnly, rawValueOf, shown } from '../dom/fields.ts';
+import { checkedStateOf, fieldKindOf, isReadOnly, isTextField, rawValueOf, shown } from '../dom/fields.ts';
 import { attribute, closest, findUp, is, isLive, matches } from '../dom/nodes.ts';
 import { isEditorRoot, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
@@ -94,6 +94,10 @@ export class Filling {
     if (verdict !== 'rejected' && isOutOfRange(element)) {
       action.notes.add("The value is outside the field's range, so the page may yet correct or refuse it.");
     }
+    const isCombobox = isTextField(element) && matches(element, '[role=combobox]');
+    if (verdict !== 'rejected' && isCombobox && matches(element, '[aria-expanded=true]')) {
+      action.notes.add('The text is typed, but no option is chosen: select_option does that.');
+    }
     if (verdict === 'kept') return {};
     if (verdict === 'reformatted') return { actual: abbreviate(shown(element, actual), 2_000) };
 
@@ -110,6 +114,7 @@ export class Filling {
     const what = wasCut ? 'cut the value short' : 'did not keep the value';
     const aftermath =
       writer.read(this.element) === this.#before ? 'It has its old value' : 'Its old value could not be put back';
-    throw rejection(element, `${what}. ${aftermath}`, actual).with({ matched: this.matched });
+    const advice = isCombobox ? '. To choose an option, call select_option' : '';
+    throw rejection(element, `${what}. ${aftermath}${advice}`, actual).with({ matched: this.matched });
   }
 }

@@ -3,6 +3,7 @@ import { describe } from '../dom/describe.ts';
 import { foreignFrames } from '../dom/roots.ts';
 import type { Entry, Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
+import { Choice } from './choice.ts';
 import { Filling } from './field.ts';
 import { submit } from './submit.ts';
 
@@ -16,8 +17,12 @@ export interface FilledField {
 
 const UNCHECKED = 'The value could not be read back.';
 
+function prepareEntry(field: FieldEntry): Filling | Choice {
+  return Choice.prepare(field, field.entry) ?? Filling.prepare(field, field.entry);
+}
+
 export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }): Steps<object> {
-  const filling = yield* action.waitFor(() => Filling.prepare(args, args.entry));
+  const filling = yield* action.waitFor(() => prepareEntry(args));
   const described = () => ({ filled: describe(filling.element, args.verbose), matched: filling.matched });
   action.soFar = { matched: filling.matched, note: UNCHECKED };
   yield* filling.write(action);
@@ -34,11 +39,11 @@ export function* fill(action: Action, args: FieldEntry & { submit: boolean; verb
 
 /** Stops early, with fewer `fields`, at one that may be in another frame: the host goes on from there. */
 export function* fillForm(action: Action, args: { fields: FieldEntry[] }): Steps<{ fields: FilledField[] }> {
-  const fillings: Filling[] = [];
+  const fillings: (Filling | Choice)[] = [];
   const fields: FilledField[] = [];
   const prepare = (field: FieldEntry) => {
     try {
-      return Filling.prepare(field, field.entry);
+      return prepareEntry(field);
     } catch (error) {
       const hasOtherFrames = action.options.isNative && (window !== top || foreignFrames().length > 0);
       if (hasCode(error, 'no_match', 'stale_ref') && fillings.length > 0 && hasOtherFrames) return undefined;

@@ -13,15 +13,17 @@ import { notActionable, withMatch } from './aim.ts';
 import { aimToClick, clickElement } from './click.ts';
 import { replaceText } from './entry.ts';
 import { Filling } from './field.ts';
-import { describeOption, nativeOption, pickOption } from './options.ts';
+import { describeOption, nativeOption, type OptionDescription, pickOption } from './options.ts';
 
-const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
+export const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
 /** A list that is going to open by a click does so within this time; after it, typing is tried. */
 const OPENING_MS = 300;
 
 const ESCAPE: Key = { key: 'Escape', code: 'Escape', keyCode: 27, modifiers: [] };
 
 type SelectArgs = Target & { option: string };
+/** What can be reported if the page leaves as the option is clicked. */
+type SoFar = (selected: OptionDescription) => object | undefined;
 
 function widgetMeantBy(element: Element): Element {
   const labelled = is(element, 'label') ? element.control : undefined;
@@ -51,7 +53,7 @@ function showsChoice(widget: Element, option: Element, text: string, wasTyped: b
   return !isStillOpen && around.some((holder) => foldSpace(renderedTextOf(holder)).includes(text));
 }
 
-function* chooseInWidget(action: Action, widget: Element, args: SelectArgs, matched: number): Steps<object> {
+function* clickOption(action: Action, widget: Element, args: SelectArgs, soFar: SoFar): Steps<OptionDescription> {
   const activity = action.touch(widget, args);
   const isOpen = matches(widget, '[role=listbox], [aria-expanded=true]');
   const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
@@ -85,12 +87,12 @@ function* chooseInWidget(action: Action, widget: Element, args: SelectArgs, matc
   });
   const selected = describeOption(option);
   const isChosen = matches(widget, '[aria-multiselectable=true]') && matches(option, '[aria-selected=true]');
-  action.soFar = { selected, matched };
+  action.soFar = soFar(selected);
   if (!isChosen) yield* clickElement(action, activity, option, { at });
   yield* action.settle();
 
   const shown = isLive(widget) ? widget : widgetMeantBy(locate(args).element);
-  if (showsChoice(shown, option, selected.text, wasTyped)) return { selected, matched };
+  if (showsChoice(shown, option, selected.text, wasTyped)) return selected;
   throw new ToolError(
     'value_rejected',
     `"${selected.text}" was clicked, but ${mention(shown)} does not show it as chosen.`,
@@ -98,6 +100,20 @@ function* chooseInWidget(action: Action, widget: Element, args: SelectArgs, matc
       actual: rawValueOf(shown) ?? foldSpace(renderedTextOf(shown)).slice(0, 200),
     },
   );
+}
+
+/** Chooses in a list that the page draws itself. */
+export function* choose(action: Action, widget: Element, args: SelectArgs, matched: number, soFar: SoFar) {
+  try {
+    return yield* clickOption(action, widget, args, soFar);
+  } catch (error) {
+    // An open list would cover the page for the next call.
+    if (isLive(widget) && matches(widget, '[aria-expanded=true]') && hasCode(error, 'no_match', 'not_actionable')) {
+      yield* action.perform({ kind: 'keys', keys: [ESCAPE] }, widget);
+      yield* action.settle();
+    }
+    throw error instanceof ToolError ? error.with({ matched }) : error;
+  }
 }
 
 export function* select(action: Action, args: SelectArgs): Steps<object> {
@@ -109,16 +125,7 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
     }),
   );
   if (!filling) {
-    try {
-      return yield* chooseInWidget(action, widget, args, matched);
-    } catch (error) {
-      // An open list would cover the page for the next call.
-      if (isLive(widget) && matches(widget, '[aria-expanded=true]') && hasCode(error, 'no_match', 'not_actionable')) {
-        yield* action.perform({ kind: 'keys', keys: [ESCAPE] }, widget);
-        yield* action.settle();
-      }
-      throw error instanceof ToolError ? error.with({ matched }) : error;
-    }
+    return { selected: yield* choose(action, widget, args, matched, (selected) => ({ selected, matched })), matched };
   }
   const result = { selected: describeOption(nativeOption(widget as HTMLSelectElement, args.option)), matched };
   action.soFar = result;

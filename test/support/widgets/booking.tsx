@@ -40,6 +40,11 @@ function Trip({ booking, change }) {
 }
 
 function Confirmation({ booking, change }) {
+  async function book() {
+    const response = await fetch('/api/bookings', { method: 'POST', body: JSON.stringify(booking) });
+    const { ticket } = await response.json();
+    change({ seat: ticket.seat, isBooked: true });
+  }
   return (
     <Dialog.Root>
       <Dialog.Trigger>Review</Dialog.Trigger>
@@ -48,7 +53,7 @@ function Confirmation({ booking, change }) {
         <Dialog.Content style={{ ...LAYER, inset: '30%' }}>
           <Dialog.Title>Book this trip?</Dialog.Title>
           <Dialog.Description>{`${booking.city}, ${booking.cabin}`}</Dialog.Description>
-          <Dialog.Close onClick={() => change({ isBooked: true })}>Book</Dialog.Close>
+          <Dialog.Close onClick={book}>Book</Dialog.Close>
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>

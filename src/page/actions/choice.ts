@@ -1,0 +1,60 @@
+import { foldSpace } from '../../core/text.ts';
+import { fieldKindOf, isReadOnly, rawValueOf } from '../dom/fields.ts';
+import { isLive, matches, renderedTextOf } from '../dom/nodes.ts';
+import { selectEverywhere } from '../dom/roots.ts';
+import { isVisible } from '../dom/visibility.ts';
+import type { Entry, Target } from '../protocol.ts';
+import type { Action, Steps } from './action.ts';
+import { withMatch } from './aim.ts';
+import { aimToClick } from './click.ts';
+import { admit } from './entry.ts';
+import { choose, WIDGETS } from './select.ts';
+import { rejection } from './writers.ts';
+
+/** In an outline it looks like a select, and it has nothing to type into. */
+function takesOnlyChoices(element: Element): boolean {
+  if (!matches(element, WIDGETS)) return false;
+  if (fieldKindOf(element)) return fieldKindOf(element) === 'text' && isReadOnly(element);
+  return !selectEverywhere('input:read-write', element).some(isVisible);
+}
+
+const showing = (widget: Element) => rawValueOf(widget) || foldSpace(renderedTextOf(widget));
+
+/** What a `Filling` is to a field, for a drop-down that the page draws itself. */
+export class Choice {
+  readonly isRejected = false;
+  #shown = '';
+
+  private constructor(
+    private readonly target: Target,
+    private readonly option: string,
+    readonly element: Element,
+    readonly matched: number,
+  ) {}
+
+  /** Gives nothing if the target is no such drop-down. */
+  static prepare(target: Target, entry: Entry): Choice | undefined {
+    const { element, matched, isChoice } = withMatch(target, (element) => {
+      if (!takesOnlyChoices(element)) return { isChoice: false };
+      aimToClick(element);
+      admit(element, target, entry);
+      return { isChoice: true };
+    });
+    return isChoice ? new Choice(target, entry.text, element, matched) : undefined;
+  }
+
+  *write(action: Action): Steps<void> {
+    const { soFar } = action;
+    action.soFar = undefined;
+    yield* choose(action, this.element, { ...this.target, option: this.option }, this.matched, () => soFar);
+    this.#shown = showing(this.element);
+  }
+
+  /** The choice was checked as it was made, but a later field may have undone it. */
+  *verify(action: Action): Steps<{ actual?: string }> {
+    if (!isLive(this.element) || showing(this.element) === this.#shown) return {};
+    action.soFar = undefined;
+    yield* action.settle();
+    throw rejection(this.element, 'did not keep the choice', showing(this.element)).with({ matched: this.matched });
+  }
+}
