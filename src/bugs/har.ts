@@ -120,7 +120,8 @@ export function exchangeOfLogged(entry: Partial<RequestEntry> & { url: string },
   return {
     time: entry.time ?? time,
     type: entry.type ?? 'other',
-    method: entry.method ?? 'GET',
+    // Resource timing does not tell the method.
+    method: entry.method ?? '',
     url: entry.url,
     requestHeaders: listOf(entry.requestHeaders),
     status: entry.status,

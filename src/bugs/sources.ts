@@ -6,7 +6,7 @@ import { stepsFromJournal } from '../flows/recording.ts';
 import type { CallTool, Outcome } from '../flows/runner.ts';
 import { STEP_TOOLS } from '../flows/steps.ts';
 import { escapeVariables } from '../flows/variables.ts';
-import type { JournalEntry } from '../session/journal.ts';
+import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { type Account, observe, type Scene, sceneOf } from './scene.ts';
 
@@ -37,7 +37,7 @@ export async function sceneOfFlow(session: Session, callTool: CallTool, flow: Fl
 function leadUpTo(failed: JournalEntry, earlier: JournalEntry[]): JournalEntry[] {
   const tabIds = new Set([failed.tabId]);
   for (const { tabId, newTabId } of earlier.toReversed()) if (newTabId && tabIds.has(newTabId)) tabIds.add(tabId);
-  return [...earlier.filter((entry) => tabIds.has(entry.tabId) && !entry.failure), failed];
+  return [...whatTookEffect(earlier).filter((entry) => tabIds.has(entry.tabId)), failed];
 }
 
 /** The session's newest failed call. Nothing is done again: the tabs are only looked at. */

@@ -16,10 +16,20 @@ export interface JournalEntry {
   /** A tab that the call opened. */
   newTabId?: string;
   failure?: Failure;
+  /** Arguments that do what a failed call did before it failed. */
+  partDone?: Record<string, unknown>;
   /** For each `ref=` selector in `args`, selectors that outlive the document, best first. */
   durableSelectors: Record<string, string[]>;
   /** The selectors in `args` whose values went into password fields. */
   passwordSelectors: string[];
+}
+
+/** The calls that succeeded, and of those that failed, the parts that did. */
+export function whatTookEffect(entries: JournalEntry[]): JournalEntry[] {
+  return entries.flatMap((entry) => {
+    if (!entry.failure) return [entry];
+    return entry.partDone ? [{ ...entry, args: entry.partDone, failure: undefined }] : [];
+  });
 }
 
 /** What a session has just done. It is kept in memory alone. */

@@ -35,6 +35,8 @@ export interface Call {
   tab?: Tab;
   urlBefore?: string;
   newTabId?: string;
+  /** Set by a handler that fails half-way: the arguments of the half that was done. */
+  partDone?: Record<string, unknown>;
   /** What the call is about, where it has not entered a tab. */
   subject?: { id?: string; url: string };
   /** Runs another tool through the same pipeline, under this call's deadline. */

@@ -54,6 +54,7 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
       urlBefore: urlBefore ?? (isChange ? undefined : tab.page?.url),
       newTabId,
       failure: result.ok ? undefined : { code: result.code, error: result.error },
+      partDone: call.partDone,
       durableSelectors: tab.durableSelectors,
       passwordSelectors: [...tab.passwordSelectors],
     });

@@ -51,6 +51,17 @@ describe('the flow tool', () => {
     await server.fails('not_found', 'flow', { action: 'save', name: 'the-run-is-not-recorded' });
   });
 
+  it('keeps the part of a failed call that was done, and names a last expectation that failed', async () => {
+    const url = site.page('<form><input id="a"><input id="b" type="number" required><input id="c"></form>');
+    const [a, b, c] = ['#a', '#b', '#c'].map((selector) => ({ selector, value: 'text' }));
+    await server.ok('open_url', { url });
+    await server.fails('value_rejected', 'fill_form', { fields: [a, b] });
+    await server.fails('value_rejected', 'fill', { ...c, submit: true });
+    await server.fails('expectation_failed', 'expect', { text: 'Sent', timeout_ms: 0 });
+    assert.match((await save('halves')).leftOut.join(), /The last expect: it failed/);
+    assert.deepEqual(stepsOf('halves'), [open(url), step('fill_form', { fields: [a] }), step('fill', c)]);
+  });
+
   it('replays typed text that looks like a variable as it was typed', async () => {
     await server.ok('open_url', { url: site.page('<input oninput="document.title = this.value.length">') });
     await server.ok('fill', { selector: 'input', value: '{{name}}' });

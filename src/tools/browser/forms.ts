@@ -35,7 +35,10 @@ const fill = defineTabTool({
   async handler(args, tab, call) {
     const { selector, nth, exact, submit, verbose } = args;
     const entry = call.session.host.secrets.entryFor(args.value);
-    const filling = act(call, tab, 'fill', { selector, nth, exact, entry, submit, verbose }, args);
+    const filling = act(call, tab, 'fill', { selector, nth, exact, entry, submit, verbose }, args).catch((error) => {
+      if (toFailure(error).submitted === false) call.partDone = { ...call.given, submit: undefined };
+      throw error;
+    });
     const report = await entering(call, tab, [args], withMatches(filling.then(({ report }) => report)));
     return submit ? { submitted: false, ...report, urlBefore: call.urlBefore } : report;
   },
@@ -53,6 +56,7 @@ const formShape = {
 async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Tab, call: Call) {
   const { secrets } = call.session.host;
   const entries = args.fields.map(({ value: template, ...field }) => ({ ...field, entry: secrets.entryFor(template) }));
+  const givenFields = call.given.fields as unknown[];
   const fields: FilledField[] = [];
   for (;;) {
     const { report, cutShortBy } = await act(
@@ -65,6 +69,7 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
       const failure = toFailure(error);
       const failedIndex = fields.length + Number(failure.failedIndex ?? 0);
       const filled = [...fields, ...((failure.fields as FilledField[] | undefined) ?? [])];
+      if (failedIndex > 0) call.partDone = { ...call.given, fields: givenFields.slice(0, failedIndex) };
       throw ToolError.from({
         ...failure,
         error: `Field ${failedIndex}: ${failure.error}`,
@@ -84,7 +89,8 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
 const fillForm = defineTabTool({
   name: 'fill_form',
   title: 'Fill form',
-  description: 'Fill several fields in order, each as fill does, and stop at the first that fails. It does not submit.',
+  description:
+    'Fill several fields in order, each as fill does, and stop at the first that fails. It does not submit. A combobox that is searched by typing needs select_option.',
   kind: 'act',
   shape: formShape,
   handler: (args, tab, call) => entering(call, tab, args.fields, fillFrames(args, tab, call)),

@@ -9,6 +9,7 @@ import { faultIn } from '../../flows/runs/plan.ts';
 import { flowShelf } from '../../flows/shelf.ts';
 import { describeStep, EXPECTATIONS } from '../../flows/steps.ts';
 import { fillVariables, secretsOf } from '../../flows/variables.ts';
+import { whatTookEffect } from '../../session/journal.ts';
 import type { Session } from '../../session/session.ts';
 import { invalidArguments, parseArguments } from '../arguments.ts';
 import type { Call } from '../call.ts';
@@ -29,8 +30,12 @@ function faultInUnfilled(steps: Step[], { session, registry }: Call): string | u
 function recordedSinceSave(session: Session): Recorded {
   const { entries, dropped } = session.journal;
   const lost = dropped - (savedUpTo.get(session) ?? 0);
-  const succeeded = entries.slice(Math.max(0, -lost)).filter(({ failure }) => !failure);
-  const recorded = stepsFromJournal(succeeded, session);
+  const recent = entries.slice(Math.max(0, -lost));
+  const recorded = stepsFromJournal(whatTookEffect(recent), session);
+  const last = recent.at(-1);
+  if (last?.failure && EXPECTATIONS.has(last.tool)) {
+    recorded.leftOut.push(`The last ${last.tool}: it failed. To keep it as a failing test, save with steps.`);
+  }
   if (lost > 0) recorded.leftOut.unshift(`The first ${lost} calls: the session no longer remembers them.`);
   if (recorded.steps.length > 0) return recorded;
   const error = 'There is nothing to save: no action has succeeded since the last save. Do something, or give steps.';
