@@ -76,8 +76,11 @@ export async function pickOption(widget: Locator, name: string): Promise<void> {
 }
 
 export async function answerDialogs(tab: Page, answers: { accept: boolean; text?: string }[]): Promise<void> {
-  for (const { accept, text } of answers) {
-    const dialog = await tab.waitForEvent('dialog');
+  let next = tab.waitForEvent('dialog');
+  for (const [index, { accept, text }] of answers.entries()) {
+    const dialog = await next;
+    // The next can open before this answer returns, and Playwright dismisses a dialog that nobody waits for.
+    if (index + 1 < answers.length) next = tab.waitForEvent('dialog');
     await (accept ? dialog.accept(text) : dialog.dismiss());
   }
 }
