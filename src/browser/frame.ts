@@ -2,6 +2,7 @@ import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import type { Commands } from '../page/commands.ts';
 import type { Envelope, PageRequest } from '../page/protocol.ts';
 import type { DevToolsFrame } from './devtools/frame.ts';
+import { loadLibrary } from './library.ts';
 import type { Tab } from './tab.ts';
 
 export type CommandName = keyof Commands;
@@ -27,11 +28,6 @@ const MISSING = 'missing';
 /** No document is ever given a ref number that another has had, so a ref of an earlier page cannot match. */
 let nextRef = 1;
 
-async function loadLibrary() {
-  const { source, hash } = await import('../generated/page-library.ts');
-  return { source, name: `globalThis.arcControl_${hash}` };
-}
-
 /** The page library in one document: the tab's own, or that of a cross-origin frame in it. */
 export class Frame {
   #approvedFile: string | undefined;
@@ -47,7 +43,7 @@ export class Frame {
     return `${(await loadLibrary()).name}.${call}`;
   }
 
-  async #send(command: CommandName, args: unknown, options: CallOptions): Promise<string | undefined> {
+  async #send(command: CommandName, args: unknown, options: CallOptions, bringsLibrary: boolean) {
     const { tab } = this;
     const library = await loadLibrary();
     const { changesPage = false, patienceMs, payload = 'null', installs, ignoresRules } = options;
@@ -64,8 +60,8 @@ export class Frame {
         watch,
       };
       const call = `dispatch(${JSON.stringify(request)},${payload})`;
-      if (installs) return `(${library.name}??=(()=>{${library.source};return bundle})()).${call}`;
-      return `${library.name}?${library.name}.${call}:"${MISSING}"`;
+      if (bringsLibrary) return `${library.installing}.${call}`;
+      return `${library.finding}?${library.name}.${call}:"${MISSING}"`;
     };
     return (this.devtools ?? tab.link).evaluate({ source, changesPage, patienceMs }, tab.deadline).catch((error) => {
       tab.wasReached ||= hasCode(error, 'tab_loading');
@@ -75,8 +71,9 @@ export class Frame {
 
   async #exchangeNow(command: CommandName, args: unknown, options: CallOptions): Promise<Envelope> {
     const installs = options.installs || this.tab.link.isUntried;
-    let answer = await this.#send(command, args, { ...options, installs });
-    if (answer === MISSING) answer = await this.#send(command, args, { ...options, installs: true });
+    const bringsLibrary = Boolean(installs) && !this.devtools?.worlds.hasPreloaded;
+    let answer = await this.#send(command, args, { ...options, installs }, bringsLibrary);
+    if (answer === MISSING) answer = await this.#send(command, args, { ...options, installs: true }, true);
     if (!answer?.startsWith('{')) {
       const advice = this.devtools
         ? 'Call reload_tab.'

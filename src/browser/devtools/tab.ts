@@ -2,6 +2,7 @@ import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Interruption } from '../action.ts';
 import type { Script, TabLink } from '../driver.ts';
+import { loadLibrary } from '../library.ts';
 import { TabLog } from '../log.ts';
 import type { DevToolsBrowser } from './browser.ts';
 import { recordConsole } from './console.ts';
@@ -208,6 +209,7 @@ export class DevToolsTab implements TabLink {
 
   /** Makes a tab that was made blank ready for its first page. */
   async prepareForFirstPage(deadline: Deadline): Promise<void> {
+    this.mainFrame.worlds.preload((await loadLibrary()).preloading);
     // A renderer that is sent elsewhere before it has taken in the session's first commands can crash.
     await deadline.race(this.session.send('Page.getFrameTree').catch(ignore), START_MS);
     this.isWatchedFromBirth = true;

@@ -1,5 +1,5 @@
 import type { DocumentOf } from './console.ts';
-import type { Protocol, Session } from './protocol.ts';
+import { ignore, type Protocol, type Session } from './protocol.ts';
 
 const WORLD_NAME = 'arc-control';
 
@@ -7,6 +7,7 @@ type Context = Protocol.Runtime.ExecutionContextDescription;
 
 /** The script contexts of the frames that one session reaches. */
 export class Worlds {
+  hasPreloaded = false;
   readonly #contexts = new Map<number, Context>();
 
   constructor(
@@ -41,6 +42,12 @@ export class Worlds {
     if (!this.#find(frameId, true))
       await this.session.send('Page.createIsolatedWorld', { frameId, worldName: WORLD_NAME });
     return this.#find(frameId, true)?.uniqueId;
+  }
+
+  /** Runs a script in our world of each later document, before any script of the page. */
+  preload(source: string): void {
+    this.hasPreloaded = true;
+    this.session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD_NAME }).catch(ignore);
   }
 
   mainIn(frameId: string): string | undefined {
