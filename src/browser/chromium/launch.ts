@@ -46,6 +46,8 @@ const FLAGS = [
     'PreloadTopChromeWebUI',
     // A restored page would replay its console, and skip the load that a caller waits for.
     'BackForwardCache',
+    // Each navigation would build its frame anew, which takes a tenth longer.
+    'RenderDocument',
     // The first input to a page would be dropped until it has drawn.
     'PaintHolding',
     // After each input, the page's timers would wait for the next frame.
