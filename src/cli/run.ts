@@ -59,6 +59,7 @@ async function writeReport(path: string, content: string): Promise<void> {
 
 async function perform(targets: string[], flags: RunFlags): Promise<{ finished: Run; bugs?: string[] }> {
   const settings = readSettings({ ...process.env, ARC_MCP_BROWSER: flags.browser ?? process.env.ARC_MCP_BROWSER });
+  settings.runsOnlyFlows = true;
   // With this toolset, sessions record the bodies that a bug file needs.
   if (flags.bugs) settings.toolsets.push('testing');
   const selection = selectionOf(targets, flags);

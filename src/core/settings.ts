@@ -137,7 +137,14 @@ export const SETTINGS = {
 };
 
 type Declared = { [Name in keyof typeof SETTINGS]: ReturnType<(typeof SETTINGS)[Name]['read']> };
-export type Settings = Declared & { stateDir: string; headless: boolean; fileRoots: string[]; flowsDir: string };
+export type Settings = Declared & {
+  stateDir: string;
+  headless: boolean;
+  fileRoots: string[];
+  flowsDir: string;
+  /** Set by a command that opens tabs only for flows. */
+  runsOnlyFlows?: boolean;
+};
 
 function platformStateDir(env: NodeJS.ProcessEnv): string {
   if (process.platform === 'darwin') return join(homedir(), 'Library/Application Support/arc-control-mcp');

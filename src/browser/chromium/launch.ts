@@ -34,26 +34,28 @@ const FLAGS = [
   '--no-pings',
   // Without it, a picture of a background tab waits for a frame that never comes.
   '--enable-features=CDPScreenshotNewSurface',
-  `--disable-features=${[
-    'Translate',
-    'MediaRouter',
-    'OptimizationHints',
-    'AutofillServerCommunication',
-    'NetworkTimeServiceQuerying',
-    // Pages of the browser's own interface, each of which costs a process.
-    'WebUIOmniboxPopup',
-    'WebUIOmniboxAimPopup',
-    'PreloadTopChromeWebUI',
-    // A restored page would replay its console, and skip the load that a caller waits for.
-    'BackForwardCache',
-    // Each navigation would build its frame anew, which takes a tenth longer.
-    'RenderDocument',
-    // The first input to a page would be dropped until it has drawn.
-    'PaintHolding',
-    // After each input, the page's timers would wait for the next frame.
-    'DeferRendererTasksAfterInput',
-  ].join()}`,
 ];
+const DISABLED_FEATURES = [
+  'Translate',
+  'MediaRouter',
+  'OptimizationHints',
+  'AutofillServerCommunication',
+  'NetworkTimeServiceQuerying',
+  // Pages of the browser's own interface, each of which costs a process.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'PreloadTopChromeWebUI',
+  // A restored page would replay its console, and skip the load that a caller waits for.
+  'BackForwardCache',
+  // Each navigation would build its frame anew, which takes a tenth longer.
+  'RenderDocument',
+  // The first input to a page would be dropped until it has drawn.
+  'PaintHolding',
+  // After each input, the page's timers would wait for the next frame.
+  'DeferRendererTasksAfterInput',
+];
+/** A spare renderer serves only the context that it was started for, and each flow has a new one. */
+const SPARE_RENDERER = 'SpareRendererForSitePerProcess';
 const THROW_AWAY_FLAGS = ['--password-store=basic', '--use-mock-keychain', '--disable-extensions'];
 
 export interface LaunchedBrowser {
@@ -86,6 +88,7 @@ export async function launchChromium(settings: Settings, extraFlags: string[]): 
   const profile = settings.profile ?? (await mkdtemp(join(tmpdir(), `${PROFILE_PREFIX}${process.pid}-`)));
   const flags = [
     ...FLAGS,
+    `--disable-features=${[...DISABLED_FEATURES, ...(settings.runsOnlyFlows ? [SPARE_RENDERER] : [])].join()}`,
     ...extraFlags,
     `--user-data-dir=${profile}`,
     ...(settings.profile ? [] : THROW_AWAY_FLAGS),
