@@ -43,7 +43,8 @@ export async function flows() {
     const runPlaywright = await exportProject(exporter, names);
 
     const command = [MAIN, 'run', '--json', `--workers=${workers}`];
-    const ours = await execa(process.execPath, command, { env: serverEnv(withSecrets), extendEnv: false });
+    const env = serverEnv({ ...withSecrets, ARC_MCP_TOOLSETS: '' });
+    const ours = await execa(process.execPath, command, { env, extendEnv: false });
     assert.equal(JSON.parse(ours.stdout).passed, FLOWS);
     const theirs = await runPlaywright({ workers, env: { PASSWORD } });
     assert.equal(theirs.passed, FLOWS, theirs.errors[0]);

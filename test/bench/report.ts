@@ -19,7 +19,9 @@ export function pick<Result>(results: Record<string, Result>, figure: (result: R
 
 /** Our figure over the named peer's, or over the lowest of any peer. */
 export function againstPeers(measure: string, figures: Figures, most: number, peer?: string): Row {
-  const rivals = Object.keys(figures).filter((name) => name !== OURS && (!peer || name === peer));
+  const rivals = Object.keys(figures).filter(
+    (name) => name !== OURS && (!peer || name === peer) && Number.isFinite(figures[name]),
+  );
   const target = `≤ ${most} of ${peer ?? 'the best peer'}`;
   if (rivals.length === 0) return { measure, figures, target };
   const ratio = figures[OURS] / Math.min(...rivals.map((name) => figures[name]));
@@ -37,7 +39,11 @@ export function growth(measure: string, figures: Figures, most?: number): Row {
   return { measure, figures, ratio, ...(most && { target: `≤ ${most}`, isMet: ratio <= most }) };
 }
 
-const formatFigure = (figure?: number) => figure?.toLocaleString('en', { maximumFractionDigits: figure < 100 ? 1 : 0 });
+function formatFigure(figure?: number) {
+  if (figure === Number.POSITIVE_INFINITY) return 'timed out';
+  return figure?.toLocaleString('en', { maximumFractionDigits: figure < 100 ? 1 : 0 });
+}
+
 const formatLine = (cells: (string | undefined)[]) => `| ${cells.map((cell) => cell ?? '').join(' | ')} |`;
 
 function verdictOf({ target, isMet }: Row) {

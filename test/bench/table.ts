@@ -10,12 +10,20 @@ const HTML = tablePage(ROWS);
 
 const holds = (text: string) => (reply: string) => assert.ok(reply.includes(text), `The snapshot lacks ${text}`);
 
+/** A peer that runs into its own time limit has no time, and the others are still compared. */
+function givesUp(error: Error) {
+  if (!/timeout|timed out/i.test(error.message)) throw error;
+  console.error(`  ${error.message}`);
+  return Number.POSITIVE_INFINITY;
+}
+
 async function timeTable(bench: Bench, { name, jobs, call, witness, visit }: Player) {
   const time = (trial: Trial, repeats: number) =>
     medianMs({ prepare: () => visit(bench.site.page(HTML)), ...trial }, bench.repeats(repeats), 0);
   if (name !== OURS) {
     // Each takes seconds, beside which the noise is small.
-    const whole = await bestOf(jobs.wholeSnapshots, (act) => time({ act, check: holds(`Open order ${ROWS}.`) }, 1));
+    const timeOnce = (act) => time({ act, check: holds(`Open order ${ROWS}.`) }, 1).catch(givesUp);
+    const whole = await bestOf(jobs.wholeSnapshots, timeOnce);
     return { snapshot: whole, query: whole, click: whole };
   }
   const button = `Open order ${WANTED_ROW}.`;
