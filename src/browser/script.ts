@@ -19,8 +19,9 @@ async function start(tab: Tab, ticket: string, request: ScriptRequest): Promise<
   const { top } = tab;
   // Without DevTools a script cannot be ended, and a long silence more likely means a dialog.
   const patienceMs = top.devtools ? Math.max(timeoutMs, LEAST_PATIENCE_MS) : undefined;
-  if (world === 'isolated')
+  if (world === 'isolated') {
     return top.call('runScript', { ticket, maxChars }, { payload: source, changesPage: true, patienceMs });
+  }
 
   const runner = await import('../generated/page-script-runner.ts');
   const inMainWorld = `(()=>{${runner.source};return bundle})().run("${ticket}",${maxChars},${source})`;

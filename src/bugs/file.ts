@@ -117,8 +117,9 @@ export async function readBugFile(path: string, signedBy?: KeyObject | 'anyone')
   const file = await Opened.from(path);
   const expectedKey = signedBy === 'anyone' ? undefined : signedBy;
   const { problems, signer } = await (signedBy ? file.verify(expectedKey) : file.check());
-  if (problems.length > 0)
+  if (problems.length > 0) {
     throw new ToolError('invalid_file', `${path} is refused: ${problems.slice(0, 5).join('; ')}.`);
+  }
 
   const { version, entries, ...about } = await file.read(MANIFEST_NAME, MANIFEST);
   const flow = parseFlow(await file.json('flow.json'), `flow.json in ${path}`);

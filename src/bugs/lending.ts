@@ -20,8 +20,9 @@ function lend(name: string, readers: Secrets, origin: string): Secret {
 export function secretsFor(bug: Bug, readers: Secrets, lent: string[], origin: string | undefined) {
   const byName = new Map<string, Secret>(Object.entries(bug.about.standIns).map(([name, value]) => [name, { value }]));
   for (const name of lent) {
-    if (origin === undefined)
+    if (origin === undefined) {
       throw new ToolError('blocked', 'The steps open no web page that a secret could be lent to.');
+    }
     byName.set(name, lend(name, readers, origin));
   }
   return { secrets: new Secrets(byName), notLent: secretsOf(bug.flow.steps).filter((name) => !lent.includes(name)) };

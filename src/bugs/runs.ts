@@ -16,8 +16,9 @@ const MOST_RUNS = 20;
 async function prune(store: RunStore): Promise<void> {
   for (const runId of (await store.ids()).slice(MOST_RUNS)) {
     const files = await readdir(store.pathOf(runId)).catch(() => []);
-    for (const file of files.filter((name) => name.endsWith('.bug')))
+    for (const file of files.filter((name) => name.endsWith('.bug'))) {
       await rm(store.pathOf(runId, file), { force: true });
+    }
   }
 }
 
@@ -48,8 +49,9 @@ async function keptFailure(stateDir: string, runId: string, index: number): Prom
 export async function failureOfRun(stateDir: string, runId: string, name: string | undefined): Promise<Bug> {
   const { results, status } = await new RunStore(stateDir).get(runId);
   const failed = results.filter(({ failure }) => failure);
-  if (failed.length === 0)
+  if (failed.length === 0) {
     throw new ToolError('not_found', `No flow has failed in the run ${runId}, which is ${status}.`);
+  }
   const [chosen, other] = failed.filter((result) => (name ?? result.name) === result.name);
   if (!chosen || (other && name === undefined)) {
     const names = failed.map((result) => result.name).join(', ');

@@ -21,8 +21,9 @@ function accountOf(session: Session, flow: Flow, { failure, evidence }: Failed):
   const typed = typedPasswordsIn(session.journal.entries);
   const names = new PasswordNames(session.host.secrets);
   const steps = structuredClone(flow.steps.slice(0, failure.failedIndex + 1));
-  for (const step of steps)
+  for (const step of steps) {
     names.conceal(step, (selector, value) => typed.has(value) || seemsToBePassword(selector, value));
+  }
   return { flow: { ...flow, steps: steps.map(escapeVariables) }, failure, evidence, passwords: names.values };
 }
 

@@ -134,8 +134,9 @@ export function stepsFromDraft(draft: Step[], session: Session): Recorded {
       return typed.has(value) || seemsToBePassword(isPasswordField ? 'password' : selector, value);
     });
     const lostRef = replaceRefs(step, newestFirst);
-    if (lostRef)
+    if (lostRef) {
       throw refuse(`no lasting selector is known for ${lostRef}. Run the step first, or use role= or label=`);
+    }
     return masked(step, session);
   });
   return { steps, leftOut: [], passwords: names.values };

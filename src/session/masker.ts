@@ -37,8 +37,9 @@ export class Masker {
 
   constructor(values: string[], { before = '', after = '' } = {}) {
     const longestFirst = values.filter(Boolean).sort((a, b) => b.length - a.length);
-    if (longestFirst.length > 0)
+    if (longestFirst.length > 0) {
       this.#pattern = new RegExp(`${before}(?:${longestFirst.map(patternOf).join('|')})${after}`, 'g');
+    }
   }
 
   mask(text: string): string {

@@ -21,14 +21,16 @@ async function readSecrets(path: string): Promise<Map<string, Secret>> {
   if (text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8');
   const values = (await import('dotenv')).parse(text);
   const cutShort = [...text.matchAll(CUT_BY_HASH)].find(([, name = '']) => Object.hasOwn(values, name));
-  if (cutShort)
+  if (cutShort) {
     throw new Error(`the value of ${cutShort[1]} has an unquoted #, which would cut it short; put the value in quotes`);
+  }
 
   const secrets = new Map<string, Secret>();
   for (const [name, value] of Object.entries(values)) {
     const owner = name.endsWith(ORIGINS_SUFFIX) ? name.slice(0, -ORIGINS_SUFFIX.length) : undefined;
-    if (owner !== undefined && !Object.hasOwn(values, owner))
+    if (owner !== undefined && !Object.hasOwn(values, owner)) {
       throw new Error(`${name} is set, but no secret is named ${owner}`);
+    }
     if (owner !== undefined) continue;
     const origins = values[name + ORIGINS_SUFFIX];
     try {

@@ -51,8 +51,9 @@ function normaliseObject(object: Record<string, unknown>, { properties = {}, req
 
 function errorMapFor(schema: JsonSchema): z.ZodErrorMap {
   return (issue, { defaultError }) => {
-    if (issue.code === 'invalid_type')
+    if (issue.code === 'invalid_type') {
       return { message: `Invalid input: expected ${issue.expected}, received ${issue.received}` };
+    }
     if (issue.code !== 'unrecognized_keys') return { message: abbreviate(defaultError, 300) };
     const holder = issue.path.reduce<JsonSchema | undefined>(
       (outer, step) => (typeof step === 'number' ? outer?.items : outer?.properties?.[step]),

@@ -100,8 +100,9 @@ export class BatchReport {
     const truncated = results !== steps || steps.some((step) => step.truncated) || undefined;
     const note = truncated && 'Results were cut to fit. Repeat a read on its own for the whole of it.';
     const report = { ran, total, truncated, note, tab, results };
-    if (error)
+    if (error) {
       throw new ToolError(failed?.code ?? 'timed_out', error, { failedIndex: failed?.index ?? ran, ...report });
+    }
     return report;
   }
 }

@@ -65,8 +65,9 @@ export async function startShop(test, { isMended = false } = {}) {
       : json(response, 401, {}),
   );
   site.route('/api/checkout', (request, response) => {
-    if (!isSignedIn(request) || request.headers.authorization !== `Bearer ${PLANTED.jwt}`)
+    if (!isSignedIn(request) || request.headers.authorization !== `Bearer ${PLANTED.jwt}`) {
       return json(response, 401, {});
+    }
     return isMended ? json(response, 200, {}) : json(response, 500, { error: 'The ledger is locked' });
   });
   return site;

@@ -94,8 +94,9 @@ test('file roots and origin rules hold for the tool', async (t) => {
     /1 request that the origin rules refuse/,
   );
   assertHoldsNone(path, ['LedgerBalance', 'Ledger balance']);
-  for (const action of ['capture', 'inspect', 'verify', 'replay'])
+  for (const action of ['capture', 'inspect', 'verify', 'replay']) {
     await server.fails('blocked', 'bug', { action, path: outside });
+  }
   await server.fails('blocked', 'bug', { action: 'diff', path, other_path: outside });
   await server.fails('blocked', 'bug', { action: 'replay', path, base_url: shop.other.origin });
   await server.fails('invalid_arguments', 'bug', { action: 'inspect', path, live: true });

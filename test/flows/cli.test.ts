@@ -66,8 +66,9 @@ describe('the run command', () => {
       if (waiting.push(response) < 3) return;
       for (const each of waiting) each.writeHead(200, { 'content-type': 'text/html' }).end('Together');
     });
-    for (const name of ['a', 'b', 'c'])
+    for (const name of ['a', 'b', 'c']) {
       write(name, [open(`${await deadOrigin()}/meet`), sees('Together')], { suite: 's' });
+    }
     write('other', [open(site.origin), sees('Never')]);
     const flags = ['--suite', 's', '--base-url', site.origin, '--workers', '3', '--browser', 'chromium', '--json'];
     const { exitCode, stdout, stderr } = await runCli(['run', ...flags], { env });

@@ -107,15 +107,17 @@ describe('a flow recorded by refs on the Arc stand-in', () => {
     for (const folder of [space.env.ARC_MCP_FLOWS_DIR, space.env.ARC_MCP_STATE_DIR]) {
       const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
       assert.ok(files.length > 0);
-      for (const { parentPath, name } of files)
+      for (const { parentPath, name } of files) {
         assert.ok(!readFileSync(join(parentPath, name)).includes('hunter2'), name);
+      }
     }
   });
 
   it('runs flows on Arc one at a time', async () => {
     const url = arc.site.page('<button onclick="fetch(`/end`)">End</button>', { path: '/begin' });
-    for (const name of ['one', 'two'])
+    for (const name of ['one', 'two']) {
       space.write(name, [open(url), step('click', { selector: 'button' })], { suite: 'turns' });
+    }
     assert.equal((await arc.ok('run_flows', { suite: 'turns' })).passed, 2);
     const order = arc.site.requests.map(({ path }) => path).filter((path) => path === '/begin' || path === '/end');
     assert.deepEqual(order, ['/begin', '/end', '/begin', '/end']);

@@ -46,8 +46,9 @@ onBothDrivers(
         await app.fails('blocked', 'screenshot'),
         await app.fails('blocked', 'click', { selector: 'a' }),
       ];
-      for (const reply of [...replies, await app.fails('blocked', 'get_page_content')])
+      for (const reply of [...replies, await app.fails('blocked', 'get_page_content')]) {
         assert.doesNotMatch(reply.text, /Private words/);
+      }
     });
   },
   { env: { ARC_MCP_FILE_ROOTS: root } },

@@ -89,8 +89,9 @@ onBothDrivers(
         close_tab: {},
         open_url: { url: app.site.page('<p>Elsewhere'), new_tab: false },
       };
-      for (const [tool, args] of Object.entries(calls))
+      for (const [tool, args] of Object.entries(calls)) {
         hidesBank(await app.fails('blocked', tool, { ...args, tab_id }));
+      }
       await assert.rejects(app.server.client.readResource({ uri: `arc-control://tab/${tab_id}` }), /blocked/);
       assert.equal(await app.read('document.querySelector("input").value', tab_id), '');
       assert.equal(wasRequested(`${app.site.other.origin}/paid`), false);
@@ -100,8 +101,9 @@ onBothDrivers(
       const tab_id = await personOpensBank();
       const listing = await app.ok('list_tabs');
       assert.equal(listing.tabs.find((tab) => tab.id === tab_id).url, app.site.other.origin);
-      for (const reply of [listing, await app.ok('arc_status'), await app.ok('get_current_tab', { tab_id })])
+      for (const reply of [listing, await app.ok('arc_status'), await app.ok('get_current_tab', { tab_id })]) {
         hidesBank(reply);
+      }
       hidesBank((await app.server.client.readResource({ uri: 'arc-control://tabs' })).contents[0]);
       assert.equal((await app.ok('list_tabs', { query: 'Balance' })).total, 0);
     });

@@ -57,8 +57,9 @@ onBothDrivers(
       await app.ok('console_messages');
       isMasked(await app.ok('fill', { selector: '#field', value: '{{secret:PASS}}' }));
       assert.equal(await app.read('field.value'), VALUE);
-      for (const tool of ['snapshot', 'get_html', 'get_page_content', 'console_messages', 'list_tabs'])
+      for (const tool of ['snapshot', 'get_html', 'get_page_content', 'console_messages', 'list_tabs']) {
         isMasked(await app.ok(tool));
+      }
       isMasked(await app.ok('network_requests', { include_query: true }));
       isMasked(await app.ok('fill', { selector: '#field', value: '{{secret:PASS}}', submit: true }));
       await app.until('location.search.includes("zebra")');

@@ -88,8 +88,9 @@ describe('the package', { timeout: 900_000 }, () => {
   it('installs from its tarball without a development dependency, and runs by npx', async () => {
     writeFileSync(join(project, 'package.json'), '{}');
     await run('npm', ['install', `./${packed.filename}`], { cwd: project });
-    for (const name of ['tsx', 'esbuild', 'typescript'])
+    for (const name of ['tsx', 'esbuild', 'typescript']) {
       assert.ok(!existsSync(join(project, 'node_modules', name)), name);
+    }
     await assertRunsBatch(['--no', manifest.name], project);
     const { stdout } = await run('npx', ['--no', '--', manifest.name, 'doctor', '--live'], { cwd: project });
     assert.match(stdout, /Nothing failed/);

@@ -22,8 +22,9 @@ async function flagsOf(command: string[]): Promise<string[]> {
   const [options, commands = ''] = stdout.split('\nSettings')[0].split('\nCommands:');
   const flags = [...options.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)/gm)].flatMap(([, ...both]) => both.filter(Boolean));
   const lines = flags.map((flag) => ['cli', ...command, flag].join(' '));
-  for (const [, name] of commands.matchAll(/^ {2}(?!help )([a-z-]+)/gm))
+  for (const [, name] of commands.matchAll(/^ {2}(?!help )([a-z-]+)/gm)) {
     lines.push(...(await flagsOf([...command, name])));
+  }
   return lines;
 }
 

@@ -19,8 +19,9 @@ onBothDrivers('large pages', (app) => {
       'checkbox faraway': /checkbox/,
       disabled: /Stop/,
     };
-    for (const [query, line] of Object.entries(expected))
+    for (const [query, line] of Object.entries(expected)) {
       assert.match((await app.ok('snapshot', { query })).snapshot, line);
+    }
   });
 
   it('limits the depth of a snapshot, and gives boxes', async () => {

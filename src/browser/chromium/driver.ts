@@ -81,8 +81,9 @@ export class ChromiumDriver implements Driver {
     } as const;
     try {
       const browser = await this.#running();
-      if (browser)
+      if (browser) {
         return { ...status, version: (await browser.answerTo(browser.connection.send('Browser.getVersion'))).product };
+      }
       await (await import('./find.ts')).requireChromium(chromium);
       return status;
     } catch (error) {

@@ -73,8 +73,9 @@ export class DevToolsTab implements TabLink {
     const { dialog, hasCrashed } = this.state;
     if (!this.browser.isConnected) return browserGone();
     if (this.isClosed) return new ToolError('tab_not_found', 'The tab has been closed. Call list_tabs or open_url.');
-    if (hasCrashed)
+    if (hasCrashed) {
       return new ToolError('tab_unresponsive', 'The page in this tab has crashed. Call reload_tab or close_tab.');
+    }
     return (
       dialog &&
       new ToolError('dialog_open', `A ${dialog.type} dialog is open in this tab. Call handle_dialog.`, { dialog })

@@ -39,8 +39,9 @@ export class Worlds {
 
   /** An id that no other document ever has, so that a late script cannot land on the next page. */
   async isolatedIn(frameId: string): Promise<string | undefined> {
-    if (!this.#find(frameId, true))
+    if (!this.#find(frameId, true)) {
       await this.session.send('Page.createIsolatedWorld', { frameId, worldName: WORLD_NAME });
+    }
     return this.#find(frameId, true)?.uniqueId;
   }
 

@@ -74,8 +74,9 @@ export class StandIns {
     this.add(value, kind, name);
     const standIn = this.#byValue.get(value)?.standIn;
     const base64 = (text: string) => Buffer.from(text).toString('base64');
-    if (standIn && value.length >= SHORTEST_IN_PROSE)
+    if (standIn && value.length >= SHORTEST_IN_PROSE) {
       this.add(base64(value), kind, `${name} in base64`, base64(standIn));
+    }
   }
 
   /** For a value that is private where it stands, and too short to mean the same anywhere else. */

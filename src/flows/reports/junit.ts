@@ -8,8 +8,9 @@ function verdictOf(result: FlowResult) {
   const { status, failure } = result;
   const findings = findingsOf(result).join('\n');
   if (status === 'cancelled') return markup`<skipped message="The run was cancelled."/>`;
-  if (status === 'failed')
+  if (status === 'failed') {
     return markup`<failure type="${failure?.code}" message="${failure?.error}">${findings}</failure>`;
+  }
   return (
     findings && markup`<system-out>${status === 'flaky' && 'Flaky: it passed on a retry.\n'}${findings}</system-out>`
   );

@@ -50,8 +50,9 @@ export async function startDaemon(host: Host, registry: Registry, options: Daemo
     }
     const document = documents.get(path);
     if (!document) throw new Refusal(404, 'Nothing is here. MCP is served at /mcp.');
-    if (request.method !== 'GET' && request.method !== 'HEAD')
+    if (request.method !== 'GET' && request.method !== 'HEAD') {
       throw new Refusal(405, 'Use GET.', { allow: 'GET, HEAD' });
+    }
     sendJson(response, 200, document);
   }
 

@@ -42,8 +42,9 @@ export function admit(element: Element, target: Target, { secrets = [] }: Entry)
 /** Keys go to whatever has the focus, so nothing is sent until that is the element. */
 export function takeFocus(element: Element): void {
   focus(element);
-  if (!contains(element, focusedElement()))
+  if (!contains(element, focusedElement())) {
     throw notActionable(element, 'not taking the focus, which the page keeps elsewhere');
+  }
 }
 
 export function* selectAllIn(action: Action, element: Element): Steps<void> {

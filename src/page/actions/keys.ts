@@ -91,8 +91,9 @@ function burstsOf({ keys, delayMs }: TypeArgs): Key[][] {
 
 export function* type(action: Action, args: TypeArgs): Steps<object> {
   const { field, matched } = yield* action.waitFor(() => withMatch(args, readyField));
-  if (!/text|editor/.test(fieldKindOf(field) ?? ''))
+  if (!/text|editor/.test(fieldKindOf(field) ?? '')) {
     throw notActionable(field, 'not typed into. Call fill', { matched });
+  }
   admit(field, args, args.entry);
   action.touch(field, args);
   if (args.clear) yield* replaceText(action, field, '');

@@ -138,8 +138,9 @@ export const WRITERS: Record<FieldKind, Writer> = {
     read: (element) => String(checkedStateOf(element) ?? false),
     judge: exactly,
     *write(action, element, value) {
-      if (this.read(element) !== value)
+      if (this.read(element) !== value) {
         yield* clickElement(action, action.touch(element), element, aimToClick(element));
+      }
     },
   },
 };

@@ -26,8 +26,9 @@ function cumulativeLayoutShift(): number {
   let burst = { total: 0, start: 0, last: Number.NEGATIVE_INFINITY };
   for (const { value, hadRecentInput, startTime } of entriesOf('layout-shift') as LayoutShift[]) {
     if (hadRecentInput) continue;
-    if (startTime - burst.last > 1_000 || startTime - burst.start > 5_000)
+    if (startTime - burst.last > 1_000 || startTime - burst.start > 5_000) {
       burst = { total: 0, start: startTime, last: 0 };
+    }
     burst.total += value;
     burst.last = startTime;
     worst = Math.max(worst, burst.total);

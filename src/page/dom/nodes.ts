@@ -124,8 +124,9 @@ export function drawnChildrenOf(element: Element): Node[] {
   const assigned = is(element, 'slot') ? element.assignedNodes() : [];
   if (assigned.length > 0) return assigned;
   const children: Node[] = [];
-  for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child))
+  for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child)) {
     children.push(child);
+  }
   return children;
 }
 

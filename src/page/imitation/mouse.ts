@@ -39,8 +39,9 @@ export function moveOnto(element: Element, at: Point, buttons = 0): void {
     if (previous) fireBoth(previous, 'out', { relatedTarget: element });
     for (const each of left.filter((one) => !enteredSet.has(one))) fireBoth(each, 'leave', { bubbles: false });
     fireBoth(element, 'over', { relatedTarget: previous });
-    for (const each of entered.filter((one) => !leftSet.has(one)).reverse())
+    for (const each of entered.filter((one) => !leftSet.has(one)).reverse()) {
       fireBoth(each, 'enter', { bubbles: false });
+    }
   }
   fireBoth(element, 'move');
 }

@@ -31,8 +31,9 @@ function optionsOf(select: HTMLSelectElement): string {
 
 function displayedValueOf(element: Element, role: string): string | null {
   if (is(element, 'select')) return [...element.selectedOptions].map((option) => option.label).join(', ');
-  if (is(element, 'input') && element.type === 'file')
+  if (is(element, 'input') && element.type === 'file') {
     return [...(element.files ?? [])].map((file) => file.name).join(', ');
+  }
   if (role === 'button' || role === 'option' || role === 'link' || TOGGLE_ROLES.has(role)) return null;
   const showsItsText = role === 'combobox' && fieldKindOf(element) === undefined;
   return showsItsText ? foldSpace(renderedTextOf(element)) : shownValueOf(element);
@@ -47,8 +48,9 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
   const states: string[] = [];
   const add = (state: string, applies: unknown) => applies && states.push(state);
   const isField = fieldKindOf(element) !== undefined;
-  if (is(element, 'input'))
+  if (is(element, 'input')) {
     add(element.type, /^(?:password|file|date|time|datetime-local|month|week|color)$/.test(element.type));
+  }
   if (TOGGLE_ROLES.has(role)) {
     const isMixed = matches(element, '[type=checkbox]:indeterminate, [aria-checked=mixed]');
     states.push(isMixed ? 'mixed' : checkedStateOf(element) ? 'checked' : 'unchecked');

@@ -94,8 +94,9 @@ class Walk {
 
   #write(line: Line): void {
     const ancestors: Line[] = [];
-    for (let above = line.parent; above && this.#unwritten.delete(above); above = above.parent)
+    for (let above = line.parent; above && this.#unwritten.delete(above); above = above.parent) {
       ancestors.unshift(above);
+    }
     for (const written of [...ancestors, line]) {
       this.lines.push(written);
       this.#isDone ||= this.options.isEnough?.(written, this.lines.length - 1) ?? false;
@@ -233,8 +234,9 @@ class Walk {
       context.said = withoutSpace(label);
       return this.#lineFor(element, context, { role: shownRole, name: label, detail, isActionable: true });
     }
-    if (PICTURES.test(role) && role.startsWith('im') && (!name || context.said.includes(withoutSpace(name))))
+    if (PICTURES.test(role) && role.startsWith('im') && (!name || context.said.includes(withoutSpace(name)))) {
       return undefined;
+    }
     if (!isContainer && !TEXT_HOLDERS.test(role)) return undefined;
     if (NAMED_CONTAINERS.test(role) && !name) return undefined;
     if (context.said && TEXT_HOLDERS.test(role)) return undefined;

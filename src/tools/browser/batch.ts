@@ -16,8 +16,9 @@ function validate(steps: Step[], { registry }: Call): void {
     try {
       const tool = registry.require(step.tool);
       if (tool.runsSteps) throw invalidArguments('batch', 'A batch cannot hold another.');
-      if (!registry.permits(tool))
+      if (!registry.permits(tool)) {
         throw new ToolError('blocked', `${tool.name} changes things, and ARC_MCP_READ_ONLY is set.`);
+      }
       parseArguments(tool, step.args);
     } catch (error) {
       const { code, error: problem } = toFailure(error);

@@ -13,8 +13,9 @@ export const handleDialog = defineTabTool({
   shape: { action: z.enum(['accept', 'dismiss']), prompt_text: z.string().optional() },
   async handler({ action, prompt_text }, tab, call) {
     const { devtools } = tab.link;
-    if (!devtools)
+    if (!devtools) {
       throw new ToolError('unsupported', `Apple Events cannot answer a dialog: ask the person to. ${ADD_DEVTOOLS}`);
+    }
     if (!call.session.tabs.has(tab.id)) await tab.checkAddress();
     const { dialog } = devtools.state;
     if (!dialog) throw new ToolError('not_found', 'No dialog is open in this tab.');

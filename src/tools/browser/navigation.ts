@@ -104,8 +104,9 @@ const reloadTab = defineTabTool({
     const from = await addressOf(tab, call);
     await tab.link.reload(tab.deadline);
     const arrival = await awaitArrival(tab, { from: before }, load);
-    if (arrival.outcome === 'stayed')
+    if (arrival.outcome === 'stayed') {
       throw failed('The tab still shows the same document.', { action: 'reloaded', from });
+    }
     return { action: 'reloaded', from, to: await addressOf(tab, call), ...loadReport(arrival, load) };
   },
 });
@@ -124,11 +125,12 @@ const stopLoading = defineTabTool({
     const hasStopped = await tab.deadline
       .within(STOP_MS)
       .poll(async () => !(await tab.isLoading()) || undefined, tab.nextEvent);
-    if (!hasStopped)
+    if (!hasStopped) {
       throw new ToolError(
         'tab_loading',
         'The tab was told to stop and is still loading. Call reload_tab or close_tab.',
       );
+    }
     return { action: 'stopped loading', wasLoading };
   },
 });

@@ -21,8 +21,9 @@ export const executeJavascript = defineTool({
   },
   async handler({ code, world, max_chars, timeout_ms, tab_id }, call) {
     const bar = call.session.host.barToScripts;
-    if (bar)
+    if (bar) {
       throw new ToolError('blocked', `A script could get round ${bar}. ARC_MCP_ALLOW_SCRIPTS=1 allows scripts anyway.`);
+    }
     const { form, source } = (await import('../../browser/script-source.ts')).compileScript(code);
 
     return withTab(call, tab_id, 'hold', async (tab) => {

@@ -58,8 +58,9 @@ const screenshot = defineTabTool({
     timeout_ms: timeout(15_000),
   },
   check({ selector, full_page }) {
-    if (selector !== undefined && full_page)
+    if (selector !== undefined && full_page) {
       throw new ToolError('invalid_arguments', 'Give selector or full_page, not both.');
+    }
   },
   async handler({ full_page, timeout_ms, ...args }, tab, call) {
     const { takePicture } = await import('../../browser/screenshot.ts');

@@ -74,8 +74,9 @@ const waitForLoad = defineTabTool({
     };
     const hasLoaded = await wait.poll(isLoaded, tab.nextEvent);
     const seen = { ready: now?.ready ?? null, url: now?.url ?? null, status: now?.status, waitedMs: wait.elapsedMs };
-    if (now?.failure)
+    if (now?.failure) {
       throw new ToolError('navigation_failed', `The page could not be loaded: ${now.failure.reason}.`, seen);
+    }
     if (hasLoaded) return seen;
     if (!now) tab.noteLeaving();
     const note =

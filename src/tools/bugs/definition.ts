@@ -41,8 +41,9 @@ export const bug = defineTool({
     const [stray] = Object.entries(rest).find(([key, value]) => value && !TAKEN[action].includes(key as never)) ?? [];
     if (stray) throw invalidArguments('bug', `${stray}: ${action} does not take it.`);
     if (action === 'diff' && !rest.other_path) throw invalidArguments('bug', 'other_path: diff needs a second file.');
-    if (rest.name && !rest.run_id)
+    if (rest.name && !rest.run_id) {
       throw invalidArguments('bug', 'name: It chooses a flow of a run, so give run_id too.');
+    }
   },
   handler: async (args, call) => (await import('./actions.ts')).ACTIONS[args.action](args, call),
 });

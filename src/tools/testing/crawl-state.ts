@@ -75,7 +75,8 @@ export function pause(session: Session, crawl: Crawl): string {
 
 export function resume(session: Session, cursor: string): Crawl {
   const crawl = paused.get(session)?.get(cursor);
-  if (!crawl)
+  if (!crawl) {
     throw new ToolError('not_found', 'That cursor is not one of this session, or is too old. Crawl again without it.');
+  }
   return crawl;
 }

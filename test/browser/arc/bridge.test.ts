@@ -25,8 +25,9 @@ describe('the Arc bridge', () => {
     const echoes = async (text) => (await link.evaluate(reading(JSON.stringify(text)), soon())) === text;
     const examples = [['"\\\u2028\0<😀\n'], ['漢'.repeat(350_000)], ['null'], ['']];
     await fc.assert(fc.asyncProperty(fc.string({ unit: 'binary' }), echoes), { seed: 1, numRuns: 50, examples });
-    for (const source of ['1', 'missing.name', '('])
+    for (const source of ['1', 'missing.name', '(']) {
       assert.equal(await link.evaluate(reading(source), soon()), undefined);
+    }
   });
 
   it('answers 50 calls at once, each with its own result', async () => {

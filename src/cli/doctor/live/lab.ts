@@ -48,8 +48,9 @@ export class Lab {
     for (const [windowId, before] of this.before) {
       const { tabId, spaceId } = await this.selection(windowId);
       // No script can make a window show nothing again.
-      if ((before.tabId !== undefined && tabId !== before.tabId) || spaceId !== before.spaceId)
+      if ((before.tabId !== undefined && tabId !== before.tabId) || spaceId !== before.spaceId) {
         disturbed.push(windowId);
+      }
     }
     return disturbed;
   }
