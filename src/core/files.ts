@@ -25,6 +25,12 @@ export async function readTextIfPresent(path: string): Promise<string | undefine
   });
 }
 
+function commonSlipAt(text: string, offset: number): string | undefined {
+  const [before, rest] = [text.slice(0, offset), text.slice(offset)];
+  if (/^\/[/*]/.test(rest)) return 'JSON allows no comments';
+  return before.trimEnd().endsWith(',') && /^[\]}]/.test(rest) ? 'remove the comma before this bracket' : undefined;
+}
+
 /** Parses JSON that a person may have written; a mistake is `invalid_file`, with its line and column. */
 export async function parseJson(text: string, fileName: string): Promise<unknown> {
   try {
@@ -37,7 +43,7 @@ export async function parseJson(text: string, fileName: string): Promise<unknown
     const [first] = mistakes;
     const lines = text.slice(0, first?.offset).split('\n');
     const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    const reason = first ? printParseErrorCode(first.error) : messageOf(error);
+    const reason = first ? (commonSlipAt(text, first.offset) ?? printParseErrorCode(first.error)) : messageOf(error);
     throw new ToolError('invalid_file', `${fileName} is not valid JSON at ${place}: ${reason}.`);
   }
 }

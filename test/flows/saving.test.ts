@@ -186,6 +186,8 @@ describe('the flow tool', () => {
     assert.deepEqual((await server.ok('flow', get)).flow, flow);
     const broken = [
       [clean.replace('"edited",', '"edited"'), /edited\.flow\.json is not valid JSON at line 4, column 3/],
+      [`// Mine\n${clean}`, /line 1, column 1: JSON allows no comments/],
+      [clean.replace(/]\s*}\s*$/, '],}'), /remove the comma before this bracket/],
       [clean.replace('"version": 1', '"version": 2, "more": 1'), /edited\.flow\.json has version 2/],
       [clean.replace('"expect"', '"expct"'), /edited\.flow\.json cannot be used\. steps\[1\]\.tool/],
       [clean.replace('"text"', '"tab_id"'), /steps\[1\]\.args\.tab_id/],
