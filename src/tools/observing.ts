@@ -86,7 +86,7 @@ export function presentMessage(session: Session, { level, text, count, stack, ur
     level,
     text: safeText(session, text),
     count: count > 1 ? count : undefined,
-    stack: stack && withoutQueries(stack),
+    stack: stack && safeText(session, withoutQueries(stack)),
     url: url && (session.isRefused(url) ? originOf(url) : safeText(session, withoutQueries(url))),
   };
 }

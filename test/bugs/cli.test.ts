@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { execa } from 'execa';
 import { parseHTML } from 'linkedom';
 import { runCli, tempFolder } from '../support/server.ts';
 import { altered, exchange, page, sampleFile } from './samples.ts';
@@ -27,6 +28,8 @@ test('a signed-in failure is captured, replays with its server gone, and passes 
     const manifest = JSON.parse(entries['manifest.json']);
     assert.deepEqual([manifest.version, manifest.os.platform, manifest.viewport.width], [1, process.platform, 1280]);
     assert.match(manifest.browser.version, /\d+\.\d+/);
+    const head = await execa('git', ['rev-parse', '--verify', 'HEAD'], { reject: false });
+    assert.equal(manifest.gitCommit, head.failed ? undefined : head.stdout);
 
     const inspected = await bugCli(['inspect', path]);
     assert.deepEqual([inspected.keyId, inspected.failure.failedIndex], [keyId, 5]);

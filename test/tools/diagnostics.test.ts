@@ -58,9 +58,15 @@ onDrivers(['chromium', 'arc', 'arc with DevTools'], 'diagnostics', (app) => {
     for (const key of ['errors', 'failedRequests', 'brokenImages', 'cspViolations']) {
       assert.deepEqual(report[key] ?? [], [], key);
     }
-    assert.ok(report.performance.loadMs > 0);
+    assert.ok(report.performance.loadMs > 0 && report.performance.heapMb > 0, report.text);
     assert.ok(report.text.length < 1200, report.text);
     assert.equal(report.coverage.missing.length > 0, !app.devtools, report.text);
+  });
+
+  it('keeps a typed password out of an error and its stack', async () => {
+    await watch('<input type="password" oninput="throw new Error(`Weak password ${this.value}`)">');
+    await app.ok('fill', { selector: 'input', value: 'opensesame' });
+    assert.doesNotMatch((await replyWith('Weak password', 'console_messages')).text, /opensesame/);
   });
 
   it('folds repeats, filters by level and clears', async () => {
