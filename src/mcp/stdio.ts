@@ -7,14 +7,15 @@ import { createServer } from './server.ts';
 export async function serveStdio(registry: Registry, session: Session): Promise<void> {
   // Only protocol may reach stdout, whatever a dependency logs.
   console.log = console.info = console.debug = console.error;
-  const server = createServer(registry, session);
+  const transport = new StdioServerTransport();
+  const server = createServer(registry, session, transport);
   const clientLeft = new Promise<void>((resolve) => {
     // The SDK's transport takes no notice of the end of its input.
     process.stdin.once('end', resolve).once('close', resolve);
     process.stdout.on('error', () => resolve());
     server.onclose = resolve;
   });
-  await server.connect(new StdioServerTransport());
+  await server.connect(transport);
   await clientLeft;
   await server.close();
 }

@@ -15,8 +15,7 @@ import { callTool } from '../tools/pipeline.ts';
 import type { Registry } from '../tools/registry.ts';
 import { jsonSchemaOf } from '../tools/schema.ts';
 import { KINDS, type Tool } from '../tools/tool.ts';
-
-const LONGEST_QUESTION_MS = 45_000;
+import type { Client } from './client.ts';
 
 function advertise(tool: Tool) {
   const { name, title, description, kind, meta } = tool;
@@ -41,17 +40,17 @@ function callerOf(server: Server, extra: RequestHandlerExtra<ServerRequest, Serv
     };
   }
   if (server.getClientCapabilities()?.elicitation?.form) {
-    caller.confirm = async (message) => {
+    caller.confirm = async (message, deadline) => {
       const question = { message, requestedSchema: { type: 'object' as const, properties: {} } };
-      const options = { signal, relatedRequestId: requestId, timeout: LONGEST_QUESTION_MS };
+      const options = { signal: deadline.signal, relatedRequestId: requestId, timeout: deadline.remainingMs };
       const answer = await server.elicitInput(question, options).catch(() => undefined);
-      return answer?.action === 'accept';
+      return answer && answer.action === 'accept';
     };
   }
   return caller;
 }
 
-export function serveTools(server: Server, registry: Registry, session: Session): void {
+export function serveTools(server: Server, registry: Registry, session: Session, client: Client): void {
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: registry.listed.map(advertise) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     try {
@@ -60,8 +59,9 @@ export function serveTools(server: Server, registry: Registry, session: Session)
       throw new McpError(ErrorCode.InvalidParams, messageOf(error));
     }
     const reply = await callTool(registry, session, params.name, params.arguments, callerOf(server, extra));
+    const attachments = reply.attachments.filter(({ type }) => client.takesLinks || type !== 'resource_link');
     return {
-      content: [{ type: 'text', text: reply.text }, ...reply.attachments],
+      content: [{ type: 'text', text: reply.text }, ...attachments],
       isError: reply.isOk ? undefined : true,
       _meta: { requestId: reply.requestId, durationMs: reply.durationMs },
     };

@@ -16,8 +16,8 @@ export type Attachment =
 export interface Caller {
   signal?: AbortSignal;
   progress?(done: number, total?: number, message?: string): void;
-  /** Asks the person a yes-or-no question. */
-  confirm?(question: string): Promise<boolean>;
+  /** Asks the person a yes-or-no question. Gives nothing if no answer came in time. */
+  confirm?(question: string, deadline: Deadline): Promise<boolean | undefined>;
 }
 
 /** One tool call in progress, as its handler sees it. */

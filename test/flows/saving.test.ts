@@ -176,6 +176,11 @@ describe('the flow tool', () => {
     assert.ok(existsSync(path));
     await asking.ok('flow', { action: 'delete', name: 'asked' });
     assert.ok(!existsSync(path));
+
+    space.write('asked', HOME);
+    client.setRequestHandler(ElicitRequestSchema, () => Promise.reject(new Error('No window to ask in')));
+    const unanswered = await asking.fails('confirmation_required', 'flow', { action: 'delete', name: 'asked' });
+    assert.deepEqual([/No answer came/.test(unanswered.error), existsSync(path)], [true, true]);
   });
 
   it('reads a file as an editor saves it, and says where a broken one is wrong', async () => {

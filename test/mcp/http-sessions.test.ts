@@ -3,7 +3,7 @@ import { after, before, describe, it } from 'node:test';
 import { readSettings } from '../../src/core/settings.ts';
 import { OwnTabs } from '../../src/session/own-tabs.ts';
 import { OwnershipFile } from '../../src/session/ownership-file.ts';
-import { bearer, post, startDaemon } from '../support/daemon.ts';
+import { bearer, INITIALIZE, post, startDaemon } from '../support/daemon.ts';
 import { childrenOf, isRunning } from '../support/processes.ts';
 import { tempFolder } from '../support/server.ts';
 import { startSite } from '../support/site.ts';
@@ -18,7 +18,7 @@ describe("the daemon's sessions", () => {
   let watcher;
   before(async () => {
     site = await startSite();
-    daemon = await startDaemon({ ARC_MCP_TOKEN: TOKEN }, ['--idle-timeout', '2']);
+    daemon = await startDaemon({ ARC_MCP_TOKEN: TOKEN, ARC_MCP_TOOLSETS: 'browser,testing' }, ['--idle-timeout', '2']);
     watcher = await daemon.connect();
   });
   after(async () => {
@@ -73,6 +73,40 @@ describe("the daemon's sessions", () => {
     const wait = { selector: 'table', timeout_ms: 1200 };
     const result = await call('wait_for_selector', wait, { onprogress: (note) => heard.push(note) });
     assert.deepEqual([result.code, heard.length > 0], ['timed_out', true]);
+  });
+
+  /** A session with no SDK on the client's side. */
+  async function bareSession(protocolVersion: string) {
+    const hello = { ...INITIALIZE, params: { ...INITIALIZE.params, protocolVersion } };
+    const { headers } = await post(daemon.url, hello, bearer(TOKEN));
+    const send = (message) =>
+      post(daemon.url, message, { ...bearer(TOKEN), 'mcp-session-id': headers['mcp-session-id'] });
+    return { send, call: (name, args) => send({ method: 'tools/call', params: { name, arguments: args } }) };
+  }
+
+  it('end the stream of a call that is cancelled', { timeout: 60_000 }, async () => {
+    const { send, call } = await bareSession('2025-11-25');
+    const url = site.hanging();
+    const waiting = call('open_url', { url, timeout_ms: 30_000 });
+    await eventually(() => site.requestsTo(new URL(url).pathname).length > 0);
+    await send({ id: undefined, method: 'notifications/cancelled', params: { requestId: 1 } });
+    assert.doesNotMatch((await waiting).body, /"result"/);
+  });
+
+  it('get resource links only under a protocol version that has them', async () => {
+    const steps = [
+      { tool: 'open_url', args: { url: site.page('<p>Unpaid</p>') } },
+      { tool: 'expect', args: { text: 'Thanks', timeout_ms: 0 } },
+    ];
+    await watcher.call('flow', { action: 'save', name: 'fails', steps });
+    await watcher.call('run_flows');
+    for (const [version, hasLinks] of [
+      ['2025-03-26', false],
+      ['2025-06-18', true],
+    ]) {
+      const { body } = await (await bareSession(version)).call('runs', { action: 'get' });
+      assert.deepEqual([body.includes('expectation_failed'), body.includes('resource_link')], [true, hasLinks]);
+    }
   });
 
   it('end with the daemon, which takes its browser along', async () => {

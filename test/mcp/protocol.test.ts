@@ -33,8 +33,9 @@ describe('the server, before any browser is needed', () => {
     assert.deepEqual([childrenOf(server.pid), readdirSync(server.stateDir)], [[], []]);
   });
 
-  it('lists at most 40 tools, each with its hints', () => {
+  it('lists at most 40 tools in 34,000 characters, each with its hints', () => {
     assert.ok(tools.length <= 40);
+    assert.ok(JSON.stringify(tools).length <= 34_000);
     assert.ok(!tools.some(({ name }) => name === 'probe_page' || name === 'crawl_site'));
     for (const name of [...READING, ...CHANGING, ...DESTRUCTIVE]) {
       const { title, annotations } = toolNamed(name);

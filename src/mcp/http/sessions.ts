@@ -58,7 +58,7 @@ export class Sessions {
       onsessionclosed: () => session.tabs.markEnded(),
     });
     const entry: Entry = { principal, transport, openRequests: 0 };
-    const server = createServer(this.registry, session);
+    const server = createServer(this.registry, session, transport);
     server.onclose = () => {
       clearTimeout(entry.expiry);
       this.#byId.delete(transport.sessionId ?? '');

@@ -32,10 +32,13 @@ export function toolboxFor(host: Host, registry: Registry): Toolbox {
 }
 
 /** The person is asked wherever that is possible: `confirm` is the agent's word, and stands in only where it is not. */
-export function confirmer({ caller }: Call, isConfirmed: boolean | undefined) {
+export function confirmer({ caller, deadline }: Call, isConfirmed: boolean | undefined) {
   return async (question: string): Promise<void> => {
-    if (caller.confirm ? await caller.confirm(question) : isConfirmed) return;
-    const next = caller.confirm ? 'The person did not agree.' : 'Pass confirm: true if so.';
+    const answer = caller.confirm ? await caller.confirm(question, deadline) : isConfirmed;
+    deadline.throwIfCancelled();
+    if (answer) return;
+    const refusal = answer === undefined ? 'No answer came from the person.' : 'The person did not agree.';
+    const next = caller.confirm ? refusal : 'Pass confirm: true if so.';
     throw new ToolError('confirmation_required', `${question} ${next} Nothing was changed.`);
   };
 }
