@@ -1,8 +1,13 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { it } from 'node:test';
 import { onDrivers } from '../support/drivers.ts';
 import { faultyPage } from '../support/faults.ts';
+import { tempFolder } from '../support/server.ts';
 import { deadOrigin } from '../support/site.ts';
+
+const env = { ARC_MCP_TOOLSETS: 'browser,testing' };
 
 function declare(app) {
   const pathsOf = (entries) => entries.map(({ url }) => new URL(url).pathname).sort();
@@ -12,6 +17,19 @@ function declare(app) {
     const link = (index) => (index < length ? `<a href="/${name}/${index}">Next</a>` : 'End');
     return Array.from({ length }, (_, index) => app.site.page(link(index + 1), { path: `/${name}/${index}` }));
   }
+
+  it('tells the audit log where it went, or where it was refused', async () => {
+    const log = join(tempFolder(), 'audit.jsonl');
+    const server = await app.startServer({ ...env, ARC_MCP_AUDIT_LOG: log, ARC_MCP_BLOCKED_ORIGINS: 'localhost' });
+    const url = app.site.page('<title>Fine</title>');
+    await server.ok('crawl_site', { url });
+    await server.fails('blocked', 'probe_page', { urls: [url, app.site.other.origin] });
+    const lines = readFileSync(log, 'utf8').trim().split('\n');
+    assert.deepEqual(
+      lines.map((line) => JSON.parse(line).origin),
+      [app.site.origin, app.site.other.origin],
+    );
+  });
 
   it('probes pages in a tab of its own, keeping their faults apart', async () => {
     await app.open('<title>Ours</title>');
@@ -79,5 +97,4 @@ function declare(app) {
   });
 }
 
-const env = { ARC_MCP_TOOLSETS: 'browser,testing' };
 onDrivers(['chromium', 'arc', 'arc with DevTools'], 'probing and crawling', declare, { env });

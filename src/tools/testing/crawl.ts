@@ -68,7 +68,7 @@ export const crawlSite = defineTool({
     const crawl = cursor === undefined ? new Crawl(parseAddress(url)) : resume(session, cursor);
     const wait = call.deadline.within(timeout_ms);
     const findings: Findings = { pages: [], brokenLinks: [], skipped: [] };
-    const visitor = new Visitor(call);
+    const visitor = new Visitor(call, crawl.queue[0]?.url ?? '');
     try {
       for (let visits = 0; crawl.queue[0] && findings.pages.length < max_pages && !wait.expired; visits++) {
         const stop = crawl.queue[0];

@@ -33,7 +33,7 @@ export const probePage = defineTool({
   shape: { urls: z.array(name()).min(1).max(20), timeout_ms: timeout(10_000).describe('For each page to load') },
   check: ({ urls }) => urls.forEach(parseAddress),
   async handler({ urls, timeout_ms }, call) {
-    const visitor = new Visitor(call);
+    const visitor = new Visitor(call, parseAddress(urls[0] ?? ''));
     const pages: { url: string; code?: ToolError['code']; error?: string }[] = [];
     try {
       for (const [index, url] of urls.map(parseAddress).entries()) {
@@ -53,7 +53,8 @@ export const probePage = defineTool({
       await visitor.leave();
     }
     const failed = pages.find((page) => page.code);
-    if (failed?.code) throw new ToolError(failed.code, failed.error ?? '', { pages });
-    return { pages };
+    if (!failed?.code) return { pages };
+    call.subject = { url: failed.url };
+    throw new ToolError(failed.code, failed.error ?? '', { pages });
   },
 });

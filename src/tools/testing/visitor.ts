@@ -19,7 +19,8 @@ export class Visitor {
   readonly #call: Call;
   readonly #currentBefore: string | undefined;
 
-  constructor(call: Call) {
+  constructor(call: Call, firstUrl: string) {
+    call.subject = { url: firstUrl };
     // A copy, so that the visits do not count as something that the session did.
     this.#call = { ...call };
     this.#currentBefore = call.session.tabs.currentId;
