@@ -120,7 +120,7 @@ export interface Driver {
   openLittleArc(url: string, deadline: Deadline): Promise<void>;
   /** These three return only when they have seen the change. */
   closeTab(tabId: string, deadline: Deadline): Promise<void>;
-  selectTab(tabId: string, raise: boolean, deadline: Deadline): Promise<void>;
+  selectTab(tabId: string, raise: boolean, deadline: Deadline): Promise<{ isOutOfSight: boolean }>;
   focusSpace(idOrTitle: string, deadline: Deadline): Promise<Space>;
   listSpaces(deadline: Deadline): Promise<SpaceListing>;
   /** Cheap when warm: it is called once for every tool call. */

@@ -87,6 +87,7 @@ export class Courier {
     Object.assign(this.arc.directory.record(this.tabId), {
       windowId: address.windowId,
       isAnswering: true,
+      answeredAt: performance.now(),
       url: '',
       silentMs: 0,
     });

@@ -14,6 +14,8 @@ export interface TabRecord {
   isOurs?: boolean;
   /** It answered the last script that was sent through `windowId`. */
   isAnswering?: boolean;
+  /** When it last answered a script, by `performance.now`. */
+  answeredAt?: number;
   /** How long it has just kept a marker waiting, which the script that follows need not wait again. */
   silentMs?: number;
 }

@@ -45,7 +45,7 @@ export function findNewTab(
   let newcomers: string[] = [];
   let isListed = false;
 
-  return search.poll(async () => {
+  async function identify() {
     if (!isListed) newcomers = (await bridge.read('tabIds', made, deadline)).filter((id) => !known.has(id));
     const tabs = [];
     for (const tabId of newcomers) tabs.push(...(await look(tabId)));
@@ -56,5 +56,8 @@ export function findNewTab(
     if (!tabs.some((tab) => tab.isStarting)) shortlists.push(plausible.filter((tab) => seenStarting.has(tab.tabId)));
     if (search.elapsedMs > SURELY_LISTED_MS) shortlists.push(tabs);
     return shortlists.find((shortlist) => shortlist.length === 1)?.[0]?.tabId;
-  });
+  }
+
+  // Giving up would leave the tab unowned, and the person looking at it.
+  return search.poll(() => identify().catch(() => undefined));
 }

@@ -74,7 +74,7 @@ async function make(arc: Arc, request: OpenRequest, deadline: Deadline): Promise
     if (hasCode(error, 'navigation_failed')) await putBack();
     throw error;
   });
-  const tabId = await findNewTab(bridge, target, idsBefore, steady).catch(() => undefined);
+  const tabId = await findNewTab(bridge, target, idsBefore, steady);
   if (!tabId) throw outcomeUnknown('Arc was asked for a new tab, but it could not be identified. See list_tabs.');
 
   Object.assign(directory.record(tabId), { windowId, location: 'unpinned', isOurs: true, url: request.url });

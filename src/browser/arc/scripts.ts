@@ -10,6 +10,8 @@ const SUSPICION_MS = 800;
 const SECOND_OPINION_MS = 1_800;
 /** A slow script's answer and that of a probe queued behind it race through two processes. */
 const PHOTO_FINISH_MS = 100;
+/** After this long a tab may have gone to sleep, or to another window. */
+const ANSWER_HOLDS_MS = 30_000;
 const MOST_WINDOWS_PROBED = 3;
 
 const PROBE: Script = { source: () => '""', changesPage: false };
@@ -38,7 +40,9 @@ export class Scripts {
     await this.#courier.arc.bridge.ensurePermission(deadline);
     const patienceMs = Math.max(PATIENCE_MS, Math.min(script.patienceMs ?? 0, deadline.remainingMs));
     // A sleeping tab swallows a script, which would leave a change in doubt or use up a long patience.
-    const needsProbe = !this.#record.isAnswering && (script.changesPage || patienceMs > PATIENCE_MS);
+    const { isAnswering, answeredAt = 0 } = this.#record;
+    const isAwake = isAnswering && performance.now() - answeredAt < ANSWER_HOLDS_MS;
+    const needsProbe = !isAwake && (script.changesPage || patienceMs > PATIENCE_MS);
     if (needsProbe) await this.#read({ script: PROBE, patienceMs: PATIENCE_MS }, deadline);
     const delivery = { script, patienceMs, skipsLoadingCheck: needsProbe };
     return script.changesPage ? this.#change(delivery, deadline) : this.#read(delivery, deadline);
@@ -115,5 +119,5 @@ function describeLoss(cause: Error): string {
   if (isGone(cause)) return 'the tab closed before it answered.';
   if (cause instanceof Refused) return `Arc quit or failed before it answered (error ${cause.reason}).`;
   if (cause instanceof Unanswered && cause.lastWords !== undefined) return 'osascript ended before the answer came.';
-  return 'the tab did not answer. Most likely it opened a dialog, which the person must close.';
+  return 'the tab did not answer. Most likely it opened a dialog, which the person must close. If it has fallen asleep instead, switch_to_tab wakes it.';
 }

@@ -29,11 +29,11 @@ export async function closeTab({ bridge, directory }: Arc, tabId: string, deadli
   );
 }
 
-export async function selectTab(arc: Arc, tabId: string, raise: boolean, deadline: Deadline): Promise<void> {
+export async function selectTab(arc: Arc, tabId: string, raise: boolean, deadline: Deadline) {
   const { bridge, directory, agentWindow } = arc;
   await bridge.ensurePermission(deadline);
   // Under the lock, so that an agent that is opening a tab does not put the old selection back.
-  await agentWindow.exclusively(deadline, async () => {
+  const shownIn = await agentWindow.exclusively(deadline, async () => {
     const staysInDedicatedWindow = agentWindow.isDedicated && directory.record(tabId).isOurs;
     const select = staysInDedicatedWindow ? selectInDedicatedWindow : selectForPerson;
     const { windowId } = await select(arc, tabId, deadline);
@@ -42,8 +42,11 @@ export async function selectTab(arc: Arc, tabId: string, raise: boolean, deadlin
       return selection.tabId === tabId || undefined;
     });
     if (!isSelected) throw outcomeUnknown('Arc was asked to select the tab, but shows another.');
+    return windowId;
   });
   if (raise) await bridge.change('activate', {}, deadline);
+  const front = await bridge.read('frontWindow', {}, deadline);
+  return { isOutOfSight: front?.id !== shownIn };
 }
 
 /** In the person's front window, unless another of theirs is showing the tab already. */

@@ -146,7 +146,7 @@ export class ChromiumDriver implements Driver {
     await this.#contexts.removeTab(tabId, browser);
   }
 
-  async selectTab(tabId: string, _raise: boolean, deadline: Deadline): Promise<void> {
+  async selectTab(tabId: string, _raise: boolean, deadline: Deadline) {
     await this.describeTab(tabId);
     const browser = await this.#holding(tabId);
     deadline.throwIfCancelled();
@@ -158,6 +158,7 @@ export class ChromiumDriver implements Driver {
         'The browser was asked to select the tab, and does not show it as selected.',
       );
     }
+    return { isOutOfSight: false };
   }
 
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {

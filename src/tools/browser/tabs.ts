@@ -69,6 +69,8 @@ const getCurrentTab = defineTool({
     ),
 });
 
+const OUT_OF_SIGHT = 'It is selected in a window that is minimized or behind another, which only the person can raise.';
+
 const switchToTab = defineTool({
   name: 'switch_to_tab',
   title: 'Switch to tab',
@@ -79,9 +81,9 @@ const switchToTab = defineTool({
   async handler({ tab_id, activate }, call) {
     const { session, deadline } = call;
     const tab = await describeReachable(call, tab_id);
-    await session.host.driver.selectTab(tab_id, activate, deadline);
+    const { isOutOfSight } = await session.host.driver.selectTab(tab_id, activate, deadline);
     await session.tabs.makeCurrent(tab_id);
-    return { action: 'switched', tab };
+    return { action: 'switched', tab, note: isOutOfSight ? OUT_OF_SIGHT : undefined };
   },
 });
 

@@ -26,6 +26,14 @@ describe('scripts in Arc tabs', () => {
     await fails(link.evaluate(COUNT, soon()), 'tab_unresponsive');
   });
 
+  it('asks a tab that has long been quiet whether it is awake, before it sends a change', async (test) => {
+    const { link } = await rig.load('<p>Ours</p>');
+    await rig.arc.set({ backgroundTabsHang: true });
+    const now = performance.now.bind(performance);
+    test.mock.method(performance, 'now', () => now() + 60_000);
+    await fails(link.evaluate(COUNT, soon()), 'tab_unresponsive', /switch_to_tab/);
+  });
+
   it('sends nothing to a loading tab, until it is stopped', async () => {
     const { tabId, link } = await rig.load('<p>Ours</p>');
     await link.navigate(rig.site.page(`<img src="${rig.site.hanging()}">`), soon());

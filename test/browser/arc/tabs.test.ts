@@ -46,6 +46,22 @@ describe("Arc's tabs", () => {
     }
   });
 
+  it("finds its tab and puts the person's back although a worker dies in the search", async () => {
+    const killWorkers = () => {
+      for (const pid of rig.arc.workerPids()) process.kill(pid, 'SIGKILL');
+    };
+    rig.once('make', () => rig.once('tabs.id', killWorkers));
+    const url = rig.site.page('<p>Ours</p>');
+    const { tabId } = await rig.open(url);
+    assert.deepEqual([await urlOf(tabId), (await rig.window()).activeTabId], [url, rig.theirs]);
+  });
+
+  it('says when the window in which it selected a tab is not the one in front', async () => {
+    assert.deepEqual(await rig.driver.selectTab(rig.theirs, true, soon()), { isOutOfSight: false });
+    await rig.arc.person.openWindow();
+    assert.deepEqual(await rig.driver.selectTab(rig.theirs, true, soon()), { isOutOfSight: true });
+  });
+
   it('tells its tab from one that the person opens at the same moment, and leaves theirs selected', async () => {
     let theirs;
     rig.once('make', () =>

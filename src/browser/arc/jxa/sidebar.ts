@@ -13,10 +13,13 @@ function linesUp(before: string[], columns: unknown[][], after: string[]): boole
 }
 
 export function readUrl(tab: ArcTab): string {
-  const url = unlessGone(() => tab.url());
-  // A new tab's URL throws as a closed tab's does; only the id tells them apart.
-  if (url === undefined) tab.id();
-  return url ?? '';
+  try {
+    return tab.url() ?? '';
+  } catch {
+    // A new tab's URL throws too, with no known number. Only the id tells it from real trouble.
+    tab.id();
+    return '';
+  }
 }
 
 function readColumn({ tabs }: ArcWindow, column: Column): Map<string, string> {
