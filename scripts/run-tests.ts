@@ -9,6 +9,7 @@ const files = (await readdir('test', { recursive: true }))
   .map((file) => join('test', file))
   .sort();
 
-const options = ['--import=tsx', '--test', '--test-concurrency=2', '--test-reporter=spec'];
+// Tests spend much of their time waiting out deadlines, so two cores can take more than two files.
+const options = ['--import=tsx', '--test', `--test-concurrency=${wantsSlow ? 2 : 4}`, '--test-reporter=spec'];
 const { exitCode } = await execa(process.execPath, [...options, ...files], { stdio: 'inherit', reject: false });
 process.exitCode = exitCode ?? 1;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onBothDrivers } from '../support/drivers.ts';
-import { childrenOf, isRunning, megabytesOf } from '../support/processes.ts';
+import { childrenOf, isRunning } from '../support/processes.ts';
 import { eventually } from '../support/wait.ts';
 
 onBothDrivers('serving a client', (app) => {
@@ -33,20 +33,6 @@ onBothDrivers('serving a client', (app) => {
     await assert.rejects(app.call('wait_for_selector', { selector: 'table', timeout_ms: 30_000 }, options));
     await app.ok('click', { selector: 'button' }, { timeout: 10_000 });
     assert.equal(await app.read('clicked'), true);
-  });
-
-  it('keeps its memory flat while a page logs 100,000 lines', async () => {
-    await app.open('<title>Noisy</title>');
-    await app.ok('console_messages');
-    const megabytes = [];
-    for (let round = 0; round < 20; round++) {
-      await app.read(`for (let i = 0; i < 5000; i++) console.log('${round} ' + i + ' ' + 'x'.repeat(1000))`);
-      const dropped = (round + 1) * 5000 - 1000;
-      await eventually(async () => (await app.ok('console_messages', { limit: 1 })).dropped === dropped);
-      megabytes.push(megabytesOf(app.server.pid));
-    }
-    // The first rounds grow the heap to its working size. Kept whole, the lines of the rest would take 75 MB.
-    assert.ok(megabytes[19] - megabytes[4] < 50, `Megabytes by round: ${megabytes.map(Math.round)}`);
   });
 
   it("ends with its workers on a signal, leaving the person's browser running", async () => {

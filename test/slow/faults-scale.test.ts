@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { AWKWARD, assertArrivesIntact, assertLeavesNothing, ownedIn } from '../faults/support.ts';
 import { onBothDrivers } from '../support/drivers.ts';
+import { megabytesOf } from '../support/processes.ts';
+import { eventually } from '../support/wait.ts';
 
 const SERVERS = 8;
 const TABS_EACH = 25;
@@ -9,6 +11,20 @@ const TABS_EACH = 25;
 const OPEN_AT_ONCE = 5;
 
 onBothDrivers('at scale', (app) => {
+  it('keeps its memory flat while a page logs 100,000 lines', async () => {
+    await app.open('<title>Noisy</title>');
+    await app.ok('console_messages');
+    const megabytes = [];
+    for (let round = 0; round < 20; round++) {
+      await app.read(`for (let i = 0; i < 5000; i++) console.log('${round} ' + i + ' ' + 'x'.repeat(1000))`);
+      const dropped = (round + 1) * 5000 - 1000;
+      await eventually(async () => (await app.ok('console_messages', { limit: 1 })).dropped === dropped);
+      megabytes.push(megabytesOf(app.server.pid));
+    }
+    // The first rounds grow the heap to its working size. Kept whole, the lines of the rest would take 75 MB.
+    assert.ok(megabytes[19] - megabytes[4] < 50, `Megabytes by round: ${megabytes.map(Math.round)}`);
+  });
+
   it('carries a megabyte of awkward text both ways', async () => {
     await app.open('<textarea id="notes"></textarea>');
     await assertArrivesIntact(app, `${AWKWARD.join('')}${'x'.repeat(2000)}`.repeat(500));

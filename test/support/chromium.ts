@@ -16,6 +16,10 @@ const FLAGS = [
   '--disable-dev-shm-usage',
   '--disable-extensions',
   '--disable-sync',
+  '--disable-gpu',
+  '--disable-component-extensions-with-background-pages',
+  // Chromium's own toolbar is partly made of web pages, which cost a process for every window.
+  '--disable-features=InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI',
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
   '--password-store=basic',
   '--use-mock-keychain',
