@@ -2,14 +2,16 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 
+const SLOW_FOLDERS = /^(?:slow|faults|stand-in)\b/;
+
 // Node 20's test runner takes no globs, so the files are listed here.
 const wantsSlow = process.argv.includes('--slow');
 const files = (await readdir('test', { recursive: true }))
-  .filter((file) => file.endsWith('.test.ts') && file.startsWith('slow') === wantsSlow)
+  .filter((file) => file.endsWith('.test.ts') && SLOW_FOLDERS.test(file) === wantsSlow)
   .map((file) => join('test', file))
   .sort();
 
 // Tests spend much of their time waiting out deadlines, so two cores can take more than two files.
-const options = ['--import=tsx', '--test', `--test-concurrency=${wantsSlow ? 2 : 4}`, '--test-reporter=spec'];
+const options = ['--import=tsx', '--test', `--test-concurrency=${wantsSlow ? 2 : 3}`, '--test-reporter=spec'];
 const { exitCode } = await execa(process.execPath, [...options, ...files], { stdio: 'inherit', reject: false });
 process.exitCode = exitCode ?? 1;
