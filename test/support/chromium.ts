@@ -62,7 +62,13 @@ export async function startChromium() {
     async closeTab(targetId: string) {
       // A tab that is already closing is no longer found, which is the outcome wanted.
       await connection.send('Target.closeTarget', { targetId }).catch(() => {});
-      await eventually(async () => (await tabs()).every((tab) => tab.id !== targetId));
+      // It leaves the list while its page is still unloading.
+      const isGone = () =>
+        connection.send('Target.getTargetInfo', { targetId }).then(
+          () => false,
+          () => true,
+        );
+      await eventually(isGone);
     },
   };
 

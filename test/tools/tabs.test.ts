@@ -81,6 +81,8 @@ onBothDrivers('tabs', (app) => {
     const { tab } = await app.open(COUNTER);
     await app.open(COUNTER);
     await app.browser.person.closeTab(app.tabId);
+    // A click that overtook the browser's news of the closing would rightly be in doubt.
+    await app.server.client.ping();
     await app.ok('click', { selector: 'button' });
     assert.equal(await app.read('clicks', tab.id), 1);
   });

@@ -3,9 +3,9 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { open, sees, step, workspace } from '../flows/shop.ts';
 import { runCli, startServer } from '../support/server.ts';
 import { deadOrigin, startSite } from '../support/site.ts';
-import { open, sees, step, workspace } from './shop.ts';
 
 const MARKUP = '</pre><img src=x onerror="document.title=1"> ]]> & \u001b[31m';
 

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { execa } from 'execa';
 import { parseHTML } from 'linkedom';
+import { altered, exchange, page, sampleFile } from '../bugs/samples.ts';
+import * as shop from '../bugs/shop.ts';
 import { runCli, tempFolder } from '../support/server.ts';
-import { altered, exchange, page, sampleFile } from './samples.ts';
-import * as shop from './shop.ts';
 
 const { bugCli, checkoutSteps, flowFile, PLANTED, secretsEnv, startShop } = shop;
 

@@ -8,10 +8,10 @@ import { Host } from '../../src/session/host.ts';
 import { ALL_TOOLS } from '../../src/tools/all.ts';
 import { replayWithTools } from '../../src/tools/bugs/replaying.ts';
 import { Registry } from '../../src/tools/registry.ts';
+import { exchange, page, sampleBug } from '../bugs/samples.ts';
+import { bugCli, captureSteps, PLANTED, saved, secretsEnv, watchPort } from '../bugs/shop.ts';
 import { serverEnv, tempFolder } from '../support/server.ts';
 import { deadOrigin, startSite } from '../support/site.ts';
-import { exchange, page, sampleBug } from './samples.ts';
-import { bugCli, captureSteps, PLANTED, saved, secretsEnv, watchPort } from './shop.ts';
 
 async function replay(sample: object, options = {}, env = {}) {
   const host = await Host.start(readSettings(serverEnv(env)));

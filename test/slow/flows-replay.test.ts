@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
+import { buyCoffee, open, sees, serveShop, step, workspace } from '../flows/shop.ts';
 import { App } from '../support/drivers.ts';
 import { startServer } from '../support/server.ts';
-import { buyCoffee, open, sees, serveShop, step, workspace } from './shop.ts';
 
 describe('a flow recorded by refs on the Arc stand-in', () => {
   const space = workspace();
