@@ -27,10 +27,11 @@ onDrivers(['arc'], 'the cost of a call', (app) => {
 
   it("is 3 more for a document's first call, and 3 more for finding the active tab", async () => {
     await app.ok('list_tabs');
-    await assertCost(2 + 3, 'snapshot', { tab_id: await app.personOpens(FORM) });
     const tab_id = await app.personOpens(FORM);
-    await assertCost(4 + 3, 'click', { ...CLICK, tab_id });
+    await assertCost(2 + 3, 'snapshot', { tab_id: await app.personOpens(FORM) });
     await assertCost(2 + 3, 'snapshot', {}, 2000);
+    // A tab behind: in a visible one a click also waits for the page's timers, which a busy machine delays.
+    await assertCost(4 + 3, 'click', { ...CLICK, tab_id });
     await app.read('location.reload()', tab_id);
     await app.until('clicks === 0 && document.readyState === "complete"', tab_id);
     await assertCost(4 + 3, 'click', { ...CLICK, tab_id });
