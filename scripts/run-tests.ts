@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 
-const SLOW_FOLDERS = /^(?:slow|faults|stand-in)\b/;
+const SLOW_FOLDERS = /^(?:slow|faults|browser|stand-in)\b/;
 
 // Node 20's test runner takes no globs, so the files are listed here.
 const wantsSlow = process.argv.includes('--slow');
@@ -11,7 +11,7 @@ const files = (await readdir('test', { recursive: true }))
   .map((file) => join('test', file))
   .sort();
 
-// Tests spend much of their time waiting out deadlines, so two cores can take more than two files.
-const options = ['--import=tsx', '--test', `--test-concurrency=${wantsSlow ? 2 : 3}`, '--test-reporter=spec'];
+// More files at once would starve the tests that run against the driver's real deadlines.
+const options = ['--import=tsx', '--test', '--test-concurrency=2', '--test-reporter=spec'];
 const { exitCode } = await execa(process.execPath, [...options, ...files], { stdio: 'inherit', reject: false });
 process.exitCode = exitCode ?? 1;

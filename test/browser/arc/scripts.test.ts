@@ -68,6 +68,8 @@ describe('scripts in Arc tabs', () => {
   it('follows a tab that another window has taken, even into its background', async () => {
     const { person } = rig.arc;
     assert.equal(await rig.titleOf(rig.theirs), 'Theirs');
+    // The search takes three workers, and the stand-in starts one far more slowly than osascript does.
+    await Promise.all([1, 2, 3].map(() => rig.driver.listTabs(soon())));
     await person.openTab(rig.site.page('<p>Cover</p>'));
     const windowId = await person.openWindow();
     await person.selectTab(rig.theirs, { windowId });
