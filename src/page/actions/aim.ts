@@ -25,7 +25,10 @@ export function notActionable(element: Element, why: string, details: Record<str
 
 /** Runs `check` on what a target matches, and says how many matched also when it fails. */
 export function withMatch<Found>(target: Target, check: (element: Element) => Found): Located & Found {
-  const located = locate(target);
+  return withLocated(locate(target), check);
+}
+
+export function withLocated<Found>(located: Located, check: (element: Element) => Found): Located & Found {
   try {
     return { ...located, ...check(located.element) };
   } catch (error) {

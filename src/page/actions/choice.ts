@@ -4,8 +4,9 @@ import { isLive, matches, renderedTextOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
 import type { Entry, Target } from '../protocol.ts';
+import type { Located } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { withMatch } from './aim.ts';
+import { withLocated } from './aim.ts';
 import { aimToClick } from './click.ts';
 import { admit } from './entry.ts';
 import { choose, WIDGETS } from './select.ts';
@@ -33,14 +34,13 @@ export class Choice {
   ) {}
 
   /** Gives nothing if the target is no such drop-down. */
-  static prepare(target: Target, entry: Entry): Choice | undefined {
-    const { element, matched, isChoice } = withMatch(target, (element) => {
-      if (!takesOnlyChoices(element)) return { isChoice: false };
+  static prepare(located: Located, target: Target, entry: Entry): Choice | undefined {
+    if (!takesOnlyChoices(located.element)) return undefined;
+    return withLocated(located, (element) => {
       aimToClick(element);
       admit(element, target, entry);
-      return { isChoice: true };
-    });
-    return isChoice ? new Choice(target, entry.text, element, matched) : undefined;
+      return { choice: new Choice(target, entry.text, element, located.matched) };
+    }).choice;
   }
 
   *write(action: Action): Steps<void> {

@@ -5,9 +5,9 @@ import { attribute, closest, findUp, is, isLive, matches } from '../dom/nodes.ts
 import { isEditorRoot, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import type { Entry, Target } from '../protocol.ts';
-import { matchesOf } from '../selectors/locate.ts';
+import { type Located, matchesOf } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { aimAt, notActionable, requireEnabled, requireShown, withMatch } from './aim.ts';
+import { aimAt, notActionable, requireEnabled, requireShown, withLocated } from './aim.ts';
 import { admit } from './entry.ts';
 import { rejection, WRITERS, type Writer } from './writers.ts';
 
@@ -59,8 +59,8 @@ export class Filling {
   }
 
   /** Throws, with the page untouched, if the field cannot take the entry now. */
-  static prepare(target: Target, entry: Entry): Filling {
-    const { field, matched, writer, wanted } = withMatch(target, (element) => {
+  static prepare(located: Located, target: Target, entry: Entry): Filling {
+    const { field, matched, writer, wanted } = withLocated(located, (element) => {
       const { field } = readyField(element);
       const writer = WRITERS[fieldKindOf(field) ?? 'text'];
       admit(field, target, entry);

@@ -2,6 +2,7 @@ import { hasCode, ToolError } from '../../core/errors.ts';
 import { describe } from '../dom/describe.ts';
 import { foreignFrames } from '../dom/roots.ts';
 import type { Entry, Target } from '../protocol.ts';
+import { locate } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
 import { Choice } from './choice.ts';
 import { Filling } from './field.ts';
@@ -18,7 +19,8 @@ export interface FilledField {
 const UNCHECKED = 'The value could not be read back.';
 
 function prepareEntry(field: FieldEntry): Filling | Choice {
-  return Choice.prepare(field, field.entry) ?? Filling.prepare(field, field.entry);
+  const located = locate(field);
+  return Choice.prepare(located, field, field.entry) ?? Filling.prepare(located, field, field.entry);
 }
 
 export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }): Steps<object> {

@@ -9,7 +9,7 @@ import { isVisible } from '../dom/visibility.ts';
 import type { Target } from '../protocol.ts';
 import { locate } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable, withMatch } from './aim.ts';
+import { notActionable, withLocated } from './aim.ts';
 import { aimToClick, clickElement } from './click.ts';
 import { replaceText } from './entry.ts';
 import { Filling } from './field.ts';
@@ -117,13 +117,14 @@ export function* choose(action: Action, widget: Element, args: SelectArgs, match
 }
 
 export function* select(action: Action, args: SelectArgs): Steps<object> {
-  const { widget, matched, filling } = yield* action.waitFor(() =>
-    withMatch(args, (element) => {
+  const { widget, matched, filling } = yield* action.waitFor(() => {
+    const located = locate(args);
+    return withLocated(located, (element) => {
       const widget = widgetMeantBy(element);
-      if (is(widget, 'select')) return { widget, filling: Filling.prepare(args, { text: args.option }) };
+      if (is(widget, 'select')) return { widget, filling: Filling.prepare(located, args, { text: args.option }) };
       return { widget, ...aimToClick(widget), filling: undefined };
-    }),
-  );
+    });
+  });
   if (!filling) {
     return { selected: yield* choose(action, widget, args, matched, (selected) => ({ selected, matched })), matched };
   }
