@@ -29,8 +29,8 @@ onDrivers(['arc'], "sharing the person's Arc", (app) => {
 
   it('shows the tab on activate, and opens Little Arc', async () => {
     const url = app.site.page('<p>Look</p>');
-    const { tab } = await app.ok('open_url', { url, activate: true });
-    assert.equal((await frontWindow()).activeTabId, tab.id);
+    const { tab, note } = await app.ok('open_url', { url, activate: true });
+    assert.deepEqual([(await frontWindow()).activeTabId, note], [tab.id, undefined]);
     assert.equal((await app.ok('open_url', { url, little_arc: true })).tab, null);
     assert.deepEqual((await app.browser.state()).littleArc, [url]);
   });
@@ -156,4 +156,12 @@ it('works in one dedicated window where every background tab hangs', async (test
     windows.find((window) => window.id === theirWindow.id),
     theirWindow,
   );
+});
+
+it('says when a tab that it was to show is in a window behind another', async (test) => {
+  const app = await startApp(test, 'arc', { env: { ARC_MCP_WINDOW: 'dedicated' } });
+  const url = app.site.page('<p>Look</p>');
+  await app.ok('open_url', { url });
+  await app.browser.person.openWindow();
+  assert.match((await app.ok('open_url', { url, new_tab: false, activate: true })).note, /behind another/);
 });

@@ -9,6 +9,7 @@ import { atMost, flag, LONGEST_VALUE, loadWait, name, tabId } from '../fields.ts
 import { departurePoint, loadReport, loadWaitOf, navigate, openTab } from '../opening.ts';
 import { defineTabTool, withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
+import { OUT_OF_SIGHT } from './tabs.ts';
 
 const STOP_MS = 2_000;
 
@@ -44,11 +45,11 @@ const openUrl = defineTool({
       };
     }
     const load = loadWaitOf(args);
-    const report = async (tab: Tab, arrival: Arrival) => {
+    const report = async (tab: Tab, arrival: Arrival, isOutOfSight = false) => {
       const wantsOutline = args.snapshot && arrival.now !== undefined && !arrival.dialog;
       const outline = wantsOutline ? await takeSnapshot(tab, { offset: 0, maxChars: 20_000 }) : undefined;
       const loading = loadReport(arrival, load);
-      return { ...loading, ...outline, note: joinNotes(loading.note, ownership.problem) };
+      return { ...loading, ...outline, note: joinNotes(loading.note, isOutOfSight && OUT_OF_SIGHT, ownership.problem) };
     };
     if (args.new_tab) {
       return { action: 'opened new tab', ...(await openTab(call, { ...args, url, load }, report)) };
@@ -56,8 +57,8 @@ const openUrl = defineTool({
     return withTab(call, args.tab_id, 'hold', async (tab) => {
       const arrival = await navigate(call, tab, url, load);
       await session.tabs.makeCurrent(tab.id);
-      if (args.activate) await driver.selectTab(tab.id, true, deadline);
-      return { action: 'navigated existing tab', ...(await report(tab, arrival)) };
+      const showing = args.activate ? await driver.selectTab(tab.id, true, deadline) : undefined;
+      return { action: 'navigated existing tab', ...(await report(tab, arrival, showing?.isOutOfSight)) };
     });
   },
 });

@@ -69,7 +69,8 @@ const getCurrentTab = defineTool({
     ),
 });
 
-const OUT_OF_SIGHT = 'It is selected in a window that is minimized or behind another, which only the person can raise.';
+export const OUT_OF_SIGHT =
+  'It is selected in a window that is minimized or behind another, which only the person can raise.';
 
 const switchToTab = defineTool({
   name: 'switch_to_tab',
