@@ -52,7 +52,7 @@ function fromDevTools(tab: Tab, devtools: DevToolsTab, view: View, timeoutMs: nu
     const attempt = () => devtools.session.send('Page.captureScreenshot', request);
     // Chromium refuses for the moment in which a page that has just woken has no surface to draw on.
     const capture = async () => (await tab.deadline.within(1_000).poll(() => attempt().catch(ignore))) ?? attempt();
-    return (await devtools.whileAwake(() => devtools.ask(capture, tab.deadline, { patienceMs: timeoutMs }))).data;
+    return (await devtools.focus.during(() => devtools.ask(capture, tab.deadline, { patienceMs: timeoutMs }))).data;
   };
   return { method: 'devtools', width: area.width, height: area.height, encode };
 }

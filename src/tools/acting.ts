@@ -114,7 +114,7 @@ export async function act<Name extends ActionName>(
     return { report: report as typeof report & Record<string, unknown>, cutShortBy: ending.cutShortBy };
   };
   try {
-    return await (tab.link.devtools ? tab.link.devtools.whileAwake(perform) : perform());
+    return await (tab.link.devtools ? tab.link.devtools.focus.during(perform) : perform());
   } catch (error) {
     if (hasCode(error, 'no_match', 'not_actionable') && tab.page?.hidden) {
       throw error.with({ hidden: true, note: HIDDEN_NOTE });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { childrenOf, isRunning } from '../support/processes.ts';
@@ -36,6 +37,36 @@ describe('a Chromium that the server launches', () => {
     assert.equal((await server.ok('arc_status')).isolation, 'own-browser');
     await server.ok('close_tab');
     await server.ok('open_url', { url });
+  });
+
+  it('keeps a tab drawing while it is alone, behind another, and alone again', async (test) => {
+    const server = await start(test);
+    const url =
+      site.page(`<button onclick="step(40)">Draw</button><a href="${site.page('<p>Help</p>')}" target="_blank">Help</a>
+      <progress id="bar" max="40"></progress><output id="rounds">0</output><script>
+      const step = (left) => ((bar.value = left) > 0 ? requestAnimationFrame(() => step(left - 1)) : rounds.value++);
+    </script>`);
+    const tab_id = (await server.ok('open_url', { url })).tab.id;
+    // A tab that is not kept drawing needs a second for each frame that changes the page.
+    const draws = async (round: string) => {
+      await server.ok('click', { selector: 'text=Draw', tab_id });
+      await server.ok('expect', { selector: 'output', text: round, tab_id, timeout_ms: 10_000 });
+    };
+    await draws('1');
+    const { newTab } = await server.ok('click', { selector: 'text=Help', tab_id });
+    assert.equal((await server.ok('list_tabs')).tabs.find((tab) => tab.isActive).id, newTab.id);
+    await draws('2');
+    await server.ok('close_tab', { tab_id: newTab.id });
+    await draws('3');
+  });
+
+  it('leaves nothing in the temporary folder', async (test) => {
+    const TMPDIR = tempFolder();
+    const server = await start(test, { TMPDIR });
+    await server.ok('open_url', { url: site.page('<p>Brief</p>') });
+    assert.notDeepEqual(readdirSync(TMPDIR), []);
+    await server.stop();
+    assert.deepEqual(readdirSync(TMPDIR), []);
   });
 
   const endings = {

@@ -84,8 +84,9 @@ onBothDrivers('apps built from widget libraries', (app) => {
   });
 
   it('keeps a background tab drawing, or says that it is hidden', async () => {
-    await app.open(`<button onclick="step(40)">Open</button><button id="late" hidden>Late</button><script>
-      const step = (left) => (left > 0 ? requestAnimationFrame(() => step(left - 1)) : (late.hidden = false));
+    await app.open(`<button onclick="step(40)">Open</button><button id="late" hidden>Late</button>
+      <progress id="bar" max="40"></progress><script>
+      const step = (left) => ((bar.value = left) > 0 ? requestAnimationFrame(() => step(left - 1)) : (late.hidden = false));
     </script>`);
     await app.personOpens('<h1>Mail</h1>');
     await click('text=Open');

@@ -1,19 +1,16 @@
 import { once } from 'node:events';
-import { mkdtemp, readdir, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { execa } from 'execa';
 import { PipeTransport } from 'puppeteer-core/internal/node/PipeTransport.js';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
-import { isRunning } from '../../core/processes.ts';
 import type { Settings } from '../../core/settings.ts';
 import { DevToolsBrowser } from '../devtools/browser.ts';
 import { ignore } from '../devtools/protocol.ts';
 import { requireChromium } from './find.ts';
+import { makeThrowAwayProfile, removeProfile, removeSocketFolder, sweepProfiles } from './profile.ts';
 
-const PROFILE_PREFIX = 'arc-control-profile-';
 const START_MS = 30_000;
 const GRACEFUL_EXIT_MS = 900;
 
@@ -63,14 +60,6 @@ export interface LaunchedBrowser {
   close(): Promise<void>;
 }
 
-/** A server that was killed could not remove its profile. */
-async function sweepProfiles(): Promise<void> {
-  for (const name of await readdir(tmpdir())) {
-    const pid = name.startsWith(PROFILE_PREFIX) ? Number.parseInt(name.slice(PROFILE_PREFIX.length), 10) : 0;
-    if (pid && !isRunning(pid)) await rm(join(tmpdir(), name), { recursive: true, force: true });
-  }
-}
-
 function startFailure(executable: string, output: string, settings: Settings): ToolError {
   const isProfileTaken = settings.profile && /Singleton|existing browser session/.test(output);
   const remedy = isProfileTaken
@@ -85,7 +74,7 @@ function startFailure(executable: string, output: string, settings: Settings): T
 /** Over a pipe no other program can reach the browser, and it quits when we do, however we do. */
 export async function launchChromium(settings: Settings, extraFlags: string[]): Promise<LaunchedBrowser> {
   const executable = await requireChromium(settings.chromium);
-  const profile = settings.profile ?? (await mkdtemp(join(tmpdir(), `${PROFILE_PREFIX}${process.pid}-`)));
+  const profile = settings.profile ?? (await makeThrowAwayProfile());
   const flags = [
     ...FLAGS,
     `--disable-features=${[...DISABLED_FEATURES, ...(settings.runsOnlyFlows ? [SPARE_RENDERER] : [])].join()}`,
@@ -116,6 +105,7 @@ export async function launchChromium(settings: Settings, extraFlags: string[]): 
   const browser = new DevToolsBrowser(new PipeTransport(toBrowser as Writable, fromBrowser as Readable), {
     downloadsDir: join(settings.stateDir, 'downloads'),
     isOwnBrowser: true,
+    isHeadless: settings.headless,
   });
   const close = async () => {
     // Only a profile that is kept needs the time to be written out.
@@ -130,7 +120,10 @@ export async function launchChromium(settings: Settings, extraFlags: string[]): 
       child.kill('SIGKILL');
     }
     await exited;
-    if (!settings.profile) await rm(profile, { recursive: true, force: true, maxRetries: 3 }).catch(ignore);
+    // A kept profile's socket may be that of another Chromium, which has the profile open.
+    if (settings.profile) return;
+    await removeSocketFolder(profile).catch(ignore);
+    await removeProfile(profile).catch(ignore);
   };
 
   const greeting = browser.connection.send('Browser.getVersion').catch(ignore);

@@ -4,6 +4,7 @@ import type { ConnectionTransport } from 'puppeteer-core/internal/common/Connect
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
+import { Company } from './company.ts';
 import { Downloads } from './downloads.ts';
 import { browserGone } from './failures.ts';
 import { ignore, type Protocol, type Session } from './protocol.ts';
@@ -18,6 +19,8 @@ const MOST_REMEMBERED = 20;
 export interface DevToolsOptions {
   downloadsDir: string;
   isOwnBrowser?: boolean;
+  /** Nobody can minimize or cover its windows. */
+  isHeadless?: boolean;
 }
 
 type TargetInfo = Protocol.Target.TargetInfo;
@@ -38,9 +41,10 @@ export class DevToolsBrowser {
   /** The tabs that were opened last, by anyone. */
   readonly newTargets: (TargetInfo & { seenAt: number })[] = [];
   readonly #tabs = new Map<string, Promise<DevToolsTab>>();
+  readonly #company: Company | undefined;
   #isConnected = true;
 
-  constructor(transport: ConnectionTransport, { downloadsDir, isOwnBrowser = false }: DevToolsOptions) {
+  constructor(transport: ConnectionTransport, { downloadsDir, isOwnBrowser = false, isHeadless }: DevToolsOptions) {
     this.connection = new Connection('', transport, 0, 60_000);
     this.downloads = new Downloads(this.connection, downloadsDir, isOwnBrowser);
     this.connection.on(CDPSessionEvent.Disconnected, () => {
@@ -49,6 +53,7 @@ export class DevToolsBrowser {
     this.connection.on('Target.targetCreated', ({ targetInfo }) => {
       if (this.newTargets.push({ ...targetInfo, seenAt: Date.now() }) > MOST_REMEMBERED) this.newTargets.shift();
     });
+    this.#company = isHeadless ? new Company(this.connection, () => this.#reviewFocus()) : undefined;
     this.connection.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] }).catch(ignore);
   }
 
@@ -67,6 +72,14 @@ export class DevToolsBrowser {
 
   get isConnected(): boolean {
     return this.#isConnected && !this.connection._closed;
+  }
+
+  isSurelyInFront(targetId: string): boolean {
+    return this.#company?.isAlone(targetId) ?? false;
+  }
+
+  #reviewFocus(): void {
+    for (const attaching of this.#tabs.values()) attaching.then((tab) => tab.focus.review(), ignore);
   }
 
   /** The answer to a command that the browser's own process carries out. */
@@ -137,7 +150,7 @@ export class DevToolsBrowser {
       this.#tabs.delete(targetId);
       throw error;
     });
-    if (isOurs) tab.keepFocus();
+    if (isOurs) tab.focus.keep();
     return tab;
   }
 

@@ -7,6 +7,7 @@ import { TabLog } from '../log.ts';
 import type { DevToolsBrowser } from './browser.ts';
 import { recordConsole } from './console.ts';
 import { browserGone, interruptedBy, refusal, silence } from './failures.ts';
+import { Focus } from './focus.ts';
 import { DevToolsFrame } from './frame.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { Network } from './network.ts';
@@ -22,6 +23,7 @@ export class DevToolsTab implements TabLink {
   readonly log = new TabLog();
   readonly network = new Network(this.log, this.pulse);
   readonly state: Lifecycle;
+  readonly focus: Focus;
   readonly mainFrame: DevToolsFrame;
   readonly worldsByFrame = new Map<string, Worlds>();
   /** Epoch milliseconds. What the tab did before then was not seen. */
@@ -31,7 +33,6 @@ export class DevToolsTab implements TabLink {
   /** It was made blank and attached before its first page, so its log has everything. */
   isWatchedFromBirth = false;
   #unanswered = 0;
-  #keepsFocus = false;
 
   constructor(
     readonly browser: DevToolsBrowser,
@@ -39,6 +40,7 @@ export class DevToolsTab implements TabLink {
     readonly targetId: string,
   ) {
     this.state = new Lifecycle(session, targetId, this.pulse);
+    this.focus = new Focus(session, () => browser.isSurelyInFront(targetId));
     this.mainFrame = new DevToolsFrame(this, this.#adopt(session, targetId), targetId);
     session.send('Inspector.enable').catch(ignore);
   }
@@ -185,27 +187,6 @@ export class DevToolsTab implements TabLink {
       throw new ToolError('not_found', 'The dialog had already been answered.');
     }
     if (this.state.dialog === dialog) this.state.update({ dialog: undefined });
-  }
-
-  /** Focus makes a background tab take input. It still draws only about once a second, unless it is being recorded. */
-  #emulateFocus(enabled: boolean): void {
-    const { session } = this;
-    session.send('Emulation.setFocusEmulationEnabled', { enabled }).catch(ignore);
-    if (!enabled) session.send('Page.stopScreencast').catch(ignore);
-    else session.send('Page.startScreencast', { format: 'jpeg', maxWidth: 16, maxHeight: 16 }).catch(ignore);
-  }
-
-  /** A tab of ours behaves as if it were in front for as long as it lives. */
-  keepFocus(): void {
-    if (!this.#keepsFocus) this.#emulateFocus(true);
-    this.#keepsFocus = true;
-  }
-
-  /** A background tab takes no input and draws nothing. One of the person's is woken only for the moment. */
-  async whileAwake<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.#keepsFocus) return work();
-    this.#emulateFocus(true);
-    return work().finally(() => this.#emulateFocus(this.#keepsFocus));
   }
 
   /** Makes a tab that was made blank ready for its first page. */
