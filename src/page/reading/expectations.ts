@@ -37,10 +37,12 @@ function noteDurableForms(selector: string): void {
 }
 
 /** A ref whose element has gone is what a wait for its going waits for. Any other wait on it could never end. */
-function matchesFor({ selector, exact, state, count }: Expectation): Element[] {
+function matchesFor({ selector, exact, text, value, state, count }: Expectation): Element[] {
   try {
     if (selector === undefined) return [document.body ?? document.documentElement];
-    const all = findAll(selector, exact);
+    // Ranking measures every match, which a count can do without.
+    const needsOrder = [text, value, state].some((part) => part !== undefined);
+    const all = findAll(selector, exact, needsOrder);
     noteDurableForms(selector);
     return all;
   } catch (error) {

@@ -44,10 +44,10 @@ export function matchesOf(selector: string, exact = false, top: Root | Element =
 }
 
 /** `matchesOf`, telling the host of a miss so that it can try the frames that this document cannot read. */
-export function findAll(selector: string, exact = false): Element[] {
+export function findAll(selector: string, exact = false, ranksCss = true): Element[] {
   const reportMiss = () => addAsides({ unsearchedFrames: foreignFrames().length });
   if (parseSelector(selector).some((part) => part.engine === 'ref' && !isKnownRef(part.value))) reportMiss();
-  const all = matchesOf(selector, exact);
+  const all = matchesOf(selector, exact, document, ranksCss);
   if (all.length === 0) reportMiss();
   return all;
 }
