@@ -33,7 +33,7 @@ export async function startChromium() {
   assert.ok(executablePath, 'No Chromium was found. Run: node dist/main.js install-browser');
   const browser = launch({
     executablePath,
-    env: { ...process.env, LANG: 'C.UTF-8' },
+    env: { ...process.env, LANG: 'C.UTF-8', TMPDIR: tempFolder() },
     args: [...FLAGS, `--user-data-dir=${tempFolder()}`, 'about:blank'],
   });
   const endpoint = await browser.waitForLineOutput(CDP_WEBSOCKET_ENDPOINT_REGEX, 60_000);
