@@ -1,10 +1,11 @@
-import { ToolError } from '../core/errors.ts';
+import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
 import { inTopViewport } from './dom/geometry.ts';
 import { mention } from './dom/names.ts';
 import { rectOf } from './dom/nodes.ts';
 import { foreignFrames } from './dom/roots.ts';
 import { boxOf, isVisible } from './dom/visibility.ts';
 import type { Target } from './protocol.ts';
+import { isErrorPage } from './reading/identity.ts';
 import { type Parked, park } from './scripts/parking.ts';
 import { locate } from './selectors/locate.ts';
 
@@ -53,6 +54,13 @@ export function renderPicture(
   request: Partial<Target> & { ticket: string; area: Area },
   render: unknown,
 ): Parked<Size> {
+  // Drawing this page ends its process, and the tab would answer no more.
+  if (isErrorPage) {
+    throw new ToolError(
+      'unsupported',
+      `The browser's own error page cannot be drawn from its DOM. Call snapshot to read it. ${ADD_DEVTOOLS}`,
+    );
+  }
   const { selector, ticket, area } = request;
   const subject = selector === undefined ? area : locate({ ...request, selector }).element;
   return park(ticket, keep((render as (subject: Area | Element) => Promise<HTMLCanvasElement>)(subject)));

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onBothDrivers } from '../support/drivers.ts';
+import { deadOrigin } from '../support/site.ts';
 
 onBothDrivers('screenshot', (app) => {
   /** The picture's true size and the colour at its centre, as the browser decodes it. */
@@ -22,6 +23,13 @@ onBothDrivers('screenshot', (app) => {
     assert.deepEqual([shot.method, shot.images[0].mimeType], [app.devtools ? 'devtools' : 'rendered', 'image/png']);
     assert.deepEqual(await decode(shot), { width: shot.width, height: shot.height, centre: [255, 0, 0, 255] });
     assert.equal(await app.read('document.visibilityState', theirs), 'visible');
+  });
+
+  it("shows the browser's error page or says that it cannot, and leaves the tab answering", async () => {
+    await app.fails('navigation_failed', 'open_url', { url: await deadOrigin() });
+    if (app.devtools) assert.equal((await app.ok('screenshot')).images.length, 1);
+    else assert.match((await app.fails('unsupported', 'screenshot')).error, /error page/);
+    assert.match((await app.ok('snapshot')).snapshot, /ERR_CONNECTION_REFUSED/);
   });
 
   it('shows one element, far down the page', async () => {

@@ -2,6 +2,8 @@ import { listenForNoise } from '../actions/activity.ts';
 
 export const documentId = `${performance.timeOrigin}-${Math.random().toString(36).slice(2, 8)}`;
 
+export const isErrorPage = location.protocol === 'chrome-error:';
+
 export interface Readiness {
   ready: DocumentReadyState;
   /** Differs for every history entry, also for two that share a document and a URL. */
@@ -21,7 +23,6 @@ export function navigationTiming(): PerformanceNavigationTiming | undefined {
 export function readiness(): Readiness {
   if (document.readyState === 'complete') listenForNoise();
   const timing = navigationTiming();
-  const isErrorPage = location.protocol === 'chrome-error:';
   const reason = isErrorPage ? document.querySelector('.error-code')?.textContent?.trim() : undefined;
   // An error status with no body gets the browser's page too, yet the server did answer.
   const status = timing?.responseStatus || Number(/HTTP ERROR (\d+)/.exec(reason ?? '')?.[1]) || undefined;
