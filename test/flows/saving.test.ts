@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, describe, it } from 'node:test';
+import { after, before, it } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { startServer } from '../support/server.ts';
 import { startSite } from '../support/site.ts';
+import { onBothBrowsers } from './browsers.ts';
 import { open, PASSWORD, refOf, sees, serveShop, step, workspace } from './shop.ts';
 
-describe('the flow tool', () => {
+onBothBrowsers('the flow tool', (startServer) => {
   const space = workspace();
   const HOME = [open('http://localhost:1/')];
   let site;
@@ -163,6 +163,15 @@ describe('the flow tool', () => {
     assert.equal(stepsOf('kept').length, 2);
     await server.ok('flow', { action: 'delete', name: 'kept', confirm: true });
     await server.fails('not_found', 'flow', { action: 'get', name: 'kept' });
+  });
+
+  it('overwrites in one step, so that a reader who has begun gets the old flow whole', async () => {
+    await save('replaced', { steps: HOME });
+    const reader = openSync(space.pathOf('replaced'), 'r');
+    await save('replaced', { steps: [...HOME, sees('More')], confirm: true });
+    assert.deepEqual(JSON.parse(readFileSync(reader, 'utf8')).steps, HOME);
+    closeSync(reader);
+    assert.equal(stepsOf('replaced').length, 2);
   });
 
   it('asks the person where the client can, and their no outweighs confirm', async (t) => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { open, sees, step, workspace } from '../flows/shop.ts';
+import { startArc } from '../support/arc/index.ts';
 import { runCli, startServer } from '../support/server.ts';
 import { deadOrigin, startSite } from '../support/site.ts';
 
@@ -76,6 +77,24 @@ describe('the run command', () => {
     assert.equal(JSON.parse(stdout).passed, 3);
     assert.match(stderr, /\[3\/3\] passed/);
   });
+
+  for (const driver of ['chromium', 'arc']) {
+    it(`runs against a named environment in the browser that is asked for (${driver})`, async (t) => {
+      const { env, write } = workspace();
+      const arc = await startArc();
+      t.after(() => arc.stop());
+      const setter = await startServer(env);
+      t.after(setter.stop);
+      await setter.ok('environment', { action: 'set', name: 'qa', base_url: site.origin, variables: { WHO: 'Ada' } });
+      const path = `/hello-${driver}`;
+      site.page('Hello Ada', { path });
+      write('hello', [open(`${await deadOrigin()}${path}`), sees('Hello {{WHO}}')]);
+      const command = ['run', '--env', 'qa', '--browser', driver, '--json'];
+      const { exitCode, stdout, stderr } = await runCli(command, { env: { ...arc.env, ...env } });
+      assert.equal(exitCode, 0, stderr);
+      assert.deepEqual([JSON.parse(stdout).browser, site.requestsTo(path).length], [driver, 1]);
+    });
+  }
 
   it('shares cookies between flows where a profile is set', async () => {
     const { env, folder, write } = workspace();
