@@ -82,7 +82,8 @@ onBothDrivers('tabs', (app) => {
     await app.open(COUNTER);
     await app.browser.person.closeTab(app.tabId);
     // A click that overtook the browser's news of the closing would rightly be in doubt.
-    await app.server.client.ping();
+    // That news comes ahead of the answer to this read, which leaves the closed tab current.
+    await app.ok('get_page_info', { tab_id: tab.id });
     await app.ok('click', { selector: 'button' });
     assert.equal(await app.read('clicks', tab.id), 1);
   });
