@@ -133,6 +133,23 @@ describe('doctor on Arc', () => {
     assert.deepEqual(named('fail'), [], text);
   });
 
+  it('does not take a page that is still loading for one that runs no script', async (test) => {
+    // From the moment that doctor has seen the title, the page loads until it is asked whether it does.
+    let isStalled;
+    const stop = arc.onEvent(async ({ name, tabId }) => {
+      if (name === 'select' && isStalled === false) {
+        isStalled = true;
+        await arc.evaluate(tabId, `document.body.insertAdjacentHTML('beforeend', '<iframe src="/never"></iframe>')`);
+      } else if (name === 'loading' && isStalled) {
+        stop();
+        await arc.evaluate(tabId, `document.querySelector('iframe').remove()`);
+      } else if (name === 'tabs.title') isStalled ??= false;
+    });
+    test.after(stop);
+    const { named, text } = await doctor({ ...arc.env, ARC_MCP_WINDOW: 'dedicated' }, '--live');
+    assert.deepEqual([isStalled, named('fail')], [true, []], text);
+  });
+
   it('does not launch Arc', async () => {
     await arc.person.quit();
     assert.deepEqual((await doctor(arc.env, '--live')).named('fail'), ['browser']);

@@ -7,12 +7,10 @@ import { comesTrue } from './trial.ts';
 const NEEDS_HIDDEN_TAB = 'it needs a hidden tab that runs scripts';
 const DEDICATED = "Set ARC_MCP_WINDOW=dedicated, which keeps the agents' tabs showing in a window of their own.";
 
-const isLoading = (lab: Lab) => lab.read('loading', lab.address);
 const goTo = (lab: Lab, url: string) => lab.change('navigate', { ...lab.address, url });
 
 export async function hiddenTabs(lab: Lab): Promise<Finding> {
   if ((await lab.selection()).tabId === lab.address.tabId) return untried("the test's tab is showing in its window");
-  await comesTrue(async () => !(await isLoading(lab)));
   lab.hiddenTabsAnswer = await lab.answers();
   return lab.hiddenTabsAnswer ? pass('a hidden tab runs scripts') : fail('A hidden tab runs no script.', DEDICATED);
 }
@@ -66,11 +64,10 @@ export async function otherWindow(lab: Lab): Promise<Finding> {
 export async function loadingTab(lab: Lab): Promise<Finding> {
   const { site } = lab.trial;
   await goTo(lab, site.stuckUrl);
-  const isStuck = await comesTrue(async () => site.requestTo('/never') && (await isLoading(lab)));
+  const isStuck = await comesTrue(async () => site.requestTo('/never') && (await lab.isLoading()));
   const hangs = await lab.hangs();
   await lab.change('command', { ...lab.address, name: 'stop' });
-  const hasStopped = await comesTrue(async () => !(await isLoading(lab)));
-  if (!hasStopped || !(await lab.answers())) return fail('After stop, the tab still runs no script.');
+  if (!(await lab.answers())) return fail('After stop, the tab still runs no script.');
   if (hangs && !isStuck) return fail('A script hangs on a tab that does not say that it is loading.');
   if (!hangs) return note('A tab with a stuck frame runs scripts.');
   return pass('a script hangs, its osascript is killed and replaced, and stop makes the tab answer');

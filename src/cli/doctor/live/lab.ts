@@ -3,7 +3,8 @@ import { Unanswered } from '../../../browser/arc/errors.ts';
 import type { Args, Changes, Reads, Selection, TabAddress } from '../../../browser/arc/jxa/protocol.ts';
 import { restoreSelection } from '../../../browser/arc/selection.ts';
 import { Deadline } from '../../../core/deadline.ts';
-import type { Trial } from './trial.ts';
+import { ToolError } from '../../../core/errors.ts';
+import { comesTrue, type Trial } from './trial.ts';
 
 const STEP_MS = 15_000;
 const ANSWER_MS = 4_000;
@@ -73,7 +74,14 @@ export class Lab {
     }
   }
 
+  isLoading(): Promise<boolean> {
+    return this.read('loading', this.address);
+  }
+
+  /** Waits for the load first, since the silence of a loading tab proves nothing else. */
   async answers(): Promise<boolean> {
+    const hasLoaded = await comesTrue(async () => !(await this.isLoading()));
+    if (!hasLoaded) throw new ToolError('tab_loading', "The test's tab does not stop loading.");
     return (await this.execute(() => 1)) !== SILENCE;
   }
 
