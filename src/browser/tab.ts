@@ -1,4 +1,5 @@
 import type { Deadline } from '../core/deadline.ts';
+import { isErrorPage } from '../core/error-page.ts';
 import { ToolError } from '../core/errors.ts';
 import { type OriginPolicy, refusalOf } from '../core/origins.ts';
 import type { Envelope, PageState } from '../page/protocol.ts';
@@ -71,7 +72,7 @@ export class Tab {
     for (const selector of envelope.passwordSelectors ?? []) this.passwordSelectors.add(selector);
     if (from !== this.top) return;
     this.page = envelope.page;
-    this.#isPageCurrent = !envelope.page.url.startsWith('chrome-error:');
+    this.#isPageCurrent = !isErrorPage(envelope.page.url);
     if (envelope.recorded) this.recording?.take(envelope.recorded, envelope.page);
   }
 

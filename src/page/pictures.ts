@@ -1,3 +1,4 @@
+import { isErrorPage } from '../core/error-page.ts';
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
 import { inTopViewport } from './dom/geometry.ts';
 import { mention } from './dom/names.ts';
@@ -5,7 +6,6 @@ import { rectOf } from './dom/nodes.ts';
 import { foreignFrames } from './dom/roots.ts';
 import { boxOf, isVisible } from './dom/visibility.ts';
 import type { Target } from './protocol.ts';
-import { isErrorPage } from './reading/identity.ts';
 import { type Parked, park } from './scripts/parking.ts';
 import { locate } from './selectors/locate.ts';
 
@@ -55,7 +55,7 @@ export function renderPicture(
   render: unknown,
 ): Parked<Size> {
   // Drawing this page ends its process, and the tab would answer no more.
-  if (isErrorPage) {
+  if (isErrorPage(location.href)) {
     throw new ToolError(
       'unsupported',
       `The browser's own error page cannot be drawn from its DOM. Call snapshot to read it. ${ADD_DEVTOOLS}`,

@@ -1,5 +1,6 @@
 import { type ActionArgs, type ActionName, ActionRun, type Ending } from '../browser/action.ts';
 import { checkAddress, type Tab } from '../browser/tab.ts';
+import { isErrorPage } from '../core/error-page.ts';
 import { ADD_DEVTOOLS, hasCode, ToolError, toFailure } from '../core/errors.ts';
 import { joinNotes } from '../core/text.ts';
 import type { Call } from './call.ts';
@@ -65,7 +66,7 @@ async function navigationOf(tab: Tab, run: ActionRun, { cutShortBy }: Ending) {
   const { before } = run;
   const { page } = tab;
   if (!before || !page || (page.documentId === before.documentId && page.url === before.url)) return undefined;
-  const hasFailed = page.url.startsWith('chrome-error:');
+  const hasFailed = isErrorPage(page.url);
   return { from: before.url, to: hasFailed ? (await tab.info()).url : page.url, failed: hasFailed || undefined };
 }
 

@@ -1,8 +1,7 @@
+import { isErrorPage } from '../../core/error-page.ts';
 import { listenForNoise } from '../actions/activity.ts';
 
 export const documentId = `${performance.timeOrigin}-${Math.random().toString(36).slice(2, 8)}`;
-
-export const isErrorPage = location.protocol === 'chrome-error:';
 
 export interface Readiness {
   ready: DocumentReadyState;
@@ -23,10 +22,11 @@ export function navigationTiming(): PerformanceNavigationTiming | undefined {
 export function readiness(): Readiness {
   if (document.readyState === 'complete') listenForNoise();
   const timing = navigationTiming();
-  const reason = isErrorPage ? document.querySelector('.error-code')?.textContent?.trim() : undefined;
+  const showsError = isErrorPage(location.href);
+  const reason = showsError ? document.querySelector('.error-code')?.textContent?.trim() : undefined;
   // An error status with no body gets the browser's page too, yet the server did answer.
   const status = timing?.responseStatus || Number(/HTTP ERROR (\d+)/.exec(reason ?? '')?.[1]) || undefined;
-  const hasFailed = isErrorPage && (status ?? 0) < 400;
+  const hasFailed = showsError && (status ?? 0) < 400;
   return {
     ready: document.readyState,
     entry: `${documentId} ${navigation.currentEntry?.id ?? location.href}`,
