@@ -1,14 +1,11 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { describe, it } from 'node:test';
 import { GENERATED_PAGES } from '../../scripts/docs/pages.ts';
 import { ERROR_CODES } from '../../src/core/errors.ts';
 import { readSettings, SETTINGS } from '../../src/core/settings.ts';
 import { ALL_TOOLS } from '../../src/tools/all.ts';
-import { runCli, startServer } from '../support/server.ts';
-import { startSite } from '../support/site.ts';
-
-const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
+import { read } from '../support/manual.ts';
+import { startServer } from '../support/server.ts';
 
 describe('the generated references', () => {
   for (const [path, render] of Object.entries(GENERATED_PAGES)) {
@@ -57,19 +54,5 @@ describe('the agent skill', () => {
     const known = [...ERROR_CODES, ...ALL_TOOLS.flatMap(({ name, schema }) => [name, ...Object.keys(schema.shape)])];
     const unknown = [...skill.matchAll(/`([a-z]+_[a-z_]+)`/g)].filter(([, name]) => !known.includes(name));
     assert.deepEqual(unknown.flat(), []);
-  });
-
-  it('has an example that runs', async (test) => {
-    const site = await startSite();
-    test.after(() => site.stop());
-    const form = '<form action="/done"><label>Email <input name="email"></label><button>Sign up</button></form>';
-    site.page(form, { path: '/sign-up' });
-    site.page('<h1>Welcome</h1>', { path: '/done' });
-    const [, example] = /```json\n(.*?)```/s.exec(skill);
-    const { exitCode, stdout } = await runCli(['batch', '-'], {
-      input: example.replace('localhost:3000', site.origin),
-    });
-    assert.equal(exitCode, 0, stdout);
-    assert.equal(site.requestsTo('/done')[0].url, '/done?email=ada%40example.com');
   });
 });

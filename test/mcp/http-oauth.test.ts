@@ -3,28 +3,23 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { discoverOAuthProtectedResourceMetadata } from '@modelcontextprotocol/sdk/client/auth.js';
-import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
+import { generateKeyPair, UnsecuredJWT } from 'jose';
 import { bearer, INITIALIZE, post, startDaemon } from '../support/daemon.ts';
+import { now, serveIssuer } from '../support/issuer.ts';
 import { startSite } from '../support/site.ts';
 
 const PUBLIC_URL = 'https://browser.example';
 const AUDIENCE = `${PUBLIC_URL}/mcp`;
-const now = () => Math.floor(Date.now() / 1000);
 
 describe('OAuth', () => {
   let site;
-  let keys;
+  let provider;
   let daemon;
-  const publish = (path, document) => site.file(JSON.stringify(document), 'application/json', { path });
-  const claims = (changes) => ({ iss: site.origin, aud: AUDIENCE, sub: 'first', exp: now() + 600, ...changes });
-  const sign = (changes?, key = keys.privateKey, alg = 'ES256') =>
-    new SignJWT(claims(changes)).setProtectedHeader({ alg, kid: 'key' }).sign(key);
+  const sign = (...args) => provider.sign(...args);
 
   before(async () => {
     site = await startSite();
-    keys = await generateKeyPair('ES256');
-    const jwks_uri = publish('/keys', { keys: [{ ...(await exportJWK(keys.publicKey)), kid: 'key' }] });
-    publish('/.well-known/oauth-authorization-server', { issuer: site.origin, jwks_uri });
+    provider = await serveIssuer(site, AUDIENCE);
     daemon = await startDaemon({
       ARC_MCP_OAUTH_ISSUER: site.origin,
       ARC_MCP_PUBLIC_URL: PUBLIC_URL,
@@ -62,7 +57,7 @@ describe('OAuth', () => {
       [await sign({ aud: 'https://other.example/mcp' }), /aud claim/],
       [await sign({ aud: undefined }), /aud claim/],
       [await sign({ iss: site.other.origin }), /iss claim/],
-      [new UnsecuredJWT(claims()).encode(), /signed/],
+      [new UnsecuredJWT(provider.claims()).encode(), /signed/],
       [await sign({}, (await generateKeyPair('ES256')).privateKey), /signed/],
       [await sign({}, new Uint8Array(32), 'HS256'), /signed/],
       ['left-over', /signed/],
@@ -92,7 +87,7 @@ describe('OAuth', () => {
     test.after(() => tenant.stop());
     const token = bearer(await sign({ iss: issuer }));
     const attempt = async (metadata) => {
-      if (metadata) publish('/realm/.well-known/openid-configuration', metadata);
+      if (metadata) provider.publish('/realm/.well-known/openid-configuration', metadata);
       const { status, body } = await post(tenant.url, INITIALIZE, token);
       return `${status} ${body}`;
     };
@@ -100,7 +95,7 @@ describe('OAuth', () => {
     assert.match(await attempt(), /^503 .*no metadata/);
     assert.match(await attempt({ issuer: site.origin, jwks_uri }), /^503 .*metadata is that of/);
     assert.match(await attempt({ issuer, jwks_uri }), /^503 .*Key Set/);
-    publish('/realm/keys', { keys: [{ ...(await exportJWK(keys.publicKey)), kid: 'key' }] });
+    provider.publish('/realm/keys', provider.keySet);
     assert.match(await attempt(), /^200 /);
   });
 });

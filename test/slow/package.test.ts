@@ -1,42 +1,16 @@
 import assert from 'node:assert/strict';
-import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { execa } from 'execa';
+import { read } from '../support/manual.ts';
 import { tempFolder } from '../support/server.ts';
 import { startSite } from '../support/site.ts';
+import { installedCopy, userEnv } from './checkout.ts';
 
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-
-/** A repository of the files as they are now. Packing rebuilds dist, which other tests are running from. */
-async function copyCheckout() {
-  const cwd = tempFolder();
-  cpSync(ROOT, cwd, { recursive: true, filter: (path) => !['.git', 'node_modules', 'dist'].includes(basename(path)) });
-  const git = (...args: string[]) => execa('git', ['-c', 'user.name=test', '-c', 'user.email=test', ...args], { cwd });
-  await git('init');
-  await git('add', '.');
-  await git('commit', '--no-gpg-sign', '--message=Copy');
-  return cwd;
-}
-
-/** npm's own settings stay, so that the registry is found. The checkout's programs and our settings do not. */
-function userEnv() {
-  const kept = Object.entries(process.env).filter(([name]) => !/^(?:ARC_MCP_|NODE_TEST|npm_(?!config_))/.test(name));
-  const PATH = process.env.PATH.split(':').filter((folder) => !folder.includes('node_modules'));
-  return {
-    ...Object.fromEntries(kept),
-    PATH: PATH.join(':'),
-    npm_config_local_prefix: undefined,
-    npm_config_audit: 'false',
-    npm_config_prefer_offline: 'true',
-    ARC_MCP_BROWSER: 'chromium',
-    ARC_MCP_HEADLESS: '1',
-    ARC_MCP_STATE_DIR: tempFolder(),
-  };
-}
+const manifest = JSON.parse(read('package.json'));
 
 describe('the package', { timeout: 900_000 }, () => {
   let site;
@@ -47,8 +21,7 @@ describe('the package', { timeout: 900_000 }, () => {
 
   before(async () => {
     site = await startSite();
-    checkout = await copyCheckout();
-    symlinkSync(join(ROOT, 'node_modules'), join(checkout, 'node_modules'));
+    checkout = await installedCopy();
     const { stdout } = await run('npm', ['pack', '--json', '--pack-destination', project], { cwd: checkout });
     rmSync(join(checkout, 'node_modules'));
     [packed] = JSON.parse(stdout.slice(stdout.search(/^\[/m)));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -21,6 +21,13 @@ export const tempFolder = () => mkdtempSync(join(scratch, 't-'));
 export function serverEnv(env: Env = {}): Env {
   const isolated = { ARC_MCP_BROWSER: 'chromium', ARC_MCP_HEADLESS: '1', ARC_MCP_STATE_DIR: tempFolder() };
   return { ...getDefaultEnvironment(), TMPDIR: tmpdir(), ...isolated, ...env };
+}
+
+/** Settings under which Node takes itself to be on that platform. */
+export function posingAs(platform: string): Env {
+  const preload = join(tempFolder(), 'platform.cjs');
+  writeFileSync(preload, `Object.defineProperty(process, 'platform', { value: '${platform}' });`);
+  return { NODE_OPTIONS: `--require ${preload}` };
 }
 
 /** Starts the built server under the SDK's stdio client. `client` may be given, to declare capabilities. */

@@ -17,7 +17,8 @@ function promisesOf(schema, path: string): string[] {
   ];
 }
 
-async function flagsOf(command: string[]): Promise<string[]> {
+/** A line such as `cli bug replay --live` for each flag of the command and of those below it. */
+export async function flagsOf(command: string[]): Promise<string[]> {
   const { stdout } = await runCli([...command, '--help']);
   const [options, commands = ''] = stdout.split('\nSettings')[0].split('\nCommands:');
   const flags = [...options.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)/gm)].flatMap(([, ...both]) => both.filter(Boolean));

@@ -1,0 +1,12 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import './manual/calls.ts';
+import './manual/contributing.ts';
+import './manual/flows.ts';
+import './manual/readme.ts';
+import './manual/set-up.ts';
+import { untriedBlocks } from './manual/examples.ts';
+
+it('leaves no code block of the docs untried', () => {
+  assert.deepEqual(untriedBlocks(), []);
+});
