@@ -8,7 +8,7 @@ import type { Flow, Step } from '../flows/format.ts';
 import type { FlowFailure } from '../flows/runner.ts';
 
 export const BUG_VERSION = 1;
-export const MASK_KINDS = ['secret', 'password', 'cookie', 'authorization', 'token', 'key'] as const;
+const MASK_KINDS = ['secret', 'password', 'cookie', 'authorization', 'token', 'key'] as const;
 export type MaskKind = (typeof MASK_KINDS)[number];
 export const STAND_IN = /Masked_Value_\d+|masked_\d+@example\.invalid/;
 
@@ -16,7 +16,7 @@ const line = z.string().max(2_000);
 const pixels = z.number().int().min(1).max(10_000);
 const webOrigin = line.refine((text) => /^https?:\/\/[^/]+$/.test(text) && URL.canParse(text), 'Not a web origin');
 
-export const ABOUT = z.object({
+const ABOUT = z.object({
   generator: z.object({ name: line, version: line }),
   browser: z.object({ name: line, version: line.optional() }),
   os: z.object({ platform: line, release: line, arch: line }),

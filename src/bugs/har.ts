@@ -39,7 +39,7 @@ export function cookieIn(text: string): Header {
   return { name: name.trim(), value: value.trim() };
 }
 
-export function cookiesIn(list: Header[]): Header[] {
+function cookiesIn(list: Header[]): Header[] {
   return list.flatMap(({ name, value }) => {
     if (name === 'cookie') return value.split(';').map(cookieIn);
     return name === 'set-cookie' ? [cookieIn(value)] : [];

@@ -1,7 +1,7 @@
 import { _keyDefinitions, type KeyDefinition } from 'puppeteer-core/internal/common/USKeyboardLayout.js';
 import { ToolError } from './errors.ts';
 
-export const MODIFIERS = ['Alt', 'Control', 'Meta', 'Shift'] as const;
+const MODIFIERS = ['Alt', 'Control', 'Meta', 'Shift'] as const;
 export type Modifier = (typeof MODIFIERS)[number];
 
 /** One key press, with the modifiers held during it. */
@@ -48,7 +48,7 @@ function properName(name: string, isMac: boolean): string | undefined {
 }
 
 /** The press for a key's proper name, or for any one character. */
-export function keyNamed(name: string, modifiers: Modifier[] = []): Key {
+function keyNamed(name: string, modifiers: Modifier[] = []): Key {
   const definition = LAYOUT.get(name) ?? { key: name };
   const isShortcut = modifiers.some((modifier) => modifier !== 'Shift');
   const hasShift = modifiers.includes('Shift');

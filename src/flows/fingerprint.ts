@@ -8,7 +8,7 @@ const TOLD_BY_THE_STEP = new Set(['no_match', 'expectation_failed', 'timed_out']
 const TELLING_ARGUMENTS = ['url', 'key', 'text', 'state', 'url_contains', 'title_contains'];
 
 /** Text without what differs from one run to the next: origins and ports, ids, times and other numbers. */
-export function withoutParticulars(text: string): string {
+function withoutParticulars(text: string): string {
   return text
     .replace(/\bhttps?:\/\/[^\s/?#"']+/gi, '')
     .replace(/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, '#')

@@ -45,7 +45,7 @@ export interface Outcome {
   evidence?: Evidence;
 }
 
-export interface RunnerHooks {
+interface RunnerHooks {
   /** Called before the first navigation, with the flow's tab open and blank. */
   beforeStart?(tabId: string): Promise<void>;
   /** Called while the tab is still as the failure left it. There is no tab if none could be opened. */

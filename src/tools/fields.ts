@@ -1,6 +1,6 @@
 import { z } from 'zod/v3';
 
-export const LONGEST_TIMEOUT_MS = 30_000;
+const LONGEST_TIMEOUT_MS = 30_000;
 export const LONGEST_VALUE = 2_000_000;
 const LONGEST_SELECTOR = 5_000;
 

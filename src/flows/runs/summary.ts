@@ -1,7 +1,7 @@
 import { pageOf } from '../../core/paging.ts';
 import { type FlowResult, type KeptFailure, type Run, tallyOf } from './record.ts';
 
-export function linksTo(runId: string, index: number, { screenshotType }: KeptFailure) {
+function linksTo(runId: string, index: number, { screenshotType }: KeptFailure) {
   const base = `arc-control://run/${runId}`;
   return { evidence: `${base}/failure/${index}`, screenshot: screenshotType && `${base}/screenshot/${index}` };
 }

@@ -47,7 +47,7 @@ export function takeFocus(element: Element): void {
   }
 }
 
-export function* selectAllIn(action: Action, element: Element): Steps<void> {
+function* selectAllIn(action: Action, element: Element): Steps<void> {
   takeFocus(element);
   // A field may reformat itself as it gains the focus, which drops a selection.
   yield { kind: 'breathe' };

@@ -14,7 +14,7 @@ import { rejection, WRITERS, type Writer } from './writers.ts';
 const FIELDS = 'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])';
 
 /** The field that is meant by a label, by a line in an editor, or by a wrapper around one field. */
-export function fieldMeantBy(element: Element): Element {
+function fieldMeantBy(element: Element): Element {
   if (fieldKindOf(element)) return element;
   const labelled = (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
   const inside = element === document.body ? [] : selectEverywhere(FIELDS, element);

@@ -15,7 +15,7 @@ export interface WatchRequest {
   seenSince?: number;
 }
 
-export interface TimedRequest {
+interface TimedRequest {
   url: string;
   initiator: string;
   status: number;

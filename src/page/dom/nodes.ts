@@ -8,9 +8,9 @@ function getter<Owner extends object, Name extends keyof Owner>(prototype: Owner
   return (owner: Owner) => read.call(owner);
 }
 
-export const typeOf = getter(Node.prototype, 'nodeType');
-export const firstChildOf = getter(Node.prototype, 'firstChild');
-export const nextSiblingOf = getter(Node.prototype, 'nextSibling');
+const typeOf = getter(Node.prototype, 'nodeType');
+const firstChildOf = getter(Node.prototype, 'firstChild');
+const nextSiblingOf = getter(Node.prototype, 'nextSibling');
 export const isConnected = getter(Node.prototype, 'isConnected');
 export const tagOf = getter(Element.prototype, 'localName');
 export const shadowOf = getter(Element.prototype, 'shadowRoot');

@@ -43,7 +43,7 @@ function serialise(result: unknown): { json: string; lost: string[] } {
   return { json: JSON.stringify(result, replace) ?? 'null', lost: [...lost] };
 }
 
-export function thrown(error: unknown): ScriptOutcome {
+function thrown(error: unknown): ScriptOutcome {
   const isPlain = kindOf(error) === 'Object';
   return { thrown: cut(isPlain ? serialise(error).json : String(error), 2_000) };
 }

@@ -27,7 +27,7 @@ const flowShape = {
 };
 export type FlowArgs = ArgsOf<typeof flowShape>;
 
-export const flow = defineTool({
+const flow = defineTool({
   name: 'flow',
   title: 'Flow',
   description:
@@ -56,7 +56,7 @@ const environmentShape = {
 };
 export type EnvironmentArgs = ArgsOf<typeof environmentShape>;
 
-export const environment = defineTool({
+const environment = defineTool({
   name: 'environment',
   title: 'Environment',
   description:
@@ -85,7 +85,7 @@ const runFlowsShape = {
 };
 export type RunFlowsArgs = ArgsOf<typeof runFlowsShape>;
 
-export const runFlows = defineTool({
+const runFlows = defineTool({
   name: 'run_flows',
   title: 'Run flows',
   description:
@@ -108,7 +108,7 @@ const runsShape = {
 };
 export type RunsArgs = ArgsOf<typeof runsShape>;
 
-export const runs = defineTool({
+const runs = defineTool({
   name: 'runs',
   title: 'Runs',
   description:

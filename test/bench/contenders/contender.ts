@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 
 /** Calls a tool and gives the text of its reply. A reply that is an error throws. */
-export type Call = (tool: string, args?: object) => Promise<string>;
+type Call = (tool: string, args?: object) => Promise<string>;
 
-export interface Account {
+interface Account {
   email: string;
   password: string;
 }
 
 /** How one server does each job. A list holds several ways, of which the best counts. */
-export interface Jobs {
+interface Jobs {
   navigate(url: string): Promise<string>;
   evaluate(expression: string): Promise<string>;
   /** The ways to name a control that has this line in a snapshot, and this CSS selector. */

@@ -1,4 +1,4 @@
-export interface WindowAddress {
+interface WindowAddress {
   windowId: string;
 }
 
@@ -31,7 +31,7 @@ export interface SidebarTab {
   location: string;
 }
 
-export interface SidebarSpace {
+interface SidebarSpace {
   id: string;
   title: string;
 }
@@ -42,7 +42,7 @@ export interface Sidebar {
   isComplete: boolean;
 }
 
-export interface SpaceCensus {
+interface SpaceCensus {
   spaces: (SidebarSpace & { tabCount: number })[];
   activeSpaceId?: string;
   locations: (string | null)[];
@@ -89,7 +89,7 @@ export interface Changes {
   execute(args: TabAddress & { script: string; asksLoading: boolean }): { isLoading: boolean; result?: unknown };
 }
 
-export type Operations = Reads & Changes;
+type Operations = Reads & Changes;
 export type Name = keyof Operations;
 export type Args<N extends Name> = Parameters<Operations[N]>[0];
 export type Result<N extends Name> = ReturnType<Operations[N]>;

@@ -10,7 +10,7 @@ const STEP_MS = 15_000;
 const ANSWER_MS = 4_000;
 const HANG_MS = 1_500;
 
-export const SILENCE = Symbol('no answer');
+const SILENCE = Symbol('no answer');
 export const step = () => new Deadline(STEP_MS);
 
 /** Sends Arc bare events, without the driver's retries and detours, which would hide what Arc really does. */
