@@ -12,6 +12,8 @@ const WIDGETS = `<title>Widgets</title><h2>Save</h2><button hidden>Save</button>
   <button onclick="say('copy')">Save a copy</button><button onclick="say('saved')">Save</button>
   <div><div><span>Ada</span> <button onclick="say('Ada gone')">Remove</button></div>
   <div><span>Bob</span> <button onclick="say('Bob gone')">Remove</button></div></div>
+  <table><tr><td>Order (a) 171<td><button onclick="say('171 paid')">Pay</button>
+  <tr><td>Order (a) 17, open<td><button onclick="say('17 paid')">Pay</button></table>
   <ul><li>One <a href="#one">Open</a><li>Two <a href="#two">Open</a></ul>
   <label>Name * <input value="A"></label><input placeholder="Search" onkeydown="say(event.key)">
   <label><input type="checkbox"> Agree</label>
@@ -34,6 +36,7 @@ function everyKindOfStep(url: string, file: string) {
     open(url),
     ...[click('text=Save'), said('saved')],
     ...[click('row=Bob >> text=Remove'), said('Bob gone')],
+    ...[click('row=order (a) 17 >> text=Pay'), said('17 paid')],
     ...[click('role=button[name="remove"]', { nth: 0 }), said('Ada gone')],
     ...[click('role=listitem[name~="Two"] >> role=link'), step('wait_for_load', { url_contains: '#two' })],
     ...[step('go_back'), step('go_forward'), step('reload_tab')],

@@ -31,7 +31,13 @@ export function rowSaying(scope: Page | Locator, text: string | RegExp): Locator
   const hasControl = './/a or .//button or .//input or .//select or .//*[@role]';
   const hasTwin = `(preceding-sibling::*[1] | following-sibling::*[1])[${hasControl}]`;
   const isBlock = `not(self::td or self::th) and (${hasControl}) and ${hasTwin}`;
-  return scope.getByText(text).locator(`xpath=ancestor-or-self::*[${isMarked} or (${isBlock})][1]`);
+  let holders = scope.getByText(text);
+  if (typeof text === 'string' && /^\d|\d$/.test(text)) {
+    const words = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s*');
+    const notInNumber = '(?!(?<=\\d)\\d)';
+    holders = scope.getByText(new RegExp(notInNumber + words + notInNumber, 'i'));
+  }
+  return holders.locator(`xpath=ancestor-or-self::*[${isMarked} or (${isBlock})][1]`);
 }
 
 /** Ranks matches as a flow does: visible before hidden, whole wording before a part, a control before plain text. */

@@ -6,6 +6,7 @@ import { noteActionOn } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
 import { checkLanding } from '../rules.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
+import { partialRowNote } from '../selectors/row-wording.ts';
 import { Activity } from './activity.ts';
 import { Baseline } from './changes.ts';
 
@@ -62,6 +63,8 @@ export class Action {
     if (target && /(?:^|[\s=[])e\d+\]?(?:$|\s)/.test(target.selector)) {
       addDurableSelectors(target.selector, durableSelectorsOf(element));
     }
+    const doubt = target && partialRowNote(target.selector, element);
+    if (doubt) this.notes.add(doubt);
     noteActionOn(element);
     this.baseline ??= new Baseline();
     this.activity ??= new Activity(this.options.isNative);

@@ -134,3 +134,7 @@ export function drawnChildrenOf(element: Element): Node[] {
 export function isLive(element: Element): boolean {
   return isConnected(element) && documentOf(element).defaultView !== null;
 }
+
+export function ownTextOf(element: Element): string {
+  return drawnChildrenOf(element).filter(isText).map(textContentOf).join('');
+}

@@ -3,6 +3,7 @@ import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, shownValueOf
 import { nameOf } from '../dom/names.ts';
 import { attribute, is, matches, parentOf, renderedTextOf, tagOf } from '../dom/nodes.ts';
 import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
+import { undrawnRowsOf } from './grids.ts';
 import { refFor } from './refs.ts';
 
 const LONGEST_VALUE = 300;
@@ -80,7 +81,9 @@ export function controlDetailOf(element: Element, role: string, mayBeDisabled = 
 export function containerDetailOf(element: Element, role: string): string {
   if (role === 'heading') return ` (h${attribute(element, 'aria-level') ?? /\d/.exec(tagOf(element))?.[0] ?? 2})`;
   if (role === 'progressbar' || role === 'meter') return controlDetailOf(element, role, false);
-  return attribute(element, 'aria-selected') === 'true' ? ' (selected)' : '';
+  if (attribute(element, 'aria-selected') === 'true') return ' (selected)';
+  const state = undrawnRowsOf(element, role);
+  return state ? ` (${state})` : '';
 }
 
 /** A line without its indent and ref. Page text that looks like a ref is defused, so that it cannot pose as a control. */

@@ -16,6 +16,7 @@ import {
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
 import { boxOf, concealsContent, isVisible } from '../dom/visibility.ts';
+import { inShownOrder, sortStateOf } from './grids.ts';
 import { containerDetailOf, controlDetailOf, type Line } from './lines.ts';
 import { isMarkedRow, neighboursOf } from './rows.ts';
 
@@ -77,6 +78,8 @@ class Walk {
   #text = '';
   #textContext: Context | undefined;
   #isCellPending = false;
+  /** Goes on the first control in the sorted column's header, or else after the header's text. */
+  #sortState = '';
   #isDone = false;
 
   constructor(readonly options: WalkOptions) {}
@@ -167,9 +170,12 @@ class Walk {
     else if (isCell) this.#isCellPending = true;
     else if (display !== 'inline') this.#text += ' ';
 
+    const sortState = role === 'columnheader' ? sortStateOf(element) : undefined;
+    if (sortState) this.#sortState = ` (${sortState})`;
     const line = context.showsText || tag === 'input' ? this.#describe(element, role, style, context) : undefined;
     if (line) {
       this.#flush();
+      if (line.isActionable) line.detail += this.#takeSortState();
       context.parent = line;
       this.#unwritten.add(line);
       const standsAlone =
@@ -177,10 +183,17 @@ class Walk {
       if (standsAlone && this.#unwritten.delete(line)) this.#write(line);
     }
     if (breaksLine || line) this.#leaveLater(element, line);
+    if (sortState) this.#work.push(() => this.#addText(this.#takeSortState(), context));
 
     const isValueShown = line?.isActionable && FIELD_ROLES.has(role) && role !== 'combobox';
     if (OPAQUE.has(tag) || isValueShown || (!isInline && style.contentVisibility === 'hidden')) return;
-    for (const child of this.#childrenOf(element).reverse()) this.#work.push([child, context]);
+    for (const child of inShownOrder(this.#childrenOf(element), role).reverse()) this.#work.push([child, context]);
+  }
+
+  #takeSortState(): string {
+    const state = this.#sortState;
+    this.#sortState = '';
+    return state;
   }
 
   #childrenOf(element: Element): Node[] {

@@ -6,13 +6,12 @@ import { fieldKindOf, isSensitive } from '../dom/fields.ts';
 import { labelsOf, nameOf } from '../dom/names.ts';
 import {
   attribute,
-  drawnChildrenOf,
   firstElementIn,
   isElement,
-  isText,
   lineageOf,
   matches,
   nextElementOf,
+  ownTextOf,
   type Root,
   renderedTextOf,
   selectAll,
@@ -24,6 +23,7 @@ import { isControl, roleOf } from '../dom/roles.ts';
 import { scopesIn, selectEverywhere } from '../dom/roots.ts';
 import { elementOfRef } from '../outline/refs.ts';
 import { DEEPEST_ROW, isMarkedRow, rowOf } from '../outline/rows.ts';
+import { RowWording } from './row-wording.ts';
 
 export interface Hit {
   element: Element;
@@ -54,10 +54,6 @@ function hitsByWording(elements: Element[], wanted: string, wordingsOf: (element
     if (!wordings.some((wording) => wording.includes(needle))) return [];
     return [{ element, isExact: wordings.includes(needle) }];
   });
-}
-
-function ownTextOf(element: Element): string {
-  return drawnChildrenOf(element).filter(isText).map(textContentOf).join('');
 }
 
 /** The innermost elements whose text has the needle. Only branches that have it are entered. */
@@ -112,11 +108,16 @@ function byRole({ value: role, name }: Extract<SelectorPart, { engine: 'role' }>
   ]);
 }
 
-/** The rows, marked up as such or not, that say something. */
+/** The rows, marked up as such or not, that say something: first those in which it cuts no word. */
 function byRow(wanted: string, top: Scope): Hit[] {
   const isRow = (block: Element) =>
     isMarkedRow(block) || selectAll(block, 'a, button, input, select, [role]').some((inner) => rowOf(inner) === block);
-  return byText(wanted, top).flatMap(({ element, isExact }) => {
+  const wording = new RowWording(wanted);
+  const holders = byText(wanted, top).filter(({ element }) => wording.isIn(element));
+  const { whole = [], cut = [] } = Object.groupBy(holders, ({ element }) =>
+    wording.isWholeWordsIn(element) ? 'whole' : 'cut',
+  );
+  return [...whole, ...cut].flatMap(({ element, isExact }) => {
     const row = [...lineageOf(element)].slice(0, DEEPEST_ROW).find(isRow);
     return row ? [{ element: row, isExact }] : [];
   });

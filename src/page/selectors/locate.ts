@@ -53,9 +53,16 @@ export function findAll(selector: string, exact = false, ranksCss = true): Eleme
 }
 
 export function noMatch(selector: string): ToolError {
+  const miss = (advice: string, candidates: string[]) =>
+    new ToolError('no_match', `Nothing matches ${selector}. ${advice}`, { matched: 0, candidates });
+  const rows = parseSelector(selector).filter(({ engine }) => engine === 'row');
+  if (rows.some((row) => hitsOf(row, document).length === 0)) {
+    // The nearest controls would be those of other records.
+    return miss('No row says that. A long list may draw only the rows in view: scroll or filter it.', []);
+  }
   const candidates = nearestCandidates(selector);
   const advice = candidates.length > 0 ? 'The nearest are in candidates.' : 'Take a snapshot to see what is there.';
-  return new ToolError('no_match', `Nothing matches ${selector}. ${advice}`, { matched: 0, candidates });
+  return miss(advice, candidates);
 }
 
 export function locate({ selector, nth = 0, exact }: Target): Located {
