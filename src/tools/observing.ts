@@ -40,7 +40,7 @@ function coverageOf(tab: Tab, recording: Recording | undefined, call: Call, topi
   if (recording.recorder === 'running') {
     const gaps = {
       console:
-        'Console output, exceptions and rejections from before the recorder started (so all during page load), and from frames and workers.',
+        'Console output, exceptions and rejections from before the recorder started, and from frames and workers. It starts with the first diagnosis of a tab, and after each page load.',
       network: `Response headers, and those that the browser adds. Of requests from before the recorder started, and of all but fetch and XHR: ${TIMING_GAPS}.`,
     };
     return { source: 'recorder', missing: [...about(gaps), ...overflow] };
