@@ -62,6 +62,15 @@ onBothBrowsers('the flow tool', (startServer) => {
     assert.deepEqual(stepsOf('halves'), [open(url), step('fill_form', { fields: [a] }), step('fill', c)]);
   });
 
+  it('keeps the fields that were entered after one that failed late', async () => {
+    const url = site.page('<input id="a" onblur="this.value = \'\'"><input id="b">');
+    const [a, b] = ['#a', '#b'].map((selector) => ({ selector, value: 'text' }));
+    await server.ok('open_url', { url });
+    await server.fails('value_rejected', 'fill_form', { fields: [a, b] });
+    await save('late');
+    assert.deepEqual(stepsOf('late'), [open(url), step('fill_form', { fields: [b] })]);
+  });
+
   it('replays typed text that looks like a variable as it was typed', async () => {
     await server.ok('open_url', { url: site.page('<input oninput="document.title = this.value.length">') });
     await server.ok('fill', { selector: 'input', value: '{{name}}' });

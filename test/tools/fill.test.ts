@@ -115,6 +115,25 @@ onBothDrivers('fill', (app) => {
     assert.deepEqual(await app.read('[a.value, b.value, c.value]'), ['text', '', '']);
   });
 
+  it('names the later fields that it had entered when a refusal comes late', async () => {
+    await app.open(`<input id="a" onblur="if (this.value > 8) this.value = 8" value="1">
+      <input id="b"><input id="c" type="checkbox">`);
+    const fields = Object.entries({ '#a': '12', '#b': 'Hi', '#c': 'true' }).map(([selector, value]) => ({
+      selector,
+      value,
+    }));
+    const { failedIndex, actual, error, filledAfter } = await app.fails('value_rejected', 'fill_form', { fields });
+    assert.deepEqual([failedIndex, actual, filledAfter.map(({ selector }) => selector)], [0, '8', ['#b', '#c']]);
+    assert.match(error, /old value was put back.*see filledAfter/);
+    assert.deepEqual(await app.read('[a.value, b.value, c.checked]'), ['1', 'Hi', true]);
+  });
+
+  it('says that a radio is covered, where its label takes the pointer for it', async () => {
+    await app.open(`<label><input id="field" type="radio" style="opacity: 0; pointer-events: none"> Cash</label>
+      <div style="position: fixed; inset: 0 0 50%; background: white">Calendar</div>`);
+    assert.match((await refusal('not_actionable', 'true')).error, /covered by .*Calendar/);
+  });
+
   it('selects by label or value, and never a disabled or unknown option', async () => {
     await app.open(`<select id="field" onchange="log.push(this.value)"><option value="s">Small<option value="m">Medium
       <option value="l">Large<option value="x" disabled>Huge</select><script>var log = []</script>`);

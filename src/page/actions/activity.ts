@@ -1,10 +1,12 @@
-import { revealingAnimations, skipUnplayedAnimations } from '../dom/animations.ts';
+import { awaitsFade, laidOutPopups, revealingAnimations, skipUnplayedAnimations } from '../dom/animations.ts';
 import { isElement, parentOf, type Root } from '../dom/nodes.ts';
 import { scopesIn } from '../dom/roots.ts';
 import { Departure } from './departure.ts';
 
 /** A run of changes has ended when this long passes without one. */
 const RUN_GAP_MS = 60;
+/** A pop-up that is going to fade in has begun to by this time. */
+const FADE_START_MS = 300;
 /** Browsers slow a chain of timers down only from its fifth link on. */
 const TURNS_WATCHED = 3;
 const NOISE_MEMORY_MS = 1_500;
@@ -45,6 +47,7 @@ export class Activity {
   readonly #observer = new MutationObserver((records) => this.#take(records));
   readonly #stopped = new AbortController();
   readonly #earlierAnimations = new Set(document.getAnimations());
+  readonly #earlierPopups = new Set(laidOutPopups());
   readonly #views: Set<Window>;
   #turns = 0;
   #lastChangeAt = Date.now();
@@ -95,12 +98,17 @@ export class Activity {
     return started.length > 0;
   }
 
+  #awaitsFade(): boolean {
+    if (this.changeCount === 0 || document.hidden || Date.now() - this.#lastChangeAt >= FADE_START_MS) return false;
+    return laidOutPopups().some((popup) => !this.#earlierPopups.has(popup) && awaitsFade(popup));
+  }
+
   isBusy(quietMs: number): boolean {
     skipUnplayedAnimations();
     this.#take(this.#observer.takeRecords());
     const gapMs = Math.max(quietMs, this.#isInRun ? RUN_GAP_MS : 0);
     const awaitsTurn = this.#turns < TURNS_WATCHED && !document.hidden;
-    return this.#isAnimating() || awaitsTurn || Date.now() - this.#lastChangeAt < gapMs;
+    return this.#isAnimating() || awaitsTurn || Date.now() - this.#lastChangeAt < gapMs || this.#awaitsFade();
   }
 
   stop(): void {

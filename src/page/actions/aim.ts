@@ -100,7 +100,7 @@ export function aimAt(element: Element): Point {
   const [middle] = spotsOn(body);
   const cover = middle && elementAt(middle);
   if (!cover) throw notActionable(element, 'hidden outside the viewport, where no scrolling reaches');
-  if (styleOf(element).pointerEvents === 'none') throw notActionable(element, 'disabled by pointer-events: none');
+  if (styleOf(body).pointerEvents === 'none') throw notActionable(element, 'disabled by pointer-events: none');
   throw notActionable(element, `covered by ${mention(cover)}`);
 }
 

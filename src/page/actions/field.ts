@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { abbreviate } from '../../core/text.ts';
-import { checkedStateOf, fieldKindOf, isReadOnly, isTextField, rawValueOf, shown } from '../dom/fields.ts';
+import { checkedStateOf, fieldKindOf, isReadOnly, rawValueOf, shown } from '../dom/fields.ts';
 import { attribute, closest, findUp, is, isLive, matches } from '../dom/nodes.ts';
 import { isEditorRoot, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
@@ -9,6 +9,7 @@ import { type Located, matchesOf } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
 import { aimAt, notActionable, requireEnabled, requireShown, withLocated } from './aim.ts';
 import { admit } from './entry.ts';
+import { isListOpen, isTypedCombobox } from './lists.ts';
 import { rejection, WRITERS, type Writer } from './writers.ts';
 
 const FIELDS = 'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])';
@@ -94,8 +95,8 @@ export class Filling {
     if (verdict !== 'rejected' && isOutOfRange(element)) {
       action.notes.add("The value is outside the field's range, so the page may yet correct or refuse it.");
     }
-    const isCombobox = isTextField(element) && matches(element, '[role=combobox]');
-    if (verdict !== 'rejected' && isCombobox && matches(element, '[aria-expanded=true]')) {
+    const isCombobox = isTypedCombobox(element);
+    if (verdict !== 'rejected' && isCombobox && isListOpen(element)) {
       action.notes.add('The text is typed, but no option is chosen: select_option does that.');
     }
     if (verdict === 'kept') return {};
@@ -112,8 +113,8 @@ export class Filling {
     }
     const wasCut = actual !== '' && actual !== this.#before && this.wanted.startsWith(actual);
     const what = wasCut ? 'cut the value short' : 'did not keep the value';
-    const aftermath =
-      writer.read(this.element) === this.#before ? 'It has its old value' : 'Its old value could not be put back';
+    let aftermath = actual === this.#before ? 'It has its old value' : 'Its old value was put back';
+    if (writer.read(this.element) !== this.#before) aftermath = 'Its old value could not be put back';
     const advice = isCombobox ? '. To choose an option, call select_option' : '';
     throw rejection(element, `${what}. ${aftermath}${advice}`, actual).with({ matched: this.matched });
   }

@@ -74,6 +74,9 @@ export function* fillForm(action: Action, args: { fields: FieldEntry[] }): Steps
     }
     return { fields };
   } catch (error) {
-    throw error instanceof ToolError ? error.with({ failedIndex: index, fields: fields.slice(0, index) }) : error;
+    if (!(error instanceof ToolError)) throw error;
+    const later = fields.slice(index + 1);
+    const filledAfter = later.length > 0 ? later : undefined;
+    throw error.with({ failedIndex: index, fields: fields.slice(0, index), filledAfter });
   }
 }

@@ -3,7 +3,7 @@ import type { Key } from '../../core/keys.ts';
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { isReadOnly, isTextField, rawValueOf } from '../dom/fields.ts';
 import { mention } from '../dom/names.ts';
-import { attribute, closest, is, isLive, lineageOf, matches, renderedTextOf, rootOf } from '../dom/nodes.ts';
+import { closest, is, isLive, lineageOf, matches, renderedTextOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
 import type { Target } from '../protocol.ts';
@@ -13,6 +13,7 @@ import { notActionable, withLocated } from './aim.ts';
 import { aimToClick, clickElement } from './click.ts';
 import { replaceText } from './entry.ts';
 import { Filling } from './field.ts';
+import { clickablesBesideList, isListOpen, optionsOf } from './lists.ts';
 import { describeOption, nativeOption, type OptionDescription, pickOption } from './options.ts';
 
 export const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
@@ -33,15 +34,6 @@ function widgetMeantBy(element: Element): Element {
   return widget;
 }
 
-/** The options on show: the widget's own, those of the list that it names, or any that came since it opened. */
-function optionsOf(widget: Element, shownBefore: Set<Element>): Element[] {
-  const ids = `${attribute(widget, 'aria-controls') ?? ''} ${attribute(widget, 'aria-owns') ?? ''}`.trim().split(/\s+/);
-  const lists = [widget, ...ids.flatMap((id) => rootOf(widget).getElementById(id) ?? [])];
-  const own = lists.flatMap((list) => selectEverywhere('[role=option]', list)).filter(isVisible);
-  if (own.length > 0) return own;
-  return selectEverywhere('[role=option]').filter((option) => !shownBefore.has(option) && isVisible(option));
-}
-
 /** Whether the widget shows the option as chosen, in itself or just beside it. */
 function showsChoice(widget: Element, option: Element, text: string, wasTyped: boolean): boolean {
   if (isLive(option) && matches(option, '[aria-selected=true], [aria-checked=true]')) return true;
@@ -55,12 +47,14 @@ function showsChoice(widget: Element, option: Element, text: string, wasTyped: b
 
 function* clickOption(action: Action, widget: Element, args: SelectArgs, soFar: SoFar): Steps<OptionDescription> {
   const activity = action.touch(widget, args);
-  const isOpen = matches(widget, '[role=listbox], [aria-expanded=true]');
+  const isOpen = matches(widget, '[role=listbox]') || isListOpen(widget);
   const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
   const find = () => {
     const marked = optionsOf(widget, shownBefore);
+    if (marked.length > 0) return pickOption(marked, args.option);
     // Some lists give their role only to a hidden twin that is there for screen readers.
-    return pickOption(marked.length > 0 ? marked : (action.baseline?.newClickables() ?? []), args.option);
+    const beside = clickablesBesideList(widget);
+    return pickOption(beside.length > 0 ? beside : (action.baseline?.newClickables() ?? []), args.option);
   };
   if (!isOpen) yield* clickElement(action, activity, widget, aimToClick(widget));
 
@@ -86,7 +80,8 @@ function* clickOption(action: Action, widget: Element, args: SelectArgs, soFar: 
     return { option: found, ...aimToClick(found) };
   });
   const selected = describeOption(option);
-  const isChosen = matches(widget, '[aria-multiselectable=true]') && matches(option, '[aria-selected=true]');
+  const takesMany = [widget, option].some((part) => closest(part, '[aria-multiselectable=true]'));
+  const isChosen = takesMany && matches(option, '[aria-selected=true]');
   action.soFar = soFar(selected);
   if (!isChosen) yield* clickElement(action, activity, option, { at });
   yield* action.settle();
@@ -108,7 +103,7 @@ export function* choose(action: Action, widget: Element, args: SelectArgs, match
     return yield* clickOption(action, widget, args, soFar);
   } catch (error) {
     // An open list would cover the page for the next call.
-    if (isLive(widget) && matches(widget, '[aria-expanded=true]') && hasCode(error, 'no_match', 'not_actionable')) {
+    if (isLive(widget) && isListOpen(widget) && hasCode(error, 'no_match', 'not_actionable')) {
       yield* action.perform({ kind: 'keys', keys: [ESCAPE] }, widget);
       yield* action.settle();
     }

@@ -1,6 +1,8 @@
 import { forgetPage } from './memo.ts';
+import { selectEverywhere } from './roots.ts';
 
 const LONGEST_AWAITED_MS = 1_000;
+const POPUPS = 'dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=alert], [role=status]';
 
 function reveals(animation: Animation): boolean {
   const effect = animation.effect as KeyframeEffect | null;
@@ -14,6 +16,18 @@ function reveals(animation: Animation): boolean {
 /** The short animations now running that show, hide or move something with text in it. */
 export function revealingAnimations(): Animation[] {
   return document.getAnimations().filter(reveals);
+}
+
+/** The pop-ups that are laid out, whether or not they can be seen. */
+export function laidOutPopups(): Element[] {
+  return selectEverywhere(POPUPS).filter((popup) => Element.prototype.checkVisibility.call(popup));
+}
+
+/** Libraries put a pop-up in transparent, and start its fade some frames later. */
+export function awaitsFade(popup: Element): boolean {
+  return (
+    Boolean(popup.textContent?.trim()) && !Element.prototype.checkVisibility.call(popup, { opacityProperty: true })
+  );
 }
 
 /** A hidden tab never plays them, so a menu that fades in would stay invisible for good. */

@@ -1,6 +1,7 @@
 import { z } from 'zod/v3';
 import type { Tab } from '../../browser/tab.ts';
 import { ToolError, toFailure } from '../../core/errors.ts';
+import { joinNotes } from '../../core/text.ts';
 import type { FilledField } from '../../page/actions/fill.ts';
 import { act, withMatches } from '../acting.ts';
 import type { Call } from '../call.ts';
@@ -29,7 +30,7 @@ const fill = defineTabTool({
   name: 'fill',
   title: 'Fill',
   description:
-    'Set an input, text area, editor, select, checkbox or radio ("true", "false") and read it back: a value that the page refuses fails, and the old one stays. submit then submits its form. {{secret:NAME}} enters a configured secret.',
+    'Set an input, text area, editor, select, checkbox or radio ("true", "false") and read it back: a value that the page refuses fails, and the old one stays. The field keeps the focus, so a check on leaving it comes with the next action. submit then submits its form. {{secret:NAME}} enters a configured secret.',
   kind: 'act',
   shape: { ...target, selector: describedSelector, value, submit: flag(), verbose, ...actionTiming },
   async handler(args, tab, call) {
@@ -43,6 +44,8 @@ const fill = defineTabTool({
     return submit ? { submitted: false, ...report, urlBefore: call.urlBefore } : report;
   },
 });
+
+const FOUND_LATE = 'That showed only after later fields had been entered too: see filledAfter.';
 
 const formShape = {
   fields: z
@@ -69,10 +72,12 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
       const failure = toFailure(error);
       const failedIndex = fields.length + Number(failure.failedIndex ?? 0);
       const filled = [...fields, ...((failure.fields as FilledField[] | undefined) ?? [])];
-      if (failedIndex > 0) call.partDone = { ...call.given, fields: givenFields.slice(0, failedIndex) };
+      const laterCount = (failure.filledAfter as FilledField[] | undefined)?.length ?? 0;
+      const entered = givenFields.slice(0, failedIndex + 1 + laterCount).filter((_, index) => index !== failedIndex);
+      if (entered.length > 0) call.partDone = { ...call.given, fields: entered };
       throw ToolError.from({
         ...failure,
-        error: `Field ${failedIndex}: ${failure.error}`,
+        error: joinNotes(`Field ${failedIndex}: ${failure.error}`, laterCount > 0 && FOUND_LATE) as string,
         failedIndex,
         fields: filled,
       });
