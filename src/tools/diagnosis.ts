@@ -18,7 +18,8 @@ function isSlow({ durationMs, time, type }: RequestEntry): boolean {
 export async function diagnose(tab: Tab, call: Call) {
   const { session } = call;
   const { log, coverage } = await observe(tab, call, ['console', 'network']);
-  const { startedAt, isPainted, brokenImages, cspViolations, performance } = await tab.top.call('diagnose', undefined);
+  const page = await tab.top.call('diagnose', undefined);
+  const { startedAt, isPainted, brokenImages, cspViolations, performance } = page;
   const isCurrent = ({ time }: { time: number }) => time >= startedAt - CLOCK_SLACK_MS;
   const requests = visibleRequests(session, log).filter(isCurrent);
 
@@ -43,8 +44,11 @@ export async function diagnose(tab: Tab, call: Call) {
   const omitted = Object.fromEntries(overflowing.map(([name, list]) => [name, list.length - MOST_LISTED]));
   for (const [, list] of overflowing) list.length = MOST_LISTED;
 
-  if (!isPainted && tab.page?.hidden) coverage.missing.push('LCP and CLS: a hidden tab is not drawn.');
-  if (!tab.link.devtools && tab.page?.hidden) coverage.missing.push('Long tasks may go unreported in a hidden tab.');
+  if (page.wasHidden) {
+    if (!isPainted) coverage.missing.push('LCP and CLS: a hidden tab is not drawn.');
+    else if (!performance.lcpMs) coverage.missing.push('LCP: the tab was hidden while the page loaded.');
+    coverage.missing.push('Long tasks from while the tab was hidden.');
+  }
   const cut = overflowing.length > 0 && {
     truncated: omitted,
     note: 'console_messages and network_requests have the rest.',

@@ -11,9 +11,11 @@ export async function faultyPage(site: Site) {
       const requests = Promise.allSettled([fetch('/api/orders'), fetch('${await deadOrigin()}/refused')]);
       requests.then(async ([orders]) => {
         await orders.value.text();
+        // Chromium is sure to time a task only once it draws the document.
+        if (!document.hidden) await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+        for (const end = performance.now() + 300; performance.now() < end; );
         window.finished = true;
       });
-      for (const end = performance.now() + 300; performance.now() < end; );
     </script>`;
   return site.page(html, { headers: { 'content-security-policy': "img-src 'self'" } });
 }

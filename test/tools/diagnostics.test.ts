@@ -41,6 +41,37 @@ onDrivers(['chromium', 'arc', 'arc with DevTools'], 'diagnostics', (app) => {
     }
   });
 
+  it('reports a long task of a hidden tab, or says that it cannot, even once the tab is shown again', async () => {
+    const id = await app.personOpens(`<h1>Report</h1><script>
+      function stall() {
+        for (const end = performance.now() + 300; performance.now() < end; );
+        window.finished = true;
+      }
+      document.addEventListener('visibilitychange', () => setTimeout(stall), { once: true });
+    </script>`);
+    await app.personOpens('<h1>In front</h1>');
+    await app.until('window.finished', id);
+    for (const isShown of [false, true]) {
+      if (isShown) await app.browser.person.selectTab(id);
+      await app.until(`document.hidden === ${!isShown}`, id);
+      const { performance, coverage, text } = await app.ok('diagnose_page', { tab_id: id });
+      assert.ok(performance.longTasks.longestMs >= 250 || /Long tasks/.test(coverage.missing.join()), text);
+    }
+  });
+
+  it('gives no LCP for a page that loaded out of sight, and says why', async () => {
+    const id = await app.personOpens('<h1>Report</h1>');
+    await app.personOpens('<h1>In front</h1>');
+    await app.until('document.hidden', id);
+    await app.read('window.isOld = true; setTimeout(() => location.reload())', id);
+    await app.until("!window.isOld && document.readyState === 'complete'", id);
+    await app.browser.person.selectTab(id);
+    await app.until("performance.getEntriesByType('paint').length > 0", id);
+    const { performance, coverage, text } = await app.ok('diagnose_page', { tab_id: id });
+    assert.equal(performance.lcpMs, undefined, text);
+    assert.match(coverage.missing.join(), /LCP/);
+  });
+
   it('reports a slow request', async () => {
     await watch();
     const url = app.site.route('/api/slow', (_, response) => setTimeout(() => response.end('late'), 2100));

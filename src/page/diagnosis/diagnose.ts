@@ -36,6 +36,17 @@ function cumulativeLayoutShift(): number {
   return Number(worst.toFixed(3));
 }
 
+/** When the document was first hidden, if it ever was. */
+function firstHiddenTime(): number | undefined {
+  return performance.getEntriesByType('visibility-state').find((entry) => entry.name === 'hidden')?.startTime;
+}
+
+/** A paint after the tab was hidden tells when someone came back to it, not how fast the page is. */
+function largestPaintTime(hiddenAt = Number.POSITIVE_INFINITY): number | undefined {
+  const paints = entriesOf('largest-contentful-paint').filter((paint) => paint.startTime < hiddenAt);
+  return paints.at(-1)?.startTime;
+}
+
 function brokenImages(): string[] {
   const isBroken = (image: HTMLImageElement) =>
     image.complete && image.naturalWidth === 0 && Boolean(attribute(image, 'src') || attribute(image, 'srcset'));
@@ -49,6 +60,7 @@ export function diagnose() {
   const timing = navigationTiming();
   const rounded = (ms: number | undefined) => (ms ? Math.round(ms) : undefined);
   const tasks = entriesOf('longtask').map((task) => task.duration);
+  const hiddenAt = firstHiddenTime();
   const { memory } = performance as { memory?: { usedJSHeapSize: number } };
   return {
     brokenImages: brokenImages(),
@@ -57,12 +69,13 @@ export function diagnose() {
       ttfbMs: rounded(timing?.responseStart),
       domContentLoadedMs: rounded(timing?.domContentLoadedEventEnd),
       loadMs: rounded(timing?.loadEventEnd),
-      lcpMs: rounded(entriesOf('largest-contentful-paint').at(-1)?.startTime),
+      lcpMs: rounded(largestPaintTime(hiddenAt)),
       cls: cumulativeLayoutShift(),
       longTasks: { count: tasks.length, longestMs: Math.round(Math.max(0, ...tasks)) },
       heapMb: memory && Number((memory.usedJSHeapSize / 2 ** 20).toFixed(1)),
     },
     startedAt: performance.timeOrigin,
     isPainted: performance.getEntriesByType('paint').length > 0,
+    wasHidden: hiddenAt !== undefined,
   };
 }
