@@ -1,4 +1,5 @@
 import { forgetPage } from './memo.ts';
+import { isLaidOut, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 
 const LONGEST_AWAITED_MS = 1_000;
@@ -20,14 +21,13 @@ export function revealingAnimations(): Animation[] {
 
 /** The pop-ups that are laid out, whether or not they can be seen. */
 export function laidOutPopups(): Element[] {
-  return selectEverywhere(POPUPS).filter((popup) => Element.prototype.checkVisibility.call(popup));
+  return selectEverywhere(POPUPS).filter(isLaidOut);
 }
 
 /** Libraries put a pop-up in transparent, and start its fade some frames later. */
 export function awaitsFade(popup: Element): boolean {
-  return (
-    Boolean(popup.textContent?.trim()) && !Element.prototype.checkVisibility.call(popup, { opacityProperty: true })
-  );
+  const hasText = textContentOf(popup).trim() !== '';
+  return hasText && !Element.prototype.checkVisibility.call(popup, { opacityProperty: true });
 }
 
 /** A hidden tab never plays them, so a menu that fades in would stay invisible for good. */

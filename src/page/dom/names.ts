@@ -5,6 +5,7 @@ import { memoized } from './memo.ts';
 import {
   attribute,
   firstElementIn,
+  isLaidOut,
   parentOf,
   type Root,
   rootOf,
@@ -37,7 +38,7 @@ function isStylable(element: Element): boolean {
 
 /** Widgets draw their own slider or combobox round an input that they keep transparent or clipped. */
 function isWrapped(element: Element): boolean {
-  if (tagOf(element) !== 'input' || !Element.prototype.checkVisibility.call(element)) return false;
+  if (tagOf(element) !== 'input' || !isLaidOut(element)) return false;
   const isSeeThrough = isStylable(element) && styleOf(element).opacity === '0';
   return isSeeThrough || /^(?:slider|combobox)$/.test(roleOf(element) ?? '');
 }
@@ -60,11 +61,10 @@ const HIDDEN_STYLE = { getPropertyValue: () => 'none' } as unknown as CSSStyleDe
 function computeName(element: Element): string {
   // The wrapper belongs to our world alone, so the page never sees this property.
   Object.defineProperty(element, 'labels', { value: labelsOf(element), configurable: true });
-  const isLaidOut = Element.prototype.checkVisibility.call(element);
   try {
     return computeAccessibleName(element, {
       computedStyleSupportsPseudoElements: false,
-      hidden: !isLaidOut,
+      hidden: !isLaidOut(element),
       // A field inside a label lends its value to the name, which a password must not.
       getComputedStyle: (node) => (node !== element && isSensitive(node) ? HIDDEN_STYLE : styleOf(node)),
     });

@@ -59,6 +59,10 @@ export function fire(target: EventTarget, event: Event): boolean {
   return EventTarget.prototype.dispatchEvent.call(target, event);
 }
 
+export function isLaidOut(element: Element): boolean {
+  return Element.prototype.checkVisibility.call(element);
+}
+
 export function rectOf(element: Element): DOMRect {
   return Element.prototype.getBoundingClientRect.call(element);
 }

@@ -1,5 +1,16 @@
 import { memoized, pageCache } from './memo.ts';
-import { drawnChildrenOf, findUp, is, isElement, lineageOf, parentOf, rectOf, tagOf, viewOf } from './nodes.ts';
+import {
+  drawnChildrenOf,
+  findUp,
+  is,
+  isElement,
+  isLaidOut,
+  lineageOf,
+  parentOf,
+  rectOf,
+  tagOf,
+  viewOf,
+} from './nodes.ts';
 
 const SMALLEST_VISIBLE_PX = 2;
 
@@ -86,6 +97,6 @@ export function isVisible(element: Element): boolean {
 
   const style = styleOf(element);
   const drawn = style.display === 'contents' ? parentOf(element) : element;
-  if (!drawn || !Element.prototype.checkVisibility.call(drawn) || style.visibility !== 'visible') return false;
+  if (!drawn || !isLaidOut(drawn) || style.visibility !== 'visible') return false;
   return boxOf(element) !== undefined && !isConcealed(element);
 }

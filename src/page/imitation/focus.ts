@@ -7,6 +7,7 @@ import {
   fire,
   isElement,
   isHtml,
+  isLaidOut,
   matches,
   viewOf,
 } from '../dom/nodes.ts';
@@ -58,7 +59,7 @@ export function nextTabStop(from: Element, isBackwards: boolean): Element | unde
     matches(element, FOCUSABLE) &&
     orderOf(element) >= 0 &&
     !matches(element, ':disabled, [inert], [inert] *') &&
-    Element.prototype.checkVisibility.call(element) &&
+    isLaidOut(element) &&
     styleOf(element).visibility === 'visible' &&
     !isBehindModal(element);
   const rankOf = (element: Element) => (orderOf(element) > 0 ? orderOf(element) : Number.MAX_SAFE_INTEGER);

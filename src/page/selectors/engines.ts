@@ -1,4 +1,3 @@
-import escapeForRegExp from 'escape-string-regexp';
 import { ToolError } from '../../core/errors.ts';
 import type { SelectorPart } from '../../core/selectors.ts';
 import { foldSpace } from '../../core/text.ts';
@@ -24,6 +23,7 @@ import { scopesIn, selectEverywhere } from '../dom/roots.ts';
 import { elementOfRef } from '../outline/refs.ts';
 import { DEEPEST_ROW, isMarkedRow, rowOf } from '../outline/rows.ts';
 import { RowWording } from './row-wording.ts';
+import { wordPatternOf } from './word-pattern.ts';
 
 export interface Hit {
   element: Element;
@@ -58,9 +58,8 @@ function hitsByWording(elements: Element[], wanted: string, wordingsOf: (element
 
 /** The innermost elements whose text has the needle. Only branches that have it are entered. */
 function innermostHolders(scope: Scope, wanted: string): Element[] {
-  // Blocks and line breaks leave no space in textContent, so spaces are optional here and checked afterwards.
-  const words = foldSpace(wanted).split(' ');
-  const pattern = new RegExp(words.map(escapeForRegExp).join('\\s*'), 'i');
+  // The spaces are checked afterwards.
+  const pattern = new RegExp(wordPatternOf(wanted), 'i');
   const holders: Element[] = [];
   const pending: Scope[] = [scope];
   for (let current = pending.pop(); current; current = pending.pop()) {

@@ -1,9 +1,8 @@
-import escapeForRegExp from 'escape-string-regexp';
 import { parseSelector } from '../../core/selectors.ts';
-import { abbreviate, foldSpace } from '../../core/text.ts';
+import { abbreviate } from '../../core/text.ts';
 import { is, ownTextOf, renderedTextOf, textContentOf } from '../dom/nodes.ts';
-
 import { rowOf } from '../outline/rows.ts';
+import { wordPatternOf } from './word-pattern.ts';
 
 const LETTER = '[\\p{L}\\p{N}]';
 
@@ -14,7 +13,7 @@ export class RowWording {
   readonly #withRestOfWords: RegExp;
 
   constructor(wanted: string) {
-    const words = foldSpace(wanted).split(' ').map(escapeForRegExp).join('\\s*');
+    const words = wordPatternOf(wanted);
     const notBetween = (kind: string) => `(?!(?<=${kind})${kind})`;
     this.#uncutNumbers = new RegExp(notBetween('\\d') + words + notBetween('\\d'), 'i');
     this.#wholeWords = new RegExp(notBetween(LETTER) + words + notBetween(LETTER), 'iu');
