@@ -1,7 +1,7 @@
 import type { Locator, Page } from '@playwright/test';
 
 // These run in an exported test, which gets the source of those that it uses. Each may refer only to globals,
-// but for `enter`, which comes with `pickOption`.
+// and to the helpers that source.ts lists for it.
 
 export function env(name: string): string {
   const value = process.env[name];
@@ -56,29 +56,6 @@ export async function best(matches: Locator, wording: string, place = 0): Promis
   );
   const order = [...ranks.entries()].sort((a, b) => a[1] - b[1]);
   return matches.nth(order[place]?.[0] ?? place);
-}
-
-/** A flow's fill also sets drop-downs, checkboxes and radio buttons. */
-export async function enter(field: Locator, value: string): Promise<void> {
-  const lists = 'select, :is([role=combobox], [role=listbox], [aria-haspopup=listbox]):read-only';
-  if (await field.evaluate((element, selector) => element.matches(selector), lists)) return pickOption(field, value);
-  try {
-    await field.fill(value);
-  } catch (error) {
-    if (!/cannot be filled|is not an <input>/.test(String(error))) throw error;
-    await field.setChecked(/^(?:true|on|yes|1|checked)$/i.test(value));
-  }
-}
-
-export async function pickOption(widget: Locator, name: string): Promise<void> {
-  if (await widget.evaluate((element) => element.matches('select'))) {
-    await widget.selectOption(name);
-    return;
-  }
-  const isOpen = await widget.evaluate((element) => element.matches('[role=listbox], [aria-expanded=true]'));
-  if (!isOpen) await widget.click();
-  if (await widget.evaluate((element) => element.matches('input:read-write'))) await widget.fill(name);
-  await widget.page().getByRole('option', { name, exact: true }).first().click();
 }
 
 export async function answerDialogs(tab: Page, answers: { accept: boolean; text?: string }[]): Promise<void> {

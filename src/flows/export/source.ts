@@ -1,6 +1,14 @@
-import { enter, env, pickOption } from './helpers.ts';
+import { env, whole } from './helpers.ts';
+import { enter, offeredOption, pickOption, shownAmong, waysToOption, widgetMeantBy } from './list-helpers.ts';
 
 type Helper = (...args: never[]) => unknown;
+
+const FOR_LISTS = [pickOption, widgetMeantBy, waysToOption, shownAmong, offeredOption, whole];
+/** The other helpers that a helper needs beside it. */
+const NEEDS = new Map<Helper, Helper[]>([
+  [enter, FOR_LISTS],
+  [pickOption, FOR_LISTS],
+]);
 
 /** Stands around the name of a variable or a secret while a step is taken apart. */
 const MARK = '\0';
@@ -12,8 +20,7 @@ export class Source {
   readonly helpers = new Set<Helper>();
 
   call(helper: Helper, ...args: (string | undefined)[]): string {
-    this.helpers.add(helper);
-    if (helper === enter) this.helpers.add(pickOption);
+    for (const needed of [helper, ...(NEEDS.get(helper) ?? [])]) this.helpers.add(needed);
     return `${helper.name}(${args.filter((arg) => arg !== undefined).join(', ')})`;
   }
 

@@ -2,7 +2,7 @@ import { parseChord } from '../../core/keys.ts';
 import type { Step } from '../format.ts';
 import { pathBelow } from '../variables.ts';
 import { assertionsOf, type Expected, timeoutOf } from './expectations.ts';
-import { enter, pickOption } from './helpers.ts';
+import { enter, pickOption } from './list-helpers.ts';
 import { type Aim, oneOf } from './locators.ts';
 import { method, optionsOf, type Source } from './source.ts';
 

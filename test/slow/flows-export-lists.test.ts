@@ -1,0 +1,134 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { exportProject } from '../flows/playwright.ts';
+import { open, sees, step, workspace } from '../flows/shop.ts';
+import { startApp } from '../support/drivers.ts';
+import { widgetPage } from '../support/widgets/index.ts';
+
+const pick = (option) => step('select_option', { selector: '#field', option });
+const CHOOSES = `onclick="choose(event.target)"`;
+const LIST_PAGE = `<style>.plain p, a { cursor: pointer }</style><output></output><script>
+  function choose(option) {
+    option.ariaSelected = option.ariaSelected !== 'true';
+    const chosen = [...document.querySelectorAll('[aria-selected=true], select')];
+    document.querySelector('output').textContent = chosen.map((one) => one.value ?? one.textContent).join();
+  }</script>`;
+
+/** Each has the page, the steps, and what is chosen after them. */
+const LISTS = {
+  'another-case': [
+    `<select id="field" onchange="choose(this)"><option>Tea<option value="c">Coffee</select>`,
+    [pick('coffee')],
+    'c',
+  ],
+  'value-before-label': [
+    `<div id="field" role="listbox" ${CHOOSES}>
+    <p role="option" data-value="none">no<p role="option" data-value="no">Norway</div>`,
+    [pick('no')],
+    'Norway',
+  ],
+  'open-without-saying-so': [
+    `<input id="field" aria-haspopup="listbox" aria-controls="menu" onclick="menu.hidden = !menu.hidden" readonly>
+    <div id="menu" role="listbox" ${CHOOSES}><p role="option">EUR<p role="option">USD</div>`,
+    [pick('USD')],
+    'USD',
+  ],
+  'listed-once-typed': [
+    `<input id="field" role="combobox" oninput="setTimeout(() => { menu.hidden = value !== 'Oslo' }, 400)">
+    <div id="menu" hidden ${CHOOSES}><p role="option">Oslo</div>`,
+    [pick('Oslo')],
+    'Oslo',
+  ],
+  'no-roles': [
+    `<a>Elder</a><input id="field" role="combobox" readonly onclick="setTimeout(() => { menu.hidden = false }, 400)">
+    <div id="menu" class="plain" hidden ${CHOOSES}><p>Apple<p>Elder</div><a>Elder</a>`,
+    [pick('Elder')],
+    'Elder',
+  ],
+  'transparent-when-closed': [
+    `<input id="field" role="combobox" readonly onclick="menu.style.opacity = 1">
+    <div id="menu" style="opacity: 0" ${CHOOSES}><p role="option">Tea</div>`,
+    [pick('Tea')],
+    'Tea',
+  ],
+  'clipped-when-closed': [
+    `<input id="field" role="combobox" readonly onclick="menu.style.maxHeight = 'none'">
+    <div id="menu" style="max-height: 0; overflow: hidden" ${CHOOSES}><p role="option">Tea</div>`,
+    [pick('Tea')],
+    'Tea',
+  ],
+  'off-stage-when-closed': [
+    `<input id="field" role="combobox" readonly onclick="menu.style.left = 0">
+    <div id="menu" style="position: absolute; left: -9999px" ${CHOOSES}><p role="option">Tea</div>`,
+    [pick('Tea')],
+    'Tea',
+  ],
+  'beside-another-list': [
+    `<div role="listbox"><p role="option">Tea</div>
+    <input id="field" role="combobox" readonly onclick="setTimeout(() => { menu.hidden = false }, 400)">
+    <div id="menu" hidden ${CHOOSES}><p role="option">Tea</div>`,
+    [pick('Tea')],
+    'Tea',
+  ],
+  'hidden-twin': [
+    `<a>Wifi</a><input id="field" role="combobox" aria-controls="twin" aria-expanded="false"
+      onclick="popup.hidden = false; this.ariaExpanded = 'true'">
+    <div id="popup" hidden><div id="twin" role="listbox" style="width: 0; height: 0; overflow: hidden"><p role="option">Spa</div>
+    <div class="plain" ${CHOOSES}><p>Spa<p>Wifi</div></div>`,
+    [pick('Spa'), pick('Wifi')],
+    'Spa,Wifi',
+  ],
+  'chosen-already': [
+    `<div id="field" role="listbox" aria-multiselectable="true" ${CHOOSES}>
+    <p role="option" aria-selected="true">Spa<p role="option">Wifi</div>`,
+    [pick('Spa'), pick('Wifi')],
+    'Spa,Wifi',
+  ],
+  'by-its-label': [
+    `<label id="field" for="drink">Drink</label><select id="drink" onchange="choose(this)"><option>Tea<option>Coffee</select>`,
+    [pick('Coffee')],
+    'Coffee',
+  ],
+  'by-a-part': [
+    `<div role="combobox" onclick="menu.hidden = false"><span id="field">Drink</span></div>
+    <div id="menu" hidden ${CHOOSES}><p role="option">Tea</div>`,
+    [pick('tea')],
+    'Tea',
+  ],
+  'by-its-wrapper': [
+    `<div id="field">Drink <select onchange="choose(this)"><option>Tea<option>Coffee</select></div>`,
+    [pick('Coffee')],
+    'Coffee',
+  ],
+};
+
+describe('an exported select_option under Playwright Test', () => {
+  it('picks the option that the flow picks, in every kind of list', async (t) => {
+    const { env, write } = workspace();
+    const app = await startApp(t, 'chromium', { env });
+    for (const [name, [html, steps, chosen]] of Object.entries(LISTS)) {
+      const url = app.site.page(html + LIST_PAGE);
+      write(name, [open(url), ...steps, step('expect', { selector: 'output', text: chosen, exact: true })]);
+    }
+    write('from-libraries', [
+      open(app.site.page(await widgetPage(app.site, 'booking'))),
+      step('select_option', { selector: 'label=City', option: 'Oslo' }),
+      step('select_option', { selector: 'label=Cabin', option: 'business' }),
+      step('click', { selector: 'text=Next' }),
+      step('click', { selector: 'text=Review' }),
+      sees('Oslo, Business', 5000),
+    ]);
+    const names = [...Object.keys(LISTS), 'from-libraries'];
+    const { results } = await app.ok('run_flows', {});
+    assert.deepEqual(
+      results.filter(({ failure }) => failure),
+      [],
+    );
+
+    write('unlisted', [open(app.site.page(LISTS['no-roles'][0] + LIST_PAGE)), pick('Pear')]);
+    const { passed, errors } = await (await exportProject(app, [...names, 'unlisted']))();
+    assert.equal(errors.length, 1, errors.join('\n'));
+    assert.match(errors[0], /No option has the value or label "Pear"/);
+    assert.equal(passed, names.length);
+  });
+});
