@@ -33,7 +33,7 @@ export async function pickOption(target: Locator, name: string): Promise<void> {
     };
   });
   const anyWay = waysToOption(widget.page(), name).reduce((all, way) => all.or(way));
-  const before = { shown: await shownAmong(anyWay), wasOpen };
+  const before = { shown: isNative ? [] : await shownAmong(anyWay), wasOpen };
   if (!isNative && !wasOpen) await widget.click();
   if (isTyped && !(await offeredOption(widget, name, before, 300))) await widget.fill(name);
 
