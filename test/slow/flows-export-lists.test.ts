@@ -14,6 +14,14 @@ const LIST_PAGE = `<style>.plain p, a { cursor: pointer }</style><output></outpu
     document.querySelector('output').textContent = chosen.map((one) => one.value ?? one.textContent).join();
   }</script>`;
 
+/** A list that stays laid out while closed, and opens when one of its styles changes. */
+const closedBy = (style, opening) => [
+  `<input id="field" role="combobox" readonly onclick="menu.style.${opening}">
+    <div id="menu" style="${style}" ${CHOOSES}><p role="option">Tea</div>`,
+  [pick('Tea')],
+  'Tea',
+];
+
 /** Each has the page, the steps, and what is chosen after them. */
 const LISTS = {
   'another-case': [
@@ -45,24 +53,9 @@ const LISTS = {
     [pick('Elder')],
     'Elder',
   ],
-  'transparent-when-closed': [
-    `<input id="field" role="combobox" readonly onclick="menu.style.opacity = 1">
-    <div id="menu" style="opacity: 0" ${CHOOSES}><p role="option">Tea</div>`,
-    [pick('Tea')],
-    'Tea',
-  ],
-  'clipped-when-closed': [
-    `<input id="field" role="combobox" readonly onclick="menu.style.maxHeight = 'none'">
-    <div id="menu" style="max-height: 0; overflow: hidden" ${CHOOSES}><p role="option">Tea</div>`,
-    [pick('Tea')],
-    'Tea',
-  ],
-  'off-stage-when-closed': [
-    `<input id="field" role="combobox" readonly onclick="menu.style.left = 0">
-    <div id="menu" style="position: absolute; left: -9999px" ${CHOOSES}><p role="option">Tea</div>`,
-    [pick('Tea')],
-    'Tea',
-  ],
+  'transparent-when-closed': closedBy('opacity: 0', 'opacity = 1'),
+  'clipped-when-closed': closedBy('max-height: 0; overflow: hidden', "maxHeight = 'none'"),
+  'off-stage-when-closed': closedBy('position: absolute; left: -9999px', 'left = 0'),
   'beside-another-list': [
     `<div role="listbox"><p role="option">Tea</div>
     <input id="field" role="combobox" readonly onclick="setTimeout(() => { menu.hidden = false }, 400)">
