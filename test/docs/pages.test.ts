@@ -70,6 +70,12 @@ describe('the pages', () => {
 });
 
 describe('the README', () => {
+  it("opens with the two commands and a client's configuration, then limits, figures and pages", () => {
+    const [opening] = read('README.md').split('\n## ');
+    assert.match(opening, /npm run demo.*npm test.*"mcpServers"/s);
+    assert.deepEqual(textsOf('README.md', 'heading').slice(1), ['Limits', 'Figures', 'Manual']);
+  });
+
   it('lists every page of the manual', () => {
     const listed = rowsOf('README.md', 'Page').map(([page]) => page.tokens[0].href);
     assert.deepEqual(listed.sort(), PAGES.filter((page) => page.startsWith('docs/')).sort());
