@@ -11,7 +11,7 @@ const EMBEDDED = [
   { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: 'chrome120' },
   { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: 'chrome120' },
   { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: 'chrome120' },
-  { name: 'jxa-worker', entry: 'src/browser/arc/jxa/main.ts', target: 'es2019' },
+  { name: 'jxa-worker', entry: 'src/drivers/apple-events/jxa/main.ts', target: 'es2019' },
 ];
 
 /** What every start loads. Node takes longer to find and link these hundreds of files than to run them. */

@@ -1,8 +1,21 @@
 import { build } from 'esbuild';
 
 /** Imports point down this list. Type imports are erased before the check, so they are free. */
-const LAYERS = ['main.ts', 'cli', 'mcp', 'tools', 'bugs', 'flows', 'session', 'browser', 'page', 'core'];
-const RUNS_ELSEWHERE = ['src/page/', 'src/browser/arc/jxa/'];
+const LAYERS = [
+  'main.ts',
+  'cli',
+  'mcp',
+  'tools',
+  'bugs',
+  'flows',
+  'session',
+  'tab',
+  'drivers',
+  'privacy',
+  'page',
+  'core',
+];
+const RUNS_ELSEWHERE = ['src/page/', 'src/drivers/apple-events/jxa/'];
 
 function layerOf(path: string): number {
   return LAYERS.indexOf(path.split('/')[1] ?? '');
@@ -17,7 +30,7 @@ function objection(from: string, to: string): string | undefined {
 }
 
 const { metafile } = await build({
-  entryPoints: ['src/main.ts', 'src/page/main.ts', 'src/page/bundles/*.ts', 'src/browser/arc/jxa/main.ts'],
+  entryPoints: ['src/main.ts', 'src/page/main.ts', 'src/page/bundles/*.ts', 'src/drivers/apple-events/jxa/main.ts'],
   outdir: 'unused',
   bundle: true,
   format: 'esm',

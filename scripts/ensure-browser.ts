@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { findChromium } from '../src/browser/chromium/find.ts';
+import { findChromium } from '../src/drivers/chromium/find.ts';
 
 if (!process.env.ARC_MCP_CHROMIUM && !(await findChromium())) {
   console.log('No Chromium was found, so install-browser runs first.');

@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 
-const SLOW_FOLDERS = /^(?:slow|faults|browser|stand-in)\b/;
+const SLOW_FOLDERS = /^(?:slow|faults|drivers|stand-in)\b/;
 
 // Node 20's test runner takes no globs, so the files are listed here.
 const wantsSlow = process.argv.includes('--slow');

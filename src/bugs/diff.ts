@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
-import type { Exchange } from '../browser/devtools/exchanges.ts';
 import { abbreviate } from '../core/text.ts';
+import type { Exchange } from '../drivers/devtools/exchanges.ts';
 import { startOf } from '../flows/variables.ts';
 import { type Bug, STAND_IN } from './format.ts';
 import { failureSummary, outcomeOf, versionsOf } from './inspect.ts';

@@ -1,8 +1,8 @@
 import { arch, platform, release } from 'node:os';
 import { z } from 'zod/v3';
-import type { Exchange } from '../browser/devtools/exchanges.ts';
-import { LEVELS } from '../browser/log.ts';
 import { MASK } from '../core/text.ts';
+import type { Exchange } from '../drivers/devtools/exchanges.ts';
+import { LEVELS } from '../drivers/log.ts';
 import { fingerprintOf } from '../flows/fingerprint.ts';
 import type { Flow, Step } from '../flows/format.ts';
 import type { FlowFailure } from '../flows/runner.ts';

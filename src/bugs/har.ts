@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod/v3';
-import type { Exchange, Header } from '../browser/devtools/exchanges.ts';
-import type { RequestEntry } from '../browser/log.ts';
 import { PACKAGE } from '../core/package.ts';
+import type { Exchange, Header } from '../drivers/devtools/exchanges.ts';
+import type { RequestEntry } from '../drivers/log.ts';
 
 const MOST_REQUESTS = 25_000;
 

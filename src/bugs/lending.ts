@@ -1,7 +1,7 @@
 import { ToolError } from '../core/errors.ts';
 import { matchingRule, parseOriginRule } from '../core/origins.ts';
 import { secretsOf } from '../flows/variables.ts';
-import { type Secret, Secrets } from '../session/secrets.ts';
+import { type Secret, Secrets } from '../privacy/secrets.ts';
 import type { Bug } from './format.ts';
 
 function lend(name: string, readers: Secrets, origin: string): Secret {

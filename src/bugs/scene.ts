@@ -1,7 +1,7 @@
-import type { Exchange } from '../browser/devtools/exchanges.ts';
-import type { Tape } from '../browser/devtools/tape.ts';
 import { ADD_DEVTOOLS } from '../core/errors.ts';
 import { plural } from '../core/text.ts';
+import type { Exchange } from '../drivers/devtools/exchanges.ts';
+import type { Tape } from '../drivers/devtools/tape.ts';
 import type { Evidence } from '../flows/evidence.ts';
 import type { Flow } from '../flows/format.ts';
 import type { Session } from '../session/session.ts';

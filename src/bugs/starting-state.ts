@@ -1,7 +1,7 @@
-import { restoreStorage } from '../browser/devtools/playback.ts';
-import { ignore } from '../browser/devtools/protocol.ts';
-import type { DevToolsTab } from '../browser/devtools/tab.ts';
 import type { Deadline } from '../core/deadline.ts';
+import { restoreStorage } from '../drivers/devtools/playback.ts';
+import { ignore } from '../drivers/devtools/protocol.ts';
+import type { DevToolsTab } from '../drivers/devtools/tab.ts';
 import { type About, STAND_IN, type State } from './format.ts';
 
 /** A real server would only refuse a stand-in, so it gets the settings alone, moved to its origin. */

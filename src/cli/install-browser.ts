@@ -1,8 +1,8 @@
 import { Browser, detectBrowserPlatform, install, resolveBuildId } from '@puppeteer/browsers';
 import { execa } from 'execa';
-import { downloadFolder, findChromium } from '../browser/chromium/find.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { readTextIfPresent } from '../core/files.ts';
+import { downloadFolder, findChromium } from '../drivers/chromium/find.ts';
 
 async function isRootOnDebian(): Promise<boolean> {
   return process.getuid?.() === 0 && /^ID="?debian"?$/m.test((await readTextIfPresent('/etc/os-release')) ?? '');

@@ -1,5 +1,5 @@
 import { z } from 'zod/v3';
-import { SECRET_REFERENCE } from '../session/secrets.ts';
+import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import { parseDocument, readJsonFile, refuseNewer } from './documents.ts';
 import { NAME } from './format.ts';
 import { Shelf } from './shelf.ts';

@@ -1,5 +1,5 @@
+import { SECRET_REFERENCE, type Secrets } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
-import { SECRET_REFERENCE, type Secrets } from '../session/secrets.ts';
 import type { Step } from './format.ts';
 import { looksLikePassword, targetsOf } from './steps.ts';
 import { VARIABLE } from './variables.ts';

@@ -1,6 +1,6 @@
 import { ToolError } from '../core/errors.ts';
 import { quote } from '../core/selectors.ts';
-import { SECRET_REFERENCE } from '../session/secrets.ts';
+import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { Flow, Step } from './format.ts';
 import { targetsOf } from './steps.ts';
 

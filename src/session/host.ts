@@ -1,14 +1,14 @@
-import { chooseDriver } from '../browser/choose.ts';
-import type { Driver } from '../browser/driver.ts';
-import type { Rules } from '../browser/tab.ts';
 import { Deadline } from '../core/deadline.ts';
 import type { Settings } from '../core/settings.ts';
+import { chooseDriver } from '../drivers/choose.ts';
+import type { Driver } from '../drivers/driver.ts';
+import { Secrets } from '../privacy/secrets.ts';
+import type { Rules } from '../tab/tab.ts';
 import { AuditLog } from './audit.ts';
 import { FileRoots } from './file-roots.ts';
 import { Health } from './health.ts';
 import { OwnershipFile } from './ownership-file.ts';
 import { TabQueue } from './queue.ts';
-import { Secrets } from './secrets.ts';
 
 const WIND_DOWN_MS = 600;
 

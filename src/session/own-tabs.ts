@@ -1,5 +1,5 @@
-import type { Listing } from '../browser/driver.ts';
 import { PROCESS_STARTED_AT } from '../core/processes.ts';
+import type { Listing } from '../drivers/driver.ts';
 import type { OwnershipFile } from './ownership-file.ts';
 
 /** The tabs that one session opened. Memory is the truth; the file is for whoever comes after. */

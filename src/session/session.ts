@@ -1,11 +1,11 @@
-import type { TabInfo } from '../browser/driver.ts';
 import { originOf, refusalOf } from '../core/origins.ts';
 import { PROCESS_STARTED_AT } from '../core/processes.ts';
 import { abbreviate } from '../core/text.ts';
+import type { TabInfo } from '../drivers/driver.ts';
+import { TypedPasswords } from '../privacy/passwords.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
 import { OwnTabs } from './own-tabs.ts';
-import { TypedPasswords } from './passwords.ts';
 import { Tapes } from './tapes.ts';
 
 const LONGEST_URL = 2_000;

@@ -1,6 +1,6 @@
-import type { DevToolsTab } from '../browser/devtools/tab.ts';
-import type { Tape } from '../browser/devtools/tape.ts';
 import type { Deadline } from '../core/deadline.ts';
+import type { DevToolsTab } from '../drivers/devtools/tab.ts';
+import type { Tape } from '../drivers/devtools/tape.ts';
 
 const MOST_TAPES = 8;
 /** A tab that is held by a dialog would never let its tape start. */
@@ -19,7 +19,7 @@ export class Tapes {
   async watch(tabId: string, tab: DevToolsTab, deadline: Deadline): Promise<void> {
     const isNew = !this.#seen.has(tab);
     this.#seen.add(tab);
-    const tape = isNew ? new (await import('../browser/devtools/tape.ts')).Tape(tab) : this.#byTab.get(tabId);
+    const tape = isNew ? new (await import('../drivers/devtools/tape.ts')).Tape(tab) : this.#byTab.get(tabId);
     if (!tape) return;
     this.#byTab.delete(tabId);
     this.#byTab.set(tabId, tape);

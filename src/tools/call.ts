@@ -1,7 +1,7 @@
-import type { Tab } from '../browser/tab.ts';
 import type { Deadline } from '../core/deadline.ts';
 import type { Failure } from '../core/errors.ts';
 import type { Session } from '../session/session.ts';
+import type { Tab } from '../tab/tab.ts';
 import type { Registry } from './registry.ts';
 import type { Tool } from './tool.ts';
 

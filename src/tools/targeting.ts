@@ -1,6 +1,6 @@
 import type { z } from 'zod/v3';
-import { Tab } from '../browser/tab.ts';
 import { hasCode, ToolError, toFailure } from '../core/errors.ts';
+import { Tab } from '../tab/tab.ts';
 import type { Call } from './call.ts';
 import { tabId as tabIdField } from './fields.ts';
 import { type ArgsOf, type Definition, defineTool, isReadOnly, type Tool } from './tool.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { Command, InvalidArgumentError } from 'commander';
 import { execa } from 'execa';
-import { requireChromium } from '../../src/browser/chromium/find.ts';
+import { requireChromium } from '../../src/drivers/chromium/find.ts';
 import { startSite } from '../support/site.ts';
 import { actions } from './actions.ts';
 import { Bench } from './bench.ts';

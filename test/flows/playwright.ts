@@ -2,7 +2,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { findChromium } from '../../src/browser/chromium/find.ts';
+import { findChromium } from '../../src/drivers/chromium/find.ts';
 import { tempFolder } from '../support/server.ts';
 
 const MODULES = fileURLToPath(new URL('../../node_modules', import.meta.url));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
-import { Secrets } from '../../src/session/secrets.ts';
+import { Secrets } from '../../src/privacy/secrets.ts';
 import { onBothDrivers } from '../support/drivers.ts';
 import { runCli, tempFolder } from '../support/server.ts';
 

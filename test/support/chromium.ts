@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { CDP_WEBSOCKET_ENDPOINT_REGEX, launch } from '@puppeteer/browsers';
 import { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
 import { NodeWebSocketTransport } from 'puppeteer-core/internal/node/NodeWebSocketTransport.js';
-import { findChromium } from '../../src/browser/chromium/find.ts';
+import { findChromium } from '../../src/drivers/chromium/find.ts';
 import { tempFolder } from './server.ts';
 import { eventually } from './wait.ts';
 

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { unescape as percentDecoded } from 'node:querystring';
-import type { Exchange, Header } from '../../browser/devtools/exchanges.ts';
+import type { Exchange, Header } from '../../drivers/devtools/exchanges.ts';
 import { rewriteStep } from '../../flows/variables.ts';
-import { isCredentialName } from '../../session/credentials.ts';
+import { isCredentialName } from '../../privacy/credentials.ts';
+import { Detector } from '../../privacy/detect.ts';
 import type { About, Incident } from '../format.ts';
 import { cookieIn, headerOf } from '../har.ts';
-import { Detector } from './detect.ts';
 import { withoutStaleHashes } from './hashes.ts';
 import { StandIns } from './stand-ins.ts';
 

@@ -1,6 +1,6 @@
-import { patternOf } from '../../session/masker.ts';
+import { holdsCredential, JWT } from '../../privacy/detect.ts';
+import { patternOf } from '../../privacy/masker.ts';
 import type { About, MaskKind } from '../format.ts';
-import { holdsCredential, JWT } from './detect.ts';
 
 const WHOLE_JWT = new RegExp(`^${JWT.source}$`);
 const SHORTEST_IN_PROSE = 4;

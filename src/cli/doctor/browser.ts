@@ -1,10 +1,10 @@
-import { ArcDriver } from '../../browser/arc/driver.ts';
-import { ARC_IS_GONE, Refused } from '../../browser/arc/errors.ts';
-import type { ChromiumDriver } from '../../browser/chromium/driver.ts';
-import type { Driver } from '../../browser/driver.ts';
 import { Deadline } from '../../core/deadline.ts';
 import { hasCode, messageOf } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
+import { ArcDriver } from '../../drivers/apple-events/driver.ts';
+import { ARC_IS_GONE, Refused } from '../../drivers/apple-events/errors.ts';
+import type { ChromiumDriver } from '../../drivers/chromium/driver.ts';
+import type { Driver } from '../../drivers/driver.ts';
 import { type Check, examine, fail, note, pass, untried } from './finding.ts';
 
 /** Long enough for a person to answer macOS's prompt. */

@@ -5,8 +5,8 @@ import { makePrivateFolder } from '../../core/files.ts';
 import { PACKAGE } from '../../core/package.ts';
 import { readSettings, SETTINGS, type Settings } from '../../core/settings.ts';
 import { checkAuthentication } from '../../mcp/http/gate.ts';
+import { Secrets } from '../../privacy/secrets.ts';
 import { AuditLog } from '../../session/audit.ts';
-import { Secrets } from '../../session/secrets.ts';
 import { type Check, type Finding, fail, note, pass } from './finding.ts';
 
 const VARIABLES = Object.values(SETTINGS).map(({ variable }) => variable);

@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
-import { SECRET_REFERENCE } from '../../session/secrets.ts';
+import { SECRET_REFERENCE } from '../../privacy/secrets.ts';
 import type { Flow, Step } from '../format.ts';
 import { ACTION_TIMEOUT_MS } from '../healing.ts';
 import { EXPECTATIONS, READS, targetsOf } from '../steps.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod/v3';
 import { ToolError, toFailure } from '../../core/errors.ts';
 import { invalidArguments, parseArguments } from '../arguments.ts';
-import { BatchReport, MOST_BATCH_CHARS } from '../batch-report.ts';
 import type { Call } from '../call.ts';
 import { flag, name, tabId } from '../fields.ts';
 import { defineTool } from '../tool.ts';
+import { BatchReport, MOST_BATCH_CHARS } from './batch-report.ts';
 
 const MOST_STEPS = 200;
 

@@ -1,8 +1,8 @@
 import { z } from 'zod/v3';
-import { find } from '../../browser/search.ts';
-import type { Tab } from '../../browser/tab.ts';
 import { pageOfText, type TextPage, type TextRange } from '../../core/paging.ts';
 import { joinNotes } from '../../core/text.ts';
+import { find } from '../../tab/search.ts';
+import type { Tab } from '../../tab/tab.ts';
 import { count, exact, flag, maxChars, nth, paging, selector, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 
@@ -24,7 +24,7 @@ async function readRange<Read extends TextPage>(tab: Tab, range: TextRange, read
 async function readMarkdown(tab: Tab, request: { selector?: string; offset: number; maxChars: number }) {
   const [{ value, envelope }, { toMarkdown }] = await Promise.all([
     find(tab, 'articleHtml', request, { patienceMs: 15_000 }),
-    import('../../browser/markdown.ts'),
+    import('../../tab/markdown.ts'),
   ]);
   const { html, isWhole, ...counts } = value;
   const article = { html, url: envelope.page.url, isPicked: request.selector !== undefined };

@@ -1,13 +1,13 @@
 import { z } from 'zod/v3';
-import { LEVELS, type RequestEntry } from '../../browser/log.ts';
 import { ToolError } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
 import { includesIgnoringCase } from '../../core/text.ts';
-import { maskCredentials } from '../../session/credentials.ts';
-import { diagnose } from '../diagnosis.ts';
+import { LEVELS, type RequestEntry } from '../../drivers/log.ts';
+import { maskCredentials } from '../../privacy/credentials.ts';
 import { flag, name, paging } from '../fields.ts';
-import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from '../observing.ts';
 import { defineTabTool } from '../targeting.ts';
+import { diagnose } from './diagnosis.ts';
+import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
 
 /** Pages count back from the newest entry, and each reads oldest first. */
 function newestPageOf<Entry>(entries: Entry[], range: { limit: number; offset: number }) {

@@ -1,8 +1,8 @@
 import { z } from 'zod/v3';
-import { ActionRun } from '../../browser/action.ts';
 import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
-import { reportOn } from '../acting.ts';
+import { ActionRun } from '../../tab/action.ts';
 import { defineTabTool } from '../targeting.ts';
+import { reportOn } from './acting.ts';
 
 export const handleDialog = defineTabTool({
   name: 'handle_dialog',

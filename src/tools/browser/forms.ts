@@ -1,12 +1,12 @@
 import { z } from 'zod/v3';
-import type { Tab } from '../../browser/tab.ts';
 import { ToolError, toFailure } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import type { FilledField } from '../../page/actions/fill.ts';
-import { act, withMatches } from '../acting.ts';
+import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { actionTiming, atMost, describedSelector, flag, LONGEST_VALUE, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import { act, withMatches } from './acting.ts';
 
 const value = atMost(LONGEST_VALUE);
 

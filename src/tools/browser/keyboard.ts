@@ -1,8 +1,8 @@
 import { ToolError } from '../../core/errors.ts';
 import { keysToType, parseChord } from '../../core/keys.ts';
-import { act } from '../acting.ts';
 import { actionTiming, count, flag, name, selector, target } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import { act } from './acting.ts';
 import { entering } from './forms.ts';
 
 const LONGEST_TYPING_MS = 40_000;

@@ -1,14 +1,14 @@
-import { type Arrival, awaitArrival, traverse } from '../../browser/navigation.ts';
-import { takeSnapshot } from '../../browser/outline.ts';
-import type { Tab } from '../../browser/tab.ts';
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
-import { admitAddress, parseAddress } from '../address.ts';
+import { type Arrival, awaitArrival, traverse } from '../../tab/navigation.ts';
+import { takeSnapshot } from '../../tab/outline.ts';
+import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { atMost, flag, LONGEST_VALUE, loadWait, name, tabId } from '../fields.ts';
-import { departurePoint, loadReport, loadWaitOf, navigate, openTab } from '../opening.ts';
 import { defineTabTool, withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
+import { admitAddress, parseAddress } from './address.ts';
+import { departurePoint, loadReport, loadWaitOf, navigate, openTab } from './opening.ts';
 import { OUT_OF_SIGHT } from './tabs.ts';
 
 const STOP_MS = 2_000;

@@ -1,9 +1,9 @@
 import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
-import { act, HIDDEN_NOTE, withMatches } from '../acting.ts';
 import { actionTiming, count, describedSelector, exact, nth, selector, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import { act, HIDDEN_NOTE, withMatches } from './acting.ts';
 
 const click = defineTabTool({
   name: 'click',

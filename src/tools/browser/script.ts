@@ -1,7 +1,7 @@
 import { z } from 'zod/v3';
-import { runScript } from '../../browser/script.ts';
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
+import { runScript } from '../../tab/script.ts';
 import { atMost, count, LONGEST_VALUE, name, tabId, timeout } from '../fields.ts';
 import { withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
@@ -24,7 +24,7 @@ export const executeJavascript = defineTool({
     if (bar) {
       throw new ToolError('blocked', `A script could get round ${bar}. ARC_MCP_ALLOW_SCRIPTS=1 allows scripts anyway.`);
     }
-    const { form, source } = (await import('../../browser/script-source.ts')).compileScript(code);
+    const { form, source } = (await import('../../tab/script-source.ts')).compileScript(code);
 
     return withTab(call, tab_id, 'hold', async (tab) => {
       const timeoutMs = Math.min(timeout_ms, call.deadline.remainingMs);

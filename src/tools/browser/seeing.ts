@@ -1,10 +1,10 @@
 import { z } from 'zod/v3';
-import { takeSnapshot } from '../../browser/outline.ts';
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
-import { HIDDEN_NOTE } from '../acting.ts';
+import { takeSnapshot } from '../../tab/outline.ts';
 import { count, exact, flag, maxChars, name, nth, selector, timeout } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import { HIDDEN_NOTE } from './acting.ts';
 
 const snapshot = defineTabTool({
   name: 'snapshot',
@@ -63,7 +63,7 @@ const screenshot = defineTabTool({
     }
   },
   async handler({ full_page, timeout_ms, ...args }, tab, call) {
-    const { takePicture } = await import('../../browser/screenshot.ts');
+    const { takePicture } = await import('../../tab/screenshot.ts');
     const { base64, ...picture } = await takePicture(tab, { ...args, fullPage: full_page, timeoutMs: timeout_ms });
     call.attachments.push({ type: 'image', data: base64, mimeType: `image/${picture.format}` });
     const note = joinNotes(

@@ -1,6 +1,6 @@
-import type { TabRow } from '../../browser/driver.ts';
 import { toFailure } from '../../core/errors.ts';
 import { PACKAGE } from '../../core/package.ts';
+import type { TabRow } from '../../drivers/driver.ts';
 import type { Call } from '../call.ts';
 import { NO_OWN_TAB } from '../targeting.ts';
 import { defineTool } from '../tool.ts';

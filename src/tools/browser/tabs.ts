@@ -1,9 +1,9 @@
 import { z } from 'zod/v3';
-import type { TabRow } from '../../browser/driver.ts';
-import { checkAddress } from '../../browser/tab.ts';
 import { hasCode, ToolError, toFailure } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
 import { includesIgnoringCase } from '../../core/text.ts';
+import type { TabRow } from '../../drivers/driver.ts';
+import { checkAddress } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { flag, name, paging, tabId } from '../fields.ts';
 import { withTabId } from '../targeting.ts';

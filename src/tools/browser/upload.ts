@@ -3,9 +3,9 @@ import { basename, isAbsolute } from 'node:path';
 import { z } from 'zod/v3';
 import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
 import type { UploadedFile } from '../../page/protocol.ts';
-import { act } from '../acting.ts';
 import { actionTiming, name, target } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import { act } from './acting.ts';
 
 /** Without DevTools the bytes travel inside a script. */
 const MOST_CARRIED_BYTES = 10_000_000;

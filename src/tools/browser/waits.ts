@@ -1,14 +1,14 @@
 import { z } from 'zod/v3';
-import type { ArgsOf, CommandName } from '../../browser/frame.ts';
-import { type Glance, glance } from '../../browser/navigation.ts';
-import { search, unsearchedNote } from '../../browser/search.ts';
-import type { Tab } from '../../browser/tab.ts';
 import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
 import { joinNotes, MASK } from '../../core/text.ts';
 import type { State } from '../../page/reading/expectations.ts';
-import { HIDDEN_NOTE } from '../acting.ts';
+import type { ArgsOf, CommandName } from '../../tab/frame.ts';
+import { type Glance, glance } from '../../tab/navigation.ts';
+import { search, unsearchedNote } from '../../tab/search.ts';
+import type { Tab } from '../../tab/tab.ts';
 import { count, exact, name, selector, timeout, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import { HIDDEN_NOTE } from './acting.ts';
 
 const STATES = [
   'present',

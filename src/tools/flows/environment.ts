@@ -1,8 +1,8 @@
 import { pageOf } from '../../core/paging.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import { ENVIRONMENT, ENVIRONMENT_VERSION, type Environment, environmentShelf } from '../../flows/environment.ts';
-import { parseAddress } from '../address.ts';
 import { invalidArguments } from '../arguments.ts';
+import { parseAddress } from '../browser/address.ts';
 import type { Call } from '../call.ts';
 import type { EnvironmentArgs } from './definitions.ts';
 import { confirmer } from './toolbox.ts';

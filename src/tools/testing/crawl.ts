@@ -1,6 +1,6 @@
 import type { Deadline } from '../../core/deadline.ts';
 import { hasCode, ToolError, toFailure } from '../../core/errors.ts';
-import { parseAddress } from '../address.ts';
+import { parseAddress } from '../browser/address.ts';
 import { count, name, timeout } from '../fields.ts';
 import { defineTool } from '../tool.ts';
 import { Crawl, pause, resume, type Stop } from './crawl-state.ts';

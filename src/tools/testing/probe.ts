@@ -1,8 +1,8 @@
 import { z } from 'zod/v3';
 import { ToolError, toFailure } from '../../core/errors.ts';
-import { parseAddress } from '../address.ts';
+import { parseAddress } from '../browser/address.ts';
+import { diagnose } from '../browser/diagnosis.ts';
 import type { Call } from '../call.ts';
-import { diagnose } from '../diagnosis.ts';
 import { name, timeout } from '../fields.ts';
 import { defineTool } from '../tool.ts';
 import { isAboutOnePage, Visitor } from './visitor.ts';

@@ -1,10 +1,10 @@
-import type { Arrival } from '../../browser/navigation.ts';
-import type { Tab } from '../../browser/tab.ts';
 import { Deadline } from '../../core/deadline.ts';
 import { hasCode } from '../../core/errors.ts';
-import { admitAddress } from '../address.ts';
+import type { Arrival } from '../../tab/navigation.ts';
+import type { Tab } from '../../tab/tab.ts';
+import { admitAddress } from '../browser/address.ts';
+import { navigate, openTab } from '../browser/opening.ts';
 import type { Call } from '../call.ts';
-import { navigate, openTab } from '../opening.ts';
 import { withTab } from '../targeting.ts';
 
 const CLOSE_MS = 3_000;

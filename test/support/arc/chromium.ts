@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
-import { findChromium } from '../../../src/browser/chromium/find.ts';
+import { findChromium } from '../../../src/drivers/chromium/find.ts';
 
 // Nothing here lifts throttling or popup blocking, which is why Puppeteer does not do the launch.
 const FLAGS = [

@@ -1,5 +1,5 @@
-import { NEW_TAB_URL } from '../../../browser/arc/new-tab.ts';
-import { openTab } from '../../../browser/arc/open.ts';
+import { NEW_TAB_URL } from '../../../drivers/apple-events/new-tab.ts';
+import { openTab } from '../../../drivers/apple-events/open.ts';
 import { type Finding, fail, note, pass, untried } from '../finding.ts';
 import { type Lab, step } from './lab.ts';
 import { comesTrue } from './trial.ts';

@@ -1,5 +1,5 @@
-import { isGone, Refused } from '../../../browser/arc/errors.ts';
-import { Pool } from '../../../browser/arc/pool.ts';
+import { isGone, Refused } from '../../../drivers/apple-events/errors.ts';
+import { Pool } from '../../../drivers/apple-events/pool.ts';
 import { type Finding, fail, note, pass, untried } from '../finding.ts';
 import { type Lab, step } from './lab.ts';
 import { TITLE } from './site.ts';

@@ -1,9 +1,9 @@
-import { type Arc, createArc } from '../../../browser/arc/context.ts';
-import { Unanswered } from '../../../browser/arc/errors.ts';
-import type { Args, Changes, Reads, Selection, TabAddress } from '../../../browser/arc/jxa/protocol.ts';
-import { restoreSelection } from '../../../browser/arc/selection.ts';
 import { Deadline } from '../../../core/deadline.ts';
 import { ToolError } from '../../../core/errors.ts';
+import { type Arc, createArc } from '../../../drivers/apple-events/context.ts';
+import { Unanswered } from '../../../drivers/apple-events/errors.ts';
+import type { Args, Changes, Reads, Selection, TabAddress } from '../../../drivers/apple-events/jxa/protocol.ts';
+import { restoreSelection } from '../../../drivers/apple-events/selection.ts';
 import { comesTrue, type Trial } from './trial.ts';
 
 const STEP_MS = 15_000;

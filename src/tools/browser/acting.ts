@@ -1,9 +1,9 @@
-import { type ActionArgs, type ActionName, ActionRun, type Ending } from '../browser/action.ts';
-import { checkAddress, type Tab } from '../browser/tab.ts';
-import { isErrorPage } from '../core/error-page.ts';
-import { ADD_DEVTOOLS, hasCode, ToolError, toFailure } from '../core/errors.ts';
-import { joinNotes } from '../core/text.ts';
-import type { Call } from './call.ts';
+import { isErrorPage } from '../../core/error-page.ts';
+import { ADD_DEVTOOLS, hasCode, ToolError, toFailure } from '../../core/errors.ts';
+import { joinNotes } from '../../core/text.ts';
+import { type ActionArgs, type ActionName, ActionRun, type Ending } from '../../tab/action.ts';
+import { checkAddress, type Tab } from '../../tab/tab.ts';
+import type { Call } from '../call.ts';
 import { openTab } from './opening.ts';
 
 export const HIDDEN_NOTE =

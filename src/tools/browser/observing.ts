@@ -1,12 +1,12 @@
-import type { ConsoleEntry, RequestEntry, TabLog } from '../browser/log.ts';
-import type { Recording } from '../browser/recording.ts';
-import type { Tab } from '../browser/tab.ts';
-import { tolerate } from '../core/errors.ts';
-import { originOf } from '../core/origins.ts';
-import { abbreviate } from '../core/text.ts';
-import { maskCredentials, maskHeaders, withoutQueries } from '../session/credentials.ts';
-import type { Session } from '../session/session.ts';
-import type { Call } from './call.ts';
+import { tolerate } from '../../core/errors.ts';
+import { originOf } from '../../core/origins.ts';
+import { abbreviate } from '../../core/text.ts';
+import type { ConsoleEntry, RequestEntry, TabLog } from '../../drivers/log.ts';
+import { maskCredentials, maskHeaders, withoutQueries } from '../../privacy/credentials.ts';
+import type { Session } from '../../session/session.ts';
+import type { Recording } from '../../tab/recording.ts';
+import type { Tab } from '../../tab/tab.ts';
+import type { Call } from '../call.ts';
 
 const LONGEST_URL = 300;
 

@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { lintSource } from '@secretlint/core';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { isCredentialName } from '../../session/credentials.ts';
+import { isCredentialName } from './credentials.ts';
 
 /** Takes a value that must not be written, and what it was found as. */
 export type Found = (value: string, kind: 'token' | 'key', name: string) => void;

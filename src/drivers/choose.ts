@@ -11,6 +11,6 @@ function hasArc(): boolean {
 
 export async function chooseDriver(settings: Settings): Promise<Driver> {
   const isArc = settings.browser === 'arc' || (settings.browser === 'auto' && hasArc());
-  if (isArc) return new (await import('./arc/driver.ts')).ArcDriver(settings);
+  if (isArc) return new (await import('./apple-events/driver.ts')).ArcDriver(settings);
   return new (await import('./chromium/driver.ts')).ChromiumDriver(settings);
 }

@@ -1,6 +1,6 @@
-import { ToolError } from '../core/errors.ts';
-import { abbreviate, cut } from '../core/text.ts';
-import type { Result } from './call.ts';
+import { ToolError } from '../../core/errors.ts';
+import { abbreviate, cut } from '../../core/text.ts';
+import type { Result } from '../call.ts';
 
 export const MOST_BATCH_CHARS = 60_000;
 /** Clients cut a long error in the middle. */

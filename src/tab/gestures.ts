@@ -1,7 +1,7 @@
+import type { DevToolsFrame } from '../drivers/devtools/frame.ts';
+import { type Sending, sendInput } from '../drivers/devtools/input.ts';
+import { USUAL_PATIENCE_MS } from '../drivers/devtools/protocol.ts';
 import type { Gesture, Point } from '../page/protocol.ts';
-import type { DevToolsFrame } from './devtools/frame.ts';
-import { type Sending, sendInput } from './devtools/input.ts';
-import { USUAL_PATIENCE_MS } from './devtools/protocol.ts';
 import type { Frame } from './frame.ts';
 
 const MS_A_STEP = 40;

@@ -1,7 +1,7 @@
-import type { RequestEntry } from '../browser/log.ts';
-import type { Tab } from '../browser/tab.ts';
-import { abbreviate } from '../core/text.ts';
-import type { Call } from './call.ts';
+import { abbreviate } from '../../core/text.ts';
+import type { RequestEntry } from '../../drivers/log.ts';
+import type { Tab } from '../../tab/tab.ts';
+import type { Call } from '../call.ts';
 import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
 
 const SLOW_REQUEST_MS = 1_000;

@@ -1,9 +1,9 @@
 import type { Deadline } from '../core/deadline.ts';
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
+import type { Dialog } from '../drivers/devtools/lifecycle.ts';
 import type { PageState } from '../page/protocol.ts';
 import type { Readiness } from '../page/reading/identity.ts';
 import { Departure } from './departure.ts';
-import type { Dialog } from './devtools/lifecycle.ts';
 import { type CallOptions, valueIn } from './frame.ts';
 import type { Tab } from './tab.ts';
 

@@ -1,7 +1,7 @@
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
+import type { DevToolsFrame } from '../drivers/devtools/frame.ts';
 import type { Commands } from '../page/commands.ts';
 import type { Envelope, PageRequest } from '../page/protocol.ts';
-import type { DevToolsFrame } from './devtools/frame.ts';
 import { loadLibrary } from './library.ts';
 import type { Tab } from './tab.ts';
 

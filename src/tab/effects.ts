@@ -1,5 +1,5 @@
 import { TIMED_OUT } from '../core/deadline.ts';
-import type { DevToolsTab } from './devtools/tab.ts';
+import type { DevToolsTab } from '../drivers/devtools/tab.ts';
 import { awaitStart } from './navigation.ts';
 import type { Tab } from './tab.ts';
 

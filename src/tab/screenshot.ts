@@ -1,9 +1,9 @@
 import { ADD_DEVTOOLS, hasCode, ToolError } from '../core/errors.ts';
+import { ignore } from '../drivers/devtools/protocol.ts';
+import type { DevToolsTab } from '../drivers/devtools/tab.ts';
 import type { Area, Encoding, Size } from '../page/pictures.ts';
 import type { Target } from '../page/protocol.ts';
 import type { Parked } from '../page/scripts/parking.ts';
-import { ignore } from './devtools/protocol.ts';
-import type { DevToolsTab } from './devtools/tab.ts';
 import { collect, newTicket } from './parking.ts';
 import type { Tab } from './tab.ts';
 

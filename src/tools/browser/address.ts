@@ -1,7 +1,7 @@
-import { checkAddress } from '../browser/tab.ts';
-import { ToolError } from '../core/errors.ts';
-import { abbreviate } from '../core/text.ts';
-import type { Host } from '../session/host.ts';
+import { ToolError } from '../../core/errors.ts';
+import { abbreviate } from '../../core/text.ts';
+import type { Host } from '../../session/host.ts';
+import { checkAddress } from '../../tab/tab.ts';
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 const LOCAL_HOST = /^(?:localhost|\[[\da-f:]+\]|\d+(?:\.\d+){3}|[^.]+|.*\.(?:localhost|local|test|internal))$/i;

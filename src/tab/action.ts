@@ -1,8 +1,8 @@
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
+import type { Dialog } from '../drivers/devtools/lifecycle.ts';
 import type { Changes } from '../page/actions/changes.ts';
 import type { Actions, Outcome, Progress } from '../page/actions/runner.ts';
 import type { Envelope, PageState } from '../page/protocol.ts';
-import type { Dialog } from './devtools/lifecycle.ts';
 import { Effects } from './effects.ts';
 import { type Frame, valueIn } from './frame.ts';
 import { prepareGesture } from './gestures.ts';

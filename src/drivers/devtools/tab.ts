@@ -1,8 +1,8 @@
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
-import type { Interruption } from '../action.ts';
+import type { Interruption } from '../../tab/action.ts';
+import { loadLibrary } from '../../tab/library.ts';
 import type { Script, TabLink } from '../driver.ts';
-import { loadLibrary } from '../library.ts';
 import { TabLog } from '../log.ts';
 import type { DevToolsBrowser } from './browser.ts';
 import { recordConsole } from './console.ts';

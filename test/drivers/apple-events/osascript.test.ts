@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
 import { execa } from 'execa';
-import { Worker } from '../../../src/browser/arc/worker.ts';
+import { Worker } from '../../../src/drivers/apple-events/worker.ts';
 import { source } from '../../../src/generated/jxa-worker.ts';
 import { startArc } from '../../support/arc/index.ts';
 

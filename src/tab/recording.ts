@@ -1,8 +1,8 @@
 import { z } from 'zod/v3';
 import { cut } from '../core/text.ts';
+import { LEVELS, TabLog } from '../drivers/log.ts';
 import type { RecorderReport, WatchRequest } from '../page/diagnosis/recording.ts';
 import type { PageState } from '../page/protocol.ts';
-import { LEVELS, TabLog } from './log.ts';
 
 const text = (maxChars: number) => z.string().transform((value) => cut(value, maxChars));
 

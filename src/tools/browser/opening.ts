@@ -1,10 +1,10 @@
-import { Departure } from '../browser/departure.ts';
-import { type Arrival, awaitArrival, glance, type LoadWait, navigationFailure } from '../browser/navigation.ts';
-import type { Tab } from '../browser/tab.ts';
-import { tolerate } from '../core/errors.ts';
-import { joinNotes } from '../core/text.ts';
-import type { Call } from './call.ts';
-import { withTab } from './targeting.ts';
+import { tolerate } from '../../core/errors.ts';
+import { joinNotes } from '../../core/text.ts';
+import { Departure } from '../../tab/departure.ts';
+import { type Arrival, awaitArrival, glance, type LoadWait, navigationFailure } from '../../tab/navigation.ts';
+import type { Tab } from '../../tab/tab.ts';
+import type { Call } from '../call.ts';
+import { withTab } from '../targeting.ts';
 
 export function loadWaitOf(args: { wait_until_loaded: boolean; timeout_ms: number }): LoadWait {
   return { untilLoaded: args.wait_until_loaded, timeoutMs: args.timeout_ms };

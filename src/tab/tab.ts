@@ -2,8 +2,8 @@ import type { Deadline } from '../core/deadline.ts';
 import { isErrorPage } from '../core/error-page.ts';
 import { ToolError } from '../core/errors.ts';
 import { type OriginPolicy, refusalOf } from '../core/origins.ts';
+import type { Driver, TabInfo, TabLink } from '../drivers/driver.ts';
 import type { Envelope, PageState } from '../page/protocol.ts';
-import type { Driver, TabInfo, TabLink } from './driver.ts';
 import { Frame } from './frame.ts';
 import { Recording } from './recording.ts';
 
