@@ -2,8 +2,8 @@ import { Unzip, UnzipInflate, unzipSync, zipSync } from 'fflate';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { abbreviate } from '../core/text.ts';
 
-export const MOST_BYTES = 128_000_000;
-const MOST_ENTRIES = 32;
+export const MAX_BYTES = 128_000_000;
+const MAX_ENTRIES = 32;
 /** Deflate expands about a thousandfold at most, so an entry that lies about its size is caught within 16 MB. */
 const SLICE_BYTES = 16_384;
 const PLAIN_NAME = /^\w[\w.-]{0,63}$/;
@@ -20,8 +20,8 @@ function declaredSizes(zip: Uint8Array): Map<string, number> {
       if (sizes.has(name)) throw new Error(`it holds ${name} twice`);
       sizes.set(name, originalSize);
       total += originalSize;
-      if (sizes.size > MOST_ENTRIES) throw new Error(`it has more than the limit of ${MOST_ENTRIES} entries`);
-      if (total > MOST_BYTES) throw new Error(`its entries are larger than the limit of ${MOST_BYTES / 1e6} MB`);
+      if (sizes.size > MAX_ENTRIES) throw new Error(`it has more than the limit of ${MAX_ENTRIES} entries`);
+      if (total > MAX_BYTES) throw new Error(`its entries are larger than the limit of ${MAX_BYTES / 1e6} MB`);
       return false;
     },
   });
@@ -67,8 +67,8 @@ export function unpack(zip: Uint8Array, fileName: string): Entries {
 
 export function pack(entries: Entries): Uint8Array {
   const total = [...entries.values()].reduce((sum, content) => sum + content.length, 0);
-  if (total > MOST_BYTES) {
-    throw new ToolError('unsupported', `The capture is over the limit of ${MOST_BYTES / 1e6} MB. Use a shorter flow.`);
+  if (total > MAX_BYTES) {
+    throw new ToolError('unsupported', `The capture is over the limit of ${MAX_BYTES / 1e6} MB. Use a shorter flow.`);
   }
   return zipSync(Object.fromEntries(entries));
 }

@@ -6,8 +6,8 @@ import { type Bug, STAND_IN } from './format.ts';
 import { failureSummary, outcomeOf, versionsOf } from './inspect.ts';
 import { looseKey } from './player.ts';
 
-const MOST_LISTED = 30;
-const LONGEST_LINE = 300;
+const MAX_LISTED = 30;
+const MAX_LINE_CHARS = 300;
 const EVERY_STAND_IN = new RegExp(STAND_IN, 'g');
 
 /** Two captures of one app differ in their port and in the numbers of their stand-ins, and that is no news. */
@@ -69,10 +69,10 @@ export function diff(a: Bug, b: Bug) {
   let truncated: true | undefined;
   const shown = <Key extends string>(lists: Record<Key, string[]>) => {
     const filled = Object.entries<string[]>(lists).filter(([, lines]) => lines.length > 0);
-    if (filled.some(([, lines]) => lines.length > MOST_LISTED)) truncated = true;
+    if (filled.some(([, lines]) => lines.length > MAX_LISTED)) truncated = true;
     const cut = filled.map(([key, lines]) => [
       key,
-      lines.slice(0, MOST_LISTED).map((line) => abbreviate(line, LONGEST_LINE)),
+      lines.slice(0, MAX_LISTED).map((line) => abbreviate(line, MAX_LINE_CHARS)),
     ]);
     return cut.length > 0 ? (Object.fromEntries(cut) as Partial<Record<Key, string[]>>) : undefined;
   };

@@ -5,7 +5,7 @@ import { messageOf, ToolError } from '../core/errors.ts';
 import { isMissingFile, parseJson, writeAtomically } from '../core/files.ts';
 import { formatJson, parseDocument, refuseNewer } from '../flows/documents.ts';
 import { parseFlow } from '../flows/format.ts';
-import { type Entries, MOST_BYTES, pack, unpack } from './archive.ts';
+import { type Entries, MAX_BYTES, pack, unpack } from './archive.ts';
 import { BUG_VERSION, type Bug, CONSOLE, FAILURE, HASHES, MANIFEST, STATE } from './format.ts';
 import { fromHar, harSchema, toHar } from './har.ts';
 import { keyIdOf, sha256, signatureSchema, signerOf, signManifest } from './signing.ts';
@@ -46,7 +46,7 @@ async function readZip(path: string): Promise<Buffer> {
   try {
     const found = await stat(path);
     if (!found.isFile()) throw new Error('it is not a file');
-    if (found.size > MOST_BYTES) throw new Error(`it is over the limit of ${MOST_BYTES / 1e6} MB`);
+    if (found.size > MAX_BYTES) throw new Error(`it is over the limit of ${MAX_BYTES / 1e6} MB`);
     return await readFile(path);
   } catch (error) {
     if (isMissingFile(error)) throw new ToolError('not_found', `There is no file at ${path}.`);

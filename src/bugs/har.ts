@@ -4,7 +4,7 @@ import { PACKAGE } from '../core/package.ts';
 import type { Exchange, Header } from '../drivers/devtools/exchanges.ts';
 import type { RequestEntry } from '../drivers/log.ts';
 
-const MOST_REQUESTS = 25_000;
+const MAX_REQUESTS = 25_000;
 
 const headers = z.array(z.object({ name: z.string(), value: z.string() })).max(1_000);
 const body = { text: z.string().optional(), encoding: z.literal('base64').optional() };
@@ -28,7 +28,7 @@ const harEntry = z.object({
   timings: z.object({ wait: z.number() }),
   _resourceType: z.string().default('other'),
 });
-export const harSchema = z.object({ log: z.object({ entries: z.array(harEntry).max(MOST_REQUESTS) }) });
+export const harSchema = z.object({ log: z.object({ entries: z.array(harEntry).max(MAX_REQUESTS) }) });
 
 export function headerOf(list: Header[], wanted: string): string | undefined {
   return list.find(({ name }) => name.toLowerCase() === wanted)?.value;

@@ -5,9 +5,9 @@ import { describeStep } from '../flows/steps.ts';
 import type { ReadBug } from './file.ts';
 import type { About, Bug } from './format.ts';
 
-const MOST_LISTED = 20;
-const MOST_STEPS_LISTED = 50;
-const LONGEST_TEXT = 300;
+const MAX_LISTED = 20;
+const MAX_STEPS_LISTED = 50;
+const MAX_TEXT_CHARS = 300;
 export const LIVE_ONLY = 'The file holds no bodies, so it can only be replayed live.';
 
 export function describeBrowser({ name, version }: About['browser']): string {
@@ -58,8 +58,8 @@ export function inspect(bug: ReadBug) {
   const errors = bug.console.filter(({ level }) => level === 'error');
   const masked = maskedSummary(about);
   const isCut =
-    Math.max(failed.length, errors.length) > MOST_LISTED ||
-    Math.max(flow.steps.length, masked.length) > MOST_STEPS_LISTED;
+    Math.max(failed.length, errors.length) > MAX_LISTED ||
+    Math.max(flow.steps.length, masked.length) > MAX_STEPS_LISTED;
   return {
     name: flow.name,
     createdAt: about.createdAt,
@@ -68,20 +68,20 @@ export function inspect(bug: ReadBug) {
     signed: keyId !== undefined,
     keyId,
     failure: failureSummary(bug),
-    steps: flow.steps.map((step, index) => `${index} ${describeStep(step)}`).slice(-MOST_STEPS_LISTED),
+    steps: flow.steps.map((step, index) => `${index} ${describeStep(step)}`).slice(-MAX_STEPS_LISTED),
     secrets: Object.keys(about.standIns),
     requests: exchanges.length,
-    failedRequests: failed.slice(-MOST_LISTED).map(({ method, url, status, error, body }) => ({
+    failedRequests: failed.slice(-MAX_LISTED).map(({ method, url, status, error, body }) => ({
       method,
-      url: abbreviate(url, LONGEST_TEXT),
+      url: abbreviate(url, MAX_TEXT_CHARS),
       status,
       error,
-      body: body?.length ? abbreviate(body.toString('utf8', 0, 4 * LONGEST_TEXT), LONGEST_TEXT) : undefined,
+      body: body?.length ? abbreviate(body.toString('utf8', 0, 4 * MAX_TEXT_CHARS), MAX_TEXT_CHARS) : undefined,
     })),
-    consoleErrors: errors.slice(-MOST_LISTED).map(({ text }) => abbreviate(text, LONGEST_TEXT)),
+    consoleErrors: errors.slice(-MAX_LISTED).map(({ text }) => abbreviate(text, MAX_TEXT_CHARS)),
     cookies: state.cookies.length,
-    masked: masked.slice(0, MOST_STEPS_LISTED),
-    missing: about.missing.slice(0, MOST_LISTED),
+    masked: masked.slice(0, MAX_STEPS_LISTED),
+    missing: about.missing.slice(0, MAX_LISTED),
     truncated: isCut || undefined,
     note: joinNotes(
       about.replay === 'live' && LIVE_ONLY,

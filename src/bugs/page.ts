@@ -9,7 +9,7 @@ import { hasFailed, LIVE_ONLY, maskedSummary, outcomeOf, versionsOf } from './in
 
 /** The page has no script and asks for nothing, whatever the file holds. */
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
-const LONGEST_BODY = 20_000;
+const MAX_BODY_CHARS = 20_000;
 
 function section(title: string, lines: (string | undefined)[]) {
   const text = lines.filter((line) => line !== undefined).join('\n');
@@ -19,7 +19,11 @@ function section(title: string, lines: (string | undefined)[]) {
 function messageLines(headers: Header[], body: Buffer | undefined): string[] {
   const lines = headers.map(({ name, value }) => `${name}: ${value}`);
   if (!body?.length) return lines;
-  return [...lines, '', isUtf8(body) ? abbreviate(body.toString(), LONGEST_BODY) : `(${body.length} bytes, not text)`];
+  return [
+    ...lines,
+    '',
+    isUtf8(body) ? abbreviate(body.toString(), MAX_BODY_CHARS) : `(${body.length} bytes, not text)`,
+  ];
 }
 
 function requestOf(exchange: Exchange) {

@@ -4,8 +4,8 @@ import type { Exchange, Header } from '../drivers/devtools/exchanges.ts';
 import type { Answer, AskedRequest } from '../drivers/devtools/playback.ts';
 import type { Protocol } from '../drivers/devtools/protocol.ts';
 
-const LONGEST_DELAY_MS = 60_000;
-const MOST_NOTED = 1_000;
+const MAX_DELAY_MS = 60_000;
+const MAX_NOTED = 1_000;
 const ABORTED = 'net::ERR_ABORTED';
 /** The body is stored whole and decoded. */
 const TRANSPORT_HEADERS = new Set(['content-length', 'content-encoding', 'transfer-encoding', 'alt-svc']);
@@ -50,7 +50,7 @@ function headersOf({ responseHeaders, body, time }: Exchange): Header[] {
 /** What was slow is slow again, and what was never answered is not answered now: either may be the bug. */
 function answerOf(exchange: Exchange): Answer | undefined {
   const { status, error, body = Buffer.alloc(0), waitMs, type } = exchange;
-  const delayMs = Math.max(0, Math.min(waitMs, LONGEST_DELAY_MS));
+  const delayMs = Math.max(0, Math.min(waitMs, MAX_DELAY_MS));
   if (error === ABORTED && type !== 'document') return undefined;
   if (error) return { error: Object.hasOwn(REASONS, error) ? (REASONS[error] ?? 'Failed') : 'Failed', delayMs };
   return status === undefined ? undefined : { status, headers: headersOf(exchange), body, delayMs };
@@ -112,7 +112,7 @@ export class Player {
     }
     if (url.endsWith('/favicon.ico')) return { status: 204, headers: [], body: Buffer.alloc(0), delayMs: 0 };
     const permission = permissionFor(request);
-    if (!permission && this.unrecorded.size < MOST_NOTED) this.unrecorded.set(exactKey(request), { method, url });
+    if (!permission && this.unrecorded.size < MAX_NOTED) this.unrecorded.set(exactKey(request), { method, url });
     return permission ?? { error: 'InternetDisconnected', delayMs: 0 };
   };
 }

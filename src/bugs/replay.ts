@@ -21,7 +21,7 @@ import { secretsFor } from './lending.ts';
 import { Player } from './player.ts';
 import { liveState, setUp } from './starting-state.ts';
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 const SET_UP_MS = 30_000;
 
 export interface ReplayOptions {
@@ -131,9 +131,9 @@ export async function replay(bug: Bug, reader: Host, options: ReplayOptions) {
       mode: isLive ? 'live' : 'offline',
       origin: start?.origin,
       answered: player?.answered,
-      unrecorded: unrecorded.slice(0, MOST_LISTED).map(({ method, url }) => ({ method, url: abbreviate(url, 300) })),
+      unrecorded: unrecorded.slice(0, MAX_LISTED).map(({ method, url }) => ({ method, url: abbreviate(url, 300) })),
       note: joinNotes(
-        unrecorded.length > MOST_LISTED && `${unrecorded.length - MOST_LISTED} more requests had no recording.`,
+        unrecorded.length > MAX_LISTED && `${unrecorded.length - MAX_LISTED} more requests had no recording.`,
         isLive && notLent.length > 0 && `Not lent, so a stand-in was entered for: ${notLent.join(', ')}.`,
       ),
     };

@@ -11,10 +11,10 @@ import type { Bug } from './format.ts';
 import { sceneOfFlow } from './sources.ts';
 
 /** Bodies are large, so they go long before the rest of a run does. */
-const MOST_RUNS = 20;
+const MAX_RUNS = 20;
 
 async function prune(store: RunStore): Promise<void> {
-  for (const runId of (await store.ids()).slice(MOST_RUNS)) {
+  for (const runId of (await store.ids()).slice(MAX_RUNS)) {
     const files = await readdir(store.pathOf(runId)).catch(() => []);
     for (const file of files.filter((name) => name.endsWith('.bug'))) {
       await rm(store.pathOf(runId, file), { force: true });
@@ -40,7 +40,7 @@ async function keptFailure(stateDir: string, runId: string, index: number): Prom
   return readBugFile(store.pathOf(runId, `${index}.bug`)).catch(async (error: unknown) => {
     if (!hasCode(error, 'not_found')) throw error;
     const reason = await readTextIfPresent(store.pathOf(runId, `${index}.no-bug`));
-    const why = reason ?? `Only the newest ${MOST_RUNS} runs can be captured: run the flow again.`;
+    const why = reason ?? `Only the newest ${MAX_RUNS} runs can be captured: run the flow again.`;
     throw new ToolError('not_found', `The failure in the run ${runId} was not kept. ${why}`);
   });
 }

@@ -10,7 +10,7 @@ import type { About, Incident, State } from './format.ts';
 import { exchangeOfLogged } from './har.ts';
 import type { Known } from './redaction/redact.ts';
 
-const MOST_LOGGED = 500;
+const MAX_LOGGED = 500;
 
 /** A failure and all that surrounds it, with nothing masked yet. It never leaves memory. */
 export interface Scene {
@@ -99,8 +99,8 @@ export interface Whereabouts {
 
 /** What is left where no tape ran: messages and requests as the tools show them. */
 async function fromLogs(session: Session, ask: Whereabouts['ask']): Promise<Observed> {
-  const { messages = [] } = await ask('console_messages', { limit: MOST_LOGGED });
-  const { requests = [], coverage } = await ask('network_requests', { limit: MOST_LOGGED, include_query: true });
+  const { messages = [] } = await ask('console_messages', { limit: MAX_LOGGED });
+  const { requests = [], coverage } = await ask('network_requests', { limit: MAX_LOGGED, include_query: true });
   const hasDevTools = (coverage as { source?: string } | undefined)?.source === 'devtools';
   const remedy = session.tapes
     ? "They are kept only for the newest of a session's own tabs."

@@ -1,6 +1,6 @@
 import { ToolError } from '../core/errors.ts';
 import { gatherEvidence } from '../flows/evidence.ts';
-import { FLOW_VERSION, type Flow, MOST_STEPS } from '../flows/format.ts';
+import { FLOW_VERSION, type Flow, MAX_STEPS } from '../flows/format.ts';
 import { PasswordNames, seemsToBePassword, typedPasswordsIn } from '../flows/passwords.ts';
 import { stepsFromJournal } from '../flows/recording.ts';
 import type { CallTool, Outcome } from '../flows/runner.ts';
@@ -56,8 +56,8 @@ export async function sceneOfSession(session: Session, callTool: CallTool, name:
     const advice = 'Make it fail with a selector such as role= or text=, and capture again.';
     throw new ToolError('unsupported', `The failed call cannot be replayed: ${leftOut.at(-1)} ${advice}`);
   }
-  if (steps.length > MOST_STEPS) {
-    throw new ToolError('unsupported', `More than ${MOST_STEPS} steps led to the failure. Reach it in a new tab.`);
+  if (steps.length > MAX_STEPS) {
+    throw new ToolError('unsupported', `More than ${MAX_STEPS} steps led to the failure. Reach it in a new tab.`);
   }
 
   const look = (tool: string, args: object) => callTool(tool, { ...args, tab_id: failed.tabId });

@@ -14,8 +14,8 @@ import { presentRun } from '../flows/runs/summary.ts';
 import { baseUrlFrom, toolboxFor } from '../tools/flows/toolbox.ts';
 import { withRuntime } from './runtime.ts';
 
-const MOST_WORKERS = 64;
-const MOST_RETRIES = 5;
+const MAX_WORKERS = 64;
+const MAX_RETRIES = 5;
 
 export interface RunFlags {
   suite?: string;
@@ -63,8 +63,8 @@ async function perform(targets: string[], flags: RunFlags): Promise<{ finished: 
   // With this toolset, sessions record the bodies that a bug file needs.
   if (flags.bugs) settings.toolsets.push('testing');
   const selection = selectionOf(targets, flags);
-  const workers = wholeNumber('--workers', flags.workers, 1, MOST_WORKERS);
-  const retries = wholeNumber('--retries', flags.retries, 0, MOST_RETRIES);
+  const workers = wholeNumber('--workers', flags.workers, 1, MAX_WORKERS);
+  const retries = wholeNumber('--retries', flags.retries, 0, MAX_RETRIES);
   const tell = flags.json ? console.error : console.log;
 
   const finished = await withRuntime(async ({ host, registry }) => {

@@ -5,7 +5,7 @@ import { Host } from '../session/host.ts';
 import { ALL_TOOLS } from '../tools/all.ts';
 import { Registry } from '../tools/registry.ts';
 
-const LONGEST_EXIT_MS = 1_700;
+const MAX_EXIT_MS = 1_700;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface Runtime {
@@ -19,7 +19,7 @@ export async function withRuntime<Value>(
   settings: Settings = readSettings(),
 ) {
   const host = await Host.start(settings);
-  const close = () => new Deadline(LONGEST_EXIT_MS).race(host.close());
+  const close = () => new Deadline(MAX_EXIT_MS).race(host.close());
   for (const signal of SIGNALS) {
     // Not `once`: execa ends the process on the spot if it finds no other listener left.
     process.on(signal, () => close().finally(() => process.exit(128 + constants.signals[signal])));

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
 
-const LONGEST_IDLE_S = 7 * 24 * 3_600;
+const MAX_IDLE_S = 7 * 24 * 3_600;
 
 function wholeNumber(least: number, most: number) {
   return (text: string) => {
@@ -20,7 +20,7 @@ function withDaemonOptions(command: Command, leastPort: number): Command {
   return command
     .option('--port <number>', 'Port to listen on', wholeNumber(leastPort, 65_535), 7331)
     .option('--host <name>', 'Address to listen on', hostName, '127.0.0.1')
-    .option('--idle-timeout <seconds>', 'End a session left unused this long', wholeNumber(1, LONGEST_IDLE_S), 1800);
+    .option('--idle-timeout <seconds>', 'End a session left unused this long', wholeNumber(1, MAX_IDLE_S), 1800);
 }
 
 /** Declares `serve` and `service`, which share the daemon's options. */

@@ -4,7 +4,7 @@ import { ToolError } from './errors.ts';
 export const TIMED_OUT = Symbol('timed out');
 
 const FIRST_PAUSE_MS = 2;
-const LONGEST_PAUSE_MS = 100;
+const MAX_PAUSE_MS = 100;
 
 /** The time that a call, or one wait inside it, has left, and the signal that cancels it. */
 export class Deadline {
@@ -50,7 +50,7 @@ export class Deadline {
   /** The gap between two polls: short at first, longer as the wait goes on, and cut short by `wake`. */
   async pause(wake?: Promise<unknown>): Promise<void> {
     const ms = Math.min(this.#nextPauseMs, this.remainingMs);
-    this.#nextPauseMs = Math.min(this.#nextPauseMs * 2, LONGEST_PAUSE_MS);
+    this.#nextPauseMs = Math.min(this.#nextPauseMs * 2, MAX_PAUSE_MS);
     await (wake ? this.race(wake, ms) : this.sleep(ms));
   }
 

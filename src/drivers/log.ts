@@ -1,4 +1,4 @@
-const MOST_ENTRIES = 1_000;
+const MAX_ENTRIES = 1_000;
 
 export const LEVELS = ['error', 'warning', 'info', 'log', 'debug'] as const;
 export type Level = (typeof LEVELS)[number];
@@ -49,14 +49,14 @@ export class TabLog {
     this.#messages.delete(key);
     this.#messages.set(key, { ...entry, count });
     for (const [oldestKey, oldest] of this.#messages) {
-      if (this.#messages.size <= MOST_ENTRIES) break;
+      if (this.#messages.size <= MAX_ENTRIES) break;
       this.#messages.delete(oldestKey);
       this.dropped.messages += oldest.count;
     }
   }
 
   addRequest(entry: RequestEntry): void {
-    if (this.requests.push(entry) <= MOST_ENTRIES) return;
+    if (this.requests.push(entry) <= MAX_ENTRIES) return;
     this.requests.shift();
     this.dropped.requests++;
   }

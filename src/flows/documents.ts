@@ -4,12 +4,12 @@ import { messageOf, ToolError } from '../core/errors.ts';
 import { isMissingFile, parseJson, readText } from '../core/files.ts';
 import { abbreviate } from '../core/text.ts';
 
-const MOST_BYTES = 10_000_000;
-const MOST_ISSUES = 3;
+const MAX_BYTES = 10_000_000;
+const MAX_ISSUES = 3;
 
 /** A schema's objections, each with its place: `steps[2].tool: …`. */
 export function problemsIn({ issues }: z.ZodError): string {
-  const problems = issues.slice(0, MOST_ISSUES).map(({ path, message }) => {
+  const problems = issues.slice(0, MAX_ISSUES).map(({ path, message }) => {
     const place = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
     return abbreviate(place ? `${place.replace(/^\./, '')}: ${message}` : message, 600);
   });
@@ -42,7 +42,7 @@ export async function readJsonFile(path: string): Promise<unknown> {
   try {
     const found = await stat(path);
     if (!found.isFile()) throw new Error('it is not a file');
-    if (found.size > MOST_BYTES) throw new Error(`it is over the limit of ${MOST_BYTES / 1e6} MB`);
+    if (found.size > MAX_BYTES) throw new Error(`it is over the limit of ${MAX_BYTES / 1e6} MB`);
     text = await readText(path);
     if (text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8');
   } catch (error) {

@@ -1,8 +1,8 @@
 import { quote } from '../core/selectors.ts';
 import type { Attachment, Result } from '../tools/call.ts';
 
-const LONGEST_OUTLINE = 20_000;
-const MOST_LISTED = 20;
+const MAX_OUTLINE_CHARS = 20_000;
+const MAX_LISTED = 20;
 const SCREENSHOT_MS = 5_000;
 
 /** Calls a tool on the tab in which a step failed. */
@@ -28,11 +28,11 @@ export async function gatherEvidence(look: Look): Promise<Evidence> {
     for (const gap of (result.coverage as { missing: string[] } | undefined)?.missing ?? []) missing.add(gap);
     return { ...(result as Record<string, unknown>), attachments } as Result & { attachments: Attachment[] };
   };
-  const outline = await read('snapshot', { max_chars: LONGEST_OUTLINE });
+  const outline = await read('snapshot', { max_chars: MAX_OUTLINE_CHARS });
   const picture = await read('screenshot', { format: 'jpeg', timeout_ms: SCREENSHOT_MS });
-  const { messages = [] } = await read('console_messages', { level: 'error', limit: MOST_LISTED });
-  const { requests = [] } = await read('network_requests', { failed_only: true, limit: MOST_LISTED });
-  if (outline.truncated) missing.add(`The outline past its first ${LONGEST_OUTLINE} characters.`);
+  const { messages = [] } = await read('console_messages', { level: 'error', limit: MAX_LISTED });
+  const { requests = [] } = await read('network_requests', { failed_only: true, limit: MAX_LISTED });
+  if (outline.truncated) missing.add(`The outline past its first ${MAX_OUTLINE_CHARS} characters.`);
   const image = picture.attachments.find((attachment) => attachment.type === 'image');
   return {
     url: (outline.tab as { url?: string } | undefined)?.url,

@@ -4,7 +4,7 @@ import { refIn, STEP_TOOLS, selectorsOf } from './steps.ts';
 
 export const FLOW_VERSION = 1;
 export const FLOW_SUFFIX = '.flow.json';
-export const MOST_STEPS = 500;
+export const MAX_STEPS = 500;
 
 /** They would take a step out of the flow's own tabs, or bring those before the person. */
 export const PLACEMENT_ARGUMENTS = ['tab_id', 'space', 'little_arc', 'activate'];
@@ -56,7 +56,7 @@ export const FLOW = z
     steps: z
       .array(PORTABLE_STEP)
       .min(1)
-      .max(MOST_STEPS)
+      .max(MAX_STEPS)
       .refine(([first]) => (first?.tool ?? 'open_url') === 'open_url', 'The first step must be open_url'),
   })
   .strict();

@@ -4,7 +4,7 @@ import { parseDocument, readJsonFile } from './documents.ts';
 import type { Step } from './format.ts';
 import { escapeVariables } from './variables.ts';
 
-const MOST_FALLBACKS = 4;
+const MAX_FALLBACKS = 4;
 const MODIFIERS = ['Control', 'Alt', 'Meta', 'Shift'];
 /** Chrome's accessibility tree has roles of its own, which no page can be searched by. */
 const SHARED_ROLES = /^(?:button|link|textbox|searchbox|checkbox|radio|combobox|option|tab|menuitem|switch|heading)$/;
@@ -57,7 +57,7 @@ function selectorsFor({ selectors = [] }: RecordedStep): string[] {
 function aimed(tool: string, recorded: RecordedStep, args: object = {}): Step[] | string {
   const [selector, ...others] = selectorsFor(recorded);
   if (selector === undefined) return 'it has no selector but XPath';
-  const fallbacks = tool === 'expect' || others.length === 0 ? undefined : others.slice(0, MOST_FALLBACKS);
+  const fallbacks = tool === 'expect' || others.length === 0 ? undefined : others.slice(0, MAX_FALLBACKS);
   return [{ tool, args: { selector, ...args }, fallbacks }];
 }
 

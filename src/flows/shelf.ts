@@ -6,7 +6,7 @@ import { abbreviate } from '../core/text.ts';
 import { formatJson, problemsIn } from './documents.ts';
 import { FLOW_SUFFIX, type Flow, NAME, readFlowFile } from './format.ts';
 
-const MOST_NAMES_SHOWN = 20;
+const MAX_NAMES_SHOWN = 20;
 
 /** A file that could not be used. */
 export interface Invalid {
@@ -43,7 +43,7 @@ export class Shelf<Item extends { name: string }> {
 
   async #missing(name: string): Promise<ToolError> {
     const names = await this.names();
-    const shown = names.slice(0, MOST_NAMES_SHOWN).join(', ') + (names.length > MOST_NAMES_SHOWN ? ', …' : '');
+    const shown = names.slice(0, MAX_NAMES_SHOWN).join(', ') + (names.length > MAX_NAMES_SHOWN ? ', …' : '');
     const others = names.length > 0 ? `There are: ${shown}.` : `There is none in ${this.folder}.`;
     return new ToolError('not_found', `No ${this.noun} is named ${name}. ${others}`);
   }

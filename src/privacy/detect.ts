@@ -21,7 +21,7 @@ const NOT_CREDENTIALS = [
   /^(?:https?:\/\/.*|\/[a-z/_-]*)$/,
 ];
 const CONSTANT = /^[A-Z]+(?:_[A-Z\d]+)+$/;
-const DEEPEST = 40;
+const MAX_DEPTH = 40;
 
 export const JWT = /(?<![\w-](?<!%[\dA-F]{2}))eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*/g;
 const BEARER = /\bBearer\s+([\w.~+/-]{8,}=*)/g;
@@ -100,7 +100,7 @@ export class Detector {
   }
 
   #walk(name: string, value: unknown, depth: number): void {
-    if (depth > DEEPEST) this.#patterns(JSON.stringify(value), false);
+    if (depth > MAX_DEPTH) this.#patterns(JSON.stringify(value), false);
     else if (typeof value === 'string') this.pair(name, value, depth + 1);
     else if (typeof value === 'number' && /(?:^|[-_])(?:pin|otp|passcode)$/i.test(name)) this.pair(name, `${value}`);
     else if (Array.isArray(value)) for (const item of value) this.#walk(name, item, depth + 1);

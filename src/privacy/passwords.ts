@@ -1,8 +1,8 @@
 import { Masker } from './masker.ts';
 
-const MOST_REMEMBERED = 20;
-const LONGEST_REMEMBERED = 200;
-const SHORTEST_IN_PROSE = 4;
+const MAX_REMEMBERED = 20;
+const MAX_PASSWORD_CHARS = 200;
+const MIN_CHARS_IN_PROSE = 4;
 
 /** What a session has typed into password fields, so that it can be kept out of addresses and logs. */
 export class TypedPasswords {
@@ -11,10 +11,10 @@ export class TypedPasswords {
   #inProse = new Masker([]);
 
   add(value: string): void {
-    if (!value || value.length > LONGEST_REMEMBERED || this.values.includes(value)) return;
-    this.values = [...this.values, value].slice(-MOST_REMEMBERED);
+    if (!value || value.length > MAX_PASSWORD_CHARS || this.values.includes(value)) return;
+    this.values = [...this.values, value].slice(-MAX_REMEMBERED);
     this.#inAddresses = new Masker(this.values, { before: '(?<=[?&#][^=&\\s]{1,100}=)', after: '(?![^&#\\s"])' });
-    this.#inProse = new Masker(this.values.filter((known) => known.length >= SHORTEST_IN_PROSE));
+    this.#inProse = new Masker(this.values.filter((known) => known.length >= MIN_CHARS_IN_PROSE));
   }
 
   /** Safe for any result. A password may be a common word, so only its place in a query string is masked. */

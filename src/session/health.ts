@@ -1,4 +1,4 @@
-const MOST_TIMES = 500;
+const MAX_TIMES = 500;
 
 /** How the server itself is doing. */
 export class Health {
@@ -7,7 +7,7 @@ export class Health {
   readonly #recentMs: number[] = [];
 
   count(isOk: boolean, durationMs: number): void {
-    this.#recentMs[this.#calls++ % MOST_TIMES] = durationMs;
+    this.#recentMs[this.#calls++ % MAX_TIMES] = durationMs;
     if (!isOk) this.#failures++;
   }
 

@@ -1,7 +1,7 @@
 import type { Failure } from '../core/errors.ts';
 
-const MOST_ENTRIES = 500;
-const MOST_CHARS = 4_000_000;
+const MAX_ENTRIES = 500;
+const MAX_CHARS = 4_000_000;
 
 /** One call that changed or checked a page, with what it takes to make that call again on another day. */
 export interface JournalEntry {
@@ -47,7 +47,7 @@ export class Journal {
     const chars = JSON.stringify(entry.args).length;
     this.#kept.push({ entry, chars });
     this.#chars += chars;
-    while (this.#kept.length > MOST_ENTRIES || (this.#chars > MOST_CHARS && this.#kept.length > 1)) {
+    while (this.#kept.length > MAX_ENTRIES || (this.#chars > MAX_CHARS && this.#kept.length > 1)) {
       this.#chars -= this.#kept.shift()?.chars ?? 0;
       this.dropped++;
     }

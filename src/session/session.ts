@@ -8,8 +8,8 @@ import { Journal } from './journal.ts';
 import { OwnTabs } from './own-tabs.ts';
 import { Tapes } from './tapes.ts';
 
-const LONGEST_URL = 2_000;
-const LONGEST_TITLE = 200;
+const MAX_URL_CHARS = 2_000;
+const MAX_TITLE_CHARS = 200;
 
 let sessionCount = 0;
 
@@ -39,10 +39,10 @@ export class Session {
   }
 
   /** A tab as the agent may see it. It is masked before it is cut, so that no part of a secret is left. */
-  present<Info extends TabInfo>(tab: Info, longestUrl = LONGEST_URL): Info & { mine: boolean } {
+  present<Info extends TabInfo>(tab: Info, longestUrl = MAX_URL_CHARS): Info & { mine: boolean } {
     const mine = this.tabs.has(tab.id);
     if (this.isRefused(tab.url)) return { ...tab, title: '', url: originOf(tab.url), mine };
-    const title = abbreviate(this.mask(tab.title), LONGEST_TITLE);
+    const title = abbreviate(this.mask(tab.title), MAX_TITLE_CHARS);
     return { ...tab, title, url: abbreviate(this.mask(tab.url), longestUrl), mine };
   }
 

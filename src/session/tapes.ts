@@ -2,7 +2,7 @@ import type { Deadline } from '../core/deadline.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
 import type { Tape } from '../drivers/devtools/tape.ts';
 
-const MOST_TAPES = 8;
+const MAX_TAPES = 8;
 /** A tab that is held by a dialog would never let its tape start. */
 const START_MS = 3_000;
 
@@ -23,7 +23,7 @@ export class Tapes {
     if (!tape) return;
     this.#byTab.delete(tabId);
     this.#byTab.set(tabId, tape);
-    for (const [id, oldest] of [...this.#byTab].slice(0, -MOST_TAPES)) {
+    for (const [id, oldest] of [...this.#byTab].slice(0, -MAX_TAPES)) {
       oldest.stop();
       this.#byTab.delete(id);
     }

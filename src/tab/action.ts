@@ -9,8 +9,8 @@ import { prepareGesture } from './gestures.ts';
 import { missIn, search } from './search.ts';
 import type { Tab } from './tab.ts';
 
-const LONGEST_SETTLE_MS = 1_000;
-const LONGEST_SETTLE_PAUSE_MS = 20;
+const MAX_SETTLE_MS = 1_000;
+const MAX_SETTLE_PAUSE_MS = 20;
 /** A page needs time to lay out a long value. */
 const LONG_INPUT = { chars: 100_000, patienceMs: 20_000 };
 
@@ -106,18 +106,18 @@ export class ActionRun {
     }
     this.#known = known;
     if (progress.kind === 'pause') await tab.deadline.sleep(progress.ms);
-    if (progress.kind === 'wait') await tab.deadline.sleep(LONGEST_SETTLE_PAUSE_MS);
+    if (progress.kind === 'wait') await tab.deadline.sleep(MAX_SETTLE_PAUSE_MS);
     if (progress.kind !== 'settle' && progress.kind !== 'breathe') return;
-    const remainingMs = progress.kind === 'settle' ? progress.remainingMs : LONGEST_SETTLE_MS;
+    const remainingMs = progress.kind === 'settle' ? progress.remainingMs : MAX_SETTLE_MS;
     this.#isSettled = await this.effects.awaitQuiet(remainingMs, progress.isLeaving);
-    if (++this.#settlePolls > 2) await tab.deadline.sleep(Math.min(this.#settlePolls - 2, LONGEST_SETTLE_PAUSE_MS));
+    if (++this.#settlePolls > 2) await tab.deadline.sleep(Math.min(this.#settlePolls - 2, MAX_SETTLE_PAUSE_MS));
   }
 
   /** Gives nothing if the tab is still loading when the time for settling is up. */
   async #resume(abandons?: boolean): Promise<Progress | undefined> {
     const options = { isImpatient: true, patienceMs: this.#patienceMs };
     const ask = () => this.frame.call('resume', { id: this.id, abandons }, options).catch(tolerate('tab_loading'));
-    return this.tab.deadline.within(this.#isSettled ? LONGEST_SETTLE_MS : 0).poll(ask, this.tab.nextEvent);
+    return this.tab.deadline.within(this.#isSettled ? MAX_SETTLE_MS : 0).poll(ask, this.tab.nextEvent);
   }
 
   #cutShort(cutShortBy: NonNullable<Ending['cutShortBy']>, more: Partial<Ending> = {}): Ending {
@@ -147,7 +147,7 @@ export class ActionRun {
         // Something began in the very moment that the page called it quiet.
         hasLookedAgain = true;
         this.#known = { soFar: progress.outcome.result, trusted: progress.outcome.trusted };
-        this.#isSettled = await this.effects.awaitQuiet(LONGEST_SETTLE_MS, false);
+        this.#isSettled = await this.effects.awaitQuiet(MAX_SETTLE_MS, false);
       } else {
         return { ...progress.outcome, settled: progress.outcome.settled && this.#isSettled };
       }
@@ -165,7 +165,7 @@ export class ActionRun {
     try {
       // The page answers this only when the script that the dialog held up has ended.
       await this.tab.top.call('ping', undefined, { isImpatient: true }).catch(tolerate('tab_loading'));
-      this.#isSettled = await this.effects.awaitQuiet(LONGEST_SETTLE_MS, false);
+      this.#isSettled = await this.effects.awaitQuiet(MAX_SETTLE_MS, false);
       const progress = await this.#resume(true);
       if (progress?.kind === 'done') return { ...progress.outcome, result: {}, notes: [], settled: this.#isSettled };
       if (!progress) return this.#cutShort('loading', { settled: false });

@@ -5,8 +5,8 @@ import type { Tab } from './tab.ts';
 
 /** After a response, the page needs a moment to show it or to ask for the next. */
 const AFTER_RESPONSE_MS = 25;
-const LONGEST_POPUP_WAIT_MS = 1_000;
-const LONGEST_DOWNLOAD_WAIT_MS = 5_000;
+const MAX_POPUP_WAIT_MS = 1_000;
+const MAX_DOWNLOAD_WAIT_MS = 5_000;
 
 export interface DownloadReport {
   path?: string;
@@ -71,7 +71,7 @@ export class Effects {
     const devtools = this.#devtools;
     if (!devtools || devtools.state.popups === this.#marks.popups) return undefined;
     const isNew = ({ seenAt }: { seenAt: number }) => seenAt >= this.#startedAt;
-    const target = await this.tab.deadline.within(LONGEST_POPUP_WAIT_MS).poll(async () => {
+    const target = await this.tab.deadline.within(MAX_POPUP_WAIT_MS).poll(async () => {
       const fresh = devtools.browser.newTargets.filter(isNew);
       const isAskedFor = ({ url }: { url: string }) => url !== '' && url === devtools.state.popupUrl;
       return fresh.find(({ openerId }) => openerId === devtools.targetId) ?? fresh.find(isAskedFor);
@@ -86,11 +86,9 @@ export class Effects {
     const isOurs = (id: string) => id === devtools.targetId || id === frameId;
     const look = async () => downloads.recent.find((each) => each.startedAt >= this.#startedAt && isOurs(each.frameId));
     const wasDiverted = devtools.state.failure === 'net::ERR_ABORTED' && this.sawRequest;
-    const download = await this.tab.deadline
-      .within(isExpected ? LONGEST_POPUP_WAIT_MS : wasDiverted ? 200 : 0)
-      .poll(look);
+    const download = await this.tab.deadline.within(isExpected ? MAX_POPUP_WAIT_MS : wasDiverted ? 200 : 0).poll(look);
     if (!download) return undefined;
-    const path = await this.tab.deadline.race(downloads.collect(download), LONGEST_DOWNLOAD_WAIT_MS);
+    const path = await this.tab.deadline.race(downloads.collect(download), MAX_DOWNLOAD_WAIT_MS);
     if (path === TIMED_OUT) return { name: download.name, state: 'in progress' };
     return path ? { path } : { name: download.name, state: 'failed' };
   }

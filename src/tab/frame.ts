@@ -22,7 +22,7 @@ export interface CallOptions {
   ignoresRules?: boolean;
 }
 
-const LONGEST_LOAD_WAIT_MS = 10_000;
+const MAX_LOAD_WAIT_MS = 10_000;
 const MISSING = 'missing';
 
 /** No document is ever given a ref number that another has had, so a ref of an earlier page cannot match. */
@@ -103,7 +103,7 @@ export class Frame {
   async exchange<Name extends CommandName>(command: Name, args: ArgsOf<Name>, options: CallOptions = {}) {
     const attempt = () => this.#exchangeNow(command, args, options) as Promise<Envelope<ValueOf<Name>>>;
     if (options.isImpatient) return attempt();
-    const wait = this.tab.deadline.within(LONGEST_LOAD_WAIT_MS);
+    const wait = this.tab.deadline.within(MAX_LOAD_WAIT_MS);
     const envelope = await wait.poll(() => attempt().catch(tolerate('tab_loading')), this.tab.nextEvent);
     if (envelope) return envelope;
     throw new ToolError(

@@ -7,11 +7,11 @@ import type { Parked } from '../page/scripts/parking.ts';
 import { collect, newTicket } from './parking.ts';
 import type { Tab } from './tab.ts';
 
-const LONGEST_SIDE_PX = 2_000;
+const MAX_SIDE_PX = 2_000;
 /** As base64, which is how clients count it. */
-const MOST_BYTES = 950_000;
+const MAX_BYTES = 950_000;
 /** Scaled down any further to fit, text could not be read, so a longer page is cut. */
-const LONGEST_AREA_PX = 4_000;
+const MAX_AREA_PX = 4_000;
 
 export interface PictureRequest extends Partial<Target> {
   fullPage: boolean;
@@ -107,16 +107,16 @@ export async function takePicture(tab: Tab, request: PictureRequest): Promise<Pi
   for (const url of [...view.frameUrls, ...frameOrigins.filter((origin) => origin.startsWith('http'))]) {
     await tab.checkAddress(url);
   }
-  const [width, height] = [view.area.width, view.area.height].map((side) => Math.min(Math.ceil(side), LONGEST_AREA_PX));
+  const [width, height] = [view.area.width, view.area.height].map((side) => Math.min(Math.ceil(side), MAX_AREA_PX));
   const area = { ...view.area, width: width ?? 1, height: height ?? 1 };
   const source = devtools
     ? fromDevTools(tab, devtools, { ...view, area }, request.timeoutMs)
     : await withoutDevTools(tab, area, request);
 
-  let encoding = { ...request, scale: Math.min(1, LONGEST_SIDE_PX / Math.max(source.width, source.height)) };
+  let encoding = { ...request, scale: Math.min(1, MAX_SIDE_PX / Math.max(source.width, source.height)) };
   let base64 = await source.encode(encoding);
-  while (base64.length > MOST_BYTES) {
-    const smaller = encoding.scale * Math.min(0.9, Math.sqrt(MOST_BYTES / base64.length));
+  while (base64.length > MAX_BYTES) {
+    const smaller = encoding.scale * Math.min(0.9, Math.sqrt(MAX_BYTES / base64.length));
     encoding = encoding.format === 'png' ? { ...encoding, format: 'jpeg' } : { ...encoding, scale: smaller };
     base64 = await source.encode(encoding);
   }
@@ -127,7 +127,7 @@ export async function takePicture(tab: Tab, request: PictureRequest): Promise<Pi
     width: Math.round(source.width * encoding.scale),
     height: Math.round(source.height * encoding.scale),
     scaled: encoding.scale < 1,
-    truncated: Math.max(view.area.width, view.area.height) > LONGEST_AREA_PX,
+    truncated: Math.max(view.area.width, view.area.height) > MAX_AREA_PX,
     matched: view.matched,
   };
 }

@@ -4,7 +4,7 @@ import type { Parked } from '../page/scripts/parking.ts';
 import { collect, newTicket } from './parking.ts';
 import type { Tab } from './tab.ts';
 
-const LEAST_PATIENCE_MS = 250;
+const MIN_PATIENCE_MS = 250;
 
 export interface ScriptRequest {
   /** A function expression. */
@@ -18,7 +18,7 @@ async function start(tab: Tab, ticket: string, request: ScriptRequest): Promise<
   const { source, world, maxChars, timeoutMs } = request;
   const { top } = tab;
   // Without DevTools a script cannot be ended, and a long silence more likely means a dialog.
-  const patienceMs = top.devtools ? Math.max(timeoutMs, LEAST_PATIENCE_MS) : undefined;
+  const patienceMs = top.devtools ? Math.max(timeoutMs, MIN_PATIENCE_MS) : undefined;
   if (world === 'isolated') {
     return top.call('runScript', { ticket, maxChars }, { payload: source, changesPage: true, patienceMs });
   }

@@ -4,7 +4,7 @@ import type { Envelope } from '../page/protocol.ts';
 import { type ArgsOf, type CallOptions, type CommandName, type Frame, type ValueOf, valueIn } from './frame.ts';
 import type { Tab } from './tab.ts';
 
-const MOST_FRAMES = 20;
+const MAX_FRAMES = 20;
 
 export interface Found<Value> {
   frame: Frame;
@@ -24,7 +24,7 @@ export async function search<Name extends CommandName>(
 ): Promise<Found<ValueOf<Name>>> {
   const own = { frame, envelope: await frame.exchange(command, args, options) };
   const frameCount = isMiss(own.envelope) && frame.devtools ? (own.envelope.unsearchedFrames ?? 0) : 0;
-  for (let index = 0; index < Math.min(frameCount, MOST_FRAMES); index++) {
+  for (let index = 0; index < Math.min(frameCount, MAX_FRAMES); index++) {
     const child = await frame.child(index).catch(skipFrame);
     const found =
       child && (await search(child, command, args, { ...options, isImpatient: true }, isMiss).catch(skipFrame));

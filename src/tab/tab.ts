@@ -7,7 +7,7 @@ import type { Envelope, PageState } from '../page/protocol.ts';
 import { Frame } from './frame.ts';
 import { Recording } from './recording.ts';
 
-const MOST_RECORDINGS = 100;
+const MAX_RECORDINGS = 100;
 
 /** Where the agent may go. */
 export interface Rules {
@@ -62,7 +62,7 @@ export class Tab {
     const recording = isCurrent ? known : new Recording(devtools?.log, devtools?.attachedAt);
     recordings.delete(this.id);
     recordings.set(this.id, recording);
-    for (const oldest of [...recordings.keys()].slice(0, -MOST_RECORDINGS)) recordings.delete(oldest);
+    for (const oldest of [...recordings.keys()].slice(0, -MAX_RECORDINGS)) recordings.delete(oldest);
     return recording;
   }
 

@@ -4,7 +4,7 @@ import { abbreviate } from '../core/text.ts';
 import { type JsonSchema, jsonSchemaOf } from './schema.ts';
 import type { Tool } from './tool.ts';
 
-const MOST_ISSUES = 5;
+const MAX_ISSUES = 5;
 /** Text that may arrive as the number or the boolean that it looks like. */
 const LOOSELY_TYPED = new Set(['value', 'option', 'status']);
 
@@ -85,7 +85,7 @@ export function parseArguments(tool: Tool, raw: unknown): ParsedArguments {
     const problems = parsed.error.issues.map(({ path, message }) =>
       path.length > 0 ? `${path.join('.')}: ${message}` : message,
     );
-    throw invalidArguments(tool.name, problems.slice(0, MOST_ISSUES).join('; '));
+    throw invalidArguments(tool.name, problems.slice(0, MAX_ISSUES).join('; '));
   }
   try {
     tool.check?.(parsed.data);

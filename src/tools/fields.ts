@@ -1,8 +1,8 @@
 import { z } from 'zod/v3';
 
-const LONGEST_TIMEOUT_MS = 30_000;
-export const LONGEST_VALUE = 2_000_000;
-const LONGEST_SELECTOR = 5_000;
+const MAX_TIMEOUT_MS = 30_000;
+export const MAX_VALUE_CHARS = 2_000_000;
+const MAX_SELECTOR_CHARS = 5_000;
 
 export const flag = (byDefault = false) => z.boolean().default(byDefault);
 export const count = (least = 0) => z.number().int().min(least);
@@ -13,7 +13,7 @@ export function atMost(maxChars: number, text = z.string()) {
   return text.refine((value) => value.length <= maxChars, `Too long: the limit is ${maxChars} characters`);
 }
 
-export const selector = atMost(LONGEST_SELECTOR, name());
+export const selector = atMost(MAX_SELECTOR_CHARS, name());
 export const describedSelector = selector.describe(
   'CSS, ref=e12, text=, label=, role=button[name="Save"], placeholder= or testid=',
 );
@@ -23,7 +23,7 @@ export const exact = flag();
 export const verbose = flag();
 export const maxChars = count(1).max(1_000_000).default(20_000);
 
-export const timeout = (byDefault: number) => z.number().min(0).max(LONGEST_TIMEOUT_MS).default(byDefault);
+export const timeout = (byDefault: number) => z.number().min(0).max(MAX_TIMEOUT_MS).default(byDefault);
 export const paging = (byDefault: number, most = 5_000) => ({
   limit: count(1).max(most).default(byDefault),
   offset: count().default(0),

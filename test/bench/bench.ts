@@ -8,7 +8,7 @@ import type { Contender } from './contenders/contender.ts';
 
 const CALL_MS = 180_000;
 /** A peer's snapshot of the long table is over the 10 MB at which the client would hang up. */
-const LONGEST_REPLY_BYTES = 200_000_000;
+const MAX_REPLY_BYTES = 200_000_000;
 
 export type Player = Awaited<ReturnType<Bench['spawn']>> & {
   witness: Witness;
@@ -55,7 +55,7 @@ export class Bench {
       env,
       cwd: folder,
       stderr: 'ignore',
-      maxBufferSize: LONGEST_REPLY_BYTES,
+      maxBufferSize: MAX_REPLY_BYTES,
     });
     const client = new Client({ name: 'bench', version: '0' });
     const start = performance.now();

@@ -11,7 +11,7 @@ import { growth } from './report.ts';
 
 const CALLS = 5_000;
 const LAP = 1_000;
-const MOST_GROWTH = 1.1;
+const MAX_GROWTH = 1.1;
 const MEGABYTE = 2 ** 20;
 
 const probed: Contender = {
@@ -55,8 +55,8 @@ export function endurance(bench: Bench) {
     while (laps.length < CALLS / LAP) laps.push({ ms: await runLap(player), ...(await memoryOf(player)) });
     const figures = (key: string) => ({ 'At 1,000 calls': laps[0][key], 'At 5,000 calls': laps.at(-1)[key] });
     return [
-      growth('Memory that the server keeps, MB', figures('server'), MOST_GROWTH),
-      growth('Script memory that the page keeps, MB', figures('page'), MOST_GROWTH),
+      growth('Memory that the server keeps, MB', figures('server'), MAX_GROWTH),
+      growth('Script memory that the page keeps, MB', figures('page'), MAX_GROWTH),
       growth('Resident memory of the server, MB', figures('resident')),
       growth('Fill, click, snapshot and script, ms', figures('ms')),
     ];

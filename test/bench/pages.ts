@@ -9,7 +9,7 @@ import { againstLimit, againstPeers, OURS, pick } from './report.ts';
 const headers = { 'content-security-policy': "default-src 'self' 'unsafe-inline' data:" };
 
 /** Below this share of the page's text, a reply is no whole snapshot and its figures would mean nothing. */
-const LEAST_SHARE = 0.5;
+const MIN_SHARE = 0.5;
 
 async function timeSnapshots(bench: Bench, { name, jobs, witness, visit }: Player, html: Buffer) {
   const replies: string[] = [];
@@ -21,7 +21,7 @@ async function timeSnapshots(bench: Bench, { name, jobs, witness, visit }: Playe
       async check(reply) {
         visible = await readVisible(witness);
         const share = 1 - missingTexts(visible, reply).length / visible.texts.length;
-        assert.ok(share >= LEAST_SHARE, `The snapshot of ${name} holds ${share.toFixed(2)} of the page's text`);
+        assert.ok(share >= MIN_SHARE, `The snapshot of ${name} holds ${share.toFixed(2)} of the page's text`);
         replies.push(reply);
       },
     };

@@ -6,7 +6,7 @@ import { growth } from './report.ts';
 import { actingCases, type Case, loadingCases, readingCases } from './scaling-cases.ts';
 
 const SIZES = [1_000, 10_000];
-const MOST_GROWTH = 12;
+const MAX_GROWTH = 12;
 
 async function timeTools(bench: Bench, player: Player, rows: number) {
   const page = { rows, url: bench.site.page(tablePage(rows)) };
@@ -30,6 +30,6 @@ export async function scaling(bench: Bench) {
   const columns = SIZES.map((rows) => `${rows.toLocaleString('en')} rows`);
   return [...results[0].keys()].map((measure) => {
     const figures = Object.fromEntries(columns.map((column, index) => [column, results[index].get(measure)]));
-    return growth(measure, figures, MOST_GROWTH);
+    return growth(measure, figures, MAX_GROWTH);
   });
 }

@@ -10,7 +10,7 @@ import { withoutStaleHashes } from './hashes.ts';
 import { StandIns } from './stand-ins.ts';
 
 /** A shorter value, such as `lang=en`, is a setting that the page needs, unless its name or HttpOnly says otherwise. */
-const SHORTEST_PRIVATE_COOKIE = 8;
+const MIN_PRIVATE_COOKIE_CHARS = 8;
 const AUTHORIZATION = /^(?:proxy-)?authorization$/;
 /** They name credentials and hold none. */
 const PROTOCOL_HEADER = /^(?:access-control-|sec-|www-authenticate$|proxy-authenticate$|vary$)/;
@@ -40,7 +40,7 @@ class Redactor {
   readonly #replace = (text: string) => this.standIns.replaceIn(text);
 
   #learnCookie({ name, value }: Header, isHttpOnly: boolean): void {
-    const isLong = value.length >= SHORTEST_PRIVATE_COOKIE;
+    const isLong = value.length >= MIN_PRIVATE_COOKIE_CHARS;
     const isCredential = isHttpOnly || isCredentialName(name);
     if (isLong || isCredential) this.#privateCookies.add(name);
     // A value as short as "1" is masked in its cookie alone.

@@ -3,9 +3,9 @@ import { patternOf } from '../../privacy/masker.ts';
 import type { About, MaskKind } from '../format.ts';
 
 const WHOLE_JWT = new RegExp(`^${JWT.source}$`);
-const SHORTEST_IN_PROSE = 4;
-const LONGEST_WORD = 12;
-const LONGEST_ANCHOR = 200;
+const MIN_CHARS_IN_PROSE = 4;
+const MAX_WORD_CHARS = 12;
+const MAX_ANCHOR_CHARS = 200;
 /** The year 2100, so that a page which reads its token's expiry finds it good on any later day. */
 const FAR_EXPIRY = 4_102_444_800;
 
@@ -23,10 +23,10 @@ function entityOf(character: string): string {
 
 /** A value that could be part of something else is replaced only where it stands alone. */
 function patternFor(value: string): string {
-  if (value.length < SHORTEST_IN_PROSE) {
+  if (value.length < MIN_CHARS_IN_PROSE) {
     return `(?<=(?:^|[?&])[\\w%.-]{1,100}=)${spelled(value)}(?![^&#\\s"])|(?<=":\\s?")${spelled(value)}(?=")`;
   }
-  if (value.length > LONGEST_WORD || !/^(?:[a-z]+|\d+)$/i.test(value)) return spelled(value);
+  if (value.length > MAX_WORD_CHARS || !/^(?:[a-z]+|\d+)$/i.test(value)) return spelled(value);
   // With the password "password", the field for it must stay a password field.
   return `(?<![A-Za-z\\d](?<!%[\\dA-F]{2}|\\\\[nrt])|type=\\\\?["']?)${value}(?![A-Za-z\\d])`;
 }
@@ -34,7 +34,7 @@ function patternFor(value: string): string {
 /** A part that every spelling of the value has: a quick way to rule it out of a text. */
 function anchorOf(value: string): string {
   const runs = value.match(/[A-Za-z\d]+/g) ?? [];
-  return (runs.sort((a, b) => b.length - a.length)[0] ?? '').slice(0, LONGEST_ANCHOR);
+  return (runs.sort((a, b) => b.length - a.length)[0] ?? '').slice(0, MAX_ANCHOR_CHARS);
 }
 
 /** A PIN must still pass for a number, and an e-mail address for one, or the page would refuse it. */
@@ -74,7 +74,7 @@ export class StandIns {
     this.add(value, kind, name);
     const standIn = this.#byValue.get(value)?.standIn;
     const base64 = (text: string) => Buffer.from(text).toString('base64');
-    if (standIn && value.length >= SHORTEST_IN_PROSE) {
+    if (standIn && value.length >= MIN_CHARS_IN_PROSE) {
       this.add(base64(value), kind, `${name} in base64`, base64(standIn));
     }
   }

@@ -8,7 +8,7 @@ import type { Bridge } from './bridge.ts';
 import { outcomeUnknown } from './errors.ts';
 
 const FILE_VERSION = 1;
-const LEAST_LOCK_WAIT_MS = 3_000;
+const MIN_LOCK_WAIT_MS = 3_000;
 const NEW_WINDOW_MS = 4_000;
 
 /** What the agents on one machine share: the lock on Arc's selection, and the dedicated window. */
@@ -57,7 +57,7 @@ export class AgentWindow {
 
   /** Runs `work` while no other agent makes or selects a tab. */
   async exclusively<T>(deadline: Deadline, work: () => Promise<T>): Promise<T> {
-    const waitMs = Math.max(deadline.remainingMs, LEAST_LOCK_WAIT_MS);
+    const waitMs = Math.max(deadline.remainingMs, MIN_LOCK_WAIT_MS);
     let isWanted = true;
     const turn = this.#takeTurn(() => isWanted);
     try {

@@ -16,7 +16,7 @@ const READ_PATIENCE_MS = 8_000;
 const CHANGE_PATIENCE_MS = 5_000;
 /** A person needs time to read macOS's prompt. */
 const PROMPT_PATIENCE_MS = 25_000;
-const LEAST_PATIENCE_MS = 2_000;
+const MIN_PATIENCE_MS = 2_000;
 /** Between a request's expiry and giving up on it, so that the answer to a last-moment start still arrives. */
 const EXPIRY_MARGIN_MS = 300;
 
@@ -30,7 +30,7 @@ export interface Exchange<N extends Name> {
 
 /** Even a wait that has run out looks once, and one that has not must leave time to name the cause. */
 function patience(longestMs: number, deadline: Deadline): number {
-  return Math.max(LEAST_PATIENCE_MS, Math.min(longestMs, deadline.remainingMs - EXPIRY_MARGIN_MS));
+  return Math.max(MIN_PATIENCE_MS, Math.min(longestMs, deadline.remainingMs - EXPIRY_MARGIN_MS));
 }
 
 /** Carries requests to Arc, each change at most once. */

@@ -12,7 +12,7 @@ const SECOND_OPINION_MS = 1_800;
 const PHOTO_FINISH_MS = 100;
 /** After this long a tab may have gone to sleep, or to another window. */
 const ANSWER_HOLDS_MS = 30_000;
-const MOST_WINDOWS_PROBED = 3;
+const MAX_WINDOWS_PROBED = 3;
 
 const PROBE: Script = { source: () => '""', changesPage: false };
 
@@ -102,7 +102,7 @@ export class Scripts {
     const { arc, tabId, selectsFirst } = this.#courier;
     const windows = await arc.directory.windowsOf(tabId, deadline);
     const showing = windows.filter((window) => window.activeTabId === tabId);
-    const candidates = (showing.length > 0 ? showing : windows).slice(0, selectsFirst ? 1 : MOST_WINDOWS_PROBED);
+    const candidates = (showing.length > 0 ? showing : windows).slice(0, selectsFirst ? 1 : MAX_WINDOWS_PROBED);
     const probes = candidates.map(({ id }) =>
       this.#courier.deliver({ script: PROBE, patienceMs: SECOND_OPINION_MS, windowId: id }, deadline),
     );

@@ -14,7 +14,7 @@ const CONNECT_MS = 3_000;
 /** The browser's own process runs no page, so only one that is frozen takes this long. */
 const ANSWER_MS = 10_000;
 const PEEK_MS = 700;
-const MOST_REMEMBERED = 20;
+const MAX_REMEMBERED = 20;
 
 export interface DevToolsOptions {
   downloadsDir: string;
@@ -51,7 +51,7 @@ export class DevToolsBrowser {
       this.#isConnected = false;
     });
     this.connection.on('Target.targetCreated', ({ targetInfo }) => {
-      if (this.newTargets.push({ ...targetInfo, seenAt: Date.now() }) > MOST_REMEMBERED) this.newTargets.shift();
+      if (this.newTargets.push({ ...targetInfo, seenAt: Date.now() }) > MAX_REMEMBERED) this.newTargets.shift();
     });
     this.#company = isHeadless ? new Company(this.connection, () => this.#reviewFocus()) : undefined;
     this.connection.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] }).catch(ignore);

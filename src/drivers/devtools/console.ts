@@ -2,8 +2,8 @@ import { abbreviate } from '../../core/text.ts';
 import type { ConsoleEntry, Level, TabLog } from '../log.ts';
 import type { Protocol, Session } from './protocol.ts';
 
-const LONGEST_TEXT = 2_000;
-const MOST_STACK_LINES = 8;
+const MAX_TEXT_CHARS = 2_000;
+const MAX_STACK_LINES = 8;
 const LEVELS_BY_TYPE = new Map<string, Level>([
   ['error', 'error'],
   ['assert', 'error'],
@@ -42,7 +42,7 @@ function stackOf(error?: Protocol.Runtime.RemoteObject, trace?: Protocol.Runtime
   const traced = trace?.callFrames.map(
     (call) => `at ${call.functionName || '<anonymous>'} (${call.url}:${call.lineNumber + 1}:${call.columnNumber + 1})`,
   );
-  const lines = (own ?? traced ?? []).slice(0, MOST_STACK_LINES).map((line) => abbreviate(line, 300));
+  const lines = (own ?? traced ?? []).slice(0, MAX_STACK_LINES).map((line) => abbreviate(line, 300));
   return lines.join('\n') || undefined;
 }
 
@@ -53,7 +53,7 @@ export function recordConsole(session: Session, log: TabLog, documentOf: Documen
   const add = (entry: Omit<ConsoleEntry, 'count' | 'source'>, contextId?: number) => {
     const { key, origin } = documentOf(contextId);
     const url = entry.url ? abbreviate(entry.url, 300) : undefined;
-    log.addMessage({ ...entry, text: abbreviate(entry.text, LONGEST_TEXT), url, count: 1, source: origin }, key);
+    log.addMessage({ ...entry, text: abbreviate(entry.text, MAX_TEXT_CHARS), url, count: 1, source: origin }, key);
   };
 
   session.on('Runtime.consoleAPICalled', ({ type, args, stackTrace, timestamp, executionContextId }) => {

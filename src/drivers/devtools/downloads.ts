@@ -4,7 +4,7 @@ import type { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
 import { makePrivateFolder } from '../../core/files.ts';
 import { ignore } from './protocol.ts';
 
-const MOST_REMEMBERED = 50;
+const MAX_REMEMBERED = 50;
 
 export interface Download {
   guid: string;
@@ -28,7 +28,7 @@ export class Downloads {
     connection.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename }) => {
       const saved = new Promise<string | undefined>((resolve) => this.#finishers.set(guid, resolve));
       this.recent.push({ guid, frameId, name: basename(suggestedFilename), startedAt: Date.now(), saved });
-      if (this.recent.length > MOST_REMEMBERED) this.recent.shift();
+      if (this.recent.length > MAX_REMEMBERED) this.recent.shift();
     });
     connection.on('Browser.downloadProgress', ({ guid, state, filePath }) => {
       if (state === 'inProgress') return;

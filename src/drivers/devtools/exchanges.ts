@@ -1,8 +1,8 @@
 import { ignore, type Protocol, type Session } from './protocol.ts';
 
-export const LARGEST_BODY_BYTES = 8_000_000;
-const MOST_BODY_BYTES = 32_000_000;
-const MOST_EXCHANGES = 3_000;
+export const MAX_BODY_BYTES = 8_000_000;
+const MAX_TOTAL_BODY_BYTES = 32_000_000;
+const MAX_EXCHANGES = 3_000;
 
 export type Header = { name: string; value: string };
 
@@ -72,7 +72,7 @@ export class Exchanges {
 
   #chain(id: string): Chain | undefined {
     if (!this.#chains.has(id)) {
-      if (this.#chains.size < MOST_EXCHANGES) {
+      if (this.#chains.size < MAX_EXCHANGES) {
         this.#chains.set(id, { hops: [], rawRequests: [], rawResponses: [], startedAt: 0 });
       } else this.isFull = true;
     }
@@ -84,7 +84,7 @@ export class Exchanges {
   }
 
   #admit(body: Buffer): Buffer | undefined {
-    if (body.length > LARGEST_BODY_BYTES || this.bytes + body.length > MOST_BODY_BYTES) return undefined;
+    if (body.length > MAX_BODY_BYTES || this.bytes + body.length > MAX_TOTAL_BODY_BYTES) return undefined;
     this.bytes += body.length;
     return body;
   }

@@ -2,7 +2,7 @@ import { abbreviate } from '../../core/text.ts';
 import type { RequestEntry, TabLog } from '../log.ts';
 import type { Protocol, Pulse, Session } from './protocol.ts';
 
-const MOST_OPEN = 1_000;
+const MAX_OPEN = 1_000;
 /** The kinds of request whose answer may change what the page says. */
 const AWAITED_TYPES = new Set(['document', 'xhr', 'fetch', 'script', 'stylesheet']);
 /** A body that the page never reads never finishes, so a response that has gone quiet counts as ended. */
@@ -76,7 +76,7 @@ export class Network {
       };
       this.log.addRequest(entry);
       this.#open.set(requestId, { entry, number: ++this.count, startedAt: timestamp });
-      if (this.#open.size > MOST_OPEN) this.#open.delete(this.#open.keys().next().value ?? '');
+      if (this.#open.size > MAX_OPEN) this.#open.delete(this.#open.keys().next().value ?? '');
     });
     session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
       const open = this.#open.get(requestId);

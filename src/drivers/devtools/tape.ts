@@ -1,15 +1,15 @@
 import { source as storageBundle } from '../../generated/page-storage.ts';
 import type { OriginStorage } from '../../page/bundles/storage.ts';
 import type { TabLog } from '../log.ts';
-import { Exchanges, LARGEST_BODY_BYTES } from './exchanges.ts';
+import { Exchanges, MAX_BODY_BYTES } from './exchanges.ts';
 import { ignore, type Protocol, type Session } from './protocol.ts';
 import type { DevToolsTab } from './tab.ts';
 
 const WORLD_NAME = 'arc-control-tape';
 const BINDING = 'reportStorage';
-const BUFFERS = { maxTotalBufferSize: 4 * LARGEST_BODY_BYTES, maxResourceBufferSize: LARGEST_BODY_BYTES };
-const MOST_ORIGINS = 50;
-const MOST_STORAGE_CHARS = 10_000_000;
+const BUFFERS = { maxTotalBufferSize: 4 * MAX_BODY_BYTES, maxResourceBufferSize: MAX_BODY_BYTES };
+const MAX_ORIGINS = 50;
+const MAX_STORAGE_CHARS = 10_000_000;
 
 /**
  * All that it takes to play one tab again without its servers: the cookies and storage that it started with, and its
@@ -32,7 +32,7 @@ export class Tape {
 
   #noteStorage(json: string): void {
     const found: OriginStorage = JSON.parse(json);
-    const hasRoom = this.storage.size < MOST_ORIGINS && this.#storageChars + json.length <= MOST_STORAGE_CHARS;
+    const hasRoom = this.storage.size < MAX_ORIGINS && this.#storageChars + json.length <= MAX_STORAGE_CHARS;
     if (this.storage.has(found.origin) || !hasRoom) return;
     this.storage.set(found.origin, found);
     this.#storageChars += json.length;

@@ -19,10 +19,10 @@ const STATE_MATCHERS: Record<string, string> = {
 };
 
 /** To Playwright a timeout of 0 means for ever, and a very short one ends before it has looked once. */
-const SHORTEST_TIMEOUT_MS = 500;
+const MIN_TIMEOUT_MS = 500;
 
 export function timeoutOf({ timeout_ms }: { timeout_ms?: number }): number | undefined {
-  return timeout_ms === undefined ? undefined : Math.max(timeout_ms, SHORTEST_TIMEOUT_MS);
+  return timeout_ms === undefined ? undefined : Math.max(timeout_ms, MIN_TIMEOUT_MS);
 }
 
 /** One assertion for each thing that is expected. `urlPart` is code. */

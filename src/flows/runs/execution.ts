@@ -10,9 +10,9 @@ import type { Plan, Toolbox } from './plan.ts';
 import { type FlowResult, type KeptFailure, RUN_VERSION, type Run } from './record.ts';
 import { newRunId, RunStore } from './store.ts';
 
-const MOST_DEFAULT_WORKERS = 4;
+const MAX_DEFAULT_WORKERS = 4;
 const CHECK_IN_MS = 200;
-const MOST_IN_GIST = 3;
+const MAX_IN_GIST = 3;
 
 export interface RunOptions {
   retries?: number;
@@ -33,7 +33,7 @@ const arcTurn = new Mutex();
 
 function workersFor({ driver, settings }: Host, asked: number | undefined): number {
   if (driver.name === 'arc') return 1;
-  return asked ?? (settings.profile ? 1 : Math.min(availableParallelism(), MOST_DEFAULT_WORKERS));
+  return asked ?? (settings.profile ? 1 : Math.min(availableParallelism(), MAX_DEFAULT_WORKERS));
 }
 
 /** One run in progress. */
@@ -76,8 +76,8 @@ class Execution {
     return {
       ...failure,
       url: evidence.url,
-      consoleErrors: evidence.consoleErrors.slice(-MOST_IN_GIST).map(({ text }) => ({ text })),
-      failedRequests: evidence.failedRequests.slice(-MOST_IN_GIST),
+      consoleErrors: evidence.consoleErrors.slice(-MAX_IN_GIST).map(({ text }) => ({ text })),
+      failedRequests: evidence.failedRequests.slice(-MAX_IN_GIST),
       screenshotType: evidence.screenshot?.mimeType,
     };
   }

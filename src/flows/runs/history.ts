@@ -1,6 +1,6 @@
 import type { FlowResult, Run } from './record.ts';
 
-const MOST_RECENT = 20;
+const MAX_RECENT = 20;
 
 export interface Trend {
   name: string;
@@ -37,7 +37,7 @@ export function trendsOf(runs: Run[]): Trend[] {
       passRate: share(statuses.filter((status) => status !== 'failed').length),
       flakiness: share(statuses.filter((status) => status === 'flaky').length),
       medianMs: durations[Math.floor(durations.length / 2)] ?? 0,
-      recent: statuses.slice(0, MOST_RECENT).reverse(),
+      recent: statuses.slice(0, MAX_RECENT).reverse(),
     };
   });
   return trends.sort((a, b) => a.passRate - b.passRate || b.flakiness - a.flakiness || a.name.localeCompare(b.name));

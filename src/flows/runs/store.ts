@@ -11,7 +11,7 @@ import type { Evidence } from '../evidence.ts';
 import { entriesOf } from '../shelf.ts';
 import { RUN, RUN_VERSION, type Run } from './record.ts';
 
-const MOST_RUNS = 200;
+const MAX_RUNS = 200;
 const RUN_ID = /^\d{8}-\d{9}-[\da-f]{4}$/;
 
 /** Ids sort by time. */
@@ -81,7 +81,7 @@ export class RunStore {
       const earlier = await this.withKey(run.idempotencyKey);
       if (earlier) return earlier;
       await this.save(run);
-      for (const id of (await this.ids()).slice(MOST_RUNS)) {
+      for (const id of (await this.ids()).slice(MAX_RUNS)) {
         const old = await this.get(id).catch(tolerate('not_found', 'invalid_file'));
         if (old?.status !== 'running') await rm(this.pathOf(id), { recursive: true, force: true });
       }

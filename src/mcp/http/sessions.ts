@@ -7,7 +7,7 @@ import type { Registry } from '../../tools/registry.ts';
 import { createServer } from '../server.ts';
 import { Refusal } from './refusal.ts';
 
-const MOST_SESSIONS = 200;
+const MAX_SESSIONS = 200;
 
 interface Entry {
   principal: string;
@@ -47,8 +47,8 @@ export class Sessions {
 
   /** It becomes a session only if the request turns out to be `initialize`; the transport refuses any other. */
   async #prepare(principal: string): Promise<Entry> {
-    if (this.#byId.size >= MOST_SESSIONS && !this.#longestIdle()) {
-      throw new Refusal(503, `All ${MOST_SESSIONS} sessions are in use. End one first.`, { 'retry-after': '30' });
+    if (this.#byId.size >= MAX_SESSIONS && !this.#longestIdle()) {
+      throw new Refusal(503, `All ${MAX_SESSIONS} sessions are in use. End one first.`, { 'retry-after': '30' });
     }
     const session = new Session(this.host);
     const transport = new StreamableHTTPServerTransport({
@@ -70,7 +70,7 @@ export class Sessions {
 
   /** Many clients never end a session, so at the limit an idle one makes way. */
   async #admit(id: string, entry: Entry): Promise<void> {
-    if (this.#byId.size >= MOST_SESSIONS) await this.#longestIdle()?.transport.close();
+    if (this.#byId.size >= MAX_SESSIONS) await this.#longestIdle()?.transport.close();
     this.#byId.set(id, entry);
     this.#expireIfIdle(entry);
   }

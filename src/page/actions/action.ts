@@ -10,7 +10,7 @@ import { partialRowNote } from '../selectors/row-wording.ts';
 import { Activity } from './activity.ts';
 import { Baseline } from './changes.ts';
 
-const LONGEST_SETTLE_MS = 1_000;
+const MAX_SETTLE_MS = 1_000;
 
 /** An action is a generator, so that it reads from top to bottom although the host has a turn at each of these. */
 export type Step =
@@ -87,7 +87,7 @@ export class Action {
   /** Waits only while something that the action started is seen to go on. The host watches the network meanwhile. */
   *settle(): Steps<void> {
     const { settleMs = 0 } = this.options;
-    const endsAt = Date.now() + LONGEST_SETTLE_MS + settleMs;
+    const endsAt = Date.now() + MAX_SETTLE_MS + settleMs;
     this.activity?.noteInputEnded();
     do {
       yield { kind: 'settle', remainingMs: Math.max(0, endsAt - Date.now()) };

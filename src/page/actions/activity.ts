@@ -10,7 +10,7 @@ const FADE_START_MS = 300;
 /** Browsers slow a chain of timers down only from its fifth link on. */
 const TURNS_WATCHED = 3;
 const NOISE_MEMORY_MS = 1_500;
-const MOST_TRACKED = 200;
+const MAX_TRACKED = 200;
 const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
 
 function placeOf({ target }: MutationRecord): Element | undefined {
@@ -21,7 +21,7 @@ function placeOf({ target }: MutationRecord): Element | undefined {
 const restless = new WeakMap<Element, { count: number; at: number }>();
 const ambient = new MutationObserver((records) => {
   const at = Date.now();
-  for (const place of new Set(records.slice(0, MOST_TRACKED).map(placeOf))) {
+  for (const place of new Set(records.slice(0, MAX_TRACKED).map(placeOf))) {
     if (!place) continue;
     const known = restless.get(place);
     restless.set(place, { count: known && at - known.at < NOISE_MEMORY_MS ? known.count + 1 : 1, at });
@@ -71,10 +71,10 @@ export class Activity {
   }
 
   #take(records: MutationRecord[]): void {
-    for (const record of records.slice(0, MOST_TRACKED)) {
+    for (const record of records.slice(0, MAX_TRACKED)) {
       const place = placeOf(record);
       if (!place || isNoise(place, this.#startedAt)) continue;
-      if (this.places.size < MOST_TRACKED) this.places.add(place);
+      if (this.places.size < MAX_TRACKED) this.places.add(place);
       this.changeCount++;
       this.#lastChangeAt = Date.now();
       // Scripted animations rewrite styles for as long as they like.

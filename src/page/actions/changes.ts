@@ -5,13 +5,13 @@ import { type Line, render, wordingOf } from '../outline/lines.ts';
 import { topElementsOf, walk } from '../outline/walk.ts';
 
 const BUDGET_CHARS = 1_500;
-const LONGEST_LINE = 200;
+const MAX_LINE_CHARS = 200;
 /** Above this many elements, only what is near the viewport is compared line by line. */
 const LARGE_PAGE = 1_500;
-const MOST_LINES = 2_000;
+const MAX_LINES = 2_000;
 /** What has gone cannot be acted on, so a few lines are enough to tell what it was. */
-const MOST_REMOVED = 8;
-const MOST_FAR_PLACES = 5;
+const MAX_REMOVED = 8;
+const MAX_FAR_PLACES = 5;
 
 export interface Changes {
   added: string[];
@@ -33,12 +33,12 @@ function withinBudget(diff: LineDiff): Changes {
   const total = kinds.reduce((sum, kind) => sum + diff[kind].length, 0);
   let chars = 0;
   let written = 0;
-  const shown = { ...diff, removed: diff.removed.slice(0, MOST_REMOVED) };
+  const shown = { ...diff, removed: diff.removed.slice(0, MAX_REMOVED) };
   for (let index = 0; kinds.some((kind) => index < shown[kind].length); index++) {
     for (const kind of kinds) {
       const line = shown[kind][index];
       if (!line) continue;
-      const text = abbreviate(kind === 'removed' ? renderGone(line) : render(line), LONGEST_LINE);
+      const text = abbreviate(kind === 'removed' ? renderGone(line) : render(line), MAX_LINE_CHARS);
       chars += text.length + 3;
       if (chars > BUDGET_CHARS) return { ...changes, truncated: total - written };
       changes[kind].push(text);
@@ -66,14 +66,14 @@ export class Baseline {
   }
 
   #outline(skip: (element: Element) => boolean): Line[] {
-    return walk([document.body ?? document.documentElement], { skip, isEnough: (_, index) => index >= MOST_LINES });
+    return walk([document.body ?? document.documentElement], { skip, isEnough: (_, index) => index >= MAX_LINES });
   }
 
   /** Where the page changed far from the viewport there is nothing to compare with, so the place is shown as it is. */
   #farLines(places: Set<Element>): Line[] {
     if (this.#skipped.size === 0) return [];
     const far = [...places].filter((place) => isLive(place) && findUp(place, (above) => this.#skipped.has(above)));
-    const first = far.slice(0, MOST_FAR_PLACES);
+    const first = far.slice(0, MAX_FAR_PLACES);
     const outermost = first.filter((place) => !first.some((other) => other !== place && contains(other, place)));
     return walk(outermost, { isEnough: (_, index) => index >= 20 });
   }
@@ -90,7 +90,7 @@ export class Baseline {
   changesSince(places: Set<Element>): Changes | undefined {
     const now = this.#outline((element) => this.#skipped.has(element));
     const diff = diffLines(this.#lines, now);
-    if (now.length > MOST_LINES) diff.removed = diff.removed.filter((line) => !isLive(line.element));
+    if (now.length > MAX_LINES) diff.removed = diff.removed.filter((line) => !isLive(line.element));
     if (topElementsOf(document)[0] !== this.#modal) {
       // All that a modal makes inert, or frees again, is no news.
       const plain = (line: Line) => wordingOf(line).replace(/ \(disabled\)|disabled, |, disabled/, '');

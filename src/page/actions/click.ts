@@ -9,7 +9,7 @@ import type { Activity } from './activity.ts';
 import { aimAt, notActionable, requireEnabled, requireShown, withMatch } from './aim.ts';
 import { guardPress, type Press } from './press-guard.ts';
 
-const MOST_TRIES = 4;
+const MAX_TRIES = 4;
 
 export function aimToClick(element: Element): { at: Point } {
   requireShown(element);
@@ -41,7 +41,7 @@ export function* clickElement(
 
     const { soFar } = action;
     action.soFar = undefined;
-    if (tries === MOST_TRIES) throw notActionable(element, `covered by ${mention(hit)} when the pointer arrives`);
+    if (tries === MAX_TRIES) throw notActionable(element, `covered by ${mention(hit)} when the pointer arrives`);
     spot = (yield* action.waitFor(() => aimToClick(element))).at;
     action.soFar = soFar;
   }

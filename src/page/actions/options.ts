@@ -4,7 +4,7 @@ import { disabledReasonOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { attribute, is, matches, renderedTextOf } from '../dom/nodes.ts';
 
-const MOST_LISTED = 25;
+const MAX_LISTED = 25;
 
 export interface OptionDescription {
   value: string;
@@ -28,7 +28,7 @@ export function pickOption<Option extends Element>(options: Option[], wanted: st
   )?.option;
   if (!found) {
     throw new ToolError('no_match', `No option has the value or label "${abbreviate(wanted, 80)}". See available.`, {
-      available: options.slice(0, MOST_LISTED).map(describeOption),
+      available: options.slice(0, MAX_LISTED).map(describeOption),
       total: options.length,
     });
   }

@@ -16,7 +16,7 @@ const MOUSE_EVENTS = [
   'contextmenu',
 ] as const;
 /** If the host is cancelled before it clicks, the next press is the person's own. */
-const LONGEST_GUARD_MS = 3_000;
+const MAX_GUARD_MS = 3_000;
 
 export interface Press {
   /** What the pointer first came down on. */
@@ -39,7 +39,7 @@ function boxAwayFrom(element: Element, { x, y }: Point): DOMRect | undefined {
 /** The page can move at any moment of a click. What would land elsewhere for that reason is kept from the page. */
 export function guardPress(activity: Activity, element: Element, at: Point): Press {
   const press: Press = { isAstray: false, isOver: false };
-  const endsAt = Date.now() + LONGEST_GUARD_MS;
+  const endsAt = Date.now() + MAX_GUARD_MS;
   let presses = 0;
   const judge = (type: string, hit: Element) => {
     if (!press.hit) {

@@ -6,7 +6,7 @@ import type { Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
 import { requireShown, scrollTo, withMatch } from './aim.ts';
 
-const LONGEST_FRAME_WAIT_MS = 150;
+const MAX_FRAME_WAIT_MS = 150;
 
 interface ScrollArgs extends Partial<Target> {
   direction: 'down' | 'up' | 'top' | 'bottom';
@@ -25,7 +25,7 @@ function* afterNextFrame(action: Action): Steps<void> {
       isDrawn = true;
     }),
   );
-  const endsAt = Date.now() + LONGEST_FRAME_WAIT_MS;
+  const endsAt = Date.now() + MAX_FRAME_WAIT_MS;
   while (!isDrawn && Date.now() < endsAt) yield { kind: 'pause', ms: 5 };
   yield* action.settle();
 }

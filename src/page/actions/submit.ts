@@ -9,10 +9,10 @@ import { notActionable } from './aim.ts';
 import { takeFocus } from './entry.ts';
 
 const ENTER: Key = { key: 'Enter', code: 'Enter', keyCode: 13, text: '\r', modifiers: [] };
-const MOST_INVALID = 10;
+const MAX_INVALID = 10;
 
 function requireValid(form: HTMLFormElement): void {
-  const invalid = invalidControlsOf(form).slice(0, MOST_INVALID);
+  const invalid = invalidControlsOf(form).slice(0, MAX_INVALID);
   if (invalid.length === 0) return;
   const described = invalid.map((control) => ({
     field: renderControl(control),

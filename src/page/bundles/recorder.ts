@@ -1,7 +1,7 @@
 import { cut } from '../../core/text.ts';
 
 const LEVELS = { error: 'error', warn: 'warning', info: 'info', log: 'log', debug: 'debug' } as const;
-const LONGEST_TEXT = 2_000;
+const MAX_TEXT_CHARS = 2_000;
 
 type Send = (entry: Record<string, unknown>) => void;
 
@@ -14,11 +14,11 @@ function textOf(value: unknown): string {
 }
 
 function stackOf(value: unknown): string | undefined {
-  return value instanceof Error && value.stack ? cut(value.stack, LONGEST_TEXT) : undefined;
+  return value instanceof Error && value.stack ? cut(value.stack, MAX_TEXT_CHARS) : undefined;
 }
 
 function recordConsole(send: Send): void {
-  const log = (level: string, text: string, stack?: string) => send({ level, text: cut(text, LONGEST_TEXT), stack });
+  const log = (level: string, text: string, stack?: string) => send({ level, text: cut(text, MAX_TEXT_CHARS), stack });
   for (const [method, level] of Object.entries(LEVELS) as [keyof typeof LEVELS, string][]) {
     const original = console[method];
     console[method] = (...values: unknown[]) => {
@@ -40,7 +40,7 @@ function startRequest(send: Send, type: string, method: string, address: string,
     const requestHeaders = Object.fromEntries(
       [...headers].slice(0, 20).map(([name, value]) => [name, cut(value, 300)]),
     );
-    send({ type, method: method.toUpperCase(), url: cut(url, LONGEST_TEXT), durationMs, requestHeaders, ...outcome });
+    send({ type, method: method.toUpperCase(), url: cut(url, MAX_TEXT_CHARS), durationMs, requestHeaders, ...outcome });
   };
 }
 

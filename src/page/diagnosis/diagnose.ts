@@ -4,7 +4,7 @@ import { selectEverywhere } from '../dom/roots.ts';
 import { navigationTiming } from '../reading/identity.ts';
 import { violations } from './violations.ts';
 
-const MOST_BROKEN_IMAGES = 20;
+const MAX_BROKEN_IMAGES = 20;
 
 interface LayoutShift extends PerformanceEntry {
   value: number;
@@ -53,7 +53,7 @@ function brokenImages(): string[] {
   const urls = selectEverywhere<HTMLImageElement>('img')
     .filter(isBroken)
     .map((image) => cut((image.currentSrc || image.src).split('?')[0] ?? '', 200));
-  return [...new Set(urls)].slice(0, MOST_BROKEN_IMAGES);
+  return [...new Set(urls)].slice(0, MAX_BROKEN_IMAGES);
 }
 
 export function diagnose() {

@@ -1,8 +1,8 @@
 import { navigationTiming } from '../reading/identity.ts';
 import { injectScript, onMessage } from '../scripts/main-world.ts';
 
-const MOST_MESSAGES = 1_000;
-const LONGEST_MESSAGE = 12_000;
+const MAX_MESSAGES = 1_000;
+const MAX_MESSAGE_CHARS = 12_000;
 /** Unless the page raised it, the browser keeps this many resource timings. */
 const TIMING_BUFFER_SIZE = 250;
 
@@ -43,10 +43,10 @@ let seenSince = Number.POSITIVE_INFINITY;
 function keepMessage(json: string): void {
   if (!report) return;
   const last = report.messages.at(-1);
-  if (json.length > LONGEST_MESSAGE) report.dropped++;
+  if (json.length > MAX_MESSAGE_CHARS) report.dropped++;
   else if (last?.json === json) last.count++;
   else report.messages.push({ json, count: 1, time: Date.now() });
-  if (report.messages.length > MOST_MESSAGES) report.dropped += report.messages.shift()?.count ?? 0;
+  if (report.messages.length > MAX_MESSAGES) report.dropped += report.messages.shift()?.count ?? 0;
 }
 
 function keepTimings(entries: PerformanceEntry[]): void {
@@ -57,7 +57,7 @@ function keepTimings(entries: PerformanceEntry[]): void {
     const isBrowsersOwn = initiator === 'other' && url.endsWith('/favicon.ico');
     if (!report || isRecorded || isBrowsersOwn || time >= seenSince) continue;
     report.timings.push({ url: url.slice(0, 2_000), initiator, status, durationMs: Math.round(duration), time });
-    if (report.timings.length > MOST_MESSAGES) report.timings.shift();
+    if (report.timings.length > MAX_MESSAGES) report.timings.shift();
   }
 }
 

@@ -5,7 +5,7 @@ export interface Violation {
   blocked: string;
 }
 
-const MOST_VIOLATIONS = 50;
+const MAX_VIOLATIONS = 50;
 const seen = new Map<string, Violation>();
 let observer: ReportingObserver | undefined;
 
@@ -13,7 +13,7 @@ function keep(reports: Report[]): void {
   for (const { body } of reports) {
     const { effectiveDirective, blockedURL } = body as unknown as Record<string, string | null>;
     const violation = { directive: effectiveDirective ?? '', blocked: cut(blockedURL?.split('?')[0] ?? '', 200) };
-    if (seen.size < MOST_VIOLATIONS) seen.set(JSON.stringify(violation), violation);
+    if (seen.size < MAX_VIOLATIONS) seen.set(JSON.stringify(violation), violation);
   }
 }
 

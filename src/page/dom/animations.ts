@@ -2,12 +2,12 @@ import { forgetPage } from './memo.ts';
 import { isLaidOut, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 
-const LONGEST_AWAITED_MS = 1_000;
+const MAX_AWAITED_MS = 1_000;
 const POPUPS = 'dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=alert], [role=status]';
 
 function reveals(animation: Animation): boolean {
   const effect = animation.effect as KeyframeEffect | null;
-  const endsSoon = Number(effect?.getComputedTiming().endTime) < LONGEST_AWAITED_MS;
+  const endsSoon = Number(effect?.getComputedTiming().endTime) < MAX_AWAITED_MS;
   if (!effect || animation.playState !== 'running' || !endsSoon) return false;
   const hasContent = !effect.pseudoElement && Boolean(effect.target?.textContent?.trim());
   const properties = effect.getKeyframes().flatMap(Object.keys).join();

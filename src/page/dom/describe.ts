@@ -4,7 +4,7 @@ import { inTopViewport } from './geometry.ts';
 import { attributesOf, is, rectOf, renderedTextOf, tagOf } from './nodes.ts';
 import { isVisible } from './visibility.ts';
 
-const LONGEST_VALUE = 2_000;
+const MAX_VALUE_CHARS = 2_000;
 
 export interface ElementDescription {
   tag: string;
@@ -42,13 +42,13 @@ export function describe(element: Element, verbose = false): ElementDescription 
   return {
     tag: tagOf(element),
     text: text ? cut(text, verbose ? 400 : 200) : null,
-    value: value === null ? null : cut(value, LONGEST_VALUE),
+    value: value === null ? null : cut(value, MAX_VALUE_CHARS),
     href: is(element, 'a') && typeof element.href === 'string' && element.href ? element.href : null,
     visible: isVisible(element),
     disabled: disabledReasonOf(element) !== undefined,
     checked: checkedStateOf(element),
     attrs: Object.fromEntries(attributes),
     rect: verbose ? roundedBoxOf(element) : undefined,
-    truncated: value !== null && value.length > LONGEST_VALUE ? true : undefined,
+    truncated: value !== null && value.length > MAX_VALUE_CHARS ? true : undefined,
   };
 }

@@ -47,13 +47,11 @@ export function selectEverywhere<Found extends Element = Element>(selector: stri
 }
 
 /** Smaller frames are trackers and helpers, with nothing in them to read or press. */
-const SMALLEST_USEFUL_FRAME_PX = 10;
+const MIN_USEFUL_FRAME_PX = 10;
 
 /** The visible frames that this document cannot look into. The host addresses them by their place in this list. */
 export function foreignFrames(): HTMLIFrameElement[] {
-  return survey(document).frames.filter(
-    (frame) => isVisible(frame) && rectOf(frame).height >= SMALLEST_USEFUL_FRAME_PX,
-  );
+  return survey(document).frames.filter((frame) => isVisible(frame) && rectOf(frame).height >= MIN_USEFUL_FRAME_PX);
 }
 
 /** The element that has the focus, through shadow roots and same-origin frames. */

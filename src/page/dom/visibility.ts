@@ -12,7 +12,7 @@ import {
   viewOf,
 } from './nodes.ts';
 
-const SMALLEST_VISIBLE_PX = 2;
+const MIN_VISIBLE_PX = 2;
 
 export const styleOf = memoized((element: Element) => getComputedStyle(element));
 
@@ -23,7 +23,7 @@ export function scrollsAlong(element: Element, axis: 'x' | 'y'): boolean {
 }
 
 function hasArea({ width, height }: DOMRect): boolean {
-  return width >= SMALLEST_VISIBLE_PX && height >= SMALLEST_VISIBLE_PX;
+  return width >= MIN_VISIBLE_PX && height >= MIN_VISIBLE_PX;
 }
 
 /** Moved to where no scrolling can reach, as a closed drawer is. */

@@ -6,8 +6,8 @@ import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
 import { undrawnRowsOf } from './grids.ts';
 import { refFor } from './refs.ts';
 
-const LONGEST_VALUE = 300;
-const MOST_OPTIONS = 12;
+const MAX_VALUE_CHARS = 300;
+const MAX_OPTIONS = 12;
 
 export interface Line {
   depth: number;
@@ -25,7 +25,7 @@ export interface Line {
 }
 
 function optionsOf(select: HTMLSelectElement): string {
-  const labels = [...select.options].slice(0, MOST_OPTIONS).map((option) => foldSpace(option.label));
+  const labels = [...select.options].slice(0, MAX_OPTIONS).map((option) => foldSpace(option.label));
   const rest = select.options.length - labels.length;
   return `options: ${labels.join(' | ')}${rest > 0 ? ` | +${rest} more` : ''}`;
 }
@@ -74,7 +74,7 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
 export function controlDetailOf(element: Element, role: string, mayBeDisabled = true): string {
   const value = displayedValueOf(element, role);
   const states = statesOf(element, role, mayBeDisabled);
-  const shownValue = value ? ` = ${abbreviate(value, LONGEST_VALUE).replace(/\r?\n|[\r\u2028\u2029]/g, '\\n')}` : '';
+  const shownValue = value ? ` = ${abbreviate(value, MAX_VALUE_CHARS).replace(/\r?\n|[\r\u2028\u2029]/g, '\\n')}` : '';
   return states.length > 0 ? `${shownValue} (${states.join(', ')})` : shownValue;
 }
 

@@ -17,8 +17,8 @@ import {
 
 const ROWS = 'tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]';
 const SPEAKS_FOR_ITSELF = 'button, select, textarea, script, style, [role=button], [role=switch], [contenteditable]';
-export const DEEPEST_ROW = 8;
-const MOST_WORDS = 12;
+export const MAX_ROW_DEPTH = 8;
+const MAX_WORDS = 12;
 
 export function isMarkedRow(element: Element): boolean {
   return matches(element, ROWS);
@@ -57,7 +57,7 @@ export const rowOf = memoized((element: Element): Element | undefined => {
   let look: string | undefined;
   for (const candidate of lineageOf(element)) {
     if (isMarkedRow(candidate)) return candidate;
-    if (++depth > DEEPEST_ROW) break;
+    if (++depth > MAX_ROW_DEPTH) break;
     if (candidate === element || matches(candidate, 'td, th, [role=cell], [role=gridcell]')) continue;
     for (const neighbour of neighboursOf(candidate)) {
       look ??= lookOf(element);
@@ -78,7 +78,7 @@ export interface RowWord {
 export const wordsOf = memoized((row: Element): RowWord[] => {
   const words: RowWord[] = [];
   const pending: [Node, Element][] = [[row, row]];
-  for (let next = pending.pop(); next && words.length < MOST_WORDS; next = pending.pop()) {
+  for (let next = pending.pop(); next && words.length < MAX_WORDS; next = pending.pop()) {
     const [node, parent] = next;
     if (isText(node)) {
       const text = foldSpace(node.data);

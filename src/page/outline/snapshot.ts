@@ -7,7 +7,7 @@ import { type Line, render, wordingOf } from './lines.ts';
 import { rowsWithout } from './query.ts';
 import { topElementsOf, walk } from './walk.ts';
 
-const DEEPEST_INDENT = 20;
+const MAX_INDENT_DEPTH = 20;
 
 export interface SnapshotRequest {
   scope?: string;
@@ -48,7 +48,7 @@ function withContext(lines: Line[], isMatch: (line: Line) => boolean): Line[] {
 }
 
 function renderLine(line: Line, { boxes, interactiveOnly }: SnapshotRequest): string {
-  const indent = interactiveOnly ? '' : '  '.repeat(Math.min(line.depth, DEEPEST_INDENT));
+  const indent = interactiveOnly ? '' : '  '.repeat(Math.min(line.depth, MAX_INDENT_DEPTH));
   if (!boxes || !line.role) return indent + render(line);
   const { x, y, w, h } = roundedBoxOf(line.element);
   return `${indent}${render(line)} @${x},${y} ${w}x${h}`;

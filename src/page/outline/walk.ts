@@ -31,8 +31,8 @@ const NAMED_CONTAINERS = /^(?:form|region|group|tabpanel|list|article)$/;
 const TEXT_HOLDERS = /^(?:heading|row|alert|status|tooltip)$/;
 const PICTURES = /^(?:img|image|progressbar|meter)$/;
 const CELLS = /^(?:cell|gridcell|columnheader|rowheader)$/;
-const LONGEST_LINE = 4_000;
-const LONGEST_ROW = 12;
+const MAX_LINE_CHARS = 4_000;
+const MAX_ROW_LINES = 12;
 
 /** What the nodes inside an element inherit from it. */
 interface Context {
@@ -135,7 +135,7 @@ class Walk {
     this.#text = '';
     this.#textContext = undefined;
     while (context && text) {
-      const name = cut(text, LONGEST_LINE);
+      const name = cut(text, MAX_LINE_CHARS);
       text = text.slice(name.length);
       const holder = context.parent;
       const takesText = holder && !holder.name && (holder.isActionable || TEXT_HOLDERS.test(holder.role ?? ''));
@@ -212,7 +212,7 @@ class Walk {
       this.#flush();
       if (line && this.#unwritten.delete(line) && line.isActionable) this.#write(line);
       const count = this.lines.length - firstIndex;
-      if (count > 1 && count <= LONGEST_ROW) groupAsRow(element, this.lines.slice(firstIndex));
+      if (count > 1 && count <= MAX_ROW_LINES) groupAsRow(element, this.lines.slice(firstIndex));
     });
   }
 

@@ -3,15 +3,15 @@ import { isFrame } from '../dom/roots.ts';
 import { styleOf } from '../dom/visibility.ts';
 import { childrenThroughFrames, type Selection, selected } from './content.ts';
 
-const DEEPEST_COPY = 100;
+const MAX_COPY_DEPTH = 100;
 /** Converting takes about a second for every 5,000. */
-const MOST_ELEMENTS = 15_000;
+const MAX_ELEMENTS = 15_000;
 const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'lang', 'href', 'src'];
 const LEFT_OUT = /^(?:input|script|style|svg|noscript|embed|object)$/;
 
 /** A copy of what is drawn, with shadow roots and frames written out and nothing that was typed. */
 function drawnCopyOf(element: Element, owner: Document, budget: { left: number }, depth = 0): Node {
-  if (depth > DEEPEST_COPY) return owner.createTextNode(renderedTextOf(element));
+  if (depth > MAX_COPY_DEPTH) return owner.createTextNode(renderedTextOf(element));
   const tag = tagOf(element);
   const copy = owner.createElement(/^(?:i?frame|body|form|slot)$|[^a-z\d]/.test(tag) ? 'div' : tag);
   for (const name of KEPT_ATTRIBUTES) {
@@ -32,7 +32,7 @@ function drawnCopyOf(element: Element, owner: Document, budget: { left: number }
 export function articleHtml(request: Selection) {
   const { elements, matched } = selected(request);
   const inert = document.implementation.createHTMLDocument(document.title);
-  const budget = { left: MOST_ELEMENTS };
+  const budget = { left: MAX_ELEMENTS };
   for (const element of elements) {
     if (--budget.left >= 0) inert.body.append(drawnCopyOf(element, inert, budget));
   }

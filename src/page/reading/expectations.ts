@@ -11,7 +11,7 @@ import { durableSelectorsOf } from '../selectors/durable.ts';
 import { findAll } from '../selectors/locate.ts';
 import { visibleTextOf } from './content.ts';
 
-const LONGEST_ACTUAL = 300;
+const MAX_ACTUAL_CHARS = 300;
 
 export type State = 'present' | 'visible' | 'hidden' | 'absent' | 'enabled' | 'disabled' | 'checked' | 'unchecked';
 
@@ -103,7 +103,7 @@ export function check(expectation: Expectation & { isLastTry: boolean }): Verdic
   const [first] = subjects;
   const verdict: Verdict = { isMet: true, actual: {}, matched: all.length, isSensitive: !!first && isSensitive(first) };
   const judge = (name: string, actual: unknown, holds: boolean) => {
-    verdict.actual[name] = typeof actual === 'string' ? abbreviate(actual, LONGEST_ACTUAL) : actual;
+    verdict.actual[name] = typeof actual === 'string' ? abbreviate(actual, MAX_ACTUAL_CHARS) : actual;
     verdict.isMet &&= holds;
   };
 

@@ -10,8 +10,8 @@ import { refFor } from '../outline/refs.ts';
 import { findAll } from '../selectors/locate.ts';
 import { visibleTextOf } from './content.ts';
 
-const MOST_HEADINGS = 30;
-const MOST_MAPPED_LINKS = 1_000;
+const MAX_HEADINGS = 30;
+const MAX_MAPPED_LINKS = 1_000;
 
 interface Paging {
   limit: number;
@@ -67,9 +67,9 @@ export function info() {
     ready: document.readyState,
     description: description ? cut(description.content, 1_000) : null,
     headings: headings
-      .slice(0, MOST_HEADINGS)
+      .slice(0, MAX_HEADINGS)
       .map((heading) => ({ level: tagOf(heading), text: cut(foldSpace(renderedTextOf(heading)), 150) })),
-    truncated: headings.length > MOST_HEADINGS || undefined,
+    truncated: headings.length > MAX_HEADINGS || undefined,
     counts: {
       links: count('a[href]'),
       forms: count('form'),
@@ -92,7 +92,7 @@ export function siteMap() {
       .map((field) => cut(attribute(field, 'name') || nameOf(field), 60)),
   }));
   const mapped = allLinks()
-    .slice(0, MOST_MAPPED_LINKS)
+    .slice(0, MAX_MAPPED_LINKS)
     .map(({ element, href, text }) => ({
       href,
       text: text(),

@@ -7,9 +7,9 @@ import { isControl, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { renderControl } from '../outline/lines.ts';
 
-const MOST_CANDIDATES = 5;
-const MOST_COMPARED = 1_500;
-const LEAST_LIKENESS = 0.3;
+const MAX_CANDIDATES = 5;
+const MAX_COMPARED = 1_500;
+const MIN_LIKENESS = 0.3;
 
 const lettersOf = (text: string) =>
   cut(text, 80)
@@ -28,7 +28,7 @@ export function nearestCandidates(selector: string): string[] {
   const part = parseSelector(selector).at(-1);
   const wanted = lettersOf((part?.engine === 'role' ? part.name : part?.value) ?? '');
   const controls = selectEverywhere('a[href], button, input, select, textarea, summary, [role], [contenteditable]')
-    .slice(0, MOST_COMPARED)
+    .slice(0, MAX_COMPARED)
     .filter((element) => isControl(element) && isShown(element));
 
   const scoreOf = (element: Element) => {
@@ -36,12 +36,12 @@ export function nearestCandidates(selector: string): string[] {
       (name) => attribute(element, name) ?? '',
     );
     const best = Math.max(...[nameOf(element), ...attributes].map((text) => likeness(wanted, lettersOf(text))));
-    return part?.engine === 'role' && roleOf(element) === part.value ? best + LEAST_LIKENESS : best;
+    return part?.engine === 'role' && roleOf(element) === part.value ? best + MIN_LIKENESS : best;
   };
   return controls
     .map((element) => ({ element, score: scoreOf(element) }))
-    .filter(({ score }) => score >= LEAST_LIKENESS || controls.length <= MOST_CANDIDATES)
+    .filter(({ score }) => score >= MIN_LIKENESS || controls.length <= MAX_CANDIDATES)
     .sort((a, b) => b.score - a.score)
-    .slice(0, MOST_CANDIDATES)
+    .slice(0, MAX_CANDIDATES)
     .map(({ element }) => renderControl(element));
 }

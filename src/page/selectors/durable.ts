@@ -8,12 +8,12 @@ import { distinguishingWord, rowOf, wordsOf } from '../outline/rows.ts';
 import { TEST_ID_ATTRIBUTES } from './engines.ts';
 import { matchesOf } from './locate.ts';
 
-const MOST_SELECTORS = 3;
-const LONGEST_WORDING = 80;
+const MAX_SELECTORS = 3;
+const MAX_WORDING_CHARS = 80;
 
 /** Ways to name an element, from those that survive a redesign to those that do not. */
 function descriptionsOf(element: Element): string[] {
-  const short = (text: string | null) => (text && text.length <= LONGEST_WORDING ? text : undefined);
+  const short = (text: string | null) => (text && text.length <= MAX_WORDING_CHARS ? text : undefined);
   const testId = TEST_ID_ATTRIBUTES.map((name) => attribute(element, name)).find(Boolean);
   const role = roleOf(element);
   const isField = fieldKindOf(element) !== undefined;
@@ -39,7 +39,7 @@ function rowSelectorOf(element: Element): string | undefined {
   const row = rowOf(element);
   const word = row && row !== element && distinguishingWord(row, wordsOf(row));
   if (!row || !word) return undefined;
-  const name = quote(cut(word, LONGEST_WORDING));
+  const name = quote(cut(word, MAX_WORDING_CHARS));
   const role = roleOf(row);
   return role ? `role=${role}[name~=${name}]` : `row=${name}`;
 }
@@ -71,7 +71,7 @@ export function durableSelectorsOf(element: Element): string[] {
   for (const description of descriptionsOf(element)) {
     const selector = [description, ...(row ? [`${row} >> ${description}`] : [])].find(matchesItAlone);
     if (selector) durable.push(selector);
-    if (durable.length === MOST_SELECTORS) break;
+    if (durable.length === MAX_SELECTORS) break;
   }
   return durable.length > 0 ? durable : [pathTo(element)].filter(matchesItAlone);
 }

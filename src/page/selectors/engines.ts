@@ -21,7 +21,7 @@ import {
 import { isControl, roleOf } from '../dom/roles.ts';
 import { scopesIn, selectEverywhere } from '../dom/roots.ts';
 import { elementOfRef } from '../outline/refs.ts';
-import { DEEPEST_ROW, isMarkedRow, rowOf } from '../outline/rows.ts';
+import { isMarkedRow, MAX_ROW_DEPTH, rowOf } from '../outline/rows.ts';
 import { RowWording } from './row-wording.ts';
 import { wordPatternOf } from './word-pattern.ts';
 
@@ -117,7 +117,7 @@ function byRow(wanted: string, top: Scope): Hit[] {
     wording.isWholeWordsIn(element) ? 'whole' : 'cut',
   );
   return [...whole, ...cut].flatMap(({ element, isExact }) => {
-    const row = [...lineageOf(element)].slice(0, DEEPEST_ROW).find(isRow);
+    const row = [...lineageOf(element)].slice(0, MAX_ROW_DEPTH).find(isRow);
     return row ? [{ element: row, isExact }] : [];
   });
 }

@@ -2,9 +2,9 @@ import { ToolError } from '../../core/errors.ts';
 import { abbreviate, cut } from '../../core/text.ts';
 import type { Result } from '../call.ts';
 
-export const MOST_BATCH_CHARS = 60_000;
+export const MAX_BATCH_CHARS = 60_000;
 /** Clients cut a long error in the middle. */
-const MOST_FAILED_CHARS = 10_000;
+const MAX_FAILED_CHARS = 10_000;
 const ROOM_FOR_SUMMARY = 300;
 
 interface TabKey {
@@ -74,7 +74,7 @@ export class BatchReport {
     const { tab, code, error, ...result } = outcome as Record<string, unknown> &
       Pick<StepReport, 'tab' | 'code' | 'error'>;
     const step = { index: this.ran, tool, ok: outcome.ok, code, error, result, tab: tab ?? undefined };
-    this.#steps.push(sizeOf(step) > MOST_BATCH_CHARS ? shrunk(step, MOST_BATCH_CHARS) : step);
+    this.#steps.push(sizeOf(step) > MAX_BATCH_CHARS ? shrunk(step, MAX_BATCH_CHARS) : step);
   }
 
   /** The tab that most steps were on; between equals, the later. */
@@ -95,7 +95,7 @@ export class BatchReport {
       ? `Step ${failed.index} (${failed.tool}) failed: ${abbreviate(failed.error ?? '', 1_000)}`
       : outOfTime;
 
-    const room = (error ? MOST_FAILED_CHARS : MOST_BATCH_CHARS) - sizeOf({ error, tab }) - ROOM_FOR_SUMMARY;
+    const room = (error ? MAX_FAILED_CHARS : MAX_BATCH_CHARS) - sizeOf({ error, tab }) - ROOM_FOR_SUMMARY;
     const results = fitted(steps, room, failed);
     const truncated = results !== steps || steps.some((step) => step.truncated) || undefined;
     const note = truncated && 'Results were cut to fit. Repeat a read on its own for the whole of it.';

@@ -4,9 +4,9 @@ import { invalidArguments, parseArguments } from '../arguments.ts';
 import type { Call } from '../call.ts';
 import { flag, name, tabId } from '../fields.ts';
 import { defineTool } from '../tool.ts';
-import { BatchReport, MOST_BATCH_CHARS } from './batch-report.ts';
+import { BatchReport, MAX_BATCH_CHARS } from './batch-report.ts';
 
-const MOST_STEPS = 200;
+const MAX_STEPS = 200;
 
 const STEP = z.object({ tool: name(), args: z.record(z.unknown()).optional() }).strict();
 type Step = z.output<typeof STEP>;
@@ -48,8 +48,8 @@ export const batch = defineTool({
   kind: 'script',
   runsSteps: true,
   reportsProgress: true,
-  meta: { 'anthropic/maxResultSizeChars': MOST_BATCH_CHARS },
-  shape: { steps: z.array(STEP).max(MOST_STEPS), continue_on_error: flag(), tab_id: tabId },
+  meta: { 'anthropic/maxResultSizeChars': MAX_BATCH_CHARS },
+  shape: { steps: z.array(STEP).max(MAX_STEPS), continue_on_error: flag(), tab_id: tabId },
   async handler({ steps, continue_on_error, tab_id }, call) {
     const { session, deadline, caller } = call;
     validate(steps, call);

@@ -5,8 +5,8 @@ import type { Call } from '../call.ts';
 import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
 
 const SLOW_REQUEST_MS = 1_000;
-const MOST_LISTED = 10;
-const MOST_STACK_LINES = 4;
+const MAX_LISTED = 10;
+const MAX_STACK_LINES = 4;
 /** The document's own request is sent just about when its clock starts. */
 const CLOCK_SLACK_MS = 5;
 
@@ -31,7 +31,7 @@ export async function diagnose(tab: Tab, call: Call) {
         return {
           text: abbreviate(text, 500),
           count: entry.count,
-          stack: stack?.split('\n').slice(0, MOST_STACK_LINES).join('\n'),
+          stack: stack?.split('\n').slice(0, MAX_STACK_LINES).join('\n'),
           url,
         };
       }),
@@ -40,9 +40,9 @@ export async function diagnose(tab: Tab, call: Call) {
     brokenImages,
     cspViolations,
   };
-  const overflowing = Object.entries(lists).filter(([, list]) => list.length > MOST_LISTED);
-  const omitted = Object.fromEntries(overflowing.map(([name, list]) => [name, list.length - MOST_LISTED]));
-  for (const [, list] of overflowing) list.length = MOST_LISTED;
+  const overflowing = Object.entries(lists).filter(([, list]) => list.length > MAX_LISTED);
+  const omitted = Object.fromEntries(overflowing.map(([name, list]) => [name, list.length - MAX_LISTED]));
+  for (const [, list] of overflowing) list.length = MAX_LISTED;
 
   if (page.wasHidden) {
     if (!isPainted) coverage.missing.push('LCP and CLS: a hidden tab is not drawn.');

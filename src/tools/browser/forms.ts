@@ -4,11 +4,11 @@ import { joinNotes } from '../../core/text.ts';
 import type { FilledField } from '../../page/actions/fill.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { actionTiming, atMost, describedSelector, flag, LONGEST_VALUE, target, verbose } from '../fields.ts';
+import { actionTiming, atMost, describedSelector, flag, MAX_VALUE_CHARS, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { act, withMatches } from './acting.ts';
 
-const value = atMost(LONGEST_VALUE);
+const value = atMost(MAX_VALUE_CHARS);
 
 /** Runs `work`, and remembers which of the values went into password fields, however it ends. */
 export async function entering<Value>(

@@ -5,7 +5,7 @@ import { defineTabTool } from '../targeting.ts';
 import { act } from './acting.ts';
 import { entering } from './forms.ts';
 
-const LONGEST_TYPING_MS = 40_000;
+const MAX_TYPING_MS = 40_000;
 
 const chordOf = ({ key }: { key: string }) => parseChord(key, process.platform === 'darwin');
 
@@ -31,10 +31,10 @@ const type = defineTabTool({
   kind: 'act',
   shape: { ...target, text: name().max(2_000), clear: flag(), delay_ms: count().max(250).default(0), ...actionTiming },
   check({ text, delay_ms }) {
-    if (text.length * delay_ms <= LONGEST_TYPING_MS) return;
+    if (text.length * delay_ms <= MAX_TYPING_MS) return;
     throw new ToolError(
       'invalid_arguments',
-      `That text at that delay_ms takes over ${LONGEST_TYPING_MS / 1_000} s. Type it in parts.`,
+      `That text at that delay_ms takes over ${MAX_TYPING_MS / 1_000} s. Type it in parts.`,
     );
   },
   async handler(args, tab, call) {

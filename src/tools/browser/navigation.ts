@@ -4,7 +4,7 @@ import { type Arrival, awaitArrival, traverse } from '../../tab/navigation.ts';
 import { takeSnapshot } from '../../tab/outline.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { atMost, flag, LONGEST_VALUE, loadWait, name, tabId } from '../fields.ts';
+import { atMost, flag, loadWait, MAX_VALUE_CHARS, name, tabId } from '../fields.ts';
 import { defineTabTool, withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 import { admitAddress, parseAddress } from './address.ts';
@@ -20,7 +20,7 @@ const openUrl = defineTool({
     "Open a URL in a background tab of this session's own, and wait for it to load. Pass snapshot: true to get the page's outline and refs in the same call. new_tab: false navigates an existing tab instead.",
   kind: 'act',
   shape: {
-    url: atMost(LONGEST_VALUE, name()),
+    url: atMost(MAX_VALUE_CHARS, name()),
     snapshot: flag(),
     new_tab: flag(true),
     tab_id: tabId,

@@ -8,7 +8,7 @@ import type { Recording } from '../../tab/recording.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 
-const LONGEST_URL = 300;
+const MAX_URL_CHARS = 300;
 
 export type Topic = 'console' | 'network';
 
@@ -117,7 +117,7 @@ export function presentRequests(session: Session, entries: RequestEntry[], shows
     method: entry.method,
     url: abbreviate(
       safeText(session, shows.query ? entry.url : entry.url.replace(/[?#].*/s, '')),
-      shows.query ? 2_000 : LONGEST_URL,
+      shows.query ? 2_000 : MAX_URL_CHARS,
     ),
     type: entry.type,
     status: entry.status,

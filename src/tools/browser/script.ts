@@ -2,7 +2,7 @@ import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import { runScript } from '../../tab/script.ts';
-import { atMost, count, LONGEST_VALUE, name, tabId, timeout } from '../fields.ts';
+import { atMost, count, MAX_VALUE_CHARS, name, tabId, timeout } from '../fields.ts';
 import { withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 
@@ -13,9 +13,9 @@ export const executeJavascript = defineTool({
     'Run an expression or statements in a tab and get the last value as JSON; await works. It shares the DOM but not the page\'s globals, which world: "main" reaches. Helpers (not in main): A.all(selector, root?), A.one(selector, nth?), A.visible(el), A.describe(el), A.click(el), A.setValue(el, value), A.key(el, key). They check nothing: prefer click and fill.',
   kind: 'script',
   shape: {
-    code: atMost(LONGEST_VALUE, name()),
+    code: atMost(MAX_VALUE_CHARS, name()),
     world: z.enum(['isolated', 'main']).default('isolated'),
-    max_chars: count(1).max(LONGEST_VALUE).default(20_000),
+    max_chars: count(1).max(MAX_VALUE_CHARS).default(20_000),
     timeout_ms: timeout(15_000),
     tab_id: tabId,
   },

@@ -4,9 +4,9 @@ import type { TabRow } from '../../drivers/driver.ts';
 import type { Call } from '../call.ts';
 import { NO_OWN_TAB } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
-import { LONGEST_LISTED_URL, listAll } from './tabs.ts';
+import { listAll, MAX_LISTED_URL_CHARS } from './tabs.ts';
 
-const MOST_OWN_TABS = 100;
+const MAX_OWN_TABS = 100;
 
 async function surveyTabs(call: Call) {
   const { session, deadline } = call;
@@ -32,7 +32,7 @@ export const arcStatus = defineTool({
 
     const rowOf = (tab: TabRow | undefined) => {
       if (!tab) return null;
-      const { mine, ...row } = session.present(tab, LONGEST_LISTED_URL);
+      const { mine, ...row } = session.present(tab, MAX_LISTED_URL_CHARS);
       return row;
     };
     const own = tabs.filter(({ id }) => session.tabs.has(id));
@@ -57,8 +57,8 @@ export const arcStatus = defineTool({
         readOnly: !current && active ? { reason: 'the tab that the person is looking at', tab: active } : mutating,
         mutating,
       },
-      ownTabs: own.slice(-MOST_OWN_TABS).map(rowOf),
-      truncated: own.length > MOST_OWN_TABS || undefined,
+      ownTabs: own.slice(-MAX_OWN_TABS).map(rowOf),
+      truncated: own.length > MAX_OWN_TABS || undefined,
       staleTabCount,
       otherTabCount: tabs.length - own.length - staleTabCount,
       cancelledBatch: session.cancelledBatch,

@@ -9,7 +9,7 @@ import { flag, name, paging, tabId } from '../fields.ts';
 import { withTabId } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 
-export const LONGEST_LISTED_URL = 200;
+export const MAX_LISTED_URL_CHARS = 200;
 
 export async function listAll({ session, deadline }: Call): Promise<TabRow[]> {
   return (await session.tabs.reconcile(() => session.host.driver.listTabs(deadline))).tabs;
@@ -52,7 +52,7 @@ const listTabs = defineTool({
     };
     const matching = (await listAll(call)).filter(isWanted).sort((a, b) => rankOf(a) - rankOf(b));
     const { items, total, nextOffset } = pageOf(matching, args);
-    const tabs = items.map((tab) => session.present(tab, LONGEST_LISTED_URL));
+    const tabs = items.map((tab) => session.present(tab, MAX_LISTED_URL_CHARS));
     return { scope, count: tabs.length, total, nextOffset, tabs };
   },
 });

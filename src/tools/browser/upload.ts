@@ -8,7 +8,7 @@ import { defineTabTool } from '../targeting.ts';
 import { act } from './acting.ts';
 
 /** Without DevTools the bytes travel inside a script. */
-const MOST_CARRIED_BYTES = 10_000_000;
+const MAX_CARRIED_BYTES = 10_000_000;
 
 async function sizeOf(path: string, given: string): Promise<number> {
   const found = await stat(path).catch(() => undefined);
@@ -34,10 +34,10 @@ export const uploadFile = defineTabTool({
     for (const given of args.paths) {
       const path = await call.session.host.fileRoots.admit(given);
       bytes += await sizeOf(path, given);
-      if (!tab.link.devtools && bytes > MOST_CARRIED_BYTES) {
+      if (!tab.link.devtools && bytes > MAX_CARRIED_BYTES) {
         throw new ToolError(
           'unsupported',
-          `Over ${MOST_CARRIED_BYTES / 1e6} MB cannot be sent through Apple Events. ${ADD_DEVTOOLS}`,
+          `Over ${MAX_CARRIED_BYTES / 1e6} MB cannot be sent through Apple Events. ${ADD_DEVTOOLS}`,
         );
       }
       const base64 = tab.link.devtools ? undefined : await readFile(path, 'base64');

@@ -12,7 +12,7 @@ import type { RunFlowsArgs, RunsArgs } from './definitions.ts';
 import { toolboxFor } from './toolbox.ts';
 
 const FIRST_PAGE = { limit: 50, offset: 0 };
-const MOST_LINKED_FAILURES = 5;
+const MAX_LINKED_FAILURES = 5;
 const CANCEL_MS = 10_000;
 
 const storeOf = ({ session }: Call) => new RunStore(session.host.settings.stateDir);
@@ -33,7 +33,7 @@ async function watch(runId: string, timeoutMs: number, call: Call, ended?: Promi
 
 function report(run: Run, call: Call, range = FIRST_PAGE, results = run.results) {
   const shown = presentRun(run, range, results);
-  for (const { name, failure } of shown.results.filter((result) => result.failure).slice(0, MOST_LINKED_FAILURES)) {
+  for (const { name, failure } of shown.results.filter((result) => result.failure).slice(0, MAX_LINKED_FAILURES)) {
     const link = (uri: string | undefined, what: string, mimeType?: string) =>
       uri && call.attachments.push({ type: 'resource_link', uri, name: `${name}: ${what}`, mimeType });
     link(failure?.evidence, 'outline, console errors and failed requests', 'application/json');

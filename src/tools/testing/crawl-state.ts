@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Session } from '../../session/session.ts';
 
-const MOST_PAUSED = 10;
+const MAX_PAUSED = 10;
 
 const SKIPS: [reason: string, pattern: RegExp][] = [
   ['sign-out', /\b(?:(?:log|sign)[\s_-]?(?:out|off)|abmelden|d[ée]connexion|cerrar sesi[oó]n)\b/i],
@@ -69,7 +69,7 @@ const paused = new WeakMap<Session, Map<string, Crawl>>();
 
 export function pause(session: Session, crawl: Crawl): string {
   const cursor = crypto.randomUUID().slice(0, 8);
-  paused.set(session, new Map([...(paused.get(session) ?? []), [cursor, crawl] as const].slice(-MOST_PAUSED)));
+  paused.set(session, new Map([...(paused.get(session) ?? []), [cursor, crawl] as const].slice(-MAX_PAUSED)));
   return cursor;
 }
 
