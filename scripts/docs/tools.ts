@@ -1,5 +1,5 @@
 import { ERROR_CODES } from '../../src/core/errors.ts';
-import { ALL_TOOLS } from '../../src/tools/all.ts';
+import { TOOLSETS } from '../../src/tools/registry.ts';
 import { type JsonSchema, jsonSchemaOf } from '../../src/tools/schema.ts';
 import { KINDS, type Tool } from '../../src/tools/tool.ts';
 import { code, page, plain, table } from './markdown.ts';
@@ -8,7 +8,7 @@ const INTRODUCTION = `Each tool is shown as \`tools/list\` advertises it. A resu
 follows as an image block. A failure is \`{ok: false, code, error}\`, with one of [these codes](#error-codes). An unknown
 argument is refused.`;
 
-const TOOLSETS = {
+const HEADINGS = {
   browser: ['Browser tools', 'Served by default.'],
   testing: ['Testing tools', 'Served with `ARC_MCP_TOOLSETS=browser,testing`.'],
 };
@@ -54,8 +54,8 @@ function describeTool(tool: Tool): string[] {
 }
 
 export function renderTools(): string {
-  const sections = Object.entries(TOOLSETS).flatMap(([toolset, [title, condition]]) => {
-    const tools = ALL_TOOLS.filter((tool) => (tool.toolset ?? 'browser') === toolset);
+  const sections = TOOLSETS.flatMap(({ name: toolset, tools }) => {
+    const [title, condition] = HEADINGS[toolset];
     const index = tools.map(({ name }) => `[${name}](#${name})`).join(', ');
     return [`## ${title}`, `${condition} ${index}.`, ...tools.flatMap(describeTool)];
   });

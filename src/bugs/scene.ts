@@ -1,11 +1,11 @@
 import { ADD_DEVTOOLS } from '../core/errors.ts';
+import type { Result } from '../core/result.ts';
 import { plural } from '../core/text.ts';
 import type { Exchange } from '../drivers/devtools/exchanges.ts';
-import type { Tape } from '../drivers/devtools/tape.ts';
+import type { TrafficRecorder } from '../drivers/devtools/traffic-recorder.ts';
 import type { Evidence } from '../flows/evidence.ts';
 import type { Flow } from '../flows/format.ts';
 import type { Session } from '../session/session.ts';
-import type { Result } from '../tools/call.ts';
 import type { About, Incident, State } from './format.ts';
 import { exchangeOfLogged } from './har.ts';
 import type { Known } from './redaction/redact.ts';
@@ -31,7 +31,7 @@ export interface Account {
 type Observed = Pick<Incident, 'console' | 'exchanges' | 'state'> & Scene['about'];
 
 /** The browser's jar may hold all the person's sites, of which only those that the tabs talked to belong here. */
-function cookiesFor(exchanges: Exchange[], { cookies }: Tape): State['cookies'] {
+function cookiesFor(exchanges: Exchange[], { cookies }: TrafficRecorder): State['cookies'] {
   const hosts = [...new Set(exchanges.map(({ url }) => new URL(url).hostname))];
   const isForAHost = (domain: string) =>
     hosts.some((host) => (domain.startsWith('.') ? `.${host}`.endsWith(domain) : host === domain));
@@ -48,7 +48,7 @@ function cookiesFor(exchanges: Exchange[], { cookies }: Tape): State['cookies'] 
     }));
 }
 
-function storageOf(tapes: Tape[]): State['storage'] {
+function storageOf(tapes: TrafficRecorder[]): State['storage'] {
   // An earlier tab's view of an origin is the starting one, so it is written last.
   const byOrigin = new Map(tapes.toReversed().flatMap((tape) => [...tape.storage]));
   return [...byOrigin.values()].filter(
@@ -57,7 +57,12 @@ function storageOf(tapes: Tape[]): State['storage'] {
   );
 }
 
-async function fromTapes(session: Session, first: Tape, tapes: Tape[], until: number): Promise<Observed> {
+async function fromTapes(
+  session: Session,
+  first: TrafficRecorder,
+  tapes: TrafficRecorder[],
+  until: number,
+): Promise<Observed> {
   const taped = (await Promise.all(tapes.map((tape) => tape.exchanges.all())))
     .flat()
     .filter(({ time }) => time < until);
@@ -102,7 +107,7 @@ async function fromLogs(session: Session, ask: Whereabouts['ask']): Promise<Obse
   const { messages = [] } = await ask('console_messages', { limit: MAX_LOGGED });
   const { requests = [], coverage } = await ask('network_requests', { limit: MAX_LOGGED, include_query: true });
   const hasDevTools = (coverage as { source?: string } | undefined)?.source === 'devtools';
-  const remedy = session.tapes
+  const remedy = session.trafficRecorders
     ? "They are kept only for the newest of a session's own tabs."
     : 'Run the flow with --bugs, or through run_flows.';
   const logged = (requests as Evidence['failedRequests']).filter(({ url }) => URL.canParse(url));
@@ -117,8 +122,8 @@ async function fromLogs(session: Session, ask: Whereabouts['ask']): Promise<Obse
 }
 
 export function observe(session: Session, { tabIds, until = Infinity, ask }: Whereabouts): Promise<Observed> {
-  const first = session.tapes?.of(tabIds[0] ?? '');
-  const tapes = tabIds.flatMap((id) => session.tapes?.of(id) ?? []);
+  const first = session.trafficRecorders?.of(tabIds[0] ?? '');
+  const tapes = tabIds.flatMap((id) => session.trafficRecorders?.of(id) ?? []);
   return first ? fromTapes(session, first, tapes, until) : fromLogs(session, ask);
 }
 

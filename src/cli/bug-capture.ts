@@ -8,7 +8,6 @@ import type { Flow } from '../flows/format.ts';
 import { runFlow } from '../flows/runner.ts';
 import { planRun } from '../flows/runs/plan.ts';
 import { Session } from '../session/session.ts';
-import { Tapes } from '../session/tapes.ts';
 import { toolboxFor } from '../tools/flows/toolbox.ts';
 import { selectionOf } from './run.ts';
 import { withRuntime } from './runtime.ts';
@@ -27,13 +26,13 @@ export async function captureFlow(target: string, flags: CaptureFlags) {
   const scene = await withRuntime(async ({ host, registry }) => {
     const toolbox = toolboxFor(host, registry);
     const flow = (await planRun(toolbox, selectionOf([target], flags))).flows[0]?.flow as Flow;
+    host.recordsTraffic = true;
     const session = new Session(host, true);
-    session.tapes = new Tapes();
     const callTool = toolbox.callToolIn(session);
     let found: Scene | undefined;
     await runFlow(flow, {
       callTool,
-      needsRecorder: host.driver.name === 'arc',
+      needsRecorder: !host.driver.logsFromStart,
       async onFailure(outcome, tabId) {
         found = await sceneOfFlow(session, callTool, flow, outcome, tabId);
       },

@@ -1,18 +1,18 @@
 import { Command, CommanderError } from 'commander';
 import { PACKAGE } from '../core/package.ts';
 import { SETTINGS } from '../core/settings.ts';
-import { ALL_TOOLS } from '../tools/all.ts';
+import { BROWSER_TOOLSET } from '../tools/browser/toolset.ts';
+import { TESTING_TOOLSET } from '../tools/testing/toolset.ts';
 import { addBugCommands } from './bug-commands.ts';
 import { addServeCommands } from './serve-commands.ts';
 
 function overview(): string {
-  const testing = ALL_TOOLS.filter((tool) => tool.toolset === 'testing').length;
   const settings = Object.values(SETTINGS).map(
     ({ variable, meaning, fallback }) => `  ${variable.padEnd(25)}${meaning} (default: ${fallback})`,
   );
   return [
     '',
-    `It serves ${ALL_TOOLS.length - testing} tools, and ${testing} more with ARC_MCP_TOOLSETS=browser,testing.`,
+    `It serves ${BROWSER_TOOLSET.tools.length} tools, and ${TESTING_TOOLSET.tools.length} more with ARC_MCP_TOOLSETS=browser,testing.`,
     '',
     'Settings (environment variables):',
     ...settings,

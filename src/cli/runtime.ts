@@ -2,7 +2,6 @@ import { constants } from 'node:os';
 import { Deadline } from '../core/deadline.ts';
 import { readSettings, type Settings } from '../core/settings.ts';
 import { Host } from '../session/host.ts';
-import { ALL_TOOLS } from '../tools/all.ts';
 import { Registry } from '../tools/registry.ts';
 
 const MAX_EXIT_MS = 1_700;
@@ -18,14 +17,16 @@ export async function withRuntime<Value>(
   work: (runtime: Runtime) => Promise<Value>,
   settings: Settings = readSettings(),
 ) {
+  const registry = new Registry(settings);
   const host = await Host.start(settings);
+  host.recordsTraffic = registry.recordsTraffic;
   const close = () => new Deadline(MAX_EXIT_MS).race(host.close());
   for (const signal of SIGNALS) {
     // Not `once`: execa ends the process on the spot if it finds no other listener left.
     process.on(signal, () => close().finally(() => process.exit(128 + constants.signals[signal])));
   }
   try {
-    return await work({ host, registry: new Registry(ALL_TOOLS, settings) });
+    return await work({ host, registry });
   } finally {
     await close();
   }

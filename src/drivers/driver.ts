@@ -107,6 +107,10 @@ export interface TabLink {
  */
 export interface Driver {
   readonly name: 'arc' | 'chromium';
+  /** It can give a session cookies and storage of its own, unless a kept profile is in use. */
+  readonly isolatesSessions: boolean;
+  /** Each tab that it opens has its console and requests logged from the first byte, with no recorder in the page. */
+  readonly logsFromStart: boolean;
   /** Never throws for the browser's sake. */
   status(deadline: Deadline): Promise<DriverStatus>;
   listTabs(deadline: Deadline): Promise<Listing>;

@@ -1,5 +1,5 @@
+import type { Attachment, Result } from '../core/result.ts';
 import { quote } from '../core/selectors.ts';
-import type { Attachment, Result } from '../tools/call.ts';
 
 const MAX_OUTLINE_CHARS = 20_000;
 const MAX_LISTED = 20;

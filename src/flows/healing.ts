@@ -1,4 +1,4 @@
-import type { Result } from '../tools/call.ts';
+import type { Result } from '../core/result.ts';
 import type { Step } from './format.ts';
 import { ACTIONS, fallbacksOf, type Target, targetsOf } from './steps.ts';
 

@@ -1,6 +1,6 @@
 import { type ErrorCode, type Failure, ToolError } from '../core/errors.ts';
+import type { Attachment, Result } from '../core/result.ts';
 import { MASK } from '../core/text.ts';
-import type { Attachment, Result } from '../tools/call.ts';
 import { type Evidence, gatherEvidence, suggestSelector } from './evidence.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Flow, Step } from './format.ts';

@@ -1,4 +1,4 @@
-import type { Result } from '../tools/call.ts';
+import type { Result } from '../core/result.ts';
 import type { Step } from './format.ts';
 
 const idOf = (tab: unknown) => (tab as { id?: string } | null | undefined)?.id;

@@ -19,6 +19,8 @@ export class Host {
   readonly rules: Rules;
   readonly queue = new TabQueue();
   readonly health = new Health();
+  /** Whether new sessions keep their tabs' traffic for a bug file. */
+  recordsTraffic = false;
   /** How to stop each piece of work that outlives its call. They get a moment before the browser is closed. */
   readonly stoppers = new Set<() => Promise<unknown>>();
 

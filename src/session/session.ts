@@ -6,7 +6,7 @@ import { TypedPasswords } from '../privacy/passwords.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
 import { OwnTabs } from './own-tabs.ts';
-import { Tapes } from './tapes.ts';
+import { TrafficRecorders } from './traffic-recorders.ts';
 
 const MAX_URL_CHARS = 2_000;
 const MAX_TITLE_CHARS = 200;
@@ -20,7 +20,7 @@ export class Session {
   readonly journal = new Journal();
   readonly passwords = new TypedPasswords();
   /** Only where a bug file may be asked for. */
-  tapes: Tapes | undefined;
+  readonly trafficRecorders: TrafficRecorders | undefined;
   /** The reply to a cancelled call is never delivered, so `arc_status` tells this instead. */
   cancelledBatch: { ran: number; total: number; interruptedIndex?: number } | undefined;
 
@@ -30,7 +30,7 @@ export class Session {
     readonly isIsolated = false,
   ) {
     this.tabs = new OwnTabs(this.id, host.ownership);
-    if (host.settings.toolsets.includes('testing')) this.tapes = new Tapes();
+    if (host.recordsTraffic) this.trafficRecorders = new TrafficRecorders();
   }
 
   isRefused(url: string): boolean {

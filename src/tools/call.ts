@@ -1,16 +1,9 @@
 import type { Deadline } from '../core/deadline.ts';
-import type { Failure } from '../core/errors.ts';
+import type { Attachment, Result } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { Registry } from './registry.ts';
 import type { Tool } from './tool.ts';
-
-export type Result = ({ ok: true } & Record<string, unknown>) | ({ ok: false } & Failure);
-
-/** What follows a result's text. */
-export type Attachment =
-  | { type: 'image'; data: string; mimeType: string }
-  | { type: 'resource_link'; uri: string; name: string; mimeType?: string };
 
 /** What the client behind a call can do. */
 export interface Caller {

@@ -1,9 +1,10 @@
 import { Deadline, TIMED_OUT } from '../core/deadline.ts';
 import { ToolError, toFailure } from '../core/errors.ts';
 import { originOf } from '../core/origins.ts';
+import type { Attachment, Result } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
 import { invalidArguments, parseArguments } from './arguments.ts';
-import type { Attachment, Call, Caller, Result } from './call.ts';
+import type { Call, Caller } from './call.ts';
 import type { Registry } from './registry.ts';
 import { isReadOnly, type Tool } from './tool.ts';
 

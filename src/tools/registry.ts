@@ -1,18 +1,21 @@
 import { ToolError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import { abbreviate } from '../core/text.ts';
+import { BROWSER_TOOLSET } from './browser/toolset.ts';
+import { TESTING_TOOLSET } from './testing/toolset.ts';
 import { isReadOnly, type Tool } from './tool.ts';
+
+export const TOOLSETS = [BROWSER_TOOLSET, TESTING_TOOLSET];
 
 /** The tools that a server has, given its settings. */
 export class Registry {
+  readonly recordsTraffic: boolean;
   readonly #byName: Map<string, Tool>;
 
-  constructor(
-    all: Tool[],
-    private readonly settings: Pick<Settings, 'toolsets' | 'readOnly'>,
-  ) {
-    const enabled = all.filter((tool) => settings.toolsets.includes(tool.toolset ?? 'browser'));
-    this.#byName = new Map(enabled.map((tool) => [tool.name, tool]));
+  constructor(private readonly settings: Pick<Settings, 'toolsets' | 'readOnly'>) {
+    const enabled = TOOLSETS.filter(({ name }) => settings.toolsets.includes(name));
+    this.recordsTraffic = enabled.some((toolset) => toolset.recordsTraffic);
+    this.#byName = new Map(enabled.flatMap(({ tools }) => tools).map((tool) => [tool.name, tool]));
   }
 
   get listed(): Tool[] {

@@ -55,7 +55,8 @@ export function withTab<Value extends object>(
     try {
       const tab = new Tab(driver, id, await driver.connect(id, session.tabs.has(id), deadline), rules, deadline);
       call.tab = tab;
-      if (tab.link.devtools && session.tabs.has(id)) await session.tapes?.watch(id, tab.link.devtools, deadline);
+      if (tab.link.devtools && session.tabs.has(id))
+        await session.trafficRecorders?.watch(id, tab.link.devtools, deadline);
       try {
         // A dialog's message is the page's content, and the page cannot check the rules while it is open.
         if (rules.origins && tab.link.devtools?.state.dialog) await tab.checkAddress();

@@ -1,4 +1,5 @@
 import { z } from 'zod/v3';
+import type { Settings } from '../core/settings.ts';
 import type { Call } from './call.ts';
 
 /** A kind gives a tool its four MCP hints. Only a read-only tool may fall back on the tab that the person is looking at. */
@@ -22,7 +23,6 @@ export interface Definition<Shape extends z.ZodRawShape> {
   title: string;
   description: string;
   kind: keyof typeof KINDS;
-  toolset?: 'browser' | 'testing';
   shape: Shape;
   /** Throws for arguments that are each valid but make no sense together. It runs before any step of a batch does. */
   check?(args: ArgsOf<Shape>): void;
@@ -43,6 +43,23 @@ export function defineTool<Shape extends z.ZodRawShape>(
   definition: Definition<Shape> & { handler(args: ArgsOf<Shape>, call: Call): Promise<object> },
 ): Tool {
   return { ...definition, schema: z.object(definition.shape).strict() } as unknown as Tool;
+}
+
+/** Tools that `ARC_MCP_TOOLSETS` turns on together. */
+export interface Toolset {
+  name: Settings['toolsets'][number];
+  /** In the order that a client lists them. */
+  tools: Tool[];
+  /** Sessions keep the bodies of their tabs' requests and responses, as a bug file needs. */
+  recordsTraffic: boolean;
+}
+
+export function defineToolset({
+  name,
+  tools,
+  recordsTraffic = false,
+}: Omit<Toolset, 'recordsTraffic'> & Partial<Toolset>): Toolset {
+  return { name, tools, recordsTraffic };
 }
 
 export function isReadOnly(tool: Tool): boolean {

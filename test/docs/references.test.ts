@@ -3,7 +3,7 @@ import { describe, it } from 'node:test';
 import { GENERATED_PAGES } from '../../scripts/docs/pages.ts';
 import { ERROR_CODES } from '../../src/core/errors.ts';
 import { readSettings, SETTINGS } from '../../src/core/settings.ts';
-import { ALL_TOOLS } from '../../src/tools/all.ts';
+import { TOOLSETS } from '../../src/tools/registry.ts';
 import { read } from '../support/manual.ts';
 import { startServer } from '../support/server.ts';
 
@@ -51,7 +51,13 @@ describe('the agent skill', () => {
   const skill = read('skills/arc-control/SKILL.md');
 
   it('names only tools, arguments and codes that exist', () => {
-    const known = [...ERROR_CODES, ...ALL_TOOLS.flatMap(({ name, schema }) => [name, ...Object.keys(schema.shape)])];
+    const known = [
+      ...ERROR_CODES,
+      ...TOOLSETS.flatMap((toolset) => toolset.tools).flatMap(({ name, schema }) => [
+        name,
+        ...Object.keys(schema.shape),
+      ]),
+    ];
     const unknown = [...skill.matchAll(/`([a-z]+_[a-z_]+)`/g)].filter(([, name]) => !known.includes(name));
     assert.deepEqual(unknown.flat(), []);
   });

@@ -5,7 +5,6 @@ import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { readSettings } from '../../src/core/settings.ts';
 import { Host } from '../../src/session/host.ts';
-import { ALL_TOOLS } from '../../src/tools/all.ts';
 import { replayWithTools } from '../../src/tools/bugs/replaying.ts';
 import { Registry } from '../../src/tools/registry.ts';
 import { exchange, page, sampleBug } from '../bugs/samples.ts';
@@ -15,7 +14,7 @@ import { deadOrigin, startSite } from '../support/site.ts';
 
 async function replay(sample: object, options = {}, env = {}) {
   const host = await Host.start(readSettings(serverEnv(env)));
-  return replayWithTools(await sampleBug(sample), host, new Registry(ALL_TOOLS, host.settings), options);
+  return replayWithTools(await sampleBug(sample), host, new Registry(host.settings), options);
 }
 
 const shows = (text: string) => ({ tool: 'expect', args: { text, timeout_ms: 10_000 } });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { before, describe, it } from 'node:test';
-import { ALL_TOOLS } from '../../src/tools/all.ts';
+import { TOOLSETS } from '../../src/tools/registry.ts';
 import { MAIN, serverEnv } from '../support/server.ts';
 import { startSite } from '../support/site.ts';
 import { installTool } from './install.ts';
@@ -22,7 +22,7 @@ describe("the MCP Inspector's command line, over stdio", () => {
   it('lists every tool, and finds their schemas portable', async () => {
     const { tools } = await inspect('--method', 'tools/list', '--strict');
     const names = (list) => list.map(({ name }) => name);
-    assert.deepEqual(names(tools), names(ALL_TOOLS));
+    assert.deepEqual(names(tools), names(TOOLSETS.flatMap((toolset) => toolset.tools)));
   });
 
   it('calls a tool', async (test) => {

@@ -1,7 +1,7 @@
 import { Deadline } from '../../core/deadline.ts';
 import { hasCode, messageOf } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
-import { ArcDriver } from '../../drivers/apple-events/driver.ts';
+import { AppleEventsDriver } from '../../drivers/apple-events/driver.ts';
 import { ARC_IS_GONE, Refused } from '../../drivers/apple-events/errors.ts';
 import type { ChromiumDriver } from '../../drivers/chromium/driver.ts';
 import type { Driver } from '../../drivers/driver.ts';
@@ -44,7 +44,7 @@ function explainArcFailure(error: unknown): Check[] {
   ];
 }
 
-async function checkArc(driver: ArcDriver, settings: Settings): Promise<Check[]> {
+async function checkArc(driver: AppleEventsDriver, settings: Settings): Promise<Check[]> {
   const deadline = new Deadline(PATIENCE_MS);
   try {
     // Unlike `status`, this waits for the answer to the prompt.
@@ -70,5 +70,7 @@ async function checkArc(driver: ArcDriver, settings: Settings): Promise<Check[]>
 }
 
 export function checkBrowser(driver: Driver, settings: Settings): Promise<Check[]> {
-  return driver instanceof ArcDriver ? checkArc(driver, settings) : checkChromium(driver as ChromiumDriver, settings);
+  return driver instanceof AppleEventsDriver
+    ? checkArc(driver, settings)
+    : checkChromium(driver as ChromiumDriver, settings);
 }

@@ -4,6 +4,7 @@ import type { Driver, DriverStatus, OpenedTab, OpenRequest, TabLink } from '../d
 import { captureWindow } from './capture.ts';
 import { type Arc, createArc } from './context.ts';
 import { ArcDevTools } from './devtools.ts';
+import type { Dialect } from './dialect.ts';
 import { AppleEventLink } from './link.ts';
 import { ensureRunning, openLittleArc, openTab } from './open.ts';
 import { focusSpace, listSpaces } from './spaces.ts';
@@ -11,12 +12,15 @@ import { readStatus } from './status.ts';
 import { closeTab, selectTab } from './tabs.ts';
 
 /** Arc on macOS, through Apple Events, with DevTools on top where a port is given. See docs/arc.md. */
-export class ArcDriver implements Driver {
-  readonly name = 'arc';
+export class AppleEventsDriver implements Driver {
+  readonly name: Dialect['name'];
+  readonly isolatesSessions = false;
+  readonly logsFromStart = false;
   readonly #arc: Arc;
   readonly #devtools?: ArcDevTools;
 
-  constructor(settings: Settings) {
+  constructor(dialect: Dialect, settings: Settings) {
+    this.name = dialect.name;
     this.#arc = createArc(settings);
     this.#devtools = settings.cdpUrl ? new ArcDevTools(this.#arc, settings.cdpUrl) : undefined;
   }

@@ -31,6 +31,8 @@ function infoOn(browser: DevToolsBrowser, targetId: string) {
 /** A Chromium of our own, launched when the first tab is opened, or the one at `ARC_MCP_CDP_URL`. */
 export class ChromiumDriver implements Driver {
   readonly name = 'chromium';
+  readonly isolatesSessions = true;
+  readonly logsFromStart = true;
   #starting: Promise<LaunchedBrowser> | undefined;
   #contexts = new Contexts();
 

@@ -28,11 +28,11 @@ export interface StartedRun {
   ended?: Promise<Run>;
 }
 
-/** Arc has one set of cookies, so its flows take turns, whichever run they belong to. */
-const arcTurn = new Mutex();
+/** Where all tabs share one set of cookies, flows run one at a time, whichever run they belong to. */
+const sharedCookiesLock = new Mutex();
 
 function workersFor({ driver, settings }: Host, asked: number | undefined): number {
-  if (driver.name === 'arc') return 1;
+  if (!driver.isolatesSessions) return 1;
   return asked ?? (settings.profile ? 1 : Math.min(availableParallelism(), MAX_DEFAULT_WORKERS));
 }
 
@@ -59,7 +59,7 @@ class Execution {
     const { signal } = this.#stop;
     if (signal.aborted) return { status: 'cancelled', steps: [] };
     const session = new Session(host, true);
-    const needsRecorder = host.driver.name === 'arc';
+    const needsRecorder = !host.driver.logsFromStart;
     const callTool = callToolIn(session);
     const onFailure = (outcome: Required<Outcome>, tabId: string | undefined) =>
       this.toolbox.onFailure({ runId: this.run.runId, index, flow, outcome, session, callTool, tabId });
@@ -109,7 +109,7 @@ class Execution {
   async perform({ flows }: Plan): Promise<Run> {
     const { run, store, toolbox, options } = this;
     const workers = new Semaphore(workersFor(toolbox.host, options.workers));
-    const turn = toolbox.host.driver.name === 'arc' ? arcTurn : workers;
+    const turn = toolbox.host.driver.isolatesSessions ? workers : sharedCookiesLock;
     let saved = run.results;
     const checkIn = setInterval(() => {
       if (store.isCancelRequested(run.runId)) this.cancel();

@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
+import type { Result } from '../../core/result.ts';
 import { abbreviate, cut } from '../../core/text.ts';
-import type { Result } from '../call.ts';
 
 export const MAX_BATCH_CHARS = 60_000;
 /** Clients cut a long error in the middle. */

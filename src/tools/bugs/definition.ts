@@ -35,7 +35,6 @@ export const bug = defineTool({
     'no action. replay runs it in a throw-away Chromium, offline unless live or base_url, ' +
     'and gives a verdict: reproduced, different_failure or passed.',
   kind: 'act',
-  toolset: 'testing',
   shape,
   check({ action, path, ...rest }) {
     const [stray] = Object.entries(rest).find(([key, value]) => value && !TAKEN[action].includes(key as never)) ?? [];

@@ -27,7 +27,7 @@ const flowShape = {
 };
 export type FlowArgs = ArgsOf<typeof flowShape>;
 
-const flow = defineTool({
+export const flow = defineTool({
   name: 'flow',
   title: 'Flow',
   description:
@@ -56,7 +56,7 @@ const environmentShape = {
 };
 export type EnvironmentArgs = ArgsOf<typeof environmentShape>;
 
-const environment = defineTool({
+export const environment = defineTool({
   name: 'environment',
   title: 'Environment',
   description:
@@ -64,7 +64,6 @@ const environment = defineTool({
     'fills {{NAME}} from variables. Give a secret only as {{secret:NAME}}. confirm allows overwriting or ' +
     'deleting.',
   kind: 'remove',
-  toolset: 'testing',
   shape: environmentShape,
   check(args) {
     need(args, 'name', 'set', 'get', 'delete');
@@ -85,7 +84,7 @@ const runFlowsShape = {
 };
 export type RunFlowsArgs = ArgsOf<typeof runFlowsShape>;
 
-const runFlows = defineTool({
+export const runFlows = defineTool({
   name: 'run_flows',
   title: 'Run flows',
   description:
@@ -93,7 +92,6 @@ const runFlows = defineTool({
     'status running: watch it with runs. healed means that an action used a fallback selector, and flaky a ' +
     'pass on retry. A failure has its step, error, suggested selector and links to its evidence.',
   kind: 'script',
-  toolset: 'testing',
   reportsProgress: true,
   shape: runFlowsShape,
   handler: async (args, call) => (await import('./runs.ts')).handleRunFlows(args, call),
@@ -108,18 +106,15 @@ const runsShape = {
 };
 export type RunsArgs = ArgsOf<typeof runsShape>;
 
-const runs = defineTool({
+export const runs = defineTool({
   name: 'runs',
   title: 'Runs',
   description:
     'The newest 200 runs of flows. get gives one, by default the newest. trend gives pass rate and flakiness ' +
     'by flow. triage groups failures by cause, in all runs or in run_id.',
   kind: 'arrange',
-  toolset: 'testing',
   reportsProgress: true,
   shape: runsShape,
   check: (args) => need(args, 'run_id', 'cancel'),
   handler: async (args, call) => (await import('./runs.ts')).handleRuns(args, call),
 });
-
-export const FLOW_TOOLS = [flow, environment, runFlows, runs];

@@ -53,7 +53,6 @@ export const crawlSite = defineTool({
   description:
     "Follow a site's same-origin links in a tab of its own, and list its pages, their forms and its broken links. It runs signed in, so it skips links that look like sign-out, delete or download. With more to visit it gives a cursor to go on from.",
   kind: 'act',
-  toolset: 'testing',
   reportsProgress: true,
   shape: {
     url: name(),

@@ -28,7 +28,6 @@ export const probePage = defineTool({
   description:
     'Visit each URL in a tab of its own, give its status, title and diagnosis (as diagnose_page), and close the tab.',
   kind: 'act',
-  toolset: 'testing',
   reportsProgress: true,
   shape: { urls: z.array(name()).min(1).max(20), timeout_ms: timeout(10_000).describe('For each page to load') },
   check: ({ urls }) => urls.forEach(parseAddress),

@@ -6,7 +6,8 @@ import { after, afterEach, before, beforeEach } from 'node:test';
 import { Deadline } from '../../../src/core/deadline.ts';
 import { tolerate } from '../../../src/core/errors.ts';
 import { readSettings } from '../../../src/core/settings.ts';
-import { ArcDriver } from '../../../src/drivers/apple-events/driver.ts';
+import { arc } from '../../../src/drivers/apple-events/dialects/arc.ts';
+import { AppleEventsDriver } from '../../../src/drivers/apple-events/driver.ts';
 import { startArc } from '../../support/arc/index.ts';
 import { startSite } from '../../support/site.ts';
 import { eventually } from '../../support/wait.ts';
@@ -37,7 +38,9 @@ export function useArc(options = {}) {
   const cleanups = [];
   const rig = {
     newDriver(env = {}) {
-      drivers.push(new ArcDriver(readSettings({ ...rig.arc.env, ARC_MCP_STATE_DIR: rig.stateDir, ...env })));
+      drivers.push(
+        new AppleEventsDriver(arc, readSettings({ ...rig.arc.env, ARC_MCP_STATE_DIR: rig.stateDir, ...env })),
+      );
       return drivers.at(-1);
     },
     open: (url, request = {}, driver = rig.driver, deadline = soon()) =>

@@ -1,7 +1,6 @@
 import { Deadline } from '../../../core/deadline.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { Session } from '../../../session/session.ts';
-import { ALL_TOOLS } from '../../../tools/all.ts';
 import { callTool } from '../../../tools/pipeline.ts';
 import { Registry } from '../../../tools/registry.ts';
 import type { Runtime } from '../../runtime.ts';
@@ -20,7 +19,7 @@ export class Trial {
     readonly site: Site,
   ) {
     this.session = new Session(host);
-    this.#registry = new Registry(ALL_TOOLS, { ...host.settings, toolsets: ['browser'] });
+    this.#registry = new Registry({ ...host.settings, toolsets: ['browser'] });
   }
 
   /** Throws a failure. */

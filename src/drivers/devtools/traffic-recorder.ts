@@ -15,7 +15,7 @@ const MAX_STORAGE_CHARS = 10_000_000;
  * All that it takes to play one tab again without its servers: the cookies and storage that it started with, and its
  * traffic. It listens on a DevTools session of its own, so that a tab which is not taped pays nothing.
  */
-export class Tape {
+export class TrafficRecorder {
   readonly exchanges = new Exchanges();
   readonly log: TabLog;
   /** Each origin as its first document found it. */

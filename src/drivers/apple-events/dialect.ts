@@ -1,0 +1,4 @@
+/** Facts about one family of browsers that share a scripting dictionary. */
+export interface Dialect {
+  name: 'arc';
+}

@@ -1,0 +1,11 @@
+import { bug } from '../bugs/definition.ts';
+import { environment, runFlows, runs } from '../flows/definitions.ts';
+import { defineToolset } from '../tool.ts';
+import { crawlSite } from './crawl.ts';
+import { probePage } from './probe.ts';
+
+export const TESTING_TOOLSET = defineToolset({
+  name: 'testing',
+  tools: [environment, runFlows, runs, bug, probePage, crawlSite],
+  recordsTraffic: true,
+});
