@@ -1,11 +1,11 @@
 import type { Envelope } from './protocol.ts';
 
 /** What the command in progress has to tell the host besides its value. */
-export type Asides = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors' | 'passwordSelectors'>;
+export type ResultExtras = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors' | 'passwordSelectors'>;
 
-let asides: Asides = {};
+let asides: ResultExtras = {};
 
-export function addAsides(more: Asides): void {
+export function addAsides(more: ResultExtras): void {
   Object.assign(asides, more);
 }
 
@@ -17,7 +17,7 @@ export function addPasswordSelector(selector: string): void {
   asides.passwordSelectors = [...(asides.passwordSelectors ?? []), selector];
 }
 
-export function takeAsides(): Asides {
+export function takeAsides(): ResultExtras {
   const taken = asides;
   asides = {};
   return taken;

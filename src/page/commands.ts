@@ -8,7 +8,7 @@ import { html, text } from './reading/content.ts';
 import { check, presence } from './reading/expectations.ts';
 import { readiness, traverse } from './reading/identity.ts';
 import { info, links, query, siteMap } from './reading/inventory.ts';
-import { takeParked } from './scripts/parking.ts';
+import { takePromiseState } from './scripts/promises.ts';
 import { awaitMainWorld, runScript } from './scripts/run.ts';
 
 /** All that the host can ask of a page. Each is synchronous, and takes and gives JSON. */
@@ -32,7 +32,7 @@ export const commands = {
   pointInFrame,
   runScript,
   awaitMainWorld,
-  takeParked,
+  takePromiseState,
   pictureArea,
   renderPicture,
   loadPicture,

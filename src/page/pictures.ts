@@ -6,7 +6,7 @@ import { rectOf } from './dom/nodes.ts';
 import { foreignFrames } from './dom/roots.ts';
 import { boxOf, isVisible } from './dom/visibility.ts';
 import type { Target } from './protocol.ts';
-import { type Parked, park } from './scripts/parking.ts';
+import { type PromiseState, park } from './scripts/promises.ts';
 import { locate } from './selectors/locate.ts';
 
 /** In CSS pixels, from the top left of the document. */
@@ -51,9 +51,9 @@ async function keep(made: Promise<HTMLCanvasElement | ImageBitmap>): Promise<Siz
 }
 
 export function renderPicture(
-  request: Partial<Target> & { ticket: string; area: Area },
+  request: Partial<Target> & { promiseId: string; area: Area },
   render: unknown,
-): Parked<Size> {
+): PromiseState<Size> {
   // Drawing this page ends its process, and the tab would answer no more.
   if (isErrorPage(location.href)) {
     throw new ToolError(
@@ -61,15 +61,15 @@ export function renderPicture(
       `The browser's own error page cannot be drawn from its DOM. Call snapshot to read it. ${ADD_DEVTOOLS}`,
     );
   }
-  const { selector, ticket, area } = request;
+  const { selector, promiseId, area } = request;
   const subject = selector === undefined ? area : locate({ ...request, selector }).element;
-  return park(ticket, keep((render as (subject: Area | Element) => Promise<HTMLCanvasElement>)(subject)));
+  return park(promiseId, keep((render as (subject: Area | Element) => Promise<HTMLCanvasElement>)(subject)));
 }
 
 /** Takes a PNG from the host, which has no image codec of its own to scale it with. */
-export function loadPicture({ ticket, base64 }: { ticket: string; base64: string }): Parked<Size> {
+export function loadPicture({ promiseId, base64 }: { promiseId: string; base64: string }): PromiseState<Size> {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  return park(ticket, keep(createImageBitmap(new Blob([bytes]))));
+  return park(promiseId, keep(createImageBitmap(new Blob([bytes]))));
 }
 
 export function encodePicture({ scale, format, quality }: Encoding): string {

@@ -107,7 +107,7 @@ export class ActionRun {
     this.#known = known;
     if (progress.kind === 'pause') await tab.deadline.sleep(progress.ms);
     if (progress.kind === 'wait') await tab.deadline.sleep(MAX_SETTLE_PAUSE_MS);
-    if (progress.kind !== 'settle' && progress.kind !== 'breathe') return;
+    if (progress.kind !== 'settle' && progress.kind !== 'flushMicrotasks') return;
     const remainingMs = progress.kind === 'settle' ? progress.remainingMs : MAX_SETTLE_MS;
     this.#isSettled = await this.effects.awaitQuiet(remainingMs, progress.isLeaving);
     if (++this.#settlePolls > 2) await tab.deadline.sleep(Math.min(this.#settlePolls - 2, MAX_SETTLE_PAUSE_MS));

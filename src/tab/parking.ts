@@ -1,24 +1,26 @@
 import type { Deadline } from '../core/deadline.ts';
 import { ToolError, tolerate } from '../core/errors.ts';
-import type { Parked } from '../page/scripts/parking.ts';
+import type { PromiseState } from '../page/scripts/promises.ts';
 import type { Frame } from './frame.ts';
 
-export function newTicket(): string {
+export function newPromiseId(): string {
   return `arc-control-${crypto.randomUUID()}`;
 }
 
 /** Polls for the outcome of a promise that the page has parked. Gives nothing if the time runs out. */
-export async function collect<Value>(frame: Frame, ticket: string, first: Parked<Value>, wait: Deadline) {
-  let known: Parked<Value> | undefined = 'isPending' in first ? undefined : first;
+export async function collect<Value>(frame: Frame, promiseId: string, first: PromiseState<Value>, wait: Deadline) {
+  let known: PromiseState<Value> | undefined = 'isPending' in first ? undefined : first;
   known ??= await wait.poll(async () => {
-    const parked = await frame.call('takeParked', { ticket }, { isImpatient: true }).catch(tolerate('tab_loading'));
+    const parked = await frame
+      .call('takePromiseState', { promiseId }, { isImpatient: true })
+      .catch(tolerate('tab_loading'));
     if (parked === null) {
       throw new ToolError(
         'outcome_unknown',
         'The page navigated before the script had finished, so its result is lost.',
       );
     }
-    return parked && !('isPending' in parked) ? (parked as Parked<Value>) : undefined;
+    return parked && !('isPending' in parked) ? (parked as PromiseState<Value>) : undefined;
   });
-  return known as Exclude<Parked<Value>, { isPending: true }> | undefined;
+  return known as Exclude<PromiseState<Value>, { isPending: true }> | undefined;
 }

@@ -3,8 +3,8 @@ import { ignore } from '../drivers/devtools/protocol.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
 import type { Area, Encoding, Size } from '../page/pictures.ts';
 import type { Target } from '../page/protocol.ts';
-import type { Parked } from '../page/scripts/parking.ts';
-import { collect, newTicket } from './parking.ts';
+import type { PromiseState } from '../page/scripts/promises.ts';
+import { collect, newPromiseId } from './parking.ts';
 import type { Tab } from './tab.ts';
 
 const MAX_SIDE_PX = 2_000;
@@ -57,8 +57,14 @@ function fromDevTools(tab: Tab, devtools: DevToolsTab, view: View, timeoutMs: nu
   return { method: 'devtools', width: area.width, height: area.height, encode };
 }
 
-async function fromPage(tab: Tab, method: Source['method'], ticket: string, first: Parked<Size>, timeoutMs: number) {
-  const made = await collect(tab.top, ticket, first, tab.deadline.within(timeoutMs));
+async function fromPage(
+  tab: Tab,
+  method: Source['method'],
+  promiseId: string,
+  first: PromiseState<Size>,
+  timeoutMs: number,
+) {
+  const made = await collect(tab.top, promiseId, first, tab.deadline.within(timeoutMs));
   if (made && 'value' in made) {
     return { method, ...made.value, encode: (encoding: Encoding) => tab.top.call('encodePicture', encoding) };
   }
@@ -70,7 +76,7 @@ async function fromPage(tab: Tab, method: Source['method'], ticket: string, firs
 }
 
 async function withoutDevTools(tab: Tab, area: Area, request: PictureRequest): Promise<Source> {
-  const ticket = newTicket();
+  const promiseId = newPromiseId();
   const { timeoutMs } = request;
   const patienceMs = Math.max(timeoutMs, 3_000);
   if (!tab.page?.hidden && !request.fullPage && request.selector === undefined) {
@@ -80,10 +86,10 @@ async function withoutDevTools(tab: Tab, area: Area, request: PictureRequest): P
     if (png) {
       const first = await tab.top.call(
         'loadPicture',
-        { ticket, base64: Buffer.from(png).toString('base64') },
+        { promiseId, base64: Buffer.from(png).toString('base64') },
         { patienceMs },
       );
-      return fromPage(tab, 'window', ticket, first, timeoutMs);
+      return fromPage(tab, 'window', promiseId, first, timeoutMs);
     }
   }
   const { source } = await import('../generated/page-renderer.ts');
@@ -91,8 +97,8 @@ async function withoutDevTools(tab: Tab, area: Area, request: PictureRequest): P
   return fromPage(
     tab,
     'rendered',
-    ticket,
-    await tab.top.call('renderPicture', { ...request, ticket, area }, { payload, patienceMs }),
+    promiseId,
+    await tab.top.call('renderPicture', { ...request, promiseId, area }, { payload, patienceMs }),
     timeoutMs,
   );
 }

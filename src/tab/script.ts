@@ -1,7 +1,7 @@
 import { hasCode, ToolError } from '../core/errors.ts';
 import type { ScriptOutcome } from '../page/scripts/outcome.ts';
-import type { Parked } from '../page/scripts/parking.ts';
-import { collect, newTicket } from './parking.ts';
+import type { PromiseState } from '../page/scripts/promises.ts';
+import { collect, newPromiseId } from './parking.ts';
 import type { Tab } from './tab.ts';
 
 const MIN_PATIENCE_MS = 250;
@@ -14,29 +14,29 @@ export interface ScriptRequest {
   timeoutMs: number;
 }
 
-async function start(tab: Tab, ticket: string, request: ScriptRequest): Promise<Parked<ScriptOutcome>> {
+async function start(tab: Tab, promiseId: string, request: ScriptRequest): Promise<PromiseState<ScriptOutcome>> {
   const { source, world, maxChars, timeoutMs } = request;
   const { top } = tab;
   // Without DevTools a script cannot be ended, and a long silence more likely means a dialog.
   const patienceMs = top.devtools ? Math.max(timeoutMs, MIN_PATIENCE_MS) : undefined;
   if (world === 'isolated') {
-    return top.call('runScript', { ticket, maxChars }, { payload: source, changesPage: true, patienceMs });
+    return top.call('runScript', { promiseId, maxChars }, { payload: source, changesPage: true, patienceMs });
   }
 
   const runner = await import('../generated/page-script-runner.ts');
-  const inMainWorld = `(()=>{${runner.source};return bundle})().run("${ticket}",${maxChars},${source})`;
-  if (!top.devtools) return top.call('awaitMainWorld', { ticket, source: inMainWorld }, { changesPage: true });
-  const parked = await top.call('awaitMainWorld', { ticket });
+  const inMainWorld = `(()=>{${runner.source};return bundle})().run("${promiseId}",${maxChars},${source})`;
+  if (!top.devtools) return top.call('awaitMainWorld', { promiseId, source: inMainWorld }, { changesPage: true });
+  const parked = await top.call('awaitMainWorld', { promiseId });
   await top.devtools.startInMainWorld(inMainWorld, tab.deadline, patienceMs ?? timeoutMs);
   return parked;
 }
 
 export async function runScript(tab: Tab, request: ScriptRequest): Promise<Exclude<ScriptOutcome, { thrown: string }>> {
   const { devtools } = tab.link;
-  const ticket = newTicket();
+  const promiseId = newPromiseId();
   const wait = tab.deadline.within(request.timeoutMs);
   try {
-    const parked = await collect(tab.top, ticket, await start(tab, ticket, request), wait);
+    const parked = await collect(tab.top, promiseId, await start(tab, promiseId, request), wait);
     if (!parked) {
       throw new ToolError(
         'timed_out',

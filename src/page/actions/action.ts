@@ -19,7 +19,7 @@ export type Step =
   | { kind: 'settle'; remainingMs: number }
   | { kind: 'pause'; ms: number }
   /** Lets the page's microtasks run, without a trip to the host. */
-  | { kind: 'breathe' };
+  | { kind: 'flushMicrotasks' };
 
 export type Steps<Result> = Generator<Step, Result, void>;
 
@@ -74,14 +74,14 @@ export class Action {
   *perform(gesture: Gesture, subject: Element): Steps<void> {
     checkLanding(gesture);
     if (this.options.isNative) yield { kind: 'gesture', gesture };
-    else for (const _moment of imitate(gesture, subject)) yield { kind: 'breathe' };
+    else for (const _moment of imitate(gesture, subject)) yield { kind: 'flushMicrotasks' };
   }
 
   /** For a change that no real input can make, such as choosing in the browser's own drop-down. */
   *simulate(change: () => void): Steps<void> {
     this.isTrusted = false;
     change();
-    yield { kind: 'breathe' };
+    yield { kind: 'flushMicrotasks' };
   }
 
   /** Waits only while something that the action started is seen to go on. The host watches the network meanwhile. */

@@ -50,7 +50,7 @@ export function takeFocus(element: Element): void {
 function* selectAllIn(action: Action, element: Element): Steps<void> {
   takeFocus(element);
   // A field may reformat itself as it gains the focus, which drops a selection.
-  yield { kind: 'breathe' };
+  yield { kind: 'flushMicrotasks' };
   takeFocus(element);
   if (isTextField(element)) selectContent(element);
   else yield* action.perform({ kind: 'keys', keys: [SELECT_ALL] }, element);

@@ -39,7 +39,7 @@ export type Progress =
       | { kind: 'gesture'; gesture: Gesture }
       | { kind: 'settle'; remainingMs: number }
       | { kind: 'pause'; ms: number }
-      | { kind: 'wait' | 'breathe' }
+      | { kind: 'wait' | 'flushMicrotasks' }
     ));
 
 /** One action's generator, and how far it has come. */
@@ -64,7 +64,7 @@ class Run {
       this.end = { error };
     }
     this.isStepKnown = false;
-    if (!this.end && this.step?.kind === 'breathe') void this.#advanceAfterMicrotasks();
+    if (!this.end && this.step?.kind === 'flushMicrotasks') void this.#advanceAfterMicrotasks();
   }
 
   /** Frameworks render a microtask or two after an event. Microtasks, unlike timers, run in a hidden tab too. */

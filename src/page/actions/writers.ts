@@ -64,7 +64,7 @@ const typed: Writer = {
   *write(action, element, value) {
     yield* replaceText(action, element, value);
     announceChange(element);
-    yield { kind: 'breathe' };
+    yield { kind: 'flushMicrotasks' };
   },
 };
 
@@ -94,7 +94,7 @@ const segments: Writer = {
       const segment = segmentsOf(element)[index] ?? element;
       const keys = /^(?:\d+|[AP]M)$/.test(part) ? [...part.replace('M', '')].map(keyFor) : [DELETE];
       takeFocus(segment);
-      yield { kind: 'breathe' };
+      yield { kind: 'flushMicrotasks' };
       yield* action.perform({ kind: 'keys', keys }, segment);
     }
   },

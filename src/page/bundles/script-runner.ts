@@ -1,7 +1,7 @@
 import { outcomeOf } from '../scripts/outcome.ts';
 
 /** Runs in the page's own world, and reports to the page library in ours. */
-export async function run(ticket: string, maxChars: number, script: () => unknown): Promise<void> {
+export async function run(promiseId: string, maxChars: number, script: () => unknown): Promise<void> {
   const detail = JSON.stringify(await outcomeOf(script, maxChars));
-  dispatchEvent(new CustomEvent(ticket, { detail }));
+  dispatchEvent(new CustomEvent(promiseId, { detail }));
 }

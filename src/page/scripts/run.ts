@@ -2,21 +2,30 @@ import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
 import { HELPERS } from './helpers.ts';
 import { injectScript, onMessage } from './main-world.ts';
 import { outcomeOf, type ScriptOutcome } from './outcome.ts';
-import { type Parked, park } from './parking.ts';
+import { type PromiseState, park } from './promises.ts';
 
-export function runScript(request: { ticket: string; maxChars: number }, script: unknown): Parked<ScriptOutcome> {
+export function runScript(
+  request: { promiseId: string; maxChars: number },
+  script: unknown,
+): PromiseState<ScriptOutcome> {
   const run = () => (script as (helpers: typeof HELPERS) => unknown)(HELPERS);
-  return park(request.ticket, outcomeOf(run, request.maxChars));
+  return park(request.promiseId, outcomeOf(run, request.maxChars));
 }
 
 /** Waits for a script in the page's own world to report, and starts it if the host has no way to. */
-export function awaitMainWorld({ ticket, source }: { ticket: string; source?: string }): Parked<ScriptOutcome> {
-  const report = new Promise<string>((resolve) => onMessage(ticket, resolve, true));
+export function awaitMainWorld({
+  promiseId,
+  source,
+}: {
+  promiseId: string;
+  source?: string;
+}): PromiseState<ScriptOutcome> {
+  const report = new Promise<string>((resolve) => onMessage(promiseId, resolve, true));
   if (source !== undefined && !injectScript(source)) {
     throw new ToolError(
       'unsupported',
       `This page's Content Security Policy forbids the script element that world "main" needs, so nothing ran. ${ADD_DEVTOOLS}`,
     );
   }
-  return park(ticket, report.then(JSON.parse));
+  return park(promiseId, report.then(JSON.parse));
 }
