@@ -1,17 +1,27 @@
 import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { execa } from 'execa';
 
-const SLOW_FOLDERS = /^(?:slow|faults|drivers|stand-in)\b/;
+/** The folders of test/ that each tier runs. */
+const TIERS: Record<string, string[]> = {
+  quick: ['quick', 'surface'],
+  browser: ['browser'],
+  slow: ['slow'],
+};
 
-// Node 20's test runner takes no globs, so the files are listed here.
-const wantsSlow = process.argv.includes('--slow');
-const files = (await readdir('test', { recursive: true }))
-  .filter((file) => file.endsWith('.test.ts') && SLOW_FOLDERS.test(file) === wantsSlow)
-  .map((file) => join('test', file))
-  .sort();
+const isIn = (folders: string[], file: string) => folders.some((folder) => file.startsWith(folder + sep));
 
-// More files at once would starve the tests that run against the driver's real deadlines.
+async function filesOf(tier: string): Promise<string[]> {
+  const folders = TIERS[tier];
+  if (!folders) throw new Error(`Name a tier: ${Object.keys(TIERS).join(', ')}.`);
+  const files = (await readdir('test', { recursive: true })).filter((file) => /\.test\.\w+$/.test(file));
+  const everyFolder = Object.values(TIERS).flat();
+  const stray = files.find((file) => !isIn(everyFolder, file));
+  if (stray) throw new Error(`No tier runs test/${stray}. Move it into one of: ${everyFolder.join(', ')}.`);
+  return files.filter((file) => isIn(folders, file)).map((file) => join('test', file));
+}
+
+const files = await filesOf(process.argv[2] ?? '');
 const options = ['--import=tsx', '--test', '--test-concurrency=2', '--test-reporter=spec'];
 const { exitCode } = await execa(process.execPath, [...options, ...files], { stdio: 'inherit', reject: false });
 process.exitCode = exitCode ?? 1;

@@ -36,6 +36,6 @@ jobs:
       # The runner has no Arc, but the worker's loop, framing and text handling need none.
       - name: Run the worker under the real osascript
         if: ${{ !cancelled() && runner.os == 'macOS' }}
-        run: node --import=tsx --test test/browser/arc/osascript.test.ts
+        run: node --import=tsx --test test/browser/drivers/apple-events/osascript.test.ts
         env:
           REAL_OSASCRIPT: /usr/bin/osascript

@@ -5,7 +5,8 @@ import { type Env, type Server, startServer } from './server.ts';
 import { type PageOptions, type Site, startSite } from './site.ts';
 import { eventually } from './wait.ts';
 
-export type DriverName = 'chromium' | 'arc' | 'arc with DevTools';
+export const DRIVERS = ['chromium', 'arc', 'arc with DevTools'];
+export type DriverName = string;
 type Options = { env?: Env | ((app: App) => Env); spaces?: string[] };
 
 /** A site, a browser in which a person has one tab, and a server. Only `driver` and `devtools` exist before tests. */

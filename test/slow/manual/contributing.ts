@@ -23,8 +23,10 @@ describe('CONTRIBUTING.md', () => {
     writeFileSync(join(cwd, testFile), `${toolTest}\n`);
 
     await run('npm run docs && npm run lint && npm run typecheck');
-    const withThoseOfTheList = `${testFile} test/mcp/protocol.test.ts test/surface/names.test.ts`;
-    const report = await run(swap(inline('CONTRIBUTING.md', '--test'), 'test/tools/click.test.ts', withThoseOfTheList));
+    const withThoseOfTheList = `${testFile} test/quick/mcp/protocol.test.ts test/surface/names.test.ts`;
+    const report = await run(
+      swap(inline('CONTRIBUTING.md', '--test'), 'test/browser/tools/click.test.ts', withThoseOfTheList),
+    );
     assert.equal(report.match(/(?:ok \d+ -|✔) counts the links that match/g).length, 2);
     const changed = await run('git status --porcelain | cut -c4-');
     assert.deepEqual(changed.split('\n'), ['docs/tools.md', source, testFile]);

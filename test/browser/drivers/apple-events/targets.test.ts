@@ -1,0 +1,34 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { startChromium } from '../../../support/chromium.ts';
+import { onDrivers } from '../../../support/drivers.ts';
+
+const COUNTER = '<button onclick="this.textContent = ++clicks">Add</button><script>var clicks = 0</script>';
+
+onDrivers(['arc with DevTools'], 'matching tabs to targets', (app) => {
+  it('tells tabs with one URL apart, and makes no target of its own', async () => {
+    const theirs = await app.personOpens(COUNTER, { path: '/same' });
+    const first = (await app.open(COUNTER, { path: '/same' })).tab.id;
+    const second = (await app.open(COUNTER, { path: '/same' })).tab.id;
+    for (const tab_id of [first, second, second]) {
+      assert.equal((await app.ok('click', { selector: 'button', tab_id })).trusted, true);
+    }
+    assert.deepEqual(await Promise.all([theirs, first, second].map((id) => app.read('clicks', id))), [0, 1, 2]);
+    assert.deepEqual(await app.browser.strayTargets(), []);
+    assert.equal((await app.browser.state()).windows[0].activeTabId, theirs);
+    assert.equal((await app.ok('arc_status')).devtools.connected, true);
+  });
+
+  it("carries on with Apple Events when the port is another browser's", async (test) => {
+    const stranger = await startChromium();
+    test.after(() => stranger.stop());
+    const url = app.site.page(COUNTER);
+    const twin = await stranger.person.openTab(url);
+    const server = await app.startServer({ ARC_MCP_CDP_URL: stranger.env.ARC_MCP_CDP_URL });
+    const { tab } = await server.ok('open_url', { url });
+    assert.equal((await server.ok('click', { selector: 'button' })).trusted, false);
+    assert.deepEqual([await app.read('clicks', tab.id), await stranger.evaluate(twin, 'clicks')], [1, 0]);
+    const { devtools } = await server.ok('arc_status');
+    assert.ok(!devtools.connected && devtools.problem);
+  });
+});

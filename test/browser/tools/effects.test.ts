@@ -1,0 +1,136 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { it } from 'node:test';
+import { onBothDrivers } from '../../support/drivers.ts';
+import { refOf } from '../../support/outline.ts';
+import { tempFolder } from '../../support/server.ts';
+
+const root = tempFolder();
+/** The promised 4 s, and room for a busy machine. */
+const IN_TIME = { timeout: 7000 };
+
+function declare(app) {
+  const click = (args = {}) => app.ok('click', { selector: '#go', ...args });
+
+  it('tells what appeared, went and changed, with refs that work', async () => {
+    await app.open(`<p id="draft">Draft saved</p><input id="box" type="checkbox" aria-label="Archived">
+      <button id="go" onclick="draft.remove(); box.checked = true; undo.hidden = false">Archive</button>
+      <button id="undo" hidden onclick="box.checked = false">Undo</button>`);
+    const result = await click();
+    assert.equal(result.settled, true);
+    assert.match(result.changes.removed.join(), /Draft saved/);
+    assert.match(result.changes.changed.join(), /checkbox Archived \(checked\)/);
+    for (const key of ['navigated', 'newTab', 'dialog', 'download']) assert.ok(!(key in result), key);
+    await app.ok('click', { selector: refOf(result.changes.added, 'button Undo') });
+    assert.equal(await app.read('box.checked'), false);
+  });
+
+  it('keeps a flood of changes short, and says that it cut', async () => {
+    const rows = Array.from({ length: 500 }, (_, index) => `<p>Result number ${index}</p>`).join('');
+    await app.open(`<button id="go" onclick="rows.hidden = false">Search</button><div id="rows" hidden>${rows}</div>`);
+    const { changes, text } = await click();
+    assert.ok(JSON.stringify(changes).length < 2000);
+    assert.match(text, /truncated/);
+  });
+
+  it('says to wait, not repeat, when nothing has changed', async () => {
+    await app.open('<button id="go">Nothing</button>');
+    const { changes, note } = await click();
+    assert.equal(changes, undefined);
+    assert.match(note, /wait/i);
+    assert.match(note, /repeat|again/i);
+  });
+
+  it('waits for a request that it started, or says what it could not see', async () => {
+    const url = app.site.route('/save', (_, response) => setTimeout(() => response.end('Order saved'), 200));
+    await app.open(`<button id="go" onclick="save()">Save</button><p id="out"></p>
+      <script>async function save() { out.textContent = await (await fetch('${url}')).text() }</script>`);
+    const { changes, note } = await click();
+    if (app.devtools || changes) assert.match(JSON.stringify(changes), /Order saved/);
+    else assert.match(note, /wait/i);
+    await app.until("out.textContent === 'Order saved'");
+  });
+
+  it('waits for a quiet period when asked', async () => {
+    await app.open(`<button id="go" onclick="setTimeout(() => { out.textContent = 'Late news' }, 200)">Go</button>
+      <p id="out"></p>`);
+    assert.match(JSON.stringify((await click({ settle_ms: 1500 })).changes), /Late news/);
+  });
+
+  it('gives up settling on a page that never rests', async () => {
+    await app.open(`<button id="go" onclick="tick()">Go</button><p id="out">0</p><script>
+      const { port1, port2 } = new MessageChannel();
+      function tick() { out.textContent = Date.now(); port2.postMessage(0) }
+      port1.onmessage = tick;
+    </script>`);
+    assert.equal((await click()).settled, false);
+  });
+
+  it('tells of a navigation, also within the document', async () => {
+    const to = app.site.page(`<button id="go" onclick="history.pushState(0, '', '/inner')">Inner</button>`);
+    const from = (await app.open(`<a id="go" href="${to}">Next</a>`)).tab.url;
+    assert.deepEqual((await click()).navigated, { from, to });
+    assert.deepEqual((await click()).navigated, { from: to, to: `${app.site.origin}/inner` });
+    assert.equal(await app.read('location.pathname'), '/inner');
+  });
+
+  it('owns the one tab that a _blank link opens', async () => {
+    const url = app.site.page('<title>Terms</title>');
+    await app.open(`<a id="go" href="${url}" target="_blank">Terms</a>`);
+    const { newTab } = await click();
+    assert.equal(newTab.mine, true);
+    await app.until("document.title === 'Terms'", newTab.id);
+    assert.equal((await app.tabIds()).length, 3);
+    assert.equal((await app.ok('close_own_tabs')).closed, 2);
+  });
+
+  it('answers in time when a dialog opens, and other tabs still work', async () => {
+    const other = (await app.ok('open_url', { url: app.site.other.page('<p>Still here</p>') })).tab.id;
+    await app.open(`<button id="go" onclick="answers.push(confirm('Delete it?'))">Go</button>
+      <script>var answers = []</script>`);
+    const result = await app.call('click', { selector: '#go' }, IN_TIME);
+    assert.equal((await app.ok('get_page_content', { tab_id: other }, IN_TIME)).text, 'Still here');
+    if (app.devtools) {
+      assert.deepEqual([result.dialog.type, result.dialog.message], ['confirm', 'Delete it?']);
+      assert.match((await app.fails('dialog_open', 'snapshot', {}, IN_TIME)).error, /handle_dialog/);
+      await app.ok('handle_dialog', { action: 'dismiss' });
+    } else {
+      assert.equal(result.code, 'outcome_unknown');
+      assert.match(result.error, /dialog/);
+      const refusal = await app.fails('unsupported', 'handle_dialog', { action: 'accept' }, IN_TIME);
+      assert.match(refusal.error, /ARC_MCP_CDP_URL/);
+      await app.browser.person.dismissDialog(app.tabId);
+    }
+    await app.ok('snapshot');
+    assert.deepEqual(await app.read('answers'), [false]);
+  });
+
+  it('uploads to a hidden input', async () => {
+    const bytes = [0, 255, 13, 10, 128];
+    const paths = ['résumé 1.pdf', 'notes.txt'].map((name) => join(root, name));
+    for (const path of paths) writeFileSync(path, Buffer.from(bytes));
+    await app.open('<input id="picker" type="file" multiple hidden onchange="window.told = true">');
+    await app.ok('upload_file', { selector: '#picker', paths });
+    const files = await app.read(`Promise.all([...picker.files].map(async (file) =>
+      [file.name, file.type, [...new Uint8Array(await file.arrayBuffer())]]))`);
+    assert.deepEqual(files, [
+      ['résumé 1.pdf', 'application/pdf', bytes],
+      ['notes.txt', 'text/plain', bytes],
+    ]);
+    assert.equal(await app.read('told'), true);
+  });
+
+  it('uploads nothing that is missing, outside the roots or one too many', async () => {
+    const [inside, outside] = [root, tempFolder()].map((folder) => join(folder, 'a.txt'));
+    for (const path of [inside, outside]) writeFileSync(path, 'text');
+    await app.open('<input id="picker" type="file">');
+    const upload = (...paths) => app.call('upload_file', { selector: '#picker', paths });
+    assert.match((await upload(join(root, 'missing.txt'))).error, /missing\.txt/);
+    assert.match((await upload(outside)).error, /ARC_MCP_FILE_ROOTS/);
+    assert.equal((await upload(inside, inside)).ok, false);
+    assert.equal(await app.read('picker.files.length'), 0);
+  });
+}
+
+onBothDrivers('what an action caused', declare, { env: { ARC_MCP_FILE_ROOTS: root } });

@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { onBothDrivers } from '../../support/drivers.ts';
+
+const FORM = `<form onsubmit="sent++; return false"><input id="first"><input disabled><input id="second">
+  <input id="box" type="checkbox"><button>Go</button></form><script>var sent = 0</script>`;
+
+onBothDrivers('the keyboard', (app) => {
+  const press = (key, selector?) => app.ok('press_key', { key, selector });
+
+  it('submits on Enter, moves focus on Tab and toggles on Space', async () => {
+    await app.open(FORM);
+    const { key, target, trusted } = await press('Enter', '#first');
+    assert.deepEqual([key, target.id, trusted, await app.read('sent')], ['Enter', 'first', app.devtools, 1]);
+    assert.equal((await press('Tab')).usedFocusedElement, true);
+    assert.equal(await app.read('document.activeElement.id'), 'second');
+    await press('Shift+Tab');
+    assert.equal(await app.read('document.activeElement.id'), 'first');
+    await press('Space', '#box');
+    assert.equal(await app.read('box.checked'), true);
+  });
+
+  it('edits text', async () => {
+    await app.open(FORM);
+    await app.ok('fill', { selector: '#first', value: 'ab😀' });
+    for (const key of ['Backspace', 'Space', 'c']) await press(key);
+    assert.equal(await app.read('first.value'), 'ab c');
+    await press('ControlOrMeta+A');
+    await press('Delete');
+    assert.equal(await app.read('first.value'), '');
+  });
+
+  it('has no default effect where the page cancels the key', async () => {
+    await app.open(`${FORM}<script>first.value = 'ab'; first.onkeydown = () => false</script>`);
+    for (const key of ['Enter', 'Backspace', 'x', 'Tab']) await press(key, '#first');
+    assert.deepEqual(await app.read('[sent, first.value, document.activeElement.id]'), [0, 'ab', 'first']);
+  });
+
+  it('sends the code and modifiers of a chord, and refuses an unknown key', async () => {
+    await app.open(`${FORM}<script>
+      first.onkeydown = (event) => { window.last = [event.code, event.keyCode, event.ctrlKey, event.shiftKey] }
+    </script>`);
+    await press('Control+Shift+Y', '#first');
+    await app.fails('invalid_arguments', 'press_key', { key: 'Entr' });
+    assert.deepEqual(await app.read('[last, first.value]'), [['KeyY', 89, true, true], '']);
+  });
+
+  it('types key by key, after the old text or in its place', async () => {
+    await app.open(`<input id="field" value="old " onkeydown="keys.push(event.key)"><script>var keys = []</script>`);
+    await app.ok('type', { selector: '#field', text: 'Hi!' });
+    const typed = await app.read("[field.value, keys.filter((key) => key.length === 1).join('')]");
+    assert.deepEqual(typed, ['old Hi!', 'Hi!']);
+    await app.ok('type', { selector: '#field', text: '漢字😀', clear: true });
+    assert.equal(await app.read('field.value'), '漢字😀');
+  });
+
+  it('does not claim to have typed what the page refused', async () => {
+    await app.open('<input id="field" onkeydown="return false">');
+    await app.fails('value_rejected', 'type', { selector: '#field', text: 'abc' });
+    assert.equal(await app.read('field.value'), '');
+  });
+});

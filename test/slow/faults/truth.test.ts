@@ -1,0 +1,115 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { onBothDrivers } from '../../support/drivers.ts';
+import { eventually } from '../../support/wait.ts';
+import { blockOn } from './support.ts';
+
+onBothDrivers('a call that is disturbed', (app) => {
+  const nowhere = () => app.site.page('', { status: 204 });
+  const wasAskedFor = (url) => eventually(() => app.site.requestsTo(new URL(url).pathname).length > 0);
+
+  it('reports no navigation that did not happen, from a tab that was too busy to say where it stood', async () => {
+    await app.open('<p>Here</p>');
+    const hanging = app.site.hanging();
+    await app.read(`location.href = '${hanging}'`);
+    await wasAskedFor(hanging);
+    await app.fails('navigation_failed', 'open_url', { url: nowhere(), new_tab: false });
+    assert.equal((await app.ok('get_page_content')).text, 'Here');
+  });
+
+  it("does not take a page's own history entries for the navigation", async () => {
+    await app.open('<p>Here</p>');
+    await app.read(`{
+      const ticks = new BroadcastChannel('ticks');
+      ticks.onmessage = () => history.pushState(null, '', '?' + Math.random());
+      addEventListener('beforeunload', () => new BroadcastChannel('ticks').postMessage(''));
+    }`);
+    await app.fails('navigation_failed', 'open_url', { url: nowhere(), new_tab: false });
+  });
+
+  it('says that a result is lost when the page navigates in the middle of a script', async () => {
+    await app.open('<p>Here</p>');
+    const next = app.site.page('<p>There</p>', { path: '/there' });
+    for (const world of ['isolated', 'main']) {
+      const code = `location.href = '${next}?${world}'; await new Promise(() => {})`;
+      assert.match((await app.fails('outcome_unknown', 'execute_javascript', { code, world })).error, /navigated/);
+    }
+    assert.equal(app.site.requestsTo('/there').length, 2);
+    assert.equal((await app.ok('get_page_content')).text, 'There');
+  });
+
+  it('gives only specific answers on a page that keeps reloading', async () => {
+    const url = app.site.page(`<input><button>Go</button><iframe src="${app.site.other.page('<a href="#">In</a>')}">
+      </iframe><script>onload = () => setTimeout(() => location.reload(), 30)</script>`);
+    await app.ok('open_url', { url, wait_until_loaded: false });
+    const calls = [
+      ['snapshot', {}],
+      ['click', { selector: 'button' }],
+      ['click', { selector: 'a', timeout_ms: 0 }],
+      ['fill', { selector: 'input', value: 'Ada' }],
+      ['execute_javascript', { code: '1', world: 'main' }],
+    ];
+    for (const [tool, args] of calls) {
+      const { code, error } = await app.call(tool, args);
+      assert.notEqual(code, 'internal', `${tool}: ${error}`);
+    }
+  });
+
+  it('does not run a script again in the next tab when its own is closed under it', async () => {
+    await app.open('<p>Older</p>');
+    await app.open('<p>Current</p>');
+    const pay = app.site.route('/pay', async (_, response) => {
+      await app.browser.person.closeTab(app.tabId);
+      response.end();
+    });
+    await app.fails('outcome_unknown', 'execute_javascript', { code: blockOn(pay) });
+    assert.equal(app.site.requestsTo('/pay').length, 1);
+    assert.equal((await app.ok('get_page_content')).text, 'Older');
+  });
+
+  if (!app.devtools) return;
+
+  it('presses no more keys once it has been cancelled', async () => {
+    const cancel = new AbortController();
+    const third = app.site.route('/third', async (_, response) => {
+      cancel.abort();
+      await app.server.client.ping();
+      response.end();
+    });
+    await app.open(`<input id="field" oninput="if (value.length === 3) ${blockOn(third)}">`);
+    await assert.rejects(app.call('type', { selector: 'input', text: 'abcdefgh' }, { signal: cancel.signal }));
+    await app.ok('click', { selector: 'input' });
+    assert.equal(await app.read('field.value'), 'abc');
+  });
+
+  it('presses no more keys after a dialog, and does not claim them', async () => {
+    await app.open(`<input id="field" oninput="if (value.length === 3) alert('Three')">`);
+    await app.fails('dialog_open', 'type', { selector: 'input', text: 'abcdefgh' });
+    await app.ok('handle_dialog', { action: 'accept' });
+    await app.ok('click', { selector: 'input' });
+    assert.equal(await app.read('field.value'), 'abc');
+  });
+
+  it('says that a change has begun when it opens a dialog, and what came of it afterwards', async () => {
+    await app.open(`<select onchange="out.append(confirm('Sure?'))"><option>A<option>B</select><p id="out"></p>`);
+    const { error } = await app.fails('dialog_open', 'select_option', { selector: 'select', option: 'B' });
+    assert.match(error, /do not repeat/i);
+    assert.match(JSON.stringify((await app.ok('handle_dialog', { action: 'accept' })).changes), /true/);
+    assert.match((await app.fails('dialog_open', 'execute_javascript', { code: 'alert(1)' })).error, /do not repeat/i);
+    const answers = await Promise.all([1, 2].map(() => app.call('handle_dialog', { action: 'accept' })));
+    assert.deepEqual(answers.map(({ code }) => code).sort(), ['not_found', undefined]);
+  });
+
+  it('reports no navigation while the page is asking whether to leave', async () => {
+    await app.open('<button>Edit</button><script>onbeforeunload = (event) => event.preventDefault()</script>');
+    await app.ok('click', { selector: 'button' });
+    const url = app.site.page('<p>There</p>');
+    const { dialog } = await app.fails('dialog_open', 'open_url', { url, new_tab: false });
+    assert.equal(dialog.type, 'beforeunload');
+    await app.ok('handle_dialog', { action: 'dismiss' });
+    assert.equal((await app.ok('get_page_content')).text, 'Edit');
+    await app.fails('dialog_open', 'open_url', { url, new_tab: false });
+    await app.ok('handle_dialog', { action: 'accept' });
+    assert.equal((await app.ok('get_page_content')).text, 'There');
+  });
+});
