@@ -49,4 +49,9 @@ export class Session {
   mask(text: string): string {
     return this.passwords.maskInAddresses(this.host.secrets.mask(text));
   }
+
+  /** Called when a session ends before its process does. */
+  end(): Promise<void> {
+    return this.tabs.markEnded();
+  }
 }

@@ -55,14 +55,14 @@ export class Sessions {
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id) => this.#admit(id, entry),
       // The answer to DELETE waits for this, so that the client's next session finds the tabs stale.
-      onsessionclosed: () => session.tabs.markEnded(),
+      onsessionclosed: () => session.end(),
     });
     const entry: Entry = { principal, transport, openRequests: 0 };
     const server = createServer(this.registry, session, transport);
     server.onclose = () => {
       clearTimeout(entry.expiry);
       this.#byId.delete(transport.sessionId ?? '');
-      session.tabs.markEnded();
+      session.end();
     };
     await server.connect(transport);
     return entry;
