@@ -80,14 +80,14 @@ export interface Script {
   /** Such a script is sent at most once. */
   changesPage: boolean;
   /** How long it may run, where that is longer than any ordinary script does. */
-  patienceMs?: number;
+  replyTimeoutMs?: number;
 }
 
 /** The way into one tab: Apple Events or a DevTools session. */
 export interface TabLink {
   readonly devtools?: DevToolsTab;
   /** The tab has not been answering scripts: it may be asleep, and its page most likely lacks the library. */
-  readonly isUntried?: boolean;
+  readonly mayBeAsleep?: boolean;
   /**
    * Runs a script in the isolated world, and gives nothing if it gave no string. It does not wait for a load:
    * `tab_loading` means that nothing was sent. With no answer, a read is `tab_unresponsive` and a change is

@@ -35,7 +35,7 @@ export class Host {
     this.fileRoots = new FileRoots(settings);
     this.rules = {
       origins: allowed || blocked ? { allowed: allowed ?? [], blocked: blocked ?? [] } : undefined,
-      conceal: secrets.byName.size > 0 ? (text) => secrets.mask(text) : undefined,
+      maskSecrets: secrets.byName.size > 0 ? (text) => secrets.mask(text) : undefined,
       checkFileUrl: (url) => this.fileRoots.admitUrl(url),
     };
   }
@@ -47,7 +47,7 @@ export class Host {
   }
 
   /** The guardrail that a script could get round, if scripts have not been allowed in spite of it. */
-  get barToScripts(): string | undefined {
+  get settingThatBlocksScripts(): string | undefined {
     const { allowScripts, allowedOrigins, blockedOrigins, secretsFile } = this.settings;
     if (allowScripts) return undefined;
     if (allowedOrigins) return 'ARC_MCP_ALLOWED_ORIGINS';

@@ -12,7 +12,7 @@ import type { Tab } from './tab.ts';
 const MAX_SETTLE_MS = 1_000;
 const MAX_SETTLE_PAUSE_MS = 20;
 /** A page needs time to lay out a long value. */
-const LONG_INPUT = { chars: 100_000, patienceMs: 20_000 };
+const LONG_INPUT = { chars: 100_000, replyTimeoutMs: 20_000 };
 
 export type ActionName = keyof Actions;
 export type ActionArgs<Name extends ActionName> = Parameters<Actions[Name]>[1];
@@ -22,10 +22,10 @@ export interface Timing {
   settleMs?: number;
 }
 
-/** How an action ended. Where `cutShortBy` is set, the page could not be asked for the last word. */
-export interface Ending extends Partial<Outcome> {
+/** How an action ended. Where `interruptedBy` is set, the page could not be asked for the last word. */
+export interface ActionResult extends Partial<Outcome> {
   result: object;
-  cutShortBy?: 'navigation' | 'loading' | 'dialog' | 'closing';
+  interruptedBy?: 'navigation' | 'loading' | 'dialog' | 'closing';
   dialog?: Dialog;
   changes?: Changes;
 }
@@ -50,10 +50,10 @@ export class ActionRun {
   #known: Pick<Underway, 'soFar' | 'trusted'> = { trusted: false };
   #isSettled = true;
   #settlePolls = 0;
-  #patienceMs: number | undefined;
+  #replyTimeoutMs: number | undefined;
 
   constructor(private readonly tab: Tab) {
-    this.frame = tab.top;
+    this.frame = tab.mainFrame;
     this.effects = new Effects(tab);
   }
 
@@ -70,10 +70,10 @@ export class ActionRun {
       timeoutMs: Math.max(timing.timeoutMs, 100),
       isNative: tab.link.devtools !== undefined,
     };
-    if (JSON.stringify(args).length > LONG_INPUT.chars) this.#patienceMs = LONG_INPUT.patienceMs;
-    const sending = { changesPage: true, patienceMs: this.#patienceMs };
+    if (JSON.stringify(args).length > LONG_INPUT.chars) this.#replyTimeoutMs = LONG_INPUT.replyTimeoutMs;
+    const sending = { changesPage: true, replyTimeoutMs: this.#replyTimeoutMs };
     for (;;) {
-      const found = await search(tab.top, 'begin', { id: this.id, name, args, options }, sending, isMiss);
+      const found = await search(tab.mainFrame, 'begin', { id: this.id, name, args, options }, sending, isMiss);
       const { value, failure } = found.envelope;
       if (failure) throw missIn(found, failure);
       this.frame = found.frame;
@@ -115,14 +115,14 @@ export class ActionRun {
 
   /** Gives nothing if the tab is still loading when the time for settling is up. */
   async #resume(abandons?: boolean): Promise<Progress | undefined> {
-    const options = { isImpatient: true, patienceMs: this.#patienceMs };
+    const options = { failIfLoading: true, replyTimeoutMs: this.#replyTimeoutMs };
     const ask = () => this.frame.call('resume', { id: this.id, abandons }, options).catch(tolerate('tab_loading'));
     return this.tab.deadline.within(this.#isSettled ? MAX_SETTLE_MS : 0).poll(ask, this.tab.nextEvent);
   }
 
-  #cutShort(cutShortBy: NonNullable<Ending['cutShortBy']>, more: Partial<Ending> = {}): Ending {
+  #cutShort(interruptedBy: NonNullable<ActionResult['interruptedBy']>, more: Partial<ActionResult> = {}): ActionResult {
     const { soFar, trusted } = this.#known;
-    if (soFar) return { result: soFar, trusted, settled: this.#isSettled, cutShortBy, ...more };
+    if (soFar) return { result: soFar, trusted, settled: this.#isSettled, interruptedBy, ...more };
     if (more.dialog) {
       throw new ToolError('dialog_open', 'A dialog opened before the action was finished. Call handle_dialog.', {
         dialog: more.dialog,
@@ -134,7 +134,7 @@ export class ActionRun {
     );
   }
 
-  async #follow(first: Progress): Promise<Ending> {
+  async #follow(first: Progress): Promise<ActionResult> {
     let progress: Progress | undefined = first;
     let hasLookedAgain = false;
     for (;;) {
@@ -143,7 +143,7 @@ export class ActionRun {
       if (progress.kind === 'gone') return this.#cutShort('navigation', { changes: progress.changes });
       if (progress.kind !== 'done') {
         await this.#takeTurn(progress);
-      } else if (this.#isSettled && !hasLookedAgain && this.effects.hasNews) {
+      } else if (this.#isSettled && !hasLookedAgain && this.effects.hasNewActivity) {
         // Something began in the very moment that the page called it quiet.
         hasLookedAgain = true;
         this.#known = { soFar: progress.outcome.result, trusted: progress.outcome.trusted };
@@ -156,7 +156,7 @@ export class ActionRun {
   }
 
   /** Picks up after a dialog has been answered, to tell what the action that opened it went on to do. */
-  async followUp(answer: () => Promise<void>, interrupted: Interruption | undefined): Promise<Ending> {
+  async followUp(answer: () => Promise<void>, interrupted: Interruption | undefined): Promise<ActionResult> {
     const { devtools } = this.tab.link;
     this.id = interrupted?.id ?? this.id;
     this.before = interrupted?.before;
@@ -164,7 +164,7 @@ export class ActionRun {
     await answer();
     try {
       // The page answers this only when the script that the dialog held up has ended.
-      await this.tab.top.call('ping', undefined, { isImpatient: true }).catch(tolerate('tab_loading'));
+      await this.tab.mainFrame.call('ping', undefined, { failIfLoading: true }).catch(tolerate('tab_loading'));
       this.#isSettled = await this.effects.awaitQuiet(MAX_SETTLE_MS, false);
       const progress = await this.#resume(true);
       if (progress?.kind === 'done') return { ...progress.outcome, result: {}, notes: [], settled: this.#isSettled };
@@ -179,7 +179,7 @@ export class ActionRun {
     }
   }
 
-  async perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<Ending> {
+  async perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<ActionResult> {
     const { devtools } = this.tab.link;
     const dialogBefore = devtools?.state.dialog;
     const first = await this.#begin(name, args, timing).catch((error: unknown) => {
@@ -194,7 +194,7 @@ export class ActionRun {
         devtools.interruption = { id: this.id, before: this.before };
         return this.#cutShort('dialog', { dialog: devtools.state.dialog, settled: false });
       }
-      const hasClosed = hasCode(error, 'tab_not_found') || devtools?.obstacle()?.code === 'tab_not_found';
+      const hasClosed = hasCode(error, 'tab_not_found') || devtools?.blockingError()?.code === 'tab_not_found';
       if (hasClosed && this.#known.soFar) return this.#cutShort('closing');
       if (hasCode(error, 'stale_ref') && error.details.isFrameGone) return this.#cutShort('navigation');
       if (!hasCode(error, 'tab_unresponsive', 'browser_unavailable', 'permission_denied', 'tab_not_found')) throw error;

@@ -1,6 +1,6 @@
 import { TIMED_OUT } from '../core/deadline.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
-import { awaitStart } from './navigation.ts';
+import { waitForLoadStart } from './navigation.ts';
 import type { Tab } from './tab.ts';
 
 /** After a response, the page needs a moment to show it or to ask for the next. */
@@ -32,13 +32,13 @@ export class Effects {
   }
 
   get isBusy(): boolean {
-    if (!this.#devtools || this.#devtools.obstacle()) return false;
+    if (!this.#devtools || this.#devtools.blockingError()) return false;
     const { state, network } = this.#devtools;
     const isLoadingAnew = state.pendingUrl !== undefined || (state.commits > this.#commits && state.isLoading);
     return isLoadingAnew || network.isBusySince(this.#marks.requests);
   }
 
-  get hasNews(): boolean {
+  get hasNewActivity(): boolean {
     return this.isBusy || (this.#devtools?.state.departures ?? 0) > this.#departures;
   }
 
@@ -52,7 +52,7 @@ export class Effects {
     this.#departures = departures;
     if (hasSetOff && !hasArrived) {
       this.#hasAwaitedStart = true;
-      await awaitStart(tab, wait);
+      await waitForLoadStart(tab, wait);
     }
     if (!this.#devtools) {
       if (!isLeaving) return true;

@@ -11,11 +11,11 @@ export type ValueOf<Name extends CommandName> = ReturnType<Commands[Name]>;
 
 export interface CallOptions {
   changesPage?: boolean;
-  patienceMs?: number;
+  replyTimeoutMs?: number;
   /** Source of an expression that the command is handed as its second argument. */
   payload?: string;
   /** Give `tab_loading` at once, and do not wait for the load. */
-  isImpatient?: boolean;
+  failIfLoading?: boolean;
   /** The document is expected to be new, so the library is sent without asking whether it is there. */
   installs?: boolean;
   /** Only to see where the tab is, so that it can be taken elsewhere. */
@@ -46,7 +46,7 @@ export class Frame {
   async #send(command: CommandName, args: unknown, options: CallOptions, bringsLibrary: boolean) {
     const { tab } = this;
     const library = await loadLibrary();
-    const { changesPage = false, patienceMs, payload = 'null', installs, ignoresRules } = options;
+    const { changesPage = false, replyTimeoutMs, payload = 'null', installs, ignoresRules } = options;
     const origins = ignoresRules ? undefined : tab.rules.origins;
     const watch = installs && !this.place ? tab.recording?.request : undefined;
     const source = (expires: number) => {
@@ -63,14 +63,16 @@ export class Frame {
       if (bringsLibrary) return `${library.installing}.${call}`;
       return `${library.finding}?${library.name}.${call}:"${MISSING}"`;
     };
-    return (this.devtools ?? tab.link).evaluate({ source, changesPage, patienceMs }, tab.deadline).catch((error) => {
-      tab.wasReached ||= hasCode(error, 'tab_loading');
-      throw error;
-    });
+    return (this.devtools ?? tab.link)
+      .evaluate({ source, changesPage, replyTimeoutMs }, tab.deadline)
+      .catch((error) => {
+        tab.wasReached ||= hasCode(error, 'tab_loading');
+        throw error;
+      });
   }
 
   async #exchangeNow(command: CommandName, args: unknown, options: CallOptions): Promise<Envelope> {
-    const installs = options.installs || this.tab.link.isUntried;
+    const installs = options.installs || this.tab.link.mayBeAsleep;
     const bringsLibrary = Boolean(installs) && !this.devtools?.worlds.hasPreloaded;
     let answer = await this.#send(command, args, { ...options, installs }, bringsLibrary);
     if (answer === MISSING) answer = await this.#send(command, args, { ...options, installs: true }, true);
@@ -102,7 +104,7 @@ export class Frame {
   /** Runs a command once the tab can answer, and gives the whole answer, a failure included. */
   async exchange<Name extends CommandName>(command: Name, args: ArgsOf<Name>, options: CallOptions = {}) {
     const attempt = () => this.#exchangeNow(command, args, options) as Promise<Envelope<ValueOf<Name>>>;
-    if (options.isImpatient) return attempt();
+    if (options.failIfLoading) return attempt();
     const wait = this.tab.deadline.within(MAX_LOAD_WAIT_MS);
     const envelope = await wait.poll(() => attempt().catch(tolerate('tab_loading')), this.tab.nextEvent);
     if (envelope) return envelope;

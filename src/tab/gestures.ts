@@ -1,6 +1,6 @@
 import type { DevToolsFrame } from '../drivers/devtools/frame.ts';
 import { type Sending, sendInput } from '../drivers/devtools/input.ts';
-import { USUAL_PATIENCE_MS } from '../drivers/devtools/protocol.ts';
+import { REPLY_TIMEOUT_MS } from '../drivers/devtools/protocol.ts';
 import type { Gesture, Point } from '../page/protocol.ts';
 import type { Frame } from './frame.ts';
 
@@ -27,9 +27,9 @@ async function placed(frame: Frame, gesture: Gesture): Promise<Gesture> {
 }
 
 function patienceFor(gesture: Gesture): number {
-  if (gesture.kind === 'keys') return USUAL_PATIENCE_MS + gesture.keys.length * MS_A_STEP;
-  if (gesture.kind === 'drag') return USUAL_PATIENCE_MS + gesture.path.length * MS_A_STEP;
-  return USUAL_PATIENCE_MS + (gesture.kind === 'insert' ? gesture.text.length / 25 : 0);
+  if (gesture.kind === 'keys') return REPLY_TIMEOUT_MS + gesture.keys.length * MS_A_STEP;
+  if (gesture.kind === 'drag') return REPLY_TIMEOUT_MS + gesture.path.length * MS_A_STEP;
+  return REPLY_TIMEOUT_MS + (gesture.kind === 'insert' ? gesture.text.length / 25 : 0);
 }
 
 /** Makes ready to send a gesture that the page asked for. Until `send` is called, nothing is sent. */
@@ -48,12 +48,12 @@ export async function prepareGesture(frame: Frame, devtools: DevToolsFrame, aske
   };
   const send = async () => {
     try {
-      await tab.ask(dispatch, frame.tab.deadline, { changesPage: true, patienceMs: patienceFor(gesture) });
+      await tab.ask(dispatch, frame.tab.deadline, { changesPage: true, replyTimeoutMs: patienceFor(gesture) });
     } finally {
       isOver = true;
     }
   };
-  const obstacle = tab.obstacle();
-  if (obstacle) throw obstacle;
+  const blockingError = tab.blockingError();
+  if (blockingError) throw blockingError;
   return { send, sending };
 }

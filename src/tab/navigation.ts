@@ -3,7 +3,7 @@ import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import type { Dialog } from '../drivers/devtools/lifecycle.ts';
 import type { PageState } from '../page/protocol.ts';
 import type { Readiness } from '../page/reading/identity.ts';
-import { Departure } from './departure.ts';
+import { NavigationStart } from './departure.ts';
 import { type CallOptions, valueIn } from './frame.ts';
 import type { Tab } from './tab.ts';
 
@@ -12,52 +12,52 @@ const ARC_START_MS = 120;
 /** With no events to go by, a tab that has stood still for this long is not going to move. */
 const ARC_STILL_MS = 1_200;
 
-export type Glance = Readiness & PageState;
+export type LoadState = Readiness & PageState;
 
 export interface LoadWait {
   untilLoaded: boolean;
   timeoutMs: number;
 }
 
-export interface Arrival {
+export interface NavigationResult {
   /** `stayed` is certain; `pending` means that the time ran out before the new page could be seen. */
   outcome: 'arrived' | 'stayed' | 'pending';
-  now?: Glance;
+  now?: LoadState;
   dialog?: Dialog;
   /** Why a tab that is not loading could not be seen. */
   silence?: string;
 }
 
-export interface Journey {
+export interface PendingNavigation {
   /** A new tab has none, and whatever it shows is its destination. */
-  from?: Departure;
+  from?: NavigationStart;
   url?: string;
   isInHistory?: boolean;
 }
 
-async function ask(tab: Tab, options: CallOptions): Promise<Glance> {
-  const envelope = await tab.top.exchange('readiness', undefined, { isImpatient: true, ...options });
+async function ask(tab: Tab, options: CallOptions): Promise<LoadState> {
+  const envelope = await tab.mainFrame.exchange('readiness', undefined, { failIfLoading: true, ...options });
   return { ...valueIn(envelope), ...envelope.page };
 }
 
 /** Where the tab is, or nothing if it cannot say just now. */
-export function glance(tab: Tab, options: CallOptions = {}): Promise<Glance | undefined> {
+export function readLoadState(tab: Tab, options: CallOptions = {}): Promise<LoadState | undefined> {
   return ask(tab, options).catch(tolerate('tab_loading', 'tab_unresponsive'));
 }
 
 /** Gives Arc the moment that it needs to show a navigation as loading. */
-export async function awaitStart(tab: Tab, wait: Deadline): Promise<void> {
+export async function waitForLoadStart(tab: Tab, wait: Deadline): Promise<void> {
   const hasStarted = async () => (await tab.isLoading()) || undefined;
   await wait.within(ARC_START_MS).poll(hasStarted, tab.nextEvent);
 }
 
 /** A page adds history entries of its own, which prove nothing where a new document is due. */
-function hasReached({ from, url, isInHistory }: Journey, now: Glance | undefined): boolean {
+function hasReached({ from, url, isInHistory }: PendingNavigation, now: LoadState | undefined): boolean {
   if (!now || !from) return now !== undefined;
   return isInHistory || (url === now.url && url.includes('#')) ? from.isNewEntry(now) : from.isNewDocument(now);
 }
 
-function heldBy(dialog: Dialog, { from }: Journey): Arrival {
+function heldBy(dialog: Dialog, { from }: PendingNavigation): NavigationResult {
   if (from?.hasCommitted) return { outcome: 'arrived', dialog };
   if (dialog.type !== 'beforeunload') return { outcome: 'pending', dialog };
   const message = 'The tab has not moved: its page asks whether to leave. Call handle_dialog, where accept goes on.';
@@ -65,31 +65,35 @@ function heldBy(dialog: Dialog, { from }: Journey): Arrival {
 }
 
 /** All that can be known of a tab that runs no scripts is the address that the browser gives for it. */
-async function unseen(tab: Tab, { from, url }: Journey, silence: string): Promise<Arrival> {
+async function unseen(tab: Tab, { from, url }: PendingNavigation, silence: string): Promise<NavigationResult> {
   if (!from || (await tab.info()).url === url) return { outcome: 'pending', silence };
   throw new ToolError('outcome_unknown', `The request was sent, but what came of it could not be seen. ${silence}`);
 }
 
 /** Follows a navigation that has been asked for, until the tab is seen to have made it. */
-export async function awaitArrival(tab: Tab, journey: Journey, load: LoadWait): Promise<Arrival> {
+export async function waitForNavigation(
+  tab: Tab,
+  navigation: PendingNavigation,
+  load: LoadWait,
+): Promise<NavigationResult> {
   const { devtools } = tab.link;
   const wait = tab.deadline.within(load.timeoutMs);
-  tab.noteLeaving();
-  if (!devtools) await awaitStart(tab, wait);
+  tab.invalidatePage();
+  if (!devtools) await waitForLoadStart(tab, wait);
 
   let stillSinceMs = wait.elapsedMs;
-  let now: Glance | undefined;
+  let now: LoadState | undefined;
   let silence: string | undefined;
-  const hasMoved = () => hasReached(journey, now);
-  const look = async (): Promise<Arrival | undefined> => {
-    if (devtools?.state.hasCrashed && !devtools.state.isLoading) throw devtools.obstacle();
+  const hasMoved = () => hasReached(navigation, now);
+  const look = async (): Promise<NavigationResult | undefined> => {
+    if (devtools?.state.hasCrashed && !devtools.state.isLoading) throw devtools.blockingError();
     const dialog = devtools?.state.dialog;
-    if (dialog) return heldBy(dialog, journey);
+    if (dialog) return heldBy(dialog, navigation);
     const isLoading = await tab.isLoading();
     if (isLoading) stillSinceMs = wait.elapsedMs;
     const settlesForLess = !load.untilLoaded || wait.expired;
     if (isLoading && !devtools) return settlesForLess ? { outcome: 'pending' } : undefined;
-    if (isLoading && !(settlesForLess && journey.from?.hasCommitted)) return undefined;
+    if (isLoading && !(settlesForLess && navigation.from?.hasCommitted)) return undefined;
 
     silence = undefined;
     try {
@@ -99,7 +103,7 @@ export async function awaitArrival(tab: Tab, journey: Journey, load: LoadWait): 
       if (hasCode(error, 'tab_unresponsive') && !(await tab.isLoading())) silence = error.message;
     }
     // With DevTools a silent page is only busy, and worth waiting for.
-    if (silence && !devtools) return unseen(tab, journey, silence);
+    if (silence && !devtools) return unseen(tab, navigation, silence);
     if (hasMoved()) return now?.ready === 'complete' || settlesForLess ? { outcome: 'arrived', now } : undefined;
     const isStill = devtools ? !devtools.state.isLoading : wait.elapsedMs - stillSinceMs > ARC_STILL_MS;
     return now && isStill && !isLoading ? { outcome: 'stayed', now } : undefined;
@@ -110,7 +114,7 @@ export async function awaitArrival(tab: Tab, journey: Journey, load: LoadWait): 
     silence,
   };
   if (arrival.outcome === 'pending') {
-    tab.noteLeaving();
+    tab.invalidatePage();
     await tab.checkAddress();
   }
   const failure = arrival.outcome === 'arrived' ? arrival.now?.failure : undefined;
@@ -124,17 +128,22 @@ export function navigationFailure(url: string, reason: string): ToolError {
 }
 
 /** Moves through the history. */
-export async function traverse(tab: Tab, from: Departure, delta: number, load: LoadWait): Promise<Arrival> {
+export async function traverse(
+  tab: Tab,
+  from: NavigationStart,
+  delta: number,
+  load: LoadWait,
+): Promise<NavigationResult> {
   const { devtools } = tab.link;
   if (devtools) {
     const hasEntry = await devtools.traverse(delta, tab.deadline);
-    return hasEntry ? awaitArrival(tab, { from, isInHistory: true }, load) : { outcome: 'stayed' };
+    return hasEntry ? waitForNavigation(tab, { from, isInHistory: true }, load) : { outcome: 'stayed' };
   }
   // Arc's own "go back" does nothing in a background tab.
-  const envelope = await tab.top.exchange('traverse', { delta }, { changesPage: true });
+  const envelope = await tab.mainFrame.exchange('traverse', { delta }, { changesPage: true });
   const before = { ...valueIn(envelope), ...envelope.page };
   if (before.historyLength === 1) return { outcome: 'stayed', now: before };
   // A wait too short to tell a tab that stands still from one that is slow to start would have to guess.
   const timeoutMs = Math.max(load.timeoutMs, ARC_STILL_MS + 500);
-  return awaitArrival(tab, { from: new Departure(tab, before), isInHistory: true }, { ...load, timeoutMs });
+  return waitForNavigation(tab, { from: new NavigationStart(tab, before), isInHistory: true }, { ...load, timeoutMs });
 }

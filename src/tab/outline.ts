@@ -25,7 +25,7 @@ async function withFrames(frame: Frame, outline: Outline, request: SnapshotReque
   const spliced = new Map<number, string[]>();
   for (const { lineIndex, frameIndex } of outline.frames) {
     const child = await frame.child(frameIndex).catch(skipFrame);
-    const read = await child?.call('snapshot', inner, { isImpatient: true }).catch(skipFrame);
+    const read = await child?.call('snapshot', inner, { failIfLoading: true }).catch(skipFrame);
     if (!child || !read) continue;
     const line = lines[lineIndex] ?? '';
     const indent = request.interactiveOnly ? '' : `${/^ */.exec(line)?.[0]}  `;
@@ -39,9 +39,9 @@ async function withFrames(frame: Frame, outline: Outline, request: SnapshotReque
 export async function takeSnapshot(tab: Tab, request: SnapshotRequest): Promise<Snapshot> {
   const { offset, maxChars } = request;
   const isLong = maxChars > USUAL_CHARS || offset > 0 || request.query !== undefined;
-  const { frame, value } = await find(tab, 'snapshot', request, { patienceMs: isLong ? MAX_WALK_MS : undefined });
-  const { conceal = String } = tab.rules;
-  const lines = (await withFrames(frame, value, request, 0)).slice(offset).map((line) => conceal(line));
+  const { frame, value } = await find(tab, 'snapshot', request, { replyTimeoutMs: isLong ? MAX_WALK_MS : undefined });
+  const { maskSecrets = String } = tab.rules;
+  const lines = (await withFrames(frame, value, request, 0)).slice(offset).map((line) => maskSecrets(line));
 
   let chars = -1;
   const overflow = lines.findIndex((line) => {

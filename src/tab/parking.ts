@@ -12,7 +12,7 @@ export async function collect<Value>(frame: Frame, promiseId: string, first: Pro
   let known: PromiseState<Value> | undefined = 'isPending' in first ? undefined : first;
   known ??= await wait.poll(async () => {
     const parked = await frame
-      .call('takePromiseState', { promiseId }, { isImpatient: true })
+      .call('takePromiseState', { promiseId }, { failIfLoading: true })
       .catch(tolerate('tab_loading'));
     if (parked === null) {
       throw new ToolError(

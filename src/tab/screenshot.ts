@@ -52,7 +52,7 @@ function fromDevTools(tab: Tab, devtools: DevToolsTab, view: View, timeoutMs: nu
     const attempt = () => devtools.session.send('Page.captureScreenshot', request);
     // Chromium refuses for the moment in which a page that has just woken has no surface to draw on.
     const capture = async () => (await tab.deadline.within(1_000).poll(() => attempt().catch(ignore))) ?? attempt();
-    return (await devtools.focus.during(() => devtools.ask(capture, tab.deadline, { patienceMs: timeoutMs }))).data;
+    return (await devtools.focus.during(() => devtools.ask(capture, tab.deadline, { replyTimeoutMs: timeoutMs }))).data;
   };
   return { method: 'devtools', width: area.width, height: area.height, encode };
 }
@@ -64,9 +64,9 @@ async function fromPage(
   first: PromiseState<Size>,
   timeoutMs: number,
 ) {
-  const made = await collect(tab.top, promiseId, first, tab.deadline.within(timeoutMs));
+  const made = await collect(tab.mainFrame, promiseId, first, tab.deadline.within(timeoutMs));
   if (made && 'value' in made) {
-    return { method, ...made.value, encode: (encoding: Encoding) => tab.top.call('encodePicture', encoding) };
+    return { method, ...made.value, encode: (encoding: Encoding) => tab.mainFrame.call('encodePicture', encoding) };
   }
   const reason = made ? `its Content Security Policy may forbid it (${made.error})` : 'it took too long';
   throw new ToolError(
@@ -78,16 +78,16 @@ async function fromPage(
 async function withoutDevTools(tab: Tab, area: Area, request: PictureRequest): Promise<Source> {
   const promiseId = newPromiseId();
   const { timeoutMs } = request;
-  const patienceMs = Math.max(timeoutMs, 3_000);
+  const replyTimeoutMs = Math.max(timeoutMs, 3_000);
   if (!tab.page?.hidden && !request.fullPage && request.selector === undefined) {
     const png = await tab.driver.captureWindow?.(tab.id, tab.deadline).catch((error: unknown) => {
       if (!hasCode(error, 'unsupported', 'permission_denied')) throw error;
     });
     if (png) {
-      const first = await tab.top.call(
+      const first = await tab.mainFrame.call(
         'loadPicture',
         { promiseId, base64: Buffer.from(png).toString('base64') },
-        { patienceMs },
+        { replyTimeoutMs },
       );
       return fromPage(tab, 'window', promiseId, first, timeoutMs);
     }
@@ -98,7 +98,7 @@ async function withoutDevTools(tab: Tab, area: Area, request: PictureRequest): P
     tab,
     'rendered',
     promiseId,
-    await tab.top.call('renderPicture', { ...request, promiseId, area }, { payload, patienceMs }),
+    await tab.mainFrame.call('renderPicture', { ...request, promiseId, area }, { payload, replyTimeoutMs }),
     timeoutMs,
   );
 }
@@ -108,7 +108,7 @@ type View = { area: Area; viewport: Area; pixelRatio: number };
 /** Never selects the tab. */
 export async function takePicture(tab: Tab, request: PictureRequest): Promise<Picture> {
   const { devtools } = tab.link;
-  const view = await tab.top.call('pictureArea', request);
+  const view = await tab.mainFrame.call('pictureArea', request);
   const frameOrigins = [...(devtools?.worldsByFrame.values() ?? [])].flatMap((worlds) => worlds.origins);
   for (const url of [...view.frameUrls, ...frameOrigins.filter((origin) => origin.startsWith('http'))]) {
     await tab.checkAddress(url);

@@ -16,18 +16,19 @@ export interface ScriptRequest {
 
 async function start(tab: Tab, promiseId: string, request: ScriptRequest): Promise<PromiseState<ScriptOutcome>> {
   const { source, world, maxChars, timeoutMs } = request;
-  const { top } = tab;
+  const { mainFrame } = tab;
   // Without DevTools a script cannot be ended, and a long silence more likely means a dialog.
-  const patienceMs = top.devtools ? Math.max(timeoutMs, MIN_PATIENCE_MS) : undefined;
+  const replyTimeoutMs = mainFrame.devtools ? Math.max(timeoutMs, MIN_PATIENCE_MS) : undefined;
   if (world === 'isolated') {
-    return top.call('runScript', { promiseId, maxChars }, { payload: source, changesPage: true, patienceMs });
+    return mainFrame.call('runScript', { promiseId, maxChars }, { payload: source, changesPage: true, replyTimeoutMs });
   }
 
   const runner = await import('../generated/page-script-runner.ts');
   const inMainWorld = `(()=>{${runner.source};return bundle})().run("${promiseId}",${maxChars},${source})`;
-  if (!top.devtools) return top.call('awaitMainWorld', { promiseId, source: inMainWorld }, { changesPage: true });
-  const parked = await top.call('awaitMainWorld', { promiseId });
-  await top.devtools.startInMainWorld(inMainWorld, tab.deadline, patienceMs ?? timeoutMs);
+  if (!mainFrame.devtools)
+    return mainFrame.call('awaitMainWorld', { promiseId, source: inMainWorld }, { changesPage: true });
+  const parked = await mainFrame.call('awaitMainWorld', { promiseId });
+  await mainFrame.devtools.startInMainWorld(inMainWorld, tab.deadline, replyTimeoutMs ?? timeoutMs);
   return parked;
 }
 
@@ -36,7 +37,7 @@ export async function runScript(tab: Tab, request: ScriptRequest): Promise<Exclu
   const promiseId = newPromiseId();
   const wait = tab.deadline.within(request.timeoutMs);
   try {
-    const parked = await collect(tab.top, promiseId, await start(tab, promiseId, request), wait);
+    const parked = await collect(tab.mainFrame, promiseId, await start(tab, promiseId, request), wait);
     if (!parked) {
       throw new ToolError(
         'timed_out',

@@ -27,7 +27,7 @@ export async function search<Name extends CommandName>(
   for (let index = 0; index < Math.min(frameCount, MAX_FRAMES); index++) {
     const child = await frame.child(index).catch(skipFrame);
     const found =
-      child && (await search(child, command, args, { ...options, isImpatient: true }, isMiss).catch(skipFrame));
+      child && (await search(child, command, args, { ...options, failIfLoading: true }, isMiss).catch(skipFrame));
     if (found && !isMiss(found.envelope) && !isRefusedFrame(found.envelope)) return found;
   }
   return own;
@@ -55,7 +55,7 @@ export async function find<Name extends CommandName>(
   args: ArgsOf<Name>,
   options?: CallOptions,
 ) {
-  const found = await search(tab.top, command, args, options);
+  const found = await search(tab.mainFrame, command, args, options);
   if (found.envelope.failure) throw missIn(found, found.envelope.failure);
   return { ...found, value: valueIn(found.envelope), note: unsearchedNote(found) };
 }

@@ -13,7 +13,7 @@ const MAX_RECORDINGS = 100;
 export interface Rules {
   origins?: OriginPolicy;
   /** Takes the secrets out of a text. It must come before any cut, which would leave a part that no mask knows. */
-  conceal?(text: string): string;
+  maskSecrets?(text: string): string;
   /** Throws `blocked` for a `file:` address outside the file roots. */
   checkFileUrl(url: string): Promise<void>;
 }
@@ -23,7 +23,7 @@ const recordings = new Map<string, Recording>();
 
 /** One tab, for the length of one call. */
 export class Tab {
-  readonly top: Frame;
+  readonly mainFrame: Frame;
   /** What the tab's own document said of itself last. */
   page: PageState | undefined;
   readonly durableSelectors: Record<string, string[]> = {};
@@ -39,7 +39,7 @@ export class Tab {
     readonly rules: Rules,
     readonly deadline: Deadline,
   ) {
-    this.top = new Frame(this, link.devtools?.mainFrame);
+    this.mainFrame = new Frame(this, link.devtools?.mainFrame);
   }
 
   /** Ends a pause between two polls early, where the browser tells of its events. */
@@ -70,14 +70,14 @@ export class Tab {
     this.wasReached = true;
     Object.assign(this.durableSelectors, envelope.durableSelectors);
     for (const selector of envelope.passwordSelectors ?? []) this.passwordSelectors.add(selector);
-    if (from !== this.top) return;
+    if (from !== this.mainFrame) return;
     this.page = envelope.page;
     this.#isPageCurrent = !isErrorPage(envelope.page.url);
     if (envelope.recorded) this.recording?.take(envelope.recorded, envelope.page);
   }
 
   /** The tab has set off for another page, so what its document said no longer describes it. */
-  noteLeaving(): void {
+  invalidatePage(): void {
     this.#isPageCurrent = false;
   }
 

@@ -2,7 +2,7 @@ import { Deadline } from '../../core/deadline.ts';
 import { hasCode, messageOf } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { AppleEventsDriver } from '../../drivers/apple-events/driver.ts';
-import { ARC_IS_GONE, Refused } from '../../drivers/apple-events/errors.ts';
+import { AppleEventError, ARC_IS_GONE } from '../../drivers/apple-events/errors.ts';
 import type { ChromiumDriver } from '../../drivers/chromium/driver.ts';
 import type { Driver } from '../../drivers/driver.ts';
 import { type Check, examine, fail, note, pass, untried } from './finding.ts';
@@ -37,7 +37,7 @@ function explainArcFailure(error: unknown): Check[] {
     ];
   }
   // The driver's words for this one are meant for an agent.
-  const isClosed = error instanceof Refused && ARC_IS_GONE.includes(error.reason);
+  const isClosed = error instanceof AppleEventError && ARC_IS_GONE.includes(error.reason);
   return [
     { name: 'browser', ...fail(isClosed ? 'Arc is not running.' : messageOf(error), OPEN_ARC) },
     { name: 'permission', ...untried('Arc must be open first') },

@@ -1,16 +1,16 @@
 import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { hasCode } from '../../core/errors.ts';
 import {
+  AppleEventError,
   ARC_IS_GONE,
   awaitingPermission,
   mayHaveHappened,
   NOT_PERMITTED,
   outcomeUnknown,
-  Refused,
-  Unanswered,
+  WorkerNoReply,
 } from './errors.ts';
 import type { Args, Changes, Name, Reads, Result } from './jxa/protocol.ts';
-import { Pool } from './pool.ts';
+import { WorkerPool } from './pool.ts';
 
 const READ_PATIENCE_MS = 8_000;
 const CHANGE_PATIENCE_MS = 5_000;
@@ -24,7 +24,7 @@ export interface Exchange<N extends Name> {
   name: N;
   /** Made only when a worker is free, so that waiting for one does not use up the script's life. */
   args(expires: number): Args<N>;
-  patienceMs: number;
+  replyTimeoutMs: number;
   isRepeatable: boolean;
 }
 
@@ -35,29 +35,29 @@ function patience(longestMs: number, deadline: Deadline): number {
 
 /** Carries requests to Arc, each change at most once. */
 export class Bridge {
-  readonly pool: Pool;
+  readonly pool: WorkerPool;
   #isPermitted = false;
 
   constructor(program: string) {
-    this.pool = new Pool(program);
+    this.pool = new WorkerPool(program);
   }
 
   async read<N extends keyof Reads>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
     await this.ensurePermission(deadline);
-    const patienceMs = patience(READ_PATIENCE_MS, deadline);
-    return this.exchange({ name, args: () => args, patienceMs, isRepeatable: true }, deadline).catch((error) => {
+    const replyTimeoutMs = patience(READ_PATIENCE_MS, deadline);
+    return this.exchange({ name, args: () => args, replyTimeoutMs, isRepeatable: true }, deadline).catch((error) => {
       // A one-shot process cannot say how far it got, but a read changes nothing however far that was.
-      throw error instanceof Unanswered ? new Unanswered(false, error.lastWords) : error;
+      throw error instanceof WorkerNoReply ? new WorkerNoReply(false, error.stderr) : error;
     });
   }
 
   /** Any failure but `outcome_unknown` and a cancellation means that the change has not happened and will not. */
   async change<N extends keyof Changes>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
     await this.ensurePermission(deadline);
-    const exchange = { name, args: () => args, patienceMs: CHANGE_PATIENCE_MS, isRepeatable: false };
+    const exchange = { name, args: () => args, replyTimeoutMs: CHANGE_PATIENCE_MS, isRepeatable: false };
     return this.exchange(exchange, deadline).catch((error: unknown) => {
       if (!mayHaveHappened(error)) throw error;
-      const answer = error instanceof Refused ? `answered with error ${error.reason}` : 'did not confirm it';
+      const answer = error instanceof AppleEventError ? `answered with error ${error.reason}` : 'did not confirm it';
       throw outcomeUnknown(`The request was sent, but Arc ${answer}.`);
     });
   }
@@ -74,13 +74,14 @@ export class Bridge {
     this.#isPermitted = true;
   }
 
-  /** Throws `Refused` or `Unanswered`. Tries once more where the worker, rather than Arc, may be at fault. */
+  /** Throws `AppleEventError` or `WorkerNoReply`. Tries once more where the worker, rather than Arc, may be at fault. */
   async exchange<N extends Name>(exchange: Exchange<N>, deadline: Deadline): Promise<Result<N>> {
     try {
       return await this.#attempt(exchange, deadline);
     } catch (error) {
-      const workerDied = error instanceof Unanswered && error.lastWords !== undefined;
-      const mayBeStale = error instanceof Refused && ARC_IS_GONE.includes(error.reason) && this.pool.mode === 'worker';
+      const workerDied = error instanceof WorkerNoReply && error.stderr !== undefined;
+      const mayBeStale =
+        error instanceof AppleEventError && ARC_IS_GONE.includes(error.reason) && this.pool.mode === 'worker';
       const isSafe = exchange.isRepeatable || !mayHaveHappened(error);
       if (!isSafe || !(workerDied || mayBeStale)) throw error;
       // An old process may not notice that Arc has come back.
@@ -90,32 +91,32 @@ export class Bridge {
   }
 
   async #withTimeForPrompt<N extends 'launch' | 'countWindows'>(name: N, deadline: Deadline): Promise<Result<N>> {
-    const patienceMs = patience(PROMPT_PATIENCE_MS, deadline);
+    const replyTimeoutMs = patience(PROMPT_PATIENCE_MS, deadline);
     try {
-      return await this.exchange<N>({ name, args: () => ({}), patienceMs, isRepeatable: true }, deadline);
+      return await this.exchange<N>({ name, args: () => ({}), replyTimeoutMs, isRepeatable: true }, deadline);
     } catch (error) {
-      throw error instanceof Unanswered && error.lastWords === undefined ? awaitingPermission() : error;
+      throw error instanceof WorkerNoReply && error.stderr === undefined ? awaitingPermission() : error;
     }
   }
 
   async #attempt<N extends Name>(exchange: Exchange<N>, deadline: Deadline): Promise<Result<N>> {
-    const { name, args, patienceMs, isRepeatable } = exchange;
+    const { name, args, replyTimeoutMs, isRepeatable } = exchange;
     const worker = await this.pool.borrow(deadline);
-    const expires = Date.now() + patienceMs - EXPIRY_MARGIN_MS;
+    const expires = Date.now() + replyTimeoutMs - EXPIRY_MARGIN_MS;
     const answer = worker.ask({ name, args: args(expires), expires });
-    const reply = await deadline.race(answer, patienceMs).catch(async (error: unknown) => {
+    const reply = await deadline.race(answer, replyTimeoutMs).catch(async (error: unknown) => {
       await this.pool.discard(worker);
       // Nobody hears the reply to a cancelled call. Any other reason to stop must not pass for "nothing happened".
-      throw worker.mayHaveSent && !isRepeatable && !hasCode(error, 'cancelled') ? new Unanswered(true) : error;
+      throw worker.mayHaveSent && !isRepeatable && !hasCode(error, 'cancelled') ? new WorkerNoReply(true) : error;
     });
     if (reply === TIMED_OUT || reply === undefined) {
       // Only a dead worker's account of how far it got is final.
       await this.pool.discard(worker);
-      throw new Unanswered(worker.mayHaveSent, reply === undefined ? worker.complaint : undefined);
+      throw new WorkerNoReply(worker.mayHaveSent, reply === undefined ? worker.stderr : undefined);
     }
     this.pool.giveBack(worker);
     if (!reply.refusal) return reply.value as Result<N>;
     if (reply.refusal.reason === NOT_PERMITTED) this.#isPermitted = false;
-    throw new Refused(reply.refusal, reply.wasSent);
+    throw new AppleEventError(reply.refusal, reply.wasSent);
   }
 }

@@ -30,8 +30,8 @@ async function screencapture(windowNumber: number, deadline: Deadline): Promise<
 }
 
 export async function captureWindow(arc: Arc, tabId: string, deadline: Deadline): Promise<Uint8Array> {
-  const { bridge, directory } = arc;
-  const windows = await directory.windowsOf(tabId, deadline);
+  const { bridge, registry } = arc;
+  const windows = await registry.windowsOf(tabId, deadline);
   const windowId = windows.find(({ visible, activeTabId }) => visible && activeTabId === tabId)?.id;
   if (!windowId) throw cannotCapture('no visible window is showing the tab.');
 

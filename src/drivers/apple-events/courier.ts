@@ -8,9 +8,9 @@ import type { TabAddress } from './jxa/protocol.ts';
 const SELECTION_HOLD_MS = 750;
 const SELECT_PATIENCE_MS = 3_000;
 
-export interface Delivery {
+export interface SendOptions {
   script: Script;
-  patienceMs: number;
+  replyTimeoutMs: number;
   /** For a script that follows straight on an answer. */
   skipsLoadingCheck?: boolean;
   /** Send through this window, in place of the remembered one. */
@@ -23,7 +23,7 @@ function decode(result: unknown): string | undefined {
 }
 
 /** The script reached Arc and no answer came back. */
-export class Lost extends Error {
+export class ScriptReplyLost extends Error {
   constructor(
     readonly expires: number,
     override readonly cause: Error,
@@ -33,7 +33,7 @@ export class Lost extends Error {
 }
 
 /** A change was held back: the tab is now reached through another window, and has not answered there yet. */
-export class Moved extends Error {}
+export class TabChangedWindow extends Error {}
 
 /** Takes one script to one tab, once. */
 export class Courier {
@@ -48,16 +48,16 @@ export class Courier {
     this.selectsFirst = isOurs && arc.agentWindow.isDedicated;
   }
 
-  async deliver(delivery: Delivery, deadline: Deadline): Promise<string | undefined> {
+  async deliver(delivery: SendOptions, deadline: Deadline): Promise<string | undefined> {
     const { tabId, arc } = this;
     const { windowId } = delivery;
     await arc.bridge.ensurePermission(deadline);
     if (this.selectsFirst) return this.#selectAndExecute(delivery, deadline);
     if (windowId) return this.#execute({ tabId, windowId }, delivery, deadline);
-    return arc.directory.withAddress(tabId, deadline, (address) => this.#execute(address, delivery, deadline));
+    return arc.registry.withAddress(tabId, deadline, (address) => this.#execute(address, delivery, deadline));
   }
 
-  async #selectAndExecute(delivery: Delivery, deadline: Deadline): Promise<string | undefined> {
+  async #selectAndExecute(delivery: SendOptions, deadline: Deadline): Promise<string | undefined> {
     const { answer } = await this.arc.agentWindow.exclusively(deadline, async () => {
       const address = await selectInDedicatedWindow(this.arc, this.tabId, deadline);
       const answer = this.#execute(address, delivery, deadline);
@@ -65,26 +65,26 @@ export class Courier {
       return { answer };
     });
     return answer.catch(async (error: unknown) => {
-      if (isGone(error)) await this.arc.directory.windowsOf(this.tabId, deadline);
+      if (isGone(error)) await this.arc.registry.windowsOf(this.tabId, deadline);
       throw error;
     });
   }
 
-  async #execute(address: TabAddress, delivery: Delivery, deadline: Deadline): Promise<string | undefined> {
-    const { script, patienceMs, skipsLoadingCheck } = delivery;
-    if (script.changesPage && !this.arc.directory.record(this.tabId).isAnswering) throw new Moved();
+  async #execute(address: TabAddress, delivery: SendOptions, deadline: Deadline): Promise<string | undefined> {
+    const { script, replyTimeoutMs, skipsLoadingCheck } = delivery;
+    if (script.changesPage && !this.arc.registry.record(this.tabId).isAnswering) throw new TabChangedWindow();
     let expiry = 0;
     const args = (expires: number) => {
       expiry = expires;
       return { ...address, script: script.source(expires), asksLoading: !skipsLoadingCheck };
     };
     const { isLoading, result } = await this.arc.bridge
-      .exchange({ name: 'execute', args, patienceMs, isRepeatable: !script.changesPage }, deadline)
+      .exchange({ name: 'execute', args, replyTimeoutMs, isRepeatable: !script.changesPage }, deadline)
       .catch((error: unknown) => {
-        throw mayHaveHappened(error) ? new Lost(expiry, error) : error;
+        throw mayHaveHappened(error) ? new ScriptReplyLost(expiry, error) : error;
       });
     if (isLoading) throw tabLoading();
-    Object.assign(this.arc.directory.record(this.tabId), {
+    Object.assign(this.arc.registry.record(this.tabId), {
       windowId: address.windowId,
       isAnswering: true,
       answeredAt: performance.now(),
@@ -97,21 +97,21 @@ export class Courier {
 
 /** Call it inside `agentWindow.exclusively`. */
 export async function selectInDedicatedWindow(arc: Arc, tabId: string, deadline: Deadline): Promise<TabAddress> {
-  const { bridge, agentWindow, directory } = arc;
+  const { bridge, agentWindow, registry } = arc;
   async function selectIn(windowId: string | undefined): Promise<TabAddress | undefined> {
     if (!windowId) return undefined;
     const address = { windowId, tabId };
     // Selecting twice does no harm, and a doubt about it must not read as a doubt about the script.
-    const show = { name: 'show', args: () => address, patienceMs: SELECT_PATIENCE_MS, isRepeatable: true } as const;
+    const show = { name: 'show', args: () => address, replyTimeoutMs: SELECT_PATIENCE_MS, isRepeatable: true } as const;
     if (!(await bridge.exchange(show, deadline))) return undefined;
-    directory.place(address);
+    registry.place(address);
     return address;
   }
 
   const selected = await selectIn(await agentWindow.id());
   if (selected) return selected;
   // No window is made for a tab that has gone.
-  await directory.windowsOf(tabId, deadline);
+  await registry.windowsOf(tabId, deadline);
   const address = await selectIn(await agentWindow.ensure(deadline));
   if (!address) throw tabNotFound(tabId);
   return address;

@@ -71,7 +71,7 @@ export class ArcDevTools {
     const tabId = await deadline.within(TARGET_APPEARS_MS).poll(async () => {
       const target = (await this.#targets(browser)).find((candidate) => candidate.targetId === targetId);
       if (!target || !(await browser.peek(targetId, marker.writing(), deadline))) return undefined;
-      const { tabs } = await this.#arc.directory.list(deadline);
+      const { tabs } = await this.#arc.registry.list(deadline);
       const candidates = tabs.filter(({ id, url }) => url === target.url && !this.#targetIds.has(id));
       // A page's new tab usually takes the selection.
       for (const { id } of candidates.toSorted((one, other) => Number(other.isActive) - Number(one.isActive))) {
@@ -154,10 +154,10 @@ export class ArcDevTools {
   /** A URL can show that a port is not Arc's, though never that it is. */
   async #lacksActiveTab(browser: DevToolsBrowser, deadline: Deadline): Promise<boolean> {
     if (this.#problem?.isForeign) return true;
-    const { directory } = this.#arc;
-    const url = await directory
+    const { registry } = this.#arc;
+    const url = await registry
       .activeTabId(deadline)
-      .then((tabId) => tabId && directory.urlOf(tabId, deadline))
+      .then((tabId) => tabId && registry.urlOf(tabId, deadline))
       .catch(tolerate('browser_unavailable', 'permission_denied', 'tab_not_found'));
     if (!url?.startsWith('http')) return false;
     return !(await this.#targets(browser)).some((target) => withoutFragment(target.url) === withoutFragment(url));
@@ -170,7 +170,7 @@ export class ArcDevTools {
       .poll(() => marker.putIn(tabId, isOurs, deadline).catch(tolerate('tab_loading')));
     if (!pageUrl) return undefined;
     // An error page has a URL of its own, but its target keeps the one that failed.
-    const urls = [pageUrl, await this.#arc.directory.urlOf(tabId, deadline)].map(withoutFragment);
+    const urls = [pageUrl, await this.#arc.registry.urlOf(tabId, deadline)].map(withoutFragment);
     const taken = new Set(this.#targetIds.values());
     for (const { targetId, url } of await this.#targets(browser)) {
       if (taken.has(targetId) || !urls.includes(withoutFragment(url))) continue;

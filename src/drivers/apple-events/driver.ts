@@ -31,19 +31,19 @@ export class AppleEventsDriver implements Driver {
   }
 
   listTabs(deadline: Deadline) {
-    return this.#arc.directory.list(deadline);
+    return this.#arc.registry.list(deadline);
   }
 
   describeTab(tabId: string, deadline: Deadline) {
-    return this.#arc.directory.describe(tabId, deadline);
+    return this.#arc.registry.describe(tabId, deadline);
   }
 
   locationOf(tabId: string, deadline: Deadline) {
-    return this.#arc.directory.locationOf(tabId, deadline);
+    return this.#arc.registry.locationOf(tabId, deadline);
   }
 
   activeTabId(deadline: Deadline) {
-    return this.#arc.directory.activeTabId(deadline);
+    return this.#arc.registry.activeTabId(deadline);
   }
 
   async openTab(request: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
@@ -78,7 +78,7 @@ export class AppleEventsDriver implements Driver {
   }
 
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {
-    this.#arc.directory.record(tabId).isOurs ||= isOurs;
+    this.#arc.registry.record(tabId).isOurs ||= isOurs;
     return (await this.#devtools?.connect(tabId, isOurs, deadline)) ?? new AppleEventLink(this.#arc, tabId, isOurs);
   }
 

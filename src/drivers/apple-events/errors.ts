@@ -65,7 +65,7 @@ function explain({ reason, message }: Refusal): [ErrorCode, string] {
 }
 
 /** An error that came back from the worker. */
-export class Refused extends ToolError {
+export class AppleEventError extends ToolError {
   readonly reason: Reason;
 
   constructor(
@@ -82,24 +82,24 @@ export class Refused extends ToolError {
 }
 
 /** No answer came. If `mayHaveHappened`, Arc may have the request and may act on it still. */
-export class Unanswered extends ToolError {
+export class WorkerNoReply extends ToolError {
   constructor(
     readonly mayHaveHappened: boolean,
     /** What osascript said, if it died by itself. */
-    readonly lastWords?: string,
+    readonly stderr?: string,
   ) {
-    const death = `osascript ended without an answer. ${lastWords || 'Try again.'}`;
-    super('browser_unavailable', lastWords === undefined ? arcIsSilent().message : death);
+    const death = `osascript ended without an answer. ${stderr || 'Try again.'}`;
+    super('browser_unavailable', stderr === undefined ? arcIsSilent().message : death);
   }
 }
 
-export function mayHaveHappened(error: unknown): error is Refused | Unanswered {
-  return (error instanceof Refused || error instanceof Unanswered) && error.mayHaveHappened;
+export function mayHaveHappened(error: unknown): error is AppleEventError | WorkerNoReply {
+  return (error instanceof AppleEventError || error instanceof WorkerNoReply) && error.mayHaveHappened;
 }
 
 /** Arc does not say which it could not find, the window or the tab. */
-export function isGone(error: unknown): error is Refused {
-  return error instanceof Refused && OBJECT_IS_GONE.includes(error.reason);
+export function isGone(error: unknown): error is AppleEventError {
+  return error instanceof AppleEventError && OBJECT_IS_GONE.includes(error.reason);
 }
 
 function arcIsSilent(): ToolError {

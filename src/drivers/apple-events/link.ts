@@ -17,8 +17,8 @@ export class AppleEventLink implements TabLink {
     this.#scripts = new Scripts(new Courier(arc, tabId, isOurs), isOurs);
   }
 
-  get isUntried(): boolean {
-    return !this.#arc.directory.record(this.#tabId).isAnswering;
+  get mayBeAsleep(): boolean {
+    return !this.#arc.registry.record(this.#tabId).isAnswering;
   }
 
   evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
@@ -31,7 +31,7 @@ export class AppleEventLink implements TabLink {
 
   async navigate(url: string, deadline: Deadline): Promise<void> {
     await this.#at(deadline, (tab) => this.#arc.bridge.change('navigate', { ...tab, url }, deadline));
-    this.#arc.directory.record(this.#tabId).url = url;
+    this.#arc.registry.record(this.#tabId).url = url;
   }
 
   reload(deadline: Deadline): Promise<void> {
@@ -43,6 +43,6 @@ export class AppleEventLink implements TabLink {
   }
 
   #at<T>(deadline: Deadline, use: (address: TabAddress) => Promise<T>): Promise<T> {
-    return this.#arc.directory.withAddress(this.#tabId, deadline, use);
+    return this.#arc.registry.withAddress(this.#tabId, deadline, use);
   }
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Deadline } from '../../core/deadline.ts';
 import { hasCode } from '../../core/errors.ts';
 import type { Arc } from './context.ts';
-import { Courier, Lost } from './courier.ts';
+import { Courier, ScriptReplyLost } from './courier.ts';
 import { isArcPage } from './scripts.ts';
 
 /** Short, because the call that waits on it has its own script still to send. */
@@ -42,8 +42,8 @@ export class Marker {
 
   /** Gives the page's URL, or an empty string if the tab does not answer. */
   async putIn(tabId: string, isOurs: boolean, deadline: Deadline): Promise<string> {
-    const { directory } = this.#arc;
-    if (isArcPage(directory.record(tabId).url) && isArcPage(await directory.urlOf(tabId, deadline))) return '';
+    const { registry } = this.#arc;
+    if (isArcPage(registry.record(tabId).url) && isArcPage(await registry.urlOf(tabId, deadline))) return '';
     return this.#run(tabId, isOurs, (expires) => this.writing(expires), deadline);
   }
 
@@ -57,12 +57,12 @@ export class Marker {
   }
 
   async #run(tabId: string, isOurs: boolean, source: (expires: number) => string, deadline: Deadline) {
-    const delivery = { script: { source, changesPage: false }, patienceMs: PATIENCE_MS };
+    const delivery = { script: { source, changesPage: false }, replyTimeoutMs: PATIENCE_MS };
     try {
       return (await new Courier(this.#arc, tabId, isOurs).deliver(delivery, deadline)) ?? '';
     } catch (error) {
-      if (error instanceof Lost) this.#arc.directory.record(tabId).silentMs = PATIENCE_MS;
-      if (error instanceof Lost || hasCode(error, 'browser_unavailable', 'permission_denied')) return '';
+      if (error instanceof ScriptReplyLost) this.#arc.registry.record(tabId).silentMs = PATIENCE_MS;
+      if (error instanceof ScriptReplyLost || hasCode(error, 'browser_unavailable', 'permission_denied')) return '';
       throw error;
     }
   }

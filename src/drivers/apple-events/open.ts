@@ -18,11 +18,11 @@ const MAKEABLE_URL = /^(?:https?|file|arc):/i;
 
 type Opened = Omit<OpenedTab, 'isBlank'>;
 
-export async function ensureRunning({ bridge, directory }: Arc, deadline: Deadline): Promise<void> {
+export async function ensureRunning({ bridge, registry }: Arc, deadline: Deadline): Promise<void> {
   const wasLaunched = await bridge.launch(deadline);
   await bridge.ensurePermission(deadline);
   if (!wasLaunched) return;
-  await deadline.within(WINDOWS_RETURN_MS).poll(async () => (await directory.windows(deadline)).at(0));
+  await deadline.within(WINDOWS_RETURN_MS).poll(async () => (await registry.windows(deadline)).at(0));
 }
 
 export async function openLittleArc(arc: Arc, url: string, deadline: Deadline): Promise<void> {
@@ -44,16 +44,16 @@ export async function openTab(arc: Arc, request: OpenRequest, deadline: Deadline
     // A script sent to a tab that is still on Arc's own page is lost.
     await deadline
       .within(START_MS)
-      .poll(async () => !isStarting(await arc.directory.urlOf(tabId, deadline)) || undefined);
+      .poll(async () => !isStarting(await arc.registry.urlOf(tabId, deadline)) || undefined);
   }
   return opened;
 }
 
 async function make(arc: Arc, request: OpenRequest, deadline: Deadline): Promise<Opened> {
-  const { bridge, directory, agentWindow, settings } = arc;
+  const { bridge, registry, agentWindow, settings } = arc;
   const windowId = agentWindow.isDedicated
     ? await agentWindow.ensure(deadline)
-    : (await directory.personsWindow(deadline)).id;
+    : (await registry.personsWindow(deadline)).id;
   const spaces = await bridge.read('spaces', { windowId }, deadline);
   const space = request.space ? requireSpace(spaces, request.space) : findSpace(spaces, settings.space);
   const target = { windowId, spaceIndex: space && spaces.indexOf(space), url: request.url };
@@ -77,7 +77,7 @@ async function make(arc: Arc, request: OpenRequest, deadline: Deadline): Promise
   const tabId = await findNewTab(bridge, target, idsBefore, steady);
   if (!tabId) throw outcomeUnknown('Arc was asked for a new tab, but it could not be identified. See list_tabs.');
 
-  Object.assign(directory.record(tabId), { windowId, location: 'unpinned', isOurs: true, url: request.url });
+  Object.assign(registry.record(tabId), { windowId, location: 'unpinned', isOurs: true, url: request.url });
   const [recording, restoring] = await Promise.allSettled([request.onCreated(tabId), putBack(tabId)]);
   if (recording.status === 'rejected') throw recording.reason;
   const restoredUserTab = restoring.status === 'fulfilled' && restoring.value;

@@ -1,6 +1,6 @@
 import { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
-import { Unanswered } from './errors.ts';
+import { WorkerNoReply } from './errors.ts';
 import { type BridgeMode, Worker } from './worker.ts';
 
 const MAX_WORKERS = 6;
@@ -15,7 +15,7 @@ const LAST_IDLE_MS = 600_000;
 const EXTRA_IDLE_MS = 30_000;
 
 /** Lends out osascript processes: long-lived ones where they work, else one for each request. */
-export class Pool {
+export class WorkerPool {
   mode: BridgeMode = 'worker';
   /** Workers that died, or were killed for not answering. */
   restarts = 0;
@@ -110,7 +110,7 @@ export class Pool {
       );
     }
     if (!this.#hasBeenGreeted) this.mode = 'one-shot';
-    else if (deadline.expired || worker.complaint) throw new Unanswered(false, worker.complaint);
+    else if (deadline.expired || worker.stderr) throw new WorkerNoReply(false, worker.stderr);
     return false;
   }
 

@@ -18,8 +18,8 @@ export function requireSpace(spaces: Space[], idOrTitle: string): Space {
   throw new ToolError('space_not_found', `No space has the id or title "${idOrTitle}". The spaces are ${titles}.`);
 }
 
-export async function listSpaces({ bridge, directory, settings }: Arc, deadline: Deadline): Promise<SpaceListing> {
-  const { id: windowId } = await directory.personsWindow(deadline);
+export async function listSpaces({ bridge, registry, settings }: Arc, deadline: Deadline): Promise<SpaceListing> {
+  const { id: windowId } = await registry.personsWindow(deadline);
   const { spaces, activeSpaceId, locations } = await bridge.read('spaceCensus', { windowId }, deadline);
   const agentSpace = findSpace(spaces, settings.space);
   return {
@@ -35,8 +35,8 @@ export async function listSpaces({ bridge, directory, settings }: Arc, deadline:
   };
 }
 
-export async function focusSpace({ bridge, directory }: Arc, idOrTitle: string, deadline: Deadline): Promise<Space> {
-  const { id: windowId } = await directory.personsWindow(deadline);
+export async function focusSpace({ bridge, registry }: Arc, idOrTitle: string, deadline: Deadline): Promise<Space> {
+  const { id: windowId } = await registry.personsWindow(deadline);
   const space = requireSpace(await bridge.read('spaces', { windowId }, deadline), idOrTitle);
   await bridge.change('focusSpace', { windowId, spaceId: space.id }, deadline);
   const focused = await deadline.within(CONFIRMATION_MS).poll(async () => {

@@ -9,8 +9,8 @@ const STATUS_MS = 3_000;
 
 type Findings = Pick<DriverStatus, 'agentSpace' | 'version' | 'problem'>;
 
-async function inspect({ bridge, directory, settings }: Arc, deadline: Deadline): Promise<Findings> {
-  const { id: windowId } = await directory.personsWindow(deadline);
+async function inspect({ bridge, registry, settings }: Arc, deadline: Deadline): Promise<Findings> {
+  const { id: windowId } = await registry.personsWindow(deadline);
   const spaces = await bridge.read('spaces', { windowId }, deadline);
   // `version` has only been seen to work from AppleScript.
   const version = await bridge.read('version', {}, deadline).catch(tolerate('browser_unavailable', 'internal'));

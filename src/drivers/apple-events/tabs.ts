@@ -6,8 +6,8 @@ import { outcomeUnknown } from './errors.ts';
 import type { TabAddress } from './jxa/protocol.ts';
 import { CONFIRMATION_MS } from './spaces.ts';
 
-export async function closeTab({ bridge, directory }: Arc, tabId: string, deadline: Deadline): Promise<void> {
-  await directory
+export async function closeTab({ bridge, registry }: Arc, tabId: string, deadline: Deadline): Promise<void> {
+  await registry
     .withAddress(tabId, deadline, (tab) => bridge.change('command', { ...tab, name: 'close' }, deadline))
     .catch((error: unknown) => {
       // The sidebar can settle the doubt.
@@ -15,7 +15,7 @@ export async function closeTab({ bridge, directory }: Arc, tabId: string, deadli
     });
   const isClosed = await deadline.within(CONFIRMATION_MS).poll(async () => {
     try {
-      await directory.urlOf(tabId, deadline);
+      await registry.urlOf(tabId, deadline);
       return undefined;
     } catch (error) {
       if (hasCode(error, 'tab_not_found')) return true;
@@ -30,11 +30,11 @@ export async function closeTab({ bridge, directory }: Arc, tabId: string, deadli
 }
 
 export async function selectTab(arc: Arc, tabId: string, raise: boolean, deadline: Deadline) {
-  const { bridge, directory, agentWindow } = arc;
+  const { bridge, registry, agentWindow } = arc;
   await bridge.ensurePermission(deadline);
   // Under the lock, so that an agent that is opening a tab does not put the old selection back.
   const shownIn = await agentWindow.exclusively(deadline, async () => {
-    const staysInDedicatedWindow = agentWindow.isDedicated && directory.record(tabId).isOurs;
+    const staysInDedicatedWindow = agentWindow.isDedicated && registry.record(tabId).isOurs;
     const select = staysInDedicatedWindow ? selectInDedicatedWindow : selectForPerson;
     const { windowId } = await select(arc, tabId, deadline);
     const isSelected = await deadline.within(CONFIRMATION_MS).poll(async () => {
@@ -51,13 +51,13 @@ export async function selectTab(arc: Arc, tabId: string, raise: boolean, deadlin
 
 /** In the person's front window, unless another of theirs is showing the tab already. */
 async function selectForPerson(arc: Arc, tabId: string, deadline: Deadline): Promise<TabAddress> {
-  const { bridge, directory, agentWindow } = arc;
-  const [windows, dedicatedId] = await Promise.all([directory.windowsOf(tabId, deadline), agentWindow.id()]);
+  const { bridge, registry, agentWindow } = arc;
+  const [windows, dedicatedId] = await Promise.all([registry.windowsOf(tabId, deadline), agentWindow.id()]);
   const theirs = windows.filter(({ id, visible }) => visible && id !== dedicatedId);
   const [front = windows[0]] = theirs.toSorted((one, other) => one.index - other.index);
   const window = theirs.find(({ activeTabId }) => activeTabId === tabId) ?? front;
-  directory.place({ windowId: window.id, tabId });
-  return directory.withAddress(tabId, deadline, async (address) => {
+  registry.place({ windowId: window.id, tabId });
+  return registry.withAddress(tabId, deadline, async (address) => {
     await bridge.change('command', { ...address, name: 'select' }, deadline);
     return address;
   });

@@ -6,7 +6,7 @@ import type { Line, Reply, Request } from './jxa/protocol.ts';
 
 export type BridgeMode = 'worker' | 'one-shot';
 
-const MAX_COMPLAINT_CHARS = 300;
+const MAX_STDERR_CHARS = 300;
 
 /** osascript can print things of its own. */
 function parseLine(text: string): Line | undefined {
@@ -29,7 +29,7 @@ export class Worker {
   mayHaveSent = false;
   /** The error code, if the program could not be run at all. */
   spawnError?: string;
-  complaint = '';
+  stderr = '';
 
   readonly #subprocess;
   #onReply?: (reply: Reply | undefined) => void;
@@ -42,7 +42,7 @@ export class Worker {
     const script = `${source};bundle.${mode === 'worker' ? 'serve' : 'serveOnce'}()`;
     this.#subprocess = execa(program, ['-l', 'JavaScript', '-e', script], { buffer: false, reject: false });
     this.#subprocess.stderr.on('data', (chunk) => {
-      this.complaint = abbreviate(foldSpace(`${this.complaint} ${chunk}`), MAX_COMPLAINT_CHARS);
+      this.stderr = abbreviate(foldSpace(`${this.stderr} ${chunk}`), MAX_STDERR_CHARS);
     });
     // Only the code is kept: execa's message holds the whole script.
     this.ended = this.#subprocess.then(({ code }) => {

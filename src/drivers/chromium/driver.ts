@@ -16,7 +16,7 @@ function noSpaces(what: string): ToolError {
 }
 
 /** For `.catch` on a change that the browser has been sent, and may yet make. */
-function inDoubt(error: unknown): never {
+function rethrowAsOutcomeUnknown(error: unknown): never {
   throw new ToolError('outcome_unknown', `The request was sent, and not confirmed. ${messageOf(error)}`);
 }
 
@@ -126,7 +126,7 @@ export class ChromiumDriver implements Driver {
       if (context) this.#contexts.addTab(context, targetId);
       return onCreated(targetId);
     }, ignore);
-    const { targetId } = await browser.answerTo(created).catch(inDoubt);
+    const { targetId } = await browser.answerTo(created).catch(rethrowAsOutcomeUnknown);
     await recorded;
     return { tabId: targetId, openedIn: 'main window', restoredUserTab: false, isBlank: true };
   }
@@ -139,7 +139,7 @@ export class ChromiumDriver implements Driver {
       await browser.answerOrNothing(browser.connection.send('Target.closeTarget', { targetId: tabId }));
       return (await infoOn(browser, tabId)) === undefined || undefined;
     };
-    if (!(await deadline.within(CHANGE_MS).poll(isGone).catch(inDoubt))) {
+    if (!(await deadline.within(CHANGE_MS).poll(isGone).catch(rethrowAsOutcomeUnknown))) {
       throw new ToolError(
         'outcome_unknown',
         'The tab was asked to close and is still open. Call list_tabs to see if it goes.',
@@ -152,7 +152,9 @@ export class ChromiumDriver implements Driver {
     await this.describeTab(tabId);
     const browser = await this.#holding(tabId);
     deadline.throwIfCancelled();
-    await browser.answerTo(browser.connection.send('Target.activateTarget', { targetId: tabId })).catch(inDoubt);
+    await browser
+      .answerTo(browser.connection.send('Target.activateTarget', { targetId: tabId }))
+      .catch(rethrowAsOutcomeUnknown);
     const isSelected = async () => (await this.listTabs()).tabs.find((tab) => tab.id === tabId && tab.isActive);
     if (!(await deadline.within(CHANGE_MS).poll(isSelected))) {
       throw new ToolError(

@@ -4,11 +4,11 @@ import type { ConnectionTransport } from 'puppeteer-core/internal/common/Connect
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
-import { Company } from './company.ts';
 import { Downloads } from './downloads.ts';
-import { browserGone } from './failures.ts';
+import { browserGone } from './errors.ts';
 import { ignore, type Protocol, type Session } from './protocol.ts';
 import { DevToolsTab } from './tab.ts';
+import { TabsByContext } from './tabs-by-context.ts';
 
 const CONNECT_MS = 3_000;
 /** The browser's own process runs no page, so only one that is frozen takes this long. */
@@ -25,7 +25,7 @@ export interface DevToolsOptions {
 
 type TargetInfo = Protocol.Target.TargetInfo;
 
-class Refused extends ToolError {}
+class ProtocolError extends ToolError {}
 
 async function socketAddressOf(url: string): Promise<string> {
   if (url.startsWith('ws')) return url;
@@ -41,7 +41,7 @@ export class DevToolsBrowser {
   /** The tabs that were opened last, by anyone. */
   readonly newTargets: (TargetInfo & { seenAt: number })[] = [];
   readonly #tabs = new Map<string, Promise<DevToolsTab>>();
-  readonly #company: Company | undefined;
+  readonly #company: TabsByContext | undefined;
   #isConnected = true;
 
   constructor(transport: ConnectionTransport, { downloadsDir, isOwnBrowser = false, isHeadless }: DevToolsOptions) {
@@ -53,7 +53,7 @@ export class DevToolsBrowser {
     this.connection.on('Target.targetCreated', ({ targetInfo }) => {
       if (this.newTargets.push({ ...targetInfo, seenAt: Date.now() }) > MAX_REMEMBERED) this.newTargets.shift();
     });
-    this.#company = isHeadless ? new Company(this.connection, () => this.#reviewFocus()) : undefined;
+    this.#company = isHeadless ? new TabsByContext(this.connection, () => this.#reviewFocus()) : undefined;
     this.connection.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] }).catch(ignore);
   }
 
@@ -86,7 +86,7 @@ export class DevToolsBrowser {
   async answerTo<Answer>(command: Promise<Answer>): Promise<Answer> {
     const answer = await new Deadline(ANSWER_MS).race(command).catch((error: unknown) => {
       if (!this.isConnected) throw browserGone();
-      throw new Refused('browser_unavailable', `The browser said: ${messageOf(error)}. Try again.`);
+      throw new ProtocolError('browser_unavailable', `The browser said: ${messageOf(error)}. Try again.`);
     });
     if (answer !== TIMED_OUT) return answer;
     throw new ToolError(
@@ -98,7 +98,7 @@ export class DevToolsBrowser {
   /** Gives nothing where the browser refuses, which is how it says that a target has gone. */
   answerOrNothing<Answer>(command: Promise<Answer>): Promise<Answer | undefined> {
     return this.answerTo(command).catch((error: unknown) => {
-      if (error instanceof Refused) return undefined;
+      if (error instanceof ProtocolError) return undefined;
       throw error;
     });
   }

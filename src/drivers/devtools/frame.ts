@@ -1,8 +1,8 @@
 import type { Deadline } from '../../core/deadline.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import type { Script } from '../driver.ts';
-import { betweenDocuments, wasNotRun } from './failures.ts';
-import { ignore, type Protocol, USUAL_PATIENCE_MS } from './protocol.ts';
+import { betweenDocuments, wasNotRun } from './errors.ts';
+import { ignore, type Protocol, REPLY_TIMEOUT_MS } from './protocol.ts';
 import type { DevToolsTab } from './tab.ts';
 import type { Worlds } from './worlds.ts';
 
@@ -34,18 +34,18 @@ export class DevToolsFrame {
 
   async evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
     const { changesPage } = script;
-    const patienceMs = script.patienceMs ?? USUAL_PATIENCE_MS;
-    const run = () => this.#run(script.source(Date.now() + patienceMs), true);
-    const { value } = await this.tab.ask(run, deadline, { changesPage, patienceMs });
+    const replyTimeoutMs = script.replyTimeoutMs ?? REPLY_TIMEOUT_MS;
+    const run = () => this.#run(script.source(Date.now() + replyTimeoutMs), true);
+    const { value } = await this.tab.ask(run, deadline, { changesPage, replyTimeoutMs });
     return typeof value === 'string' ? value : undefined;
   }
 
   /** Starts a script in the page's own world, whatever its Content Security Policy. */
-  async startInMainWorld(expression: string, deadline: Deadline, patienceMs: number): Promise<void> {
+  async startInMainWorld(expression: string, deadline: Deadline, replyTimeoutMs: number): Promise<void> {
     const uniqueContextId = this.worlds.mainIn(this.id);
     if (!uniqueContextId) throw betweenDocuments();
     const start = () => this.worlds.session.send('Runtime.evaluate', { expression, uniqueContextId, silent: true });
-    await this.tab.ask(start, deadline, { changesPage: true, patienceMs });
+    await this.tab.ask(start, deadline, { changesPage: true, replyTimeoutMs });
   }
 
   /** Lends `use` a handle on the element that an expression gives. */

@@ -5,7 +5,7 @@ export type Session = CDPSession;
 export type { Protocol };
 
 /** How long a page may take to answer before it counts as stuck. */
-export const USUAL_PATIENCE_MS = 3_500;
+export const REPLY_TIMEOUT_MS = 3_500;
 
 /** For a command whose failure only means that its target has gone, which the next call will report. */
 export function ignore(): undefined {

@@ -6,12 +6,12 @@ import type { Script, TabLink } from '../driver.ts';
 import { TabLog } from '../log.ts';
 import type { DevToolsBrowser } from './browser.ts';
 import { recordConsole } from './console.ts';
-import { browserGone, interruptedBy, refusal, silence } from './failures.ts';
+import { browserGone, interruptedChange, noReplyError, toToolError } from './errors.ts';
 import { Focus } from './focus.ts';
 import { DevToolsFrame } from './frame.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { Network } from './network.ts';
-import { ignore, Pulse, type Session, USUAL_PATIENCE_MS } from './protocol.ts';
+import { ignore, Pulse, REPLY_TIMEOUT_MS, type Session } from './protocol.ts';
 import { Worlds } from './worlds.ts';
 
 const START_MS = 10_000;
@@ -31,7 +31,7 @@ export class DevToolsTab implements TabLink {
   /** The action that a dialog interrupted, so that answering it can tell what followed. */
   interruption: Interruption | undefined;
   /** It was made blank and attached before its first page, so its log has everything. */
-  isWatchedFromBirth = false;
+  hasCompleteLog = false;
   #unanswered = 0;
 
   constructor(
@@ -71,7 +71,7 @@ export class DevToolsTab implements TabLink {
   }
 
   /** Why nothing sent to the page would be answered now. */
-  obstacle(): ToolError | undefined {
+  blockingError(): ToolError | undefined {
     const { dialog, hasCrashed } = this.state;
     if (!this.browser.isConnected) return browserGone();
     if (this.isClosed) return new ToolError('tab_not_found', 'The tab has been closed. Call list_tabs or open_url.');
@@ -88,35 +88,35 @@ export class DevToolsTab implements TabLink {
   async ask<Answer>(
     send: () => Promise<Answer>,
     deadline: Deadline,
-    { changesPage = false, patienceMs = USUAL_PATIENCE_MS } = {},
+    { changesPage = false, replyTimeoutMs = REPLY_TIMEOUT_MS } = {},
   ): Promise<Answer> {
     const loading = () =>
       this.state.pendingUrl !== undefined && new ToolError('tab_loading', 'The tab is loading a page.');
     deadline.throwIfCancelled();
-    const atOnce = this.obstacle() ?? loading();
+    const atOnce = this.blockingError() ?? loading();
     if (atOnce) throw atOnce;
 
     let stopListening = () => {};
     const interruption = new Promise<never>((_, reject) => {
       stopListening = this.pulse.listen(() => {
-        const reason = this.obstacle() ?? (!changesPage && loading());
+        const reason = this.blockingError() ?? (!changesPage && loading());
         if (reason) reject(reason);
       });
     });
     this.#unanswered++;
     const answer = send().finally(() => this.#unanswered--);
     try {
-      const outcome = await deadline.race(Promise.race([answer, interruption]), patienceMs);
+      const outcome = await deadline.race(Promise.race([answer, interruption]), replyTimeoutMs);
       if (outcome !== TIMED_OUT) return outcome;
     } catch (error) {
       deadline.throwIfCancelled();
-      const obstacle = this.obstacle();
-      if (!obstacle) throw refusal(error, changesPage);
-      throw changesPage ? interruptedBy(obstacle) : obstacle;
+      const blockingError = this.blockingError();
+      if (!blockingError) throw toToolError(error, changesPage);
+      throw changesPage ? interruptedChange(blockingError) : blockingError;
     } finally {
       stopListening();
     }
-    throw silence(changesPage);
+    throw noReplyError(changesPage);
   }
 
   evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
@@ -131,8 +131,8 @@ export class DevToolsTab implements TabLink {
     // A page has a say in its own unloading, and one that is stuck in a script never has it.
     await this.endRunningScript(deadline);
     deadline.throwIfCancelled();
-    const obstacle = this.obstacle();
-    if (obstacle && !this.state.hasCrashed) throw obstacle;
+    const blockingError = this.blockingError();
+    if (blockingError && !this.state.hasCrashed) throw blockingError;
     this.state.update({ isLoading: true, failure: undefined });
   }
 
@@ -155,7 +155,7 @@ export class DevToolsTab implements TabLink {
     // It is refused in the moment that one page takes over from another.
     const read = () => this.browser.answerOrNothing(this.session.send('Page.getNavigationHistory'));
     const history = await deadline.within(1_000).poll(read);
-    if (!history) throw this.obstacle() ?? silence(false);
+    if (!history) throw this.blockingError() ?? noReplyError(false);
     const entry = history.entries[history.currentIndex + delta];
     if (!entry) return false;
     await this.#prepareToLeave(deadline);
@@ -165,7 +165,7 @@ export class DevToolsTab implements TabLink {
   }
 
   get isStuck(): boolean {
-    return this.#unanswered > 0 && !this.obstacle() && this.state.pendingUrl === undefined;
+    return this.#unanswered > 0 && !this.blockingError() && this.state.pendingUrl === undefined;
   }
 
   /** Ends a script that is keeping the page from answering. With none running, the next one would be ended instead. */
@@ -194,7 +194,7 @@ export class DevToolsTab implements TabLink {
     this.mainFrame.worlds.preload((await loadLibrary()).preloading);
     // A renderer that is sent elsewhere before it has taken in the session's first commands can crash.
     await deadline.race(this.session.send('Page.getFrameTree').catch(ignore), START_MS);
-    this.isWatchedFromBirth = true;
+    this.hasCompleteLog = true;
     // The blank page is no place to go back to.
     const commitsBefore = this.state.commits;
     const stop = this.pulse.listen(() => {

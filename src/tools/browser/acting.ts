@@ -1,7 +1,7 @@
 import { isErrorPage } from '../../core/error-page.ts';
 import { ADD_DEVTOOLS, hasCode, ToolError, toFailure } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
-import { type ActionArgs, type ActionName, ActionRun, type Ending } from '../../tab/action.ts';
+import { type ActionArgs, type ActionName, type ActionResult, ActionRun } from '../../tab/action.ts';
 import { checkAddress, type Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { openTab } from './opening.ts';
@@ -57,12 +57,12 @@ async function adoptNewTab(call: Call, run: ActionRun, linkToOpen: string | unde
   );
 }
 
-async function navigationOf(tab: Tab, run: ActionRun, { cutShortBy }: Ending) {
-  if (cutShortBy === 'loading' || cutShortBy === 'dialog' || cutShortBy === 'closing') {
-    tab.noteLeaving();
+async function navigationOf(tab: Tab, run: ActionRun, { interruptedBy }: ActionResult) {
+  if (interruptedBy === 'loading' || interruptedBy === 'dialog' || interruptedBy === 'closing') {
+    tab.invalidatePage();
     return undefined;
   }
-  if (run.frame !== tab.top) await tab.top.call('ping', undefined);
+  if (run.frame !== tab.mainFrame) await tab.mainFrame.call('ping', undefined);
   const { before } = run;
   const { page } = tab;
   if (!before || !page || (page.documentId === before.documentId && page.url === before.url)) return undefined;
@@ -71,18 +71,18 @@ async function navigationOf(tab: Tab, run: ActionRun, { cutShortBy }: Ending) {
 }
 
 /** Tells what an action caused. What did not happen is left out. */
-export async function reportOn(call: Call, tab: Tab, run: ActionRun, ending: Ending, aimsAtChange: boolean) {
+export async function reportAction(call: Call, tab: Tab, run: ActionRun, ending: ActionResult, aimsAtChange: boolean) {
   const { note: ownNote, ...result } = ending.result as { note?: string; focused?: string };
-  const { trusted, settled, dialog, cutShortBy, isDownloading = false } = ending;
+  const { trusted, settled, dialog, interruptedBy, isDownloading = false } = ending;
   const navigated = await navigationOf(tab, run, ending);
   const newTab = await adoptNewTab(call, run, ending.linkToOpen);
   const download = await run.effects.download(isDownloading, run.frame.devtools?.id);
   const changes = navigated?.failed ? undefined : ending.changes;
-  const hadEffect = changes || navigated || newTab || download || cutShortBy || isDownloading || result.focused;
+  const hadEffect = changes || navigated || newTab || download || interruptedBy || isDownloading || result.focused;
   const note = joinNotes(
     ownNote,
     ...(ending.notes ?? []),
-    cutShortBy && NOTES_BY_CAUSE[cutShortBy],
+    interruptedBy && NOTES_BY_CAUSE[interruptedBy],
     aimsAtChange && !hadEffect && tab.page?.hidden && HIDDEN_NOTE,
     navigated?.failed && 'The new page could not be loaded.',
     isDownloading && !tab.link.devtools && `A download began, which cannot be followed. ${ADD_DEVTOOLS}`,
@@ -94,7 +94,7 @@ export async function reportOn(call: Call, tab: Tab, run: ActionRun, ending: End
 }
 
 /** For `.catch` on what follows an action, where a plain failure would invite the caller to do it again. */
-function afterTheFact(error: unknown): never {
+function rethrowAsOutcomeUnknown(error: unknown): never {
   if (!(error instanceof ToolError) || ['blocked', 'cancelled'].includes(error.code)) throw error;
   const message = `The action was carried out, so do not repeat it, but what came of it is not known. ${error.message}`;
   throw new ToolError('outcome_unknown', message, error.details);
@@ -111,8 +111,8 @@ export async function act<Name extends ActionName>(
   const run = new ActionRun(tab);
   const perform = async () => {
     const ending = await run.perform(name, args, { timeoutMs: timing.timeout_ms, settleMs: timing.settle_ms });
-    const report = await reportOn(call, tab, run, ending, AIMS_AT_CHANGE.has(name)).catch(afterTheFact);
-    return { report: report as typeof report & Record<string, unknown>, cutShortBy: ending.cutShortBy };
+    const report = await reportAction(call, tab, run, ending, AIMS_AT_CHANGE.has(name)).catch(rethrowAsOutcomeUnknown);
+    return { report: report as typeof report & Record<string, unknown>, interruptedBy: ending.interruptedBy };
   };
   try {
     return await (tab.link.devtools ? tab.link.devtools.focus.during(perform) : perform());

@@ -28,10 +28,10 @@ export function parseAddress(typed: string): string {
 export async function admitAddress(host: Host, typed: string): Promise<string> {
   const url = parseAddress(typed);
   await checkAddress(host.rules, url);
-  if (url.startsWith('data:') && host.barToScripts) {
+  if (url.startsWith('data:') && host.settingThatBlocksScripts) {
     throw new ToolError(
       'blocked',
-      `A data: URL can carry a script, and ${host.barToScripts} is set without ARC_MCP_ALLOW_SCRIPTS=1.`,
+      `A data: URL can carry a script, and ${host.settingThatBlocksScripts} is set without ARC_MCP_ALLOW_SCRIPTS=1.`,
     );
   }
   return url;

@@ -14,16 +14,16 @@ function cutNote({ nextOffset }: TextPage): string | undefined {
 
 /** The page cuts its own text, unless there are secrets to take out first. */
 async function readRange<Read extends TextPage>(tab: Tab, range: TextRange, read: (range: TextRange) => Promise<Read>) {
-  const { conceal } = tab.rules;
-  if (!conceal) return read(range);
+  const { maskSecrets } = tab.rules;
+  if (!maskSecrets) return read(range);
   const whole = await read({ offset: 0, maxChars: Number.MAX_SAFE_INTEGER });
-  const page = pageOfText(conceal(whole.text), range);
+  const page = pageOfText(maskSecrets(whole.text), range);
   return { ...whole, ...page, truncated: whole.truncated || page.truncated };
 }
 
 async function readMarkdown(tab: Tab, request: { selector?: string; offset: number; maxChars: number }) {
   const [{ value, envelope }, { toMarkdown }] = await Promise.all([
-    find(tab, 'articleHtml', request, { patienceMs: 15_000 }),
+    find(tab, 'articleHtml', request, { replyTimeoutMs: 15_000 }),
     import('../../tab/markdown.ts'),
   ]);
   const { html, isWhole, ...counts } = value;
@@ -91,7 +91,7 @@ const getLinks = defineTabTool({
   description: 'List the links of a page. query matches text or address; unique keeps one link for each address.',
   kind: 'read',
   shape: { query: z.string().optional(), unique: flag(), ...paging(100) },
-  handler: (args, tab) => tab.top.call('links', args),
+  handler: (args, tab) => tab.mainFrame.call('links', args),
 });
 
 const getPageInfo = defineTabTool({
@@ -100,7 +100,7 @@ const getPageInfo = defineTabTool({
   description: "Give a page's title, description and headings, and count its links, forms and controls.",
   kind: 'read',
   shape: {},
-  handler: (_, tab) => tab.top.call('info', undefined),
+  handler: (_, tab) => tab.mainFrame.call('info', undefined),
 });
 
 export const CONTENT_TOOLS = [getPageContent, getHtml, queryElements, getLinks, getPageInfo];

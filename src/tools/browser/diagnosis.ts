@@ -18,7 +18,7 @@ function isSlow({ durationMs, time, type }: RequestEntry): boolean {
 export async function diagnose(tab: Tab, call: Call) {
   const { session } = call;
   const { log, coverage } = await observe(tab, call, ['console', 'network']);
-  const page = await tab.top.call('diagnose', undefined);
+  const page = await tab.mainFrame.call('diagnose', undefined);
   const { startedAt, isPainted, brokenImages, cspViolations, performance } = page;
   const isCurrent = ({ time }: { time: number }) => time >= startedAt - CLOCK_SLACK_MS;
   const requests = visibleRequests(session, log).filter(isCurrent);

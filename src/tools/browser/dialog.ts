@@ -2,7 +2,7 @@ import { z } from 'zod/v3';
 import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
 import { ActionRun } from '../../tab/action.ts';
 import { defineTabTool } from '../targeting.ts';
-import { reportOn } from './acting.ts';
+import { reportAction } from './acting.ts';
 
 export const handleDialog = defineTabTool({
   name: 'handle_dialog',
@@ -25,6 +25,6 @@ export const handleDialog = defineTabTool({
     const { interruption } = devtools;
     devtools.interruption = undefined;
     const ending = await run.followUp(answer, interruption);
-    return { action: `${action}ed`, handled: dialog, ...(await reportOn(call, tab, run, ending, false)) };
+    return { action: `${action}ed`, handled: dialog, ...(await reportAction(call, tab, run, ending, false)) };
   },
 });

@@ -62,7 +62,7 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
   const givenFields = call.given.fields as unknown[];
   const fields: FilledField[] = [];
   for (;;) {
-    const { report, cutShortBy } = await act(
+    const { report, interruptedBy } = await act(
       call,
       tab,
       'fillForm',
@@ -84,9 +84,9 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
     });
     fields.push(...(report.fields as FilledField[]));
     if (fields.length === entries.length) return { ...report, fields };
-    if (!cutShortBy) continue;
-    const code = cutShortBy === 'dialog' ? 'dialog_open' : 'outcome_unknown';
-    const error = `Only ${fields.length} of ${entries.length} fields were filled before the page ${cutShortBy === 'dialog' ? 'opened a dialog' : 'went away'}.`;
+    if (!interruptedBy) continue;
+    const code = interruptedBy === 'dialog' ? 'dialog_open' : 'outcome_unknown';
+    const error = `Only ${fields.length} of ${entries.length} fields were filled before the page ${interruptedBy === 'dialog' ? 'opened a dialog' : 'went away'}.`;
     throw new ToolError(code, error, { ...report, fields, failedIndex: fields.length });
   }
 }

@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
-import { type Arrival, awaitArrival, traverse } from '../../tab/navigation.ts';
+import { type NavigationResult, traverse, waitForNavigation } from '../../tab/navigation.ts';
 import { takeSnapshot } from '../../tab/outline.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
@@ -8,7 +8,7 @@ import { atMost, flag, loadWait, MAX_VALUE_CHARS, name, tabId } from '../fields.
 import { defineTabTool, withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 import { admitAddress, parseAddress } from './address.ts';
-import { departurePoint, loadReport, loadWaitOf, navigate, openTab } from './opening.ts';
+import { beginNavigation, loadReport, loadWaitOf, navigate, openTab } from './opening.ts';
 import { OUT_OF_SIGHT } from './tabs.ts';
 
 const STOP_MS = 2_000;
@@ -45,7 +45,7 @@ const openUrl = defineTool({
       };
     }
     const load = loadWaitOf(args);
-    const report = async (tab: Tab, arrival: Arrival, isOutOfSight = false) => {
+    const report = async (tab: Tab, arrival: NavigationResult, isOutOfSight = false) => {
       const wantsOutline = args.snapshot && arrival.now !== undefined && !arrival.dialog;
       const outline = wantsOutline ? await takeSnapshot(tab, { offset: 0, maxChars: 20_000 }) : undefined;
       const loading = loadReport(arrival, load);
@@ -81,7 +81,7 @@ function historyTool(direction: 'back' | 'forward', delta: number) {
     shape: loadWait,
     async handler(args, tab, call) {
       const load = loadWaitOf(args);
-      const before = await departurePoint(call, tab);
+      const before = await beginNavigation(call, tab);
       const from = await addressOf(tab, call);
       const arrival = await traverse(tab, before, delta, load);
       const historyLength = arrival.now?.historyLength ?? before.seen?.historyLength;
@@ -101,10 +101,10 @@ const reloadTab = defineTabTool({
   shape: loadWait,
   async handler(args, tab, call) {
     const load = loadWaitOf(args);
-    const before = await departurePoint(call, tab);
+    const before = await beginNavigation(call, tab);
     const from = await addressOf(tab, call);
     await tab.link.reload(tab.deadline);
-    const arrival = await awaitArrival(tab, { from: before }, load);
+    const arrival = await waitForNavigation(tab, { from: before }, load);
     if (arrival.outcome === 'stayed') {
       throw failed('The tab still shows the same document.', { action: 'reloaded', from });
     }

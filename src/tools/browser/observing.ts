@@ -57,14 +57,14 @@ function coverageOf(tab: Tab, recording: Recording | undefined, call: Call, topi
 export async function observe(tab: Tab, call: Call, topics: Topic[]): Promise<{ log: TabLog; coverage: Coverage }> {
   const { devtools } = tab.link;
   const { session, given } = call;
-  const recording = devtools?.isWatchedFromBirth ? undefined : tab.startRecording();
+  const recording = devtools?.hasCompleteLog ? undefined : tab.startRecording();
   const isFairGame = session.tabs.has(tab.id) || given.tab_id !== undefined;
   if (!devtools && isFairGame && !session.host.settings.readOnly) await recording?.allowRecorder();
 
   // With DevTools the log is ours to read also while the page is stuck, which is when it is most wanted.
-  const sync = tab.top.call('ping', undefined, {
+  const sync = tab.mainFrame.call('ping', undefined, {
     installs: !devtools || recording !== undefined,
-    isImpatient: Boolean(devtools),
+    failIfLoading: Boolean(devtools),
   });
   const answer = await (devtools ? sync.catch(tolerate('dialog_open', 'tab_loading', 'tab_unresponsive')) : sync);
   if (answer === undefined) await tab.checkAddress();

@@ -1,7 +1,13 @@
 import { tolerate } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
-import { Departure } from '../../tab/departure.ts';
-import { type Arrival, awaitArrival, glance, type LoadWait, navigationFailure } from '../../tab/navigation.ts';
+import { NavigationStart } from '../../tab/departure.ts';
+import {
+  type LoadWait,
+  type NavigationResult,
+  navigationFailure,
+  readLoadState,
+  waitForNavigation,
+} from '../../tab/navigation.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { withTab } from '../targeting.ts';
@@ -11,7 +17,7 @@ export function loadWaitOf(args: { wait_until_loaded: boolean; timeout_ms: numbe
 }
 
 /** The keys that every navigation ends with. */
-export function loadReport({ now, dialog, silence }: Arrival, load: LoadWait) {
+export function loadReport({ now, dialog, silence }: NavigationResult, load: LoadWait) {
   const loaded = now?.ready === 'complete';
   const note = joinNotes(
     dialog && 'A dialog is holding the page. Call handle_dialog.',
@@ -26,20 +32,26 @@ export function loadReport({ now, dialog, silence }: Arrival, load: LoadWait) {
 }
 
 /** Where the tab is before it is sent elsewhere. A tab of ours can be led away from a page that the rules refuse. */
-export async function departurePoint({ session }: Call, tab: Tab): Promise<Departure> {
+export async function beginNavigation({ session }: Call, tab: Tab): Promise<NavigationStart> {
   const isOurs = session.tabs.has(tab.id);
   if (!isOurs && (tab.rules.origins || tab.page?.url.startsWith('file:'))) await tab.checkAddress();
   // A sleeping tab would keep the question waiting for seconds.
-  if (tab.link.isUntried) return new Departure(tab);
-  return new Departure(tab, await glance(tab, { ignoresRules: true }).catch(tolerate('outcome_unknown')));
+  if (tab.link.mayBeAsleep) return new NavigationStart(tab);
+  return new NavigationStart(tab, await readLoadState(tab, { ignoresRules: true }).catch(tolerate('outcome_unknown')));
 }
 
-export async function navigate(call: Call, tab: Tab, url: string, load: LoadWait, isBlank = false): Promise<Arrival> {
+export async function navigate(
+  call: Call,
+  tab: Tab,
+  url: string,
+  load: LoadWait,
+  isBlank = false,
+): Promise<NavigationResult> {
   const { devtools } = tab.link;
   if (isBlank) await devtools?.prepareForFirstPage(tab.deadline);
-  const from = isBlank ? new Departure(tab) : await departurePoint(call, tab);
+  const from = isBlank ? new NavigationStart(tab) : await beginNavigation(call, tab);
   await tab.link.navigate(url, tab.deadline);
-  const arrival = await awaitArrival(tab, { from, url }, load);
+  const arrival = await waitForNavigation(tab, { from, url }, load);
 
   const isAlreadyThere = arrival.now?.url === url && (url.includes('#') || isBlank);
   if (arrival.outcome === 'stayed' && !isAlreadyThere) {
@@ -63,7 +75,7 @@ export interface NewTabRequest {
 export async function openTab<Value extends object>(
   call: Call,
   { url, space, activate = false, load }: NewTabRequest,
-  work: (tab: Tab, arrival: Arrival) => Promise<Value>,
+  work: (tab: Tab, arrival: NavigationResult) => Promise<Value>,
 ) {
   const { session, deadline } = call;
   const context = session.isIsolated ? session.id : undefined;
@@ -71,7 +83,9 @@ export async function openTab<Value extends object>(
   const opened = await session.host.driver.openTab({ url, space, activate, context, onCreated }, deadline);
   call.newTabId = opened.tabId;
   return withTab(call, opened.tabId, 'hold', async (tab) => {
-    const arrival = opened.isBlank ? await navigate(call, tab, url, load, true) : await awaitArrival(tab, {}, load);
+    const arrival = opened.isBlank
+      ? await navigate(call, tab, url, load, true)
+      : await waitForNavigation(tab, {}, load);
     return { openedIn: opened.openedIn, restoredUserTab: opened.restoredUserTab, ...(await work(tab, arrival)) };
   });
 }

@@ -20,7 +20,7 @@ export const executeJavascript = defineTool({
     tab_id: tabId,
   },
   async handler({ code, world, max_chars, timeout_ms, tab_id }, call) {
-    const bar = call.session.host.barToScripts;
+    const bar = call.session.host.settingThatBlocksScripts;
     if (bar) {
       throw new ToolError('blocked', `A script could get round ${bar}. ARC_MCP_ALLOW_SCRIPTS=1 allows scripts anyway.`);
     }

@@ -3,7 +3,7 @@ import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
 import { joinNotes, MASK } from '../../core/text.ts';
 import type { State } from '../../page/reading/expectations.ts';
 import type { ArgsOf, CommandName } from '../../tab/frame.ts';
-import { type Glance, glance } from '../../tab/navigation.ts';
+import { type LoadState, readLoadState } from '../../tab/navigation.ts';
 import { search, unsearchedNote } from '../../tab/search.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { count, exact, name, selector, timeout, verbose } from '../fields.ts';
@@ -30,7 +30,7 @@ async function watch<Name extends Extract<CommandName, 'presence' | 'check'>>(
   timeoutMs: number,
 ) {
   const wait = tab.deadline.within(timeoutMs);
-  const look = () => search(tab.top, command, argsFor(wait.expired), { isImpatient: true });
+  const look = () => search(tab.mainFrame, command, argsFor(wait.expired), { failIfLoading: true });
   let last: Awaited<ReturnType<typeof look>> | undefined;
   let silence: ToolError | undefined;
   await wait.poll(async () => {
@@ -66,10 +66,10 @@ const waitForLoad = defineTabTool({
   shape: { url_contains: name().optional(), timeout_ms: timeout(15_000) },
   async handler({ url_contains = '', timeout_ms }, tab) {
     const wait = tab.deadline.within(timeout_ms);
-    let now: Glance | undefined;
+    let now: LoadState | undefined;
     const isLoaded = async () => {
       const isLoading = await tab.isLoading();
-      now = isLoading && !(wait.expired && tab.link.devtools) ? undefined : await glance(tab);
+      now = isLoading && !(wait.expired && tab.link.devtools) ? undefined : await readLoadState(tab);
       return (!isLoading && now?.ready === 'complete' && now.url.includes(url_contains)) || undefined;
     };
     const hasLoaded = await wait.poll(isLoaded, tab.nextEvent);
@@ -78,7 +78,7 @@ const waitForLoad = defineTabTool({
       throw new ToolError('navigation_failed', `The page could not be loaded: ${now.failure.reason}.`, seen);
     }
     if (hasLoaded) return seen;
-    if (!now) tab.noteLeaving();
+    if (!now) tab.invalidatePage();
     const note =
       now?.ready === 'complete'
         ? `The page has loaded, but its URL does not contain "${url_contains}".`

@@ -19,7 +19,7 @@ async function read(visitor: Visitor, { url }: Stop, wait: Deadline) {
   const { page } = await visitor.visit(url, Math.min(PAGE_LOAD_MS, wait.remainingMs), async (tab, { outcome, now }) => {
     if (wait.expired && now?.ready !== 'complete') return { page: undefined };
     if (outcome === 'pending') throw new ToolError('timed_out', `It did not load within ${PAGE_LOAD_MS / 1_000} s.`);
-    const map = await tab.top.call('siteMap', undefined);
+    const map = await tab.mainFrame.call('siteMap', undefined);
     return { page: { ...map, status: now?.status, title: tab.page?.title ?? '', url: tab.page?.url ?? url } };
   });
   return page;

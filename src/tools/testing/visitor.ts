@@ -1,6 +1,6 @@
 import { Deadline } from '../../core/deadline.ts';
 import { hasCode } from '../../core/errors.ts';
-import type { Arrival } from '../../tab/navigation.ts';
+import type { NavigationResult } from '../../tab/navigation.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { admitAddress } from '../browser/address.ts';
 import { navigate, openTab } from '../browser/opening.ts';
@@ -29,12 +29,12 @@ export class Visitor {
   async visit<Value extends object>(
     address: string,
     timeoutMs: number,
-    read: (tab: Tab, arrival: Arrival, call: Call) => Promise<Value>,
+    read: (tab: Tab, arrival: NavigationResult, call: Call) => Promise<Value>,
   ) {
     const call = this.#call;
     const url = await admitAddress(call.session.host, address);
     const load = { untilLoaded: true, timeoutMs };
-    const look = async (tab: Tab, arrival: Arrival) => {
+    const look = async (tab: Tab, arrival: NavigationResult) => {
       if (arrival.dialog) await tab.link.devtools?.answerDialog(false);
       else if (arrival.now?.ready !== 'complete') await tab.link.stop(tab.deadline);
       return { value: await read(tab, arrival, call) };

@@ -2,10 +2,10 @@ import type { Runtime } from '../../runtime.ts';
 import { type Check, examine, type Finding, untried } from '../finding.ts';
 import { arcPage, blankPage, hiddenInput, hiddenTabs, loadingTab, otherWindow, results } from './arc-scripts.ts';
 import { addressing, closedTab, focusing, selecting, selectionKept, worker } from './arc-tabs.ts';
-import { Lab } from './lab.ts';
+import { LiveCheckRun } from './live-check-run.ts';
+import { RawEventClient } from './raw-event-client.ts';
 import { startSite } from './site.ts';
 import { cleaningUp, opening, TOOL_PROBES } from './tools.ts';
-import { Trial } from './trial.ts';
 
 const LEFT_ALONE =
   'dialogs, sleeping tabs, new, closed and minimized windows, and restarting Arc, since a script cannot undo them';
@@ -25,12 +25,12 @@ class Findings {
   }
 }
 
-async function tryChromium(trial: Trial, findings: Findings): Promise<void> {
+async function tryChromium(trial: LiveCheckRun, findings: Findings): Promise<void> {
   if (await findings.add('opening', () => opening(trial))) await findings.addEach(trial, TOOL_PROBES);
   if (trial.session.tabs.ids.length > 0) await findings.add('cleaning up', () => cleaningUp(trial));
 }
 
-async function tryArcTab(lab: Lab, findings: Findings): Promise<void> {
+async function tryArcTab(lab: RawEventClient, findings: Findings): Promise<void> {
   await findings.addEach(lab, { 'restoring the selection': selectionKept, 'hidden tabs': hiddenTabs });
   await findings.add('input while hidden', () => hiddenInput(lab));
   // Where not even a selected tab answers, every later check would only wait to fail.
@@ -40,7 +40,7 @@ async function tryArcTab(lab: Lab, findings: Findings): Promise<void> {
   await findings.addEach(lab, { 'loading tab': loadingTab, 'blank page': blankPage, "Arc's own page": arcPage });
 }
 
-async function tryArc(lab: Lab, findings: Findings): Promise<void> {
+async function tryArc(lab: RawEventClient, findings: Findings): Promise<void> {
   const { trial } = lab;
   await findings.add('worker', () => worker(lab));
   const isOpen = await findings.add('opening', () => lab.noteSelections().then(() => opening(trial)));
@@ -58,8 +58,8 @@ async function tryArc(lab: Lab, findings: Findings): Promise<void> {
 
 /** Works only in tabs of its own. No finding holds an id, title or address of the person's. */
 export async function checkLive(runtime: Runtime): Promise<Check[]> {
-  const trial = new Trial(runtime, await startSite());
-  const lab = runtime.host.driver.name === 'arc' ? new Lab(trial) : undefined;
+  const trial = new LiveCheckRun(runtime, await startSite());
+  const lab = runtime.host.driver.name === 'arc' ? new RawEventClient(trial) : undefined;
   const findings = new Findings();
   try {
     await (lab ? tryArc(lab, findings) : tryChromium(trial, findings));

@@ -1,12 +1,12 @@
 import { hasCode } from '../../../core/errors.ts';
 import { type Finding, fail, pass } from '../finding.ts';
+import { comesTrue, type LiveCheckRun, medianTime } from './live-check-run.ts';
 import { TITLE } from './site.ts';
-import { comesTrue, medianTime, type Trial } from './trial.ts';
 
 /** Text that a careless bridge would spoil. */
 const NAME = 'Zoë "<é>" \\ 日本語 🙂';
 
-export async function opening(trial: Trial): Promise<Finding> {
+export async function opening(trial: LiveCheckRun): Promise<Finding> {
   try {
     await trial.call('open_url', { url: trial.site.url, wait_until_loaded: false });
   } catch (error) {
@@ -20,14 +20,14 @@ export async function opening(trial: Trial): Promise<Finding> {
   return hasAsked ? pass('a new tab was identified, and loaded its page') : fail('The tab never asked for its page.');
 }
 
-async function reading(trial: Trial): Promise<Finding> {
+async function reading(trial: LiveCheckRun): Promise<Finding> {
   await trial.callOnTab('wait_for_load');
   const outline = JSON.stringify(await trial.callOnTab('snapshot'));
   const isWhole = outline.includes('textbox Name') && outline.includes('button Send');
   return isWhole ? pass('snapshot works under a strict content security policy') : fail(`snapshot gave ${outline}`);
 }
 
-async function acting(trial: Trial): Promise<Finding> {
+async function acting(trial: LiveCheckRun): Promise<Finding> {
   await trial.callOnTab('fill', { selector: 'label=Name', value: NAME });
   const { trusted } = await trial.callOnTab('click', { selector: 'button' });
   await comesTrue(() => trial.site.requestTo('/sent'));
@@ -36,20 +36,20 @@ async function acting(trial: Trial): Promise<Finding> {
   return pass(`a form was filled and sent, with ${trusted ? 'real' : 'imitated'} input`);
 }
 
-async function goingBack(trial: Trial): Promise<Finding> {
+async function goingBack(trial: LiveCheckRun): Promise<Finding> {
   await trial.callOnTab('go_back');
   const { url, title } = await trial.callOnTab('get_page_info');
   return url === trial.site.url && title === TITLE ? pass('go_back works') : fail('go_back left the tab elsewhere.');
 }
 
-async function callTime(trial: Trial): Promise<Finding> {
+async function callTime(trial: LiveCheckRun): Promise<Finding> {
   return pass(`${await medianTime(() => trial.callOnTab('get_page_info'))} for get_page_info (median)`);
 }
 
 /** What an agent does, on either browser. */
 export const TOOL_PROBES = { reading, acting, history: goingBack, 'call time': callTime };
 
-export async function cleaningUp(trial: Trial): Promise<Finding> {
+export async function cleaningUp(trial: LiveCheckRun): Promise<Finding> {
   await trial.call('close_own_tabs');
   const isClean = trial.session.tabs.ids.length === 0;
   return isClean

@@ -29,16 +29,16 @@ describe(`the worker under ${REAL_OSASCRIPT ?? "the stand-in's osascript"}`, { t
 
   it('greets, and answers one request after another, however long', async (test) => {
     const worker = start(test, 'worker');
-    assert.equal(await worker.greeted, true, worker.complaint);
+    assert.equal(await worker.greeted, true, worker.stderr);
     for (const text of ['', 'é日本語🙂\n\u2028'.repeat(20_000), 'after']) {
       const reply = await worker.ask({ ...REQUEST, args: { text } });
-      assert.match(String(reply?.refusal.reason), WITHOUT_ARC, worker.complaint);
+      assert.match(String(reply?.refusal.reason), WITHOUT_ARC, worker.stderr);
     }
   });
 
   it('answers once in one-shot mode', async (test) => {
     const worker = start(test, 'one-shot');
-    assert.match(String((await worker.ask(REQUEST))?.refusal.reason), WITHOUT_ARC, worker.complaint);
+    assert.match(String((await worker.ask(REQUEST))?.refusal.reason), WITHOUT_ARC, worker.stderr);
   });
 
   it('answers requests that arrive together, and exits at the end of its input', async () => {

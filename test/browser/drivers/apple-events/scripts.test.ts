@@ -61,7 +61,7 @@ describe('scripts in Arc tabs', () => {
     const slow = (ms) => (expires) =>
       `[${COUNT.source(expires)}, ((end) => { while (Date.now() < end); })(Date.now() + ${ms})][0]`;
     assert.equal(await link.evaluate({ source: slow(1500), changesPage: false }, soon()), '1');
-    assert.equal(await link.evaluate({ source: slow(3200), changesPage: false, patienceMs: 9000 }, soon()), '2');
+    assert.equal(await link.evaluate({ source: slow(3200), changesPage: false, replyTimeoutMs: 9000 }, soon()), '2');
     assert.equal(await rig.countIn(tabId), 2);
   });
 

@@ -1,10 +1,10 @@
 import { Deadline } from '../../../core/deadline.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { type Arc, createArc } from '../../../drivers/apple-events/context.ts';
-import { Unanswered } from '../../../drivers/apple-events/errors.ts';
+import { WorkerNoReply } from '../../../drivers/apple-events/errors.ts';
 import type { Args, Changes, Reads, Selection, TabAddress } from '../../../drivers/apple-events/jxa/protocol.ts';
 import { restoreSelection } from '../../../drivers/apple-events/selection.ts';
-import { comesTrue, type Trial } from './trial.ts';
+import { comesTrue, type LiveCheckRun } from './live-check-run.ts';
 
 const STEP_MS = 15_000;
 const ANSWER_MS = 4_000;
@@ -14,14 +14,14 @@ const SILENCE = Symbol('no answer');
 export const step = () => new Deadline(STEP_MS);
 
 /** Sends Arc bare events, without the driver's retries and detours, which would hide what Arc really does. */
-export class Lab {
+export class RawEventClient {
   readonly arc: Arc;
   /** What each of the person's windows showed at the start. */
   readonly before = new Map<string, Selection>();
   address: TabAddress = { windowId: '', tabId: '' };
   hiddenTabsAnswer = false;
 
-  constructor(readonly trial: Trial) {
+  constructor(readonly trial: LiveCheckRun) {
     this.arc = createArc(trial.session.host.settings);
   }
 
@@ -39,7 +39,7 @@ export class Lab {
 
   async noteSelections(): Promise<void> {
     const dedicatedId = await this.arc.agentWindow.id();
-    for (const { id } of await this.arc.directory.windows(step())) {
+    for (const { id } of await this.arc.registry.windows(step())) {
       if (id !== dedicatedId) this.before.set(id, await this.selection(id));
     }
   }
@@ -63,13 +63,13 @@ export class Lab {
   }
 
   /** Runs a function, which may use nothing outside itself, in the tab. Gives Arc's answer as it came. */
-  async execute(inPage: () => unknown, address = this.address, patienceMs = ANSWER_MS) {
+  async execute(inPage: () => unknown, address = this.address, replyTimeoutMs = ANSWER_MS) {
     const args = () => ({ ...address, script: `(${inPage})()`, asksLoading: false });
     try {
-      const exchange = { name: 'execute', args, patienceMs, isRepeatable: false } as const;
+      const exchange = { name: 'execute', args, replyTimeoutMs, isRepeatable: false } as const;
       return (await this.arc.bridge.exchange(exchange, step())).result;
     } catch (error) {
-      if (error instanceof Unanswered && error.lastWords === undefined) return SILENCE;
+      if (error instanceof WorkerNoReply && error.stderr === undefined) return SILENCE;
       throw error;
     }
   }

@@ -1,7 +1,7 @@
 import type { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
 
 /** Knows which tabs are alone in their browser context. Contexts share no window, so no tab can cover one that is. */
-export class Company {
+export class TabsByContext {
   readonly #contextByTab = new Map<string, string | undefined>();
 
   constructor(connection: Connection, onChange: () => void) {

@@ -25,7 +25,7 @@ function toLocation(location: string): TabLocation {
 }
 
 /** Knows the windows, and through which of them each tab is addressed. */
-export class Directory {
+export class TabRegistry {
   readonly #bridge: Bridge;
   readonly #agentWindow: AgentWindow;
   readonly #records = new Map<string, TabRecord>();

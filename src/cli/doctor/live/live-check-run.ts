@@ -10,7 +10,7 @@ const CONFIRMATION_MS = 5_000;
 const TIMED_RUNS = 15;
 
 /** One run of the live checks: a session of its own, held to the guardrails like any other. */
-export class Trial {
+export class LiveCheckRun {
   readonly session: Session;
   readonly #registry: Registry;
 

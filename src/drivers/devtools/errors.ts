@@ -13,20 +13,20 @@ export function browserGone(): ToolError {
   return new ToolError('browser_unavailable', message);
 }
 
-export function silence(changesPage: boolean): ToolError {
+export function noReplyError(changesPage: boolean): ToolError {
   return changesPage
     ? new ToolError('outcome_unknown', `The tab did not answer, so it is not known what happened. ${WAYS_OUT}`)
     : new ToolError('tab_unresponsive', `The tab does not answer. ${WAYS_OUT}`);
 }
 
-/** An obstacle that arose after a change was sent must not read as if nothing had been done. */
-export function interruptedBy({ code, message, details }: ToolError): ToolError {
+/** An blockingError that arose after a change was sent must not read as if nothing had been done. */
+export function interruptedChange({ code, message, details }: ToolError): ToolError {
   const warning = 'The call was already under way: do not repeat it before you have looked at what it did.';
   return new ToolError(code === 'dialog_open' ? code : 'outcome_unknown', `${message} ${warning}`, details);
 }
 
 /** What a caller is told when the browser answers a command for the page with an error. */
-export function refusal(error: unknown, changesPage: boolean): unknown {
+export function toToolError(error: unknown, changesPage: boolean): unknown {
   if (error instanceof ToolError || !/^Protocol error/.test(messageOf(error))) return error;
   const wasCutOff = WAS_CUT_OFF.test(messageOf(error));
   if (wasNotRun(error) || (wasCutOff && !changesPage)) return betweenDocuments();
