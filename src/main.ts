@@ -3,7 +3,7 @@ import { hasCode, toFailure } from './core/errors.ts';
 
 async function run(argv: string[]): Promise<number> {
   try {
-    // A client starts the server with no arguments, and should not wait for the command line's parser to load.
+    // An MCP client starts us with no arguments, so that case skips loading the command-line parser.
     if (argv.length === 0) return await (await import('./cli/serve.ts')).serve();
     return await (await import('./cli/program.ts')).runProgram(argv);
   } catch (error) {
@@ -13,5 +13,5 @@ async function run(argv: string[]): Promise<number> {
 }
 
 const exitCode = await run(process.argv.slice(2));
-// Output to a pipe is written in the background, and a call that was cut off may have left a timer.
+// A cancelled call may have left a timer, so we exit explicitly, but only once piped output has been flushed.
 process.stdout.write('', () => process.exit(exitCode));

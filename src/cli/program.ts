@@ -19,7 +19,7 @@ function overview(): string {
   ].join('\n');
 }
 
-/** Runs the command that `argv` names, loading no other, and gives its exit code. */
+/** Runs the command that `argv` names and returns its exit code. Each command's module is loaded on demand. */
 export async function runProgram(argv: string[]): Promise<number> {
   let exitCode = 0;
   const exitWith = (code: number) => {

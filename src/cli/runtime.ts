@@ -12,7 +12,7 @@ export interface Runtime {
   registry: Registry;
 }
 
-/** Runs a command that may use a browser. However it ends, what it started ends too. */
+/** Runs a command that may use a browser, and closes what it started when it returns, throws or gets a signal. */
 export async function withRuntime<Value>(
   work: (runtime: Runtime) => Promise<Value>,
   settings: Settings = readSettings(),

@@ -3,10 +3,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 
 const MAX_IDLE_S = 7 * 24 * 3_600;
 
-function wholeNumber(least: number, most: number) {
+function wholeNumber(min: number, max: number) {
   return (text: string) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 }
 
@@ -16,9 +16,9 @@ function hostName(text: string): string {
   throw new InvalidArgumentError('Give a name or an IP address, with no scheme or port.');
 }
 
-function withDaemonOptions(command: Command, leastPort: number): Command {
+function withDaemonOptions(command: Command, minPort: number): Command {
   return command
-    .option('--port <number>', 'Port to listen on', wholeNumber(leastPort, 65_535), 7331)
+    .option('--port <number>', 'Port to listen on', wholeNumber(minPort, 65_535), 7331)
     .option('--host <name>', 'Address to listen on', hostName, '127.0.0.1')
     .option('--idle-timeout <seconds>', 'End a session left unused this long', wholeNumber(1, MAX_IDLE_S), 1800);
 }
@@ -28,8 +28,8 @@ export function addServeCommands(program: Command, exitWith: (code: number) => v
   const serve = program.command('serve').description('Serve MCP on stdio, or with --http as a daemon');
   withDaemonOptions(serve.option('--http', 'Serve Streamable HTTP at /mcp'), 0).action(async (options) => {
     if (options.http) return exitWith(await (await import('./serve-http.ts')).serveHttp(options));
-    const stray = serve.options.find((option) => serve.getOptionValueSource(option.attributeName()) === 'cli');
-    if (stray) serve.error(`error: ${stray.long} needs --http`);
+    const daemonOption = serve.options.find((option) => serve.getOptionValueSource(option.attributeName()) === 'cli');
+    if (daemonOption) serve.error(`error: ${daemonOption.long} needs --http`);
     exitWith(await (await import('./serve.ts')).serve());
   });
 

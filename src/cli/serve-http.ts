@@ -1,5 +1,5 @@
+import { describeAuthentication } from '../mcp/http/authenticator.ts';
 import { type DaemonOptions, startDaemon } from '../mcp/http/daemon.ts';
-import { describeAuthentication } from '../mcp/http/gate.ts';
 import { isLoopback } from '../mcp/http/hosts.ts';
 import { withRuntime } from './runtime.ts';
 

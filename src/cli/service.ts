@@ -3,36 +3,39 @@ import { Deadline } from '../core/deadline.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { readTextIfPresent, writeAtomically } from '../core/files.ts';
 import { readSettings, type Settings } from '../core/settings.ts';
+import { checkAuthentication, describeAuthentication } from '../mcp/http/authenticator.ts';
 import type { DaemonOptions } from '../mcp/http/daemon.ts';
-import { checkAuthentication, describeAuthentication } from '../mcp/http/gate.ts';
 import { type Address, localOrigin } from '../mcp/http/hosts.ts';
-import { keepToken, tokenPath } from '../mcp/http/token.ts';
+import { saveToken, tokenPath } from '../mcp/http/token.ts';
 import { Host } from '../session/host.ts';
 import { addressIn, describeJob } from './service/job.ts';
 import { launchd } from './service/launchd.ts';
-import type { Manager } from './service/manager.ts';
+import type { ServiceManager } from './service/manager.ts';
 import { systemd } from './service/systemd.ts';
 
-const START_MS = 15_000;
-const HEALTH_MS = 2_000;
+const START_TIMEOUT_MS = 15_000;
+const HEALTH_TIMEOUT_MS = 2_000;
 
-function findManager(): Manager {
+function findManager(): ServiceManager {
   if (process.platform === 'darwin') return launchd();
   if (process.platform === 'linux') return systemd();
   throw new ToolError('unsupported', 'A service needs launchd or systemd. Run `arc-control-mcp serve --http` instead.');
 }
 
-/** The id of whichever daemon answers there, which need not be the service's. */
+/** The process id of the daemon that answers at the address, which may be one that was started by hand. */
 async function answeringPid(address: Address): Promise<number | undefined> {
   try {
-    const response = await fetch(`${localOrigin(address)}/health`, { signal: AbortSignal.timeout(HEALTH_MS) });
+    const response = await fetch(`${localOrigin(address)}/health`, { signal: AbortSignal.timeout(HEALTH_TIMEOUT_MS) });
     return (await response.json()).pid;
   } catch {
     return undefined;
   }
 }
 
-async function findProblem(manager: Manager, address: Address): Promise<{ text: string; isFinal?: true } | undefined> {
+async function findProblem(
+  manager: ServiceManager,
+  address: Address,
+): Promise<{ text: string; isFinal?: true } | undefined> {
   const answering = await answeringPid(address);
   const pid = await manager.pid();
   if (answering === undefined) return { text: pid ? `does not answer at ${localOrigin(address)}` : 'is not running' };
@@ -40,9 +43,9 @@ async function findProblem(manager: Manager, address: Address): Promise<{ text: 
   return { text: `cannot have port ${address.port}, which process ${answering} holds`, isFinal: true };
 }
 
-async function writeFiles(manager: Manager, file: string, settings: Settings): Promise<void> {
+async function writeFiles(manager: ServiceManager, file: string, settings: Settings): Promise<void> {
   try {
-    if (settings.token !== undefined) await keepToken(tokenPath(settings), settings.token);
+    if (settings.token !== undefined) await saveToken(tokenPath(settings), settings.token);
     await writeAtomically(manager.path, file);
   } catch (error) {
     throw new ToolError('invalid_file', `The service could not be installed: ${messageOf(error)}.`);
@@ -60,7 +63,7 @@ export async function install(options: DaemonOptions & { print?: boolean }): Pro
     return 0;
   }
 
-  // What would stop the daemon is better said here than in its log.
+  // A trial start reports bad settings here, where the user sees them, and not in the daemon's log.
   await (await Host.start(settings)).close();
   const wasInstalled = (await readTextIfPresent(manager.path)) !== undefined;
   await writeFiles(manager, file, settings);
@@ -72,7 +75,7 @@ export async function install(options: DaemonOptions & { print?: boolean }): Pro
   if (job.command.some((word) => word.includes('/_npx/'))) {
     console.log("It runs from npx's cache, which npm may clear. Install the package for good, then run this again.");
   }
-  await new Deadline(START_MS).poll(async () => {
+  await new Deadline(START_TIMEOUT_MS).poll(async () => {
     const problem = await findProblem(manager, options);
     return !problem || problem.isFinal;
   });
@@ -89,7 +92,7 @@ export async function uninstall(): Promise<number> {
   }
   await manager.stop();
   await rm(manager.path);
-  await manager.forget?.();
+  await manager.afterUninstall?.();
   console.log(`Stopped the service and removed ${manager.path}. The state folder, with its token, is kept.`);
   return 0;
 }

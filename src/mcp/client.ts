@@ -1,26 +1,27 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type RequestId, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 
-/** It added resource links, and took JSON-RPC batches away. */
-const LINKS_SINCE = '2025-06-18';
+/** This protocol version added resource links and removed JSON-RPC batches. */
+const RESOURCE_LINKS_SINCE = '2025-06-18';
 
 export type ClientTransport = Transport & { closeSSEStream?(requestId: RequestId): void };
 
 export interface Client {
-  takesLinks: boolean;
+  supportsResourceLinks: boolean;
 }
 
-/** Listens for what the SDK's server does not pass on. It must be called before that connects. */
+/** Reads the messages that the SDK's server does not pass on. Call it before the server connects. */
 export function watchClient(transport: ClientTransport): Client {
-  const client = { takesLinks: true };
+  const client = { supportsResourceLinks: true };
   transport.onmessage = (message) => {
     if (!('method' in message)) return;
     if (message.method === 'initialize') {
       const version = String(message.params?.protocolVersion);
-      client.takesLinks = version >= LINKS_SINCE || !SUPPORTED_PROTOCOL_VERSIONS.includes(version);
+      client.supportsResourceLinks = version >= RESOURCE_LINKS_SINCE || !SUPPORTED_PROTOCOL_VERSIONS.includes(version);
     }
-    // A cancelled request gets no reply, so its stream would stay open. An older client's may owe other replies too.
-    if (message.method === 'notifications/cancelled' && client.takesLinks) {
+    // A cancelled request gets no reply, so its stream would stay open. We leave it open for an older client, whose
+    // stream may still carry the replies to other requests of a batch.
+    if (message.method === 'notifications/cancelled' && client.supportsResourceLinks) {
       transport.closeSSEStream?.(message.params?.requestId as RequestId);
     }
   };

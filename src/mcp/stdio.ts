@@ -5,7 +5,7 @@ import { createServer } from './server.ts';
 
 /** Serves until the client goes away. */
 export async function serveStdio(registry: Registry, session: Session): Promise<void> {
-  // Only protocol may reach stdout, whatever a dependency logs.
+  // stdout carries the protocol, so whatever a dependency logs goes to stderr.
   console.log = console.info = console.debug = console.error;
   const transport = new StdioServerTransport();
   const server = createServer(registry, session, transport);

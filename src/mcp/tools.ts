@@ -59,7 +59,9 @@ export function serveTools(server: Server, registry: Registry, session: Session,
       throw new McpError(ErrorCode.InvalidParams, messageOf(error));
     }
     const reply = await callTool(registry, session, params.name, params.arguments, callerOf(server, extra));
-    const attachments = reply.attachments.filter(({ type }) => client.takesLinks || type !== 'resource_link');
+    const attachments = reply.attachments.filter(
+      ({ type }) => client.supportsResourceLinks || type !== 'resource_link',
+    );
     return {
       content: [{ type: 'text', text: reply.text }, ...attachments],
       isError: reply.isOk ? undefined : true,

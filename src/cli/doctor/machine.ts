@@ -4,7 +4,7 @@ import { messageOf } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import { PACKAGE } from '../../core/package.ts';
 import { readSettings, SETTINGS, type Settings } from '../../core/settings.ts';
-import { checkAuthentication } from '../../mcp/http/gate.ts';
+import { checkAuthentication } from '../../mcp/http/authenticator.ts';
 import { Secrets } from '../../privacy/secrets.ts';
 import { AuditLog } from '../../session/audit.ts';
 import { type Check, type Finding, fail, note, pass } from './finding.ts';

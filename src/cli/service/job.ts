@@ -6,16 +6,16 @@ import type { DaemonOptions } from '../../mcp/http/daemon.ts';
 import type { Address } from '../../mcp/http/hosts.ts';
 import type { Job } from './manager.ts';
 
-/** A service gets none of the shell's environment, and these find a browser and a screen for it. */
+/** A service does not inherit the shell's environment, and needs these variables to find a browser and a display. */
 const INHERITED = ['PATH', 'DISPLAY', 'WAYLAND_DISPLAY', 'XDG_CACHE_HOME'];
 
-/** Paths are taken as they were resolved, since the service starts in another folder. */
+/** Prefers the parsed value, whose paths are absolute, because the service starts in another folder. */
 function textOf(value: unknown, typed: string): string {
   const parts = [value].flat();
   return parts.every((part) => typeof part === 'string') ? parts.join(',') : typed;
 }
 
-/** The token stays out: a service's environment is on show to whoever asks its manager. */
+/** Leaves the token out, because the service manager shows a service's environment to anyone who asks. */
 function environment(settings: Settings): Record<string, string> {
   const env: Record<string, string> = { ARC_MCP_STATE_DIR: settings.stateDir };
   for (const [name, { variable }] of Object.entries(SETTINGS)) {

@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
-import { ask, type Job, type Manager, order } from './manager.ts';
+import { type Job, runCommand, runOrThrow, type ServiceManager } from './manager.ts';
 
 const LABEL = 'arc-control-mcp';
-const UNLOAD_MS = 10_000;
+const UNLOAD_TIMEOUT_MS = 10_000;
 
 function string(text: string): string {
   return `<string>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</string>`;
@@ -39,19 +39,19 @@ function render({ command, env, folder }: Job, log: string): string {
   ].join('\n');
 }
 
-export function launchd(): Manager {
+export function launchd(): ServiceManager {
   const path = join(homedir(), 'Library/LaunchAgents', `${LABEL}.plist`);
   const log = join(homedir(), 'Library/Logs', `${LABEL}.log`);
   // Only an agent in the graphical session may send Apple Events.
   const domain = `gui/${userInfo().uid}`;
   const target = `${domain}/${LABEL}`;
-  const describe = () => ask('launchctl', ['print', target]);
+  const describe = () => runCommand('launchctl', ['print', target]);
 
   async function stop(): Promise<void> {
     if ((await describe()).failed) return;
-    // `bootout` may fail or return while the job is still on its way out, so only the listing is believed.
-    const { stderr } = await ask('launchctl', ['bootout', target]);
-    const isGone = await new Deadline(UNLOAD_MS).poll(async () => (await describe()).failed || undefined);
+    // `bootout` may fail or return while the job is still stopping, so we poll until launchd no longer lists it.
+    const { stderr } = await runCommand('launchctl', ['bootout', target]);
+    const isGone = await new Deadline(UNLOAD_TIMEOUT_MS).poll(async () => (await describe()).failed || undefined);
     if (!isGone) throw new ToolError('blocked', `launchd still has ${target}. ${stderr}`.trim());
   }
 
@@ -62,8 +62,8 @@ export function launchd(): Manager {
     async start() {
       await stop();
       await makePrivateFolder(dirname(log));
-      await order('launchctl', ['enable', target]);
-      await order('launchctl', ['bootstrap', domain, path]);
+      await runOrThrow('launchctl', ['enable', target]);
+      await runOrThrow('launchctl', ['bootstrap', domain, path]);
     },
     stop,
     pid: async () => Number(/^\s*pid = (\d+)$/m.exec((await describe()).stdout)?.[1]) || undefined,

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { ask, type Job, type Manager, order } from './manager.ts';
+import { type Job, runCommand, runOrThrow, type ServiceManager } from './manager.ts';
 
 const UNIT = 'arc-control-mcp.service';
 
@@ -36,8 +36,8 @@ function render({ command, env }: Job): string {
   ].join('\n');
 }
 
-export function systemd(): Manager {
-  const systemctl = (...args: string[]) => order('systemctl', ['--user', ...args]);
+export function systemd(): ServiceManager {
+  const systemctl = (...args: string[]) => runOrThrow('systemctl', ['--user', ...args]);
   return {
     path: join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd/user', UNIT),
     log: `\`journalctl --user -u ${UNIT}\``,
@@ -48,9 +48,9 @@ export function systemd(): Manager {
       await systemctl('restart', UNIT);
     },
     stop: () => systemctl('disable', '--now', UNIT),
-    forget: () => systemctl('daemon-reload'),
+    afterUninstall: () => systemctl('daemon-reload'),
     async pid() {
-      const { stdout } = await ask('systemctl', ['--user', 'show', '--property=MainPID', '--value', UNIT]);
+      const { stdout } = await runCommand('systemctl', ['--user', 'show', '--property=MainPID', '--value', UNIT]);
       return Number(stdout) || undefined;
     },
   };

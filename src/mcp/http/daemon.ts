@@ -5,16 +5,16 @@ import { messageOf, ToolError, toFailure } from '../../core/errors.ts';
 import { PACKAGE } from '../../core/package.ts';
 import type { Host } from '../../session/host.ts';
 import type { Registry } from '../../tools/registry.ts';
-import { Gate } from './gate.ts';
-import { type Address, localOrigin, refuseForeigners } from './hosts.ts';
-import { Refusal, sendJson, sendRefusal } from './refusal.ts';
-import { readPublicUrl } from './resource.ts';
+import { Authenticator } from './authenticator.ts';
+import { type Address, checkHostAndOrigin, localOrigin } from './hosts.ts';
+import { readPublicUrl } from './protected-resource.ts';
+import { HttpError, sendError, sendJson } from './responses.ts';
 import { Sessions } from './sessions.ts';
 
-/** TCP probes find a client that vanished with its event stream open, whose session could otherwise never expire. */
+/** TCP keep-alive detects a client that vanished with its event stream open, so its session can expire. */
 const SOCKET_OPTIONS = { keepAlive: true, keepAliveInitialDelay: 60_000 };
-/** Longer than clients keep an unused connection, so that none is closed under a request that is on its way. */
-const KEEP_CONNECTION_MS = 120_000;
+/** Longer than clients keep an idle connection, so we never close one just as a request is sent on it. */
+const KEEP_ALIVE_MS = 120_000;
 
 export interface DaemonOptions extends Address {
   /** In seconds. */
@@ -27,37 +27,37 @@ function cannotListen({ host, port }: Address, error: unknown): ToolError {
   return new ToolError('blocked', `Cannot listen on port ${port} of ${host}: ${cause}.`);
 }
 
-function answerFailure(response: ServerResponse, error: unknown): void {
-  const refusal = error instanceof Refusal ? error : new Refusal(500, toFailure(error).error);
-  if (refusal.status >= 500) console.error(refusal.message);
+function respondWithError(response: ServerResponse, error: unknown): void {
+  const httpError = error instanceof HttpError ? error : new HttpError(500, toFailure(error).error);
+  if (httpError.status >= 500) console.error(httpError.message);
   if (response.headersSent) response.destroy();
-  else sendRefusal(response, refusal);
+  else sendError(response, httpError);
 }
 
 /** Serves Streamable HTTP until the process ends. It touches no browser until a tool needs one. */
 export async function startDaemon(host: Host, registry: Registry, options: DaemonOptions) {
-  const gate = await Gate.open(host.settings);
+  const authenticator = await Authenticator.open(host.settings);
   const publicUrl = readPublicUrl(host.settings);
   const sessions = new Sessions(host, registry, options.idleTimeout * 1000);
   const health = { ok: true, name: PACKAGE.name, version: PACKAGE.version, pid: process.pid };
-  const documents = new Map([['/health', health], ...(gate.resource?.metadata ?? [])]);
+  const documents = new Map([['/health', health], ...(authenticator.resource?.metadata ?? [])]);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    refuseForeigners(request, options.host, publicUrl);
+    checkHostAndOrigin(request, options.host, publicUrl);
     const [path = ''] = (request.url ?? '').split('?');
     if (path === '/mcp' || path === '/mcp/') {
-      return sessions.serve(request, response, await gate.identify(request.headers.authorization));
+      return sessions.serve(request, response, await authenticator.identify(request.headers.authorization));
     }
     const document = documents.get(path);
-    if (!document) throw new Refusal(404, 'Nothing is here. MCP is served at /mcp.');
+    if (!document) throw new HttpError(404, 'Nothing is here. MCP is served at /mcp.');
     if (request.method !== 'GET' && request.method !== 'HEAD') {
-      throw new Refusal(405, 'Use GET.', { allow: 'GET, HEAD' });
+      throw new HttpError(405, 'Use GET.', { allow: 'GET, HEAD' });
     }
     sendJson(response, 200, document);
   }
 
-  const server = createServer({ ...SOCKET_OPTIONS, keepAliveTimeout: KEEP_CONNECTION_MS }, (request, response) => {
-    route(request, response).catch((error: unknown) => answerFailure(response, error));
+  const server = createServer({ ...SOCKET_OPTIONS, keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    route(request, response).catch((error: unknown) => respondWithError(response, error));
   });
   await once(server.listen(options.port, options.host), 'listening').catch((error: unknown) => {
     throw cannotListen(options, error);

@@ -2,19 +2,19 @@ import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from 'jos
 import { z } from 'zod/v3';
 import { messageOf } from '../../core/errors.ts';
 import { isLoopback } from './hosts.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './responses.ts';
 
-const FETCH_MS = 5_000;
+const FETCH_TIMEOUT_MS = 5_000;
 const CLOCK_TOLERANCE_S = 5;
 const METADATA = z.object({ issuer: z.string(), jwks_uri: z.string().url() });
 
 type Discovered = { issuer: string; keys: JWTVerifyGetKey };
 
-export function withoutLastSlash(url: string): string {
+export function withoutTrailingSlash(url: string): string {
   return url.replace(/\/$/, '');
 }
 
-/** Whoever can alter keys on their way here can sign tokens. */
+/** Anyone who can tamper with the signing keys in transit can forge tokens. */
 export function isSafeForKeys({ protocol, hostname }: URL): boolean {
   return protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname));
 }
@@ -22,7 +22,7 @@ export function isSafeForKeys({ protocol, hostname }: URL): boolean {
 /** RFC 8414 puts the issuer's path after the well-known name, and OpenID Connect before it. */
 function metadataUrls(issuer: string): Set<string> {
   const { origin, pathname } = new URL(issuer);
-  const path = withoutLastSlash(pathname);
+  const path = withoutTrailingSlash(pathname);
   return new Set([
     `${origin}/.well-known/oauth-authorization-server${path}`,
     `${origin}/.well-known/openid-configuration${path}`,
@@ -32,21 +32,21 @@ function metadataUrls(issuer: string): Set<string> {
 
 async function discover(issuer: string): Promise<Discovered> {
   for (const url of metadataUrls(issuer)) {
-    const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_MS), redirect: 'manual' });
+    const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS), redirect: 'manual' });
     const { data: metadata } = METADATA.safeParse(await response.json().catch(() => undefined));
     if (!response.ok || !metadata) continue;
-    if (withoutLastSlash(metadata.issuer) !== withoutLastSlash(issuer)) {
+    if (withoutTrailingSlash(metadata.issuer) !== withoutTrailingSlash(issuer)) {
       throw new Error(`its metadata is that of ${metadata.issuer}`);
     }
     const keysUrl = new URL(metadata.jwks_uri);
     if (!isSafeForKeys(keysUrl)) throw new Error('its jwks_uri is not https');
-    return { issuer: metadata.issuer, keys: createRemoteJWKSet(keysUrl, { timeoutDuration: FETCH_MS }) };
+    return { issuer: metadata.issuer, keys: createRemoteJWKSet(keysUrl, { timeoutDuration: FETCH_TIMEOUT_MS }) };
   }
   throw new Error('it publishes no metadata with a jwks_uri');
 }
 
-/** Why the token is bad, or nothing if it is the issuer that failed. The words go into a header. */
-function faultOfToken(error: unknown): string | undefined {
+/** Says why the token is bad, in text that is safe for a header. Returns nothing if the issuer failed. */
+function tokenProblemOf(error: unknown): string | undefined {
   if (error instanceof errors.JWTExpired) return 'The token has expired.';
   if (error instanceof errors.JWTClaimValidationFailed) return `The token's ${error.claim} claim is missing or wrong.`;
   const isIssuersFault =
@@ -55,7 +55,7 @@ function faultOfToken(error: unknown): string | undefined {
   return isIssuersFault ? undefined : 'The token is not a JWT that the issuer signed.';
 }
 
-/** An OAuth authorization server. It is first asked when a token comes, so the daemon starts while it is down. */
+/** An OAuth authorization server. We contact it when the first token arrives, so it may be down at start-up. */
 export class Issuer {
   #discovered?: Promise<Discovered>;
 
@@ -64,18 +64,18 @@ export class Issuer {
     private readonly audiences: string[],
   ) {}
 
-  async verify(token: string): Promise<{ principal: string } | { fault: string }> {
+  async verify(token: string): Promise<{ principal: string } | { problem: string }> {
     try {
       const { issuer, keys } = await this.#discover();
       const rules = { issuer, audience: this.audiences, requiredClaims: ['exp'], clockTolerance: CLOCK_TOLERANCE_S };
       const { payload } = await jwtVerify(token, keys, rules);
       return { principal: JSON.stringify([payload.sub, payload.client_id ?? payload.azp]) };
     } catch (error) {
-      const fault = faultOfToken(error);
-      if (fault) return { fault };
-      // A 401 would send the person off to sign in again, for nothing.
+      const problem = tokenProblemOf(error);
+      if (problem) return { problem };
+      // A 401 would make the user sign in again, which cannot help.
       const message = `Tokens cannot be checked with ARC_MCP_OAUTH_ISSUER, ${this.url}: ${messageOf(error)}.`;
-      throw new Refusal(503, message, { 'retry-after': '5' });
+      throw new HttpError(503, message, { 'retry-after': '5' });
     }
   }
 

@@ -5,7 +5,7 @@ import type { Host } from '../../session/host.ts';
 import { Session } from '../../session/session.ts';
 import type { Registry } from '../../tools/registry.ts';
 import { createServer } from '../server.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './responses.ts';
 
 const MAX_SESSIONS = 200;
 
@@ -42,13 +42,13 @@ export class Sessions {
   #find(id: string, principal: string): Entry {
     const entry = this.#byId.get(id);
     if (entry?.principal === principal) return entry;
-    throw new Refusal(404, 'Session not found: it has ended or expired. Send initialize to start another.');
+    throw new HttpError(404, 'Session not found: it has ended or expired. Send initialize to start another.');
   }
 
   /** It becomes a session only if the request turns out to be `initialize`; the transport refuses any other. */
   async #prepare(principal: string): Promise<Entry> {
     if (this.#byId.size >= MAX_SESSIONS && !this.#longestIdle()) {
-      throw new Refusal(503, `All ${MAX_SESSIONS} sessions are in use. End one first.`, { 'retry-after': '30' });
+      throw new HttpError(503, `All ${MAX_SESSIONS} sessions are in use. End one first.`, { 'retry-after': '30' });
     }
     const session = new Session(this.host);
     const transport = new StreamableHTTPServerTransport({

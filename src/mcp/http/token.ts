@@ -14,34 +14,34 @@ export function checkToken(token: string, source: string): string {
   throw new ToolError('invalid_arguments', `${source}: a token travels in a header, so use ASCII with no spaces.`);
 }
 
-export async function keepToken(path: string, token: string): Promise<void> {
+export async function saveToken(path: string, token: string): Promise<void> {
   await writeAtomically(path, `${token}\n`);
 }
 
-async function readOrMake(path: string): Promise<string> {
+async function readOrCreate(path: string): Promise<string> {
   // Two daemons that start together must agree on one token.
   const lock = await acquireLock(path);
   try {
     const kept = (await readTextIfPresent(path))?.trim();
     const token = kept || randomBytes(32).toString('base64url');
-    await (kept ? chmod(path, 0o600) : keepToken(path, token));
+    await (kept ? chmod(path, 0o600) : saveToken(path, token));
     return token;
   } finally {
     await lock.release();
   }
 }
 
-/** The token in the state folder, made on first use. */
-export async function keptToken(settings: Settings): Promise<string> {
+/** Reads the token from the state folder, and creates it on first use. */
+export async function loadToken(settings: Settings): Promise<string> {
   const path = tokenPath(settings);
-  const token = await readOrMake(path).catch((error: unknown) => {
+  const token = await readOrCreate(path).catch((error: unknown) => {
     const remedy = 'Check ARC_MCP_STATE_DIR, or set ARC_MCP_TOKEN.';
     throw new ToolError('invalid_file', `The token cannot be kept in ${path}: ${messageOf(error)}. ${remedy}`);
   });
   return checkToken(token, path);
 }
 
-/** Digests have one length, so the time taken says nothing of the token. */
+/** Compares digests, which have a fixed length, so that the timing reveals nothing about the token. */
 export function isSameToken(one: string, other: string): boolean {
   const digest = (token: string) => createHash('sha256').update(token).digest();
   return timingSafeEqual(digest(one), digest(other));

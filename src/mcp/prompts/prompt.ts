@@ -1,10 +1,10 @@
-/** A short procedure over our tools. */
+/** An MCP prompt: numbered steps that tell an agent how to do a job with our tools. */
 export interface Prompt {
   name: string;
   title: string;
   description: string;
   arguments: { name: string; description: string; required?: boolean }[];
-  /** It is offered only where the server lists these tools. */
+  /** The prompt is offered only if the server lists all of these tools. */
   needs: string[];
   write(given: Record<string, string | undefined>): string;
 }

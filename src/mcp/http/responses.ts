@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 
-/** A request that goes no further. */
-export class Refusal extends Error {
+/** Thrown to answer a request with an HTTP error status. */
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -16,7 +16,7 @@ export function sendJson(response: ServerResponse, status: number, body: object,
   response.end(JSON.stringify(body));
 }
 
-/** In the form of the SDK's own refusals, so that a client has one kind to read. */
-export function sendRefusal(response: ServerResponse, { status, message, headers }: Refusal): void {
+/** Uses the same JSON-RPC body as the SDK's own errors, so a client has only one format to read. */
+export function sendError(response: ServerResponse, { status, message, headers }: HttpError): void {
   sendJson(response, status, { jsonrpc: '2.0', error: { code: -32000, message }, id: null }, headers);
 }

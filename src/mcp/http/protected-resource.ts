@@ -1,14 +1,14 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
-import { Issuer, isSafeForKeys, withoutLastSlash } from './issuer.ts';
+import { Issuer, isSafeForKeys, withoutTrailingSlash } from './issuer.ts';
 
 const WELL_KNOWN = '/.well-known/oauth-protected-resource';
 
 /** The daemon as an OAuth protected resource (RFC 9728). */
-export interface Resource {
+export interface ProtectedResource {
   issuer: Issuer;
   metadataUrl: string;
-  /** By the path that each is served at. */
+  /** The metadata documents, by the path that each is served at. */
   metadata: Map<string, object>;
 }
 
@@ -24,7 +24,7 @@ export function readPublicUrl({ publicUrl }: Settings): URL | undefined {
 }
 
 /** The public address may be given with `/mcp` or without, and a token may name either. */
-export function readResource(settings: Settings): Resource | undefined {
+export function readProtectedResource(settings: Settings): ProtectedResource | undefined {
   const { oauthIssuer } = settings;
   const publicUrl = readPublicUrl(settings);
   if (oauthIssuer === undefined) return undefined;
@@ -32,7 +32,7 @@ export function readResource(settings: Settings): Resource | undefined {
   if (!isSafeForKeys(new URL(oauthIssuer))) throw invalid('ARC_MCP_OAUTH_ISSUER: use https, unless it is on loopback.');
 
   const { origin } = publicUrl;
-  const givenPath = withoutLastSlash(publicUrl.pathname);
+  const givenPath = withoutTrailingSlash(publicUrl.pathname);
   const endpointPath = givenPath.endsWith('/mcp') ? givenPath : `${givenPath}/mcp`;
   const describe = (path: string) => ({
     resource: origin + path,
