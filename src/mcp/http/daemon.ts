@@ -9,7 +9,7 @@ import { Authenticator } from './authenticator.ts';
 import { type Address, checkHostAndOrigin, localOrigin } from './hosts.ts';
 import { readPublicUrl } from './protected-resource.ts';
 import { HttpError, sendError, sendJson } from './responses.ts';
-import { Sessions } from './sessions.ts';
+import { createMcpHandler } from './sessions.ts';
 
 /** TCP keep-alive detects a client that vanished with its event stream open, so its session can expire. */
 const SOCKET_OPTIONS = { keepAlive: true, keepAliveInitialDelay: 60_000 };
@@ -38,7 +38,7 @@ function respondWithError(response: ServerResponse, error: unknown): void {
 export async function startDaemon(host: Host, registry: Registry, options: DaemonOptions) {
   const authenticator = await Authenticator.open(host.settings);
   const publicUrl = readPublicUrl(host.settings);
-  const sessions = new Sessions(host, registry, options.idleTimeout * 1000);
+  const handleMcp = createMcpHandler(host, registry, options.idleTimeout * 1000);
   const health = { ok: true, name: PACKAGE.name, version: PACKAGE.version, pid: process.pid };
   const documents = new Map([['/health', health], ...(authenticator.resource?.metadata ?? [])]);
 
@@ -46,7 +46,7 @@ export async function startDaemon(host: Host, registry: Registry, options: Daemo
     checkHostAndOrigin(request, options.host, publicUrl);
     const [path = ''] = (request.url ?? '').split('?');
     if (path === '/mcp' || path === '/mcp/') {
-      return sessions.serve(request, response, await authenticator.identify(request.headers.authorization));
+      return handleMcp(request, response, await authenticator.identify(request.headers.authorization));
     }
     const document = documents.get(path);
     if (!document) throw new HttpError(404, 'Nothing is here. MCP is served at /mcp.');

@@ -3,91 +3,64 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import type { Host } from '../../session/host.ts';
 import { Session } from '../../session/session.ts';
+import { SessionStore, type StoredSession } from '../../session/store.ts';
 import type { Registry } from '../../tools/registry.ts';
 import { createServer } from '../server.ts';
 import { HttpError } from './responses.ts';
 
 const MAX_SESSIONS = 200;
 
-interface Entry {
+interface HttpSession extends StoredSession {
   principal: string;
   transport: StreamableHTTPServerTransport;
-  /** Calls in progress and event streams: a client that is still connected is not idle. */
-  openRequests: number;
-  expiry?: NodeJS.Timeout;
 }
 
-/** The daemon's MCP sessions, each with a server and tabs of its own. */
-export class Sessions {
-  /** Least recently used first. */
-  readonly #byId = new Map<string, Entry>();
+/** Returns the handler of `/mcp`, which passes each request to the session that its `Mcp-Session-Id` names. */
+export function createMcpHandler(host: Host, registry: Registry, idleMs: number) {
+  const store = new SessionStore<HttpSession>({ maxSessions: MAX_SESSIONS, idleMs });
 
-  constructor(
-    private readonly host: Host,
-    private readonly registry: Registry,
-    private readonly idleMs: number,
-  ) {}
-
-  async serve(request: IncomingMessage, response: ServerResponse, principal: string): Promise<void> {
-    const id = request.headers['mcp-session-id'];
-    const entry = id === undefined ? await this.#prepare(principal) : this.#find(String(id), principal);
-    // The client may have left while its token was checked, and then no `close` is to come.
-    if (response.closed) return;
-    clearTimeout(entry.expiry);
-    entry.openRequests++;
-    response.once('close', () => this.#release(entry));
-    await entry.transport.handleRequest(request, response);
+  /** A session with a call in progress or an open event stream is not idle. */
+  function holdWhileOpen(id: string, response: ServerResponse): void {
+    if (!response.closed) response.once('close', store.hold(id));
   }
 
-  #find(id: string, principal: string): Entry {
-    const entry = this.#byId.get(id);
-    if (entry?.principal === principal) return entry;
-    throw new HttpError(404, 'Session not found: it has ended or expired. Send initialize to start another.');
+  function findTransport(id: string, principal: string, response: ServerResponse) {
+    const found = store.get(id);
+    if (found?.principal !== principal) {
+      throw new HttpError(404, 'Session not found: it has ended or expired. Send initialize to start another.');
+    }
+    holdWhileOpen(id, response);
+    return found.transport;
   }
 
-  /** It becomes a session only if the request turns out to be `initialize`; the transport refuses any other. */
-  async #prepare(principal: string): Promise<Entry> {
-    if (this.#byId.size >= MAX_SESSIONS && !this.#longestIdle()) {
+  /** The session is stored only if the request turns out to be `initialize`. The transport refuses any other. */
+  async function createTransport(principal: string, response: ServerResponse) {
+    if (store.isFull) {
       throw new HttpError(503, `All ${MAX_SESSIONS} sessions are in use. End one first.`, { 'retry-after': '30' });
     }
-    const session = new Session(this.host);
-    const transport = new StreamableHTTPServerTransport({
-      sessionIdGenerator: randomUUID,
-      onsessioninitialized: (id) => this.#admit(id, entry),
+    const id = randomUUID();
+    const session = new Session(host);
+    const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
+      sessionIdGenerator: () => id,
+      onsessioninitialized() {
+        store.add(id, { session, principal, transport, disconnect: () => transport.close() });
+        holdWhileOpen(id, response);
+      },
       // The answer to DELETE waits for this, so that the client's next session finds the tabs stale.
-      onsessionclosed: () => session.end(),
+      onsessionclosed: () => store.end(id),
     });
-    const entry: Entry = { principal, transport, openRequests: 0 };
-    const server = createServer(this.registry, session, transport);
-    server.onclose = () => {
-      clearTimeout(entry.expiry);
-      this.#byId.delete(transport.sessionId ?? '');
-      session.end();
-    };
+    const server = createServer(registry, session, transport);
+    server.onclose = () => store.end(id);
     await server.connect(transport);
-    return entry;
+    return transport;
   }
 
-  /** Many clients never end a session, so at the limit an idle one makes way. */
-  async #admit(id: string, entry: Entry): Promise<void> {
-    if (this.#byId.size >= MAX_SESSIONS) await this.#longestIdle()?.transport.close();
-    this.#byId.set(id, entry);
-    this.#expireIfIdle(entry);
-  }
-
-  #longestIdle(): Entry | undefined {
-    return [...this.#byId.values()].find((entry) => entry.openRequests === 0);
-  }
-
-  #release(entry: Entry): void {
-    entry.openRequests--;
-    const id = entry.transport.sessionId ?? '';
-    if (!this.#byId.delete(id)) return;
-    this.#byId.set(id, entry);
-    this.#expireIfIdle(entry);
-  }
-
-  #expireIfIdle(entry: Entry): void {
-    if (entry.openRequests === 0) entry.expiry = setTimeout(() => entry.transport.close(), this.idleMs).unref();
-  }
+  return async (request: IncomingMessage, response: ServerResponse, principal: string): Promise<void> => {
+    // The client may have left while its token was checked.
+    if (response.closed) return;
+    const id = request.headers['mcp-session-id'];
+    const transport =
+      id === undefined ? await createTransport(principal, response) : findTransport(String(id), principal, response);
+    await transport.handleRequest(request, response);
+  };
 }
