@@ -6,12 +6,7 @@ import {
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Registry } from '../tools/registry.ts';
-import { BUG_PROMPTS } from './prompts/bugs.ts';
-import { DEBUGGING_PROMPTS } from './prompts/debugging.ts';
-import { FLOW_PROMPTS } from './prompts/flows.ts';
-import type { Prompt } from './prompts/prompt.ts';
-
-const PROMPTS: Prompt[] = [...DEBUGGING_PROMPTS, ...FLOW_PROMPTS, ...BUG_PROMPTS];
+import { PROMPTS } from './prompt-definitions.ts';
 
 export function servePrompts(server: Server, registry: Registry): void {
   const listed = new Set(registry.listed.map((tool) => tool.name));

@@ -7,27 +7,22 @@ import {
   McpError,
   ReadResourceRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import { hasCode, toFailure } from '../core/errors.ts';
+import { hasCode, ToolError, toFailure } from '../core/errors.ts';
 import type { Session } from '../session/session.ts';
 import { callTool } from '../tools/pipeline.ts';
 import type { Registry } from '../tools/registry.ts';
-import { FLOW_RESOURCES } from './resources/flows.ts';
-import type { Resource } from './resources/resource.ts';
-import { TAB_RESOURCES } from './resources/tabs.ts';
+import { JSON_TYPE, RESOURCES } from './resource-definitions.ts';
 
-const RESOURCES: Resource[] = [...TAB_RESOURCES, ...FLOW_RESOURCES];
 const RESOURCE_NOT_FOUND = -32002;
 
-function partsOf({ uri }: Resource, asked: string): Record<string, string> | undefined {
-  const parts = new UriTemplate(uri).match(asked);
-  return parts
-    ? Object.fromEntries(Object.entries(parts).map(([name, part]) => [name, decodeURIComponent(String(part))]))
-    : undefined;
+function partsOf(template: string, uri: string): Record<string, string> {
+  const parts = Object.entries(new UriTemplate(template).match(uri) ?? {});
+  return Object.fromEntries(parts.map(([name, part]) => [name, decodeURIComponent(String(part))]));
 }
 
 export function serveResources(server: Server, registry: Registry, session: Session): void {
   const offered = RESOURCES.filter(({ needs }) => registry.listed.some((tool) => tool.name === needs));
-  const advertised = offered.map(({ needs, read, ...rest }) => rest);
+  const advertised = offered.map(({ needs, read, ...rest }) => ({ mimeType: JSON_TYPE, ...rest }));
 
   server.setRequestHandler(ListResourcesRequestSchema, () => ({
     resources: advertised.filter(({ uri }) => !UriTemplate.isTemplate(uri)),
@@ -40,21 +35,21 @@ export function serveResources(server: Server, registry: Registry, session: Sess
   server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }, { signal }) => {
     const resource = offered.find((each) => new UriTemplate(each.uri).match(uri));
     if (!resource) {
-      throw new McpError(
-        RESOURCE_NOT_FOUND,
-        `Unknown resource. The resources are ${offered.map((each) => each.uri).join(', ')}.`,
-      );
+      const uris = offered.map((each) => each.uri).join(', ');
+      throw new McpError(RESOURCE_NOT_FOUND, `Unknown resource. The resources are ${uris}.`);
     }
+    const readTool = async (name: string, args: object) => {
+      const { result, text } = await callTool(registry, session, name, args, { signal });
+      if (!result.ok) throw new ToolError(result.code, result.error);
+      return { mimeType: JSON_TYPE, text };
+    };
     try {
-      const reading = {
-        session,
-        callTool: (name: string, args: object) => callTool(registry, session, name, args, { signal }),
-      };
-      return { contents: [{ uri, ...(await resource.read(partsOf(resource, uri) ?? {}, reading)) }] };
+      const content = await resource.read(partsOf(resource.uri, uri), { session, callTool: readTool });
+      return { contents: [{ uri, ...content }] };
     } catch (thrown) {
       const { code, error } = toFailure(thrown);
-      const number = hasCode(thrown, 'not_found', 'tab_not_found') ? RESOURCE_NOT_FOUND : ErrorCode.InvalidRequest;
-      throw new McpError(number, `${code}: ${error}`, { code });
+      const rpcCode = hasCode(thrown, 'not_found', 'tab_not_found') ? RESOURCE_NOT_FOUND : ErrorCode.InvalidRequest;
+      throw new McpError(rpcCode, `${code}: ${error}`, { code });
     }
   });
 }
