@@ -2,10 +2,9 @@ import type { KeyObject } from 'node:crypto';
 import { execa } from 'execa';
 import { PACKAGE } from '../core/package.ts';
 import { abbreviate, joinNotes } from '../core/text.ts';
-import type { Step } from '../flows/format.ts';
-import { resolveFlow, secretsOf } from '../flows/variables.ts';
+import { secretsOf } from '../flows/variables.ts';
 import { writeBugFile } from './file.ts';
-import { type About, type Bug, fingerprintFor, thisSystem } from './format.ts';
+import { type About, type Bug, fingerprintOfBug, thisSystem } from './format.ts';
 import { failureSummary, LIVE_ONLY, maskedSummary } from './inspect.ts';
 import { redact } from './redaction/redact.ts';
 import type { Scene } from './scene.ts';
@@ -22,7 +21,7 @@ async function gitCommit(): Promise<string | undefined> {
 export async function bugOf(scene: Scene): Promise<Bug> {
   const entered = secretsOf(scene.incident.flow.steps);
   const { incident, missing, ...masking } = await redact(scene.incident, scene.about.missing, scene.known, entered);
-  incident.failure.fingerprint = fingerprintFor(resolveFlow(incident.flow).steps.at(-1) as Step, incident.failure);
+  incident.failure.fingerprint = fingerprintOfBug(incident);
   const about: About = {
     generator: { name: PACKAGE.name, version: PACKAGE.version },
     os: thisSystem(),

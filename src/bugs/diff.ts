@@ -1,14 +1,16 @@
 import { diffArrays } from 'diff';
+import { errorNameIn } from '../core/cause.ts';
 import { abbreviate } from '../core/text.ts';
 import type { Exchange } from '../drivers/devtools/exchanges.ts';
+import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import { startOf } from '../flows/variables.ts';
-import { type Bug, STAND_IN } from './format.ts';
-import { failureSummary, outcomeOf, versionsOf } from './inspect.ts';
+import { type Bug, fingerprintOfBug } from './format.ts';
+import { failureSummary, versionsOf } from './inspect.ts';
 import { looseKey } from './player.ts';
 
 const MAX_LISTED = 30;
 const MAX_LINE_CHARS = 300;
-const EVERY_STAND_IN = new RegExp(STAND_IN, 'g');
+const EVERY_STAND_IN = new RegExp(PLACEHOLDER, 'g');
 
 /** Two captures of one app differ in their port and in the numbers of their stand-ins, and that is no news. */
 function levelled({ flow }: Bug): (text: string) => string {
@@ -35,6 +37,12 @@ function stepsOf(bug: Bug): string[] {
 
 function messagesOf(bug: Bug): Set<string> {
   return new Set(bug.console.map(({ level, text }) => `${level}: ${text}`).map(levelled(bug)));
+}
+
+/** An error's text may be ours, so only the browser's name for it is compared. */
+function outcomeOf({ status, error }: Exchange): string {
+  if (error === undefined) return String(status ?? 'no answer');
+  return error.startsWith('net::') ? error : (errorNameIn(error) ?? 'failed');
 }
 
 /** For each request, how it ended and with what bodies, in order. */
@@ -81,7 +89,7 @@ export function diff(a: Bug, b: Bug) {
   const versions = Object.entries(versionsOf(a.about))
     .map(([what, value]) => ({ what, a: value, b: versionsB[what] }))
     .filter((pair) => pair.a !== pair.b);
-  const sameFailure = a.failure.fingerprint === b.failure.fingerprint;
+  const sameFailure = fingerprintOfBug(a) === fingerprintOfBug(b);
   const parts = {
     failure: sameFailure ? undefined : { a: failureSummary(a), b: failureSummary(b) },
     steps: shown(changesBetween(stepsOf(a), stepsOf(b))),

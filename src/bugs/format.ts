@@ -1,16 +1,15 @@
 import { arch, platform, release } from 'node:os';
 import { z } from 'zod/v3';
-import { MASK } from '../core/text.ts';
+import type { CauseCode } from '../core/cause.ts';
 import type { Exchange } from '../drivers/devtools/exchanges.ts';
 import { LEVELS } from '../drivers/log.ts';
 import { fingerprintOf } from '../flows/fingerprint.ts';
 import type { Flow, Step } from '../flows/format.ts';
-import type { FlowFailure } from '../flows/runner.ts';
+import { resolveFlow } from '../flows/variables.ts';
 
 export const BUG_VERSION = 1;
 const MASK_KINDS = ['secret', 'password', 'cookie', 'authorization', 'token', 'key'] as const;
 export type MaskKind = (typeof MASK_KINDS)[number];
-export const STAND_IN = /Masked_Value_\d+|masked_\d+@example\.invalid/;
 
 const line = z.string().max(2_000);
 const pixels = z.number().int().min(1).max(10_000);
@@ -36,10 +35,23 @@ const ABOUT = z.object({
 export const HASHES = z.object({ entries: z.record(z.string().regex(/^[\da-f]{64}$/)) });
 export const MANIFEST = ABOUT.merge(HASHES).extend({ version: z.literal(BUG_VERSION) });
 
+const optionalText = z.string().optional();
+const CAUSE = z.object({
+  // A later version may know more codes, which then match no failure of a replay.
+  code: line.transform((code) => code as CauseCode).optional(),
+  elements: z
+    .array(z.object({ tag: z.string(), id: optionalText, class: optionalText, name: optionalText }))
+    .optional(),
+  text: optionalText,
+  url: optionalText,
+  field: z.number().int().min(0).optional(),
+});
+
 export const FAILURE = z.object({
   failedIndex: z.number().int().min(0),
   code: line,
   error: z.string(),
+  cause: CAUSE.optional(),
   expected: z.unknown(),
   actual: z.unknown(),
   url: z.string().optional(),
@@ -94,12 +106,7 @@ export interface Bug extends Incident {
 
 export const thisSystem = (): About['os'] => ({ platform: platform(), release: release(), arch: arch() });
 
-/** A run's fingerprint, blind to whether a value was hidden or stood in for. */
-export function fingerprintFor(step: Step, { code, error }: { code: string; error: string }): string {
-  const field = /^Field (\d+)/.exec(error)?.[1];
-  return fingerprintOf(step, {
-    code: code as FlowFailure['code'],
-    error: error.replace(new RegExp(STAND_IN, 'g'), MASK),
-    failedIndex: field === undefined ? undefined : Number(field),
-  });
+/** Computed again, since the stored one may be from a version that hashed the wording of the message. */
+export function fingerprintOfBug({ flow, failure }: Incident): string {
+  return fingerprintOf(resolveFlow(flow).steps[failure.failedIndex] as Step, failure);
 }

@@ -37,7 +37,7 @@ export function versionsOf({ generator, browser, os, viewport, gitCommit }: Abou
 }
 
 export function failureSummary({ flow, failure }: Bug) {
-  const { failedIndex, error, ...rest } = failure;
+  const { failedIndex, error, cause, ...rest } = failure;
   return { failedIndex, step: describeStep(flow.steps[failedIndex] as Step), error: abbreviate(error, 2_000), ...rest };
 }
 

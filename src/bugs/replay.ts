@@ -7,6 +7,7 @@ import type { Settings } from '../core/settings.ts';
 import { abbreviate, joinNotes } from '../core/text.ts';
 import { ChromiumDriver } from '../drivers/chromium/driver.ts';
 import { answerRequests, CLOSED_NETWORK_FLAGS } from '../drivers/devtools/playback.ts';
+import { fingerprintOf } from '../flows/fingerprint.ts';
 import type { Flow, Step } from '../flows/format.ts';
 import { type Outcome, runFlow } from '../flows/runner.ts';
 import { faultIn, type Toolbox } from '../flows/runs/plan.ts';
@@ -15,7 +16,7 @@ import { resolveFlow, startOf } from '../flows/variables.ts';
 import { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
 import { checkAddress } from '../tab/tab.ts';
-import { type About, type Bug, fingerprintFor, type State, thisSystem } from './format.ts';
+import { type About, type Bug, fingerprintOfBug, type State, thisSystem } from './format.ts';
 import { describeBrowser, describeSystem, failureSummary, LIVE_ONLY } from './inspect.ts';
 import { secretsFor } from './lending.ts';
 import { Player } from './player.ts';
@@ -55,11 +56,19 @@ function judge(bug: Bug, { failure }: Outcome) {
   if (!failure) return { verdict: 'passed' as const };
   const { failedIndex, code, error, expected, actual } = failure;
   const step = resolveFlow(bug.flow).steps[failedIndex] as Step;
-  const fingerprint = fingerprintFor(step, failure);
-  const isSame = failedIndex === bug.failure.failedIndex && fingerprint === bug.failure.fingerprint;
+  const fingerprint = fingerprintOf(step, failure);
+  const isSame = failedIndex === bug.failure.failedIndex && fingerprint === fingerprintOfBug(bug);
   return {
     verdict: isSame ? ('reproduced' as const) : ('different_failure' as const),
-    failure: { failedIndex, step: describeStep(step), code, error, expected, actual, fingerprint },
+    failure: {
+      failedIndex,
+      step: describeStep(step),
+      code,
+      error,
+      expected,
+      actual,
+      fingerprint: isSame ? bug.failure.fingerprint : fingerprint,
+    },
     recordedFailure: isSame ? undefined : failureSummary(bug),
   };
 }

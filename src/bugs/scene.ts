@@ -22,7 +22,7 @@ export interface Scene {
 export interface Account {
   /** Its last step is the one that failed. */
   flow: Flow;
-  failure: Pick<Incident['failure'], 'code' | 'error' | 'expected' | 'actual'>;
+  failure: Pick<Incident['failure'], 'code' | 'error' | 'cause' | 'expected' | 'actual'>;
   evidence: Evidence;
   /** Those that the flow enters, by the names that it has for them. */
   passwords: ReadonlyMap<string, string>;
@@ -129,13 +129,13 @@ export function observe(session: Session, { tabIds, until = Infinity, ask }: Whe
 
 export function sceneOf(session: Session, { flow, failure, evidence, passwords }: Account, observed: Observed): Scene {
   const { console: messages, exchanges, state, ...about } = observed;
-  const { code, error, expected, actual } = failure;
+  const { code, error, cause = {}, expected, actual } = failure;
   const { screenshot, outline, url } = evidence;
   const secrets = [...session.host.secrets.byName].map(([name, { value }]) => [name, value] as const);
   return {
     incident: {
       flow,
-      failure: { failedIndex: flow.steps.length - 1, code, error, expected, actual, url, fingerprint: '' },
+      failure: { failedIndex: flow.steps.length - 1, code, error, cause, expected, actual, url, fingerprint: '' },
       console: messages,
       exchanges,
       state,

@@ -2,11 +2,12 @@ import type { Deadline } from '../core/deadline.ts';
 import { restoreStorage } from '../drivers/devtools/playback.ts';
 import { ignore } from '../drivers/devtools/protocol.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
-import { type About, STAND_IN, type State } from './format.ts';
+import { PLACEHOLDER } from '../flows/fingerprint.ts';
+import type { About, State } from './format.ts';
 
 /** A real server would only refuse a stand-in, so it gets the settings alone, moved to its origin. */
 export function liveState({ cookies, storage }: State, from: URL | undefined, to: URL | undefined): State {
-  const isReal = (value: string) => !STAND_IN.test(value);
+  const isReal = (value: string) => !PLACEHOLDER.test(value);
   const realItems = (items: Record<string, string>) =>
     Object.fromEntries(Object.entries(items).filter(([, value]) => isReal(value)));
   return {

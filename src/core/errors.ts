@@ -1,3 +1,5 @@
+import type { Cause } from './cause.ts';
+
 export const ERROR_CODES = [
   'invalid_arguments',
   'no_target_tab',
@@ -33,6 +35,7 @@ export type ErrorCode = (typeof ERROR_CODES)[number];
 export interface Failure {
   code: ErrorCode;
   error: string;
+  cause?: Cause;
   [detail: string]: unknown;
 }
 
@@ -52,6 +55,10 @@ export class ToolError extends Error {
 
   with(details: Record<string, unknown>): ToolError {
     return new ToolError(this.code, this.message, { ...this.details, ...details });
+  }
+
+  because(cause: Cause): ToolError {
+    return this.with({ cause });
   }
 }
 

@@ -1,14 +1,28 @@
 import { createHash } from 'node:crypto';
-import type { Failure } from '../core/errors.ts';
+import type { Cause, ElementFacts } from '../core/cause.ts';
+import { MASK } from '../core/text.ts';
 import type { Step } from './format.ts';
+import { legacyCauseOf } from './legacy-cause.ts';
 import { selectorsOf } from './steps.ts';
 
-/** The step says all about these. Their wording adds only advice, which differs between browsers. */
-const TOLD_BY_THE_STEP = new Set(['no_match', 'expectation_failed', 'timed_out']);
-const TELLING_ARGUMENTS = ['url', 'key', 'text', 'state', 'url_contains', 'title_contains'];
+/** What a bug file has in place of a private value. */
+export const PLACEHOLDER = /Masked_Value_\d+|masked_\d+@example\.invalid/;
 
-/** Text without what differs from one run to the next: origins and ports, ids, times and other numbers. */
-function withoutParticulars(text: string): string {
+/** For these codes, the step's arguments already say what went wrong. */
+const CODES_WITHOUT_CAUSE = new Set(['no_match', 'expectation_failed', 'timed_out']);
+const IDENTIFYING_ARGUMENTS = ['url', 'key', 'text', 'state', 'url_contains', 'title_contains'];
+/** Version 0.5.0 stored only the start of a long id or class. */
+const MAX_ATTRIBUTE_CHARS = 30;
+
+/** Only a failure that version 0.5.0 stored has no `cause`, and only there is `error` read. */
+interface StoredFailure {
+  code: string;
+  error: string;
+  cause?: Cause;
+}
+
+/** Takes out what differs from one run to the next: origins and ports, ids, times and other numbers. */
+function normalise(text: string): string {
   return text
     .replace(/\bhttps?:\/\/[^\s/?#"']+/gi, '')
     .replace(/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, '#')
@@ -16,12 +30,31 @@ function withoutParticulars(text: string): string {
     .replace(/#(?:[-+:./, ]*(?:#|[ap]m\b))+/gi, '#');
 }
 
-/** The same for failures of the same kind at the same place, whichever flow, run or browser met them. */
-export function fingerprintOf(step: Step, { code, error, failedIndex }: Failure): string {
+/** A private value is a placeholder in a bug file, and is masked in a run or a replay. */
+const masked = (text = '') => text.replace(new RegExp(PLACEHOLDER, 'g'), MASK);
+
+/** What follows the first sentence of a page's text tends to vary, and is not compared. */
+const firstSentenceOf = (text?: string) => masked(text).replace(/\.(?:\s.*)?$/s, '');
+
+function traitsOfElement(element: ElementFacts): string[] {
+  const attribute = masked(element.id ?? element.class).slice(0, MAX_ATTRIBUTE_CHARS);
+  return [element.tag, attribute, firstSentenceOf(element.name)];
+}
+
+function traitsOf({ code, elements = [], text, url }: Cause): string[] {
+  return code ? [code, ...elements.flatMap(traitsOfElement), firstSentenceOf(text), masked(url)] : [''];
+}
+
+/**
+ * A hash that is the same for failures of the same kind at the same place, in any flow, run or browser. To compare
+ * stored failures, compute it again: the one that version 0.5.0 stored may depend on the wording of its message.
+ */
+export function fingerprintOf(step: Pick<Step, 'tool' | 'args'>, failure: StoredFailure): string {
+  const cause = failure.cause ?? legacyCauseOf(failure);
   const selectors = selectorsOf(step);
-  const aim = typeof failedIndex === 'number' ? selectors.slice(failedIndex, failedIndex + 1) : selectors;
-  const wanted = step.tool === 'type' ? [] : TELLING_ARGUMENTS.map((name) => String(step.args[name] ?? ''));
-  const [firstSentence = ''] = TOLD_BY_THE_STEP.has(code) ? [] : error.split(/\.(?:\s|$)/);
-  const traits = [step.tool, code, ...aim, ...wanted, firstSentence].map(withoutParticulars);
+  const failedSelectors = cause.field === undefined ? selectors : selectors.slice(cause.field, cause.field + 1);
+  const wanted = step.tool === 'type' ? [] : IDENTIFYING_ARGUMENTS.map((name) => String(step.args[name] ?? ''));
+  const observed = traitsOf(CODES_WITHOUT_CAUSE.has(failure.code) ? {} : cause);
+  const traits = [step.tool, failure.code, ...failedSelectors, ...wanted, ...observed].map(normalise);
   return createHash('sha256').update(JSON.stringify(traits)).digest('hex').slice(0, 12);
 }

@@ -42,8 +42,9 @@ export async function performStep(ask: Ask, step: Step): Promise<{ result: Resul
     if (Array.isArray(args.fields) && typeof result.failedIndex === 'number') {
       args.fields = args.fields.slice(result.failedIndex);
       fieldsDone += result.failedIndex;
-      result.failedIndex = fieldsDone;
-      result.error = result.error.replace(/^Field \d+/, `Field ${fieldsDone}`);
+      // The tool counted from the first field that it was given, and its message names that number first.
+      result.error = result.error.replace(String(result.failedIndex), String(fieldsDone));
+      result.cause = { ...result.cause, field: fieldsDone };
     }
     const suspects = targetsOf({ tool: step.tool, args })
       .slice(0, args.fields ? 1 : undefined)

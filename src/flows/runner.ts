@@ -1,3 +1,4 @@
+import type { Cause } from '../core/cause.ts';
 import { type ErrorCode, type Failure, ToolError } from '../core/errors.ts';
 import type { Attachment, Result } from '../core/result.ts';
 import { MASK } from '../core/text.ts';
@@ -30,6 +31,8 @@ export interface FlowFailure {
   step: Pick<Step, 'tool' | 'args'>;
   code: ErrorCode;
   error: string;
+  /** Missing from the runs that version 0.5.0 stored. */
+  cause?: Cause;
   expected?: unknown;
   actual?: unknown;
   /** The nearest selector that does match. */
@@ -94,7 +97,7 @@ export async function runFlow(flow: Flow, options: RunnerOptions): Promise<Outco
   };
 
   const fail = async (step: Step, problem: Failure): Promise<Outcome> => {
-    const { code, error, expected, actual, candidates } = problem;
+    const { code, error, cause = {}, expected, actual, candidates } = problem;
     const tabId = tabs.currentId;
     const evidence = tabId ? await gatherEvidence(look) : { consoleErrors: [], failedRequests: [], missing: [] };
     const failure = {
@@ -102,10 +105,11 @@ export async function runFlow(flow: Flow, options: RunnerOptions): Promise<Outco
       step: shownStep(step),
       code,
       error: error.replace(/ (?:The nearest are in candidates|Take a snapshot to see what is there)\./, ''),
+      cause,
       expected,
       actual,
       suggestion: await suggestSelector(look, candidates),
-      fingerprint: fingerprintOf(step, problem),
+      fingerprint: fingerprintOf(step, { code, error, cause }),
     };
     const outcome = { status: 'failed' as const, steps, failure, evidence };
     await onFailure?.(outcome, tabId);

@@ -1,7 +1,7 @@
 import { isErrorPage } from '../core/error-page.ts';
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
+import { notActionable } from './actions/aim.ts';
 import { inTopViewport } from './dom/geometry.ts';
-import { mention } from './dom/names.ts';
 import { rectOf } from './dom/nodes.ts';
 import { foreignFrames } from './dom/roots.ts';
 import { boxOf, isVisible } from './dom/visibility.ts';
@@ -40,7 +40,7 @@ export function pictureArea(request: Partial<Target> & { fullPage: boolean }) {
     return { ...facts, area: fullPage ? whole : viewport, matched: undefined };
   }
   const { element, matched } = locate({ ...request, selector });
-  if (!isVisible(element)) throw new ToolError('not_actionable', `${mention(element)} is hidden.`, { matched });
+  if (!isVisible(element)) throw notActionable(element, 'hidden', 'hidden').with({ matched });
   const { x, y, width, height } = inTopViewport(element, boxOf(element) ?? rectOf(element));
   return { ...facts, area: { x: x + scrollX, y: y + scrollY, width, height }, matched };
 }

@@ -1,3 +1,4 @@
+import { errorNameIn } from '../core/cause.ts';
 import type { Deadline } from '../core/deadline.ts';
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import type { Dialog } from '../drivers/devtools/lifecycle.ts';
@@ -124,7 +125,8 @@ export async function waitForNavigation(
 
 export function navigationFailure(url: string, reason: string): ToolError {
   const advice = /CONNECTION_REFUSED/.test(reason) ? 'Nothing is listening there.' : 'Check the address.';
-  return new ToolError('navigation_failed', `${url || 'The page'} could not be loaded: ${reason}. ${advice}`);
+  const message = `${url || 'The page'} could not be loaded: ${reason}. ${advice}`;
+  return new ToolError('navigation_failed', message).because({ code: 'load_failed', url, text: errorNameIn(reason) });
 }
 
 /** Moves through the history. */

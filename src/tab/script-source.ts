@@ -47,7 +47,8 @@ function bodyOf(code: string): { form: CompiledScript['form']; body: string } {
     const isOneExpression = program.body.length === 1 && program.body[0]?.type === 'ExpressionStatement';
     return { form: isOneExpression ? 'expression' : 'statement', body: returningLastValue(code, program) };
   } catch (error) {
-    throw new ToolError('script_error', `SyntaxError: ${messageOf(error)}. Nothing was run.`);
+    const text = `SyntaxError: ${messageOf(error)}`;
+    throw new ToolError('script_error', `${text}. Nothing was run.`).because({ code: 'thrown', text });
   }
 }
 

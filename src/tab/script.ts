@@ -44,8 +44,10 @@ export async function runScript(tab: Tab, request: ScriptRequest): Promise<Exclu
         `The script's promise had not settled after ${request.timeoutMs} ms. It may still do so.`,
       );
     }
-    if ('error' in parked) throw new ToolError('script_error', parked.error);
-    if ('thrown' in parked.value) throw new ToolError('script_error', parked.value.thrown);
+    if ('error' in parked)
+      throw new ToolError('script_error', parked.error).because({ code: 'thrown', text: parked.error });
+    if ('thrown' in parked.value)
+      throw new ToolError('script_error', parked.value.thrown, { cause: parked.value.cause });
     return parked.value;
   } catch (error) {
     const isStuck = hasCode(error, 'outcome_unknown', 'tab_unresponsive') && devtools?.isStuck;

@@ -19,7 +19,7 @@ const OVERDUE = new ToolError(
 );
 
 export interface Reply {
-  /** Masked, and made of well-formed text. */
+  /** Masked, and made of well-formed text. Unlike `text`, it has the `cause` of a failure. */
   result: Result;
   isOk: boolean;
   text: string;
@@ -54,7 +54,7 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
       tabId: tab.id,
       urlBefore: urlBefore ?? (isChange ? undefined : tab.page?.url),
       newTabId,
-      failure: result.ok ? undefined : { code: result.code, error: result.error },
+      failure: result.ok ? undefined : { code: result.code, error: result.error, cause: result.cause },
       partDone: call.partDone,
       durableSelectors: tab.durableSelectors,
       passwordSelectors: [...tab.passwordSelectors],
@@ -73,11 +73,18 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
   });
 }
 
+/** A failure's cause repeats its message, so a client is not sent it. */
+function withoutCause(result: Result): Result {
+  return result.ok ? result : { ...result, cause: undefined };
+}
+
 /** The way of every call, from MCP, the command line, a batch or a flow. */
 async function run(tool: Tool, raw: unknown, around: Surroundings): Promise<Result> {
   const startedAt = Date.now();
   const runStep = (name: string, args: unknown) =>
-    run(around.registry.require(name), args, { ...around, caller: { ...around.caller, progress: undefined } });
+    run(around.registry.require(name), args, { ...around, caller: { ...around.caller, progress: undefined } }).then(
+      withoutCause,
+    );
   const call: Call = { ...around, tool, given: {}, runStep };
   let result: Result;
   try {
@@ -127,10 +134,10 @@ export async function callTool(
 
   const durationMs = deadline.elapsedMs;
   session.host.health.count(outcome.ok, durationMs);
-  const text = serialise(outcome, session);
+  const text = serialise(withoutCause(outcome), session);
   return {
     get result() {
-      return JSON.parse(text);
+      return JSON.parse(outcome.ok ? text : serialise(outcome, session));
     },
     isOk: outcome.ok,
     text,

@@ -137,14 +137,15 @@ class Redactor {
       const parts = text.split(/(\{\{\s*secret:[^{}]*\}\})/);
       return parts.map((part, index) => (index % 2 === 1 ? part : this.#replace(part))).join('');
     };
-    const { failedIndex, code, fingerprint, ...told } = failure;
+    const { failedIndex, code, cause, fingerprint, ...told } = failure;
+    const maskedCause = cause && { ...mapStrings(cause, this.#replace), code: cause.code };
     return {
       flow: {
         ...flow,
         description: flow.description && this.#replace(flow.description).slice(0, 2_000),
         steps: flow.steps.map((step) => rewriteStep(step, inStep)),
       },
-      failure: { failedIndex, code, ...mapStrings(told, this.#replace), fingerprint },
+      failure: { failedIndex, code, ...mapStrings(told, this.#replace), cause: maskedCause, fingerprint },
       console: messages.map(({ level, ...message }) => ({ level, ...mapStrings(message, this.#replace) })),
       exchanges: withoutStaleHashes(
         exchanges,

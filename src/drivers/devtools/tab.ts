@@ -76,12 +76,12 @@ export class DevToolsTab implements TabLink {
     if (!this.browser.isConnected) return browserGone();
     if (this.isClosed) return new ToolError('tab_not_found', 'The tab has been closed. Call list_tabs or open_url.');
     if (hasCrashed) {
-      return new ToolError('tab_unresponsive', 'The page in this tab has crashed. Call reload_tab or close_tab.');
+      const message = 'The page in this tab has crashed. Call reload_tab or close_tab.';
+      return new ToolError('tab_unresponsive', message).because({ code: 'crashed' });
     }
-    return (
-      dialog &&
-      new ToolError('dialog_open', `A ${dialog.type} dialog is open in this tab. Call handle_dialog.`, { dialog })
-    );
+    if (!dialog) return undefined;
+    const message = `A ${dialog.type} dialog is open in this tab. Call handle_dialog.`;
+    return new ToolError('dialog_open', message, { dialog }).because({ code: 'dialog', text: dialog.type });
   }
 
   /** Sends something that the page itself must answer, and gives up as soon as it is clear that it will not. */

@@ -1,3 +1,4 @@
+import { fingerprintOf } from '../fingerprint.ts';
 import type { FlowResult, Run } from './record.ts';
 
 const MAX_RECENT = 20;
@@ -48,8 +49,9 @@ export function failureGroupsOf(runs: Run[]) {
   const cases = runs.flatMap((run) =>
     run.results.flatMap((result) => (result.failure ? [{ run, result, failure: result.failure }] : [])),
   );
-  const groups = grouped(cases, ({ failure }) => failure.fingerprint).map((group) => ({
+  const groups = grouped(cases, ({ failure }) => fingerprintOf(failure.step, failure)).map((group) => ({
     fingerprint: group[0].failure.fingerprint,
+    fingerprints: group.map(({ failure }) => failure.fingerprint),
     count: group.length,
     flaky: group.filter(({ result }) => result.status === 'flaky').length || undefined,
     flows: [...new Set(group.map(({ result }) => result.name))].sort(),

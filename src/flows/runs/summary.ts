@@ -7,7 +7,7 @@ function linksTo(runId: string, index: number, { screenshotType }: KeptFailure) 
 }
 
 export function presentFailure(runId: string, index: number, kept: KeptFailure) {
-  const { screenshotType, consoleErrors, failedRequests, ...failure } = kept;
+  const { cause, screenshotType, consoleErrors, failedRequests, ...failure } = kept;
   return {
     ...failure,
     consoleErrors: consoleErrors.length > 0 ? consoleErrors.map(({ text }) => text) : undefined,

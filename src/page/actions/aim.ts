@@ -1,7 +1,8 @@
+import type { CauseCode } from '../../core/cause.ts';
 import { ToolError } from '../../core/errors.ts';
-import { disabledReasonOf } from '../dom/fields.ts';
+import { DISABLED_WORDING, disabledReasonOf } from '../dom/fields.ts';
 import { contentOriginOf, elementAt, inTopViewport, originOfView } from '../dom/geometry.ts';
-import { isShown, labelsOf, mention, standInOf } from '../dom/names.ts';
+import { factsOf, isShown, labelsOf, mention, standInOf } from '../dom/names.ts';
 import { contains, findUp, viewOf } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { foreignFrames } from '../dom/roots.ts';
@@ -19,8 +20,9 @@ const SPOTS = [
 ] as const;
 const SCROLL_POSITIONS = ['center', 'end', 'start'] as const;
 
-export function notActionable(element: Element, why: string, details: Record<string, unknown> = {}): ToolError {
-  return new ToolError('not_actionable', `${mention(element)} is ${why}.`, details);
+export function notActionable(element: Element, code: CauseCode, why: string, cover?: Element): ToolError {
+  const elements = (cover ? [element, cover] : [element]).map(factsOf);
+  return new ToolError('not_actionable', `${mention(element)} is ${why}.`).because({ code, elements });
 }
 
 /** Runs `check` on what a target matches, and says how many matched also when it fails. */
@@ -37,13 +39,13 @@ export function withLocated<Found>(located: Located, check: (element: Element) =
 }
 
 export function requireShown(element: Element): { element: Element } {
-  if (!isShown(element)) throw notActionable(element, 'hidden');
+  if (!isShown(element)) throw notActionable(element, 'hidden', 'hidden');
   return { element };
 }
 
 export function requireEnabled(element: Element): void {
   const reason = disabledReasonOf(element);
-  if (reason) throw notActionable(element, reason);
+  if (reason) throw notActionable(element, reason, DISABLED_WORDING[reason]);
 }
 
 /** Whether a pointer that touches `hit` works `element`. */
@@ -99,9 +101,12 @@ export function aimAt(element: Element): Point {
   scrollTo(body, 'center');
   const [middle] = spotsOn(body);
   const cover = middle && elementAt(middle);
-  if (!cover) throw notActionable(element, 'hidden outside the viewport, where no scrolling reaches');
-  if (styleOf(body).pointerEvents === 'none') throw notActionable(element, 'disabled by pointer-events: none');
-  throw notActionable(element, `covered by ${mention(cover)}`);
+  if (!cover)
+    throw notActionable(element, 'outside_viewport', 'hidden outside the viewport, where no scrolling reaches');
+  if (styleOf(body).pointerEvents === 'none') {
+    throw notActionable(element, 'disabled_by_pointer_events', 'disabled by pointer-events: none');
+  }
+  throw notActionable(element, 'covered', `covered by ${mention(cover)}`, cover);
 }
 
 /** Takes a point in a cross-origin frame into this document, checking that nothing here covers it. */
@@ -117,5 +122,6 @@ export function pointInFrame({ frameIndex, point }: { frameIndex: number; point:
   }
   const cover = elementAt(here());
   if (cover === frame) return here();
-  throw notActionable(frame, cover ? `covered by ${mention(cover)}` : 'outside the viewport');
+  if (!cover) throw notActionable(frame, 'outside_viewport', 'outside the viewport');
+  throw notActionable(frame, 'covered', `covered by ${mention(cover)}`, cover);
 }

@@ -55,6 +55,7 @@ export class Choice {
     if (!isLive(this.element) || showing(this.element) === this.#shown) return {};
     action.soFar = undefined;
     yield* action.settle();
-    throw rejection(this.element, 'did not keep the choice', showing(this.element)).with({ matched: this.matched });
+    const error = rejection(this.element, 'not_kept', 'did not keep the choice', showing(this.element));
+    throw error.with({ matched: this.matched });
   }
 }

@@ -41,7 +41,9 @@ export function* clickElement(
 
     const { soFar } = action;
     action.soFar = undefined;
-    if (tries === MAX_TRIES) throw notActionable(element, `covered by ${mention(hit)} when the pointer arrives`);
+    if (tries === MAX_TRIES) {
+      throw notActionable(element, 'covered_on_arrival', `covered by ${mention(hit)} when the pointer arrives`, hit);
+    }
     spot = (yield* action.waitFor(() => aimToClick(element))).at;
     action.soFar = soFar;
   }

@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { elementAt } from '../dom/geometry.ts';
-import { mention } from '../dom/names.ts';
+import { factsOf, mention } from '../dom/names.ts';
 import type { Point, Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
 import { aimAt, freeSpotOn, requireEnabled, scrollTo, withMatch } from './aim.ts';
@@ -63,7 +63,8 @@ export function* drag(action: Action, { from, to, steps }: { from: End; to: End;
   yield* action.settle();
 
   if (seen.get('dragstart')?.defaultPrevented === false && !seen.has('drop')) {
-    throw new ToolError('not_actionable', `${mention(target.element)} did not accept the drop.`, result);
+    const refusal = new ToolError('not_actionable', `${mention(target.element)} did not accept the drop.`, result);
+    throw refusal.because({ code: 'drop_refused', elements: [factsOf(target.element)] });
   }
   return result;
 }

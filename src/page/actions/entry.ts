@@ -43,7 +43,7 @@ export function admit(element: Element, target: Target, { secrets = [] }: Entry)
 export function takeFocus(element: Element): void {
   focus(element);
   if (!contains(element, focusedElement())) {
-    throw notActionable(element, 'not taking the focus, which the page keeps elsewhere');
+    throw notActionable(element, 'focus_refused', 'not taking the focus, which the page keeps elsewhere');
   }
 }
 

@@ -25,7 +25,7 @@ function fieldMeantBy(element: Element): Element {
   let advice = 'Name an input, a text area, a select or an editor';
   if (is(element, 'input') && element.type === 'file') advice = 'Call upload_file';
   if (/combobox|listbox/.test(roleOf(element) ?? '')) advice = 'Call select_option';
-  throw notActionable(element, `not a field. ${advice}`);
+  throw notActionable(element, 'wrong_kind', `not a field. ${advice}`);
 }
 
 function isOutOfRange(element: Element): boolean {
@@ -38,7 +38,7 @@ export function readyField(element: Element): { field: Element } {
   const field = fieldMeantBy(element);
   requireShown(field);
   requireEnabled(field);
-  if (isReadOnly(field)) throw notActionable(field, 'read-only');
+  if (isReadOnly(field)) throw notActionable(field, 'read_only', 'read-only');
   aimAt(field);
   return { field };
 }
@@ -116,6 +116,7 @@ export class Filling {
     let aftermath = actual === this.#before ? 'It has its old value' : 'Its old value was put back';
     if (writer.read(this.element) !== this.#before) aftermath = 'Its old value could not be put back';
     const advice = isCombobox ? '. To choose an option, call select_option' : '';
-    throw rejection(element, `${what}. ${aftermath}${advice}`, actual).with({ matched: this.matched });
+    const code = wasCut ? 'cut_short' : 'not_kept';
+    throw rejection(element, code, `${what}. ${aftermath}${advice}`, actual).with({ matched: this.matched });
   }
 }

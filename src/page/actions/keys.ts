@@ -31,6 +31,7 @@ function focusForKeys(element: Element): void {
     if (element !== document.body && element !== document.documentElement) {
       throw notActionable(
         element,
+        'wrong_kind',
         'not focusable, so it cannot be sent a key. Leave selector out to press the key on the page',
       );
     }
@@ -92,7 +93,7 @@ function burstsOf({ keys, delayMs }: TypeArgs): Key[][] {
 export function* type(action: Action, args: TypeArgs): Steps<object> {
   const { field, matched } = yield* action.waitFor(() => withMatch(args, readyField));
   if (!/text|editor/.test(fieldKindOf(field) ?? '')) {
-    throw notActionable(field, 'not typed into. Call fill', { matched });
+    throw notActionable(field, 'wrong_kind', 'not typed into. Call fill').with({ matched });
   }
   admit(field, args, args.entry);
   action.touch(field, args);
@@ -119,7 +120,7 @@ export function* type(action: Action, args: TypeArgs): Steps<object> {
   const hasCommands = text.includes('\t') || (text.includes('\n') && tagOf(field) === 'input');
   const isHandedOn = !isLive(field) || (!contains(field, focusedElement()) && actual !== before);
   if (!hasCommands && !isHandedOn && !(actual !== before && actual.includes(text))) {
-    throw rejection(field, 'did not keep all that was typed', actual).with({ matched });
+    throw rejection(field, 'not_kept', 'did not keep all that was typed', actual).with({ matched });
   }
   action.notes.add('The keys were pressed; the field holds something other than their plain text.');
   return { ...result, actual: shown(field, actual) };

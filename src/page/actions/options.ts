@@ -33,7 +33,11 @@ export function pickOption<Option extends Element>(options: Option[], wanted: st
     });
   }
   if (disabledReasonOf(found) || matches(found, 'optgroup:disabled > *')) {
-    throw new ToolError('not_actionable', `The option "${describeOption(found).text}" is disabled.`);
+    const { text } = describeOption(found);
+    throw new ToolError('not_actionable', `The option "${text}" is disabled.`).because({
+      code: 'option_disabled',
+      text,
+    });
   }
   return found;
 }

@@ -2,7 +2,7 @@ import { hasCode, ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { isReadOnly, isTextField, rawValueOf } from '../dom/fields.ts';
-import { mention } from '../dom/names.ts';
+import { factsOf, mention } from '../dom/names.ts';
 import { closest, is, isLive, lineageOf, matches, renderedTextOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
@@ -30,7 +30,7 @@ function widgetMeantBy(element: Element): Element {
   const labelled = is(element, 'label') ? element.control : undefined;
   const inside = selectEverywhere(WIDGETS, element);
   const widget = closest(labelled ?? element, WIDGETS) ?? inside.find(isVisible);
-  if (!widget) throw notActionable(element, 'not a select, a listbox or a combobox');
+  if (!widget) throw notActionable(element, 'wrong_kind', 'not a select, a listbox or a combobox');
   return widget;
 }
 
@@ -88,13 +88,10 @@ function* clickOption(action: Action, widget: Element, args: SelectArgs, soFar: 
 
   const shown = isLive(widget) ? widget : widgetMeantBy(locate(args).element);
   if (showsChoice(shown, option, selected.text, wasTyped)) return selected;
-  throw new ToolError(
-    'value_rejected',
-    `"${selected.text}" was clicked, but ${mention(shown)} does not show it as chosen.`,
-    {
-      actual: rawValueOf(shown) ?? foldSpace(renderedTextOf(shown)).slice(0, 200),
-    },
-  );
+  const message = `"${selected.text}" was clicked, but ${mention(shown)} does not show it as chosen.`;
+  throw new ToolError('value_rejected', message, {
+    actual: rawValueOf(shown) ?? foldSpace(renderedTextOf(shown)).slice(0, 200),
+  }).because({ code: 'choice_not_shown', text: selected.text, elements: [factsOf(shown)] });
 }
 
 /** Chooses in a list that the page draws itself. */

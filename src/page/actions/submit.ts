@@ -22,7 +22,7 @@ function requireValid(form: HTMLFormElement): void {
   HTMLFormElement.prototype.reportValidity.call(form);
   throw new ToolError('value_rejected', 'The field was filled, but the form failed validation and was not submitted.', {
     invalid: described,
-  });
+  }).because({ code: 'form_invalid' });
 }
 
 /** Submits once: by Enter where that is how a person would, else as the form's button does. */
@@ -32,7 +32,7 @@ export function* submit(action: Action, field: Element, filled: object): Steps<b
   action.soFar = undefined;
   if (form) requireValid(form);
   yield* action.waitFor(() => {
-    if (button?.disabled) throw notActionable(button, 'disabled, so the form was not submitted');
+    if (button?.disabled) throw notActionable(button, 'submit_disabled', 'disabled, so the form was not submitted');
   });
 
   const activity = action.touch(field);
@@ -58,7 +58,8 @@ export function* submit(action: Action, field: Element, filled: object): Steps<b
 
   const hasReacted = activity.changeCount > changedBefore || keyEvents.some((event) => event.defaultPrevented);
   if (form && !hasReacted) {
-    throw new ToolError('not_actionable', 'The field was filled, but the page kept the form from being submitted.');
+    const message = 'The field was filled, but the page kept the form from being submitted.';
+    throw new ToolError('not_actionable', message).because({ code: 'submit_prevented' });
   }
   action.notes.add(
     `No form was submitted; the page ${hasReacted ? 'reacted in its own way' : 'has not reacted to Enter'}.`,

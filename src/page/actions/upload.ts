@@ -22,7 +22,11 @@ function fileInputFor(element: Element): { input: HTMLInputElement } {
     const [input, ...others] = selectEverywhere<HTMLInputElement>('input[type=file]', wrapper);
     if (input && others.length === 0) return { input };
   }
-  throw notActionable(element, 'not a file input. Name the input itself, which may be hidden: input[type=file]');
+  throw notActionable(
+    element,
+    'wrong_kind',
+    'not a file input. Name the input itself, which may be hidden: input[type=file]',
+  );
 }
 
 export function* upload(action: Action, args: Target & { files: UploadedFile[] }): Steps<object> {
@@ -35,7 +39,8 @@ export function* upload(action: Action, args: Target & { files: UploadedFile[] }
     }),
   );
   if (files.length > 1 && !input.multiple) {
-    throw new ToolError('value_rejected', `This input takes one file, not ${files.length}.`, { matched });
+    const message = `This input takes one file, not ${files.length}.`;
+    throw new ToolError('value_rejected', message, { matched }).because({ code: 'too_many_files' });
   }
   const held = () => [...(input.files ?? [])].map(({ name, size }) => ({ name, size }));
   let received: ReturnType<typeof held> | undefined;

@@ -1,8 +1,9 @@
+import type { CauseCode } from '../../core/cause.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
 import { abbreviate } from '../../core/text.ts';
 import { checkedStateOf, type FieldKind, rawValueOf, segmentsOf, shown } from '../dom/fields.ts';
-import { mention } from '../dom/names.ts';
+import { factsOf, mention } from '../dom/names.ts';
 import { is } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
 import { announceChange, fire, setValue } from '../imitation/editing.ts';
@@ -33,10 +34,10 @@ const PICKER_FORMATS: Record<string, string> = {
   number: '12.5',
 };
 
-export function rejection(element: Element, why: string, actual: string): ToolError {
+export function rejection(element: Element, code: CauseCode, why: string, actual: string): ToolError {
   return new ToolError('value_rejected', `${mention(element)} ${why}.`, {
     actual: abbreviate(shown(element, actual), 2_000),
-  });
+  }).because({ code, elements: [factsOf(element)] });
 }
 
 const read = (element: Element) => rawValueOf(element) ?? '';
@@ -45,7 +46,8 @@ const exactly = (wanted: string, actual: string): Verdict => (wanted === actual 
 /** Tries the value on a spare input, since the browser would drop a bad one, or worse, parts of it. */
 function checkFormat(element: Element, text: string): string {
   if (!is(element, 'input')) return text.replace(/\r\n?/g, '\n');
-  if (/[\r\n]/.test(text)) throw rejection(element, 'holds one line, and the value has a line break', read(element));
+  if (/[\r\n]/.test(text))
+    throw rejection(element, 'wrong_format', 'holds one line, and the value has a line break', read(element));
   const example = PICKER_FORMATS[element.type];
   if (!example || (!text && element.type !== 'color' && element.type !== 'range')) return text;
   const spare = Object.assign(document.createElement('input'), {
@@ -53,7 +55,7 @@ function checkFormat(element: Element, text: string): string {
   });
   spare.value = text.trim();
   const isValid = element.type === 'color' ? /^#[\da-f]{6}$/i.test(text) : spare.value !== '';
-  if (!isValid) throw rejection(element, `takes a value like ${example}`, read(element));
+  if (!isValid) throw rejection(element, 'wrong_format', `takes a value like ${example}`, read(element));
   return spare.value;
 }
 
@@ -79,7 +81,7 @@ const segments: Writer = {
   read,
   normalise(element, text) {
     if (partsOf(text).length === segmentsOf(element).length) return text;
-    throw rejection(element, `takes a value in the form ${read(element)}`, read(element));
+    throw rejection(element, 'wrong_format', `takes a value in the form ${read(element)}`, read(element));
   },
   judge(wanted, actual) {
     const plain = (text: string) =>
@@ -129,9 +131,15 @@ export const WRITERS: Record<FieldKind, Writer> = {
     normalise(element, text) {
       const current = String(checkedStateOf(element) ?? false);
       const wanted = text.trim().toLowerCase();
-      if (wanted !== 'true' && wanted !== 'false') throw rejection(element, 'takes true or false', current);
+      if (wanted !== 'true' && wanted !== 'false')
+        throw rejection(element, 'wrong_format', 'takes true or false', current);
       if (wanted === 'false' && current === 'true' && /radio/.test(roleOf(element) ?? '')) {
-        throw rejection(element, 'is a radio button: to clear it, set another of its group to true', current);
+        throw rejection(
+          element,
+          'wrong_format',
+          'is a radio button: to clear it, set another of its group to true',
+          current,
+        );
       }
       return wanted;
     },

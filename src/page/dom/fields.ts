@@ -93,15 +93,22 @@ export function shownValueOf(element: Element): string | null {
 }
 
 /** What disables the element, in words; nothing if it is enabled. */
-export function disabledReasonOf(element: Element): string | undefined {
+export function disabledReasonOf(element: Element): keyof typeof DISABLED_WORDING | undefined {
   const control = closest(element, 'button, input, select, textarea, option');
   if (control && matches(control, ':disabled')) {
-    return attribute(control, 'disabled') === null && !is(control, 'option') ? 'disabled by its fieldset' : 'disabled';
+    return attribute(control, 'disabled') === null && !is(control, 'option') ? 'disabled_by_fieldset' : 'disabled';
   }
   const blocker = closest(element, '[aria-disabled=true], [inert]');
   if (!blocker) return undefined;
-  return attribute(blocker, 'inert') === null ? 'disabled by aria-disabled' : 'disabled by inert';
+  return attribute(blocker, 'inert') === null ? 'disabled_by_aria' : 'disabled_by_inert';
 }
+
+export const DISABLED_WORDING = {
+  disabled: 'disabled',
+  disabled_by_fieldset: 'disabled by its fieldset',
+  disabled_by_aria: 'disabled by aria-disabled',
+  disabled_by_inert: 'disabled by inert',
+};
 
 export function isReadOnly(element: Element): boolean {
   return matches(element, 'input[readonly], textarea[readonly], [aria-readonly=true]');

@@ -1,4 +1,5 @@
 import { computeAccessibleName } from 'dom-accessibility-api';
+import type { ElementFacts } from '../../core/cause.ts';
 import { abbreviate, foldSpace } from '../../core/text.ts';
 import { isSensitive } from './fields.ts';
 import { memoized } from './memo.ts';
@@ -94,10 +95,19 @@ export const nameOf = memoized((element: Element): string => {
 
 /** How an error names an element: `<div id="banner"> "We use cookies"`. */
 export function mention(element: Element): string {
-  const id = attribute(element, 'id');
-  const firstClass = attribute(element, 'class')?.trim().split(/\s/)[0];
-  const detail = id ? ` id="${id}"` : firstClass ? ` class="${firstClass}"` : '';
-  const words = nameOf(element) || foldSpace(textContentOf(element));
-  const tag = `<${tagOf(element)}${abbreviate(detail, 60)}>`;
-  return words ? `${tag} "${abbreviate(words, 60)}"` : tag;
+  const facts = factsOf(element);
+  const detail = facts.id ? ` id="${facts.id}"` : facts.class ? ` class="${facts.class}"` : '';
+  const tag = `<${facts.tag}${abbreviate(detail, 60)}>`;
+  return facts.name ? `${tag} "${facts.name}"` : tag;
+}
+
+export function factsOf(element: Element): ElementFacts {
+  const shortened = (text?: string | null) => (text ? abbreviate(text, 60) : undefined);
+  const id = shortened(attribute(element, 'id'));
+  return {
+    tag: tagOf(element),
+    id,
+    class: id ? undefined : shortened(attribute(element, 'class')?.trim().split(/\s/)[0]),
+    name: shortened(nameOf(element) || foldSpace(textContentOf(element))),
+  };
 }

@@ -1,6 +1,7 @@
+import type { CauseCode } from '../../core/cause.ts';
 import { ToolError } from '../../core/errors.ts';
 import { describe } from '../dom/describe.ts';
-import { disabledReasonOf, fieldKindOf, isReadOnly } from '../dom/fields.ts';
+import { DISABLED_WORDING, disabledReasonOf, fieldKindOf, isReadOnly } from '../dom/fields.ts';
 import { centerOf, inTopViewport } from '../dom/geometry.ts';
 import { forgetPage } from '../dom/memo.ts';
 import { type Root, rectOf } from '../dom/nodes.ts';
@@ -48,11 +49,15 @@ function center(element: Element) {
   return centerOf(inTopViewport(element, rectOf(element)));
 }
 
-function whyNotSettable(element: Element): string | undefined {
+function requireSettable(element: Element): void {
+  const refusal = (code: CauseCode, why: string) =>
+    new ToolError('not_actionable', `The element is ${why}.`).because({ code });
   const kind = fieldKindOf(element);
-  if (kind === 'select') return 'a select: call select_option';
-  if (kind !== 'text' && kind !== 'picker' && kind !== 'editor') return 'not a text field';
-  return disabledReasonOf(element) ?? (isReadOnly(element) ? 'read-only' : undefined);
+  if (kind === 'select') throw refusal('wrong_kind', 'a select: call select_option');
+  if (kind !== 'text' && kind !== 'picker' && kind !== 'editor') throw refusal('wrong_kind', 'not a text field');
+  const disabled = disabledReasonOf(element);
+  if (disabled) throw refusal(disabled, DISABLED_WORDING[disabled]);
+  if (isReadOnly(element)) throw refusal('read_only', 'read-only');
 }
 
 /** `A`, as the scripts of `execute_javascript` know it. */
@@ -67,8 +72,7 @@ export const HELPERS = {
     return true;
   }),
   setValue: fresh((element: Element, value: unknown) => {
-    const obstacle = whyNotSettable(element);
-    if (obstacle) throw new ToolError('not_actionable', `The element is ${obstacle}.`);
+    requireSettable(element);
     focus(element);
     setValue(element, String(value));
     announceChange(element);

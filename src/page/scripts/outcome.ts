@@ -1,7 +1,9 @@
+import type { Cause } from '../../core/cause.ts';
+import { ToolError, toFailure } from '../../core/errors.ts';
 import { cut } from '../../core/text.ts';
 
 /** How a script ended. `json` is cut to the size that was asked for; `length` is that of the whole. */
-export type ScriptOutcome = { json: string; length: number; lost: string[] } | { thrown: string };
+export type ScriptOutcome = { json: string; length: number; lost: string[] } | { thrown: string; cause?: Cause };
 
 const MAX_LOSSES = 4;
 
@@ -45,7 +47,9 @@ function serialise(result: unknown): { json: string; lost: string[] } {
 
 function thrown(error: unknown): ScriptOutcome {
   const isPlain = kindOf(error) === 'Object';
-  return { thrown: cut(isPlain ? serialise(error).json : String(error), 2_000) };
+  const text = cut(isPlain ? serialise(error).json : String(error), 2_000);
+  // The `A` helpers throw messages of ours, which a cause must not quote.
+  return { thrown: text, cause: error instanceof ToolError ? toFailure(error).cause : { code: 'thrown', text } };
 }
 
 /** Runs a script. The outcome is a promise only if the script's value is one. */

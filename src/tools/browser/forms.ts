@@ -78,6 +78,7 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
       throw ToolError.from({
         ...failure,
         error: joinNotes(`Field ${failedIndex}: ${failure.error}`, laterCount > 0 && FOUND_LATE) as string,
+        cause: { ...failure.cause, field: failedIndex },
         failedIndex,
         fields: filled,
       });
@@ -87,7 +88,9 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
     if (!interruptedBy) continue;
     const code = interruptedBy === 'dialog' ? 'dialog_open' : 'outcome_unknown';
     const error = `Only ${fields.length} of ${entries.length} fields were filled before the page ${interruptedBy === 'dialog' ? 'opened a dialog' : 'went away'}.`;
-    throw new ToolError(code, error, { ...report, fields, failedIndex: fields.length });
+    throw new ToolError(code, error, { ...report, fields, failedIndex: fields.length }).because({
+      field: fields.length,
+    });
   }
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod/v3';
+import { errorNameIn } from '../../core/cause.ts';
 import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
 import { joinNotes, MASK } from '../../core/text.ts';
 import type { State } from '../../page/reading/expectations.ts';
@@ -75,7 +76,9 @@ const waitForLoad = defineTabTool({
     const hasLoaded = await wait.poll(isLoaded, tab.nextEvent);
     const seen = { ready: now?.ready ?? null, url: now?.url ?? null, status: now?.status, waitedMs: wait.elapsedMs };
     if (now?.failure) {
-      throw new ToolError('navigation_failed', `The page could not be loaded: ${now.failure.reason}.`, seen);
+      const { reason } = now.failure;
+      const error = new ToolError('navigation_failed', `The page could not be loaded: ${reason}.`, seen);
+      throw error.because({ code: 'load_failed', text: errorNameIn(reason) });
     }
     if (hasLoaded) return seen;
     if (!now) tab.invalidatePage();

@@ -98,11 +98,11 @@ export async function handleRuns(args: RunsArgs, call: Call): Promise<object> {
     const { items, ...counts } = pageOf(trendsOf(all).filter(isWanted), args);
     return { flows: items, ...counts };
   }
-  const matching = failureGroupsOf(all).filter(({ fingerprint, flows, latest }) =>
-    [fingerprint, latest.failure.error, ...flows].some((text) => includesIgnoringCase(text, query)),
+  const matching = failureGroupsOf(all).filter(({ fingerprints, flows, latest }) =>
+    [...fingerprints, latest.failure.error, ...flows].some((text) => includesIgnoringCase(text, query)),
   );
   const { items, ...counts } = pageOf(matching, args);
-  const groups = items.map(({ latest: { run, result, failure }, ...group }) => ({
+  const groups = items.map(({ latest: { run, result, failure }, fingerprints, ...group }) => ({
     ...group,
     latest: { runId: run.runId, name: result.name, ...presentFailure(run.runId, result.index, failure) },
   }));
