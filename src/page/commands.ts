@@ -1,4 +1,4 @@
-import { pointInFrame } from './actions/aim.ts';
+import { pointInFrame } from './actions/actionability.ts';
 import { begin, resume } from './actions/runner.ts';
 import { diagnose } from './diagnosis/diagnose.ts';
 import { snapshot } from './outline/snapshot.ts';
@@ -7,11 +7,11 @@ import { articleHtml } from './reading/article.ts';
 import { html, text } from './reading/content.ts';
 import { check, presence } from './reading/expectations.ts';
 import { readiness, traverse } from './reading/identity.ts';
-import { info, links, query, siteMap } from './reading/inventory.ts';
+import { info, links, query, siteMap } from './reading/page-info.ts';
 import { takePromiseState } from './scripts/promises.ts';
 import { awaitMainWorld, runScript } from './scripts/run.ts';
 
-/** All that the host can ask of a page. Each is synchronous, and takes and gives JSON. */
+/** Everything that the host can ask of a page. Each command is synchronous, and takes and returns JSON. */
 export const commands = {
   ping: () => null,
   readiness,

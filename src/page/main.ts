@@ -1,12 +1,12 @@
 import { toFailure } from '../core/errors.ts';
-import { takeAsides } from './call.ts';
 import { commands } from './commands.ts';
-import { takeRecorded, watchPage } from './diagnosis/recording.ts';
-import { forgetPage } from './dom/memo.ts';
+import { startRecording, takeRecorded } from './diagnosis/recording.ts';
+import { clearDomCaches } from './dom/cache.ts';
+import { enforceOriginRules } from './origin-rules.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
 import { documentId } from './reading/identity.ts';
-import { enforce } from './rules.ts';
+import { takeExtras } from './result-extras.ts';
 
 export { uploadInput } from './actions/upload.ts';
 export { foreignFrames } from './dom/roots.ts';
@@ -16,9 +16,9 @@ type Command = (args: unknown, payload: unknown) => unknown;
 function answer(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> {
   if (Date.now() > request.expires) return { declined: 'expired' };
   try {
-    enforce(request.origins);
+    enforceOriginRules(request.origins);
     if (location.protocol === 'file:' && request.approvedFile !== location.href) return { declined: 'unapproved-file' };
-    if (request.watch) watchPage(request.watch);
+    if (request.watch) startRecording(request.watch);
     const command = commands[request.command as keyof typeof commands] as Command;
     return { value: command(request.args, payload), recorded: takeRecorded() };
   } catch (error) {
@@ -26,13 +26,13 @@ function answer(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> 
   }
 }
 
-/** The one way in. `payload` is code that the host spliced in, as no page can be relied on to allow `eval`. */
+/** The host calls this for every command. `payload` is code that it spliced in, since a page may forbid `eval`. */
 export function dispatch(request: PageRequest, payload?: unknown): string {
   raiseRefNumber(request.nextRef);
-  forgetPage();
+  clearDomCaches();
   const urlBefore = location.href;
   const outcome = answer(request, payload);
-  forgetPage();
+  clearDomCaches();
   const page = {
     url: location.href,
     urlBefore: urlBefore === location.href ? undefined : urlBefore,
@@ -41,5 +41,5 @@ export function dispatch(request: PageRequest, payload?: unknown): string {
     hidden: document.hidden,
     nextRef: nextRefNumber(),
   };
-  return JSON.stringify({ page, ...outcome, ...takeAsides() } satisfies Envelope);
+  return JSON.stringify({ page, ...outcome, ...takeExtras() } satisfies Envelope);
 }

@@ -1,12 +1,12 @@
 import { isErrorPage } from '../core/error-page.ts';
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
-import { notActionable } from './actions/aim.ts';
+import { notActionable } from './actions/actionability.ts';
 import { inTopViewport } from './dom/geometry.ts';
 import { rectOf } from './dom/nodes.ts';
 import { foreignFrames } from './dom/roots.ts';
 import { boxOf, isVisible } from './dom/visibility.ts';
 import type { Target } from './protocol.ts';
-import { type PromiseState, park } from './scripts/promises.ts';
+import { type PromiseState, trackPromise } from './scripts/promises.ts';
 import { locate } from './selectors/locate.ts';
 
 /** In CSS pixels, from the top left of the document. */
@@ -54,7 +54,7 @@ export function renderPicture(
   request: Partial<Target> & { promiseId: string; area: Area },
   render: unknown,
 ): PromiseState<Size> {
-  // Drawing this page ends its process, and the tab would answer no more.
+  // Drawing the error page crashes its renderer process.
   if (isErrorPage(location.href)) {
     throw new ToolError(
       'unsupported',
@@ -63,13 +63,13 @@ export function renderPicture(
   }
   const { selector, promiseId, area } = request;
   const subject = selector === undefined ? area : locate({ ...request, selector }).element;
-  return park(promiseId, keep((render as (subject: Area | Element) => Promise<HTMLCanvasElement>)(subject)));
+  return trackPromise(promiseId, keep((render as (subject: Area | Element) => Promise<HTMLCanvasElement>)(subject)));
 }
 
-/** Takes a PNG from the host, which has no image codec of its own to scale it with. */
+/** Loads a PNG from the host, which has no image codec to scale it with. */
 export function loadPicture({ promiseId, base64 }: { promiseId: string; base64: string }): PromiseState<Size> {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  return park(promiseId, keep(createImageBitmap(new Blob([bytes]))));
+  return trackPromise(promiseId, keep(createImageBitmap(new Blob([bytes]))));
 }
 
 export function encodePicture({ scale, format, quality }: Encoding): string {

@@ -14,7 +14,7 @@ export interface Target {
   exact?: boolean;
 }
 
-/** Text on its way into a field. */
+/** Text to enter into a field. */
 export interface Entry {
   text: string;
   /** The secrets in it, each with the origins that it may be given to. */
@@ -31,14 +31,14 @@ export interface PageRequest {
   origins?: OriginPolicy;
   /** The `file:` address that the host has found to be inside the file roots. */
   approvedFile?: string;
-  /** The tab is being recorded, so a new document needs the recorder put back. */
+  /** Set if the tab is being recorded, so that a new document starts recording too. */
   watch?: WatchRequest;
 }
 
-/** What every answer says about the document that gave it. */
+/** The state of the document, which every answer includes. */
 export interface PageState {
   url: string;
-  /** Where the command itself changed the address. */
+  /** The earlier URL, if the command itself changed it. */
   urlBefore?: string;
   title: string;
   /** Differs for every document that the tab loads. */
@@ -68,11 +68,11 @@ export interface UploadedFile {
   path: string;
   name: string;
   type: string;
-  /** Only where the page has to build the file itself. */
+  /** Set only if the page has to build the file itself. */
   base64?: string;
 }
 
-/** A piece of input: sent through DevTools where that is present, imitated in the page where it is not. */
+/** One unit of input. The host sends it as real input if it can, and otherwise the page fires synthetic events. */
 export type Gesture =
   | { kind: 'click'; at: Point; button: MouseButton; count: number }
   | { kind: 'move'; at: Point }

@@ -1,18 +1,18 @@
 import { hasCode, type ToolError } from '../../core/errors.ts';
-import { addDurableSelectors } from '../call.ts';
-import { skipUnplayedAnimations } from '../dom/animations.ts';
-import { imitate } from '../imitation/gestures.ts';
-import { noteActionOn } from '../outline/refs.ts';
+import { finishAnimationsIfHidden } from '../dom/animations.ts';
+import { checkInputTarget } from '../origin-rules.ts';
+import { noteActionStarted } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
-import { checkLanding } from '../rules.ts';
+import { addDurableSelectors } from '../result-extras.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
-import { partialRowNote } from '../selectors/row-wording.ts';
+import { partialRowNote } from '../selectors/row-text.ts';
+import { dispatchSynthetic } from '../synthetic/gestures.ts';
 import { Activity } from './activity.ts';
 import { Baseline } from './changes.ts';
 
 const MAX_SETTLE_MS = 1_000;
 
-/** An action is a generator, so that it reads from top to bottom although the host has a turn at each of these. */
+/** A point at which an action hands control to the runner. `runner.ts` describes the exchange with the host. */
 export type Step =
   | { kind: 'gesture'; gesture: Gesture }
   | { kind: 'wait'; reason: ToolError }
@@ -30,26 +30,26 @@ export interface ActionOptions {
   settleMs?: number;
 }
 
-/** One action in progress, and the means that every kind of action shares. */
+/** The state of one action in progress, and the steps that all actions share. */
 export class Action {
   activity: Activity | undefined;
   baseline: Baseline | undefined;
   isTrusted: boolean;
   isSettled = true;
   readonly notes = new Set<string>();
-  /** What can truthfully be reported if the page leaves, or opens a dialog, during the next step. */
-  soFar: object | undefined;
+  /** The result to report if the page navigates or opens a dialog during the next step. Unset if none would be true. */
+  partialResult: object | undefined;
 
   constructor(readonly options: ActionOptions) {
     this.isTrusted = options.isNative;
   }
 
-  /** Tries `check` until it stops failing for a reason that time may mend. */
+  /** Retries `check` until the element exists and is actionable, or the time is up. */
   *waitFor<Found>(check: () => Found, timeoutMs = this.options.timeoutMs): Steps<Found> {
     const endsAt = Date.now() + timeoutMs;
     for (;;) {
       try {
-        skipUnplayedAnimations();
+        finishAnimationsIfHidden();
         return check();
       } catch (error) {
         if (!hasCode(error, 'no_match', 'not_actionable') || Date.now() >= endsAt) throw error;
@@ -58,33 +58,33 @@ export class Action {
     }
   }
 
-  /** Called just before the page is touched. */
-  touch(element: Element, target?: Target): Activity {
+  /** Call this before changing the page. It takes the baseline for `changes` and starts watching for effects. */
+  beforeInput(element: Element, target?: Target): Activity {
     if (target && /(?:^|[\s=[])e\d+\]?(?:$|\s)/.test(target.selector)) {
       addDurableSelectors(target.selector, durableSelectorsOf(element));
     }
     const doubt = target && partialRowNote(target.selector, element);
     if (doubt) this.notes.add(doubt);
-    noteActionOn(element);
+    noteActionStarted(element);
     this.baseline ??= new Baseline();
     this.activity ??= new Activity(this.options.isNative);
     return this.activity;
   }
 
   *perform(gesture: Gesture, subject: Element): Steps<void> {
-    checkLanding(gesture);
+    checkInputTarget(gesture);
     if (this.options.isNative) yield { kind: 'gesture', gesture };
-    else for (const _moment of imitate(gesture, subject)) yield { kind: 'flushMicrotasks' };
+    else for (const _moment of dispatchSynthetic(gesture, subject)) yield { kind: 'flushMicrotasks' };
   }
 
-  /** For a change that no real input can make, such as choosing in the browser's own drop-down. */
+  /** Makes by script a change that real input cannot make, such as choosing in a native select. */
   *simulate(change: () => void): Steps<void> {
     this.isTrusted = false;
     change();
     yield { kind: 'flushMicrotasks' };
   }
 
-  /** Waits only while something that the action started is seen to go on. The host watches the network meanwhile. */
+  /** Waits until the DOM changes and animations that the action started have ended. The host watches the network. */
   *settle(): Steps<void> {
     const { settleMs = 0 } = this.options;
     const endsAt = Date.now() + MAX_SETTLE_MS + settleMs;

@@ -1,64 +1,64 @@
-import { awaitsFade, laidOutPopups, revealingAnimations, skipUnplayedAnimations } from '../dom/animations.ts';
+import { awaitsFade, finishAnimationsIfHidden, laidOutPopups, revealingAnimations } from '../dom/animations.ts';
 import { isElement, parentOf, type Root } from '../dom/nodes.ts';
 import { scopesIn } from '../dom/roots.ts';
-import { Departure } from './departure.ts';
+import { NavigationWatcher } from './navigation-watcher.ts';
 
-/** A run of changes has ended when this long passes without one. */
-const RUN_GAP_MS = 60;
-/** A pop-up that is going to fade in has begun to by this time. */
+/** A burst of DOM changes has ended when this long passes without one. */
+const BURST_GAP_MS = 60;
+/** A pop-up that is going to fade in starts to do so within this time. */
 const FADE_START_MS = 300;
-/** Browsers slow a chain of timers down only from its fifth link on. */
-const TURNS_WATCHED = 3;
-const NOISE_MEMORY_MS = 1_500;
+/** Browsers throttle nested timers from the fifth on, so waiting for this many adds no delay. */
+const WATCHED_TASKS = 3;
+const BACKGROUND_WINDOW_MS = 1_500;
 const MAX_TRACKED = 200;
-const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
+const ALL_MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
 
-function placeOf({ target }: MutationRecord): Element | undefined {
+function targetOf({ target }: MutationRecord): Element | undefined {
   return isElement(target) ? target : parentOf(target);
 }
 
-/** Places that keep changing between actions, such as a clock, are nothing to wait for. */
-const restless = new WeakMap<Element, { count: number; at: number }>();
-const ambient = new MutationObserver((records) => {
+/** Elements that keep changing between actions, such as a clock. An action does not wait for them to settle. */
+const backgroundChanges = new WeakMap<Element, { count: number; at: number }>();
+const backgroundObserver = new MutationObserver((records) => {
   const at = Date.now();
-  for (const place of new Set(records.slice(0, MAX_TRACKED).map(placeOf))) {
-    if (!place) continue;
-    const known = restless.get(place);
-    restless.set(place, { count: known && at - known.at < NOISE_MEMORY_MS ? known.count + 1 : 1, at });
+  for (const element of new Set(records.slice(0, MAX_TRACKED).map(targetOf))) {
+    if (!element) continue;
+    const known = backgroundChanges.get(element);
+    backgroundChanges.set(element, { count: known && at - known.at < BACKGROUND_WINDOW_MS ? known.count + 1 : 1, at });
   }
 });
 
-export function listenForNoise(): void {
-  ambient.observe(document, EVERYTHING);
+export function watchBackgroundChanges(): void {
+  backgroundObserver.observe(document, ALL_MUTATIONS);
 }
 
-function isNoise(place: Element, since: number): boolean {
-  const known = restless.get(place);
-  return known !== undefined && known.count > 1 && since - known.at < NOISE_MEMORY_MS;
+function isBackgroundChange(element: Element, since: number): boolean {
+  const known = backgroundChanges.get(element);
+  return known !== undefined && known.count > 1 && since - known.at < BACKGROUND_WINDOW_MS;
 }
 
-/** What the page does from the moment that an action touches it. */
+/** Watches the page during an action, to tell what the action caused and when the page has settled. */
 export class Activity {
-  /** The first few places that changed. */
-  readonly places = new Set<Element>();
-  readonly departure: Departure;
-  changeCount = 0;
+  /** The first few elements that changed. */
+  readonly changedElements = new Set<Element>();
+  readonly navigation: NavigationWatcher;
+  mutationCount = 0;
   readonly #startedAt = Date.now();
-  readonly #observer = new MutationObserver((records) => this.#take(records));
+  readonly #observer = new MutationObserver((records) => this.#record(records));
   readonly #stopped = new AbortController();
   readonly #earlierAnimations = new Set(document.getAnimations());
   readonly #earlierPopups = new Set(laidOutPopups());
   readonly #views: Set<Window>;
-  #turns = 0;
+  #taskCount = 0;
   #lastChangeAt = Date.now();
-  #isInRun = false;
+  #isInBurst = false;
 
   constructor(isNative: boolean) {
-    ambient.disconnect();
+    backgroundObserver.disconnect();
     const roots = scopesIn() as Root[];
-    for (const root of roots) this.#observer.observe(root, EVERYTHING);
+    for (const root of roots) this.#observer.observe(root, ALL_MUTATIONS);
     this.#views = new Set(roots.flatMap((root) => (root as Document).defaultView ?? []));
-    this.departure = new Departure(this, isNative);
+    this.navigation = new NavigationWatcher(this, isNative);
   }
 
   /** Listens in every same-origin frame, ahead of the page's own listeners, until the action ends. */
@@ -70,27 +70,27 @@ export class Activity {
     return this.#stopped.signal;
   }
 
-  #take(records: MutationRecord[]): void {
+  #record(records: MutationRecord[]): void {
     for (const record of records.slice(0, MAX_TRACKED)) {
-      const place = placeOf(record);
-      if (!place || isNoise(place, this.#startedAt)) continue;
-      if (this.places.size < MAX_TRACKED) this.places.add(place);
-      this.changeCount++;
+      const element = targetOf(record);
+      if (!element || isBackgroundChange(element, this.#startedAt)) continue;
+      if (this.changedElements.size < MAX_TRACKED) this.changedElements.add(element);
+      this.mutationCount++;
       this.#lastChangeAt = Date.now();
-      // Scripted animations rewrite styles for as long as they like.
-      this.#isInRun ||= this.#turns > 0 && record.attributeName !== 'style';
+      // Style changes do not start a burst, because a scripted animation may never end.
+      this.#isInBurst ||= this.#taskCount > 0 && record.attributeName !== 'style';
     }
   }
 
-  /** Changes up to the next turn of the event loop answer the input; later ones are a run that may go on. */
+  /** Changes within the input's own task are its direct result. A change in a later task may start a burst. */
   noteInputEnded(): void {
-    this.#turns = 0;
-    this.#isInRun = false;
+    this.#taskCount = 0;
+    this.#isInBurst = false;
     this.#lastChangeAt = Date.now();
-    const turn = () => {
-      if (++this.#turns < TURNS_WATCHED) setTimeout(turn);
+    const countTask = () => {
+      if (++this.#taskCount < WATCHED_TASKS) setTimeout(countTask);
     };
-    setTimeout(turn);
+    setTimeout(countTask);
   }
 
   #isAnimating(): boolean {
@@ -99,21 +99,21 @@ export class Activity {
   }
 
   #awaitsFade(): boolean {
-    if (this.changeCount === 0 || document.hidden || Date.now() - this.#lastChangeAt >= FADE_START_MS) return false;
+    if (this.mutationCount === 0 || document.hidden || Date.now() - this.#lastChangeAt >= FADE_START_MS) return false;
     return laidOutPopups().some((popup) => !this.#earlierPopups.has(popup) && awaitsFade(popup));
   }
 
   isBusy(quietMs: number): boolean {
-    skipUnplayedAnimations();
-    this.#take(this.#observer.takeRecords());
-    const gapMs = Math.max(quietMs, this.#isInRun ? RUN_GAP_MS : 0);
-    const awaitsTurn = this.#turns < TURNS_WATCHED && !document.hidden;
-    return this.#isAnimating() || awaitsTurn || Date.now() - this.#lastChangeAt < gapMs || this.#awaitsFade();
+    finishAnimationsIfHidden();
+    this.#record(this.#observer.takeRecords());
+    const gapMs = Math.max(quietMs, this.#isInBurst ? BURST_GAP_MS : 0);
+    const awaitsTasks = this.#taskCount < WATCHED_TASKS && !document.hidden;
+    return this.#isAnimating() || awaitsTasks || Date.now() - this.#lastChangeAt < gapMs || this.#awaitsFade();
   }
 
   stop(): void {
     this.#observer.disconnect();
     this.#stopped.abort();
-    listenForNoise();
+    watchBackgroundChanges();
   }
 }

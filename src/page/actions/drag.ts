@@ -1,20 +1,20 @@
 import { ToolError } from '../../core/errors.ts';
 import { elementAt } from '../dom/geometry.ts';
-import { factsOf, mention } from '../dom/names.ts';
+import { briefDescriptionOf, factsOf } from '../dom/names.ts';
 import type { Point, Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
-import { aimAt, freeSpotOn, requireEnabled, scrollTo, withMatch } from './aim.ts';
+import { clickablePointOf, requireEnabled, scrollTo, scrollToClickablePoint, withMatch } from './actionability.ts';
 
-type End = Target | Point;
+type EndSpec = Target | Point;
 
-interface Grip {
+interface DragEnd {
   element: Element;
   at: Point;
   matched?: number;
 }
 
-function gripOf(end: End): Grip {
-  if ('selector' in end) return withMatch(end, (element) => ({ at: aimAt(element) }));
+function resolveEnd(end: EndSpec): DragEnd {
+  if ('selector' in end) return withMatch(end, (element) => ({ at: scrollToClickablePoint(element) }));
   const element = elementAt(end);
   if (element) return { element, at: end };
   throw new ToolError(
@@ -23,15 +23,15 @@ function gripOf(end: End): Grip {
   );
 }
 
-function bothInView(from: End, to: End): [Grip, Grip] {
-  const target = gripOf(to);
-  const source = gripOf(from);
+function bothInView(from: EndSpec, to: EndSpec): [DragEnd, DragEnd] {
+  const target = resolveEnd(to);
+  const source = resolveEnd(from);
   if ('selector' in from) requireEnabled(source.element);
   if (!('selector' in to)) return [source, target];
 
-  if (!freeSpotOn(target.element)) scrollTo(target.element, 'nearest');
-  const start = 'selector' in from ? freeSpotOn(source.element) : source.at;
-  const end = freeSpotOn(target.element);
+  if (!clickablePointOf(target.element)) scrollTo(target.element, 'nearest');
+  const start = 'selector' in from ? clickablePointOf(source.element) : source.at;
+  const end = clickablePointOf(target.element);
   if (!start || !end) {
     throw new ToolError(
       'not_actionable',
@@ -44,10 +44,13 @@ function bothInView(from: End, to: End): [Grip, Grip] {
   ];
 }
 
-export function* drag(action: Action, { from, to, steps }: { from: End; to: End; steps: number }): Steps<object> {
+export function* drag(
+  action: Action,
+  { from, to, steps }: { from: EndSpec; to: EndSpec; steps: number },
+): Steps<object> {
   const [source, target] = yield* action.waitFor(() => bothInView(from, to));
-  if ('selector' in to) action.touch(target.element, to);
-  const activity = action.touch(source.element, 'selector' in from ? from : undefined);
+  if ('selector' in to) action.beforeInput(target.element, to);
+  const activity = action.beforeInput(source.element, 'selector' in from ? from : undefined);
   const seen = new Map<string, Event>();
   for (const type of ['dragstart', 'drop'] as const) activity.on(type, (event) => seen.set(type, event));
 
@@ -57,13 +60,17 @@ export function* drag(action: Action, { from, to, steps }: { from: End; to: End;
     x: source.at.x + ((target.at.x - source.at.x) * (index + 1)) / steps,
     y: source.at.y + ((target.at.y - source.at.y) * (index + 1)) / steps,
   }));
-  action.soFar = result;
+  action.partialResult = result;
   // The last point comes twice, as a drop zone decides on the move after the one that enters it.
   yield* action.perform({ kind: 'drag', at: source.at, path: [...path, target.at] }, source.element);
   yield* action.settle();
 
   if (seen.get('dragstart')?.defaultPrevented === false && !seen.has('drop')) {
-    const refusal = new ToolError('not_actionable', `${mention(target.element)} did not accept the drop.`, result);
+    const refusal = new ToolError(
+      'not_actionable',
+      `${briefDescriptionOf(target.element)} did not accept the drop.`,
+      result,
+    );
     throw refusal.because({ code: 'drop_refused', elements: [factsOf(target.element)] });
   }
   return result;

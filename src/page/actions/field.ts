@@ -1,21 +1,21 @@
 import { ToolError } from '../../core/errors.ts';
 import { abbreviate } from '../../core/text.ts';
-import { checkedStateOf, fieldKindOf, isReadOnly, rawValueOf, shown } from '../dom/fields.ts';
-import { attribute, closest, findUp, is, isLive, matches } from '../dom/nodes.ts';
+import { checkedStateOf, fieldKindOf, isReadOnly, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
+import { attribute, closest, findUp, is, isAttached, matches } from '../dom/nodes.ts';
 import { isEditorRoot, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import type { Entry, Target } from '../protocol.ts';
 import { type Located, matchesOf } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { aimAt, notActionable, requireEnabled, requireShown, withLocated } from './aim.ts';
-import { admit } from './entry.ts';
+import { notActionable, requireEnabled, requireShown, scrollToClickablePoint, withLocated } from './actionability.ts';
 import { isListOpen, isTypedCombobox } from './lists.ts';
-import { rejection, WRITERS, type Writer } from './writers.ts';
+import { authorizeEntry } from './text-input.ts';
+import { valueRejected, WRITERS, type Writer } from './writers.ts';
 
 const FIELDS = 'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])';
 
-/** The field that is meant by a label, by a line in an editor, or by a wrapper around one field. */
-function fieldMeantBy(element: Element): Element {
+/** Resolves a label, a line in an editor or a wrapper around one field to the field itself. */
+function resolveField(element: Element): Element {
   if (fieldKindOf(element)) return element;
   const labelled = (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
   const inside = element === document.body ? [] : selectEverywhere(FIELDS, element);
@@ -34,17 +34,17 @@ function isOutOfRange(element: Element): boolean {
   return matches(element, ':out-of-range') || value < bound('aria-valuemin') || value > bound('aria-valuemax');
 }
 
-export function readyField(element: Element): { field: Element } {
-  const field = fieldMeantBy(element);
+export function prepareField(element: Element): { field: Element } {
+  const field = resolveField(element);
   requireShown(field);
   requireEnabled(field);
   if (isReadOnly(field)) throw notActionable(field, 'read_only', 'read-only');
-  aimAt(field);
+  scrollToClickablePoint(field);
   return { field };
 }
 
-/** One value on its way into one field, and the check that it stayed there. */
-export class Filling {
+/** Writes one value to one field, and checks that the field kept it. */
+export class FieldFill {
   readonly #before: string;
   #element: Element;
 
@@ -60,50 +60,50 @@ export class Filling {
   }
 
   /** Throws, with the page untouched, if the field cannot take the entry now. */
-  static prepare(located: Located, target: Target, entry: Entry): Filling {
+  static prepare(located: Located, target: Target, entry: Entry): FieldFill {
     const { field, matched, writer, wanted } = withLocated(located, (element) => {
-      const { field } = readyField(element);
+      const { field } = prepareField(element);
       const writer = WRITERS[fieldKindOf(field) ?? 'text'];
-      admit(field, target, entry);
+      authorizeEntry(field, target, entry);
       return { field, writer, wanted: writer.normalise(field, entry.text) };
     });
-    return new Filling(target, matched, field, writer, wanted);
+    return new FieldFill(target, matched, field, writer, wanted);
   }
 
-  /** A page may answer input by drawing a new field in the old one's place. */
+  /** A page may re-render on input and replace the field, so a detached one is looked up again. */
   get element(): Element {
-    if (isLive(this.#element) || /^(?:ref=|\[?e\d+\]?$)/.test(this.target.selector)) return this.#element;
+    if (isAttached(this.#element) || /^(?:ref=|\[?e\d+\]?$)/.test(this.target.selector)) return this.#element;
     const successor = matchesOf(this.target.selector, this.target.exact)[this.target.nth ?? 0];
     if (successor && fieldKindOf(successor) === fieldKindOf(this.#element)) this.#element = successor;
     return this.#element;
   }
 
   get isRejected(): boolean {
-    return this.writer.judge(this.wanted, this.writer.read(this.element)) === 'rejected';
+    return this.writer.compare(this.wanted, this.writer.read(this.element)) === 'rejected';
   }
 
   *write(action: Action): Steps<void> {
-    action.touch(this.element, this.target);
+    action.beforeInput(this.element, this.target);
     yield* this.writer.write(action, this.element, this.wanted);
   }
 
-  /** Gives the value if the page reformatted it. If the page refused it, puts the old one back and throws. */
+  /** Returns the value if the page reformatted it. If the page rejected it, restores the old one and throws. */
   *verify(action: Action): Steps<{ actual?: string }> {
     const { element, writer } = this;
     const actual = writer.read(element);
-    const verdict = writer.judge(this.wanted, actual);
-    if (verdict !== 'rejected' && isOutOfRange(element)) {
+    const comparison = writer.compare(this.wanted, actual);
+    if (comparison !== 'rejected' && isOutOfRange(element)) {
       action.notes.add("The value is outside the field's range, so the page may yet correct or refuse it.");
     }
     const isCombobox = isTypedCombobox(element);
-    if (verdict !== 'rejected' && isCombobox && isListOpen(element)) {
+    if (comparison !== 'rejected' && isCombobox && isListOpen(element)) {
       action.notes.add('The text is typed, but no option is chosen: select_option does that.');
     }
-    if (verdict === 'kept') return {};
-    if (verdict === 'reformatted') return { actual: abbreviate(shown(element, actual), 2_000) };
+    if (comparison === 'kept') return {};
+    if (comparison === 'reformatted') return { actual: abbreviate(maskIfSensitive(element, actual), 2_000) };
 
-    action.soFar = undefined;
-    if (actual !== this.#before && checkedStateOf(element) === null && isLive(element)) {
+    action.partialResult = undefined;
+    if (actual !== this.#before && checkedStateOf(element) === null && isAttached(element)) {
       try {
         yield* writer.write(action, element, this.#before);
       } catch (error) {
@@ -117,6 +117,6 @@ export class Filling {
     if (writer.read(this.element) !== this.#before) aftermath = 'Its old value could not be put back';
     const advice = isCombobox ? '. To choose an option, call select_option' : '';
     const code = wasCut ? 'cut_short' : 'not_kept';
-    throw rejection(element, code, `${what}. ${aftermath}${advice}`, actual).with({ matched: this.matched });
+    throw valueRejected(element, code, `${what}. ${aftermath}${advice}`, actual).with({ matched: this.matched });
   }
 }

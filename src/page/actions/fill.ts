@@ -4,8 +4,8 @@ import { foreignFrames } from '../dom/roots.ts';
 import type { Entry, Target } from '../protocol.ts';
 import { locate } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { Choice } from './choice.ts';
-import { Filling } from './field.ts';
+import { DropdownFill } from './dropdown.ts';
+import { FieldFill } from './field.ts';
 import { submit } from './submit.ts';
 
 export type FieldEntry = Target & { entry: Entry };
@@ -18,59 +18,59 @@ export interface FilledField {
 
 const UNCHECKED = 'The value could not be read back.';
 
-function prepareEntry(field: FieldEntry): Filling | Choice {
+function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
   const located = locate(field);
-  return Choice.prepare(located, field, field.entry) ?? Filling.prepare(located, field, field.entry);
+  return DropdownFill.prepare(located, field, field.entry) ?? FieldFill.prepare(located, field, field.entry);
 }
 
 export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }): Steps<object> {
-  const filling = yield* action.waitFor(() => prepareEntry(args));
-  const described = () => ({ filled: describe(filling.element, args.verbose), matched: filling.matched });
-  action.soFar = { matched: filling.matched, note: UNCHECKED };
-  yield* filling.write(action);
+  const fieldFill = yield* action.waitFor(() => prepareEntry(args));
+  const described = () => ({ filled: describe(fieldFill.element, args.verbose), matched: fieldFill.matched });
+  action.partialResult = { matched: fieldFill.matched, note: UNCHECKED };
+  yield* fieldFill.write(action);
   yield* action.settle();
-  const result = { ...(yield* filling.verify(action)), ...described() };
+  const result = { ...(yield* fieldFill.verify(action)), ...described() };
   if (!args.submit) return result;
 
   try {
-    return { ...result, submitted: yield* submit(action, filling.element, result) };
+    return { ...result, submitted: yield* submit(action, fieldFill.element, result) };
   } catch (error) {
     throw error instanceof ToolError ? error.with({ ...result, submitted: false }) : error;
   }
 }
 
-/** Stops early, with fewer `fields`, at one that may be in another frame: the host goes on from there. */
+/** Returns early, with fewer `fields`, at a field that may be in another frame. The host continues from there. */
 export function* fillForm(action: Action, args: { fields: FieldEntry[] }): Steps<{ fields: FilledField[] }> {
-  const fillings: (Filling | Choice)[] = [];
+  const fieldFills: (FieldFill | DropdownFill)[] = [];
   const fields: FilledField[] = [];
   const prepare = (field: FieldEntry) => {
     try {
       return prepareEntry(field);
     } catch (error) {
       const hasOtherFrames = action.options.isNative && (window !== top || foreignFrames().length > 0);
-      if (hasCode(error, 'no_match', 'stale_ref') && fillings.length > 0 && hasOtherFrames) return undefined;
+      if (hasCode(error, 'no_match', 'stale_ref') && fieldFills.length > 0 && hasOtherFrames) return undefined;
       throw error;
     }
   };
   let index = 0;
   try {
     for (const field of args.fields) {
-      index = fillings.length;
-      const filling = yield* action.waitFor(() => prepare(field));
-      if (!filling) break;
-      fillings.push(filling);
-      fields.push({ selector: field.selector, matched: filling.matched });
-      action.soFar = { fields, note: UNCHECKED };
-      yield* filling.write(action);
-      if (!filling.isRejected) continue;
+      index = fieldFills.length;
+      const fieldFill = yield* action.waitFor(() => prepare(field));
+      if (!fieldFill) break;
+      fieldFills.push(fieldFill);
+      fields.push({ selector: field.selector, matched: fieldFill.matched });
+      action.partialResult = { fields, note: UNCHECKED };
+      yield* fieldFill.write(action);
+      if (!fieldFill.isRejected) continue;
       yield* action.settle();
-      yield* filling.verify(action);
+      yield* fieldFill.verify(action);
     }
     yield* action.settle();
-    // Again at the end, as a later field may have reset an earlier one.
-    for (const [place, filling] of fillings.entries()) {
+    // Every field is checked at the end, because a later field may have reset an earlier one.
+    for (const [place, fieldFill] of fieldFills.entries()) {
       index = place;
-      Object.assign(fields[place] ?? {}, yield* filling.verify(action));
+      Object.assign(fields[place] ?? {}, yield* fieldFill.verify(action));
     }
     return { fields };
   } catch (error) {

@@ -3,7 +3,7 @@ import { describe } from '../dom/describe.ts';
 import { closest, rootOf } from '../dom/nodes.ts';
 import type { Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
-import { aimAt, withMatch } from './aim.ts';
+import { scrollToClickablePoint, withMatch } from './actionability.ts';
 
 const REVEALING = /\b(?:display|visibility|opacity|height|transform|clip|clip-path|left|top|content):/;
 
@@ -31,22 +31,24 @@ function hasHoverRule(element: Element): boolean {
         (rule) => REVEALING.test(rule.style.cssText) && rule.selectorText.split(',').some(applies),
       );
     } catch {
-      // The rules of another origin's sheet cannot be read.
+      // A cross-origin style sheet cannot be read.
       return false;
     }
   });
 }
 
 export function* hover(action: Action, args: Target & { verbose: boolean }): Steps<object> {
-  const { element, matched, at } = yield* action.waitFor(() => withMatch(args, (found) => ({ at: aimAt(found) })));
-  const activity = action.touch(element, args);
+  const { element, matched, at } = yield* action.waitFor(() =>
+    withMatch(args, (found) => ({ at: scrollToClickablePoint(found) })),
+  );
+  const activity = action.beforeInput(element, args);
   const result = () => ({ hovered: describe(element, args.verbose), matched });
-  action.soFar = result();
+  action.partialResult = result();
   yield* action.perform({ kind: 'move', at }, element);
   yield* action.settle();
   if (action.options.isNative) return result();
 
-  if (activity.places.size === 0 && hasHoverRule(element)) {
+  if (activity.changedElements.size === 0 && hasHoverRule(element)) {
     throw new ToolError(
       'unsupported',
       `This element reacts through CSS :hover, which needs a real pointer. ${ADD_DEVTOOLS}`,

@@ -2,19 +2,19 @@ import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
 import { cut } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
-import { fieldKindOf, isSensitive, rawValueOf, shown } from '../dom/fields.ts';
-import { attribute, contains, isLive, tagOf } from '../dom/nodes.ts';
+import { fieldKindOf, isSensitive, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
+import { attribute, contains, isAttached, tagOf } from '../dom/nodes.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
-import { isEditable, moveCaretToEnd } from '../imitation/editing.ts';
-import { focus, focusableAround } from '../imitation/focus.ts';
 import { renderControl } from '../outline/lines.ts';
 import type { Entry, Target } from '../protocol.ts';
+import { isEditable, moveCaretToEnd } from '../synthetic/editing.ts';
+import { focus, focusableAround } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable, requireEnabled, requireShown, withMatch } from './aim.ts';
-import { admit, goToEnd, replaceText, takeFocus } from './entry.ts';
-import { readyField } from './field.ts';
-import { judge } from './verdict.ts';
-import { rejection } from './writers.ts';
+import { notActionable, requireEnabled, requireShown, withMatch } from './actionability.ts';
+import { compareValues } from './compare-values.ts';
+import { prepareField } from './field.ts';
+import { authorizeEntry, goToEnd, replaceText, requireFocus } from './text-input.ts';
+import { valueRejected } from './writers.ts';
 
 function identify(element: Element): Record<string, string> {
   const attributes = ['id', 'name', 'type', 'aria-label'].flatMap((name) => {
@@ -38,7 +38,7 @@ function focusForKeys(element: Element): void {
     focus(undefined);
     return;
   }
-  takeFocus(receiver);
+  requireFocus(receiver);
   if (!hadFocus && isEditable(receiver)) moveCaretToEnd(receiver);
 }
 
@@ -53,7 +53,7 @@ export function* press(action: Action, args: Partial<Target> & { key: Key }): St
     return requireShown(element);
   };
   const located = target && (yield* action.waitFor(() => withMatch(target, ready)));
-  action.touch(located?.element ?? focusedElement(), target);
+  action.beforeInput(located?.element ?? focusedElement(), target);
   if (located) focusForKeys(located.element);
 
   const receiver = focusedElement();
@@ -64,7 +64,7 @@ export function* press(action: Action, args: Partial<Target> & { key: Key }): St
     throw new ToolError('blocked', 'A password or a secret cannot be copied out of its field.');
   }
   const result = { target: identify(receiver), usedFocusedElement: !located, matched: located?.matched };
-  action.soFar = result;
+  action.partialResult = result;
   yield* action.perform({ kind: 'keys', keys: [key] }, receiver);
   yield* action.settle();
   const focused = focusedElement();
@@ -79,32 +79,32 @@ interface TypeArgs extends Target {
   delayMs: number;
 }
 
-/** The keys that can be sent together. After Tab or Enter the focus may be anywhere, so the page is asked again. */
-function burstsOf({ keys, delayMs }: TypeArgs): Key[][] {
-  const bursts: Key[][] = [];
+/** Groups the keys that can be sent together. Tab or Enter may move the focus, so a new group starts after each. */
+function keyGroupsOf({ keys, delayMs }: TypeArgs): Key[][] {
+  const groups: Key[][] = [];
   for (const [index, key] of keys.entries()) {
-    const startsAnew = index === 0 || delayMs > 0 || /^(?:Tab|Enter)$/.test(keys[index - 1]?.key ?? '');
-    if (startsAnew) bursts.push([key]);
-    else bursts.at(-1)?.push(key);
+    const startsGroup = index === 0 || delayMs > 0 || /^(?:Tab|Enter)$/.test(keys[index - 1]?.key ?? '');
+    if (startsGroup) groups.push([key]);
+    else groups.at(-1)?.push(key);
   }
-  return bursts;
+  return groups;
 }
 
 export function* type(action: Action, args: TypeArgs): Steps<object> {
-  const { field, matched } = yield* action.waitFor(() => withMatch(args, readyField));
+  const { field, matched } = yield* action.waitFor(() => withMatch(args, prepareField));
   if (!/text|editor/.test(fieldKindOf(field) ?? '')) {
     throw notActionable(field, 'wrong_kind', 'not typed into. Call fill').with({ matched });
   }
-  admit(field, args, args.entry);
-  action.touch(field, args);
+  authorizeEntry(field, args, args.entry);
+  action.beforeInput(field, args);
   if (args.clear) yield* replaceText(action, field, '');
   yield* goToEnd(action, field);
 
   const before = rawValueOf(field) ?? '';
-  const bursts = burstsOf(args);
-  for (const [index, keys] of bursts.entries()) {
+  const groups = keyGroupsOf(args);
+  for (const [index, keys] of groups.entries()) {
     if (index > 0 && args.delayMs > 0) yield { kind: 'pause', ms: args.delayMs };
-    if (index === bursts.length - 1) action.soFar = { matched, note: 'The value could not be read back.' };
+    if (index === groups.length - 1) action.partialResult = { matched, note: 'The value could not be read back.' };
     yield* action.perform({ kind: 'keys', keys }, field);
   }
   yield* action.settle();
@@ -112,16 +112,16 @@ export function* type(action: Action, args: TypeArgs): Steps<object> {
   const result = { typed: describe(field), matched };
   const actual = rawValueOf(field) ?? '';
   const text = args.entry.text.replace(/\r\n?/g, '\n');
-  const verdict = judge(before + text, actual);
-  if (verdict === 'kept') return result;
-  if (verdict === 'reformatted') return { ...result, actual: shown(field, actual) };
+  const comparison = compareValues(before + text, actual);
+  if (comparison === 'kept') return result;
+  if (comparison === 'reformatted') return { ...result, actual: maskIfSensitive(field, actual) };
 
   // Enter and Tab do more than type, and some fields pass the focus on, or complete what was typed.
   const hasCommands = text.includes('\t') || (text.includes('\n') && tagOf(field) === 'input');
-  const isHandedOn = !isLive(field) || (!contains(field, focusedElement()) && actual !== before);
-  if (!hasCommands && !isHandedOn && !(actual !== before && actual.includes(text))) {
-    throw rejection(field, 'not_kept', 'did not keep all that was typed', actual).with({ matched });
+  const hasPassedFocusOn = !isAttached(field) || (!contains(field, focusedElement()) && actual !== before);
+  if (!hasCommands && !hasPassedFocusOn && !(actual !== before && actual.includes(text))) {
+    throw valueRejected(field, 'not_kept', 'did not keep all that was typed', actual).with({ matched });
   }
   action.notes.add('The keys were pressed; the field holds something other than their plain text.');
-  return { ...result, actual: shown(field, actual) };
+  return { ...result, actual: maskIfSensitive(field, actual) };
 }

@@ -13,13 +13,13 @@ function listsNamedBy(widget: Element): Element[] {
   return ids.flatMap((id) => rootOf(widget).getElementById(id) ?? []);
 }
 
-/** Not every library says `aria-expanded`. */
+/** Not every library sets `aria-expanded`. */
 export function isListOpen(widget: Element): boolean {
   const expanded = attribute(widget, 'aria-expanded');
   return expanded === null ? listsNamedBy(widget).some(isVisible) : expanded === 'true';
 }
 
-/** The options on show: the widget's own, those of the list that it names, or any that came since it opened. */
+/** The visible options: those in the widget or the list that it names, or else any that appeared since it opened. */
 export function optionsOf(widget: Element, shownBefore: Set<Element>): Element[] {
   const lists = [widget, ...listsNamedBy(widget)];
   const own = lists.flatMap((list) => selectEverywhere('[role=option]', list)).filter(isVisible);
@@ -27,7 +27,7 @@ export function optionsOf(widget: Element, shownBefore: Set<Element>): Element[]
   return selectEverywhere('[role=option]').filter((option) => !shownBefore.has(option) && isVisible(option));
 }
 
-/** What can be pressed in the pop-up that holds the widget's list, where the list itself is only for screen readers. */
+/** The clickable elements in the widget's pop-up, for libraries whose listbox is a hidden copy for screen readers. */
 export function clickablesBesideList(widget: Element): Element[] {
   const popups = listsNamedBy(widget).flatMap((list) => findUp(list, isVisible) ?? []);
   const lines = walk(popups.filter((popup) => !contains(popup, widget)));

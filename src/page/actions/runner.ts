@@ -1,5 +1,5 @@
 import { ADD_DEVTOOLS, type Failure, ToolError, toFailure } from '../../core/errors.ts';
-import { forgetPage } from '../dom/memo.ts';
+import { clearDomCaches } from '../dom/cache.ts';
 import { noteActionEnded } from '../outline/refs.ts';
 import type { Gesture } from '../protocol.ts';
 import { Action, type ActionOptions, type Step, type Steps } from './action.ts';
@@ -30,7 +30,7 @@ export interface Outcome {
 }
 
 export type Progress =
-  /** Nothing has been touched: the host begins again, here or in another frame. */
+  /** The target is not ready and the page is unchanged, so the host begins again, here or in another frame. */
   | { kind: 'unready'; failure: Failure }
   | { kind: 'done'; outcome: Outcome }
   /** The action belongs to an earlier document. */
@@ -55,7 +55,7 @@ class Run {
   ) {}
 
   advance(): void {
-    forgetPage();
+    clearDomCaches();
     try {
       const next = this.steps.next();
       if (next.done) this.end = { result: next.value };
@@ -67,7 +67,7 @@ class Run {
     if (!this.end && this.step?.kind === 'flushMicrotasks') void this.#advanceAfterMicrotasks();
   }
 
-  /** Frameworks render a microtask or two after an event. Microtasks, unlike timers, run in a hidden tab too. */
+  /** Frameworks render a few microtasks after an event. Unlike timers, microtasks run promptly in a hidden tab. */
   async #advanceAfterMicrotasks(): Promise<void> {
     for (let turn = 0; turn < 5; turn++) await undefined;
     if (current === this) this.advance();
@@ -75,9 +75,9 @@ class Run {
 
   #conclude(result: object): Progress {
     const { activity, baseline, isTrusted, isSettled, notes } = this.action;
-    const refusal = activity?.departure.refusal;
-    if (refusal) throw new ToolError('blocked', `The page was kept from going there: ${refusal}`);
-    if (activity?.departure.hasBlockedForm) {
+    const blockedReason = activity?.navigation.blockedReason;
+    if (blockedReason) throw new ToolError('blocked', `The page was kept from going there: ${blockedReason}`);
+    if (activity?.navigation.hasBlockedForm) {
       throw new ToolError(
         'unsupported',
         `The form opens a new tab, which needs a real click, so it was not sent. ${ADD_DEVTOOLS}`,
@@ -87,11 +87,11 @@ class Run {
       result,
       trusted: isTrusted,
       settled: isSettled,
-      changes: activity && baseline?.changesSince(activity.places),
-      hasMutated: (activity?.changeCount ?? 0) > 0,
+      changes: activity && baseline?.changesSince(activity.changedElements),
+      hasMutated: (activity?.mutationCount ?? 0) > 0,
       notes: [...notes],
-      isDownloading: activity?.departure.isDownloading ?? false,
-      linkToOpen: activity?.departure.linkToOpen,
+      isDownloading: activity?.navigation.isDownloading ?? false,
+      linkToOpen: activity?.navigation.linkToOpen,
     };
     return { kind: 'done', outcome };
   }
@@ -109,9 +109,9 @@ class Run {
     }
     if (step?.kind === 'wait' && !action.activity) return { kind: 'unready', failure: toFailure(step.reason) };
     const state = {
-      soFar: action.soFar,
+      soFar: action.partialResult,
       trusted: action.isTrusted,
-      isLeaving: action.activity?.departure.isLeaving ?? false,
+      isLeaving: action.activity?.navigation.isLeaving ?? false,
     };
     return !step || step.kind === 'wait' ? { kind: 'wait', ...state } : { ...step, ...state };
   }
@@ -133,7 +133,7 @@ export function begin(request: { id: string; name: keyof Actions; args: unknown;
   return current.report();
 }
 
-/** Asking again about an action that has ended gives its changes as they stand by then. */
+/** Resuming an action that has ended reports its changes as they are by then. */
 export function resume({ id, abandons }: { id: string; abandons?: boolean }): Progress {
   if (current?.id !== id) return { kind: 'gone', changes: firstLines() };
   if (abandons) current.end ??= { result: {} };

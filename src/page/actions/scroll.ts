@@ -1,10 +1,10 @@
 import { describe } from '../dom/describe.ts';
-import { mention } from '../dom/names.ts';
-import { lineageOf } from '../dom/nodes.ts';
-import { announceScroll, isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
+import { briefDescriptionOf } from '../dom/names.ts';
+import { selfAndAncestorsOf } from '../dom/nodes.ts';
+import { fireScrollIfHidden, isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
 import type { Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
-import { requireShown, scrollTo, withMatch } from './aim.ts';
+import { requireShown, scrollTo, withMatch } from './actionability.ts';
 
 const MAX_FRAME_WAIT_MS = 150;
 
@@ -16,7 +16,7 @@ interface ScrollArgs extends Partial<Target> {
   verbose: boolean;
 }
 
-/** Scroll events and observers come with the next frame, and only then can the page react. */
+/** Scroll events and observers fire with the next frame, so the page cannot react before it. */
 function* afterNextFrame(action: Action): Steps<void> {
   action.isTrusted = !document.hidden;
   let isDrawn = document.hidden;
@@ -45,7 +45,7 @@ function* scrollWithin(action: Action, pane: Element, { direction, amount }: Scr
     scrollY: Math.round(pane.scrollTop),
     pageHeight: pane.scrollHeight,
     viewport: pane.clientHeight,
-    pane: pane === document.scrollingElement ? undefined : mention(pane).replace(/>.*/s, '>'),
+    pane: pane === document.scrollingElement ? undefined : briefDescriptionOf(pane).replace(/>.*/s, '>'),
   };
 }
 
@@ -53,18 +53,22 @@ export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
   const { selector } = args;
   if (selector === undefined) {
     const pane = mainPane();
-    action.touch(document.documentElement);
+    action.beforeInput(document.documentElement);
     return yield* scrollWithin(action, pane, args);
   }
   const target = { ...args, selector };
   const { element, matched } = yield* action.waitFor(() => withMatch(target, requireShown));
-  action.touch(element, target);
+  action.beforeInput(element, target);
   if (args.hasCourse && isPane(element)) return { ...(yield* scrollWithin(action, element, args)), matched };
 
-  const positions = [...lineageOf(element)].map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
+  const positions = [...selfAndAncestorsOf(element)].map((pane) => ({
+    pane,
+    top: pane.scrollTop,
+    left: pane.scrollLeft,
+  }));
   scrollTo(element, 'center');
   const movedPanes = positions.filter(({ pane, top, left }) => pane.scrollTop !== top || pane.scrollLeft !== left);
-  for (const { pane } of movedPanes) announceScroll(pane);
+  for (const { pane } of movedPanes) fireScrollIfHidden(pane);
   if (movedPanes.length === 0) action.notes.add('Nothing moved: it is already in view.');
   yield* afterNextFrame(action);
   return { scrolledTo: describe(element, args.verbose), moved: movedPanes.length > 0, matched };

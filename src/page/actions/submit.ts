@@ -5,8 +5,8 @@ import { fieldKindOf, isSensitive } from '../dom/fields.ts';
 import { defaultButtonOf, formOf, invalidControlsOf, submitsOnEnter } from '../dom/forms.ts';
 import { renderControl } from '../outline/lines.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable } from './aim.ts';
-import { takeFocus } from './entry.ts';
+import { notActionable } from './actionability.ts';
+import { requireFocus } from './text-input.ts';
 
 const ENTER: Key = { key: 'Enter', code: 'Enter', keyCode: 13, text: '\r', modifiers: [] };
 const MAX_INVALID = 10;
@@ -25,38 +25,38 @@ function requireValid(form: HTMLFormElement): void {
   }).because({ code: 'form_invalid' });
 }
 
-/** Submits once: by Enter where that is how a person would, else as the form's button does. */
+/** Submits the field's form once: with Enter where Enter would submit it, and otherwise through its button. */
 export function* submit(action: Action, field: Element, filled: object): Steps<boolean> {
   const form = formOf(field);
   const button = form && defaultButtonOf(form);
-  action.soFar = undefined;
+  action.partialResult = undefined;
   if (form) requireValid(form);
   yield* action.waitFor(() => {
     if (button?.disabled) throw notActionable(button, 'submit_disabled', 'disabled, so the form was not submitted');
   });
 
-  const activity = action.touch(field);
-  const { submissions } = activity.departure;
+  const activity = action.beforeInput(field);
+  const { submissions } = activity.navigation;
   const keyEvents: Event[] = [];
   for (const type of ['keydown', 'keypress'] as const) activity.on(type, (event) => keyEvents.push(event));
   // A submit event does not leave its shadow root.
   const noteSubmission = (event: Event) => submissions.push(event as SubmitEvent);
   if (form) EventTarget.prototype.addEventListener.call(form, 'submit', noteSubmission, { signal: activity.signal });
-  const changedBefore = activity.changeCount;
+  const changedBefore = activity.mutationCount;
 
-  action.soFar = { ...filled, submitted: true };
+  action.partialResult = { ...filled, submitted: true };
   if (submissions.length > 0) {
     action.notes.add('The page submitted the form itself when the value changed.');
   } else if (form && !(submitsOnEnter(field) && fieldKindOf(field) === 'text')) {
     yield* action.simulate(() => (button ? button.click() : HTMLFormElement.prototype.requestSubmit.call(form)));
   } else {
-    takeFocus(field);
+    requireFocus(field);
     yield* action.perform({ kind: 'keys', keys: [ENTER] }, field);
   }
   yield* action.settle();
   if (submissions.length > 0) return true;
 
-  const hasReacted = activity.changeCount > changedBefore || keyEvents.some((event) => event.defaultPrevented);
+  const hasReacted = activity.mutationCount > changedBefore || keyEvents.some((event) => event.defaultPrevented);
   if (form && !hasReacted) {
     const message = 'The field was filled, but the page kept the form from being submitted.';
     throw new ToolError('not_actionable', message).because({ code: 'submit_prevented' });

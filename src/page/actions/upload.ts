@@ -1,14 +1,14 @@
 import { ToolError } from '../../core/errors.ts';
-import { is, lineageOf } from '../dom/nodes.ts';
+import { is, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import type { Target, UploadedFile } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable, requireEnabled, withMatch } from './aim.ts';
+import { notActionable, requireEnabled, withMatch } from './actionability.ts';
 
-const FARTHEST_INPUT = 3;
+const MAX_WRAPPER_DEPTH = 3;
 let current: HTMLInputElement | undefined;
 
-/** For DevTools, which takes the input by a handle and not by a point. */
+/** The host calls this, because DevTools sets files through a handle to the input. */
 export function uploadInput(): HTMLInputElement | undefined {
   return current;
 }
@@ -17,7 +17,7 @@ export function uploadInput(): HTMLInputElement | undefined {
 function fileInputFor(element: Element): { input: HTMLInputElement } {
   const named = is(element, 'label') ? (element.control ?? element) : element;
   if (is(named, 'input') && named.type === 'file') return { input: named };
-  const wrappers = is(named, 'input') ? [] : [...lineageOf(element)].slice(0, FARTHEST_INPUT);
+  const wrappers = is(named, 'input') ? [] : [...selfAndAncestorsOf(element)].slice(0, MAX_WRAPPER_DEPTH);
   for (const wrapper of wrappers.filter((each) => each !== document.body && each !== document.documentElement)) {
     const [input, ...others] = selectEverywhere<HTMLInputElement>('input[type=file]', wrapper);
     if (input && others.length === 0) return { input };
@@ -42,21 +42,21 @@ export function* upload(action: Action, args: Target & { files: UploadedFile[] }
     const message = `This input takes one file, not ${files.length}.`;
     throw new ToolError('value_rejected', message, { matched }).because({ code: 'too_many_files' });
   }
-  const held = () => [...(input.files ?? [])].map(({ name, size }) => ({ name, size }));
-  let received: ReturnType<typeof held> | undefined;
+  const selectedFiles = () => [...(input.files ?? [])].map(({ name, size }) => ({ name, size }));
+  let received: ReturnType<typeof selectedFiles> | undefined;
   // Many pages empty the input as soon as they have read it.
-  action.touch(input, args).on('input', () => {
-    received ??= held();
+  action.beforeInput(input, args).on('input', () => {
+    received ??= selectedFiles();
   });
   current = input;
-  action.soFar = { files: files.map(({ name }) => ({ name })), matched };
+  action.partialResult = { files: files.map(({ name }) => ({ name })), matched };
   yield* action.perform({ kind: 'files', files }, input);
   yield* action.settle();
 
-  received ??= held();
+  received ??= selectedFiles();
   if (received.length !== files.length) {
     throw new ToolError('value_rejected', 'The input did not take the files.', { actual: received, matched });
   }
-  if (held().length === 0) action.notes.add('The page emptied the input after it was given the files.');
+  if (selectedFiles().length === 0) action.notes.add('The page emptied the input after it was given the files.');
   return { files: received, matched };
 }

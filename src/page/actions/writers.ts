@@ -2,25 +2,25 @@ import type { CauseCode } from '../../core/cause.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
 import { abbreviate } from '../../core/text.ts';
-import { checkedStateOf, type FieldKind, rawValueOf, segmentsOf, shown } from '../dom/fields.ts';
-import { factsOf, mention } from '../dom/names.ts';
+import { checkedStateOf, type FieldKind, maskIfSensitive, rawValueOf, segmentsOf } from '../dom/fields.ts';
+import { briefDescriptionOf, factsOf } from '../dom/names.ts';
 import { is } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
-import { announceChange, fire, setValue } from '../imitation/editing.ts';
-import { focus } from '../imitation/focus.ts';
+import { commitChange, fire, setValue } from '../synthetic/editing.ts';
+import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
-import { aimToClick, clickElement } from './click.ts';
-import { DELETE, replaceText, takeFocus } from './entry.ts';
+import { clickElement, prepareClick } from './click.ts';
+import { compareValues, type ValueComparison } from './compare-values.ts';
 import { nativeOption } from './options.ts';
-import { judge, type Verdict } from './verdict.ts';
+import { DELETE, replaceText, requireFocus } from './text-input.ts';
 
 /** How one kind of field is read and written. */
 export interface Writer {
-  /** The value in the form that `read` gives. It throws if the field could never hold it. */
+  /** Converts text to the form that `read` returns. Throws if the field could never hold it. */
   normalise(element: Element, text: string): string;
   read(element: Element): string;
   write(action: Action, element: Element, value: string): Steps<void>;
-  judge(wanted: string, actual: string): Verdict;
+  compare(wanted: string, actual: string): ValueComparison;
 }
 
 const PICKER_FORMATS: Record<string, string> = {
@@ -34,20 +34,20 @@ const PICKER_FORMATS: Record<string, string> = {
   number: '12.5',
 };
 
-export function rejection(element: Element, code: CauseCode, why: string, actual: string): ToolError {
-  return new ToolError('value_rejected', `${mention(element)} ${why}.`, {
-    actual: abbreviate(shown(element, actual), 2_000),
+export function valueRejected(element: Element, code: CauseCode, why: string, actual: string): ToolError {
+  return new ToolError('value_rejected', `${briefDescriptionOf(element)} ${why}.`, {
+    actual: abbreviate(maskIfSensitive(element, actual), 2_000),
   }).because({ code, elements: [factsOf(element)] });
 }
 
 const read = (element: Element) => rawValueOf(element) ?? '';
-const exactly = (wanted: string, actual: string): Verdict => (wanted === actual ? 'kept' : 'rejected');
+const exactly = (wanted: string, actual: string): ValueComparison => (wanted === actual ? 'kept' : 'rejected');
 
-/** Tries the value on a spare input, since the browser would drop a bad one, or worse, parts of it. */
+/** Tries the value on a detached input first, because the browser silently drops all or part of a bad one. */
 function checkFormat(element: Element, text: string): string {
   if (!is(element, 'input')) return text.replace(/\r\n?/g, '\n');
   if (/[\r\n]/.test(text))
-    throw rejection(element, 'wrong_format', 'holds one line, and the value has a line break', read(element));
+    throw valueRejected(element, 'wrong_format', 'holds one line, and the value has a line break', read(element));
   const example = PICKER_FORMATS[element.type];
   if (!example || (!text && element.type !== 'color' && element.type !== 'range')) return text;
   const spare = Object.assign(document.createElement('input'), {
@@ -55,17 +55,17 @@ function checkFormat(element: Element, text: string): string {
   });
   spare.value = text.trim();
   const isValid = element.type === 'color' ? /^#[\da-f]{6}$/i.test(text) : spare.value !== '';
-  if (!isValid) throw rejection(element, 'wrong_format', `takes a value like ${example}`, read(element));
+  if (!isValid) throw valueRejected(element, 'wrong_format', `takes a value like ${example}`, read(element));
   return spare.value;
 }
 
 const typed: Writer = {
   normalise: checkFormat,
   read,
-  judge,
+  compare: compareValues,
   *write(action, element, value) {
     yield* replaceText(action, element, value);
-    announceChange(element);
+    commitChange(element);
     yield { kind: 'flushMicrotasks' };
   },
 };
@@ -81,9 +81,9 @@ const segments: Writer = {
   read,
   normalise(element, text) {
     if (partsOf(text).length === segmentsOf(element).length) return text;
-    throw rejection(element, 'wrong_format', `takes a value in the form ${read(element)}`, read(element));
+    throw valueRejected(element, 'wrong_format', `takes a value in the form ${read(element)}`, read(element));
   },
-  judge(wanted, actual) {
+  compare(wanted, actual) {
     const plain = (text: string) =>
       partsOf(text)
         .map((part) => part.replace(/^0+(?=\d)/, ''))
@@ -95,7 +95,7 @@ const segments: Writer = {
     for (const [index, part] of partsOf(value).entries()) {
       const segment = segmentsOf(element)[index] ?? element;
       const keys = /^(?:\d+|[AP]M)$/.test(part) ? [...part.replace('M', '')].map(keyFor) : [DELETE];
-      takeFocus(segment);
+      requireFocus(segment);
       yield { kind: 'flushMicrotasks' };
       yield* action.perform({ kind: 'keys', keys }, segment);
     }
@@ -118,7 +118,7 @@ export const WRITERS: Record<FieldKind, Writer> = {
   select: {
     normalise: (element, text) => nativeOption(element as HTMLSelectElement, text).value,
     read,
-    judge: exactly,
+    compare: exactly,
     write: (action, element, value) =>
       action.simulate(() => {
         focus(element);
@@ -132,9 +132,9 @@ export const WRITERS: Record<FieldKind, Writer> = {
       const current = String(checkedStateOf(element) ?? false);
       const wanted = text.trim().toLowerCase();
       if (wanted !== 'true' && wanted !== 'false')
-        throw rejection(element, 'wrong_format', 'takes true or false', current);
+        throw valueRejected(element, 'wrong_format', 'takes true or false', current);
       if (wanted === 'false' && current === 'true' && /radio/.test(roleOf(element) ?? '')) {
-        throw rejection(
+        throw valueRejected(
           element,
           'wrong_format',
           'is a radio button: to clear it, set another of its group to true',
@@ -144,10 +144,10 @@ export const WRITERS: Record<FieldKind, Writer> = {
       return wanted;
     },
     read: (element) => String(checkedStateOf(element) ?? false),
-    judge: exactly,
+    compare: exactly,
     *write(action, element, value) {
       if (this.read(element) !== value) {
-        yield* clickElement(action, action.touch(element), element, aimToClick(element));
+        yield* clickElement(action, action.beforeInput(element), element, prepareClick(element));
       }
     },
   },

@@ -78,7 +78,7 @@ function recordXhr(send: Send): void {
   };
 }
 
-/** Runs in the page's own world, where alone its console and its requests can be seen. */
+/** Runs in the page's own world, the only one in which its console and its requests can be intercepted. */
 export function record(channel: string): void {
   const send: Send = (entry) => dispatchEvent(new CustomEvent(channel, { detail: JSON.stringify(entry) }));
   recordConsole(send);

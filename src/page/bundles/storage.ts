@@ -5,7 +5,7 @@ export interface OriginStorage {
   sessionStorage: Record<string, string>;
 }
 
-/** A document with an opaque origin, or with storage blocked, throws at the first touch. */
+/** Reading `localStorage` throws in a document that has an opaque origin or blocked storage. */
 function hasStorage(): boolean {
   try {
     return Boolean(localStorage) && origin !== 'null';
@@ -19,7 +19,7 @@ function contentOf(storage: Storage): Record<string, string> {
   return Object.fromEntries(keys.map((key) => [key, storage.getItem(key) ?? '']));
 }
 
-/** Runs before a document's own scripts, and hands what they will find to `send`. */
+/** Runs before a document's own scripts, and passes the storage that they will find to `send`. */
 export function report(send: (json: string) => void): void {
   if (!hasStorage()) return;
   const found: OriginStorage = {

@@ -11,7 +11,7 @@ interface LayoutShift extends PerformanceEntry {
   hadRecentInput: boolean;
 }
 
-/** Some kinds of entry are given only to an observer. */
+/** Some entry types are available only through an observer. */
 function entriesOf(type: string): PerformanceEntry[] {
   const observer = new PerformanceObserver(() => undefined);
   observer.observe({ type, buffered: true });
@@ -41,7 +41,7 @@ function firstHiddenTime(): number | undefined {
   return performance.getEntriesByType('visibility-state').find((entry) => entry.name === 'hidden')?.startTime;
 }
 
-/** A paint after the tab was hidden tells when someone came back to it, not how fast the page is. */
+/** A paint after the tab was hidden measures when the user came back to it, so it is ignored. */
 function largestPaintTime(hiddenAt = Number.POSITIVE_INFINITY): number | undefined {
   const paints = entriesOf('largest-contentful-paint').filter((paint) => paint.startTime < hiddenAt);
   return paints.at(-1)?.startTime;

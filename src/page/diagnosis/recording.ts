@@ -11,7 +11,7 @@ export interface WatchRequest {
   logId: string;
   /** The recorder's source, where it may be put into the page's own world. */
   recorder?: string;
-  /** Epoch milliseconds from which the host has been seeing requests for itself. */
+  /** Epoch milliseconds since which the host has been recording requests itself. */
   seenSince?: number;
 }
 
@@ -26,7 +26,7 @@ interface TimedRequest {
 export interface RecorderReport {
   logId: string;
   recorder: 'running' | 'blocked' | 'absent';
-  /** As the page's world sent them: the host checks their shape. Equal ones in a row are counted. */
+  /** Unvalidated JSON from the page's own world, which the host checks. Consecutive duplicates are counted. */
   messages: { json: string; count: number; time: number }[];
   dropped: number;
   timings: TimedRequest[];
@@ -61,7 +61,7 @@ function keepTimings(entries: PerformanceEntry[]): void {
   }
 }
 
-export function watchPage(request: WatchRequest): void {
+export function startRecording(request: WatchRequest): void {
   if (request.recorder && recorder === 'absent') {
     onMessage(channel, keepMessage);
     const isRunning = injectScript(`(()=>{${request.recorder};bundle.record("${channel}")})()`);
@@ -80,7 +80,7 @@ export function watchPage(request: WatchRequest): void {
   observer.observe({ type: 'resource', buffered: true });
 }
 
-/** Goes out with every answer, so that little is lost when the document is. */
+/** The report is sent with every answer, so that little is lost when the document unloads. */
 export function takeRecorded(): RecorderReport | undefined {
   if (!report) return undefined;
   keepTimings(observer?.takeRecords() ?? []);

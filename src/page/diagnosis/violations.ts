@@ -27,7 +27,7 @@ export function violations(): Violation[] {
   return [...seen.values()];
 }
 
-/** A script element of ours that the policy blocks is no fault of the page. */
+/** Discards the violations that our own script element causes, since they are not the fault of the page. */
 export function withoutOwnViolations(attempt: () => void): void {
   violations();
   attempt();

@@ -1,4 +1,4 @@
-import { forgetPage } from './memo.ts';
+import { clearDomCaches } from './cache.ts';
 import { isLaidOut, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 
@@ -24,15 +24,15 @@ export function laidOutPopups(): Element[] {
   return selectEverywhere(POPUPS).filter(isLaidOut);
 }
 
-/** Libraries put a pop-up in transparent, and start its fade some frames later. */
+/** Libraries insert a pop-up fully transparent, and start to fade it in some frames later. */
 export function awaitsFade(popup: Element): boolean {
   const hasText = textContentOf(popup).trim() !== '';
   return hasText && !Element.prototype.checkVisibility.call(popup, { opacityProperty: true });
 }
 
-/** A hidden tab never plays them, so a menu that fades in would stay invisible for good. */
-export function skipUnplayedAnimations(): void {
+/** A hidden tab plays no animations, so a menu that fades in would never become visible. */
+export function finishAnimationsIfHidden(): void {
   if (!document.hidden) return;
   for (const animation of revealingAnimations()) animation.finish();
-  forgetPage();
+  clearDomCaches();
 }

@@ -1,5 +1,5 @@
 import { abbreviate, cut, MASK } from '../../core/text.ts';
-import { checkedStateOf, disabledReasonOf, isSensitive, shownValueOf } from './fields.ts';
+import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf } from './fields.ts';
 import { inTopViewport } from './geometry.ts';
 import { attributesOf, is, rectOf, renderedTextOf, tagOf } from './nodes.ts';
 import { isVisible } from './visibility.ts';
@@ -33,12 +33,15 @@ export function roundedBoxOf(element: Element): Box {
 }
 
 export function describe(element: Element, verbose = false): ElementDescription {
-  const hides = isSensitive(element);
-  const value = shownValueOf(element);
+  const isMasked = isSensitive(element);
+  const value = maskedValueOf(element);
   const attributes = [...attributesOf(element)]
     .filter(({ name }) => name !== 'style')
-    .map(({ name, value: text }) => [name, hides && name === 'value' ? MASK : abbreviate(text, verbose ? 200 : 120)]);
-  const text = (!hides && renderedTextOf(element).trim()) || value;
+    .map(({ name, value: text }) => [
+      name,
+      isMasked && name === 'value' ? MASK : abbreviate(text, verbose ? 200 : 120),
+    ]);
+  const text = (!isMasked && renderedTextOf(element).trim()) || value;
   return {
     tag: tagOf(element),
     text: text ? cut(text, verbose ? 400 : 200) : null,

@@ -2,8 +2,8 @@ import { foldSpace, MASK } from '../../core/text.ts';
 import {
   attribute,
   closest,
-  drawnChildrenOf,
   findUp,
+  flatChildrenOf,
   is,
   isElement,
   matches,
@@ -22,7 +22,7 @@ const PICKED_INPUTS = /^(?:date|time|datetime-local|month|week|color|range)$/;
 /** How a field takes a value. */
 export type FieldKind = 'text' | 'picker' | 'editor' | 'select' | 'toggle' | 'segments';
 
-/** The day, month and year, or the hours and minutes, of a field that takes each by itself. */
+/** The separately edited parts of a date or time field, such as its day, month and year. */
 export function segmentsOf(element: Element): Element[] {
   return attribute(element, 'role') === 'group' ? selectAll(element, '[role=spinbutton][contenteditable]') : [];
 }
@@ -47,7 +47,7 @@ export function markSensitive(element: Element): void {
   sensitive.add(element);
 }
 
-/** Holds a password or a secret. It stays so when "show password" changes its type. */
+/** Whether the field holds a password or a secret. It stays sensitive when "show password" changes its type. */
 export function isSensitive(element: Element): boolean {
   if (is(element, 'input') && (element.type === 'password' || /-password/.test(element.autocomplete))) {
     sensitive.add(element);
@@ -63,7 +63,7 @@ export function checkedStateOf(element: Element): boolean | null {
 
 /** An editor's text with one line a block. `innerText` would double the breaks between paragraphs. */
 function editorTextOf(editor: Element): string {
-  const children = drawnChildrenOf(editor);
+  const children = flatChildrenOf(editor);
   const blocks = children.filter(isElement).filter((child) => !styleOf(child).display.startsWith('inline'));
   const isAllBlocks =
     blocks.length > 0 && children.every((child) => blocks.includes(child as Element) || !textContentOf(child).trim());
@@ -71,7 +71,7 @@ function editorTextOf(editor: Element): string {
   return lines.join('\n').replaceAll('\u00a0', ' ');
 }
 
-/** The value as it is, for comparing. It must not leave the page: see `shownValueOf`. */
+/** The unmasked value, for comparisons only. Results must use `maskedValueOf`. */
 export function rawValueOf(element: Element): string | null {
   if (isEditorRoot(element)) return editorTextOf(element);
   const [first, ...others] = segmentsOf(element);
@@ -83,16 +83,16 @@ export function rawValueOf(element: Element): string | null {
   return attribute(element, 'aria-valuetext') ?? attribute(element, 'aria-valuenow');
 }
 
-export function shown(element: Element, value: string): string {
+export function maskIfSensitive(element: Element, value: string): string {
   return value && isSensitive(element) ? MASK : value;
 }
 
-export function shownValueOf(element: Element): string | null {
+export function maskedValueOf(element: Element): string | null {
   const value = rawValueOf(element);
-  return value === null ? null : shown(element, value);
+  return value === null ? null : maskIfSensitive(element, value);
 }
 
-/** What disables the element, in words; nothing if it is enabled. */
+/** Why the element is disabled, or undefined if it is enabled. */
 export function disabledReasonOf(element: Element): keyof typeof DISABLED_WORDING | undefined {
   const control = closest(element, 'button, input, select, textarea, option');
   if (control && matches(control, ':disabled')) {

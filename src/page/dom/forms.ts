@@ -16,7 +16,7 @@ export function defaultButtonOf(form: HTMLFormElement): FormControl | undefined 
   return controlsOf(form).find((control) => control.type === 'submit' || control.type === 'image');
 }
 
-/** HTML's implicit submission: through the default button, or with none, from a form's only field. */
+/** HTML's implicit submission: Enter submits a form that has a default button, or only one text field. */
 export function submitsOnEnter(element: Element): boolean {
   if (!is(element, 'input') || !element.form) return false;
   const isTyped = (control: Element) => is(control, 'input') && /text|picker/.test(fieldKindOf(control) ?? '');

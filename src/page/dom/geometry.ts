@@ -31,7 +31,7 @@ export function centerOf(rect: DOMRect): Point {
   return { x: rect.x + rect.width / 2, y: rect.y + rect.height / 2 };
 }
 
-/** What a pointer at this point would touch, through shadow roots and same-origin frames. */
+/** `elementFromPoint` through shadow roots and same-origin frames. */
 export function elementAt(point: Point): Element | undefined {
   let hit = document.elementFromPoint(point.x, point.y);
   while (hit) {

@@ -1,6 +1,6 @@
 import { foldSpace } from '../../core/text.ts';
+import { memoized } from './cache.ts';
 import { elementAt, isOnTop } from './geometry.ts';
-import { memoized } from './memo.ts';
 import { attribute, contains, documentOf, findUp, matches, rectOf, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 import { isVisible, styleOf } from './visibility.ts';
@@ -24,7 +24,7 @@ function isModal(dialog: Element): boolean {
   return matches(dialog, ':modal') || attribute(dialog, 'aria-modal') === 'true' || hasBackdrop(dialog);
 }
 
-/** The open modal of a document, then the popups shown above it; nothing when no modal is open. */
+/** A document's open modal, followed by the pop-ups above it. Empty if no modal is open. */
 export const modalLayersOf = memoized((owner: Document): Element[] => {
   const inOwner = (element: Element) => documentOf(element) === owner && isVisible(element);
   const modals = selectEverywhere(DIALOGS).filter((dialog) => inOwner(dialog) && isModal(dialog));

@@ -1,8 +1,8 @@
 import { computeAccessibleName } from 'dom-accessibility-api';
 import type { ElementFacts } from '../../core/cause.ts';
 import { abbreviate, foldSpace } from '../../core/text.ts';
+import { memoized } from './cache.ts';
 import { isSensitive } from './fields.ts';
-import { memoized } from './memo.ts';
 import {
   attribute,
   firstElementIn,
@@ -33,40 +33,40 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   return labelsByControl(rootOf(element)).get(element) ?? [];
 }
 
-function isStylable(element: Element): boolean {
+function isOftenRestyled(element: Element): boolean {
   return tagOf(element) === 'input' && /^(?:checkbox|radio|file)$/.test((element as HTMLInputElement).type);
 }
 
-/** Widgets draw their own slider or combobox round an input that they keep transparent or clipped. */
-function isWrapped(element: Element): boolean {
+/** Custom sliders and comboboxes are drawn around an input that is kept transparent or clipped. */
+function isInsideCustomWidget(element: Element): boolean {
   if (tagOf(element) !== 'input' || !isLaidOut(element)) return false;
-  const isSeeThrough = isStylable(element) && styleOf(element).opacity === '0';
-  return isSeeThrough || /^(?:slider|combobox)$/.test(roleOf(element) ?? '');
+  const isTransparent = isOftenRestyled(element) && styleOf(element).opacity === '0';
+  return isTransparent || /^(?:slider|combobox)$/.test(roleOf(element) ?? '');
 }
 
-/** What a person sees and presses in place of an input that its styling hides: its label, or its wrapper. */
-export function standInOf(element: Element): Element | undefined {
-  const label = isStylable(element) ? labelsOf(element).find(isVisible) : undefined;
-  if (label || !isWrapped(element) || isVisible(element)) return label;
+/** The label or wrapper that a user sees and clicks in place of an input that CSS hides. */
+export function visibleProxyOf(element: Element): Element | undefined {
+  const label = isOftenRestyled(element) ? labelsOf(element).find(isVisible) : undefined;
+  if (label || !isInsideCustomWidget(element) || isVisible(element)) return label;
   const wrapper = parentOf(element);
   return wrapper && wrapper !== document.body && isVisible(wrapper) ? wrapper : undefined;
 }
 
-/** Visible itself, or through what stands in for it. */
+/** Whether the element or its visible proxy can be seen. */
 export function isShown(element: Element): boolean {
-  return isVisible(element) || standInOf(element) !== undefined;
+  return isVisible(element) || visibleProxyOf(element) !== undefined;
 }
 
 const HIDDEN_STYLE = { getPropertyValue: () => 'none' } as unknown as CSSStyleDeclaration;
 
 function computeName(element: Element): string {
-  // The wrapper belongs to our world alone, so the page never sees this property.
+  // Gives the library our faster `labels`. The page cannot see a property that is set in the isolated world.
   Object.defineProperty(element, 'labels', { value: labelsOf(element), configurable: true });
   try {
     return computeAccessibleName(element, {
       computedStyleSupportsPseudoElements: false,
       hidden: !isLaidOut(element),
-      // A field inside a label lends its value to the name, which a password must not.
+      // The value of a field inside a label becomes part of the name, so a password field is treated as hidden.
       getComputedStyle: (node) => (node !== element && isSensitive(node) ? HIDDEN_STYLE : styleOf(node)),
     });
   } catch {
@@ -77,7 +77,7 @@ function computeName(element: Element): string {
   }
 }
 
-/** The name, where it can be read off without the full computation. */
+/** A fast path for names that do not need the full computation. */
 function plainNameOf(element: Element, role: string): string | undefined {
   if (attribute(element, 'aria-labelledby') !== null) return undefined;
   const label = attribute(element, 'aria-label')?.trim();
@@ -94,7 +94,7 @@ export const nameOf = memoized((element: Element): string => {
 });
 
 /** How an error names an element: `<div id="banner"> "We use cookies"`. */
-export function mention(element: Element): string {
+export function briefDescriptionOf(element: Element): string {
   const facts = factsOf(element);
   const detail = facts.id ? ` id="${facts.id}"` : facts.class ? ` class="${facts.class}"` : '';
   const tag = `<${facts.tag}${abbreviate(detail, 60)}>`;

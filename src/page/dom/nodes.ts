@@ -93,7 +93,7 @@ export function renderedTextOf(element: Element): string {
   return isHtml(element) ? innerTextOf(element) : textContentOf(element);
 }
 
-/** The parent in the tree as it is drawn: through slots, shadow roots and same-origin frames. */
+/** The parent in the flat tree: through slots, shadow roots and same-origin frames. */
 export function parentOf(node: Node): Element | undefined {
   const parent = (isElement(node) && slotOf(node)) || parentNodeOf(node);
   if (!parent) return undefined;
@@ -104,12 +104,12 @@ export function parentOf(node: Node): Element | undefined {
 }
 
 /** The element and its ancestors, innermost first. */
-export function* lineageOf(element: Element): Generator<Element> {
+export function* selfAndAncestorsOf(element: Element): Generator<Element> {
   for (let current: Element | undefined = element; current; current = parentOf(current)) yield current;
 }
 
 export function findUp(element: Element, test: (candidate: Element) => unknown): Element | undefined {
-  for (const candidate of lineageOf(element)) {
+  for (const candidate of selfAndAncestorsOf(element)) {
     if (test(candidate)) return candidate;
   }
   return undefined;
@@ -123,8 +123,8 @@ export function contains(outer: Element, inner: Element): boolean {
   return findUp(inner, (candidate) => candidate === outer) !== undefined;
 }
 
-/** The children as they are drawn: a shadow root's in place of its host's, and a slot's assigned nodes. */
-export function drawnChildrenOf(element: Element): Node[] {
+/** The children in the flat tree: a shadow root's in place of its host's, and a slot's assigned nodes. */
+export function flatChildrenOf(element: Element): Node[] {
   const assigned = is(element, 'slot') ? element.assignedNodes() : [];
   if (assigned.length > 0) return assigned;
   const children: Node[] = [];
@@ -134,11 +134,11 @@ export function drawnChildrenOf(element: Element): Node[] {
   return children;
 }
 
-/** Still part of a document that is being shown. */
-export function isLive(element: Element): boolean {
+/** Whether the element is in a document, and that document is still in a tab or a frame. */
+export function isAttached(element: Element): boolean {
   return isConnected(element) && documentOf(element).defaultView !== null;
 }
 
 export function ownTextOf(element: Element): string {
-  return drawnChildrenOf(element).filter(isText).map(textContentOf).join('');
+  return flatChildrenOf(element).filter(isText).map(textContentOf).join('');
 }

@@ -78,7 +78,7 @@ export function roleOf(element: Element): string | undefined {
   const explicit = attribute(element, 'role')?.trim().split(/\s/)[0]?.toLowerCase();
   if (explicit && explicit !== 'none' && explicit !== 'presentation') return explicit;
   const implicit = implicitRoleOf(element);
-  // A control cannot be talked out of its role.
+  // ARIA ignores `role=none` and `role=presentation` on a control.
   return explicit && !CONTROL_ROLES.has(implicit ?? '') ? undefined : implicit;
 }
 

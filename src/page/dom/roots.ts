@@ -1,4 +1,4 @@
-import { memoized } from './memo.ts';
+import { memoized } from './cache.ts';
 import { type Root, rectOf, selectAll, shadowOf, tagOf } from './nodes.ts';
 import { isVisible } from './visibility.ts';
 
@@ -7,13 +7,13 @@ export function isFrame(element: Element): element is HTMLIFrameElement {
   return tag === 'iframe' || tag === 'frame';
 }
 
-/** A frame's document if it is ours to read. Local files are approved one at a time, so a file's frames are not. */
+/** A same-origin frame's document. The host approves local files one by one, so a `file:` frame is not readable. */
 export function readableDocumentOf(frame: HTMLIFrameElement): Document | undefined {
   const content = frame.contentDocument;
   return content?.documentElement && !content.URL.startsWith('file:') ? content : undefined;
 }
 
-const survey = memoized((top: Root | Element) => {
+const findScopes = memoized((top: Root | Element) => {
   const scopes = [top];
   const frames: HTMLIFrameElement[] = [];
   const enter = (element: Element) => {
@@ -39,19 +39,19 @@ const survey = memoized((top: Root | Element) => {
 
 /** `top`, and every open shadow root and same-origin frame below it. */
 export function scopesIn(top: Root | Element = document): (Root | Element)[] {
-  return survey(top).scopes;
+  return findScopes(top).scopes;
 }
 
 export function selectEverywhere<Found extends Element = Element>(selector: string, top?: Root | Element): Found[] {
   return scopesIn(top).flatMap((scope) => selectAll<Found>(scope, selector));
 }
 
-/** Smaller frames are trackers and helpers, with nothing in them to read or press. */
+/** Smaller frames are trackers and helpers, with nothing to read or click. */
 const MIN_USEFUL_FRAME_PX = 10;
 
-/** The visible frames that this document cannot look into. The host addresses them by their place in this list. */
+/** The visible frames that this document cannot read. The host addresses them by their index in this list. */
 export function foreignFrames(): HTMLIFrameElement[] {
-  return survey(document).frames.filter((frame) => isVisible(frame) && rectOf(frame).height >= MIN_USEFUL_FRAME_PX);
+  return findScopes(document).frames.filter((frame) => isVisible(frame) && rectOf(frame).height >= MIN_USEFUL_FRAME_PX);
 }
 
 /** The element that has the focus, through shadow roots and same-origin frames. */

@@ -20,7 +20,7 @@ export function paneAround(element: Element): Element {
   return findUp(element, isPane) ?? mainPane();
 }
 
-/** The pane that a person would scroll: an open modal's, else the one with most to show. */
+/** The scroll container that a user would scroll: that of an open modal, or else the page or the largest one. */
 export function mainPane(): Element {
   const root = rootPaneOf(document);
   const [modal] = modalLayersOf(document);
@@ -37,7 +37,7 @@ export function mainPane(): Element {
 }
 
 /** A hidden tab fires no scroll events of its own. */
-export function announceScroll(pane: Element): void {
+export function fireScrollIfHidden(pane: Element): void {
   if (!document.hidden) return;
   const isRoot = isRootPane(pane);
   fire(isRoot ? documentOf(pane) : pane, new Event('scroll', { bubbles: isRoot }));
@@ -46,5 +46,5 @@ export function announceScroll(pane: Element): void {
 export function scrollPane(pane: Element, top: number): void {
   const before = pane.scrollTop;
   pane.scrollTo({ top, behavior: 'instant' });
-  if (pane.scrollTop !== before) announceScroll(pane);
+  if (pane.scrollTop !== before) fireScrollIfHidden(pane);
 }

@@ -1,13 +1,13 @@
-import { memoized, pageCache } from './memo.ts';
+import { domCache, memoized } from './cache.ts';
 import {
-  drawnChildrenOf,
   findUp,
+  flatChildrenOf,
   is,
   isElement,
   isLaidOut,
-  lineageOf,
   parentOf,
   rectOf,
+  selfAndAncestorsOf,
   tagOf,
   viewOf,
 } from './nodes.ts';
@@ -26,12 +26,12 @@ function hasArea({ width, height }: DOMRect): boolean {
   return width >= MIN_VISIBLE_PX && height >= MIN_VISIBLE_PX;
 }
 
-/** Moved to where no scrolling can reach, as a closed drawer is. */
-function isOffStage(element: Element, isFixed: boolean): boolean {
+/** Whether the element lies where no scrolling can reach it, as a closed drawer does. */
+function isOffScreen(element: Element, isFixed: boolean): boolean {
   const view = viewOf(element);
   const rect = rectOf(element);
   if (!hasArea(rect)) return false;
-  // A carousel's track is off stage while the slide that overflows it is not.
+  // A carousel's track may be off screen while a slide that overflows it is on screen.
   const right = rect.left + Math.max(rect.width, element.scrollWidth);
   const isBeside = right <= 0 || rect.left >= view.innerWidth;
   if (isFixed) return isBeside || rect.bottom <= 0 || rect.top >= view.innerHeight;
@@ -44,8 +44,8 @@ function isOffStage(element: Element, isFixed: boolean): boolean {
   return findUp(element, clipsSideways) !== undefined;
 }
 
-/** Hides itself and all that is in it by other means than `display` and `visibility`. */
-export function concealsContent(element: Element, style: CSSStyleDeclaration): boolean {
+/** Whether the element hides itself and its content by some means other than `display` and `visibility`. */
+export function hidesContent(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.opacity === '0') return true;
   if (style.overflow !== 'visible' && !hasArea(rectOf(element))) {
     const tag = tagOf(element);
@@ -54,40 +54,40 @@ export function concealsContent(element: Element, style: CSSStyleDeclaration): b
   const { position } = style;
   if (position === 'static' && style.transform === 'none') return false;
   if (/^inset\((?:50|100)%/.test(style.clipPath) || /^rect\((?:[01]px,? ?){4}\)/.test(style.clip)) return true;
-  return isOffStage(element, position === 'fixed');
+  return isOffScreen(element, position === 'fixed');
 }
 
-const concealed = pageCache<Element, boolean>();
+const hiddenSubtrees = domCache<Element, boolean>();
 
-function isConcealed(element: Element): boolean {
+function isInHiddenSubtree(element: Element): boolean {
   const unknown: Element[] = [];
-  let verdict = false;
-  for (const current of lineageOf(element)) {
-    const known = concealed.get(current);
+  let isHidden = false;
+  for (const current of selfAndAncestorsOf(element)) {
+    const known = hiddenSubtrees.get(current);
     if (known !== undefined) {
-      verdict = known;
+      isHidden = known;
       break;
     }
     unknown.push(current);
   }
   for (const current of unknown.reverse()) {
     const style = styleOf(current);
-    verdict ||= style.display === 'none' || concealsContent(current, style);
-    concealed.set(current, verdict);
+    isHidden ||= style.display === 'none' || hidesContent(current, style);
+    hiddenSubtrees.set(current, isHidden);
   }
-  return verdict;
+  return isHidden;
 }
 
-/** The box to aim at: the element's own, or its content's where it has none (`display: contents`, floats). */
+/** The element's box, or its content's if it has none (`display: contents`, floats). */
 export function boxOf(element: Element): DOMRect | undefined {
   const own = rectOf(element);
   if (hasArea(own)) return own;
-  if (drawnChildrenOf(element).length === 0) return undefined;
+  if (flatChildrenOf(element).length === 0) return undefined;
   const range = document.createRange();
   range.selectNodeContents(element);
   const content = range.getBoundingClientRect();
   if (hasArea(content)) return content;
-  return drawnChildrenOf(element).filter(isElement).map(rectOf).find(hasArea);
+  return flatChildrenOf(element).filter(isElement).map(rectOf).find(hasArea);
 }
 
 export function isVisible(element: Element): boolean {
@@ -98,5 +98,5 @@ export function isVisible(element: Element): boolean {
   const style = styleOf(element);
   const drawn = style.display === 'contents' ? parentOf(element) : element;
   if (!drawn || !isLaidOut(drawn) || style.visibility !== 'visible') return false;
-  return boxOf(element) !== undefined && !isConcealed(element);
+  return boxOf(element) !== undefined && !isInHiddenSubtree(element);
 }

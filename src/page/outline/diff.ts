@@ -1,4 +1,4 @@
-import { type Line, render, wordingOf } from './lines.ts';
+import { type Line, render, textOfLine } from './lines.ts';
 import { knownRefOf, refFor } from './refs.ts';
 
 export interface LineDiff {
@@ -12,9 +12,9 @@ function takeFrom<Key>(groups: Map<Key, Line[]>, key: Key): Line | undefined {
   return groups.get(key)?.shift();
 }
 
-/** Controls are matched by element, and text by what it says, so that a re-render alone is no change. */
+/** Matches controls by element and text by content, so that a re-render alone is not a change. */
 export function diffLines(before: Line[], after: Line[]): LineDiff {
-  const identityOf = (line: Line) => (line.isActionable ? line.element : wordingOf(line));
+  const identityOf = (line: Line) => (line.isActionable ? line.element : textOfLine(line));
   const unmatched = Map.groupBy(before, identityOf);
   const changed = new Set<Line>();
   const kept: Line[] = [];
@@ -22,7 +22,7 @@ export function diffLines(before: Line[], after: Line[]): LineDiff {
   for (const line of after) {
     const earlier = takeFrom(unmatched, identityOf(line));
     if (!earlier) fresh.push(line);
-    else if (wordingOf(earlier) !== wordingOf(line)) changed.add(line);
+    else if (textOfLine(earlier) !== textOfLine(line)) changed.add(line);
     else kept.push(line);
   }
 
@@ -34,7 +34,7 @@ export function diffLines(before: Line[], after: Line[]): LineDiff {
     return !earlier;
   });
 
-  // A control in a reused row reads the same as before, yet needs a new ref.
+  // A control in a recycled row has the same text as before, but needs a new ref.
   const sameOrder = before.length === after.length && before.every((line, index) => line.name === after[index]?.name);
   for (const line of sameOrder ? [] : kept) {
     const ref = line.isActionable && knownRefOf(line.element);
@@ -48,15 +48,15 @@ export function diffLines(before: Line[], after: Line[]): LineDiff {
   };
 }
 
-/** A line that has gone keeps the ref that it had, and is given no new one. */
-export function renderGone(line: Line): string {
+/** A removed line shows the ref that it had, and never gets a new one. */
+export function renderRemoved(line: Line): string {
   const ref = line.isActionable && knownRefOf(line.element);
-  return ref ? `[${ref}] ${wordingOf(line)}` : wordingOf(line);
+  return ref ? `[${ref}] ${textOfLine(line)}` : textOfLine(line);
 }
 
 export function renderDiff({ added, removed, changed }: LineDiff): string[] {
   return [
-    ...removed.map((line) => `- ${renderGone(line)}`),
+    ...removed.map((line) => `- ${renderRemoved(line)}`),
     ...added.map((line) => `+ ${render(line)}`),
     ...changed.map((line) => `~ ${render(line)}`),
   ];

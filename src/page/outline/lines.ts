@@ -1,9 +1,9 @@
 import { abbreviate, foldSpace } from '../../core/text.ts';
-import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, shownValueOf } from '../dom/fields.ts';
+import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, maskedValueOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { attribute, is, matches, parentOf, renderedTextOf, tagOf } from '../dom/nodes.ts';
 import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
-import { undrawnRowsOf } from './grids.ts';
+import { virtualRowsStateOf } from './grids.ts';
 import { refFor } from './refs.ts';
 
 const MAX_VALUE_CHARS = 300;
@@ -37,7 +37,7 @@ function displayedValueOf(element: Element, role: string): string | null {
   }
   if (role === 'button' || role === 'option' || role === 'link' || TOGGLE_ROLES.has(role)) return null;
   const showsItsText = role === 'combobox' && fieldKindOf(element) === undefined;
-  return showsItsText ? foldSpace(renderedTextOf(element)) : shownValueOf(element);
+  return showsItsText ? foldSpace(renderedTextOf(element)) : maskedValueOf(element);
 }
 
 function expandedStateOf(element: Element): string | null {
@@ -82,18 +82,18 @@ export function containerDetailOf(element: Element, role: string): string {
   if (role === 'heading') return ` (h${attribute(element, 'aria-level') ?? /\d/.exec(tagOf(element))?.[0] ?? 2})`;
   if (role === 'progressbar' || role === 'meter') return controlDetailOf(element, role, false);
   if (attribute(element, 'aria-selected') === 'true') return ' (selected)';
-  const state = undrawnRowsOf(element, role);
+  const state = virtualRowsStateOf(element, role);
   return state ? ` (${state})` : '';
 }
 
-/** A line without its indent and ref. Page text that looks like a ref is defused, so that it cannot pose as a control. */
-export function wordingOf({ role, name, detail }: Line): string {
+/** A line without its indent and ref. Page text such as `[e1]` becomes `(e1)`, so that it cannot pose as a ref. */
+export function textOfLine({ role, name, detail }: Line): string {
   const wording = `${role ?? ''}${role && name ? ' ' : ''}${name}${detail}`;
   return wording.includes('[e') ? wording.replace(/\[(e\d+)\]/g, '($1)') : wording;
 }
 
 export function render(line: Line): string {
-  return line.isActionable ? `[${refFor(line.element)}] ${wordingOf(line)}` : wordingOf(line);
+  return line.isActionable ? `[${refFor(line.element)}] ${textOfLine(line)}` : textOfLine(line);
 }
 
 /** The line of one control, outside any outline. */

@@ -1,12 +1,12 @@
 import { ToolError } from '../../core/errors.ts';
 import { abbreviate, cut, foldSpace } from '../../core/text.ts';
 import { nameOf } from '../dom/names.ts';
-import { contains, isConnected, isLive, lineageOf, selectAll, textContentOf } from '../dom/nodes.ts';
+import { contains, isAttached, isConnected, selectAll, selfAndAncestorsOf, textContentOf } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
 import { distinguishingWord, neighboursOf, type RowWord, rowOf, wordsOf } from './rows.ts';
 
-/** What an element and its row said when the agent last saw them. */
-interface Meaning {
+/** The text of an element and its row when the agent last saw them. Virtual lists reuse nodes for other records. */
+interface Fingerprint {
   role: string | undefined;
   label: string;
   words: Omit<RowWord, 'from'>[];
@@ -15,20 +15,20 @@ interface Meaning {
 interface Ref {
   id: string;
   element: WeakRef<Element>;
-  meaning: Meaning;
-  isRetired: boolean;
+  fingerprint: Fingerprint;
+  isStale: boolean;
 }
 
 interface LastAction {
   element: Element;
   isRunning: boolean;
-  /** Whether a neighbour's content has since shifted into the element's place. */
+  /** Whether the element now shows what a neighbour showed, as when a list re-renders after a deletion. */
   contentShifted(): boolean;
 }
 
 const byId = new Map<string, Ref>();
 const byElement = new WeakMap<Element, Ref>();
-const collected = new FinalizationRegistry<string>((id) => byId.delete(id));
+const finalizer = new FinalizationRegistry<string>((id) => byId.delete(id));
 let nextNumber = 1;
 let lastAction: LastAction | undefined;
 
@@ -45,7 +45,7 @@ function wordsAround(element: Element): RowWord[] {
   return row ? wordsOf(row).filter(({ from }) => !contains(element, from)) : [];
 }
 
-function meaningOf(element: Element): Meaning {
+function fingerprintOf(element: Element): Fingerprint {
   return {
     role: roleOf(element),
     label: isControl(element) ? nameOf(element) : foldSpace(cut(textContentOf(element), 400)),
@@ -57,8 +57,8 @@ function withoutNumbers(text: string): string {
   return text.replace(/[\d.,]+/g, '');
 }
 
-/** Tells a control that has changed from a node that has been reused for something else. */
-function meansTheSame(element: Element, before: Meaning, now: Meaning): boolean {
+/** Tells a control whose text has changed from a node that has been reused for something else. */
+function isSameControl(element: Element, before: Fingerprint, now: Fingerprint): boolean {
   if (before.role !== now.role) return false;
   const lost = before.words.filter(({ text }) => !now.words.some((word) => word.text === text));
   if (lost.length === 0 && before.label === now.label) return true;
@@ -70,34 +70,41 @@ function meansTheSame(element: Element, before: Meaning, now: Meaning): boolean 
 
   if (lost.length > 0) {
     if (!row || !action || !contains(row, action.element)) return false;
-    const onlyCounted = ({ text }: Meaning['words'][number]) =>
+    const changedOnlyInNumbers = ({ text }: Fingerprint['words'][number]) =>
       keepsRowName && now.words.some((word) => withoutNumbers(word.text) === withoutNumbers(text));
-    if (!lost.every((word) => word.isValue || onlyCounted(word))) return false;
+    if (!lost.every((word) => word.isValue || changedOnlyInNumbers(word))) return false;
   }
   if (before.label === now.label || keepsRowName) return true;
 
   const isListed = row !== undefined || neighboursOf(element).length > 1;
   if (action && contains(element, action.element)) return action.isRunning || !isListed;
-  const hasTwin = neighboursOf(element).some((other) => withoutNumbers(nameOf(other)) === withoutNumbers(now.label));
-  return !row && !hasTwin && withoutNumbers(before.label) === withoutNumbers(now.label);
+  const hasLookalike = neighboursOf(element).some(
+    (other) => withoutNumbers(nameOf(other)) === withoutNumbers(now.label),
+  );
+  return !row && !hasLookalike && withoutNumbers(before.label) === withoutNumbers(now.label);
 }
 
-/** Brings a ref up to date with its element, or retires it for good. */
+/** Updates a ref's fingerprint, or marks the ref stale for good. Returns whether it is still valid. */
 function revalidate(ref: Ref, element: Element): boolean {
-  if (ref.isRetired) return false;
-  const now = meaningOf(element);
-  if (meansTheSame(element, ref.meaning, now)) ref.meaning = now;
-  else ref.isRetired = true;
-  return !ref.isRetired;
+  if (ref.isStale) return false;
+  const now = fingerprintOf(element);
+  if (isSameControl(element, ref.fingerprint, now)) ref.fingerprint = now;
+  else ref.isStale = true;
+  return !ref.isStale;
 }
 
 export function refFor(element: Element): string {
   const known = byElement.get(element);
   if (known && revalidate(known, element)) return known.id;
-  const ref = { id: `e${nextNumber++}`, element: new WeakRef(element), meaning: meaningOf(element), isRetired: false };
+  const ref = {
+    id: `e${nextNumber++}`,
+    element: new WeakRef(element),
+    fingerprint: fingerprintOf(element),
+    isStale: false,
+  };
   byId.set(ref.id, ref);
   byElement.set(element, ref);
-  collected.register(element, ref.id);
+  finalizer.register(element, ref.id);
   return ref.id;
 }
 
@@ -114,26 +121,26 @@ export function elementOfRef(id: string): Element {
   const ref = byId.get(id);
   if (!ref) throw stale('is not a ref of the page now in this tab');
   const element = ref.element.deref();
-  const was = `${ref.meaning.role ?? 'element'} "${abbreviate(ref.meaning.label, 60)}"`;
-  if (!element || !isLive(element)) throw stale(`(${was}) is no longer on the page`);
+  const was = `${ref.fingerprint.role ?? 'element'} "${abbreviate(ref.fingerprint.label, 60)}"`;
+  if (!element || !isAttached(element)) throw stale(`(${was}) is no longer on the page`);
   if (!revalidate(ref, element)) throw stale(`(${was}) or its row now says something else`);
   return element;
 }
 
-/** Takes in the changes that the last action can answer for, while it is still the last. */
-function absorbLastAction(): void {
-  if (!lastAction || !isLive(lastAction.element)) return;
+/** Accepts the changes around the target of the last action, before another action takes its place. */
+function revalidateAroundLastAction(): void {
+  if (!lastAction || !isAttached(lastAction.element)) return;
   const { element } = lastAction;
   const row = rowOf(element);
-  for (const affected of [...lineageOf(element), ...(row ? selectAll(row, '*') : [])]) {
+  for (const affected of [...selfAndAncestorsOf(element), ...(row ? selectAll(row, '*') : [])]) {
     const ref = byElement.get(affected);
     if (ref) revalidate(ref, affected);
   }
 }
 
-/** Changes that follow an action on an element may be that element's own doing. */
-export function noteActionOn(element: Element): void {
-  absorbLastAction();
+/** An action may change the text of its own target, which must not make that ref stale. */
+export function noteActionStarted(element: Element): void {
+  revalidateAroundLastAction();
   const before = [element, rowOf(element) ?? element].flatMap((place) =>
     neighboursOf(place).map((neighbour) => ({
       place,
@@ -148,6 +155,6 @@ export function noteActionOn(element: Element): void {
 }
 
 export function noteActionEnded(): void {
-  absorbLastAction();
+  revalidateAroundLastAction();
   if (lastAction) lastAction.isRunning = false;
 }

@@ -3,8 +3,8 @@ import { roundedBoxOf } from '../dom/describe.ts';
 import { foreignFrames, isFrame } from '../dom/roots.ts';
 import { locate } from '../selectors/locate.ts';
 import { diffLines, renderDiff } from './diff.ts';
-import { type Line, render, wordingOf } from './lines.ts';
-import { rowsWithout } from './query.ts';
+import { type Line, render, textOfLine } from './lines.ts';
+import { skipRowsWithout } from './query.ts';
 import { topElementsOf, walk } from './walk.ts';
 
 const MAX_INDENT_DEPTH = 20;
@@ -23,7 +23,7 @@ export interface SnapshotRequest {
 }
 
 export interface Outline {
-  /** From the first line on: the host pages, as it has the cross-origin frames to splice in. */
+  /** All lines from the first. The host does the paging, because it splices in the cross-origin frames. */
   lines: string[];
   frames: { lineIndex: number; frameIndex: number }[];
   matched?: number;
@@ -58,27 +58,27 @@ export function snapshot(request: SnapshotRequest): Outline {
   const { scope, exact, interactiveOnly, depth = Number.POSITIVE_INFINITY, offset, maxChars } = request;
   const scoped = scope === undefined ? undefined : locate({ selector: scope, exact });
   const query = foldSpace(request.query ?? '').toLowerCase();
-  const isMatch = (line: Line) => wordingOf(line).toLowerCase().includes(query);
+  const isMatch = (line: Line) => textOfLine(line).toLowerCase().includes(query);
   const isWanted = (line: Line) =>
     line.depth <= depth && (!interactiveOnly || line.isActionable || line.role === 'iframe');
 
-  // Counts less than will be written, and goes on for a row's length, so that the last page has its context.
+  // Underestimates the output and walks one row further, so that the last match on the page has its context.
   let counted = 0;
   let chars = 0;
   let linesPastEnd = 0;
   const isEnough = (line: Line) => {
     if (chars > maxChars) return ++linesPastEnd > 12;
-    if (isWanted(line) && (!query || isMatch(line)) && counted++ >= offset) chars += wordingOf(line).length + 1;
+    if (isWanted(line) && (!query || isMatch(line)) && counted++ >= offset) chars += textOfLine(line).length + 1;
     return false;
   };
-  const walked = walk(scoped ? [scoped.element] : topElementsOf(document), { isEnough, skip: rowsWithout(query) });
+  const walked = walk(scoped ? [scoped.element] : topElementsOf(document), { isEnough, skip: skipRowsWithout(query) });
   const lines = (query ? withContext(walked, isMatch) : walked).filter(isWanted);
 
   const view = JSON.stringify([scope, query, interactiveOnly, depth]);
   const baseline = previous?.view === view ? previous : undefined;
   previous = { view, lines, isWhole: chars <= maxChars };
   if (request.diff && baseline) {
-    // Where either walk stopped early, the lines past the shorter one are unknown, not changed.
+    // If either walk stopped early, the lines past the shorter one are unknown and must not count as changed.
     const common = baseline.isWhole && previous.isWhole ? undefined : Math.min(baseline.lines.length, lines.length);
     const diff = diffLines(baseline.lines.slice(0, common), lines.slice(0, common));
     return { lines: renderDiff(diff), frames: [], matched: scoped?.matched, isDiff: true };

@@ -4,7 +4,7 @@ import { modalLayersOf } from '../dom/modal.ts';
 import { isShown, nameOf } from '../dom/names.ts';
 import {
   attribute,
-  drawnChildrenOf,
+  flatChildrenOf,
   is,
   isElement,
   isText,
@@ -15,13 +15,13 @@ import {
 } from '../dom/nodes.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
-import { boxOf, concealsContent, isVisible } from '../dom/visibility.ts';
-import { inShownOrder, sortStateOf } from './grids.ts';
+import { boxOf, hidesContent, isVisible } from '../dom/visibility.ts';
+import { inDisplayOrder, sortStateOf } from './grids.ts';
 import { containerDetailOf, controlDetailOf, type Line } from './lines.ts';
-import { isMarkedRow, neighboursOf } from './rows.ts';
+import { isSemanticRow, neighboursOf } from './rows.ts';
 
 const NEVER_DRAWN = new Set(['script', 'style', 'template', 'noscript', 'head', 'defs', 'title', 'desc', 'metadata']);
-const OPAQUE = new Set(['select', 'textarea', 'input', 'video', 'audio', 'canvas', 'object', 'progress', 'meter']);
+const LEAF_TAGS = new Set(['select', 'textarea', 'input', 'video', 'audio', 'canvas', 'object', 'progress', 'meter']);
 /** Containers that get a line as soon as anything in them does. */
 const LANDMARKS =
   /^(?:main|navigation|banner|contentinfo|complementary|search|(?:alert)?dialog|table|(?:tree)?grid|tree|tablist|menu(?:bar)?|radiogroup|toolbar)$/;
@@ -39,8 +39,8 @@ interface Context {
   element: Element;
   /** The nearest container line, which may not have been written yet. */
   parent?: Line;
-  /** Text that a line above has already said, without its spaces. */
-  said: string;
+  /** Text that an enclosing line already shows, with its spaces removed. */
+  alreadyShown: string;
   showsText: boolean;
   /** Inside a control or a clickable, whose pointer cursor is inherited. */
   isPointer: boolean;
@@ -49,7 +49,7 @@ interface Context {
 export interface WalkOptions {
   /** Leaves out an element and all that is in it. */
   skip?(element: Element): boolean;
-  /** Told of each line; ends the walk by answering true. */
+  /** Called for each line. Returning true ends the walk. */
   isEnough?(line: Line, index: number): boolean;
 }
 
@@ -69,7 +69,9 @@ function looksClickable(element: Element, style: CSSStyleDeclaration, context: C
   return attribute(element, 'onclick') !== null || attribute(element, 'draggable') === 'true' || tabIndex >= 0;
 }
 
-/** Turns the drawn tree into lines. It keeps a stack of its own, as pages nest deeper than calls can. */
+/**
+ * Turns the flat tree into outline lines. It keeps its own stack, because pages can nest deeper than the call stack.
+ */
 class Walk {
   readonly lines: Line[] = [];
   readonly #work: ([Node, Context] | (() => void))[] = [];
@@ -86,7 +88,10 @@ class Walk {
 
   run(roots: Element[]): void {
     for (const root of roots.toReversed()) {
-      this.#work.push(() => this.#flush(), [root, { element: root, said: '', showsText: true, isPointer: false }]);
+      this.#work.push(
+        () => this.#flush(),
+        [root, { element: root, alreadyShown: '', showsText: true, isPointer: false }],
+      );
     }
     for (let next = this.#work.pop(); next && !this.#isDone; next = this.#work.pop()) {
       if (typeof next === 'function') next();
@@ -121,7 +126,7 @@ class Walk {
   #addText(text: string, context: Context): void {
     if (!context.showsText) return;
     if (text.trim()) {
-      if (context.said.includes(withoutSpace(text))) return;
+      if (context.alreadyShown.includes(withoutSpace(text))) return;
       if (this.#isCellPending && this.#textContext) this.#text += ' | ';
       this.#isCellPending = false;
       this.#textContext ??= context;
@@ -157,7 +162,7 @@ class Walk {
     }
     const style = getComputedStyle(element);
     const { display } = style;
-    const isHidden = display === 'none' || concealsContent(element, style);
+    const isHidden = display === 'none' || hidesContent(element, style);
     if (isHidden && !(tag === 'input' && isShown(element))) return;
 
     const role = roleOf(element) ?? '';
@@ -186,8 +191,8 @@ class Walk {
     if (sortState) this.#work.push(() => this.#addText(this.#takeSortState(), context));
 
     const isValueShown = line?.isActionable && FIELD_ROLES.has(role) && role !== 'combobox';
-    if (OPAQUE.has(tag) || isValueShown || (!isInline && style.contentVisibility === 'hidden')) return;
-    for (const child of inShownOrder(this.#childrenOf(element), role).reverse()) this.#work.push([child, context]);
+    if (LEAF_TAGS.has(tag) || isValueShown || (!isInline && style.contentVisibility === 'hidden')) return;
+    for (const child of inDisplayOrder(this.#childrenOf(element), role).reverse()) this.#work.push([child, context]);
   }
 
   #takeSortState(): string {
@@ -201,7 +206,7 @@ class Walk {
       const content = readableDocumentOf(element);
       return content ? topElementsOf(content) : [];
     }
-    const children = drawnChildrenOf(element);
+    const children = flatChildrenOf(element);
     const isFolded = is(element, 'details') && !element.open;
     return isFolded ? children.filter((child) => isElement(child) && is(child, 'summary')) : children;
   }
@@ -216,19 +221,21 @@ class Walk {
     });
   }
 
-  /** The element's own line, if it gets one. Adds to `context` what that line says for the nodes inside. */
+  /**
+   * The element's own line, if it gets one. Records that line's text in `context`, so that children do not repeat it.
+   */
   #describe(element: Element, role: string, style: CSSStyleDeclaration, context: Context): Line | undefined {
     if (CONTROL_ROLES.has(role) || (role === 'group' && fieldKindOf(element))) {
       if (!(is(element, 'input') ? isShown(element) : boxOf(element))) return undefined;
       const name = nameOf(element);
       const detail = controlDetailOf(element, role, this.#mayHaveDisabled);
-      context.said = withoutSpace(name + detail);
+      context.alreadyShown = withoutSpace(name + detail);
       context.isPointer = true;
       return this.#lineFor(element, context, { role, name, detail, isActionable: true });
     }
     if (isFrame(element)) return isVisible(element) ? this.#describeFrame(element, context) : undefined;
     if (is(element, 'label') && element.control && isShown(element.control)) {
-      context.said = withoutSpace(nameOf(element.control));
+      context.alreadyShown = withoutSpace(nameOf(element.control));
       context.isPointer = true;
       return undefined;
     }
@@ -244,15 +251,15 @@ class Walk {
       const label = name || foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
       const shownRole = TEXT_HOLDERS.test(role) || CELLS.test(role) ? role : 'clickable';
       const detail = containerDetailOf(element, role);
-      context.said = withoutSpace(label);
+      context.alreadyShown = withoutSpace(label);
       return this.#lineFor(element, context, { role: shownRole, name: label, detail, isActionable: true });
     }
-    if (PICTURES.test(role) && role.startsWith('im') && (!name || context.said.includes(withoutSpace(name)))) {
+    if (PICTURES.test(role) && role.startsWith('im') && (!name || context.alreadyShown.includes(withoutSpace(name)))) {
       return undefined;
     }
     if (!isContainer && !TEXT_HOLDERS.test(role)) return undefined;
     if (NAMED_CONTAINERS.test(role) && !name) return undefined;
-    if (context.said && TEXT_HOLDERS.test(role)) return undefined;
+    if (context.alreadyShown && TEXT_HOLDERS.test(role)) return undefined;
     return this.#lineFor(element, context, { role, name, detail: containerDetailOf(element, role) });
   }
 
@@ -271,7 +278,7 @@ function containerNameOf(element: Element, role: string): string {
 /** Marks lines that only make sense together, such as a name and the Delete button beside it. */
 function groupAsRow(element: Element, lines: Line[]): void {
   const isMixed = lines.some((line) => line.isActionable) && lines.some((line) => !line.isActionable);
-  if (!isMarkedRow(element) && !(isMixed && parentOf(element) && neighboursOf(element).length > 0)) return;
+  if (!isSemanticRow(element) && !(isMixed && parentOf(element) && neighboursOf(element).length > 0)) return;
   for (const line of lines) line.row ??= lines;
 }
 

@@ -4,13 +4,13 @@ import { styleOf } from '../dom/visibility.ts';
 import { childrenThroughFrames, type Selection, selected } from './content.ts';
 
 const MAX_COPY_DEPTH = 100;
-/** Converting takes about a second for every 5,000. */
+/** Converting to Markdown takes about a second for every 5,000 elements. */
 const MAX_ELEMENTS = 15_000;
 const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'lang', 'href', 'src'];
 const LEFT_OUT = /^(?:input|script|style|svg|noscript|embed|object)$/;
 
-/** A copy of what is drawn, with shadow roots and frames written out and nothing that was typed. */
-function drawnCopyOf(element: Element, owner: Document, budget: { left: number }, depth = 0): Node {
+/** Copies what is rendered, with shadow roots and frames inlined and with inputs left out. */
+function renderedCopyOf(element: Element, owner: Document, budget: { left: number }, depth = 0): Node {
   if (depth > MAX_COPY_DEPTH) return owner.createTextNode(renderedTextOf(element));
   const tag = tagOf(element);
   const copy = owner.createElement(/^(?:i?frame|body|form|slot)$|[^a-z\d]/.test(tag) ? 'div' : tag);
@@ -24,7 +24,7 @@ function drawnCopyOf(element: Element, owner: Document, budget: { left: number }
     if (isText(child)) copy.append(child.data);
     if (!isElement(child) || LEFT_OUT.test(tagOf(child)) || styleOf(child).display === 'none') continue;
     if (--budget.left < 0) break;
-    copy.append(drawnCopyOf(child, owner, budget, depth + 1));
+    copy.append(renderedCopyOf(child, owner, budget, depth + 1));
   }
   return copy;
 }
@@ -34,7 +34,7 @@ export function articleHtml(request: Selection) {
   const inert = document.implementation.createHTMLDocument(document.title);
   const budget = { left: MAX_ELEMENTS };
   for (const element of elements) {
-    if (--budget.left >= 0) inert.body.append(drawnCopyOf(element, inert, budget));
+    if (--budget.left >= 0) inert.body.append(renderedCopyOf(element, inert, budget));
   }
   const returned = inert.body.childNodes.length;
   return { html: inert.documentElement.outerHTML, isWhole: budget.left >= 0, matched, returned };

@@ -1,16 +1,16 @@
 import { pageOfText, type TextPage, type TextRange } from '../../core/paging.ts';
 import { MASK } from '../../core/text.ts';
+import { memoized } from '../dom/cache.ts';
 import { isSensitive } from '../dom/fields.ts';
-import { memoized } from '../dom/memo.ts';
 import {
   attribute,
-  drawnChildrenOf,
+  flatChildrenOf,
   is,
   isElement,
   isText,
-  lineageOf,
   renderedTextOf,
   selectAll,
+  selfAndAncestorsOf,
   shadowOf,
 } from '../dom/nodes.ts';
 import { isFrame, readableDocumentOf, scopesIn } from '../dom/roots.ts';
@@ -22,9 +22,9 @@ import { findAll, locate, noMatch } from '../selectors/locate.ts';
 const compositeElements = memoized((top: Document) => {
   const composite = new Set<Element>();
   for (const scope of scopesIn(top).slice(1)) {
-    const entrance = 'host' in scope ? scope.host : (scope as Document).defaultView?.frameElement;
-    for (const element of [...(entrance ? [entrance] : []), ...selectAll(scope, 'slot')]) {
-      for (const above of lineageOf(element)) composite.add(above);
+    const host = 'host' in scope ? scope.host : (scope as Document).defaultView?.frameElement;
+    for (const element of [...(host ? [host] : []), ...selectAll(scope, 'slot')]) {
+      for (const above of selfAndAncestorsOf(element)) composite.add(above);
     }
   }
   return composite;
@@ -32,7 +32,7 @@ const compositeElements = memoized((top: Document) => {
 
 export function childrenThroughFrames(element: Element): Node[] {
   const body = isFrame(element) ? readableDocumentOf(element)?.body : undefined;
-  return body ? [body] : drawnChildrenOf(element);
+  return body ? [body] : flatChildrenOf(element);
 }
 
 /** The text that a person sees in an element, through shadow roots and same-origin frames. */

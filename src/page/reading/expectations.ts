@@ -1,11 +1,11 @@
 import { hasCode } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
 import { abbreviate, foldSpace, includesIgnoringCase } from '../../core/text.ts';
-import { addDurableSelectors } from '../call.ts';
 import { describe } from '../dom/describe.ts';
-import { checkedStateOf, disabledReasonOf, isSensitive, rawValueOf, shownValueOf } from '../dom/fields.ts';
+import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf, rawValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
 import { elementOfRef, isKnownRef } from '../outline/refs.ts';
+import { addDurableSelectors } from '../result-extras.ts';
 import { nearestCandidates } from '../selectors/candidates.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
 import { findAll } from '../selectors/locate.ts';
@@ -27,8 +27,8 @@ export interface Expectation {
   titleContains?: string;
 }
 
-/** For a selector that starts with a ref. The rest of a chain stays, since it may be meant to match many. */
-function noteDurableForms(selector: string): void {
+/** Replaces only a leading ref. The rest of a chain is kept, because it may be meant to match many elements. */
+function reportDurableSelectors(selector: string): void {
   const [first] = parseSelector(selector);
   if (first?.engine !== 'ref') return;
   const rest = /\s+>>\s+.*/s.exec(selector)?.[0] ?? '';
@@ -36,24 +36,24 @@ function noteDurableForms(selector: string): void {
   addDurableSelectors(selector, forms);
 }
 
-/** A ref whose element has gone is what a wait for its going waits for. Any other wait on it could never end. */
+/** A stale ref satisfies a wait for removal. Any other wait on it could never succeed, so it fails at once. */
 function matchesFor({ selector, exact, text, value, state, count }: Expectation): Element[] {
   try {
     if (selector === undefined) return [document.body ?? document.documentElement];
     // Ranking measures every match, which a count can do without.
     const needsOrder = [text, value, state].some((part) => part !== undefined);
     const all = findAll(selector, exact, needsOrder);
-    noteDurableForms(selector);
+    reportDurableSelectors(selector);
     return all;
   } catch (error) {
-    const awaitsGoing = state === 'absent' || state === 'hidden' || count === 0;
+    const expectsRemoval = state === 'absent' || state === 'hidden' || count === 0;
     const wasKnown = isKnownRef(/e\d+/.exec(selector ?? '')?.[0] ?? '');
-    if (hasCode(error, 'stale_ref') && awaitsGoing && wasKnown) return [];
+    if (hasCode(error, 'stale_ref') && expectsRemoval && wasKnown) return [];
     throw error;
   }
 }
 
-/** Where the matches stand on the scale that `wanted` is on: `wanted` itself, if it holds. */
+/** The actual state of the matches, as `wanted` or its opposite where one of those applies. */
 function stateOf(all: Element[], wanted: State): string {
   const [first] = all;
   if (!first) return wanted === 'hidden' ? wanted : 'absent';
@@ -87,7 +87,7 @@ export function presence(request: { selector: string; exact: boolean; state: Sta
   };
 }
 
-export interface Verdict {
+export interface CheckResult {
   isMet: boolean;
   /** What was found, for each part that was asked about. */
   actual: Record<string, unknown>;
@@ -96,37 +96,42 @@ export interface Verdict {
   candidates?: string[];
 }
 
-export function check(expectation: Expectation & { isLastTry: boolean }): Verdict {
+export function check(expectation: Expectation & { isLastTry: boolean }): CheckResult {
   const { selector, exact, nth, text, value, count, state, urlContains, titleContains } = expectation;
   const all = matchesFor(expectation);
   const subjects = nth === undefined ? all : all.slice(nth, nth + 1);
   const [first] = subjects;
-  const verdict: Verdict = { isMet: true, actual: {}, matched: all.length, isSensitive: !!first && isSensitive(first) };
-  const judge = (name: string, actual: unknown, holds: boolean) => {
-    verdict.actual[name] = typeof actual === 'string' ? abbreviate(actual, MAX_ACTUAL_CHARS) : actual;
-    verdict.isMet &&= holds;
+  const result: CheckResult = {
+    isMet: true,
+    actual: {},
+    matched: all.length,
+    isSensitive: !!first && isSensitive(first),
+  };
+  const record = (name: string, actual: unknown, holds: boolean) => {
+    result.actual[name] = typeof actual === 'string' ? abbreviate(actual, MAX_ACTUAL_CHARS) : actual;
+    result.isMet &&= holds;
   };
 
   if (text !== undefined) {
     const textOf = (element: Element) => foldSpace(visibleTextOf(element));
     const wanted = foldSpace(text);
-    const says = (element: Element) => {
+    const hasText = (element: Element) => {
       if (!wanted) return !textOf(element);
       // Text that nobody can see, such as a success message waiting to be shown, does not count.
       return isShown(element) && (exact ? textOf(element) === wanted : includesIgnoringCase(textOf(element), wanted));
     };
-    const saying = subjects.find(says);
-    const isHidden = first !== undefined && !saying && !isShown(first) && textOf(first) !== '';
-    judge('text', first ? `${isHidden ? '(hidden) ' : ''}${textOf(saying ?? first)}` : null, saying !== undefined);
+    const matching = subjects.find(hasText);
+    const isHidden = first !== undefined && !matching && !isShown(first) && textOf(first) !== '';
+    record('text', first ? `${isHidden ? '(hidden) ' : ''}${textOf(matching ?? first)}` : null, matching !== undefined);
   }
-  if (value !== undefined) judge('value', first ? shownValueOf(first) : null, !!first && rawValueOf(first) === value);
-  if (count !== undefined) judge('count', all.length, all.length === count);
-  if (state !== undefined) judge('state', stateOf(subjects, state), stateOf(subjects, state) === state);
-  if (urlContains !== undefined) judge('url_contains', location.href, location.href.includes(urlContains));
-  if (titleContains !== undefined) judge('title_contains', document.title, document.title.includes(titleContains));
+  if (value !== undefined) record('value', first ? maskedValueOf(first) : null, !!first && rawValueOf(first) === value);
+  if (count !== undefined) record('count', all.length, all.length === count);
+  if (state !== undefined) record('state', stateOf(subjects, state), stateOf(subjects, state) === state);
+  if (urlContains !== undefined) record('url_contains', location.href, location.href.includes(urlContains));
+  if (titleContains !== undefined) record('title_contains', document.title, document.title.includes(titleContains));
 
-  if (!verdict.isMet && expectation.isLastTry && selector && all.length === 0) {
-    verdict.candidates = nearestCandidates(selector);
+  if (!result.isMet && expectation.isLastTry && selector && all.length === 0) {
+    result.candidates = nearestCandidates(selector);
   }
-  return verdict;
+  return result;
 }

@@ -1,5 +1,5 @@
 import { isErrorPage } from '../../core/error-page.ts';
-import { listenForNoise } from '../actions/activity.ts';
+import { watchBackgroundChanges } from '../actions/activity.ts';
 
 export const documentId = `${performance.timeOrigin}-${Math.random().toString(36).slice(2, 8)}`;
 
@@ -8,7 +8,7 @@ export interface Readiness {
   /** Differs for every history entry, also for two that share a document and a URL. */
   entry: string;
   historyLength: number;
-  /** When the navigation to this document began, by the clock as it stands now. */
+  /** When the navigation to this document began, in epoch milliseconds by the current system clock. */
   bornAt: number;
   status?: number;
   /** Set on the browser's own error page. */
@@ -20,7 +20,7 @@ export function navigationTiming(): PerformanceNavigationTiming | undefined {
 }
 
 export function readiness(): Readiness {
-  if (document.readyState === 'complete') listenForNoise();
+  if (document.readyState === 'complete') watchBackgroundChanges();
   const timing = navigationTiming();
   const showsError = isErrorPage(location.href);
   const reason = showsError ? document.querySelector('.error-code')?.textContent?.trim() : undefined;
@@ -37,7 +37,7 @@ export function readiness(): Readiness {
   };
 }
 
-/** Gives where the tab stood. */
+/** Moves through the history, and returns the state from before the move. */
 export function traverse({ delta }: { delta: number }): Readiness {
   const before = readiness();
   if (history.length > 1) history.go(delta);

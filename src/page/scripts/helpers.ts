@@ -1,16 +1,16 @@
 import type { CauseCode } from '../../core/cause.ts';
 import { ToolError } from '../../core/errors.ts';
+import { clearDomCaches } from '../dom/cache.ts';
 import { describe } from '../dom/describe.ts';
 import { DISABLED_WORDING, disabledReasonOf, fieldKindOf, isReadOnly } from '../dom/fields.ts';
 import { centerOf, inTopViewport } from '../dom/geometry.ts';
-import { forgetPage } from '../dom/memo.ts';
 import { type Root, rectOf } from '../dom/nodes.ts';
 import { isVisible } from '../dom/visibility.ts';
-import { announceChange, setValue } from '../imitation/editing.ts';
-import { focus } from '../imitation/focus.ts';
-import { fireKey } from '../imitation/keyboard.ts';
-import { clickOn } from '../imitation/mouse.ts';
 import { matchesOf } from '../selectors/locate.ts';
+import { commitChange, setValue } from '../synthetic/editing.ts';
+import { focus } from '../synthetic/focus.ts';
+import { fireKey } from '../synthetic/keyboard.ts';
+import { dispatchClick } from '../synthetic/mouse.ts';
 
 const KEY_CODES: Record<string, number> = {
   Backspace: 8,
@@ -29,10 +29,10 @@ const KEY_CODES: Record<string, number> = {
   Delete: 46,
 };
 
-/** A script may change the page between two helpers, so each starts by forgetting what was known of it. */
-function fresh<Args extends unknown[], Value>(helper: (...args: Args) => Value): (...args: Args) => Value {
+/** A script may change the page between two helper calls, so each call clears the DOM caches first. */
+function uncached<Args extends unknown[], Value>(helper: (...args: Args) => Value): (...args: Args) => Value {
   return (...args) => {
-    forgetPage();
+    clearDomCaches();
     return helper(...args);
   };
 }
@@ -60,25 +60,25 @@ function requireSettable(element: Element): void {
   if (isReadOnly(element)) throw refusal('read_only', 'read-only');
 }
 
-/** `A`, as the scripts of `execute_javascript` know it. */
+/** The object that scripts of `execute_javascript` get as `A`. */
 export const HELPERS = {
-  all: fresh(all),
-  one: fresh((selector: string, nth?: number, options?: Options) => all(selector, null, options)[nth ?? 0] ?? null),
-  visible: fresh((element: Element | null) => Boolean(element && isVisible(element))),
-  describe: fresh((element: Element | null, verbose?: boolean) => (element ? describe(element, verbose) : null)),
-  center: fresh(center),
-  click: fresh((element: Element) => {
-    clickOn(element, center(element), 'left', 1);
+  all: uncached(all),
+  one: uncached((selector: string, nth?: number, options?: Options) => all(selector, null, options)[nth ?? 0] ?? null),
+  visible: uncached((element: Element | null) => Boolean(element && isVisible(element))),
+  describe: uncached((element: Element | null, verbose?: boolean) => (element ? describe(element, verbose) : null)),
+  center: uncached(center),
+  click: uncached((element: Element) => {
+    dispatchClick(element, center(element), 'left', 1);
     return true;
   }),
-  setValue: fresh((element: Element, value: unknown) => {
+  setValue: uncached((element: Element, value: unknown) => {
     requireSettable(element);
     focus(element);
     setValue(element, String(value));
-    announceChange(element);
+    commitChange(element);
     return true;
   }),
-  key: fresh((element: Element, name: string) => {
+  key: uncached((element: Element, name: string) => {
     const keyCode = KEY_CODES[name] ?? name.toUpperCase().charCodeAt(0);
     const key = { key: name === 'Space' ? ' ' : name, code: name in KEY_CODES ? name : '', keyCode, modifiers: [] };
     for (const type of ['keydown', 'keypress', 'keyup']) fireKey(element, type, key);

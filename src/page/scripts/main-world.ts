@@ -1,6 +1,6 @@
 import { withoutOwnViolations } from '../diagnosis/violations.ts';
 
-/** Runs source in the page's own world through a script element, and says whether the page's policy let it. */
+/** Runs source in the page's own world through a script element. Returns false if the page's CSP blocked it. */
 export function injectScript(source: string): boolean {
   const script = document.createElement('script');
   withoutOwnViolations(() => {

@@ -11,33 +11,33 @@ function kindOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice(8, -1);
 }
 
-/** JSON of any value, and the kinds of thing in it that JSON has no form for. */
+/** Serialises any value, and lists the kinds of value in it that JSON cannot represent. */
 function serialise(result: unknown): { json: string; lost: string[] } {
   const lost = new Set<string>();
   const ancestors: unknown[] = [];
-  const standIn = <T>(what: string, replacement: T) => {
+  const substitute = <T>(what: string, replacement: T) => {
     if (lost.size < MAX_LOSSES) lost.add(what);
     return replacement;
   };
   function replace(this: unknown, _key: string, value: unknown): unknown {
-    if (typeof value === 'function' || typeof value === 'symbol') return standIn(`a ${typeof value}`, null);
-    if (typeof value === 'bigint') return standIn('a BigInt', String(value));
-    if (typeof value === 'number' && !Number.isFinite(value)) return standIn(String(value), null);
+    if (typeof value === 'function' || typeof value === 'symbol') return substitute(`a ${typeof value}`, null);
+    if (typeof value === 'bigint') return substitute('a BigInt', String(value));
+    if (typeof value === 'number' && !Number.isFinite(value)) return substitute(String(value), null);
     if (typeof value !== 'object' || value === null) return value;
 
     ancestors.length = ancestors.lastIndexOf(this) + 1;
-    if (ancestors.includes(value)) return standIn('a circular reference', '[circular]');
+    if (ancestors.includes(value)) return substitute('a circular reference', '[circular]');
     const kind = kindOf(value);
     let plain: unknown = value;
-    if (kind === 'Map' || kind === 'Set') plain = standIn(`a ${kind}`, [...(value as Set<unknown>)]);
-    else if (kind === 'Error' || kind === 'RegExp') return standIn(`a value of type ${kind}`, String(value));
+    if (kind === 'Map' || kind === 'Set') plain = substitute(`a ${kind}`, [...(value as Set<unknown>)]);
+    else if (kind === 'Error' || kind === 'RegExp') return substitute(`a value of type ${kind}`, String(value));
     else if (kind === 'NodeList' || kind === 'HTMLCollection') plain = [...(value as NodeList)];
     else if (
       kind !== 'Object' &&
       kind !== 'Array' &&
       (kind === 'Window' || Object.keys(value).length === 0 || 'nodeType' in value)
     ) {
-      return standIn(`a value of type ${kind}`, `[${kind}]`);
+      return substitute(`a value of type ${kind}`, `[${kind}]`);
     }
     ancestors.push(value, plain);
     return plain;

@@ -1,23 +1,23 @@
 import { messageOf } from '../../core/errors.ts';
 
-/** Arc does not await promises, so their outcomes wait here until the host asks. */
+/** A script sent by Apple Events cannot await a promise, so the page keeps its state here and the host polls. */
 export type PromiseState<Value> = { isPending: true } | { value: Value } | { error: string };
 
 const MAX_PROMISES = 20;
-const parked = new Map<string, PromiseState<unknown>>();
+const states = new Map<string, PromiseState<unknown>>();
 
-export function park<Value>(promiseId: string, work: Value | Promise<Value>): PromiseState<Value> {
+export function trackPromise<Value>(promiseId: string, work: Value | Promise<Value>): PromiseState<Value> {
   if (!(work instanceof Promise)) return { value: work };
-  parked.set(promiseId, { isPending: true });
-  for (const oldest of [...parked.keys()].slice(0, -MAX_PROMISES)) parked.delete(oldest);
+  states.set(promiseId, { isPending: true });
+  for (const oldest of [...states.keys()].slice(0, -MAX_PROMISES)) states.delete(oldest);
   work.then(
-    (value) => parked.set(promiseId, { value }),
-    (error) => parked.set(promiseId, { error: messageOf(error) }),
+    (value) => states.set(promiseId, { value }),
+    (error) => states.set(promiseId, { error: messageOf(error) }),
   );
   return { isPending: true };
 }
 
-/** Gives null for a promiseId of another document. */
+/** Returns null for a promise of another document. */
 export function takePromiseState({ promiseId }: { promiseId: string }): PromiseState<unknown> | null {
-  return parked.get(promiseId) ?? null;
+  return states.get(promiseId) ?? null;
 }

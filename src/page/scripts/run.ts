@@ -2,17 +2,17 @@ import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
 import { HELPERS } from './helpers.ts';
 import { injectScript, onMessage } from './main-world.ts';
 import { outcomeOf, type ScriptOutcome } from './outcome.ts';
-import { type PromiseState, park } from './promises.ts';
+import { type PromiseState, trackPromise } from './promises.ts';
 
 export function runScript(
   request: { promiseId: string; maxChars: number },
   script: unknown,
 ): PromiseState<ScriptOutcome> {
   const run = () => (script as (helpers: typeof HELPERS) => unknown)(HELPERS);
-  return park(request.promiseId, outcomeOf(run, request.maxChars));
+  return trackPromise(request.promiseId, outcomeOf(run, request.maxChars));
 }
 
-/** Waits for a script in the page's own world to report, and starts it if the host has no way to. */
+/** Waits for the result of a script in the page's own world. With `source`, it also starts that script. */
 export function awaitMainWorld({
   promiseId,
   source,
@@ -27,5 +27,5 @@ export function awaitMainWorld({
       `This page's Content Security Policy forbids the script element that world "main" needs, so nothing ran. ${ADD_DEVTOOLS}`,
     );
   }
-  return park(promiseId, report.then(JSON.parse));
+  return trackPromise(promiseId, report.then(JSON.parse));
 }

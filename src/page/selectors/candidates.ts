@@ -9,14 +9,14 @@ import { renderControl } from '../outline/lines.ts';
 
 const MAX_CANDIDATES = 5;
 const MAX_COMPARED = 1_500;
-const MIN_LIKENESS = 0.3;
+const MIN_SIMILARITY = 0.3;
 
 const lettersOf = (text: string) =>
   cut(text, 80)
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, '');
 
-function likeness(wanted: string, found: string): number {
+function similarity(wanted: string, found: string): number {
   if (!wanted || !found) return 0;
   const byEdits = 1 - distance(wanted, found) / Math.max(wanted.length, found.length);
   const isPart = found.length > 2 && (wanted.includes(found) || found.includes(wanted));
@@ -35,12 +35,12 @@ export function nearestCandidates(selector: string): string[] {
     const attributes = ['id', 'name', 'placeholder', 'data-testid', 'class'].map(
       (name) => attribute(element, name) ?? '',
     );
-    const best = Math.max(...[nameOf(element), ...attributes].map((text) => likeness(wanted, lettersOf(text))));
-    return part?.engine === 'role' && roleOf(element) === part.value ? best + MIN_LIKENESS : best;
+    const best = Math.max(...[nameOf(element), ...attributes].map((text) => similarity(wanted, lettersOf(text))));
+    return part?.engine === 'role' && roleOf(element) === part.value ? best + MIN_SIMILARITY : best;
   };
   return controls
     .map((element) => ({ element, score: scoreOf(element) }))
-    .filter(({ score }) => score >= MIN_LIKENESS || controls.length <= MAX_CANDIDATES)
+    .filter(({ score }) => score >= MIN_SIMILARITY || controls.length <= MAX_CANDIDATES)
     .sort((a, b) => b.score - a.score)
     .slice(0, MAX_CANDIDATES)
     .map(({ element }) => renderControl(element));

@@ -9,11 +9,11 @@ import { TEST_ID_ATTRIBUTES } from './engines.ts';
 import { matchesOf } from './locate.ts';
 
 const MAX_SELECTORS = 3;
-const MAX_WORDING_CHARS = 80;
+const MAX_TEXT_CHARS = 80;
 
-/** Ways to name an element, from those that survive a redesign to those that do not. */
+/** Selectors for an element, starting with those most likely to survive a redesign. */
 function descriptionsOf(element: Element): string[] {
-  const short = (text: string | null) => (text && text.length <= MAX_WORDING_CHARS ? text : undefined);
+  const short = (text: string | null) => (text && text.length <= MAX_TEXT_CHARS ? text : undefined);
   const testId = TEST_ID_ATTRIBUTES.map((name) => attribute(element, name)).find(Boolean);
   const role = roleOf(element);
   const isField = fieldKindOf(element) !== undefined;
@@ -34,12 +34,12 @@ function descriptionsOf(element: Element): string[] {
   ].filter((selector) => typeof selector === 'string' && selector !== '') as string[];
 }
 
-/** A selector for the element's row that goes by what the row says, so that it survives a re-sort. */
+/** Selects the element's row by its text, so that the selector survives a re-sort. */
 function rowSelectorOf(element: Element): string | undefined {
   const row = rowOf(element);
   const word = row && row !== element && distinguishingWord(row, wordsOf(row));
   if (!row || !word) return undefined;
-  const name = quote(cut(word, MAX_WORDING_CHARS));
+  const name = quote(cut(word, MAX_TEXT_CHARS));
   const role = roleOf(row);
   return role ? `role=${role}[name~=${name}]` : `row=${name}`;
 }
@@ -60,7 +60,7 @@ function pathTo(element: Element): string {
   return steps.join(' > ');
 }
 
-/** Selectors that match this element and no other, best first. Its place in the tree is the last resort. */
+/** Selectors that match this element and no other, best first. A CSS path is the last resort. */
 export function durableSelectorsOf(element: Element): string[] {
   const matchesItAlone = (selector: string) => {
     const found = matchesOf(selector);

@@ -7,13 +7,13 @@ import {
   attribute,
   firstElementIn,
   isElement,
-  lineageOf,
   matches,
   nextElementOf,
   ownTextOf,
   type Root,
   renderedTextOf,
   selectAll,
+  selfAndAncestorsOf,
   shadowOf,
   tagOf,
   textContentOf,
@@ -21,9 +21,9 @@ import {
 import { isControl, roleOf } from '../dom/roles.ts';
 import { scopesIn, selectEverywhere } from '../dom/roots.ts';
 import { elementOfRef } from '../outline/refs.ts';
-import { isMarkedRow, MAX_ROW_DEPTH, rowOf } from '../outline/rows.ts';
-import { RowWording } from './row-wording.ts';
-import { wordPatternOf } from './word-pattern.ts';
+import { isSemanticRow, MAX_ROW_DEPTH, rowOf } from '../outline/rows.ts';
+import { RowTextMatcher } from './row-text.ts';
+import { patternOfText } from './word-pattern.ts';
 
 export interface Hit {
   element: Element;
@@ -47,19 +47,19 @@ const MAY_HAVE_ROLE: Record<string, string> = {
 
 const comparable = (text: string) => foldSpace(text).toLowerCase();
 
-function hitsByWording(elements: Element[], wanted: string, wordingsOf: (element: Element) => string[]): Hit[] {
+function hitsByText(elements: Element[], wanted: string, textsOf: (element: Element) => string[]): Hit[] {
   const needle = comparable(wanted);
   return elements.flatMap((element) => {
-    const wordings = wordingsOf(element).map(comparable);
-    if (!wordings.some((wording) => wording.includes(needle))) return [];
-    return [{ element, isExact: wordings.includes(needle) }];
+    const texts = textsOf(element).map(comparable);
+    if (!texts.some((text) => text.includes(needle))) return [];
+    return [{ element, isExact: texts.includes(needle) }];
   });
 }
 
-/** The innermost elements whose text has the needle. Only branches that have it are entered. */
-function innermostHolders(scope: Scope, wanted: string): Element[] {
-  // The spaces are checked afterwards.
-  const pattern = new RegExp(wordPatternOf(wanted), 'i');
+/** The innermost elements that contain the text. The search descends only into branches that contain it. */
+function innermostWithText(scope: Scope, wanted: string): Element[] {
+  // This pattern ignores spaces, which `hitsByText` checks afterwards.
+  const pattern = new RegExp(patternOfText(wanted), 'i');
   const holders: Element[] = [];
   const pending: Scope[] = [scope];
   for (let current = pending.pop(); current; current = pending.pop()) {
@@ -80,18 +80,18 @@ function innermostHolders(scope: Scope, wanted: string): Element[] {
 }
 
 function byText(wanted: string, top: Scope): Hit[] {
-  const holders = scopesIn(top).flatMap((scope) => innermostHolders(scope, wanted));
+  const holders = scopesIn(top).flatMap((scope) => innermostWithText(scope, wanted));
   const inputs = selectEverywhere<HTMLInputElement>(
     'input:not([type=hidden], [type=checkbox], [type=radio]), textarea',
     top,
   );
-  const wordingsOf = (element: Element) => {
+  const textsOf = (element: Element) => {
     const isPlain = !firstElementIn(element) && !shadowOf(element);
     return isPlain ? [textContentOf(element)] : [textContentOf(element), renderedTextOf(element), ownTextOf(element)];
   };
   return [
-    ...hitsByWording(holders, wanted, wordingsOf),
-    ...hitsByWording(inputs, wanted, (input) => (isSensitive(input) ? [] : [(input as HTMLInputElement).value])),
+    ...hitsByText(holders, wanted, textsOf),
+    ...hitsByText(inputs, wanted, (input) => (isSensitive(input) ? [] : [(input as HTMLInputElement).value])),
   ];
 }
 
@@ -99,25 +99,24 @@ function byRole({ value: role, name }: Extract<SelectorPart, { engine: 'role' }>
   const candidates = selectEverywhere(`[role], ${Object.hasOwn(MAY_HAVE_ROLE, role) ? MAY_HAVE_ROLE[role] : '*'}`, top);
   const elements = candidates.filter((element) => roleOf(element) === role);
   if (name === undefined) return elements.map((element) => ({ element, isExact: true }));
-  // Rows and the like are known by what they say, and the full name computation is slow over thousands of them.
-  const isKnownByText = (element: Element) =>
+  // Rows and the like are matched by their text, because computing thousands of accessible names is slow.
+  const isNamedByText = (element: Element) =>
     !isControl(element) && !matches(element, 'img, [aria-label], [aria-labelledby]');
-  return hitsByWording(elements, name, (element) => [
-    isKnownByText(element) ? renderedTextOf(element) : nameOf(element),
-  ]);
+  return hitsByText(elements, name, (element) => [isNamedByText(element) ? renderedTextOf(element) : nameOf(element)]);
 }
 
-/** The rows, marked up as such or not, that say something: first those in which it cuts no word. */
+/** The rows that contain the text, semantic or not. Those that have it as whole words come first. */
 function byRow(wanted: string, top: Scope): Hit[] {
   const isRow = (block: Element) =>
-    isMarkedRow(block) || selectAll(block, 'a, button, input, select, [role]').some((inner) => rowOf(inner) === block);
-  const wording = new RowWording(wanted);
-  const holders = byText(wanted, top).filter(({ element }) => wording.isIn(element));
+    isSemanticRow(block) ||
+    selectAll(block, 'a, button, input, select, [role]').some((inner) => rowOf(inner) === block);
+  const text = new RowTextMatcher(wanted);
+  const holders = byText(wanted, top).filter(({ element }) => text.isIn(element));
   const { whole = [], cut = [] } = Object.groupBy(holders, ({ element }) =>
-    wording.isWholeWordsIn(element) ? 'whole' : 'cut',
+    text.isWholeWordsIn(element) ? 'whole' : 'cut',
   );
   return [...whole, ...cut].flatMap(({ element, isExact }) => {
-    const row = [...lineageOf(element)].slice(0, MAX_ROW_DEPTH).find(isRow);
+    const row = [...selfAndAncestorsOf(element)].slice(0, MAX_ROW_DEPTH).find(isRow);
     return row ? [{ element: row, isExact }] : [];
   });
 }
@@ -129,8 +128,8 @@ function byLabel(wanted: string, top: Scope): Hit[] {
   ).filter((element) => labelsOf(element).length > 0 || matches(element, '[aria-label], [aria-labelledby]'));
   const fieldsFirst = [...labelled.filter(fieldKindOf), ...labelled.filter((element) => !fieldKindOf(element))];
   // "Email *" and "Email:" are exactly the label Email.
-  const wordingsOf = (element: Element) => [nameOf(element), nameOf(element).replace(/[\s*:]+$/, '')];
-  return hitsByWording(fieldsFirst, wanted, wordingsOf);
+  const textsOf = (element: Element) => [nameOf(element), nameOf(element).replace(/[\s*:]+$/, '')];
+  return hitsByText(fieldsFirst, wanted, textsOf);
 }
 
 function byCss(selector: string, top: Scope): Element[] {
@@ -144,7 +143,7 @@ function byCss(selector: string, top: Scope): Element[] {
   }
 }
 
-/** Every element under `top` that one link of a selector matches, in document order. */
+/** Every element under `top` that one part of a selector chain matches, in document order. */
 export function hitsOf(part: SelectorPart, top: Scope): Hit[] {
   const exactly = (elements: Element[]) => elements.map((element) => ({ element, isExact: true }));
   switch (part.engine) {
@@ -161,7 +160,7 @@ export function hitsOf(part: SelectorPart, top: Scope): Hit[] {
     case 'label':
       return byLabel(part.value, top);
     case 'placeholder':
-      return hitsByWording(selectEverywhere('[placeholder], [aria-placeholder]', top), part.value, (element) => [
+      return hitsByText(selectEverywhere('[placeholder], [aria-placeholder]', top), part.value, (element) => [
         attribute(element, 'placeholder') ?? attribute(element, 'aria-placeholder') ?? '',
       ]);
     case 'role':

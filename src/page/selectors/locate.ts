@@ -1,7 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { parseSelector, type SelectorPart } from '../../core/selectors.ts';
 import { plural } from '../../core/text.ts';
-import { addAsides } from '../call.ts';
 import { isBehindModal } from '../dom/modal.ts';
 import { isShown } from '../dom/names.ts';
 import { findUp, type Root } from '../dom/nodes.ts';
@@ -9,6 +8,7 @@ import { isControl } from '../dom/roles.ts';
 import { foreignFrames } from '../dom/roots.ts';
 import { isKnownRef } from '../outline/refs.ts';
 import type { Target } from '../protocol.ts';
+import { addExtras } from '../result-extras.ts';
 import { nearestCandidates } from './candidates.ts';
 import { type Hit, hitsOf } from './engines.ts';
 
@@ -17,7 +17,7 @@ export interface Located {
   matched: number;
 }
 
-function demandsWholeMatch(part: SelectorPart, exact: boolean): boolean {
+function requiresExactMatch(part: SelectorPart, exact: boolean): boolean {
   if (part.engine === 'role') return !part.isSubstring;
   return exact || ('isQuoted' in part && part.isQuoted);
 }
@@ -35,7 +35,7 @@ export function matchesOf(selector: string, exact = false, top: Root | Element =
   for (const part of parseSelector(selector)) {
     const hits = scopes
       .flatMap((scope) => hitsOf(part, scope))
-      .filter((hit) => hit.isExact || !demandsWholeMatch(part, exact));
+      .filter((hit) => hit.isExact || !requiresExactMatch(part, exact));
     const isRanked = hits.length > 1 && (ranksCss || part.engine !== 'css');
     const ranked = hits.map((hit) => ({ element: hit.element, rank: isRanked ? rankOf(hit, part) : 0 }));
     scopes = [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ element }) => element))];
@@ -43,9 +43,9 @@ export function matchesOf(selector: string, exact = false, top: Root | Element =
   return scopes as Element[];
 }
 
-/** `matchesOf`, telling the host of a miss so that it can try the frames that this document cannot read. */
+/** Like `matchesOf`, but reports a miss to the host, which can then try the cross-origin frames. */
 export function findAll(selector: string, exact = false, ranksCss = true): Element[] {
-  const reportMiss = () => addAsides({ unsearchedFrames: foreignFrames().length });
+  const reportMiss = () => addExtras({ unsearchedFrames: foreignFrames().length });
   if (parseSelector(selector).some((part) => part.engine === 'ref' && !isKnownRef(part.value))) reportMiss();
   const all = matchesOf(selector, exact, document, ranksCss);
   if (all.length === 0) reportMiss();

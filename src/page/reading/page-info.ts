@@ -81,7 +81,7 @@ export function info() {
   };
 }
 
-/** Where a crawl can go from here, and the forms that it will not touch. */
+/** The links that a crawl can follow, and the forms that it lists without submitting them. */
 export function siteMap() {
   const forms = selectEverywhere('form').map((form) => ({
     action: cut(Reflect.get(HTMLFormElement.prototype, 'action', form), 300),

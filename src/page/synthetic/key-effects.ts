@@ -3,7 +3,7 @@ import { defaultButtonOf, submitsOnEnter } from '../dom/forms.ts';
 import { documentOf, is, matches, rootOf, selectAll } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { paneAround, scrollPane } from '../dom/scrolling.ts';
-import { announceSelection, edit, fire, isEditable, moveCaretToEnd, selectContent } from './editing.ts';
+import { edit, fire, fireSelectionChange, isEditable, moveCaretToEnd, selectContent } from './editing.ts';
 import { focus, nextTabStop } from './focus.ts';
 
 type Effect = (element: Element, key: Key) => void;
@@ -18,7 +18,7 @@ function announcePick(element: Element): void {
   fire(element, 'change');
 }
 
-/** What an arrow key does to a control that is not text. False if the element is no such control. */
+/** Applies an arrow key to a select, radio, range or number input. Returns false for any other element. */
 function step(element: Element, by: number, isVertical: boolean): boolean {
   if (is(element, 'select')) {
     const options = [...element.options].filter((option) => !option.disabled);
@@ -52,7 +52,7 @@ function move(by: 1 | -1, unit: 'character' | 'line' | 'lineboundary' | 'page'):
       const granularity = has(key, 'Control') || has(key, 'Alt') ? wider : unit;
       const selection = documentOf(element).getSelection();
       selection?.modify(has(key, 'Shift') ? 'extend' : 'move', by > 0 ? 'forward' : 'backward', granularity);
-      announceSelection(element);
+      fireSelectionChange(element);
       return;
     }
     const pane = paneAround(element);

@@ -1,18 +1,18 @@
 import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf, isReadOnly, rawValueOf } from '../dom/fields.ts';
-import { isLive, matches, renderedTextOf } from '../dom/nodes.ts';
+import { isAttached, matches, renderedTextOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
 import type { Entry, Target } from '../protocol.ts';
 import type { Located } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { withLocated } from './aim.ts';
-import { aimToClick } from './click.ts';
-import { admit } from './entry.ts';
+import { withLocated } from './actionability.ts';
+import { prepareClick } from './click.ts';
 import { choose, WIDGETS } from './select.ts';
-import { rejection } from './writers.ts';
+import { authorizeEntry } from './text-input.ts';
+import { valueRejected } from './writers.ts';
 
-/** In an outline it looks like a select, and it has nothing to type into. */
+/** A custom drop-down with nothing to type into. An outline shows it like a select, so `fill` accepts it. */
 function takesOnlyChoices(element: Element): boolean {
   if (!matches(element, WIDGETS)) return false;
   if (fieldKindOf(element)) return fieldKindOf(element) === 'text' && isReadOnly(element);
@@ -21,8 +21,8 @@ function takesOnlyChoices(element: Element): boolean {
 
 const showing = (widget: Element) => rawValueOf(widget) || foldSpace(renderedTextOf(widget));
 
-/** What a `Filling` is to a field, for a drop-down that the page draws itself. */
-export class Choice {
+/** The counterpart of `FieldFill` for a custom drop-down. */
+export class DropdownFill {
   readonly isRejected = false;
   #shown = '';
 
@@ -34,28 +34,28 @@ export class Choice {
   ) {}
 
   /** Gives nothing if the target is no such drop-down. */
-  static prepare(located: Located, target: Target, entry: Entry): Choice | undefined {
+  static prepare(located: Located, target: Target, entry: Entry): DropdownFill | undefined {
     if (!takesOnlyChoices(located.element)) return undefined;
     return withLocated(located, (element) => {
-      aimToClick(element);
-      admit(element, target, entry);
-      return { choice: new Choice(target, entry.text, element, located.matched) };
+      prepareClick(element);
+      authorizeEntry(element, target, entry);
+      return { choice: new DropdownFill(target, entry.text, element, located.matched) };
     }).choice;
   }
 
   *write(action: Action): Steps<void> {
-    const { soFar } = action;
-    action.soFar = undefined;
-    yield* choose(action, this.element, { ...this.target, option: this.option }, this.matched, () => soFar);
+    const { partialResult } = action;
+    action.partialResult = undefined;
+    yield* choose(action, this.element, { ...this.target, option: this.option }, this.matched, () => partialResult);
     this.#shown = showing(this.element);
   }
 
   /** The choice was checked as it was made, but a later field may have undone it. */
   *verify(action: Action): Steps<{ actual?: string }> {
-    if (!isLive(this.element) || showing(this.element) === this.#shown) return {};
-    action.soFar = undefined;
+    if (!isAttached(this.element) || showing(this.element) === this.#shown) return {};
+    action.partialResult = undefined;
     yield* action.settle();
-    const error = rejection(this.element, 'not_kept', 'did not keep the choice', showing(this.element));
+    const error = valueRejected(this.element, 'not_kept', 'did not keep the choice', showing(this.element));
     throw error.with({ matched: this.matched });
   }
 }

@@ -1,8 +1,8 @@
 import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
-import { refusalFor } from '../rules.ts';
+import { blockedReasonFor } from '../origin-rules.ts';
 import type { Activity } from './activity.ts';
 
-function originOfEvent(event: Event): Element {
+function targetOfEvent(event: Event): Element {
   return event.composedPath()[0] as Element;
 }
 
@@ -13,12 +13,12 @@ function targetsNewTab(element: Element): boolean {
   return ![owner, document].some((scope) => selectAll(scope, `iframe[name="${CSS.escape(target)}"]`).length > 0);
 }
 
-/** Sees the page set off for somewhere else, before the browser can be asked about it. */
-export class Departure {
+/** Detects in the page that an action starts a navigation or a download, before the host could see it. */
+export class NavigationWatcher {
   readonly submissions: SubmitEvent[] = [];
   isDownloading = false;
-  /** Why the origin rules stopped the page from going where the action sent it. */
-  refusal: string | undefined;
+  /** Why the origin rules cancelled a navigation that the action started. */
+  blockedReason: string | undefined;
   #isUnloading = false;
   #newTab: { url: string; event: Event; isTakenOver: boolean } | undefined;
 
@@ -32,7 +32,7 @@ export class Departure {
     };
     addEventListener('beforeunload', noteUnloading, { signal: activity.signal });
     navigation.addEventListener('navigate', (event) => this.#noteNavigation(event), { signal: activity.signal });
-    for (const type of ['click', 'auxclick'] as const) activity.on(type, (event) => this.#stopRefusedLink(event));
+    for (const type of ['click', 'auxclick'] as const) activity.on(type, (event) => this.#cancelBlockedLink(event));
     if (isNative) return;
     for (const type of ['click', 'auxclick'] as const) {
       activity.on(type, (event) => this.#noteLink(event));
@@ -40,32 +40,32 @@ export class Departure {
     }
   }
 
-  #stopIfRefused(event: Event, url: string): void {
-    const refusal = refusalFor(url);
-    if (!refusal || !event.cancelable) return;
+  #cancelIfBlocked(event: Event, url: string): void {
+    const blockedReason = blockedReasonFor(url);
+    if (!blockedReason || !event.cancelable) return;
     event.preventDefault();
-    this.refusal = refusal;
+    this.blockedReason = blockedReason;
   }
 
   #noteNavigation(event: NavigateEvent): void {
-    this.#stopIfRefused(event, event.destination.url);
+    this.#cancelIfBlocked(event, event.destination.url);
     this.isDownloading ||= event.downloadRequest !== null && !event.defaultPrevented;
   }
 
-  /** A link into another tab or frame fires no `navigate` here. */
-  #stopRefusedLink(event: MouseEvent): void {
-    const link = closest(originOfEvent(event), 'a[href]') as HTMLAnchorElement | undefined;
-    if (link && /^https?:/.test(link.href)) this.#stopIfRefused(event, link.href);
+  /** A link that targets another tab or frame fires no `navigate` event here, so its click is checked. */
+  #cancelBlockedLink(event: MouseEvent): void {
+    const link = closest(targetOfEvent(event), 'a[href]') as HTMLAnchorElement | undefined;
+    if (link && /^https?:/.test(link.href)) this.#cancelIfBlocked(event, link.href);
   }
 
   #noteLink(event: MouseEvent): void {
-    const link = closest(originOfEvent(event), 'a[href]') as HTMLAnchorElement | undefined;
+    const link = closest(targetOfEvent(event), 'a[href]') as HTMLAnchorElement | undefined;
     if (!link || event.isTrusted || event.button === 2 || attribute(link, 'download') !== null) return;
     const opensTab = event.button === 1 || targetsNewTab(link);
     if (opensTab && /^https?:/.test(link.href)) this.#newTab = { url: link.href, event, isTakenOver: false };
   }
 
-  /** An imitated click opens no tab unless the site may show pop-ups, and then it must not open two. */
+  /** A synthetic click opens a tab only if the site may show pop-ups. We cancel it, and the host opens the link. */
   #takeOver(event: Event): void {
     if (this.#newTab?.event !== event || event.defaultPrevented) return;
     this.#newTab.isTakenOver = true;
@@ -78,17 +78,17 @@ export class Departure {
     return link && (link.isTakenOver || !link.event.defaultPrevented) ? link.url : undefined;
   }
 
-  get #sent(): Element[] {
+  get #submittedForms(): Element[] {
     const forms = this.submissions.filter((event) => !event.defaultPrevented).map((event) => event.target as Element);
     return forms.filter((form) => attribute(form, 'method') !== 'dialog');
   }
 
   get isLeaving(): boolean {
-    if (this.refusal) return false;
-    return this.#isUnloading || this.#sent.some((form) => !targetsNewTab(form));
+    if (this.blockedReason) return false;
+    return this.#isUnloading || this.#submittedForms.some((form) => !targetsNewTab(form));
   }
 
   get hasBlockedForm(): boolean {
-    return !this.isNative && this.#sent.some(targetsNewTab);
+    return !this.isNative && this.#submittedForms.some(targetsNewTab);
   }
 }

@@ -2,18 +2,18 @@ import { parseSelector } from '../../core/selectors.ts';
 import { abbreviate } from '../../core/text.ts';
 import { is, ownTextOf, renderedTextOf, textContentOf } from '../dom/nodes.ts';
 import { rowOf } from '../outline/rows.ts';
-import { wordPatternOf } from './word-pattern.ts';
+import { patternOfText } from './word-pattern.ts';
 
 const LETTER = '[\\p{L}\\p{N}]';
 
 /** What a `row=` asks for. A row is a record, so that a part of a word or a number may well be another record. */
-export class RowWording {
+export class RowTextMatcher {
   readonly #uncutNumbers: RegExp;
   readonly #wholeWords: RegExp;
   readonly #withRestOfWords: RegExp;
 
   constructor(wanted: string) {
-    const words = wordPatternOf(wanted);
+    const words = patternOfText(wanted);
     const notBetween = (kind: string) => `(?!(?<=${kind})${kind})`;
     this.#uncutNumbers = new RegExp(notBetween('\\d') + words + notBetween('\\d'), 'i');
     this.#wholeWords = new RegExp(notBetween(LETTER) + words + notBetween(LETTER), 'iu');
@@ -44,7 +44,7 @@ function says(element: Element, pattern: RegExp): boolean {
 export function partialRowNote(selector: string, element: Element): string | undefined {
   const part = parseSelector(selector).findLast(({ engine }) => engine === 'row');
   if (!part) return undefined;
-  const wording = new RowWording(part.value);
+  const wording = new RowTextMatcher(part.value);
   const row = rowOf(element);
   const found = row && !wording.isWholeWordsIn(row) && wording.foundIn(row);
   return found ? `row=${abbreviate(part.value, 80)} matched only a part of "${abbreviate(found, 160)}".` : undefined;

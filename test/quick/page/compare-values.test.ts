@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { judge } from '../../../src/page/actions/verdict.ts';
+import { compareValues } from '../../../src/page/actions/compare-values.ts';
 
-it('tells a value that was dressed up from one that was changed', () => {
+it('tells a value that was formatted from one that was changed', () => {
   const cases = {
     kept: [['a', 'a']],
     reformatted: [
@@ -24,7 +24,8 @@ it('tells a value that was dressed up from one that was changed', () => {
       ['---', ''],
     ],
   };
-  for (const [verdict, pairs] of Object.entries(cases)) {
-    for (const [wanted, actual] of pairs) assert.equal(judge(wanted, actual), verdict, `${wanted} as ${actual}`);
+  for (const [expected, pairs] of Object.entries(cases)) {
+    for (const [wanted, actual] of pairs)
+      assert.equal(compareValues(wanted, actual), expected, `${wanted} as ${actual}`);
   }
 });

@@ -2,7 +2,7 @@ import type { CauseCode } from '../../core/cause.ts';
 import { ToolError } from '../../core/errors.ts';
 import { DISABLED_WORDING, disabledReasonOf } from '../dom/fields.ts';
 import { contentOriginOf, elementAt, inTopViewport, originOfView } from '../dom/geometry.ts';
-import { factsOf, isShown, labelsOf, mention, standInOf } from '../dom/names.ts';
+import { briefDescriptionOf, factsOf, isShown, labelsOf, visibleProxyOf } from '../dom/names.ts';
 import { contains, findUp, viewOf } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { foreignFrames } from '../dom/roots.ts';
@@ -10,8 +10,8 @@ import { boxOf, styleOf } from '../dom/visibility.ts';
 import type { Point, Target } from '../protocol.ts';
 import { type Located, locate } from '../selectors/locate.ts';
 
-/** As fractions of the box: the middle first, then parts that a badge or an icon may leave free. */
-const SPOTS = [
+/** As fractions of the box: the centre first, then points that a badge or an icon may leave uncovered. */
+const CANDIDATE_POINTS = [
   [0.5, 0.5],
   [0.2, 0.5],
   [0.8, 0.5],
@@ -22,7 +22,7 @@ const SCROLL_POSITIONS = ['center', 'end', 'start'] as const;
 
 export function notActionable(element: Element, code: CauseCode, why: string, cover?: Element): ToolError {
   const elements = (cover ? [element, cover] : [element]).map(factsOf);
-  return new ToolError('not_actionable', `${mention(element)} is ${why}.`).because({ code, elements });
+  return new ToolError('not_actionable', `${briefDescriptionOf(element)} is ${why}.`).because({ code, elements });
 }
 
 /** Runs `check` on what a target matches, and says how many matched also when it fails. */
@@ -48,17 +48,17 @@ export function requireEnabled(element: Element): void {
   if (reason) throw notActionable(element, reason, DISABLED_WORDING[reason]);
 }
 
-/** Whether a pointer that touches `hit` works `element`. */
-export function reaches(hit: Element, element: Element): boolean {
+/** Whether a click that lands on `hit` activates `element`. */
+export function hitsTarget(hit: Element, element: Element): boolean {
   if (contains(element, hit)) return true;
   const control = findUp(hit, isControl);
-  const label = [...labelsOf(element), standInOf(element)].find((each) => each && contains(each, hit));
+  const label = [...labelsOf(element), visibleProxyOf(element)].find((each) => each && contains(each, hit));
   if (label) return !control || !contains(label, control);
-  // A control's text or icon often lets the pointer through to the control.
+  // A control's text or icon often has `pointer-events: none`, so the click lands on the control around it.
   return contains(hit, element) && (control !== undefined || styleOf(hit).cursor === 'pointer');
 }
 
-function spotsOn(element: Element): Point[] {
+function candidatePointsOf(element: Element): Point[] {
   const lines =
     styleOf(element).display === 'inline' ? [...Element.prototype.getClientRects.call(element)].slice(0, 3) : [];
   const boxes = lines.length > 1 ? lines : [boxOf(element) ?? []].flat();
@@ -67,7 +67,7 @@ function spotsOn(element: Element): Point[] {
     const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
     const [width, height] = [Math.min(right, innerWidth) - x, Math.min(bottom, innerHeight) - y];
     if (width < 1 || height < 1) return [];
-    return SPOTS.map(([across, down]) => ({ x: x + width * across, y: y + height * down }));
+    return CANDIDATE_POINTS.map(([across, down]) => ({ x: x + width * across, y: y + height * down }));
   });
 }
 
@@ -75,41 +75,41 @@ export function scrollTo(element: Element, block: ScrollLogicalPosition): void {
   Element.prototype.scrollIntoView.call(element, { block, inline: 'nearest', behavior: 'instant' });
 }
 
-/** A point where the element can be touched without scrolling. */
-export function freeSpotOn(element: Element): Point | undefined {
-  const standIn = standInOf(element);
-  return [element, ...(standIn ? [standIn] : [])].flatMap(spotsOn).find((spot) => {
-    const hit = elementAt(spot);
-    return hit !== undefined && reaches(hit, element);
+/** A point at which a click would reach the element, without scrolling. */
+export function clickablePointOf(element: Element): Point | undefined {
+  const proxy = visibleProxyOf(element);
+  return [element, ...(proxy ? [proxy] : [])].flatMap(candidatePointsOf).find((point) => {
+    const hit = elementAt(point);
+    return hit !== undefined && hitsTarget(hit, element);
   });
 }
 
-/** Scrolls as little as it must to find a point where the element can be touched. */
-export function aimAt(element: Element): Point {
+/** Finds a point at which a click would reach the element, scrolling only if it must. Throws if there is none. */
+export function scrollToClickablePoint(element: Element): Point {
   requireShown(element);
-  const body = standInOf(element) ?? element;
-  // A frame of another origin cannot tell whether its parent has it in view.
+  const body = visibleProxyOf(element) ?? element;
+  // A cross-origin frame cannot tell whether its parent has it in view.
   if (window !== top) scrollTo(body, 'nearest');
-  let spot = freeSpotOn(element);
+  let point = clickablePointOf(element);
   for (const position of SCROLL_POSITIONS) {
-    if (spot) break;
+    if (point) break;
     scrollTo(body, position);
-    spot = freeSpotOn(element);
+    point = clickablePointOf(element);
   }
-  if (spot) return spot;
+  if (point) return point;
 
   scrollTo(body, 'center');
-  const [middle] = spotsOn(body);
+  const [middle] = candidatePointsOf(body);
   const cover = middle && elementAt(middle);
   if (!cover)
     throw notActionable(element, 'outside_viewport', 'hidden outside the viewport, where no scrolling reaches');
   if (styleOf(body).pointerEvents === 'none') {
     throw notActionable(element, 'disabled_by_pointer_events', 'disabled by pointer-events: none');
   }
-  throw notActionable(element, 'covered', `covered by ${mention(cover)}`, cover);
+  throw notActionable(element, 'covered', `covered by ${briefDescriptionOf(cover)}`, cover);
 }
 
-/** Takes a point in a cross-origin frame into this document, checking that nothing here covers it. */
+/** Converts a point in a cross-origin frame to this viewport, and checks that nothing here covers it. */
 export function pointInFrame({ frameIndex, point }: { frameIndex: number; point: Point }): Point {
   const frame = foreignFrames()[frameIndex];
   if (!frame) throw new ToolError('not_actionable', 'The frame that holds the element has gone.');
@@ -123,5 +123,5 @@ export function pointInFrame({ frameIndex, point }: { frameIndex: number; point:
   const cover = elementAt(here());
   if (cover === frame) return here();
   if (!cover) throw notActionable(frame, 'outside_viewport', 'outside the viewport');
-  throw notActionable(frame, 'covered', `covered by ${mention(cover)}`, cover);
+  throw notActionable(frame, 'covered', `covered by ${briefDescriptionOf(cover)}`, cover);
 }

@@ -1,5 +1,5 @@
 import { elementAt, originOfView } from '../dom/geometry.ts';
-import { contains, fire, isLive, lineageOf, viewOf } from '../dom/nodes.ts';
+import { contains, fire, isAttached, selfAndAncestorsOf, viewOf } from '../dom/nodes.ts';
 import type { MouseButton, Point } from '../protocol.ts';
 import { focus, focusableAround } from './focus.ts';
 
@@ -19,22 +19,22 @@ export function fireMouse(element: Element, type: string, at: Point, more: Mouse
   const { MouseEvent, PointerEvent } = viewOf(element);
   const init = { ...mouseInit(element, at), ...more };
   const isPointer = /^pointer|^(?:aux)?click$|^contextmenu$/.test(type);
-  // A pointer with no size or pressure is taken for a screen reader's.
+  // Some libraries take a press with no pressure for that of a screen reader.
   const pointer = { pointerId: 1, pointerType: 'mouse', isPrimary: true, pressure: init.buttons ? 0.5 : 0 };
   return fire(element, isPointer ? new PointerEvent(type, { ...init, ...pointer }) : new MouseEvent(type, init));
 }
 
 let hovered: Element | undefined;
 
-export function moveOnto(element: Element, at: Point, buttons = 0): void {
-  const previous = hovered && isLive(hovered) ? hovered : undefined;
+export function dispatchMove(element: Element, at: Point, buttons = 0): void {
+  const previous = hovered && isAttached(hovered) ? hovered : undefined;
   hovered = element;
   const fireBoth = (target: Element, suffix: string, more: MouseEventInit = {}) => {
     for (const device of ['pointer', 'mouse']) fireMouse(target, device + suffix, at, { buttons, ...more });
   };
   if (previous !== element) {
-    const left = previous ? [...lineageOf(previous)] : [];
-    const entered = [...lineageOf(element)];
+    const left = previous ? [...selfAndAncestorsOf(previous)] : [];
+    const entered = [...selfAndAncestorsOf(element)];
     const [leftSet, enteredSet] = [new Set(left), new Set(entered)];
     if (previous) fireBoth(previous, 'out', { relatedTarget: element });
     for (const each of left.filter((one) => !enteredSet.has(one))) fireBoth(each, 'leave', { bubbles: false });
@@ -46,8 +46,8 @@ export function moveOnto(element: Element, at: Point, buttons = 0): void {
   fireBoth(element, 'move');
 }
 
-/** Says whether the page lets the mouse events that follow a pointer's be fired. */
-export function press(element: Element, at: Point, button: MouseButton, detail: number): boolean {
+/** Returns false if the page cancelled `pointerdown`, which suppresses `mousedown` and `mouseup`. */
+export function dispatchPress(element: Element, at: Point, button: MouseButton, detail: number): boolean {
   const firesMouseEvents = fireMouse(element, 'pointerdown', at, BUTTONS[button]);
   if (!firesMouseEvents || fireMouse(element, 'mousedown', at, { ...BUTTONS[button], detail })) {
     focus(focusableAround(element));
@@ -55,10 +55,16 @@ export function press(element: Element, at: Point, button: MouseButton, detail: 
   return firesMouseEvents;
 }
 
-/** Says whether the release made a click. */
-export function release(element: Element, at: Point, button: MouseButton, detail: number, firesMouseEvents = true) {
+/** Returns whether the release produced a click. */
+export function dispatchRelease(
+  element: Element,
+  at: Point,
+  button: MouseButton,
+  detail: number,
+  firesMouseEvents = true,
+) {
   const init = { button: BUTTONS[button].button, detail };
-  const released = isLive(element) ? element : elementAt(at);
+  const released = isAttached(element) ? element : elementAt(at);
   if (!released) return false;
   fireMouse(released, 'pointerup', at, init);
   if (firesMouseEvents) fireMouse(released, 'mouseup', at, init);
@@ -68,12 +74,12 @@ export function release(element: Element, at: Point, button: MouseButton, detail
   return true;
 }
 
-/** Makes the clicks from the `first` to the `count`th of one series. */
-export function clickOn(element: Element, at: Point, button: MouseButton, count: number, first = 1): void {
+/** Fires clicks number `first` to `count` of a single, double or triple click. */
+export function dispatchClick(element: Element, at: Point, button: MouseButton, count: number, first = 1): void {
   for (let detail = first; detail <= count; detail++) {
-    if (detail === first) moveOnto(element, at);
-    const firesMouseEvents = press(element, at, button, detail);
+    if (detail === first) dispatchMove(element, at);
+    const firesMouseEvents = dispatchPress(element, at, button, detail);
     if (button === 'right') fireMouse(element, 'contextmenu', at, BUTTONS.right);
-    if (!release(element, at, button, detail, firesMouseEvents)) return;
+    if (!dispatchRelease(element, at, button, detail, firesMouseEvents)) return;
   }
 }

@@ -8,31 +8,31 @@ import type { Gesture } from './protocol.ts';
 let policy: OriginPolicy | undefined;
 let wasTabLast = false;
 
-/** Takes on the origin rules of a request, and throws if they refuse this document. */
-export function enforce(origins: OriginPolicy | undefined): void {
+/** Adopts a request's origin rules, and throws if they block this document. */
+export function enforceOriginRules(origins: OriginPolicy | undefined): void {
   policy = origins;
-  // A blank document belongs to whoever made it.
-  const maker = origin === 'null' ? '' : origin;
-  const refusal = refusalFor(location.protocol === 'about:' ? maker : location.href);
-  if (refusal) throw new ToolError('blocked', refusal);
+  // An `about:` document has the origin of the page that created it.
+  const creator = origin === 'null' ? '' : origin;
+  const blockedReason = blockedReasonFor(location.protocol === 'about:' ? creator : location.href);
+  if (blockedReason) throw new ToolError('blocked', blockedReason);
 }
 
-export function refusalFor(address: string): string | undefined {
+export function blockedReasonFor(address: string): string | undefined {
   return policy && refusalOf(policy, address);
 }
 
-/** While Tab hands the focus to a frame in another process, no element of this document has it. */
+/** While Tab moves the focus to a frame in another process, no element of this document has it. */
 function mayFocusBeLeaving(): boolean {
   return wasTabLast && tagOf(focusedElement()) === 'body' && foreignFrames().length > 0;
 }
 
-/** Real input passes into a frame of another origin, where this document cannot tell what it would touch. */
-export function checkLanding(gesture: Gesture): void {
+/** Blocks input that would go to a cross-origin frame, because this document cannot check that frame's origin. */
+export function checkInputTarget(gesture: Gesture): void {
   if (!policy || gesture.kind === 'files') return;
   const points = 'at' in gesture ? [gesture.at, ...('path' in gesture ? gesture.path.slice(-1) : [])] : [];
   const receivers = points.length > 0 ? points.map(elementAt) : [focusedElement()];
-  const isForeign = (receiver?: Element) => receiver && isFrame(receiver) && !readableDocumentOf(receiver);
-  if (receivers.some(isForeign) || (points.length === 0 && mayFocusBeLeaving())) {
+  const isCrossOriginFrame = (receiver?: Element) => receiver && isFrame(receiver) && !readableDocumentOf(receiver);
+  if (receivers.some(isCrossOriginFrame) || (points.length === 0 && mayFocusBeLeaving())) {
     throw new ToolError(
       'blocked',
       'That would land in a cross-origin frame, unchecked by the origin rules. Give a selector for an element inside it.',

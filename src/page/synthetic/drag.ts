@@ -1,11 +1,11 @@
 import { elementAt } from '../dom/geometry.ts';
 import { closest, fire, is, viewOf } from '../dom/nodes.ts';
 import type { Point } from '../protocol.ts';
-import { fireMouse, mouseInit, moveOnto, press } from './mouse.ts';
+import { dispatchMove, dispatchPress, fireMouse, mouseInit } from './mouse.ts';
 
 const under = (point: Point) => elementAt(point) ?? document.documentElement;
 
-/** HTML drag and drop. Gives false if the page would not let it start. */
+/** HTML drag and drop. Returns false if the page cancelled `dragstart`. */
 function* dragAndDrop(source: Element, at: Point, path: Point[]): Generator<void, boolean> {
   const { DataTransfer, DragEvent } = viewOf(source);
   const dataTransfer = new DataTransfer();
@@ -33,17 +33,17 @@ function* dragAndDrop(source: Element, at: Point, path: Point[]): Generator<void
 /** Yields wherever the page needs a moment to react. */
 export function* drag(at: Point, path: Point[]): Generator<void> {
   const grabbed = under(at);
-  moveOnto(grabbed, at);
-  press(grabbed, at, 'left', 1);
+  dispatchMove(grabbed, at);
+  dispatchPress(grabbed, at, 'left', 1);
   const source =
     closest(grabbed, '[draggable=true]') ?? (is(grabbed, 'img') && grabbed.draggable ? grabbed : undefined);
   if (source && (yield* dragAndDrop(source, at, path))) return;
 
-  // An imitated pointer cannot be captured, so a handle that means to capture it is given the events.
+  // A synthetic pointer cannot be captured, so we send the events to a handle that tried to capture it.
   const captures = grabbed.hasPointerCapture(1);
   for (const point of path) {
     yield;
-    moveOnto(captures ? grabbed : under(point), point, 1);
+    dispatchMove(captures ? grabbed : under(point), point, 1);
   }
   yield;
   const end = path.at(-1) ?? at;

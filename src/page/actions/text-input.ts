@@ -1,15 +1,15 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
 import { matchingRule, originOf } from '../../core/origins.ts';
-import { addPasswordSelector } from '../call.ts';
 import { isSensitive, isTextField, markSensitive, rawValueOf } from '../dom/fields.ts';
 import { contains, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
-import { moveCaretToEnd, selectContent } from '../imitation/editing.ts';
-import { focus } from '../imitation/focus.ts';
 import type { Entry, Target } from '../protocol.ts';
+import { addPasswordSelector } from '../result-extras.ts';
+import { moveCaretToEnd, selectContent } from '../synthetic/editing.ts';
+import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable } from './aim.ts';
+import { notActionable } from './actionability.ts';
 
 const IS_MAC = navigator.platform.startsWith('Mac');
 const TO_END: Key = IS_MAC
@@ -24,8 +24,8 @@ const SELECT_ALL: Key = {
   command: 'selectAll',
 };
 
-/** Checks that the field's own document may have the secrets in an entry, and keeps them from being read back. */
-export function admit(element: Element, target: Target, { secrets = [] }: Entry): void {
+/** Checks that the entry's secrets are allowed on the field's origin, and marks the field so that results mask it. */
+export function authorizeEntry(element: Element, target: Target, { secrets = [] }: Entry): void {
   const { origin } = viewOf(element);
   for (const { name, origins } of secrets) {
     if (!origins || matchingRule(origins, origin)) continue;
@@ -39,8 +39,8 @@ export function admit(element: Element, target: Target, { secrets = [] }: Entry)
   else if (isSensitive(element)) addPasswordSelector(target.selector);
 }
 
-/** Keys go to whatever has the focus, so nothing is sent until that is the element. */
-export function takeFocus(element: Element): void {
+/** Keys go to the focused element, so this throws unless the focus has really moved. */
+export function requireFocus(element: Element): void {
   focus(element);
   if (!contains(element, focusedElement())) {
     throw notActionable(element, 'focus_refused', 'not taking the focus, which the page keeps elsewhere');
@@ -48,17 +48,17 @@ export function takeFocus(element: Element): void {
 }
 
 function* selectAllIn(action: Action, element: Element): Steps<void> {
-  takeFocus(element);
+  requireFocus(element);
   // A field may reformat itself as it gains the focus, which drops a selection.
   yield { kind: 'flushMicrotasks' };
-  takeFocus(element);
+  requireFocus(element);
   if (isTextField(element)) selectContent(element);
   else yield* action.perform({ kind: 'keys', keys: [SELECT_ALL] }, element);
 }
 
-/** An editor in a tab without the keyboard takes no notice of the page's selection, but does of a key. */
+/** An editor in an unfocused tab ignores a selection made by script, but obeys a key. */
 export function* goToEnd(action: Action, element: Element): Steps<void> {
-  takeFocus(element);
+  requireFocus(element);
   moveCaretToEnd(element);
   if (!isTextField(element)) yield* action.perform({ kind: 'keys', keys: [TO_END] }, element);
 }

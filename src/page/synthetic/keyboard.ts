@@ -3,7 +3,7 @@ import { fire, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
 import { afterKeyDown, afterKeyPress, afterKeyUp } from './key-effects.ts';
 
-/** False if the page cancelled the event. The legacy codes must be in the dictionary to reach the page's world. */
+/** Returns false if the page cancelled the event. Legacy codes reach the page's world only through the constructor. */
 export function fireKey(element: Element, type: string, { key, code, keyCode, text, modifiers }: Key): boolean {
   const charCode = type === 'keypress' ? (text?.codePointAt(0) ?? keyCode) : 0;
   const event = new (viewOf(element).KeyboardEvent)(type, {

@@ -2,9 +2,9 @@ import { isBehindModal } from '../dom/modal.ts';
 import {
   attribute,
   documentOf,
-  drawnChildrenOf,
   findUp,
   fire,
+  flatChildrenOf,
   isElement,
   isHtml,
   isLaidOut,
@@ -21,33 +21,33 @@ export function focusableAround(element: Element): Element | undefined {
   return findUp(element, (candidate) => matches(candidate, FOCUSABLE) && !matches(candidate, ':disabled'));
 }
 
-function announce(element: Element, types: [string, string], relatedTarget: Element): void {
+function fireFocusEvents(element: Element, types: [string, string], relatedTarget: Element): void {
   const { FocusEvent } = viewOf(element);
   fire(element, new FocusEvent(types[0], { composed: true, relatedTarget }));
   fire(element, new FocusEvent(types[1], { composed: true, bubbles: true, relatedTarget }));
 }
 
-/** Moves the focus, or with no element drops it. A tab without the keyboard fires no focus events, so we do. */
+/** Focuses the element, or blurs if given none. An unfocused tab fires no focus events, so we fire them. */
 export function focus(element: Element | undefined): void {
   const before = focusedElement();
   if (element === before) return;
-  const browserAnnounces = document.hasFocus();
+  const browserFiresEvents = document.hasFocus();
   if (element) ((isHtml(element) ? HTMLElement : SVGElement).prototype.focus as HTMLElement['focus']).call(element);
   else if (isHtml(before)) HTMLElement.prototype.blur.call(before);
 
   const after = focusedElement();
-  if (browserAnnounces || after === before) return;
-  if (before !== documentOf(before).body) announce(before, ['blur', 'focusout'], after);
-  if (after !== documentOf(after).body) announce(after, ['focus', 'focusin'], before);
+  if (browserFiresEvents || after === before) return;
+  if (before !== documentOf(before).body) fireFocusEvents(before, ['blur', 'focusout'], after);
+  if (after !== documentOf(after).body) fireFocusEvents(after, ['focus', 'focusin'], before);
 }
 
-function inDrawnOrder(): Element[] {
+function elementsInFlatOrder(): Element[] {
   const ordered: Element[] = [];
   const pending: Element[] = [document.documentElement];
   for (let next = pending.pop(); next; next = pending.pop()) {
     ordered.push(next);
     const framed = isFrame(next) ? readableDocumentOf(next)?.documentElement : undefined;
-    for (const child of framed ? [framed] : drawnChildrenOf(next).filter(isElement).reverse()) pending.push(child);
+    for (const child of framed ? [framed] : flatChildrenOf(next).filter(isElement).reverse()) pending.push(child);
   }
   return ordered;
 }
@@ -63,7 +63,7 @@ export function nextTabStop(from: Element, isBackwards: boolean): Element | unde
     styleOf(element).visibility === 'visible' &&
     !isBehindModal(element);
   const rankOf = (element: Element) => (orderOf(element) > 0 ? orderOf(element) : Number.MAX_SAFE_INTEGER);
-  const stops = inDrawnOrder()
+  const stops = elementsInFlatOrder()
     .filter((element) => isStop(element) || (element === from && from !== document.body))
     .sort((a, b) => rankOf(a) - rankOf(b));
   if (isBackwards) stops.reverse();

@@ -3,22 +3,22 @@ import type { Envelope } from './protocol.ts';
 /** What the command in progress has to tell the host besides its value. */
 export type ResultExtras = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors' | 'passwordSelectors'>;
 
-let asides: ResultExtras = {};
+let extras: ResultExtras = {};
 
-export function addAsides(more: ResultExtras): void {
-  Object.assign(asides, more);
+export function addExtras(more: ResultExtras): void {
+  Object.assign(extras, more);
 }
 
 export function addDurableSelectors(selector: string, durable: string[]): void {
-  asides.durableSelectors = { ...asides.durableSelectors, [selector]: durable };
+  extras.durableSelectors = { ...extras.durableSelectors, [selector]: durable };
 }
 
 export function addPasswordSelector(selector: string): void {
-  asides.passwordSelectors = [...(asides.passwordSelectors ?? []), selector];
+  extras.passwordSelectors = [...(extras.passwordSelectors ?? []), selector];
 }
 
-export function takeAsides(): ResultExtras {
-  const taken = asides;
-  asides = {};
+export function takeExtras(): ResultExtras {
+  const taken = extras;
+  extras = {};
   return taken;
 }

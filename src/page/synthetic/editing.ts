@@ -10,7 +10,7 @@ export function fire(element: Element, type: string): boolean {
   return element.dispatchEvent(new (viewOf(element).Event)(type, { bubbles: true, composed: type === 'input' }));
 }
 
-/** From our world this goes past any accessor that a framework has put on the element. */
+/** In the isolated world this bypasses any setter that a framework has put on the element. */
 export function setValue(element: Element, value: string): void {
   if (is(element, 'input') || is(element, 'textarea')) element.value = value;
   else element.textContent = value;
@@ -18,7 +18,7 @@ export function setValue(element: Element, value: string): void {
 }
 
 /** Fires the `change` that leaving the field would, and keeps the browser from firing it a second time. */
-export function announceChange(element: Element): void {
+export function commitChange(element: Element): void {
   const value = rawValueOf(element);
   const view = viewOf(element);
   const dropRepeat = (event: Event) => {
@@ -48,7 +48,7 @@ export function edit(element: Element, inputType: keyof typeof COMMANDS, data?: 
   documentOf(element).execCommand(COMMANDS[inputType], false, data);
 }
 
-/** Puts text in place of the selection. Editors keep a selection of their own, which only a paste is sure to use. */
+/** Replaces the selection with text. Editors keep their own selection, which only a paste is sure to respect. */
 export function insert(element: Element, text: string): void {
   if (!isTextField(element)) {
     const { ClipboardEvent, DataTransfer } = viewOf(element);
@@ -61,7 +61,7 @@ export function insert(element: Element, text: string): void {
 }
 
 /** Editors learn of the caret from this event, which the browser would send only later. */
-export function announceSelection(element: Element): void {
+export function fireSelectionChange(element: Element): void {
   documentOf(element).dispatchEvent(new Event('selectionchange'));
 }
 
@@ -69,10 +69,10 @@ export function selectContent(element: Element): void {
   if (isTextField(element)) element.select();
   else if (isEditable(element)) documentOf(element).getSelection()?.selectAllChildren(element);
   else documentOf(element).execCommand('selectAll');
-  announceSelection(element);
+  fireSelectionChange(element);
 }
 
 export function moveCaretToEnd(element: Element): void {
   documentOf(element).getSelection()?.modify('move', 'forward', 'documentboundary');
-  announceSelection(element);
+  fireSelectionChange(element);
 }

@@ -1,9 +1,9 @@
 import { inTopViewport } from '../dom/geometry.ts';
-import { isLive } from '../dom/nodes.ts';
+import { isAttached } from '../dom/nodes.ts';
 import { boxOf } from '../dom/visibility.ts';
 import type { Point } from '../protocol.ts';
+import { hitsTarget } from './actionability.ts';
 import type { Activity } from './activity.ts';
-import { reaches } from './aim.ts';
 
 const MOUSE_EVENTS = [
   'pointerdown',
@@ -15,37 +15,37 @@ const MOUSE_EVENTS = [
   'dblclick',
   'contextmenu',
 ] as const;
-/** If the host is cancelled before it clicks, the next press is the person's own. */
+/** The guard expires, because if the host is cancelled before it clicks, the next click is the user's own. */
 const MAX_GUARD_MS = 3_000;
 
 export interface Press {
-  /** What the pointer first came down on. */
+  /** The element that received the first event. */
   hit?: Element;
-  /** That was not the target. */
-  isAstray: boolean;
-  /** The target was pressed, and then moved from under the pointer, to `box`. */
+  /** `hit` was not the target, so the whole click was blocked. */
+  hasMissed: boolean;
+  /** Set if the target was pressed and then moved away to `box`. The rest of the click was blocked. */
   slip?: { box: DOMRect; presses: number; isHeld: boolean };
   isOver: boolean;
 }
 
-/** Where an element now is, if it has left the point. One that was only covered, hidden or removed has not. */
+/** The element's box if it has moved away from the point. Being covered, hidden or removed is not moving. */
 function boxAwayFrom(element: Element, { x, y }: Point): DOMRect | undefined {
-  const own = isLive(element) ? boxOf(element) : undefined;
+  const own = isAttached(element) ? boxOf(element) : undefined;
   const box = own && inTopViewport(element, own);
   const isAway = box && (x < box.left || x > box.right || y < box.top || y > box.bottom);
   return isAway ? box : undefined;
 }
 
-/** The page can move at any moment of a click. What would land elsewhere for that reason is kept from the page. */
-export function guardPress(activity: Activity, element: Element, at: Point): Press {
-  const press: Press = { isAstray: false, isOver: false };
+/** The layout can shift at any moment of a click. This blocks the events that would then hit another element. */
+export function guardClick(activity: Activity, element: Element, at: Point): Press {
+  const press: Press = { hasMissed: false, isOver: false };
   const endsAt = Date.now() + MAX_GUARD_MS;
   let presses = 0;
-  const judge = (type: string, hit: Element) => {
+  const compare = (type: string, hit: Element) => {
     if (!press.hit) {
       press.hit = hit;
-      press.isAstray = !reaches(hit, element);
-    } else if (type.startsWith('pointer') && !reaches(hit, element)) {
+      press.hasMissed = !hitsTarget(hit, element);
+    } else if (type.startsWith('pointer') && !hitsTarget(hit, element)) {
       const box = boxAwayFrom(press.hit, at);
       press.slip = box && { box, presses, isHeld: type === 'pointerup' };
     }
@@ -54,8 +54,8 @@ export function guardPress(activity: Activity, element: Element, at: Point): Pre
   for (const type of MOUSE_EVENTS) {
     activity.on(type, (event) => {
       if (press.isOver || Date.now() > endsAt) return;
-      if (!press.isAstray && !press.slip) judge(type, event.composedPath()[0] as Element);
-      if (!press.isAstray && !press.slip) return;
+      if (!press.hasMissed && !press.slip) compare(type, event.composedPath()[0] as Element);
+      if (!press.hasMissed && !press.slip) return;
       event.preventDefault();
       event.stopImmediatePropagation();
     });

@@ -5,7 +5,7 @@ import type { Gesture, UploadedFile } from '../protocol.ts';
 import { drag } from './drag.ts';
 import { fire, insert } from './editing.ts';
 import { pressKey } from './keyboard.ts';
-import { clickOn, moveOnto } from './mouse.ts';
+import { dispatchClick, dispatchMove } from './mouse.ts';
 
 function giveFiles(input: HTMLInputElement, files: UploadedFile[]): void {
   const { DataTransfer, File } = viewOf(input);
@@ -19,14 +19,14 @@ function giveFiles(input: HTMLInputElement, files: UploadedFile[]): void {
   fire(input, 'change');
 }
 
-/** The nearest that page script can come to a gesture. Yields wherever the page needs a moment to react. */
-export function* imitate(gesture: Gesture, subject: Element): Generator<void> {
+/** Performs a gesture with synthetic events. Yields wherever the page needs to run its microtasks. */
+export function* dispatchSynthetic(gesture: Gesture, subject: Element): Generator<void> {
   switch (gesture.kind) {
     case 'click':
-      clickOn(elementAt(gesture.at) ?? subject, gesture.at, gesture.button, gesture.count);
+      dispatchClick(elementAt(gesture.at) ?? subject, gesture.at, gesture.button, gesture.count);
       break;
     case 'move':
-      moveOnto(elementAt(gesture.at) ?? subject, gesture.at);
+      dispatchMove(elementAt(gesture.at) ?? subject, gesture.at);
       break;
     case 'drag':
       yield* drag(gesture.at, gesture.path);
