@@ -47,6 +47,14 @@ export interface PageState {
   nextRef: number;
 }
 
+/** What an exported test needs to know about an element in order to use plain Playwright calls on it. */
+export interface TargetHint {
+  /** `select` is a native list that has the option under that very value or label; `dropdown` is any other list. */
+  field?: 'text' | 'checkbox' | 'select' | 'dropdown';
+  /** No other element matched the selector. */
+  unique?: boolean;
+}
+
 export interface Envelope<Value = unknown> {
   page: PageState;
   value?: Value;
@@ -59,6 +67,8 @@ export interface Envelope<Value = unknown> {
   durableSelectors?: Record<string, string[]>;
   /** The selectors of the password fields that an action wrote to. */
   passwordSelectors?: string[];
+  /** By selector, the fields that an action wrote to. */
+  fieldHints?: Record<string, TargetHint>;
   recorded?: RecorderReport;
 }
 

@@ -1,7 +1,7 @@
-import type { Envelope } from './protocol.ts';
+import type { Envelope, TargetHint } from './protocol.ts';
 
 /** What the command in progress has to tell the host besides its value. */
-export type ResultExtras = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors' | 'passwordSelectors'>;
+export type ResultExtras = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors' | 'passwordSelectors' | 'fieldHints'>;
 
 let extras: ResultExtras = {};
 
@@ -15,6 +15,10 @@ export function addDurableSelectors(selector: string, durable: string[]): void {
 
 export function addPasswordSelector(selector: string): void {
   extras.passwordSelectors = [...(extras.passwordSelectors ?? []), selector];
+}
+
+export function addFieldHint(selector: string, hint: TargetHint): void {
+  extras.fieldHints = { ...extras.fieldHints, [selector]: hint };
 }
 
 export function takeExtras(): ResultExtras {

@@ -1,4 +1,5 @@
 import type { Failure } from '../core/errors.ts';
+import type { TargetHint } from '../page/protocol.ts';
 
 const MAX_ENTRIES = 500;
 const MAX_CHARS = 4_000_000;
@@ -22,6 +23,10 @@ export interface JournalEntry {
   durableSelectors: Record<string, string[]>;
   /** The selectors in `args` whose values went into password fields. */
   passwordSelectors: string[];
+  /** By selector, the fields that the call wrote to. */
+  fieldHints: Record<string, TargetHint>;
+  /** How many elements the call's selector matched. */
+  matched?: number;
 }
 
 /** The calls that succeeded, and of those that failed, the parts that did. */

@@ -27,6 +27,7 @@ export class Tab {
   /** What the tab's own document said of itself last. */
   page: PageState | undefined;
   readonly durableSelectors: Record<string, string[]> = {};
+  readonly fieldHints: NonNullable<Envelope['fieldHints']> = {};
   readonly passwordSelectors = new Set<string>();
   /** The tab was there when the call began, so if it is missing now, it was closed meanwhile. */
   wasReached = false;
@@ -69,6 +70,7 @@ export class Tab {
   take(envelope: Envelope, from: Frame): void {
     this.wasReached = true;
     Object.assign(this.durableSelectors, envelope.durableSelectors);
+    Object.assign(this.fieldHints, envelope.fieldHints);
     for (const selector of envelope.passwordSelectors ?? []) this.passwordSelectors.add(selector);
     if (from !== this.mainFrame) return;
     this.page = envelope.page;

@@ -58,6 +58,8 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
       partDone: call.partDone,
       durableSelectors: tab.durableSelectors,
       passwordSelectors: [...tab.passwordSelectors],
+      fieldHints: tab.fieldHints,
+      matched: result.matched as number | undefined,
     });
   }
   if (!isChange && (result.ok || result.code !== 'blocked')) return;

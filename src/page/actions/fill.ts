@@ -6,6 +6,7 @@ import { locate } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
 import { DropdownFill } from './dropdown.ts';
 import { FieldFill } from './field.ts';
+import { reportField } from './field-hint.ts';
 import { submit } from './submit.ts';
 
 export type FieldEntry = Target & { entry: Entry };
@@ -20,7 +21,9 @@ const UNCHECKED = 'The value could not be read back.';
 
 function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
   const located = locate(field);
-  return DropdownFill.prepare(located, field, field.entry) ?? FieldFill.prepare(located, field, field.entry);
+  const prepared = DropdownFill.prepare(located, field, field.entry) ?? FieldFill.prepare(located, field, field.entry);
+  reportField(field, located, field.entry.text, prepared instanceof DropdownFill);
+  return prepared;
 }
 
 export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }): Steps<object> {

@@ -12,6 +12,7 @@ import type { Action, Steps } from './action.ts';
 import { notActionable, withLocated } from './actionability.ts';
 import { clickElement, prepareClick } from './click.ts';
 import { FieldFill } from './field.ts';
+import { reportField } from './field-hint.ts';
 import { clickablesBesideList, isListOpen, optionsOf } from './lists.ts';
 import { describeOption, nativeOption, type OptionDescription, pickOption } from './options.ts';
 import { replaceText } from './text-input.ts';
@@ -124,6 +125,7 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
     const located = locate(args);
     return withLocated(located, (element) => {
       const widget = resolveWidget(element);
+      reportField(args, located, args.option, !is(element, 'select'));
       if (is(widget, 'select')) return { widget, fieldFill: FieldFill.prepare(located, args, { text: args.option }) };
       return { widget, ...prepareClick(widget), fieldFill: undefined };
     });

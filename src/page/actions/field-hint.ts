@@ -1,0 +1,40 @@
+import { parseSelector } from '../../core/selectors.ts';
+import { fieldKindOf } from '../dom/fields.ts';
+import { nameOf } from '../dom/names.ts';
+import { is } from '../dom/nodes.ts';
+import type { Target, TargetHint } from '../protocol.ts';
+import { addFieldHint } from '../result-extras.ts';
+import { hitsOf } from '../selectors/engines.ts';
+import type { Located } from '../selectors/locate.ts';
+import { nativeOption } from './options.ts';
+
+/** Gives nothing for a label or a wrapper, and for a date that is entered in parts. */
+function hintedKindOf(element: Element, value: string): TargetHint['field'] {
+  if (is(element, 'select')) {
+    const literal = [...element.options].find((option) => option.value === value || option.label === value);
+    return literal === nativeOption(element, value) ? 'select' : 'dropdown';
+  }
+  const kind = fieldKindOf(element);
+  if (kind === 'toggle') return 'checkbox';
+  return kind === 'text' || kind === 'picker' || kind === 'editor' ? 'text' : undefined;
+}
+
+/** Playwright's `getByLabel` also matches part of a label, so "Password" would find "Confirm password" too. */
+function sharesItsLabel(element: Element, selector: string): boolean {
+  if (!parseSelector(selector).some(({ engine }) => engine === 'label' || engine === 'ref')) return false;
+  const value = nameOf(element).replace(/[\s*:]+$/, '');
+  return value !== '' && hitsOf({ engine: 'label', value, isQuoted: false }, document).length > 1;
+}
+
+/** Tells the host what kind of field is about to get `value`, so that a saved flow can keep that. */
+export function reportField(
+  { selector }: Target,
+  { element, matched }: Located,
+  value: string,
+  isDrawn: boolean,
+): void {
+  addFieldHint(selector, {
+    field: isDrawn ? 'dropdown' : hintedKindOf(element, value),
+    unique: matched === 1 && !sharesItsLabel(element, selector),
+  });
+}
