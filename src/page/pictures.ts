@@ -1,26 +1,21 @@
 import { isErrorPage } from '../core/error-page.ts';
-import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
-import { notActionable } from './actions/actionability.ts';
+import { ToolError } from '../core/errors.ts';
 import { inTopViewport } from './dom/geometry.ts';
 import { rectOf } from './dom/nodes.ts';
 import { foreignFrames } from './dom/roots.ts';
 import { boxOf, isVisible } from './dom/visibility.ts';
-import type { Target } from './protocol.ts';
+import { needsDevTools, notActionable } from './errors.ts';
+import type { Point, Target } from './protocol.ts';
 import { type PromiseState, trackPromise } from './scripts/promises.ts';
-import { locate } from './selectors/locate.ts';
-
-/** In CSS pixels, from the top left of the document. */
-export interface Area {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
+import { hasSelector, locate } from './selectors/locate.ts';
 
 export interface Size {
   width: number;
   height: number;
 }
+
+/** In CSS pixels, from the top left of the document. */
+export type Area = Point & Size;
 
 export interface Encoding {
   scale: number;
@@ -31,16 +26,15 @@ export interface Encoding {
 let picture: HTMLCanvasElement | ImageBitmap | undefined;
 
 export function pictureArea(request: Partial<Target> & { fullPage: boolean }) {
-  const { selector, fullPage } = request;
   const { scrollWidth, scrollHeight } = document.documentElement;
   const viewport = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
   const facts = { viewport, pixelRatio: devicePixelRatio, frameUrls: foreignFrames().map((frame) => frame.src) };
-  if (selector === undefined) {
+  if (!hasSelector(request)) {
     const whole = { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) };
-    return { ...facts, area: fullPage ? whole : viewport, matched: undefined };
+    return { ...facts, area: request.fullPage ? whole : viewport, matched: undefined };
   }
-  const { element, matched } = locate({ ...request, selector });
-  if (!isVisible(element)) throw notActionable(element, 'hidden', 'hidden').with({ matched });
+  const { element, matched } = locate(request);
+  if (!isVisible(element)) throw notActionable(element, 'hidden').with({ matched });
   const { x, y, width, height } = inTopViewport(element, boxOf(element) ?? rectOf(element));
   return { ...facts, area: { x: x + scrollX, y: y + scrollY, width, height }, matched };
 }
@@ -50,20 +44,14 @@ async function keep(made: Promise<HTMLCanvasElement | ImageBitmap>): Promise<Siz
   return { width: picture.width, height: picture.height };
 }
 
-export function renderPicture(
-  request: Partial<Target> & { promiseId: string; area: Area },
-  render: unknown,
-): PromiseState<Size> {
+export function renderPicture(request: Partial<Target> & { promiseId: string; area: Area }, render: unknown) {
   // Drawing the error page crashes its renderer process.
   if (isErrorPage(location.href)) {
-    throw new ToolError(
-      'unsupported',
-      `The browser's own error page cannot be drawn from its DOM. Call snapshot to read it. ${ADD_DEVTOOLS}`,
-    );
+    throw needsDevTools("The browser's own error page cannot be drawn from its DOM. Call snapshot to read it.");
   }
-  const { selector, promiseId, area } = request;
-  const subject = selector === undefined ? area : locate({ ...request, selector }).element;
-  return trackPromise(promiseId, keep((render as (subject: Area | Element) => Promise<HTMLCanvasElement>)(subject)));
+  const draw = render as (subject: Area | Element) => Promise<HTMLCanvasElement>;
+  const subject = hasSelector(request) ? locate(request).element : request.area;
+  return trackPromise(request.promiseId, keep(draw(subject)));
 }
 
 /** Loads a PNG from the host, which has no image codec to scale it with. */

@@ -5,14 +5,16 @@ import { noteActionStarted } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
 import { addDurableSelectors } from '../result-extras.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
+import { type Check, locateAndCheck } from '../selectors/locate.ts';
 import { partialRowNote } from '../selectors/row-text.ts';
 import { dispatchSynthetic } from '../synthetic/gestures.ts';
 import { Activity } from './activity.ts';
 import { Baseline } from './changes.ts';
 
 const MAX_SETTLE_MS = 1_000;
+const USES_REF = /(?:^|[\s=[])e\d+\]?(?:$|\s)/;
 
-/** A point at which an action hands control to the runner. `runner.ts` describes the exchange with the host. */
+/** What an action yields when it must hand over control. See `runner.ts`. */
 export type Step =
   | { kind: 'gesture'; gesture: Gesture }
   | { kind: 'wait'; reason: ToolError }
@@ -58,23 +60,27 @@ export class Action {
     }
   }
 
+  /** Waits until the target matches an element that passes `check`. */
+  waitForTarget<Checked>(target: Target, check: Check<Checked>) {
+    return this.waitFor(() => locateAndCheck(target, check));
+  }
+
   /** Call this before changing the page. It takes the baseline for `changes` and starts watching for effects. */
   beforeInput(element: Element, target?: Target): Activity {
-    if (target && /(?:^|[\s=[])e\d+\]?(?:$|\s)/.test(target.selector)) {
-      addDurableSelectors(target.selector, durableSelectorsOf(element));
-    }
-    const doubt = target && partialRowNote(target.selector, element);
-    if (doubt) this.notes.add(doubt);
+    if (target && USES_REF.test(target.selector)) addDurableSelectors(target.selector, durableSelectorsOf(element));
+    const warning = target && partialRowNote(target.selector, element);
+    if (warning) this.notes.add(warning);
     noteActionStarted(element);
     this.baseline ??= new Baseline();
     this.activity ??= new Activity(this.options.isNative);
     return this.activity;
   }
 
+  /** Has the host send the gesture as real input if it can, and otherwise fires synthetic events. */
   *perform(gesture: Gesture, subject: Element): Steps<void> {
     checkInputTarget(gesture);
     if (this.options.isNative) yield { kind: 'gesture', gesture };
-    else for (const _moment of dispatchSynthetic(gesture, subject)) yield { kind: 'flushMicrotasks' };
+    else for (const _pause of dispatchSynthetic(gesture, subject)) yield { kind: 'flushMicrotasks' };
   }
 
   /** Makes by script a change that real input cannot make, such as choosing in a native select. */

@@ -1,14 +1,13 @@
-import type { CauseCode } from '../../core/cause.ts';
 import { ToolError } from '../../core/errors.ts';
-import { DISABLED_WORDING, disabledReasonOf } from '../dom/fields.ts';
-import { contentOriginOf, elementAt, inTopViewport, originOfView } from '../dom/geometry.ts';
-import { briefDescriptionOf, factsOf, isShown, labelsOf, visibleProxyOf } from '../dom/names.ts';
-import { contains, findUp, viewOf } from '../dom/nodes.ts';
+import { disabledReasonOf } from '../dom/fields.ts';
+import { contentOriginOf, elementAt, inTopViewport } from '../dom/geometry.ts';
+import { isShown, labelsOf, visibleProxyOf } from '../dom/names.ts';
+import { contains, findUp } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { foreignFrames } from '../dom/roots.ts';
 import { boxOf, styleOf } from '../dom/visibility.ts';
-import type { Point, Target } from '../protocol.ts';
-import { type Located, locate } from '../selectors/locate.ts';
+import { covered, notActionable } from '../errors.ts';
+import type { Point } from '../protocol.ts';
 
 /** As fractions of the box: the centre first, then points that a badge or an icon may leave uncovered. */
 const CANDIDATE_POINTS = [
@@ -20,32 +19,13 @@ const CANDIDATE_POINTS = [
 ] as const;
 const SCROLL_POSITIONS = ['center', 'end', 'start'] as const;
 
-export function notActionable(element: Element, code: CauseCode, why: string, cover?: Element): ToolError {
-  const elements = (cover ? [element, cover] : [element]).map(factsOf);
-  return new ToolError('not_actionable', `${briefDescriptionOf(element)} is ${why}.`).because({ code, elements });
-}
-
-/** Runs `check` on what a target matches, and says how many matched also when it fails. */
-export function withMatch<Found>(target: Target, check: (element: Element) => Found): Located & Found {
-  return withLocated(locate(target), check);
-}
-
-export function withLocated<Found>(located: Located, check: (element: Element) => Found): Located & Found {
-  try {
-    return { ...located, ...check(located.element) };
-  } catch (error) {
-    throw error instanceof ToolError ? error.with({ matched: located.matched }) : error;
-  }
-}
-
-export function requireShown(element: Element): { element: Element } {
-  if (!isShown(element)) throw notActionable(element, 'hidden', 'hidden');
-  return { element };
+export function requireShown(element: Element): void {
+  if (!isShown(element)) throw notActionable(element, 'hidden');
 }
 
 export function requireEnabled(element: Element): void {
   const reason = disabledReasonOf(element);
-  if (reason) throw notActionable(element, reason, DISABLED_WORDING[reason]);
+  if (reason) throw notActionable(element, reason);
 }
 
 /** Whether a click that lands on `hit` activates `element`. */
@@ -59,8 +39,9 @@ export function hitsTarget(hit: Element, element: Element): boolean {
 }
 
 function candidatePointsOf(element: Element): Point[] {
-  const lines =
-    styleOf(element).display === 'inline' ? [...Element.prototype.getClientRects.call(element)].slice(0, 3) : [];
+  // A link that wraps has a box for each line, and the centre of their union may be outside it.
+  const isInline = styleOf(element).display === 'inline';
+  const lines = isInline ? [...Element.prototype.getClientRects.call(element)].slice(0, 3) : [];
   const boxes = lines.length > 1 ? lines : [boxOf(element) ?? []].flat();
   return boxes.flatMap((box) => {
     const { left, top, right, bottom } = inTopViewport(element, box);
@@ -87,26 +68,30 @@ export function clickablePointOf(element: Element): Point | undefined {
 /** Finds a point at which a click would reach the element, scrolling only if it must. Throws if there is none. */
 export function scrollToClickablePoint(element: Element): Point {
   requireShown(element);
-  const body = visibleProxyOf(element) ?? element;
+  const drawn = visibleProxyOf(element) ?? element;
   // A cross-origin frame cannot tell whether its parent has it in view.
-  if (window !== top) scrollTo(body, 'nearest');
+  if (window !== top) scrollTo(drawn, 'nearest');
   let point = clickablePointOf(element);
   for (const position of SCROLL_POSITIONS) {
     if (point) break;
-    scrollTo(body, position);
+    scrollTo(drawn, position);
     point = clickablePointOf(element);
   }
   if (point) return point;
 
-  scrollTo(body, 'center');
-  const [middle] = candidatePointsOf(body);
+  scrollTo(drawn, 'center');
+  const [middle] = candidatePointsOf(drawn);
   const cover = middle && elementAt(middle);
-  if (!cover)
-    throw notActionable(element, 'outside_viewport', 'hidden outside the viewport, where no scrolling reaches');
-  if (styleOf(body).pointerEvents === 'none') {
-    throw notActionable(element, 'disabled_by_pointer_events', 'disabled by pointer-events: none');
-  }
-  throw notActionable(element, 'covered', `covered by ${briefDescriptionOf(cover)}`, cover);
+  if (!cover) throw notActionable(element, 'outside_viewport');
+  if (styleOf(drawn).pointerEvents === 'none') throw notActionable(element, 'disabled_by_pointer_events');
+  throw covered(element, cover, 'covered');
+}
+
+/** Checks that a user could click the element, and finds the point at which to do it. */
+export function prepareClick(element: Element): { at: Point } {
+  requireShown(element);
+  requireEnabled(element);
+  return { at: scrollToClickablePoint(element) };
 }
 
 /** Converts a point in a cross-origin frame to this viewport, and checks that nothing here covers it. */
@@ -114,8 +99,8 @@ export function pointInFrame({ frameIndex, point }: { frameIndex: number; point:
   const frame = foreignFrames()[frameIndex];
   if (!frame) throw new ToolError('not_actionable', 'The frame that holds the element has gone.');
   const here = () => {
-    const [outer, inner] = [originOfView(viewOf(frame)), contentOriginOf(frame)];
-    return { x: outer.x + inner.x + point.x, y: outer.y + inner.y + point.y };
+    const origin = contentOriginOf(frame);
+    return { x: origin.x + point.x, y: origin.y + point.y };
   };
   for (const position of SCROLL_POSITIONS) {
     if (elementAt(here()) !== frame) scrollTo(frame, position);
@@ -123,5 +108,5 @@ export function pointInFrame({ frameIndex, point }: { frameIndex: number; point:
   const cover = elementAt(here());
   if (cover === frame) return here();
   if (!cover) throw notActionable(frame, 'outside_viewport', 'outside the viewport');
-  throw notActionable(frame, 'covered', `covered by ${briefDescriptionOf(cover)}`, cover);
+  throw covered(frame, cover, 'covered');
 }

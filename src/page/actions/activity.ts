@@ -94,8 +94,7 @@ export class Activity {
   }
 
   #isAnimating(): boolean {
-    const started = revealingAnimations().filter((animation) => !this.#earlierAnimations.has(animation));
-    return started.length > 0;
+    return revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
   }
 
   #awaitsFade(): boolean {

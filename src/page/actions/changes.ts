@@ -1,7 +1,7 @@
 import { abbreviate } from '../../core/text.ts';
-import { contains, findUp, isAttached, rectOf } from '../dom/nodes.ts';
+import { bodyOf, contains, findUp, isAttached, rectOf } from '../dom/nodes.ts';
 import { diffLines, type LineDiff, renderRemoved } from '../outline/diff.ts';
-import { type Line, render, textOfLine } from '../outline/lines.ts';
+import { clickablesIn, type Line, render, textOfLine } from '../outline/lines.ts';
 import { topElementsOf, walk } from '../outline/walk.ts';
 
 const MAX_CHANGES_CHARS = 1_500;
@@ -67,8 +67,8 @@ export class Baseline {
     );
   }
 
-  #outline(skip: (element: Element) => boolean): Line[] {
-    return walk([document.body ?? document.documentElement], { skip, isEnough: (_, index) => index >= MAX_LINES });
+  #outline(skip = (element: Element) => this.#skipped.has(element)): Line[] {
+    return walk([bodyOf(document)], { skip, isEnough: (_, index) => index >= MAX_LINES });
   }
 
   /** The baseline skipped what is far from the viewport, so an element that changed there is reported in full. */
@@ -84,15 +84,11 @@ export class Baseline {
 
   /** The clickable elements that have appeared since the baseline. */
   newClickables(): Element[] {
-    const { added } = diffLines(
-      this.#lines,
-      this.#outline((element) => this.#skipped.has(element)),
-    );
-    return added.filter((line) => line.role === 'clickable' && line.name).map((line) => line.element);
+    return clickablesIn(diffLines(this.#lines, this.#outline()).added);
   }
 
   changesSince(changedElements: Set<Element>): Changes | undefined {
-    const now = this.#outline((element) => this.#skipped.has(element));
+    const now = this.#outline();
     const diff = diffLines(this.#lines, now);
     if (now.length > MAX_LINES) diff.removed = diff.removed.filter((line) => !isAttached(line.element));
     if (topElementsOf(document)[0] !== this.#modal) {

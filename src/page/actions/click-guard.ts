@@ -18,13 +18,13 @@ const MOUSE_EVENTS = [
 /** The guard expires, because if the host is cancelled before it clicks, the next click is the user's own. */
 const MAX_GUARD_MS = 3_000;
 
-export interface Press {
+interface ClickGuard {
   /** The element that received the first event. */
   hit?: Element;
   /** `hit` was not the target, so the whole click was blocked. */
   hasMissed: boolean;
   /** Set if the target was pressed and then moved away to `box`. The rest of the click was blocked. */
-  slip?: { box: DOMRect; presses: number; isHeld: boolean };
+  moved?: { box: DOMRect; presses: number; isHeld: boolean };
   isOver: boolean;
 }
 
@@ -37,28 +37,28 @@ function boxAwayFrom(element: Element, { x, y }: Point): DOMRect | undefined {
 }
 
 /** The layout can shift at any moment of a click. This blocks the events that would then hit another element. */
-export function guardClick(activity: Activity, element: Element, at: Point): Press {
-  const press: Press = { hasMissed: false, isOver: false };
+export function guardClick(activity: Activity, element: Element, at: Point): ClickGuard {
+  const guard: ClickGuard = { hasMissed: false, isOver: false };
   const endsAt = Date.now() + MAX_GUARD_MS;
   let presses = 0;
-  const compare = (type: string, hit: Element) => {
-    if (!press.hit) {
-      press.hit = hit;
-      press.hasMissed = !hitsTarget(hit, element);
+  const inspect = (type: string, hit: Element) => {
+    if (!guard.hit) {
+      guard.hit = hit;
+      guard.hasMissed = !hitsTarget(hit, element);
     } else if (type.startsWith('pointer') && !hitsTarget(hit, element)) {
-      const box = boxAwayFrom(press.hit, at);
-      press.slip = box && { box, presses, isHeld: type === 'pointerup' };
+      const box = boxAwayFrom(guard.hit, at);
+      guard.moved = box && { box, presses, isHeld: type === 'pointerup' };
     }
     if (type === 'pointerdown') presses++;
   };
   for (const type of MOUSE_EVENTS) {
     activity.on(type, (event) => {
-      if (press.isOver || Date.now() > endsAt) return;
-      if (!press.hasMissed && !press.slip) compare(type, event.composedPath()[0] as Element);
-      if (!press.hasMissed && !press.slip) return;
+      if (guard.isOver || Date.now() > endsAt) return;
+      if (!guard.hasMissed && !guard.moved) inspect(type, event.composedPath()[0] as Element);
+      if (!guard.hasMissed && !guard.moved) return;
       event.preventDefault();
       event.stopImmediatePropagation();
     });
   }
-  return press;
+  return guard;
 }

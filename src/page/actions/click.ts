@@ -1,31 +1,27 @@
 import { describe } from '../dom/describe.ts';
 import { centerOf } from '../dom/geometry.ts';
-import { briefDescriptionOf } from '../dom/names.ts';
 import { isFrame } from '../dom/roots.ts';
+import { covered } from '../errors.ts';
 import type { MouseButton, Point, Target } from '../protocol.ts';
 import { dispatchClick, dispatchRelease } from '../synthetic/mouse.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable, requireEnabled, requireShown, scrollToClickablePoint, withMatch } from './actionability.ts';
+import { prepareClick } from './actionability.ts';
 import type { Activity } from './activity.ts';
-import { guardClick, type Press } from './click-guard.ts';
+import { guardClick } from './click-guard.ts';
 
 const MAX_TRIES = 4;
 
-export function prepareClick(element: Element): { at: Point } {
-  requireShown(element);
-  requireEnabled(element);
-  return { at: scrollToClickablePoint(element) };
+export function* click(action: Action, args: Target & { button: MouseButton; count: number; verbose: boolean }) {
+  const { element, matched, at } = yield* action.waitForTarget(args, prepareClick);
+  const activity = action.beforeInput(element, args);
+  const result = () => ({ clicked: describe(element, args.verbose), matched });
+  action.partialResult = result();
+  yield* clickElement(action, activity, element, { ...args, at });
+  yield* action.settle();
+  return result();
 }
 
-/**
- * Another real click would press the target twice, so this one is finished with synthetic events at the new position.
- */
-function finishClick({ hit, slip }: Required<Pick<Press, 'hit' | 'slip'>>, button: MouseButton, count: number): void {
-  const at = centerOf(slip.box);
-  if (slip.isHeld) dispatchRelease(hit, at, button, slip.presses);
-  dispatchClick(hit, at, button, count, slip.presses + 1);
-}
-
+/** Clicks at a point. If the page shifts so that the click would miss, finds the element's new position and retries. */
 export function* clickElement(
   action: Action,
   activity: Activity,
@@ -33,35 +29,24 @@ export function* clickElement(
   { at, button = 'left', count = 1 }: { at: Point; button?: MouseButton; count?: number },
 ): Steps<void> {
   for (let tries = 1, point = at; ; tries++) {
-    const press = guardClick(activity, element, point);
+    const guard = guardClick(activity, element, point);
     yield* action.perform({ kind: 'click', at: point, button, count }, element);
-    press.isOver = true;
-    if (!press.hit && !isFrame(element)) action.notes.add('The page was not seen to receive the click.');
-    const { hit, slip } = press;
-    if (hit && slip) yield* action.simulate(() => finishClick({ hit, slip }, button, count));
-    if (!hit || !press.hasMissed) return;
+    guard.isOver = true;
+    const { hit, moved, hasMissed } = guard;
+    if (!hit && !isFrame(element)) action.notes.add('The page was not seen to receive the click.');
+    if (hit && moved) {
+      // Another real click would press the target twice, so synthetic events finish this one at the new position.
+      yield* action.simulate(() => {
+        if (moved.isHeld) dispatchRelease(hit, centerOf(moved.box), button, moved.presses);
+        dispatchClick(hit, centerOf(moved.box), button, count, moved.presses + 1);
+      });
+    }
+    if (!hit || !hasMissed) return;
 
     const { partialResult } = action;
     action.partialResult = undefined;
-    if (tries === MAX_TRIES) {
-      throw notActionable(
-        element,
-        'covered_on_arrival',
-        `covered by ${briefDescriptionOf(hit)} when the pointer arrives`,
-        hit,
-      );
-    }
+    if (tries === MAX_TRIES) throw covered(element, hit, 'covered_on_arrival');
     point = (yield* action.waitFor(() => prepareClick(element))).at;
     action.partialResult = partialResult;
   }
-}
-
-export function* click(action: Action, args: Target & { button: MouseButton; count: number; verbose: boolean }) {
-  const { element, matched, at } = yield* action.waitFor(() => withMatch(args, prepareClick));
-  const activity = action.beforeInput(element, args);
-  const result = () => ({ clicked: describe(element, args.verbose), matched });
-  action.partialResult = result();
-  yield* clickElement(action, activity, element, { ...args, at });
-  yield* action.settle();
-  return result();
 }

@@ -1,9 +1,10 @@
 import { ToolError } from '../../core/errors.ts';
 import { elementAt } from '../dom/geometry.ts';
-import { briefDescriptionOf, factsOf } from '../dom/names.ts';
+import { briefDescriptionOf, factsOf } from '../errors.ts';
 import type { Point, Target } from '../protocol.ts';
+import { locateAndCheck } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { clickablePointOf, requireEnabled, scrollTo, scrollToClickablePoint, withMatch } from './actionability.ts';
+import { clickablePointOf, requireEnabled, scrollTo, scrollToClickablePoint } from './actionability.ts';
 
 type EndSpec = Target | Point;
 
@@ -14,13 +15,11 @@ interface DragEnd {
 }
 
 function resolveEnd(end: EndSpec): DragEnd {
-  if ('selector' in end) return withMatch(end, (element) => ({ at: scrollToClickablePoint(element) }));
+  if ('selector' in end) return locateAndCheck(end, (element) => ({ at: scrollToClickablePoint(element) }));
   const element = elementAt(end);
   if (element) return { element, at: end };
-  throw new ToolError(
-    'invalid_arguments',
-    `${end.x},${end.y} is outside the viewport of ${innerWidth}x${innerHeight}.`,
-  );
+  const viewport = `${innerWidth}x${innerHeight}`;
+  throw new ToolError('invalid_arguments', `${end.x},${end.y} is outside the viewport of ${viewport}.`);
 }
 
 function bothInView(from: EndSpec, to: EndSpec): [DragEnd, DragEnd] {
@@ -44,10 +43,8 @@ function bothInView(from: EndSpec, to: EndSpec): [DragEnd, DragEnd] {
   ];
 }
 
-export function* drag(
-  action: Action,
-  { from, to, steps }: { from: EndSpec; to: EndSpec; steps: number },
-): Steps<object> {
+export function* drag(action: Action, args: { from: EndSpec; to: EndSpec; steps: number }): Steps<object> {
+  const { from, to, steps } = args;
   const [source, target] = yield* action.waitFor(() => bothInView(from, to));
   if ('selector' in to) action.beforeInput(target.element, to);
   const activity = action.beforeInput(source.element, 'selector' in from ? from : undefined);
@@ -66,12 +63,12 @@ export function* drag(
   yield* action.settle();
 
   if (seen.get('dragstart')?.defaultPrevented === false && !seen.has('drop')) {
-    const refusal = new ToolError(
+    const error = new ToolError(
       'not_actionable',
       `${briefDescriptionOf(target.element)} did not accept the drop.`,
       result,
     );
-    throw refusal.because({ code: 'drop_refused', elements: [factsOf(target.element)] });
+    throw error.because({ code: 'drop_refused', elements: [factsOf(target.element)] });
   }
   return result;
 }

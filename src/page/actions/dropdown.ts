@@ -1,61 +1,156 @@
-import { foldSpace } from '../../core/text.ts';
-import { fieldKindOf, isReadOnly, rawValueOf } from '../dom/fields.ts';
-import { isAttached, matches, renderedTextOf } from '../dom/nodes.ts';
+import { hasCode, ToolError } from '../../core/errors.ts';
+import type { Key } from '../../core/keys.ts';
+import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { fieldKindOf, isReadOnly, isTextField, rawValueOf } from '../dom/fields.ts';
+import { closest, is, isAttached, matches, renderedTextOf, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
-import type { Entry, Target } from '../protocol.ts';
-import type { Located } from '../selectors/locate.ts';
+import { briefDescriptionOf, factsOf, valueRejected, withDetails, wrongKind } from '../errors.ts';
+import type { Target } from '../protocol.ts';
+import { locate } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { withLocated } from './actionability.ts';
-import { prepareClick } from './click.ts';
-import { choose, WIDGETS } from './select.ts';
-import { authorizeEntry } from './text-input.ts';
-import { valueRejected } from './writers.ts';
+import { prepareClick } from './actionability.ts';
+import { clickElement } from './click.ts';
+import {
+  clickablesBesideList,
+  describeOption,
+  isListOpen,
+  type OptionDescription,
+  optionsOf,
+  pickOption,
+} from './options.ts';
+import { authorizeEntry, type FieldEntry, replaceText } from './text-input.ts';
+
+const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
+/** A list that opens on a click does so within this time. After it, we try typing. */
+const OPEN_TIMEOUT_MS = 300;
+
+const ESCAPE: Key = { key: 'Escape', code: 'Escape', keyCode: 27, modifiers: [] };
+
+export type SelectArgs = Target & { option: string };
+/** Builds the result to report if the page navigates when the option is clicked. */
+type ResultOf = (selected: OptionDescription) => object | undefined;
+
+export function resolveWidget(element: Element): Element {
+  const labelled = is(element, 'label') ? element.control : undefined;
+  const inside = selectEverywhere(WIDGETS, element);
+  const widget = closest(labelled ?? element, WIDGETS) ?? inside.find(isVisible);
+  if (!widget) throw wrongKind(element, 'not a select, a listbox or a combobox');
+  return widget;
+}
+
+/** Whether the widget shows the option as chosen, in itself or just beside it. */
+function showsChoice(widget: Element, option: Element, text: string, wasTyped: boolean): boolean {
+  if (isAttached(option) && matches(option, '[aria-selected=true], [aria-checked=true]')) return true;
+  if (matches(widget, '[role=listbox]')) return false;
+  const isStillOpen = isAttached(option) && isVisible(option);
+  const value = foldSpace(rawValueOf(widget) ?? '');
+  if (value && (includesIgnoringCase(value, text) || text.startsWith(value))) return !(wasTyped && isStillOpen);
+  const around = [...selfAndAncestorsOf(widget)].slice(0, is(widget, 'input') ? 4 : 1);
+  return !isStillOpen && around.some((holder) => foldSpace(renderedTextOf(holder)).includes(text));
+}
+
+function* clickOption(action: Action, widget: Element, args: SelectArgs, resultOf: ResultOf) {
+  const activity = action.beforeInput(widget, args);
+  const isOpen = matches(widget, '[role=listbox]') || isListOpen(widget);
+  const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
+  const find = () => {
+    const marked = optionsOf(widget, shownBefore);
+    if (marked.length > 0) return pickOption(marked, args.option);
+    // Some libraries put `role=option` only on a hidden copy for screen readers.
+    const beside = clickablesBesideList(widget);
+    return pickOption(beside.length > 0 ? beside : (action.baseline?.newClickables() ?? []), args.option);
+  };
+  if (!isOpen) yield* clickElement(action, activity, widget, prepareClick(widget));
+
+  let wasTyped = false;
+  if (isTextField(widget) && !isReadOnly(widget)) {
+    const before = widget.value;
+    try {
+      yield* action.waitFor(find, OPEN_TIMEOUT_MS);
+    } catch (notListed) {
+      if (!hasCode(notListed, 'no_match')) throw notListed;
+      wasTyped = true;
+      yield* replaceText(action, widget, args.option);
+      try {
+        yield* action.waitFor(find);
+      } catch (error) {
+        yield* replaceText(action, widget, before);
+        throw hasCode(error, 'no_match') && error.details.total === 0 ? notListed : error;
+      }
+    }
+  }
+  const { option, at } = yield* action.waitFor(() => {
+    const found = find();
+    return { option: found, ...prepareClick(found) };
+  });
+  const selected = describeOption(option);
+  const takesMany = [widget, option].some((part) => closest(part, '[aria-multiselectable=true]'));
+  const isChosen = takesMany && matches(option, '[aria-selected=true]');
+  action.partialResult = resultOf(selected);
+  if (!isChosen) yield* clickElement(action, activity, option, { at });
+  yield* action.settle();
+
+  const shown = isAttached(widget) ? widget : resolveWidget(locate(args).element);
+  if (showsChoice(shown, option, selected.text, wasTyped)) return selected;
+  const message = `"${selected.text}" was clicked, but ${briefDescriptionOf(shown)} does not show it as chosen.`;
+  throw new ToolError('value_rejected', message, {
+    actual: rawValueOf(shown) ?? foldSpace(renderedTextOf(shown)).slice(0, 200),
+  }).because({ code: 'choice_not_shown', text: selected.text, elements: [factsOf(shown)] });
+}
+
+/** Chooses an option in a custom drop-down, which is any that is not a `<select>`. */
+export function* choose(action: Action, widget: Element, args: SelectArgs, matched: number, resultOf: ResultOf) {
+  try {
+    return yield* clickOption(action, widget, args, resultOf);
+  } catch (error) {
+    // An open list would cover the page for the next call.
+    if (isAttached(widget) && isListOpen(widget) && hasCode(error, 'no_match', 'not_actionable')) {
+      yield* action.perform({ kind: 'keys', keys: [ESCAPE] }, widget);
+      yield* action.settle();
+    }
+    throw withDetails(error, { matched });
+  }
+}
 
 /** A custom drop-down with nothing to type into. An outline shows it like a select, so `fill` accepts it. */
-function takesOnlyChoices(element: Element): boolean {
+export function takesOnlyChoices(element: Element): boolean {
   if (!matches(element, WIDGETS)) return false;
   if (fieldKindOf(element)) return fieldKindOf(element) === 'text' && isReadOnly(element);
   return !selectEverywhere('input:read-write', element).some(isVisible);
 }
 
-const showing = (widget: Element) => rawValueOf(widget) || foldSpace(renderedTextOf(widget));
+const displayedTextOf = (widget: Element) => rawValueOf(widget) || foldSpace(renderedTextOf(widget));
 
 /** The counterpart of `FieldFill` for a custom drop-down. */
 export class DropdownFill {
   readonly isRejected = false;
   #shown = '';
 
-  private constructor(
-    private readonly target: Target,
-    private readonly option: string,
+  /** Throws, with the page unchanged, if the drop-down cannot be opened now. */
+  constructor(
     readonly element: Element,
     readonly matched: number,
-  ) {}
-
-  /** Gives nothing if the target is no such drop-down. */
-  static prepare(located: Located, target: Target, entry: Entry): DropdownFill | undefined {
-    if (!takesOnlyChoices(located.element)) return undefined;
-    return withLocated(located, (element) => {
-      prepareClick(element);
-      authorizeEntry(element, target, entry);
-      return { choice: new DropdownFill(target, entry.text, element, located.matched) };
-    }).choice;
+    private readonly target: FieldEntry,
+  ) {
+    prepareClick(element);
+    authorizeEntry(element, target);
   }
 
   *write(action: Action): Steps<void> {
     const { partialResult } = action;
     action.partialResult = undefined;
-    yield* choose(action, this.element, { ...this.target, option: this.option }, this.matched, () => partialResult);
-    this.#shown = showing(this.element);
+    const args = { ...this.target, option: this.target.entry.text };
+    yield* choose(action, this.element, args, this.matched, () => partialResult);
+    this.#shown = displayedTextOf(this.element);
   }
 
   /** The choice was checked as it was made, but a later field may have undone it. */
   *verify(action: Action): Steps<{ actual?: string }> {
-    if (!isAttached(this.element) || showing(this.element) === this.#shown) return {};
+    if (!isAttached(this.element) || displayedTextOf(this.element) === this.#shown) return {};
     action.partialResult = undefined;
     yield* action.settle();
-    const error = valueRejected(this.element, 'not_kept', 'did not keep the choice', showing(this.element));
+    const error = valueRejected(this.element, 'not_kept', 'did not keep the choice', displayedTextOf(this.element));
     throw error.with({ matched: this.matched });
   }
 }

@@ -8,7 +8,7 @@ import { hitsOf } from '../selectors/engines.ts';
 import type { Located } from '../selectors/locate.ts';
 import { nativeOption } from './options.ts';
 
-/** Gives nothing for a label or a wrapper, and for a date that is entered in parts. */
+/** Returns nothing for a label or a wrapper, and for a date that is entered in parts. */
 function hintedKindOf(element: Element, value: string): TargetHint['field'] {
   if (is(element, 'select')) {
     const literal = [...element.options].find((option) => option.value === value || option.label === value);
@@ -27,14 +27,9 @@ function sharesItsLabel(element: Element, selector: string): boolean {
 }
 
 /** Tells the host what kind of field is about to get `value`, so that a saved flow can keep that. */
-export function reportField(
-  { selector }: Target,
-  { element, matched }: Located,
-  value: string,
-  isDrawn: boolean,
-): void {
+export function reportField({ selector }: Target, { element, matched }: Located, value: string, isCustom: boolean) {
   addFieldHint(selector, {
-    field: isDrawn ? 'dropdown' : hintedKindOf(element, value),
+    field: isCustom ? 'dropdown' : hintedKindOf(element, value),
     unique: matched === 1 && !sharesItsLabel(element, selector),
   });
 }

@@ -4,13 +4,13 @@ import { checkedStateOf, fieldKindOf, isReadOnly, maskIfSensitive, rawValueOf } 
 import { attribute, closest, findUp, is, isAttached, matches } from '../dom/nodes.ts';
 import { isEditorRoot, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
-import type { Entry, Target } from '../protocol.ts';
-import { type Located, matchesOf } from '../selectors/locate.ts';
+import { notActionable, valueRejected, wrongKind } from '../errors.ts';
+import { matchesOf } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable, requireEnabled, requireShown, scrollToClickablePoint, withLocated } from './actionability.ts';
-import { isListOpen, isTypedCombobox } from './lists.ts';
-import { authorizeEntry } from './text-input.ts';
-import { valueRejected, WRITERS, type Writer } from './writers.ts';
+import { requireEnabled, requireShown, scrollToClickablePoint } from './actionability.ts';
+import { isListOpen, isTypedCombobox } from './options.ts';
+import { authorizeEntry, type FieldEntry } from './text-input.ts';
+import { WRITERS, type Writer } from './writers.ts';
 
 const FIELDS = 'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])';
 
@@ -25,7 +25,7 @@ function resolveField(element: Element): Element {
   let advice = 'Name an input, a text area, a select or an editor';
   if (is(element, 'input') && element.type === 'file') advice = 'Call upload_file';
   if (/combobox|listbox/.test(roleOf(element) ?? '')) advice = 'Call select_option';
-  throw notActionable(element, 'wrong_kind', `not a field. ${advice}`);
+  throw wrongKind(element, `not a field. ${advice}`);
 }
 
 function isOutOfRange(element: Element): boolean {
@@ -38,36 +38,30 @@ export function prepareField(element: Element): { field: Element } {
   const field = resolveField(element);
   requireShown(field);
   requireEnabled(field);
-  if (isReadOnly(field)) throw notActionable(field, 'read_only', 'read-only');
+  if (isReadOnly(field)) throw notActionable(field, 'read_only');
   scrollToClickablePoint(field);
   return { field };
 }
 
 /** Writes one value to one field, and checks that the field kept it. */
 export class FieldFill {
+  readonly #writer: Writer;
+  readonly #wanted: string;
   readonly #before: string;
   #element: Element;
 
-  private constructor(
-    readonly target: Target,
-    readonly matched: number,
+  /** Throws, with the page unchanged, if the field cannot take the entry now. */
+  constructor(
     element: Element,
-    private readonly writer: Writer,
-    private readonly wanted: string,
+    readonly matched: number,
+    private readonly target: FieldEntry,
   ) {
-    this.#element = element;
-    this.#before = writer.read(element);
-  }
-
-  /** Throws, with the page untouched, if the field cannot take the entry now. */
-  static prepare(located: Located, target: Target, entry: Entry): FieldFill {
-    const { field, matched, writer, wanted } = withLocated(located, (element) => {
-      const { field } = prepareField(element);
-      const writer = WRITERS[fieldKindOf(field) ?? 'text'];
-      authorizeEntry(field, target, entry);
-      return { field, writer, wanted: writer.normalise(field, entry.text) };
-    });
-    return new FieldFill(target, matched, field, writer, wanted);
+    const { field } = prepareField(element);
+    authorizeEntry(field, target);
+    this.#element = field;
+    this.#writer = WRITERS[fieldKindOf(field) ?? 'text'];
+    this.#wanted = this.#writer.normalise(field, target.entry.text);
+    this.#before = this.#writer.read(field);
   }
 
   /** A page may re-render on input and replace the field, so a detached one is looked up again. */
@@ -79,19 +73,20 @@ export class FieldFill {
   }
 
   get isRejected(): boolean {
-    return this.writer.compare(this.wanted, this.writer.read(this.element)) === 'rejected';
+    return this.#writer.compare(this.#wanted, this.#writer.read(this.element)) === 'rejected';
   }
 
   *write(action: Action): Steps<void> {
     action.beforeInput(this.element, this.target);
-    yield* this.writer.write(action, this.element, this.wanted);
+    yield* this.#writer.write(action, this.element, this.#wanted);
   }
 
   /** Returns the value if the page reformatted it. If the page rejected it, restores the old one and throws. */
   *verify(action: Action): Steps<{ actual?: string }> {
-    const { element, writer } = this;
+    const { element } = this;
+    const writer = this.#writer;
     const actual = writer.read(element);
-    const comparison = writer.compare(this.wanted, actual);
+    const comparison = writer.compare(this.#wanted, actual);
     if (comparison !== 'rejected' && isOutOfRange(element)) {
       action.notes.add("The value is outside the field's range, so the page may yet correct or refuse it.");
     }
@@ -111,7 +106,7 @@ export class FieldFill {
       }
       yield* action.settle();
     }
-    const wasCut = actual !== '' && actual !== this.#before && this.wanted.startsWith(actual);
+    const wasCut = actual !== '' && actual !== this.#before && this.#wanted.startsWith(actual);
     const what = wasCut ? 'cut the value short' : 'did not keep the value';
     let aftermath = actual === this.#before ? 'It has its old value' : 'Its old value was put back';
     if (writer.read(this.element) !== this.#before) aftermath = 'Its old value could not be put back';

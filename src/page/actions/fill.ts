@@ -1,15 +1,14 @@
 import { hasCode, ToolError } from '../../core/errors.ts';
 import { describe } from '../dom/describe.ts';
 import { foreignFrames } from '../dom/roots.ts';
-import type { Entry, Target } from '../protocol.ts';
-import { locate } from '../selectors/locate.ts';
+import { withDetails } from '../errors.ts';
+import { locateAndCheck } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { DropdownFill } from './dropdown.ts';
+import { DropdownFill, takesOnlyChoices } from './dropdown.ts';
 import { FieldFill } from './field.ts';
 import { reportField } from './field-hint.ts';
 import { submit } from './submit.ts';
-
-export type FieldEntry = Target & { entry: Entry };
+import type { FieldEntry } from './text-input.ts';
 
 export interface FilledField {
   selector: string;
@@ -20,10 +19,12 @@ export interface FilledField {
 const UNCHECKED = 'The value could not be read back.';
 
 function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
-  const located = locate(field);
-  const prepared = DropdownFill.prepare(located, field, field.entry) ?? FieldFill.prepare(located, field, field.entry);
-  reportField(field, located, field.entry.text, prepared instanceof DropdownFill);
-  return prepared;
+  return locateAndCheck(field, (element, matched) => {
+    const isDropdown = takesOnlyChoices(element);
+    const fieldFill = isDropdown ? new DropdownFill(element, matched, field) : new FieldFill(element, matched, field);
+    reportField(field, { element, matched }, field.entry.text, isDropdown);
+    return { fieldFill };
+  }).fieldFill;
 }
 
 export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }): Steps<object> {
@@ -38,7 +39,7 @@ export function* fill(action: Action, args: FieldEntry & { submit: boolean; verb
   try {
     return { ...result, submitted: yield* submit(action, fieldFill.element, result) };
   } catch (error) {
-    throw error instanceof ToolError ? error.with({ ...result, submitted: false }) : error;
+    throw withDetails(error, { ...result, submitted: false });
   }
 }
 
@@ -71,9 +72,9 @@ export function* fillForm(action: Action, args: { fields: FieldEntry[] }): Steps
     }
     yield* action.settle();
     // Every field is checked at the end, because a later field may have reset an earlier one.
-    for (const [place, fieldFill] of fieldFills.entries()) {
-      index = place;
-      Object.assign(fields[place] ?? {}, yield* fieldFill.verify(action));
+    for (const [position, fieldFill] of fieldFills.entries()) {
+      index = position;
+      Object.assign(fields[position] ?? {}, yield* fieldFill.verify(action));
     }
     return { fields };
   } catch (error) {

@@ -1,9 +1,9 @@
-import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
 import { describe } from '../dom/describe.ts';
 import { closest, rootOf } from '../dom/nodes.ts';
+import { needsDevTools } from '../errors.ts';
 import type { Target } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
-import { scrollToClickablePoint, withMatch } from './actionability.ts';
+import { scrollToClickablePoint } from './actionability.ts';
 
 const REVEALING = /\b(?:display|visibility|opacity|height|transform|clip|clip-path|left|top|content):/;
 
@@ -38,9 +38,9 @@ function hasHoverRule(element: Element): boolean {
 }
 
 export function* hover(action: Action, args: Target & { verbose: boolean }): Steps<object> {
-  const { element, matched, at } = yield* action.waitFor(() =>
-    withMatch(args, (found) => ({ at: scrollToClickablePoint(found) })),
-  );
+  const { element, matched, at } = yield* action.waitForTarget(args, (found) => ({
+    at: scrollToClickablePoint(found),
+  }));
   const activity = action.beforeInput(element, args);
   const result = () => ({ hovered: describe(element, args.verbose), matched });
   action.partialResult = result();
@@ -49,11 +49,7 @@ export function* hover(action: Action, args: Target & { verbose: boolean }): Ste
   if (action.options.isNative) return result();
 
   if (activity.changedElements.size === 0 && hasHoverRule(element)) {
-    throw new ToolError(
-      'unsupported',
-      `This element reacts through CSS :hover, which needs a real pointer. ${ADD_DEVTOOLS}`,
-      { matched },
-    );
+    throw needsDevTools('This element reacts through CSS :hover, which needs a real pointer.').with({ matched });
   }
   action.notes.add('Mouse events were sent; CSS :hover does not apply without DevTools.');
   return result();

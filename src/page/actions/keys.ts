@@ -1,20 +1,21 @@
-import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
+import { ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
 import { cut } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf, isSensitive, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
 import { attribute, contains, isAttached, tagOf } from '../dom/nodes.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
+import { needsDevTools, valueRejected, wrongKind } from '../errors.ts';
 import { renderControl } from '../outline/lines.ts';
-import type { Entry, Target } from '../protocol.ts';
+import type { Target } from '../protocol.ts';
+import { hasSelector } from '../selectors/locate.ts';
 import { isEditable, moveCaretToEnd } from '../synthetic/editing.ts';
 import { focus, focusableAround } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable, requireEnabled, requireShown, withMatch } from './actionability.ts';
+import { requireEnabled, requireShown } from './actionability.ts';
 import { compareValues } from './compare-values.ts';
 import { prepareField } from './field.ts';
-import { authorizeEntry, goToEnd, replaceText, requireFocus } from './text-input.ts';
-import { valueRejected } from './writers.ts';
+import { authorizeEntry, type FieldEntry, goToEnd, replaceText, requireFocus } from './text-input.ts';
 
 function identify(element: Element): Record<string, string> {
   const attributes = ['id', 'name', 'type', 'aria-label'].flatMap((name) => {
@@ -27,38 +28,36 @@ function identify(element: Element): Record<string, string> {
 function focusForKeys(element: Element): void {
   const hadFocus = contains(element, focusedElement());
   const receiver = focusableAround(element);
-  if (!receiver) {
-    if (element !== document.body && element !== document.documentElement) {
-      throw notActionable(
-        element,
-        'wrong_kind',
-        'not focusable, so it cannot be sent a key. Leave selector out to press the key on the page',
-      );
-    }
+  if (receiver) {
+    requireFocus(receiver);
+    if (!hadFocus && isEditable(receiver)) moveCaretToEnd(receiver);
+  } else if (element === document.body || element === document.documentElement) {
     focus(undefined);
-    return;
+  } else {
+    throw wrongKind(
+      element,
+      'not focusable, so it cannot be sent a key. Leave selector out to press the key on the page',
+    );
   }
-  requireFocus(receiver);
-  if (!hadFocus && isEditable(receiver)) moveCaretToEnd(receiver);
 }
 
 export function* press(action: Action, args: Partial<Target> & { key: Key }): Steps<object> {
-  const { selector, key } = args;
+  const { key } = args;
   if (!action.options.isNative && /copy|cut|paste/.test(key.command ?? '')) {
-    throw new ToolError('unsupported', `The clipboard answers only to real keys. ${ADD_DEVTOOLS}`);
+    throw needsDevTools('The clipboard answers only to real keys.');
   }
-  const target = selector === undefined ? undefined : { ...args, selector };
-  const ready = (element: Element) => {
+  const target = hasSelector(args) ? args : undefined;
+  const requireUsable = (element: Element) => {
     requireEnabled(element);
-    return requireShown(element);
+    requireShown(element);
   };
-  const located = target && (yield* action.waitFor(() => withMatch(target, ready)));
+  const located = target && (yield* action.waitForTarget<unknown>(target, requireUsable));
   action.beforeInput(located?.element ?? focusedElement(), target);
   if (located) focusForKeys(located.element);
 
   const receiver = focusedElement();
   if (isFrame(receiver) && !action.options.isNative) {
-    throw new ToolError('unsupported', `The focus is in a cross-origin frame. ${ADD_DEVTOOLS}`);
+    throw needsDevTools('The focus is in a cross-origin frame.');
   }
   if (/copy|cut/.test(key.command ?? '') && isSensitive(receiver)) {
     throw new ToolError('blocked', 'A password or a secret cannot be copied out of its field.');
@@ -72,8 +71,7 @@ export function* press(action: Action, args: Partial<Target> & { key: Key }): St
   return { ...result, focused: hasMoved ? renderControl(focused) : undefined };
 }
 
-interface TypeArgs extends Target {
-  entry: Entry;
+interface TypeArgs extends FieldEntry {
   keys: Key[];
   clear: boolean;
   delayMs: number;
@@ -91,11 +89,11 @@ function keyGroupsOf({ keys, delayMs }: TypeArgs): Key[][] {
 }
 
 export function* type(action: Action, args: TypeArgs): Steps<object> {
-  const { field, matched } = yield* action.waitFor(() => withMatch(args, prepareField));
+  const { field, matched } = yield* action.waitForTarget(args, prepareField);
   if (!/text|editor/.test(fieldKindOf(field) ?? '')) {
-    throw notActionable(field, 'wrong_kind', 'not typed into. Call fill').with({ matched });
+    throw wrongKind(field, 'not typed into. Call fill').with({ matched });
   }
-  authorizeEntry(field, args, args.entry);
+  authorizeEntry(field, args);
   action.beforeInput(field, args);
   if (args.clear) yield* replaceText(action, field, '');
   yield* goToEnd(action, field);

@@ -2,8 +2,10 @@ import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
 import { blockedReasonFor } from '../origin-rules.ts';
 import type { Activity } from './activity.ts';
 
-function targetOfEvent(event: Event): Element {
-  return event.composedPath()[0] as Element;
+/** The web link that a click landed on. */
+function linkOf(event: Event): HTMLAnchorElement | undefined {
+  const link = closest(event.composedPath()[0] as Element, 'a[href]') as HTMLAnchorElement | undefined;
+  return link && /^https?:/.test(link.href) ? link : undefined;
 }
 
 function targetsNewTab(element: Element): boolean {
@@ -32,9 +34,9 @@ export class NavigationWatcher {
     };
     addEventListener('beforeunload', noteUnloading, { signal: activity.signal });
     navigation.addEventListener('navigate', (event) => this.#noteNavigation(event), { signal: activity.signal });
-    for (const type of ['click', 'auxclick'] as const) activity.on(type, (event) => this.#cancelBlockedLink(event));
-    if (isNative) return;
     for (const type of ['click', 'auxclick'] as const) {
+      activity.on(type, (event) => this.#cancelBlockedLink(event));
+      if (isNative) continue;
       activity.on(type, (event) => this.#noteLink(event));
       activity.on(type, (event) => this.#takeOver(event), false);
     }
@@ -54,15 +56,15 @@ export class NavigationWatcher {
 
   /** A link that targets another tab or frame fires no `navigate` event here, so its click is checked. */
   #cancelBlockedLink(event: MouseEvent): void {
-    const link = closest(targetOfEvent(event), 'a[href]') as HTMLAnchorElement | undefined;
-    if (link && /^https?:/.test(link.href)) this.#cancelIfBlocked(event, link.href);
+    const link = linkOf(event);
+    if (link) this.#cancelIfBlocked(event, link.href);
   }
 
   #noteLink(event: MouseEvent): void {
-    const link = closest(targetOfEvent(event), 'a[href]') as HTMLAnchorElement | undefined;
+    const link = linkOf(event);
     if (!link || event.isTrusted || event.button === 2 || attribute(link, 'download') !== null) return;
     const opensTab = event.button === 1 || targetsNewTab(link);
-    if (opensTab && /^https?:/.test(link.href)) this.#newTab = { url: link.href, event, isTakenOver: false };
+    if (opensTab) this.#newTab = { url: link.href, event, isTakenOver: false };
   }
 
   /** A synthetic click opens a tab only if the site may show pop-ups. We cancel it, and the host opens the link. */

@@ -1,15 +1,44 @@
 import { ToolError } from '../../core/errors.ts';
 import { abbreviate, foldSpace } from '../../core/text.ts';
-import { disabledReasonOf } from '../dom/fields.ts';
+import { disabledReasonOf, isTextField } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
-import { attribute, is, matches, renderedTextOf } from '../dom/nodes.ts';
+import { attribute, contains, findUp, is, matches, renderedTextOf, rootOf } from '../dom/nodes.ts';
+import { selectEverywhere } from '../dom/roots.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { clickablesIn } from '../outline/lines.ts';
+import { walk } from '../outline/walk.ts';
 
 const MAX_LISTED = 25;
+const HAS_SUGGESTIONS = '[role=combobox], [aria-haspopup=listbox], [aria-autocomplete=list], [aria-autocomplete=both]';
 
-export interface OptionDescription {
-  value: string;
-  text: string;
+export const isTypedCombobox = (element: Element) => isTextField(element) && matches(element, HAS_SUGGESTIONS);
+
+function listsNamedBy(widget: Element): Element[] {
+  const ids = `${attribute(widget, 'aria-controls') ?? ''} ${attribute(widget, 'aria-owns') ?? ''}`.trim().split(/\s+/);
+  return ids.flatMap((id) => rootOf(widget).getElementById(id) ?? []);
 }
+
+/** Not every library sets `aria-expanded`. */
+export function isListOpen(widget: Element): boolean {
+  const expanded = attribute(widget, 'aria-expanded');
+  return expanded === null ? listsNamedBy(widget).some(isVisible) : expanded === 'true';
+}
+
+/** The visible options: those in the widget or the list that it names, or else any that appeared since it opened. */
+export function optionsOf(widget: Element, shownBefore: Set<Element>): Element[] {
+  const lists = [widget, ...listsNamedBy(widget)];
+  const own = lists.flatMap((list) => selectEverywhere('[role=option]', list)).filter(isVisible);
+  if (own.length > 0) return own;
+  return selectEverywhere('[role=option]').filter((option) => !shownBefore.has(option) && isVisible(option));
+}
+
+/** The clickable elements in the widget's pop-up, for libraries whose listbox is a hidden copy for screen readers. */
+export function clickablesBesideList(widget: Element): Element[] {
+  const popups = listsNamedBy(widget).flatMap((list) => findUp(list, isVisible) ?? []);
+  return clickablesIn(walk(popups.filter((popup) => !contains(popup, widget))));
+}
+
+export type OptionDescription = { value: string; text: string };
 
 export function describeOption(option: Element): OptionDescription {
   if (is(option, 'option')) return { value: option.value, text: foldSpace(option.label) };

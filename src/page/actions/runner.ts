@@ -1,7 +1,7 @@
-import { ADD_DEVTOOLS, type Failure, ToolError, toFailure } from '../../core/errors.ts';
+import { type Failure, ToolError, toFailure } from '../../core/errors.ts';
 import { clearDomCaches } from '../dom/cache.ts';
+import { needsDevTools } from '../errors.ts';
 import { noteActionEnded } from '../outline/refs.ts';
-import type { Gesture } from '../protocol.ts';
 import { Action, type ActionOptions, type Step, type Steps } from './action.ts';
 import { type Changes, firstLines } from './changes.ts';
 import { click } from './click.ts';
@@ -13,6 +13,10 @@ import { scroll } from './scroll.ts';
 import { select } from './select.ts';
 import { upload } from './upload.ts';
 
+/*
+ * An action is a generator, so it reads from top to bottom although every command is synchronous. `begin` runs it to
+ * its first `Step` and returns that to the host, which sends the input or waits, and calls `resume` until it is done.
+ */
 const ACTIONS = { click, hover, drag, scroll, fill, fillForm, select, press, type, upload };
 
 export type Actions = typeof ACTIONS;
@@ -35,18 +39,13 @@ export type Progress =
   | { kind: 'done'; outcome: Outcome }
   /** The action belongs to an earlier document. */
   | { kind: 'gone'; changes: Changes }
-  | ({ soFar?: object; trusted: boolean; isLeaving: boolean } & (
-      | { kind: 'gesture'; gesture: Gesture }
-      | { kind: 'settle'; remainingMs: number }
-      | { kind: 'pause'; ms: number }
-      | { kind: 'wait' | 'flushMicrotasks' }
-    ));
+  | ({ soFar?: object; trusted: boolean; isLeaving: boolean } & (Exclude<Step, { kind: 'wait' }> | { kind: 'wait' }));
 
-/** One action's generator, and how far it has come. */
-class Run {
+/** Advances one action's generator, and reports its progress. */
+class ActionRunner {
   step: Step | undefined;
   end: { result: object } | { error: unknown } | undefined;
-  isStepKnown = true;
+  isStepReported = true;
 
   constructor(
     readonly id: string,
@@ -63,7 +62,7 @@ class Run {
     } catch (error) {
       this.end = { error };
     }
-    this.isStepKnown = false;
+    this.isStepReported = false;
     if (!this.end && this.step?.kind === 'flushMicrotasks') void this.#advanceAfterMicrotasks();
   }
 
@@ -73,15 +72,12 @@ class Run {
     if (current === this) this.advance();
   }
 
-  #conclude(result: object): Progress {
+  #finish(result: object): Progress {
     const { activity, baseline, isTrusted, isSettled, notes } = this.action;
     const blockedReason = activity?.navigation.blockedReason;
     if (blockedReason) throw new ToolError('blocked', `The page was kept from going there: ${blockedReason}`);
     if (activity?.navigation.hasBlockedForm) {
-      throw new ToolError(
-        'unsupported',
-        `The form opens a new tab, which needs a real click, so it was not sent. ${ADD_DEVTOOLS}`,
-      );
+      throw needsDevTools('The form opens a new tab, which needs a real click, so it was not sent.');
     }
     const outcome = {
       result,
@@ -98,11 +94,11 @@ class Run {
 
   report(): Progress {
     const { step, end, action } = this;
-    this.isStepKnown = true;
+    this.isStepReported = true;
     if (end) {
       try {
         if ('error' in end) throw end.error;
-        return this.#conclude(end.result);
+        return this.#finish(end.result);
       } finally {
         this.stop();
       }
@@ -122,13 +118,13 @@ class Run {
   }
 }
 
-let current: Run | undefined;
+let current: ActionRunner | undefined;
 
 export function begin(request: { id: string; name: keyof Actions; args: unknown; options: ActionOptions }): Progress {
   if (!current?.end) current?.stop();
   const action = new Action(request.options);
   const start = ACTIONS[request.name] as (action: Action, args: unknown) => Steps<object>;
-  current = new Run(request.id, action, start(action, request.args));
+  current = new ActionRunner(request.id, action, start(action, request.args));
   current.advance();
   return current.report();
 }
@@ -137,7 +133,8 @@ export function begin(request: { id: string; name: keyof Actions; args: unknown;
 export function resume({ id, abandons }: { id: string; abandons?: boolean }): Progress {
   if (current?.id !== id) return { kind: 'gone', changes: firstLines() };
   if (abandons) current.end ??= { result: {} };
-  const awaitsHost = !current.isStepKnown && (current.step?.kind === 'gesture' || current.step?.kind === 'pause');
-  if (!current.end && !awaitsHost) current.advance();
+  const hostMustSeeStep =
+    !current.isStepReported && (current.step?.kind === 'gesture' || current.step?.kind === 'pause');
+  if (!current.end && !hostMustSeeStep) current.advance();
   return current.report();
 }

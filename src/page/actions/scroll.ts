@@ -1,10 +1,11 @@
 import { describe } from '../dom/describe.ts';
-import { briefDescriptionOf } from '../dom/names.ts';
 import { selfAndAncestorsOf } from '../dom/nodes.ts';
 import { fireScrollIfHidden, isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
+import { briefDescriptionOf } from '../errors.ts';
 import type { Target } from '../protocol.ts';
+import { hasSelector } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { requireShown, scrollTo, withMatch } from './actionability.ts';
+import { requireShown, scrollTo } from './actionability.ts';
 
 const MAX_FRAME_WAIT_MS = 150;
 
@@ -50,15 +51,13 @@ function* scrollWithin(action: Action, pane: Element, { direction, amount }: Scr
 }
 
 export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
-  const { selector } = args;
-  if (selector === undefined) {
+  if (!hasSelector(args)) {
     const pane = mainPane();
     action.beforeInput(document.documentElement);
     return yield* scrollWithin(action, pane, args);
   }
-  const target = { ...args, selector };
-  const { element, matched } = yield* action.waitFor(() => withMatch(target, requireShown));
-  action.beforeInput(element, target);
+  const { element, matched } = yield* action.waitForTarget(args, requireShown);
+  action.beforeInput(element, args);
   if (args.hasCourse && isPane(element)) return { ...(yield* scrollWithin(action, element, args)), matched };
 
   const positions = [...selfAndAncestorsOf(element)].map((pane) => ({

@@ -3,9 +3,9 @@ import type { Key } from '../../core/keys.ts';
 import { abbreviate } from '../../core/text.ts';
 import { fieldKindOf, isSensitive } from '../dom/fields.ts';
 import { defaultButtonOf, formOf, invalidControlsOf, submitsOnEnter } from '../dom/forms.ts';
+import { notActionable } from '../errors.ts';
 import { renderControl } from '../outline/lines.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable } from './actionability.ts';
 import { requireFocus } from './text-input.ts';
 
 const ENTER: Key = { key: 'Enter', code: 'Enter', keyCode: 13, text: '\r', modifiers: [] };
@@ -32,7 +32,7 @@ export function* submit(action: Action, field: Element, filled: object): Steps<b
   action.partialResult = undefined;
   if (form) requireValid(form);
   yield* action.waitFor(() => {
-    if (button?.disabled) throw notActionable(button, 'submit_disabled', 'disabled, so the form was not submitted');
+    if (button?.disabled) throw notActionable(button, 'submit_disabled');
   });
 
   const activity = action.beforeInput(field);

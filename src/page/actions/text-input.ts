@@ -4,12 +4,14 @@ import { matchingRule, originOf } from '../../core/origins.ts';
 import { isSensitive, isTextField, markSensitive, rawValueOf } from '../dom/fields.ts';
 import { contains, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
+import { notActionable } from '../errors.ts';
 import type { Entry, Target } from '../protocol.ts';
 import { addPasswordSelector } from '../result-extras.ts';
 import { moveCaretToEnd, selectContent } from '../synthetic/editing.ts';
 import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable } from './actionability.ts';
+
+export type FieldEntry = Target & { entry: Entry };
 
 const IS_MAC = navigator.platform.startsWith('Mac');
 const TO_END: Key = IS_MAC
@@ -25,7 +27,8 @@ const SELECT_ALL: Key = {
 };
 
 /** Checks that the entry's secrets are allowed on the field's origin, and marks the field so that results mask it. */
-export function authorizeEntry(element: Element, target: Target, { secrets = [] }: Entry): void {
+export function authorizeEntry(element: Element, target: FieldEntry): void {
+  const { secrets = [] } = target.entry;
   const { origin } = viewOf(element);
   for (const { name, origins } of secrets) {
     if (!origins || matchingRule(origins, origin)) continue;
@@ -42,9 +45,7 @@ export function authorizeEntry(element: Element, target: Target, { secrets = [] 
 /** Keys go to the focused element, so this throws unless the focus has really moved. */
 export function requireFocus(element: Element): void {
   focus(element);
-  if (!contains(element, focusedElement())) {
-    throw notActionable(element, 'focus_refused', 'not taking the focus, which the page keeps elsewhere');
-  }
+  if (!contains(element, focusedElement())) throw notActionable(element, 'focus_refused');
 }
 
 function* selectAllIn(action: Action, element: Element): Steps<void> {

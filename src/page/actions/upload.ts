@@ -1,9 +1,10 @@
 import { ToolError } from '../../core/errors.ts';
 import { is, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
+import { wrongKind } from '../errors.ts';
 import type { Target, UploadedFile } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
-import { notActionable, requireEnabled, withMatch } from './actionability.ts';
+import { requireEnabled } from './actionability.ts';
 
 const MAX_WRAPPER_DEPTH = 3;
 let current: HTMLInputElement | undefined;
@@ -14,30 +15,24 @@ export function uploadInput(): HTMLInputElement | undefined {
 }
 
 /** Pages hide the input behind a label, a button or a drop zone. */
-function fileInputFor(element: Element): { input: HTMLInputElement } {
+function fileInputFor(element: Element): HTMLInputElement {
   const named = is(element, 'label') ? (element.control ?? element) : element;
-  if (is(named, 'input') && named.type === 'file') return { input: named };
+  if (is(named, 'input') && named.type === 'file') return named;
   const wrappers = is(named, 'input') ? [] : [...selfAndAncestorsOf(element)].slice(0, MAX_WRAPPER_DEPTH);
   for (const wrapper of wrappers.filter((each) => each !== document.body && each !== document.documentElement)) {
     const [input, ...others] = selectEverywhere<HTMLInputElement>('input[type=file]', wrapper);
-    if (input && others.length === 0) return { input };
+    if (input && others.length === 0) return input;
   }
-  throw notActionable(
-    element,
-    'wrong_kind',
-    'not a file input. Name the input itself, which may be hidden: input[type=file]',
-  );
+  throw wrongKind(element, 'not a file input. Name the input itself, which may be hidden: input[type=file]');
 }
 
 export function* upload(action: Action, args: Target & { files: UploadedFile[] }): Steps<object> {
   const { files } = args;
-  const { input, matched } = yield* action.waitFor(() =>
-    withMatch(args, (element) => {
-      const found = fileInputFor(element);
-      requireEnabled(found.input);
-      return found;
-    }),
-  );
+  const { input, matched } = yield* action.waitForTarget(args, (element) => {
+    const input = fileInputFor(element);
+    requireEnabled(input);
+    return { input };
+  });
   if (files.length > 1 && !input.multiple) {
     const message = `This input takes one file, not ${files.length}.`;
     throw new ToolError('value_rejected', message, { matched }).because({ code: 'too_many_files' });

@@ -1,15 +1,13 @@
-import type { CauseCode } from '../../core/cause.ts';
-import { ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
-import { abbreviate } from '../../core/text.ts';
-import { checkedStateOf, type FieldKind, maskIfSensitive, rawValueOf, segmentsOf } from '../dom/fields.ts';
-import { briefDescriptionOf, factsOf } from '../dom/names.ts';
+import { checkedStateOf, type FieldKind, rawValueOf, segmentsOf } from '../dom/fields.ts';
 import { is } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
-import { commitChange, fire, setValue } from '../synthetic/editing.ts';
+import { valueRejected } from '../errors.ts';
+import { commitChange, fireBubbling, fireInputAndChange, setValue } from '../synthetic/editing.ts';
 import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
-import { clickElement, prepareClick } from './click.ts';
+import { prepareClick } from './actionability.ts';
+import { clickElement } from './click.ts';
 import { compareValues, type ValueComparison } from './compare-values.ts';
 import { nativeOption } from './options.ts';
 import { DELETE, replaceText, requireFocus } from './text-input.ts';
@@ -34,29 +32,25 @@ const PICKER_FORMATS: Record<string, string> = {
   number: '12.5',
 };
 
-export function valueRejected(element: Element, code: CauseCode, why: string, actual: string): ToolError {
-  return new ToolError('value_rejected', `${briefDescriptionOf(element)} ${why}.`, {
-    actual: abbreviate(maskIfSensitive(element, actual), 2_000),
-  }).because({ code, elements: [factsOf(element)] });
-}
-
 const read = (element: Element) => rawValueOf(element) ?? '';
+const readChecked = (element: Element) => String(checkedStateOf(element) ?? false);
+const wrongFormat = (element: Element, why: string, actual = read(element)) =>
+  valueRejected(element, 'wrong_format', why, actual);
 const exactly = (wanted: string, actual: string): ValueComparison => (wanted === actual ? 'kept' : 'rejected');
 
 /** Tries the value on a detached input first, because the browser silently drops all or part of a bad one. */
 function checkFormat(element: Element, text: string): string {
   if (!is(element, 'input')) return text.replace(/\r\n?/g, '\n');
-  if (/[\r\n]/.test(text))
-    throw valueRejected(element, 'wrong_format', 'holds one line, and the value has a line break', read(element));
+  if (/[\r\n]/.test(text)) throw wrongFormat(element, 'holds one line, and the value has a line break');
   const example = PICKER_FORMATS[element.type];
   if (!example || (!text && element.type !== 'color' && element.type !== 'range')) return text;
-  const spare = Object.assign(document.createElement('input'), {
+  const trial = Object.assign(document.createElement('input'), {
     type: element.type === 'range' ? 'number' : element.type,
   });
-  spare.value = text.trim();
-  const isValid = element.type === 'color' ? /^#[\da-f]{6}$/i.test(text) : spare.value !== '';
-  if (!isValid) throw valueRejected(element, 'wrong_format', `takes a value like ${example}`, read(element));
-  return spare.value;
+  trial.value = text.trim();
+  const isValid = element.type === 'color' ? /^#[\da-f]{6}$/i.test(text) : trial.value !== '';
+  if (!isValid) throw wrongFormat(element, `takes a value like ${example}`);
+  return trial.value;
 }
 
 const typed: Writer = {
@@ -81,7 +75,7 @@ const segments: Writer = {
   read,
   normalise(element, text) {
     if (partsOf(text).length === segmentsOf(element).length) return text;
-    throw valueRejected(element, 'wrong_format', `takes a value in the form ${read(element)}`, read(element));
+    throw wrongFormat(element, `takes a value in the form ${read(element)}`);
   },
   compare(wanted, actual) {
     const plain = (text: string) =>
@@ -112,7 +106,7 @@ export const WRITERS: Record<FieldKind, Writer> = {
       action.simulate(() => {
         focus(element);
         setValue(element, value);
-        fire(element, 'change');
+        fireBubbling(element, 'change');
       }),
   },
   select: {
@@ -123,32 +117,24 @@ export const WRITERS: Record<FieldKind, Writer> = {
       action.simulate(() => {
         focus(element);
         (element as HTMLSelectElement).value = value;
-        fire(element, 'input');
-        fire(element, 'change');
+        fireInputAndChange(element);
       }),
   },
   toggle: {
     normalise(element, text) {
-      const current = String(checkedStateOf(element) ?? false);
+      const current = readChecked(element);
       const wanted = text.trim().toLowerCase();
-      if (wanted !== 'true' && wanted !== 'false')
-        throw valueRejected(element, 'wrong_format', 'takes true or false', current);
+      if (wanted !== 'true' && wanted !== 'false') throw wrongFormat(element, 'takes true or false', current);
       if (wanted === 'false' && current === 'true' && /radio/.test(roleOf(element) ?? '')) {
-        throw valueRejected(
-          element,
-          'wrong_format',
-          'is a radio button: to clear it, set another of its group to true',
-          current,
-        );
+        throw wrongFormat(element, 'is a radio button: to clear it, set another of its group to true', current);
       }
       return wanted;
     },
-    read: (element) => String(checkedStateOf(element) ?? false),
+    read: readChecked,
     compare: exactly,
     *write(action, element, value) {
-      if (this.read(element) !== value) {
-        yield* clickElement(action, action.beforeInput(element), element, prepareClick(element));
-      }
+      if (readChecked(element) === value) return;
+      yield* clickElement(action, action.beforeInput(element), element, prepareClick(element));
     },
   },
 };

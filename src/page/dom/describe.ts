@@ -6,33 +6,13 @@ import { isVisible } from './visibility.ts';
 
 const MAX_VALUE_CHARS = 2_000;
 
-export interface ElementDescription {
-  tag: string;
-  text: string | null;
-  value: string | null;
-  href: string | null;
-  visible: boolean;
-  disabled: boolean;
-  checked: boolean | null;
-  attrs: Record<string, string>;
-  rect?: Box;
-  /** The value is longer than what is shown; `execute_javascript` reads it whole. */
-  truncated?: true;
-}
-
-export interface Box {
-  x: number;
-  y: number;
-  w: number;
-  h: number;
-}
-
-export function roundedBoxOf(element: Element): Box {
+export function roundedBoxOf(element: Element) {
   const { x, y, width, height } = inTopViewport(element, rectOf(element));
   return { x: Math.round(x), y: Math.round(y), w: Math.round(width), h: Math.round(height) };
 }
 
-export function describe(element: Element, verbose = false): ElementDescription {
+/** How a result describes an element. A long value is cut; `execute_javascript` can read the whole of it. */
+export function describe(element: Element, verbose = false) {
   const isMasked = isSensitive(element);
   const value = maskedValueOf(element);
   const attributes = [...attributesOf(element)]

@@ -93,7 +93,7 @@ export function maskedValueOf(element: Element): string | null {
 }
 
 /** Why the element is disabled, or undefined if it is enabled. */
-export function disabledReasonOf(element: Element): keyof typeof DISABLED_WORDING | undefined {
+export function disabledReasonOf(element: Element) {
   const control = closest(element, 'button, input, select, textarea, option');
   if (control && matches(control, ':disabled')) {
     return attribute(control, 'disabled') === null && !is(control, 'option') ? 'disabled_by_fieldset' : 'disabled';
@@ -102,13 +102,6 @@ export function disabledReasonOf(element: Element): keyof typeof DISABLED_WORDIN
   if (!blocker) return undefined;
   return attribute(blocker, 'inert') === null ? 'disabled_by_aria' : 'disabled_by_inert';
 }
-
-export const DISABLED_WORDING = {
-  disabled: 'disabled',
-  disabled_by_fieldset: 'disabled by its fieldset',
-  disabled_by_aria: 'disabled by aria-disabled',
-  disabled_by_inert: 'disabled by inert',
-};
 
 export function isReadOnly(element: Element): boolean {
   return matches(element, 'input[readonly], textarea[readonly], [aria-readonly=true]');

@@ -3,9 +3,9 @@ import { contains, rectOf, shadowOf, type View, viewOf } from './nodes.ts';
 import { isFrame, readableDocumentOf } from './roots.ts';
 import { styleOf } from './visibility.ts';
 
-/** Where a frame's content begins, in its parent's viewport. */
+/** Where a frame's content begins, in our viewport. */
 export function contentOriginOf(frame: Element): Point {
-  const { left, top } = rectOf(frame);
+  const { left, top } = inTopViewport(frame, rectOf(frame));
   const { paddingLeft, paddingTop } = styleOf(frame);
   return {
     x: left + frame.clientLeft + Number.parseFloat(paddingLeft),
@@ -16,10 +16,7 @@ export function contentOriginOf(frame: Element): Point {
 /** Where a same-origin frame's viewport begins, in ours. */
 export function originOfView(view: View): Point {
   const frame = view === window ? null : view.frameElement;
-  if (!frame) return { x: 0, y: 0 };
-  const outer = originOfView(viewOf(frame));
-  const inner = contentOriginOf(frame);
-  return { x: outer.x + inner.x, y: outer.y + inner.y };
+  return frame ? contentOriginOf(frame) : { x: 0, y: 0 };
 }
 
 export function inTopViewport(element: Element, rect: DOMRect): DOMRect {

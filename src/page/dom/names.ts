@@ -1,6 +1,5 @@
 import { computeAccessibleName } from 'dom-accessibility-api';
-import type { ElementFacts } from '../../core/cause.ts';
-import { abbreviate, foldSpace } from '../../core/text.ts';
+import { foldSpace } from '../../core/text.ts';
 import { memoized } from './cache.ts';
 import { isSensitive } from './fields.ts';
 import {
@@ -92,22 +91,3 @@ export const nameOf = memoized((element: Element): string => {
   if (name || !FIELD_ROLES.has(role)) return name;
   return foldSpace(attribute(element, 'placeholder') ?? attribute(element, 'aria-placeholder') ?? '');
 });
-
-/** How an error names an element: `<div id="banner"> "We use cookies"`. */
-export function briefDescriptionOf(element: Element): string {
-  const facts = factsOf(element);
-  const detail = facts.id ? ` id="${facts.id}"` : facts.class ? ` class="${facts.class}"` : '';
-  const tag = `<${facts.tag}${abbreviate(detail, 60)}>`;
-  return facts.name ? `${tag} "${facts.name}"` : tag;
-}
-
-export function factsOf(element: Element): ElementFacts {
-  const shortened = (text?: string | null) => (text ? abbreviate(text, 60) : undefined);
-  const id = shortened(attribute(element, 'id'));
-  return {
-    tag: tagOf(element),
-    id,
-    class: id ? undefined : shortened(attribute(element, 'class')?.trim().split(/\s/)[0]),
-    name: shortened(nameOf(element) || foldSpace(textContentOf(element))),
-  };
-}

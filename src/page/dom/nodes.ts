@@ -76,6 +76,10 @@ export function documentOf(element: Element): Document {
   return ownerOf(element) as Document;
 }
 
+export function bodyOf(owner: Document): Element {
+  return owner.body ?? owner.documentElement;
+}
+
 export function viewOf(element: Element): View {
   return documentOf(element).defaultView ?? window;
 }

@@ -92,6 +92,11 @@ export function textOfLine({ role, name, detail }: Line): string {
   return wording.includes('[e') ? wording.replace(/\[(e\d+)\]/g, '($1)') : wording;
 }
 
+/** The named elements that look clickable but have no role. */
+export function clickablesIn(lines: Line[]): Element[] {
+  return lines.filter((line) => line.role === 'clickable' && line.name).map((line) => line.element);
+}
+
 export function render(line: Line): string {
   return line.isActionable ? `[${refFor(line.element)}] ${textOfLine(line)}` : textOfLine(line);
 }

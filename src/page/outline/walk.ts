@@ -4,6 +4,7 @@ import { modalLayersOf } from '../dom/modal.ts';
 import { isShown, nameOf } from '../dom/names.ts';
 import {
   attribute,
+  bodyOf,
   flatChildrenOf,
   is,
   isElement,
@@ -285,7 +286,7 @@ function groupAsRow(element: Element, lines: Line[]): void {
 /** Where a document's outline starts: at its open modal if it has one, as nothing behind that can be used. */
 export function topElementsOf(owner: Document): Element[] {
   const layers = modalLayersOf(owner);
-  return layers.length > 0 ? layers : [owner.body ?? owner.documentElement];
+  return layers.length > 0 ? layers : [bodyOf(owner)];
 }
 
 export function walk(roots: Element[], options: WalkOptions = {}): Line[] {

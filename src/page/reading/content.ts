@@ -4,6 +4,7 @@ import { memoized } from '../dom/cache.ts';
 import { isSensitive } from '../dom/fields.ts';
 import {
   attribute,
+  bodyOf,
   flatChildrenOf,
   is,
   isElement,
@@ -16,7 +17,7 @@ import {
 import { isFrame, readableDocumentOf, scopesIn } from '../dom/roots.ts';
 import { styleOf } from '../dom/visibility.ts';
 import type { Target } from '../protocol.ts';
-import { findAll, locate, noMatch } from '../selectors/locate.ts';
+import { findAll, hasSelector, locate, noMatch } from '../selectors/locate.ts';
 
 /** The elements with a shadow root, a slot or a frame at or below them: `innerText` does not look into those. */
 const compositeElements = memoized((top: Document) => {
@@ -63,7 +64,7 @@ export interface Selection {
 }
 
 export function selected({ selector, exact, firstOnly }: Selection): { elements: Element[]; matched: number } {
-  if (selector === undefined) return { elements: [document.body ?? document.documentElement], matched: 1 };
+  if (selector === undefined) return { elements: [bodyOf(document)], matched: 1 };
   const all = findAll(selector, exact);
   if (all.length === 0) throw noMatch(selector);
   return { elements: firstOnly ? all.slice(0, 1) : all, matched: all.length };
@@ -89,8 +90,7 @@ function markupOf(element: Element, isOuter: boolean): string {
 }
 
 export function html(request: Partial<Target> & TextRange & { outer: boolean }): TextPage & { matched: number } {
-  const { selector } = request;
-  const found = selector === undefined ? undefined : locate({ ...request, selector });
+  const found = hasSelector(request) ? locate(request) : undefined;
   const markup = markupOf(found?.element ?? document.documentElement, request.outer);
   return { ...pageOfText(markup, request), matched: found?.matched ?? 1 };
 }

@@ -4,6 +4,7 @@ import { abbreviate, foldSpace, includesIgnoringCase } from '../../core/text.ts'
 import { describe } from '../dom/describe.ts';
 import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf, rawValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
+import { bodyOf } from '../dom/nodes.ts';
 import { elementOfRef, isKnownRef } from '../outline/refs.ts';
 import { addDurableSelectors } from '../result-extras.ts';
 import { nearestCandidates } from '../selectors/candidates.ts';
@@ -39,7 +40,7 @@ function reportDurableSelectors(selector: string): void {
 /** A stale ref satisfies a wait for removal. Any other wait on it could never succeed, so it fails at once. */
 function matchesFor({ selector, exact, text, value, state, count }: Expectation): Element[] {
   try {
-    if (selector === undefined) return [document.body ?? document.documentElement];
+    if (selector === undefined) return [bodyOf(document)];
     // Ranking measures every match, which a count can do without.
     const needsOrder = [text, value, state].some((part) => part !== undefined);
     const all = findAll(selector, exact, needsOrder);
@@ -87,7 +88,7 @@ export function presence(request: { selector: string; exact: boolean; state: Sta
   };
 }
 
-export interface CheckResult {
+interface CheckResult {
   isMet: boolean;
   /** What was found, for each part that was asked about. */
   actual: Record<string, unknown>;

@@ -3,7 +3,7 @@ import { cut, foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
-import { attribute, renderedTextOf, selectAll, tagOf } from '../dom/nodes.ts';
+import { attribute, bodyOf, renderedTextOf, selectAll, tagOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { refFor } from '../outline/refs.ts';
@@ -77,7 +77,7 @@ export function info() {
       buttons: count('button, [role=button], input[type=submit], input[type=button]'),
       iframes: count('iframe'),
     },
-    textLength: visibleTextOf(document.body ?? document.documentElement).length,
+    textLength: visibleTextOf(bodyOf(document)).length,
   };
 }
 

@@ -2,10 +2,11 @@ import type { CauseCode } from '../../core/cause.ts';
 import { ToolError } from '../../core/errors.ts';
 import { clearDomCaches } from '../dom/cache.ts';
 import { describe } from '../dom/describe.ts';
-import { DISABLED_WORDING, disabledReasonOf, fieldKindOf, isReadOnly } from '../dom/fields.ts';
+import { disabledReasonOf, fieldKindOf, isReadOnly } from '../dom/fields.ts';
 import { centerOf, inTopViewport } from '../dom/geometry.ts';
 import { type Root, rectOf } from '../dom/nodes.ts';
 import { isVisible } from '../dom/visibility.ts';
+import { REASONS } from '../errors.ts';
 import { matchesOf } from '../selectors/locate.ts';
 import { commitChange, setValue } from '../synthetic/editing.ts';
 import { focus } from '../synthetic/focus.ts';
@@ -50,14 +51,14 @@ function center(element: Element) {
 }
 
 function requireSettable(element: Element): void {
-  const refusal = (code: CauseCode, why: string) =>
+  const failure = (code: CauseCode, why: string) =>
     new ToolError('not_actionable', `The element is ${why}.`).because({ code });
   const kind = fieldKindOf(element);
-  if (kind === 'select') throw refusal('wrong_kind', 'a select: call select_option');
-  if (kind !== 'text' && kind !== 'picker' && kind !== 'editor') throw refusal('wrong_kind', 'not a text field');
+  if (kind === 'select') throw failure('wrong_kind', 'a select: call select_option');
+  if (kind !== 'text' && kind !== 'picker' && kind !== 'editor') throw failure('wrong_kind', 'not a text field');
   const disabled = disabledReasonOf(element);
-  if (disabled) throw refusal(disabled, DISABLED_WORDING[disabled]);
-  if (isReadOnly(element)) throw refusal('read_only', 'read-only');
+  if (disabled) throw failure(disabled, REASONS[disabled]);
+  if (isReadOnly(element)) throw failure('read_only', REASONS.read_only);
 }
 
 /** The object that scripts of `execute_javascript` get as `A`. */

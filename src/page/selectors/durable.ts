@@ -2,7 +2,7 @@ import { quote } from '../../core/selectors.ts';
 import { cut, foldSpace } from '../../core/text.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
-import { attribute, isElement, previousElementOf, tagOf, textContentOf } from '../dom/nodes.ts';
+import { attribute, previousElementOf, tagOf, textContentOf } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
 import { distinguishingWord, rowOf, wordsOf } from '../outline/rows.ts';
 import { TEST_ID_ATTRIBUTES } from './engines.ts';
@@ -46,16 +46,12 @@ function rowSelectorOf(element: Element): string | undefined {
 
 function pathTo(element: Element): string {
   const steps: string[] = [];
-  for (
-    let current: Node | null = element;
-    current && isElement(current) && steps.length < 30;
-    current = current.parentNode
-  ) {
-    let place = 1;
+  for (let current: Element | null = element; current && steps.length < 30; current = current.parentElement) {
+    let position = 1;
     for (let sibling = previousElementOf(current); sibling; sibling = previousElementOf(sibling)) {
-      if (tagOf(sibling) === tagOf(current)) place++;
+      if (tagOf(sibling) === tagOf(current)) position++;
     }
-    steps.unshift(`${CSS.escape(tagOf(current))}:nth-of-type(${place})`);
+    steps.unshift(`${CSS.escape(tagOf(current))}:nth-of-type(${position})`);
   }
   return steps.join(' > ');
 }

@@ -22,8 +22,7 @@ import { isControl, roleOf } from '../dom/roles.ts';
 import { scopesIn, selectEverywhere } from '../dom/roots.ts';
 import { elementOfRef } from '../outline/refs.ts';
 import { isSemanticRow, MAX_ROW_DEPTH, rowOf } from '../outline/rows.ts';
-import { RowTextMatcher } from './row-text.ts';
-import { patternOfText } from './word-pattern.ts';
+import { patternOfText, rowTextMatcher } from './row-text.ts';
 
 export interface Hit {
   element: Element;
@@ -110,10 +109,10 @@ function byRow(wanted: string, top: Scope): Hit[] {
   const isRow = (block: Element) =>
     isSemanticRow(block) ||
     selectAll(block, 'a, button, input, select, [role]').some((inner) => rowOf(inner) === block);
-  const text = new RowTextMatcher(wanted);
-  const holders = byText(wanted, top).filter(({ element }) => text.isIn(element));
+  const matcher = rowTextMatcher(wanted);
+  const holders = byText(wanted, top).filter(({ element }) => matcher.isIn(element));
   const { whole = [], cut = [] } = Object.groupBy(holders, ({ element }) =>
-    text.isWholeWordsIn(element) ? 'whole' : 'cut',
+    matcher.isWholeWordsIn(element) ? 'whole' : 'cut',
   );
   return [...whole, ...cut].flatMap(({ element, isExact }) => {
     const row = [...selfAndAncestorsOf(element)].slice(0, MAX_ROW_DEPTH).find(isRow);

@@ -6,6 +6,7 @@ import { isShown } from '../dom/names.ts';
 import { findUp, type Root } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { foreignFrames } from '../dom/roots.ts';
+import { withDetails } from '../errors.ts';
 import { isKnownRef } from '../outline/refs.ts';
 import type { Target } from '../protocol.ts';
 import { addExtras } from '../result-extras.ts';
@@ -65,6 +66,10 @@ export function noMatch(selector: string): ToolError {
   return miss(advice, candidates);
 }
 
+export function hasSelector<Args extends Partial<Target>>(args: Args): args is Args & Target {
+  return args.selector !== undefined;
+}
+
 export function locate({ selector, nth = 0, exact }: Target): Located {
   const all = findAll(selector, exact);
   const element = all[nth];
@@ -75,4 +80,16 @@ export function locate({ selector, nth = 0, exact }: Target): Located {
     `nth ${nth} is out of range: ${selector} matches ${plural(all.length, 'element')}, so nth can be 0 to ${all.length - 1}.`,
     { matched: all.length },
   );
+}
+
+export type Check<Checked> = (element: Element, matched: number) => Checked;
+
+/** Locates a target and runs `check` on it. The result, or the error that `check` throws, includes `matched`. */
+export function locateAndCheck<Checked>(target: Target, check: Check<Checked>): Located & Checked {
+  const located = locate(target);
+  try {
+    return { ...located, ...check(located.element, located.matched) };
+  } catch (error) {
+    throw withDetails(error, { matched: located.matched });
+  }
 }

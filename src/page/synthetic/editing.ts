@@ -6,15 +6,20 @@ export function isEditable(element: Element): boolean {
   return isHtml(element) && element.isContentEditable === true;
 }
 
-export function fire(element: Element, type: string): boolean {
-  return element.dispatchEvent(new (viewOf(element).Event)(type, { bubbles: true, composed: type === 'input' }));
+export function fireBubbling(element: Element, type: 'input' | 'change'): void {
+  element.dispatchEvent(new (viewOf(element).Event)(type, { bubbles: true, composed: type === 'input' }));
+}
+
+export function fireInputAndChange(element: Element): void {
+  fireBubbling(element, 'input');
+  fireBubbling(element, 'change');
 }
 
 /** In the isolated world this bypasses any setter that a framework has put on the element. */
 export function setValue(element: Element, value: string): void {
   if (is(element, 'input') || is(element, 'textarea')) element.value = value;
   else element.textContent = value;
-  fire(element, 'input');
+  fireBubbling(element, 'input');
 }
 
 /** Fires the `change` that leaving the field would, and keeps the browser from firing it a second time. */
@@ -27,7 +32,7 @@ export function commitChange(element: Element): void {
     if (rawValueOf(element) === value) event.stopImmediatePropagation();
   };
   view.addEventListener('change', dropRepeat, true);
-  fire(element, 'change');
+  fireBubbling(element, 'change');
 }
 
 const COMMANDS = {

@@ -3,7 +3,7 @@ import { viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
 import type { Gesture, UploadedFile } from '../protocol.ts';
 import { drag } from './drag.ts';
-import { fire, insert } from './editing.ts';
+import { fireInputAndChange, insert } from './editing.ts';
 import { pressKey } from './keyboard.ts';
 import { dispatchClick, dispatchMove } from './mouse.ts';
 
@@ -15,8 +15,7 @@ function giveFiles(input: HTMLInputElement, files: UploadedFile[]): void {
     transfer.items.add(new File([bytes], name, { type }));
   }
   input.files = transfer.files;
-  fire(input, 'input');
-  fire(input, 'change');
+  fireInputAndChange(input);
 }
 
 /** Performs a gesture with synthetic events. Yields wherever the page needs to run its microtasks. */

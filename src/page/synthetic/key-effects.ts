@@ -3,7 +3,7 @@ import { defaultButtonOf, submitsOnEnter } from '../dom/forms.ts';
 import { documentOf, is, matches, rootOf, selectAll } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { paneAround, scrollPane } from '../dom/scrolling.ts';
-import { edit, fire, fireSelectionChange, isEditable, moveCaretToEnd, selectContent } from './editing.ts';
+import { edit, fireInputAndChange, fireSelectionChange, isEditable, moveCaretToEnd, selectContent } from './editing.ts';
 import { focus, nextTabStop } from './focus.ts';
 
 type Effect = (element: Element, key: Key) => void;
@@ -13,18 +13,13 @@ const LINE_PX = 40;
 
 const has = (key: Key, modifier: Key['modifiers'][number]) => key.modifiers.includes(modifier);
 
-function announcePick(element: Element): void {
-  fire(element, 'input');
-  fire(element, 'change');
-}
-
 /** Applies an arrow key to a select, radio, range or number input. Returns false for any other element. */
 function step(element: Element, by: number, isVertical: boolean): boolean {
   if (is(element, 'select')) {
     const options = [...element.options].filter((option) => !option.disabled);
     const next = options[options.findIndex((option) => option.selected) + by];
     if (next) element.selectedIndex = next.index;
-    if (next) announcePick(element);
+    if (next) fireInputAndChange(element);
     return true;
   }
   if (!is(element, 'input')) return false;
@@ -40,7 +35,7 @@ function step(element: Element, by: number, isVertical: boolean): boolean {
   const isStepped = element.type === 'range' || (element.type === 'number' && isVertical);
   if (!isStepped || element.readOnly || element.step === 'any') return false;
   element.stepUp(isVertical ? -by : by);
-  announcePick(element);
+  fireInputAndChange(element);
   return true;
 }
 
