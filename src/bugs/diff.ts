@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import { errorNameIn } from '../core/cause.ts';
 import { abbreviate } from '../core/text.ts';
-import type { Exchange } from '../drivers/devtools/exchanges.ts';
+import type { Exchange } from '../drivers/log.ts';
 import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import { startOf } from '../flows/variables.ts';
 import { type Bug, fingerprintOfBug } from './format.ts';

@@ -1,7 +1,7 @@
 import { arch, platform, release } from 'node:os';
 import { z } from 'zod/v3';
 import type { CauseCode } from '../core/cause.ts';
-import type { Exchange } from '../drivers/devtools/exchanges.ts';
+import type { Exchange } from '../drivers/log.ts';
 import { LEVELS } from '../drivers/log.ts';
 import { fingerprintOf } from '../flows/fingerprint.ts';
 import type { Flow, Step } from '../flows/format.ts';

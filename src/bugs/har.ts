@@ -1,8 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod/v3';
 import { PACKAGE } from '../core/package.ts';
-import type { Exchange, Header } from '../drivers/devtools/exchanges.ts';
-import type { RequestEntry } from '../drivers/log.ts';
+import type { Exchange, Header, RequestEntry } from '../drivers/log.ts';
 
 const MAX_REQUESTS = 25_000;
 

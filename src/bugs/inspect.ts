@@ -1,5 +1,5 @@
 import { abbreviate, joinNotes } from '../core/text.ts';
-import type { Exchange } from '../drivers/devtools/exchanges.ts';
+import type { Exchange } from '../drivers/log.ts';
 import type { Step } from '../flows/format.ts';
 import { describeStep } from '../flows/steps.ts';
 import type { ReadBug } from './file.ts';

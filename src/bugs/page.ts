@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { abbreviate } from '../core/text.ts';
-import type { Exchange, Header } from '../drivers/devtools/exchanges.ts';
+import type { Exchange, Header } from '../drivers/log.ts';
 import { Markup, markup } from '../flows/reports/markup.ts';
 import { STYLE } from '../flows/reports/style.ts';
 import { describeStep } from '../flows/steps.ts';

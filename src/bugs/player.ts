@@ -1,8 +1,8 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { unescape as urlDecoded } from 'node:querystring';
-import type { Exchange, Header } from '../drivers/devtools/exchanges.ts';
 import type { Answer, AskedRequest } from '../drivers/devtools/playback.ts';
-import type { Protocol } from '../drivers/devtools/protocol.ts';
+import type { Protocol } from '../drivers/devtools/puppeteer.ts';
+import type { Exchange, Header } from '../drivers/log.ts';
 
 const MAX_DELAY_MS = 60_000;
 const MAX_NOTED = 1_000;

@@ -1,8 +1,8 @@
 import { ADD_DEVTOOLS } from '../core/errors.ts';
 import type { Result } from '../core/result.ts';
 import { plural } from '../core/text.ts';
-import type { Exchange } from '../drivers/devtools/exchanges.ts';
-import type { TrafficRecorder } from '../drivers/devtools/traffic-recorder.ts';
+import type { Traffic } from '../drivers/capabilities.ts';
+import type { Exchange } from '../drivers/log.ts';
 import type { Evidence } from '../flows/evidence.ts';
 import type { Flow } from '../flows/format.ts';
 import type { Session } from '../session/session.ts';
@@ -31,7 +31,7 @@ export interface Account {
 type Observed = Pick<Incident, 'console' | 'exchanges' | 'state'> & Scene['about'];
 
 /** The browser's jar may hold all the person's sites, of which only those that the tabs talked to belong here. */
-function cookiesFor(exchanges: Exchange[], { cookies }: TrafficRecorder): State['cookies'] {
+function cookiesFor(exchanges: Exchange[], { cookies }: Traffic): State['cookies'] {
   const hosts = [...new Set(exchanges.map(({ url }) => new URL(url).hostname))];
   const isForAHost = (domain: string) =>
     hosts.some((host) => (domain.startsWith('.') ? `.${host}`.endsWith(domain) : host === domain));
@@ -48,7 +48,7 @@ function cookiesFor(exchanges: Exchange[], { cookies }: TrafficRecorder): State[
     }));
 }
 
-function storageOf(tapes: TrafficRecorder[]): State['storage'] {
+function storageOf(tapes: Traffic[]): State['storage'] {
   // An earlier tab's view of an origin is the starting one, so it is written last.
   const byOrigin = new Map(tapes.toReversed().flatMap((tape) => [...tape.storage]));
   return [...byOrigin.values()].filter(
@@ -57,12 +57,7 @@ function storageOf(tapes: TrafficRecorder[]): State['storage'] {
   );
 }
 
-async function fromTapes(
-  session: Session,
-  first: TrafficRecorder,
-  tapes: TrafficRecorder[],
-  until: number,
-): Promise<Observed> {
+async function fromTapes(session: Session, first: Traffic, tapes: Traffic[], until: number): Promise<Observed> {
   const taped = (await Promise.all(tapes.map((tape) => tape.exchanges.all())))
     .flat()
     .filter(({ time }) => time < until);

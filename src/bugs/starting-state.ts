@@ -1,6 +1,6 @@
 import type { Deadline } from '../core/deadline.ts';
+import { ignore } from '../core/errors.ts';
 import { restoreStorage } from '../drivers/devtools/playback.ts';
-import { ignore } from '../drivers/devtools/protocol.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
 import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import type { About, State } from './format.ts';

@@ -64,6 +64,11 @@ export class Deadline {
     }
   }
 
+  /** Polls until `holds` is true, and gives false if the time runs out first. */
+  async until(holds: () => unknown, wake?: () => Promise<unknown> | undefined): Promise<boolean> {
+    return (await this.poll(async () => ((await holds()) ? true : undefined), wake)) ?? false;
+  }
+
   /** Waits for `work` for `ms` at most. The work itself goes on. */
   race<T>(work: Promise<T>, ms = this.remainingMs): Promise<T | typeof TIMED_OUT> {
     const { signal } = this;

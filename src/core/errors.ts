@@ -74,6 +74,11 @@ export function tolerate(...codes: ErrorCode[]): (error: unknown) => undefined {
   };
 }
 
+/** For `.catch`, where a failure needs no handling: mostly because its target has gone, which the next call reports. */
+export function ignore(): undefined {
+  return undefined;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -83,5 +88,6 @@ export function toFailure(error: unknown): Failure {
   return { code: 'internal', error: `This is a bug in arc-control-mcp; please report it. ${messageOf(error)}` };
 }
 
-/** How every `unsupported` that DevTools would lift ends. */
-export const ADD_DEVTOOLS = 'Start Arc with a debugging port and set ARC_MCP_CDP_URL, or use ARC_MCP_BROWSER=chromium.';
+/** The remedy for every `unsupported` that DevTools would cure. */
+export const ADD_DEVTOOLS =
+  'Start the browser with a debugging port and set ARC_MCP_CDP_URL, or use ARC_MCP_BROWSER=chromium.';

@@ -1,6 +1,6 @@
 import type { Deadline } from '../core/deadline.ts';
 import type { Failure } from '../core/errors.ts';
-import type { DevToolsTab } from './devtools/tab.ts';
+import type { Dialogs, Input, Screenshots, Scripts, Space, Spaces, TabEvents, Traffic } from './capabilities.ts';
 
 export type TabLocation = 'topApp' | 'pinned' | 'unpinned';
 
@@ -27,26 +27,13 @@ export interface Listing {
   isComplete: boolean;
 }
 
-export interface Space {
-  id: string;
-  title: string;
-}
-
-export interface SpaceListing {
-  windowId: string;
-  totalTabs: number;
-  tabsInSpaces: number;
-  topAppCount: number;
-  spaces: (Space & { tabCount: number; isActive: boolean; isAgentSpace: boolean })[];
-}
-
 export interface OpenRequest {
   url: string;
   /** An id or a title, which must exist. Without it, the agent's space is used if there is one. */
   space?: string;
   /** Leave the tab selected and raise the browser. */
   activate: boolean;
-  /** Tabs with the same name share cookies and storage with no other tab, where the browser allows that. */
+  /** Tabs with the same name share cookies and storage with no other tab, if the driver `isolatesSessions`. */
   context?: string;
   /** Awaited as soon as the id is known, even if the call was cancelled, so that no tab goes unrecorded. */
   onCreated(tabId: string): Promise<void>;
@@ -57,7 +44,7 @@ export interface OpenedTab {
   /** A space's title, or "main window". */
   openedIn: string;
   restoredUserTab: boolean;
-  /** Left blank so that DevTools sees the first byte: the caller navigates it. */
+  /** The tab was left blank so that DevTools sees its first request. The caller navigates it. */
   isBlank: boolean;
 }
 
@@ -79,31 +66,54 @@ export interface Script {
   source(expires: number): string;
   /** Such a script is sent at most once. */
   changesPage: boolean;
-  /** How long it may run, where that is longer than any ordinary script does. */
+  /** How long it may run, if it needs longer than an ordinary script. */
   replyTimeoutMs?: number;
 }
 
-/** The way into one tab: Apple Events or a DevTools session. */
-export interface TabLink {
-  readonly devtools?: DevToolsTab;
-  /** The tab has not been answering scripts: it may be asleep, and its page most likely lacks the library. */
-  readonly mayBeAsleep?: boolean;
+/** The connection to one document: a tab's own, or that of a cross-origin frame. Optional members are capabilities. */
+export interface FrameLink {
   /**
    * Runs a script in the isolated world, and gives nothing if it gave no string. It does not wait for a load:
-   * `tab_loading` means that nothing was sent. With no answer, a read is `tab_unresponsive` and a change is
+   * `tab_loading` means that nothing was sent. With no reply, a read is `tab_unresponsive` and a change is
    * `outcome_unknown`, thrown only once the script has expired.
    */
   evaluate(script: Script, deadline: Deadline): Promise<string | undefined>;
+  /** Each new document gets the script that was given to `prepareForFirstPage`. */
+  readonly hasPreloaded?: boolean;
+  /** Without it, the page imitates input. */
+  readonly input?: Input;
+  readonly frames?: {
+    readonly id: string;
+    /** Enters the frame element that an expression gives. */
+    child(expression: string, deadline: Deadline): Promise<FrameLink | undefined>;
+  };
+}
+
+/** The connection to one tab and its main frame, by Apple Events or by DevTools. */
+export interface TabLink extends FrameLink {
+  /** The tab has not answered a script yet, so its page most likely lacks the library too. */
+  readonly mayBeAsleep?: boolean;
   isLoading(deadline: Deadline): Promise<boolean>;
   /** These three return once the browser has the request, not when the page has loaded. */
   navigate(url: string, deadline: Deadline): Promise<void>;
   reload(deadline: Deadline): Promise<void>;
   stop(deadline: Deadline): Promise<void>;
+  /** Moves through the history, and gives false if it has no such entry. Without it, a script does that. */
+  traverse?(delta: number, deadline: Deadline): Promise<boolean>;
+  /** For a tab that was opened blank. `preload` will run in the isolated world of each document that it loads. */
+  prepareForFirstPage?(preload: string, deadline: Deadline): Promise<void>;
+  /** Starts keeping what a bug file needs. */
+  recordTraffic?(): Promise<Traffic>;
+  /** Without it, the tab is polled. */
+  readonly events?: TabEvents;
+  readonly dialogs?: Dialogs;
+  readonly screenshots?: Screenshots;
+  readonly scripts?: Scripts;
 }
 
 /**
- * What differs between browsers, and nothing else. Making one touches no browser, and only opening a tab may start
- * one. An unknown or closed tab is `tab_not_found` everywhere. One driver serves every session of a process.
+ * What differs between browsers, and nothing else. Making a driver touches no browser, and only opening a tab may
+ * start one. An unknown or closed tab is `tab_not_found` everywhere. One driver serves every session of a process.
  */
 export interface Driver {
   readonly name: 'arc' | 'chromium';
@@ -111,28 +121,27 @@ export interface Driver {
   readonly isolatesSessions: boolean;
   /** Each tab that it opens has its console and requests logged from the first byte, with no recorder in the page. */
   readonly logsFromStart: boolean;
-  /** Never throws for the browser's sake. */
+  /** Reports a problem with the browser in `problem`, and does not throw it. */
   status(deadline: Deadline): Promise<DriverStatus>;
   listTabs(deadline: Deadline): Promise<Listing>;
-  /** As the browser reports it now, with no script. */
+  /** Asks the browser, and runs no script. */
   describeTab(tabId: string, deadline: Deadline): Promise<TabInfo>;
-  /** Remembered, so that a warm call pays nothing for it. */
+  /** The answer is cached, so that later calls pay nothing for it. */
   locationOf(tabId: string, deadline: Deadline): Promise<TabLocation>;
   /** The tab that the person is looking at. */
   activeTabId(deadline: Deadline): Promise<string | undefined>;
   openTab(request: OpenRequest, deadline: Deadline): Promise<OpenedTab>;
-  openLittleArc(url: string, deadline: Deadline): Promise<void>;
-  /** These three return only when they have seen the change. */
+  /** These two return only when they have seen the change. */
   closeTab(tabId: string, deadline: Deadline): Promise<void>;
   selectTab(tabId: string, raise: boolean, deadline: Deadline): Promise<{ isOutOfSight: boolean }>;
-  focusSpace(idOrTitle: string, deadline: Deadline): Promise<Space>;
-  listSpaces(deadline: Deadline): Promise<SpaceListing>;
-  /** Cheap when warm: it is called once for every tool call. */
+  /** Every tool call connects, so a repeated call must be cheap. */
   connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink>;
   /** The tab behind a DevTools target that a page opened. */
   tabIdOfTarget(targetId: string, deadline: Deadline): Promise<string | undefined>;
-  /** A PNG of the window that is showing the tab; `unsupported`, with the reason, where there is none to be had. */
-  captureWindow?(tabId: string, deadline: Deadline): Promise<Uint8Array>;
   /** Ends every process that the driver started, within a second. */
   close(): Promise<void>;
+  /** A PNG of the window that is showing the tab. It throws `unsupported`, with the reason, if there is none. */
+  captureWindow?(tabId: string, deadline: Deadline): Promise<Uint8Array>;
+  readonly spaces?: Spaces;
+  readonly littleArc?: { open(url: string, deadline: Deadline): Promise<void> };
 }

@@ -31,6 +31,28 @@ export interface RequestEntry extends Entry {
   responseHeaders?: Record<string, string>;
 }
 
+export type Header = { name: string; value: string };
+
+/** One request and what came back, whole enough to be played again. */
+export interface Exchange {
+  /** Epoch milliseconds. */
+  time: number;
+  type: string;
+  method: string;
+  url: string;
+  requestHeaders: Header[];
+  requestBody?: Buffer;
+  /** Unset while nothing has come back. */
+  status?: number;
+  statusText?: string;
+  protocol?: string;
+  responseHeaders: Header[];
+  body?: Buffer;
+  /** How long the server took to answer, or the request to fail. */
+  waitMs: number;
+  error?: string;
+}
+
 /** The newest console messages and requests of one tab, across its navigations. */
 export class TabLog {
   readonly id = crypto.randomUUID().slice(0, 8);

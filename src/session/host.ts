@@ -3,21 +3,21 @@ import type { Settings } from '../core/settings.ts';
 import { chooseDriver } from '../drivers/choose.ts';
 import type { Driver } from '../drivers/driver.ts';
 import { Secrets } from '../privacy/secrets.ts';
+import { TabStates } from '../tab/state.ts';
 import type { Rules } from '../tab/tab.ts';
 import { AuditLog } from './audit.ts';
 import { FileRoots } from './file-roots.ts';
 import { Health } from './health.ts';
 import { OwnershipFile } from './ownership-file.ts';
-import { TabQueue } from './queue.ts';
 
-const WIND_DOWN_MS = 600;
+const STOP_MS = 600;
 
 /** All that the sessions of one process share. Making one touches no browser and takes no lock. */
 export class Host {
   readonly ownership: OwnershipFile;
   readonly fileRoots: FileRoots;
   readonly rules: Rules;
-  readonly queue = new TabQueue();
+  readonly tabStates = new TabStates();
   readonly health = new Health();
   /** Whether new sessions keep their tabs' traffic for a bug file. */
   recordsTraffic = false;
@@ -46,7 +46,7 @@ export class Host {
     return new Host(settings, await chooseDriver(settings), secrets, audit);
   }
 
-  /** The guardrail that a script could get round, if scripts have not been allowed in spite of it. */
+  /** A script could get round origin rules and read secrets, so either setting blocks scripts unless they are allowed. */
   get settingThatBlocksScripts(): string | undefined {
     const { allowScripts, allowedOrigins, blockedOrigins, secretsFile } = this.settings;
     if (allowScripts) return undefined;
@@ -56,7 +56,7 @@ export class Host {
   }
 
   async close(): Promise<void> {
-    await new Deadline(WIND_DOWN_MS).race(Promise.allSettled([...this.stoppers].map((stop) => stop())));
+    await new Deadline(STOP_MS).race(Promise.allSettled([...this.stoppers].map((stop) => stop())));
     return this.driver.close();
   }
 }

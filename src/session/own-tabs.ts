@@ -1,13 +1,12 @@
 import { PROCESS_STARTED_AT } from '../core/processes.ts';
-import type { Listing } from '../drivers/driver.ts';
 import type { OwnershipFile } from './ownership-file.ts';
 
-/** The tabs that one session opened. Memory is the truth; the file is for whoever comes after. */
+/** The tabs that one session opened. It reads only its memory, and writes the file for later sessions. */
 export class OwnTabs {
   /** Oldest first. */
   #ids: string[] = [];
   #chosenId: string | undefined;
-  /** Kept, since a call that was cut off may yet add a tab. */
+  /** A call that was cut off may still add a tab after the end, and that tab must be saved as stale too. */
   #hasEnded: true | undefined;
 
   constructor(
@@ -56,15 +55,6 @@ export class OwnTabs {
     if (!tabIds.some((id) => this.has(id))) return;
     this.#ids = this.#ids.filter((id) => !tabIds.includes(id));
     await this.#save();
-  }
-
-  /** Lists the tabs, and lets go of those that are closed. One opened while the listing was taken is not among them. */
-  async reconcile(list: () => Promise<Listing>): Promise<Listing> {
-    const knownBefore = this.#ids;
-    const listing = await list();
-    const open = new Set(listing.tabs.map((tab) => tab.id));
-    if (listing.isComplete) await this.remove(knownBefore.filter((id) => !open.has(id)));
-    return listing;
   }
 
   /** For a session that ends before its process does. Its tabs stay open, and are stale from now on. */

@@ -1,7 +1,8 @@
+import type { Deadline } from '../core/deadline.ts';
 import { originOf, refusalOf } from '../core/origins.ts';
 import { PROCESS_STARTED_AT } from '../core/processes.ts';
 import { abbreviate } from '../core/text.ts';
-import type { TabInfo } from '../drivers/driver.ts';
+import type { TabInfo, TabRow } from '../drivers/driver.ts';
 import { TypedPasswords } from '../privacy/passwords.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
@@ -21,7 +22,7 @@ export class Session {
   readonly passwords = new TypedPasswords();
   /** Only where a bug file may be asked for. */
   readonly trafficRecorders: TrafficRecorders | undefined;
-  /** The reply to a cancelled call is never delivered, so `arc_status` tells this instead. */
+  /** The reply to a cancelled call is never delivered, so `arc_status` reports how far a cancelled batch came. */
   cancelledBatch: { ran: number; total: number; interruptedIndex?: number } | undefined;
 
   /** With `isIsolated`, its tabs share cookies and storage with no others, where the browser allows that. */
@@ -33,17 +34,32 @@ export class Session {
     if (host.recordsTraffic) this.trafficRecorders = new TrafficRecorders();
   }
 
+  /** Drops all that is kept of tabs that have closed. */
+  forgetTabs(tabIds: readonly string[]): Promise<void> {
+    this.host.tabStates.drop(tabIds);
+    return this.tabs.remove(tabIds);
+  }
+
+  /** Lists every tab, and forgets those that have closed. A tab opened meanwhile is not taken for closed. */
+  async listTabs(deadline: Deadline): Promise<TabRow[]> {
+    const knownBefore = [...this.tabs.ids, ...this.host.tabStates.ids];
+    const { tabs, isComplete } = await this.host.driver.listTabs(deadline);
+    const open = new Set(tabs.map((tab) => tab.id));
+    if (isComplete) await this.forgetTabs(knownBefore.filter((id) => !open.has(id)));
+    return tabs;
+  }
+
   isRefused(url: string): boolean {
     const { origins } = this.host.rules;
     return origins !== undefined && refusalOf(origins, url) !== undefined;
   }
 
   /** A tab as the agent may see it. It is masked before it is cut, so that no part of a secret is left. */
-  present<Info extends TabInfo>(tab: Info, longestUrl = MAX_URL_CHARS): Info & { mine: boolean } {
+  present<Info extends TabInfo>(tab: Info, maxUrlChars = MAX_URL_CHARS): Info & { mine: boolean } {
     const mine = this.tabs.has(tab.id);
     if (this.isRefused(tab.url)) return { ...tab, title: '', url: originOf(tab.url), mine };
     const title = abbreviate(this.mask(tab.title), MAX_TITLE_CHARS);
-    return { ...tab, title, url: abbreviate(this.mask(tab.url), longestUrl), mine };
+    return { ...tab, title, url: abbreviate(this.mask(tab.url), maxUrlChars), mine };
   }
 
   mask(text: string): string {

@@ -1,95 +1,61 @@
-import { TIMED_OUT } from '../core/deadline.ts';
-import type { DevToolsTab } from '../drivers/devtools/tab.ts';
+import type { DownloadReport, TabActivity } from '../drivers/capabilities.ts';
 import { waitForLoadStart } from './navigation.ts';
 import type { Tab } from './tab.ts';
 
-/** After a response, the page needs a moment to show it or to ask for the next. */
+/** After a response, the page needs a moment to show it or to make its next request. */
 const AFTER_RESPONSE_MS = 25;
-const MAX_POPUP_WAIT_MS = 1_000;
-const MAX_DOWNLOAD_WAIT_MS = 5_000;
+const DOWNLOAD_STARTS_MS = { expected: 1_000, possible: 200 };
 
-export interface DownloadReport {
-  path?: string;
-  name?: string;
-  state?: 'in progress' | 'failed';
-}
-
-/** What the browser, as opposed to the page, sees follow from an action. */
+/** The effects of an action that the browser can see and the page cannot: requests, navigations, tabs and downloads. */
 export class Effects {
-  readonly #devtools: DevToolsTab | undefined;
-  readonly #startedAt = Date.now();
-  readonly #marks: { requests: number; popups: number };
-  readonly #commits: number;
-  #departures: number;
-  #hasAwaitedStart = false;
-  sawRequest = false;
+  readonly #activity: TabActivity | undefined;
+  #navigationRequestsSeen = 0;
+  #hasWaitedForLoadStart = false;
+  #hasSeenRequest = false;
 
   constructor(private readonly tab: Tab) {
-    this.#devtools = tab.link.devtools;
-    this.#marks = { requests: this.#devtools?.network.count ?? 0, popups: this.#devtools?.state.popups ?? 0 };
-    this.#departures = this.#devtools?.state.departures ?? 0;
-    this.#commits = this.#devtools?.state.commits ?? 0;
+    this.#activity = tab.link.events?.watch();
   }
 
-  get isBusy(): boolean {
-    if (!this.#devtools || this.#devtools.blockingError()) return false;
-    const { state, network } = this.#devtools;
-    const isLoadingAnew = state.pendingUrl !== undefined || (state.commits > this.#commits && state.isLoading);
-    return isLoadingAnew || network.isBusySince(this.#marks.requests);
-  }
-
+  /** Something is in flight, or the page has asked for a navigation since `waitUntilIdle` last looked. */
   get hasNewActivity(): boolean {
-    return this.isBusy || (this.#devtools?.state.departures ?? 0) > this.#departures;
+    const { isBusy = false, navigationRequests = 0 } = this.#activity ?? {};
+    return isBusy || navigationRequests > this.#navigationRequestsSeen;
   }
 
-  /** Waits out what is in flight, and says whether that has ended. */
-  async awaitQuiet(limitMs: number, isLeaving: boolean): Promise<boolean> {
+  /** Waits for what is in flight, and gives false if the time ran out first. `isLeaving` is what the page expects. */
+  async waitUntilIdle(limitMs: number, isLeaving: boolean): Promise<boolean> {
     const { tab } = this;
+    const activity = this.#activity;
     const wait = tab.deadline.within(limitMs);
-    const departures = this.#devtools?.state.departures ?? 0;
-    const hasSetOff = departures > this.#departures || (isLeaving && !this.#hasAwaitedStart);
-    const hasArrived = (this.#devtools?.state.commits ?? 0) > this.#commits;
-    this.#departures = departures;
-    if (hasSetOff && !hasArrived) {
-      this.#hasAwaitedStart = true;
+    const requests = activity?.navigationRequests ?? 0;
+    const isAboutToLoad = requests > this.#navigationRequestsSeen || (isLeaving && !this.#hasWaitedForLoadStart);
+    this.#navigationRequestsSeen = requests;
+    if (isAboutToLoad && !activity?.hasCommitted) {
+      this.#hasWaitedForLoadStart = true;
       await waitForLoadStart(tab, wait);
     }
-    if (!this.#devtools) {
-      if (!isLeaving) return true;
-      return (await wait.poll(async () => !(await tab.isLoading()) || undefined)) ?? false;
-    }
-    while (this.isBusy) {
-      this.sawRequest = true;
-      if (!(await wait.poll(async () => !this.isBusy || undefined, tab.nextEvent))) return false;
-      if (this.#devtools.state.commits === this.#commits) await wait.sleep(AFTER_RESPONSE_MS);
+    if (!activity) return !isLeaving || wait.until(async () => !(await tab.isLoading()));
+    while (activity.isBusy) {
+      this.#hasSeenRequest = true;
+      if (!(await wait.until(() => !activity.isBusy, tab.nextEvent))) return false;
+      if (!activity.hasCommitted) await wait.sleep(AFTER_RESPONSE_MS);
     }
     return true;
   }
 
-  /** The tab that the page opened, if it set out to open one. */
+  /** The tab that the page opened, if it tried to open one. */
   async newTabId(): Promise<string | undefined> {
-    const devtools = this.#devtools;
-    if (!devtools || devtools.state.popups === this.#marks.popups) return undefined;
-    const isNew = ({ seenAt }: { seenAt: number }) => seenAt >= this.#startedAt;
-    const target = await this.tab.deadline.within(MAX_POPUP_WAIT_MS).poll(async () => {
-      const fresh = devtools.browser.newTargets.filter(isNew);
-      const isAskedFor = ({ url }: { url: string }) => url !== '' && url === devtools.state.popupUrl;
-      return fresh.find(({ openerId }) => openerId === devtools.targetId) ?? fresh.find(isAskedFor);
-    });
-    return target && this.tab.driver.tabIdOfTarget(target.targetId, this.tab.deadline);
+    const { driver, deadline } = this.tab;
+    const targetId = await this.#activity?.openedTarget(deadline);
+    return targetId && driver.tabIdOfTarget(targetId, deadline);
   }
 
   async download(isExpected: boolean, frameId?: string): Promise<DownloadReport | undefined> {
-    const devtools = this.#devtools;
-    if (!devtools) return undefined;
-    const { downloads } = devtools.browser;
-    const isOurs = (id: string) => id === devtools.targetId || id === frameId;
-    const look = async () => downloads.recent.find((each) => each.startedAt >= this.#startedAt && isOurs(each.frameId));
-    const wasDiverted = devtools.state.failure === 'net::ERR_ABORTED' && this.sawRequest;
-    const download = await this.tab.deadline.within(isExpected ? MAX_POPUP_WAIT_MS : wasDiverted ? 200 : 0).poll(look);
-    if (!download) return undefined;
-    const path = await this.tab.deadline.race(downloads.collect(download), MAX_DOWNLOAD_WAIT_MS);
-    if (path === TIMED_OUT) return { name: download.name, state: 'in progress' };
-    return path ? { path } : { name: download.name, state: 'failed' };
+    // A navigation that turns into a download is reported as aborted.
+    const isPossible = this.#hasSeenRequest && this.tab.link.events?.state.failure === 'net::ERR_ABORTED';
+    const unexpectedMs = isPossible ? DOWNLOAD_STARTS_MS.possible : 0;
+    const startsWithinMs = isExpected ? DOWNLOAD_STARTS_MS.expected : unexpectedMs;
+    return this.#activity?.download(startsWithinMs, this.tab.deadline, frameId);
   }
 }

@@ -1,15 +1,15 @@
-/** The page library, as pieces of script. */
+/** The page library, as pieces of script. It is loaded on first use, so that the server starts sooner. */
 export async function loadLibrary() {
   const { source, hash } = await import('../generated/page-library.ts');
   const name = `globalThis.arcControl_${hash}`;
-  const maker = `()=>{${source};return bundle}`;
+  const factory = `()=>{${source};return bundle}`;
   return {
     name,
-    /** Gives the library, which it brings along. */
-    installing: `(${name}??=(${maker})())`,
-    /** Leaves the means to make it. As this text never varies, the browser compiles it once for many documents. */
-    preloading: `${name}_make=${maker}`,
-    /** Gives the library if it is installed or was preloaded. */
-    finding: `(${name}??=${name}_make?.())`,
+    /** An expression that holds the whole library, installs it and gives it. */
+    install: `(${name}??=(${factory})())`,
+    /** A script that leaves the factory. Its text never varies, so the browser compiles it once for all documents. */
+    preload: `${name}_make=${factory}`,
+    /** An expression that gives the library if it is installed or was preloaded. */
+    find: `(${name}??=${name}_make?.())`,
   };
 }

@@ -29,7 +29,7 @@ async function convert({ html, url, isPicked }: Article): Promise<string> {
   return isMissing ? `# ${headline}\n\n${content}` : content;
 }
 
-/** Reading on from an offset asks for the same conversion again. */
+/** Each page of a long result asks for the same conversion, so the last one is kept. */
 let last: { key: string; markdown: string } | undefined;
 
 /** Converts in a thread that runs this same module: it can take seconds, which no other call should wait for. */

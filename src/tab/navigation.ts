@@ -1,17 +1,19 @@
 import { errorNameIn } from '../core/cause.ts';
 import type { Deadline } from '../core/deadline.ts';
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
-import type { Dialog } from '../drivers/devtools/lifecycle.ts';
+import type { Dialog, TabActivity } from '../drivers/capabilities.ts';
 import type { PageState } from '../page/protocol.ts';
 import type { Readiness } from '../page/reading/identity.ts';
-import { NavigationStart } from './departure.ts';
 import { type CallOptions, valueIn } from './frame.ts';
+import { loadLibrary } from './library.ts';
 import type { Tab } from './tab.ts';
 
-/** Arc can read as not loading just after it was told to, and a script sent in that moment may never be answered. */
-const ARC_START_MS = 120;
-/** With no events to go by, a tab that has stood still for this long is not going to move. */
-const ARC_STILL_MS = 1_200;
+/** A tab can read as not loading just after it was told to load, and may never answer a script sent in that moment. */
+const LOAD_STARTS_MS = 120;
+/** Where there are no events, a tab that has not been loading for this long is taken not to be navigating. */
+const NO_NAVIGATION_AFTER_MS = 1_200;
+/** A page's clock is coarser than ours. */
+const CLOCK_SLACK_MS = 5;
 
 export type LoadState = Readiness & PageState;
 
@@ -25,108 +27,148 @@ export interface NavigationResult {
   outcome: 'arrived' | 'stayed' | 'pending';
   now?: LoadState;
   dialog?: Dialog;
-  /** Why a tab that is not loading could not be seen. */
-  silence?: string;
+  /** Why a tab that is not loading did not answer. */
+  noReply?: string;
 }
 
-export interface PendingNavigation {
+interface PendingNavigation {
   /** A new tab has none, and whatever it shows is its destination. */
   from?: NavigationStart;
   url?: string;
   isInHistory?: boolean;
 }
 
-async function ask(tab: Tab, options: CallOptions): Promise<LoadState> {
-  const envelope = await tab.mainFrame.exchange('readiness', undefined, { failIfLoading: true, ...options });
+/** Where a tab was just before a navigation. Comparing with it later proves that the tab has moved. */
+export class NavigationStart {
+  readonly activity: TabActivity | undefined;
+  readonly #time = Date.now();
+
+  /** `state` is missing where the page could not answer: it was loading, asleep, stuck or had crashed. */
+  constructor(
+    tab: Tab,
+    readonly state?: LoadState,
+  ) {
+    this.activity = tab.link.events?.watch();
+  }
+
+  isNewDocument(now: LoadState): boolean {
+    if (this.state) return now.documentId !== this.state.documentId;
+    return this.activity?.hasCommitted ?? now.bornAt > this.#time - CLOCK_SLACK_MS;
+  }
+
+  isNewHistoryEntry(now: LoadState): boolean {
+    if (this.state) return now.entry !== this.state.entry;
+    return this.isNewDocument(now) || Boolean(this.activity?.hasMovedInDocument);
+  }
+}
+
+async function requestLoadState(tab: Tab, options: CallOptions): Promise<LoadState> {
+  const envelope = await tab.mainFrame.request('readiness', undefined, { failIfLoading: true, ...options });
   return { ...valueIn(envelope), ...envelope.page };
 }
 
-/** Where the tab is, or nothing if it cannot say just now. */
+/** Gives nothing if the page cannot answer just now. */
 export function readLoadState(tab: Tab, options: CallOptions = {}): Promise<LoadState | undefined> {
-  return ask(tab, options).catch(tolerate('tab_loading', 'tab_unresponsive'));
+  return requestLoadState(tab, options).catch(tolerate('tab_loading', 'tab_unresponsive'));
 }
 
-/** Gives Arc the moment that it needs to show a navigation as loading. */
 export async function waitForLoadStart(tab: Tab, wait: Deadline): Promise<void> {
-  const hasStarted = async () => (await tab.isLoading()) || undefined;
-  await wait.within(ARC_START_MS).poll(hasStarted, tab.nextEvent);
+  await wait.within(LOAD_STARTS_MS).until(() => tab.isLoading(), tab.nextEvent);
 }
 
-/** A page adds history entries of its own, which prove nothing where a new document is due. */
-function hasReached({ from, url, isInHistory }: PendingNavigation, now: LoadState | undefined): boolean {
+/** A page can add history entries by itself, so a new entry is no proof where a new document is expected. */
+function hasArrived({ from, url, isInHistory }: PendingNavigation, now: LoadState | undefined): boolean {
   if (!now || !from) return now !== undefined;
-  return isInHistory || (url === now.url && url.includes('#')) ? from.isNewEntry(now) : from.isNewDocument(now);
+  const mayKeepDocument = isInHistory || (url === now.url && url.includes('#'));
+  return mayKeepDocument ? from.isNewHistoryEntry(now) : from.isNewDocument(now);
 }
 
-function heldBy(dialog: Dialog, { from }: PendingNavigation): NavigationResult {
-  if (from?.hasCommitted) return { outcome: 'arrived', dialog };
+function resultWithDialog(dialog: Dialog, { from }: PendingNavigation): NavigationResult {
+  if (from?.activity?.hasCommitted) return { outcome: 'arrived', dialog };
   if (dialog.type !== 'beforeunload') return { outcome: 'pending', dialog };
   const message = 'The tab has not moved: its page asks whether to leave. Call handle_dialog, where accept goes on.';
   throw new ToolError('dialog_open', message, { dialog });
 }
 
 /** All that can be known of a tab that runs no scripts is the address that the browser gives for it. */
-async function unseen(tab: Tab, { from, url }: PendingNavigation, silence: string): Promise<NavigationResult> {
-  if (!from || (await tab.info()).url === url) return { outcome: 'pending', silence };
-  throw new ToolError('outcome_unknown', `The request was sent, but what came of it could not be seen. ${silence}`);
+async function resultByAddress(tab: Tab, { from, url }: PendingNavigation, noReply: string): Promise<NavigationResult> {
+  if (!from || (await tab.info()).url === url) return { outcome: 'pending', noReply };
+  throw new ToolError('outcome_unknown', `The request was sent, but what came of it could not be seen. ${noReply}`);
 }
 
-/** Follows a navigation that has been asked for, until the tab is seen to have made it. */
+/** Waits for a navigation that the browser has been asked for, until the tab is seen to have made it. */
 export async function waitForNavigation(
   tab: Tab,
-  navigation: PendingNavigation,
+  pending: PendingNavigation,
   load: LoadWait,
 ): Promise<NavigationResult> {
-  const { devtools } = tab.link;
+  const { events, dialogs } = tab.link;
   const wait = tab.deadline.within(load.timeoutMs);
   tab.invalidatePage();
-  if (!devtools) await waitForLoadStart(tab, wait);
+  if (!events) await waitForLoadStart(tab, wait);
 
-  let stillSinceMs = wait.elapsedMs;
+  let lastLoadingMs = wait.elapsedMs;
   let now: LoadState | undefined;
-  let silence: string | undefined;
-  const hasMoved = () => hasReached(navigation, now);
+  let noReply: string | undefined;
+  const hasMoved = () => hasArrived(pending, now);
   const look = async (): Promise<NavigationResult | undefined> => {
-    if (devtools?.state.hasCrashed && !devtools.state.isLoading) throw devtools.blockingError();
-    const dialog = devtools?.state.dialog;
-    if (dialog) return heldBy(dialog, navigation);
+    if (events?.state.hasCrashed && !events.state.isLoading) throw events.blockingError();
+    const dialog = dialogs?.current();
+    if (dialog) return resultWithDialog(dialog, pending);
     const isLoading = await tab.isLoading();
-    if (isLoading) stillSinceMs = wait.elapsedMs;
-    const settlesForLess = !load.untilLoaded || wait.expired;
-    if (isLoading && !devtools) return settlesForLess ? { outcome: 'pending' } : undefined;
-    if (isLoading && !(settlesForLess && navigation.from?.hasCommitted)) return undefined;
+    if (isLoading) lastLoadingMs = wait.elapsedMs;
+    const acceptsUnloaded = !load.untilLoaded || wait.expired;
+    if (isLoading && !events) return acceptsUnloaded ? { outcome: 'pending' } : undefined;
+    if (isLoading && !(acceptsUnloaded && pending.from?.activity?.hasCommitted)) return undefined;
 
-    silence = undefined;
+    noReply = undefined;
     try {
-      now = await ask(tab, { installs: !hasMoved() });
+      now = await requestLoadState(tab, { isNewDocument: !hasMoved() });
     } catch (error) {
       now = tolerate('tab_loading', 'tab_unresponsive', 'dialog_open')(error);
-      if (hasCode(error, 'tab_unresponsive') && !(await tab.isLoading())) silence = error.message;
+      if (hasCode(error, 'tab_unresponsive') && !(await tab.isLoading())) noReply = error.message;
     }
-    // With DevTools a silent page is only busy, and worth waiting for.
-    if (silence && !devtools) return unseen(tab, navigation, silence);
-    if (hasMoved()) return now?.ready === 'complete' || settlesForLess ? { outcome: 'arrived', now } : undefined;
-    const isStill = devtools ? !devtools.state.isLoading : wait.elapsedMs - stillSinceMs > ARC_STILL_MS;
-    return now && isStill && !isLoading ? { outcome: 'stayed', now } : undefined;
+    // Events would have told of a dialog or a crash, so with them a silent page is only busy, and worth waiting for.
+    if (noReply && !events) return resultByAddress(tab, pending, noReply);
+    if (hasMoved()) return now?.ready === 'complete' || acceptsUnloaded ? { outcome: 'arrived', now } : undefined;
+    const isIdle = events ? !events.state.isLoading : wait.elapsedMs - lastLoadingMs > NO_NAVIGATION_AFTER_MS;
+    return now && isIdle && !isLoading ? { outcome: 'stayed', now } : undefined;
   };
-  const arrival = (await wait.poll(look, tab.nextEvent)) ?? {
-    outcome: hasMoved() ? 'arrived' : 'pending',
-    now,
-    silence,
-  };
-  if (arrival.outcome === 'pending') {
+  const seen = await wait.poll(look, tab.nextEvent);
+  const result = seen ?? { outcome: hasMoved() ? 'arrived' : 'pending', now, noReply };
+  if (result.outcome === 'pending') {
     tab.invalidatePage();
     await tab.checkAddress();
   }
-  const failure = arrival.outcome === 'arrived' ? arrival.now?.failure : undefined;
-  if (failure) throw navigationFailure(failure.url, devtools?.state.failure ?? failure.reason);
-  return arrival;
+  const failure = result.outcome === 'arrived' ? result.now?.failure : undefined;
+  if (failure) throw navigationFailure(failure.url, events?.state.failure ?? failure.reason);
+  return result;
 }
 
-export function navigationFailure(url: string, reason: string): ToolError {
+function navigationFailure(url: string, reason: string): ToolError {
   const advice = /CONNECTION_REFUSED/.test(reason) ? 'Nothing is listening there.' : 'Check the address.';
   const message = `${url || 'The page'} could not be loaded: ${reason}. ${advice}`;
   return new ToolError('navigation_failed', message).because({ code: 'load_failed', url, text: errorNameIn(reason) });
+}
+
+/** Sends the tab to an address. `from` is left out for a tab that was opened blank. */
+export async function navigate(
+  tab: Tab,
+  url: string,
+  load: LoadWait,
+  from?: NavigationStart,
+): Promise<NavigationResult> {
+  const isBlank = from === undefined;
+  if (isBlank) await tab.link.prepareForFirstPage?.((await loadLibrary()).preload, tab.deadline);
+  const pending = { from: from ?? new NavigationStart(tab), url };
+  await tab.link.navigate(url, tab.deadline);
+  const result = await waitForNavigation(tab, pending, load);
+
+  const isAlreadyThere = result.now?.url === url && (url.includes('#') || isBlank);
+  if (result.outcome !== 'stayed' || isAlreadyThere) return result;
+  const reason = tab.link.events?.state.failure ?? 'the tab did not move';
+  const hint = /ABORTED|not move/.test(reason) ? ' (it may be a download, or an empty answer)' : '';
+  throw navigationFailure(url, reason + hint);
 }
 
 /** Moves through the history. */
@@ -136,16 +178,15 @@ export async function traverse(
   delta: number,
   load: LoadWait,
 ): Promise<NavigationResult> {
-  const { devtools } = tab.link;
-  if (devtools) {
-    const hasEntry = await devtools.traverse(delta, tab.deadline);
+  if (tab.link.traverse) {
+    const hasEntry = await tab.link.traverse(delta, tab.deadline);
     return hasEntry ? waitForNavigation(tab, { from, isInHistory: true }, load) : { outcome: 'stayed' };
   }
-  // Arc's own "go back" does nothing in a background tab.
-  const envelope = await tab.mainFrame.exchange('traverse', { delta }, { changesPage: true });
+  // The Apple Event for going back does nothing in a background tab, so a script does it.
+  const envelope = await tab.mainFrame.request('traverse', { delta }, { changesPage: true });
   const before = { ...valueIn(envelope), ...envelope.page };
   if (before.historyLength === 1) return { outcome: 'stayed', now: before };
-  // A wait too short to tell a tab that stands still from one that is slow to start would have to guess.
-  const timeoutMs = Math.max(load.timeoutMs, ARC_STILL_MS + 500);
+  // A shorter wait could not tell a tab that stays from one that is slow to start.
+  const timeoutMs = Math.max(load.timeoutMs, NO_NAVIGATION_AFTER_MS + 500);
   return waitForNavigation(tab, { from: new NavigationStart(tab, before), isInHistory: true }, { ...load, timeoutMs });
 }

@@ -5,7 +5,7 @@ import { find, skipFrame } from './search.ts';
 import type { Tab } from './tab.ts';
 
 const MAX_FRAME_DEPTH = 4;
-const USUAL_CHARS = 100_000;
+const LONG_OUTLINE_CHARS = 100_000;
 const MAX_WALK_MS = 20_000;
 
 export interface Snapshot {
@@ -19,7 +19,7 @@ export interface Snapshot {
 /** A document's lines, with those of each cross-origin frame that can be read put under that frame's line. */
 async function withFrames(frame: Frame, outline: Outline, request: SnapshotRequest, depth: number): Promise<string[]> {
   const { lines } = outline;
-  if (!frame.devtools || depth >= MAX_FRAME_DEPTH) return lines;
+  if (!frame.link.frames || depth >= MAX_FRAME_DEPTH) return lines;
   const inner = { ...request, scope: undefined, diff: false };
   // One at a time, so that no two frames hand out the same refs.
   const spliced = new Map<number, string[]>();
@@ -38,7 +38,7 @@ async function withFrames(frame: Frame, outline: Outline, request: SnapshotReque
 /** `offset` counts lines, and a page ends at the end of one. */
 export async function takeSnapshot(tab: Tab, request: SnapshotRequest): Promise<Snapshot> {
   const { offset, maxChars } = request;
-  const isLong = maxChars > USUAL_CHARS || offset > 0 || request.query !== undefined;
+  const isLong = maxChars > LONG_OUTLINE_CHARS || offset > 0 || request.query !== undefined;
   const { frame, value } = await find(tab, 'snapshot', request, { replyTimeoutMs: isLong ? MAX_WALK_MS : undefined });
   const { maskSecrets = String } = tab.rules;
   const lines = (await withFrames(frame, value, request, 0)).slice(offset).map((line) => maskSecrets(line));

@@ -38,7 +38,7 @@ function parseRecorded(json: string) {
   }
 }
 
-/** What a tab's own pages tell of their console and requests, for as much of it as DevTools did not see. */
+/** Fills a tab's log with what its pages report of their console and requests, where the browser's events lack it. */
 export class Recording {
   recorder: RecorderReport['recorder'] = 'absent';
   hasTimingGap = false;
@@ -55,7 +55,7 @@ export class Recording {
     this.request.recorder ??= (await import('../generated/page-recorder.ts')).source;
   }
 
-  take(report: RecorderReport, page: PageState): void {
+  add(report: RecorderReport, page: PageState): void {
     if (report.logId !== this.log.id) return;
     const { log } = this;
     const source = page.url;

@@ -22,8 +22,8 @@ export async function search<Name extends CommandName>(
   options: CallOptions = {},
   isMiss = (envelope: Envelope<ValueOf<Name>>) => envelope.unsearchedFrames !== undefined,
 ): Promise<Found<ValueOf<Name>>> {
-  const own = { frame, envelope: await frame.exchange(command, args, options) };
-  const frameCount = isMiss(own.envelope) && frame.devtools ? (own.envelope.unsearchedFrames ?? 0) : 0;
+  const own = { frame, envelope: await frame.request(command, args, options) };
+  const frameCount = isMiss(own.envelope) && frame.link.frames ? (own.envelope.unsearchedFrames ?? 0) : 0;
   for (let index = 0; index < Math.min(frameCount, MAX_FRAMES); index++) {
     const child = await frame.child(index).catch(skipFrame);
     const found =
@@ -33,22 +33,23 @@ export async function search<Name extends CommandName>(
   return own;
 }
 
-/** The origin rules keep a frame out of sight, where any other refusal is an answer. */
+/** A frame that the origin rules refuse is skipped as if it were not there. Any other refusal is passed on. */
 function isRefusedFrame({ failure }: Envelope): boolean {
   return failure?.code === 'blocked' && /ARC_MCP_\w+_ORIGINS/.test(failure.error);
 }
 
 export function unsearchedNote({ frame, envelope }: Found<unknown>): string | undefined {
-  const count = frame.devtools ? 0 : (envelope.unsearchedFrames ?? 0);
+  const count = frame.link.frames ? 0 : (envelope.unsearchedFrames ?? 0);
   return count > 0 ? `${plural(count, 'cross-origin frame')} could not be searched. ${ADD_DEVTOOLS}` : undefined;
 }
 
-/** "No match" would be a guess where there are frames that could not be looked into. */
-export function missIn(found: Found<unknown>, failure: Failure): ToolError {
+/** `no_match` becomes `unsupported` where the element may be in a frame that could not be searched. */
+export function toSearchError(found: Found<unknown>, failure: Failure): ToolError {
   const note = failure.code === 'no_match' ? unsearchedNote(found) : undefined;
   return ToolError.from(note ? { ...failure, code: 'unsupported', error: `${failure.error} ${note}` } : failure);
 }
 
+/** Like `search` from the main frame, but it throws a failure. */
 export async function find<Name extends CommandName>(
   tab: Tab,
   command: Name,
@@ -56,6 +57,6 @@ export async function find<Name extends CommandName>(
   options?: CallOptions,
 ) {
   const found = await search(tab.mainFrame, command, args, options);
-  if (found.envelope.failure) throw missIn(found, found.envelope.failure);
+  if (found.envelope.failure) throw toSearchError(found, found.envelope.failure);
   return { ...found, value: valueIn(found.envelope), note: unsearchedNote(found) };
 }

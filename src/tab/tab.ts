@@ -5,26 +5,21 @@ import { type OriginPolicy, refusalOf } from '../core/origins.ts';
 import type { Driver, TabInfo, TabLink } from '../drivers/driver.ts';
 import type { Envelope, PageState } from '../page/protocol.ts';
 import { Frame } from './frame.ts';
-import { Recording } from './recording.ts';
+import type { TabState } from './state.ts';
 
-const MAX_RECORDINGS = 100;
-
-/** Where the agent may go. */
+/** The guardrails that apply inside a tab. */
 export interface Rules {
   origins?: OriginPolicy;
-  /** Takes the secrets out of a text. It must come before any cut, which would leave a part that no mask knows. */
+  /** It must run before any cut, because it would not recognise the part of a secret that a cut leaves. */
   maskSecrets?(text: string): string;
   /** Throws `blocked` for a `file:` address outside the file roots. */
   checkFileUrl(url: string): Promise<void>;
 }
 
-/** By tab id, as a recording outlives the calls that feed it. */
-const recordings = new Map<string, Recording>();
-
-/** One tab, for the length of one call. */
+/** One tab, for the length of one call. What outlasts the call is in `state`. */
 export class Tab {
   readonly mainFrame: Frame;
-  /** What the tab's own document said of itself last. */
+  /** What the main frame's latest reply said of its document. */
   page: PageState | undefined;
   readonly durableSelectors: Record<string, string[]> = {};
   readonly fieldHints: NonNullable<Envelope['fieldHints']> = {};
@@ -34,17 +29,18 @@ export class Tab {
   #isPageCurrent = false;
 
   constructor(
-    readonly driver: Driver,
     readonly id: string,
+    readonly state: TabState,
     readonly link: TabLink,
+    readonly driver: Driver,
     readonly rules: Rules,
     readonly deadline: Deadline,
   ) {
-    this.mainFrame = new Frame(this, link.devtools?.mainFrame);
+    this.mainFrame = new Frame(this, link);
   }
 
-  /** Ends a pause between two polls early, where the browser tells of its events. */
-  readonly nextEvent = () => this.link.devtools?.pulse.next();
+  /** For `Deadline.poll`: where the browser sends events, the next one ends the pause between two polls. */
+  readonly nextEvent = () => this.link.events?.next();
 
   async isLoading(): Promise<boolean> {
     const isLoading = await this.link.isLoading(this.deadline);
@@ -52,22 +48,8 @@ export class Tab {
     return isLoading;
   }
 
-  get recording(): Recording | undefined {
-    return recordings.get(this.id);
-  }
-
-  startRecording(): Recording {
-    const { devtools } = this.link;
-    const known = this.recording;
-    const isCurrent = known && (!devtools || known.log === devtools.log);
-    const recording = isCurrent ? known : new Recording(devtools?.log, devtools?.attachedAt);
-    recordings.delete(this.id);
-    recordings.set(this.id, recording);
-    for (const oldest of [...recordings.keys()].slice(0, -MAX_RECORDINGS)) recordings.delete(oldest);
-    return recording;
-  }
-
-  take(envelope: Envelope, from: Frame): void {
+  /** Keeps what a frame's reply says besides its value. */
+  noteReply(envelope: Envelope, from: Frame): void {
     this.wasReached = true;
     Object.assign(this.durableSelectors, envelope.durableSelectors);
     Object.assign(this.fieldHints, envelope.fieldHints);
@@ -75,10 +57,10 @@ export class Tab {
     if (from !== this.mainFrame) return;
     this.page = envelope.page;
     this.#isPageCurrent = !isErrorPage(envelope.page.url);
-    if (envelope.recorded) this.recording?.take(envelope.recorded, envelope.page);
+    if (envelope.recorded) this.state.recording?.add(envelope.recorded, envelope.page);
   }
 
-  /** The tab has set off for another page, so what its document said no longer describes it. */
+  /** The tab has begun to navigate, so `page` no longer describes it. */
   invalidatePage(): void {
     this.#isPageCurrent = false;
   }
@@ -89,10 +71,9 @@ export class Tab {
     return { id, title: page.title, url: page.url, location: await driver.locationOf(id, deadline) };
   }
 
-  /** For what is done to a tab from outside its page, where the page cannot check the rules itself. */
-  async checkAddress(url?: string): Promise<void> {
-    const address = url ?? (await this.driver.describeTab(this.id, this.deadline)).url;
-    await checkAddress(this.rules, address);
+  /** The page checks the rules in every call that reaches it. This checks them for a call that does not. */
+  async checkAddress(): Promise<void> {
+    await checkAddress(this.rules, (await this.driver.describeTab(this.id, this.deadline)).url);
   }
 }
 

@@ -6,10 +6,10 @@ import { tabId as tabIdField } from './fields.ts';
 import { type ArgsOf, type Definition, defineTool, isReadOnly, type Tool } from './tool.ts';
 
 /**
- * `hold` keeps the tab for the whole call. `follow` starts after earlier calls but holds up no later one, as a wait
- * must. `skip` goes ahead of the queue, for a call that frees a tab which others are stuck on.
+ * Calls on one tab run one at a time. `hold` locks the tab for the whole call. `follow` is for a call that only waits:
+ * it starts after earlier calls, and lets later ones go ahead. `skip` takes no lock, so that it can free a stuck tab.
  */
-export type Queueing = 'hold' | 'follow' | 'skip';
+type Queueing = 'hold' | 'follow' | 'skip';
 
 export const NO_OWN_TAB = 'This session has no tab of its own. Call open_url, or pass a tab_id from list_tabs.';
 
@@ -19,17 +19,18 @@ async function implicitTabId({ session, tool, deadline }: Call): Promise<string>
   return id;
 }
 
-/** Resolves the tab once. Only if the session's own proves to have been closed before the call does its next take over. */
+/** Resolves the tab once. If the session's current tab was closed before the call, its next tab is used instead. */
 export async function withTabId<Value>(call: Call, named: string | undefined, work: (id: string) => Promise<Value>) {
-  const { tabs } = call.session;
+  const { session } = call;
   for (;;) {
     const id = named ?? (await implicitTabId(call));
     try {
       return await work(id);
     } catch (error) {
-      if (!hasCode(error, 'tab_not_found') || !tabs.has(id)) throw error;
-      await tabs.remove([id]);
-      if (named !== undefined || call.tab?.wasReached) throw error;
+      if (!hasCode(error, 'tab_not_found')) throw error;
+      const triesNextTab = named === undefined && session.tabs.has(id) && !call.tab?.wasReached;
+      await session.forgetTabs([id]);
+      if (!triesNextTab) throw error;
     }
   }
 }
@@ -40,7 +41,7 @@ async function presentTab({ session }: Call, tab: Tab) {
   return info && session.present(info);
 }
 
-/** Runs `work` on a tab in its turn, and adds the tab to the result or to the failure. */
+/** Finds, locks and connects to the tab, runs `work`, and adds the tab to the result or to the failure. */
 export function withTab<Value extends object>(
   call: Call,
   named: string | undefined,
@@ -48,25 +49,26 @@ export function withTab<Value extends object>(
   work: (tab: Tab) => Promise<Value>,
 ) {
   const { session, deadline } = call;
-  const { driver, queue, rules } = session.host;
+  const { driver, tabStates, rules } = session.host;
   return withTabId(call, named, async (id) => {
-    const leave = queueing === 'skip' ? undefined : await queue.enter(id, deadline);
-    if (queueing === 'follow') leave?.();
+    const state = tabStates.of(id);
+    const unlock = queueing === 'skip' ? undefined : await state.lock(deadline);
+    if (queueing === 'follow') unlock?.();
     try {
-      const tab = new Tab(driver, id, await driver.connect(id, session.tabs.has(id), deadline), rules, deadline);
+      const isOurs = session.tabs.has(id);
+      const tab = new Tab(id, state, await driver.connect(id, isOurs, deadline), driver, rules, deadline);
       call.tab = tab;
-      if (tab.link.devtools && session.tabs.has(id))
-        await session.trafficRecorders?.watch(id, tab.link.devtools, deadline);
+      if (isOurs) await session.trafficRecorders?.record(tab);
       try {
-        // A dialog's message is the page's content, and the page cannot check the rules while it is open.
-        if (rules.origins && tab.link.devtools?.state.dialog) await tab.checkAddress();
+        // A dialog's message is page content, and the page cannot check the rules while the dialog is open.
+        if (rules.origins && tab.link.dialogs?.current()) await tab.checkAddress();
         return { ...(await work(tab)), tab: await presentTab(call, tab) };
       } catch (error) {
         if (hasCode(error, 'tab_not_found', 'browser_unavailable', 'permission_denied', 'cancelled')) throw error;
         throw ToolError.from({ ...toFailure(error), tab: await presentTab(call, tab) });
       }
     } finally {
-      if (queueing === 'hold') leave?.();
+      if (queueing === 'hold') unlock?.();
     }
   });
 }

@@ -1,4 +1,4 @@
-import type { Exchange, Header } from '../../drivers/devtools/exchanges.ts';
+import type { Exchange, Header } from '../../drivers/log.ts';
 
 const INTEGRITY = /\sintegrity=(?:"[^"]*"|'[^']*'|[^\s>]+)/gi;
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { unescape as percentDecoded } from 'node:querystring';
-import type { Exchange, Header } from '../../drivers/devtools/exchanges.ts';
+import type { Exchange, Header } from '../../drivers/log.ts';
 import { rewriteStep } from '../../flows/variables.ts';
 import { isCredentialName } from '../../privacy/credentials.ts';
 import { Detector } from '../../privacy/detect.ts';

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { Deadline } from '../../core/deadline.ts';
 import { hasCode, messageOf, tolerate } from '../../core/errors.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
@@ -37,7 +36,7 @@ export class ArcDevTools {
   /** Gives nothing where Apple Events must do. */
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<DevToolsTab | undefined> {
     const link = this.#links.get(tabId);
-    if (link && !link.isClosed) return link;
+    if (link && !link.session.detached) return link;
     if (link) this.forget(tabId);
     if (Date.now() < (this.#retryTabAt.get(tabId) ?? 0)) return undefined;
     const browser = await this.#browser(deadline);
@@ -70,7 +69,7 @@ export class ArcDevTools {
     const marker = new Marker(this.#arc);
     const tabId = await deadline.within(TARGET_APPEARS_MS).poll(async () => {
       const target = (await this.#targets(browser)).find((candidate) => candidate.targetId === targetId);
-      if (!target || !(await browser.peek(targetId, marker.writing(), deadline))) return undefined;
+      if (!target || !(await browser.evaluateOnce(targetId, marker.writing(), deadline))) return undefined;
       const { tabs } = await this.#arc.registry.list(deadline);
       const candidates = tabs.filter(({ id, url }) => url === target.url && !this.#targetIds.has(id));
       // A page's new tab usually takes the selection.
@@ -80,7 +79,7 @@ export class ArcDevTools {
       return undefined;
     });
     if (tabId) this.#targetIds.set(tabId, targetId);
-    else await browser.peek(targetId, marker.taking(), deadline);
+    else await browser.evaluateOnce(targetId, marker.taking(), deadline);
     return tabId;
   }
 
@@ -118,10 +117,9 @@ export class ArcDevTools {
   async #open(): Promise<DevToolsBrowser | undefined> {
     this.#isProvenArcs = false;
     this.#targetIds.clear();
-    const { DevToolsBrowser } = await import('../devtools/browser.ts');
+    const { attachToBrowser } = await import('../chromium/attach.ts');
     try {
-      const downloadsDir = join(this.#arc.settings.stateDir, 'downloads');
-      const browser = await DevToolsBrowser.attachTo(this.#url, { downloadsDir });
+      const browser = await attachToBrowser(this.#url, this.#arc.settings.stateDir);
       return browser.isConnected ? browser : this.#fail(`${this.#url} closed the connection.`);
     } catch (error) {
       return this.#fail(messageOf(error));
@@ -174,7 +172,7 @@ export class ArcDevTools {
     const taken = new Set(this.#targetIds.values());
     for (const { targetId, url } of await this.#targets(browser)) {
       if (taken.has(targetId) || !urls.includes(withoutFragment(url))) continue;
-      if ((await browser.peek(targetId, marker.taking(), deadline)) === marker.name) return targetId;
+      if ((await browser.evaluateOnce(targetId, marker.taking(), deadline)) === marker.name) return targetId;
     }
     // A marker that has gone with its document proves nothing about the port.
     if (await marker.takeFrom(tabId, isOurs, deadline)) this.#noteMiss(browser, tabId);

@@ -16,6 +16,11 @@ export class AppleEventsDriver implements Driver {
   readonly name: Dialect['name'];
   readonly isolatesSessions = false;
   readonly logsFromStart = false;
+  readonly spaces: Driver['spaces'] = {
+    list: (deadline) => listSpaces(this.#arc, deadline),
+    focus: (name, deadline) => focusSpace(this.#arc, name, deadline),
+  };
+  readonly littleArc: Driver['littleArc'] = { open: (url, deadline) => openLittleArc(this.#arc, url, deadline) };
   readonly #arc: Arc;
   readonly #devtools?: ArcDevTools;
 
@@ -56,10 +61,6 @@ export class AppleEventsDriver implements Driver {
     return { ...opened, isBlank: false };
   }
 
-  openLittleArc(url: string, deadline: Deadline) {
-    return openLittleArc(this.#arc, url, deadline);
-  }
-
   async closeTab(tabId: string, deadline: Deadline): Promise<void> {
     await closeTab(this.#arc, tabId, deadline);
     this.#devtools?.forget(tabId);
@@ -67,14 +68,6 @@ export class AppleEventsDriver implements Driver {
 
   selectTab(tabId: string, raise: boolean, deadline: Deadline) {
     return selectTab(this.#arc, tabId, raise, deadline);
-  }
-
-  focusSpace(idOrTitle: string, deadline: Deadline) {
-    return focusSpace(this.#arc, idOrTitle, deadline);
-  }
-
-  listSpaces(deadline: Deadline) {
-    return listSpaces(this.#arc, deadline);
   }
 
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {

@@ -1,6 +1,6 @@
 import type { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
-import type { Space, SpaceListing } from '../driver.ts';
+import type { Space, SpaceListing } from '../capabilities.ts';
 import type { Arc } from './context.ts';
 import { outcomeUnknown } from './errors.ts';
 

@@ -1,5 +1,5 @@
+import { ignore } from '../../core/errors.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
-import { ignore } from '../devtools/protocol.ts';
 
 /** Browser contexts by name, each with cookies and storage of its own. One goes when its last tab is closed. */
 export class Contexts {
@@ -7,7 +7,7 @@ export class Contexts {
 
   async #create(browser: DevToolsBrowser): Promise<string> {
     const creating = browser.connection.send('Target.createBrowserContext', { disposeOnDetach: true });
-    const { browserContextId } = await browser.answerTo(creating);
+    const { browserContextId } = await browser.replyTo(creating);
     browser.downloads.enable(browserContextId);
     return browserContextId;
   }

@@ -1,19 +1,13 @@
-import { join } from 'node:path';
 import type { Deadline } from '../../core/deadline.ts';
-import { messageOf, ToolError, toFailure } from '../../core/errors.ts';
+import { ignore, messageOf, ToolError, toFailure } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
-import { ignore } from '../devtools/protocol.ts';
 import type { Driver, DriverStatus, Listing, OpenedTab, OpenRequest, TabInfo, TabLink } from '../driver.ts';
 import { Contexts } from './contexts.ts';
 import type { LaunchedBrowser } from './launch.ts';
 import { listTabs } from './listing.ts';
 
 const CHANGE_MS = 5_000;
-
-function noSpaces(what: string): ToolError {
-  return new ToolError('unsupported', `${what} a feature of Arc, and the browser in use is Chromium.`);
-}
 
 /** For `.catch` on a change that the browser has been sent, and may yet make. */
 function rethrowAsOutcomeUnknown(error: unknown): never {
@@ -24,8 +18,8 @@ function noSuchTab(tabId: string): ToolError {
   return new ToolError('tab_not_found', `No tab has the id ${tabId}. Call list_tabs or open_url.`);
 }
 
-function infoOn(browser: DevToolsBrowser, targetId: string) {
-  return browser.answerOrNothing(browser.connection.send('Target.getTargetInfo', { targetId }));
+function targetInfoOf(browser: DevToolsBrowser, targetId: string) {
+  return browser.replyUnlessRefused(browser.connection.send('Target.getTargetInfo', { targetId }));
 }
 
 /** A Chromium of our own, launched when the first tab is opened, or the one at `ARC_MCP_CDP_URL`. */
@@ -45,8 +39,7 @@ export class ChromiumDriver implements Driver {
     const { cdpUrl, stateDir } = this.settings;
     this.#contexts = new Contexts();
     if (!cdpUrl) return (await import('./launch.ts')).launchChromium(this.settings, this.extraFlags);
-    const { DevToolsBrowser } = await import('../devtools/browser.ts');
-    const browser = await DevToolsBrowser.attachTo(cdpUrl, { downloadsDir: join(stateDir, 'downloads') });
+    const browser = await (await import('./attach.ts')).attachToBrowser(cdpUrl, stateDir);
     return { browser, close: async () => browser.close() };
   }
 
@@ -68,7 +61,7 @@ export class ChromiumDriver implements Driver {
     return started?.browser.isConnected ? started.browser : undefined;
   }
 
-  async #holding(tabId: string): Promise<DevToolsBrowser> {
+  async #requireRunning(tabId: string): Promise<DevToolsBrowser> {
     const browser = await this.#running();
     if (!browser) throw noSuchTab(tabId);
     return browser;
@@ -84,7 +77,7 @@ export class ChromiumDriver implements Driver {
     try {
       const browser = await this.#running();
       if (browser) {
-        return { ...status, version: (await browser.answerTo(browser.connection.send('Browser.getVersion'))).product };
+        return { ...status, version: (await browser.replyTo(browser.connection.send('Browser.getVersion'))).product };
       }
       await (await import('./find.ts')).requireChromium(chromium);
       return status;
@@ -99,8 +92,8 @@ export class ChromiumDriver implements Driver {
   }
 
   async describeTab(tabId: string): Promise<TabInfo> {
-    const browser = await this.#holding(tabId);
-    const found = await infoOn(browser, tabId);
+    const browser = await this.#requireRunning(tabId);
+    const found = await targetInfoOf(browser, tabId);
     if (found?.targetInfo.type !== 'page') throw noSuchTab(tabId);
     return { id: tabId, title: found.targetInfo.title, url: found.targetInfo.url, location: 'unpinned' };
   }
@@ -113,33 +106,32 @@ export class ChromiumDriver implements Driver {
     return (await this.listTabs()).tabs.find((tab) => tab.isActive)?.id;
   }
 
-  async openTab({ space, activate, context, onCreated }: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
-    if (space !== undefined) throw noSpaces('Spaces are');
+  async openTab({ activate, context, onCreated }: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
     const browser = await this.browser();
     deadline.throwIfCancelled();
     const browserContextId =
       context && !this.settings.profile ? await this.#contexts.named(context, browser) : undefined;
     const request = { url: 'about:blank', background: !activate, browserContextId };
-    // A tab that comes after the wait for it has ended is recorded all the same.
+    // The tab is recorded even if it appears only after this call has given up on it.
     const created = browser.connection.send('Target.createTarget', request);
     const recorded = created.then(({ targetId }) => {
       if (context) this.#contexts.addTab(context, targetId);
       return onCreated(targetId);
     }, ignore);
-    const { targetId } = await browser.answerTo(created).catch(rethrowAsOutcomeUnknown);
+    const { targetId } = await browser.replyTo(created).catch(rethrowAsOutcomeUnknown);
     await recorded;
     return { tabId: targetId, openedIn: 'main window', restoredUserTab: false, isBlank: true };
   }
 
   async closeTab(tabId: string, deadline: Deadline): Promise<void> {
     await this.describeTab(tabId);
-    const browser = await this.#holding(tabId);
-    // Asked again at each look, since a request that meets a committing navigation is dropped.
+    const browser = await this.#requireRunning(tabId);
+    // Each poll asks again, because Chromium drops a request to close that arrives as a navigation commits.
     const isGone = async () => {
-      await browser.answerOrNothing(browser.connection.send('Target.closeTarget', { targetId: tabId }));
-      return (await infoOn(browser, tabId)) === undefined || undefined;
+      await browser.replyUnlessRefused(browser.connection.send('Target.closeTarget', { targetId: tabId }));
+      return (await targetInfoOf(browser, tabId)) === undefined;
     };
-    if (!(await deadline.within(CHANGE_MS).poll(isGone).catch(rethrowAsOutcomeUnknown))) {
+    if (!(await deadline.within(CHANGE_MS).until(isGone).catch(rethrowAsOutcomeUnknown))) {
       throw new ToolError(
         'outcome_unknown',
         'The tab was asked to close and is still open. Call list_tabs to see if it goes.',
@@ -150,13 +142,13 @@ export class ChromiumDriver implements Driver {
 
   async selectTab(tabId: string, _raise: boolean, deadline: Deadline) {
     await this.describeTab(tabId);
-    const browser = await this.#holding(tabId);
+    const browser = await this.#requireRunning(tabId);
     deadline.throwIfCancelled();
     await browser
-      .answerTo(browser.connection.send('Target.activateTarget', { targetId: tabId }))
+      .replyTo(browser.connection.send('Target.activateTarget', { targetId: tabId }))
       .catch(rethrowAsOutcomeUnknown);
-    const isSelected = async () => (await this.listTabs()).tabs.find((tab) => tab.id === tabId && tab.isActive);
-    if (!(await deadline.within(CHANGE_MS).poll(isSelected))) {
+    const isSelected = async () => (await this.listTabs()).tabs.some((tab) => tab.id === tabId && tab.isActive);
+    if (!(await deadline.within(CHANGE_MS).until(isSelected))) {
       throw new ToolError(
         'outcome_unknown',
         'The browser was asked to select the tab, and does not show it as selected.',
@@ -166,23 +158,11 @@ export class ChromiumDriver implements Driver {
   }
 
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {
-    return (await this.#holding(tabId)).attach(tabId, isOurs, deadline);
+    return (await this.#requireRunning(tabId)).attach(tabId, isOurs, deadline);
   }
 
   async tabIdOfTarget(targetId: string): Promise<string> {
     return targetId;
-  }
-
-  async openLittleArc(): Promise<never> {
-    throw noSpaces('Little Arc is');
-  }
-
-  async focusSpace(): Promise<never> {
-    throw noSpaces('Spaces are');
-  }
-
-  async listSpaces(): Promise<never> {
-    throw noSpaces('Spaces are');
   }
 
   async close(): Promise<void> {

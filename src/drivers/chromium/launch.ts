@@ -1,15 +1,13 @@
 import { once } from 'node:events';
-import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { execa } from 'execa';
-import { PipeTransport } from 'puppeteer-core/internal/node/PipeTransport.js';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
-import { ToolError } from '../../core/errors.ts';
+import { ignore, ToolError } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { DevToolsBrowser } from '../devtools/browser.ts';
-import { ignore } from '../devtools/protocol.ts';
+import { connect } from '../devtools/puppeteer.ts';
 import { requireChromium } from './find.ts';
-import { makeThrowAwayProfile, removeProfile, removeSocketFolder, sweepProfiles } from './profile.ts';
+import { makeThrowAwayProfile, removeAbandonedProfiles, removeProfile, removeSocketFolder } from './profile.ts';
 
 const START_MS = 30_000;
 const GRACEFUL_EXIT_MS = 900;
@@ -71,7 +69,7 @@ function startFailure(executable: string, output: string, settings: Settings): T
   );
 }
 
-/** Over a pipe no other program can reach the browser, and it quits when we do, however we do. */
+/** Over a pipe no other program can reach the browser, and it quits when this process ends, even by SIGKILL. */
 export async function launchChromium(settings: Settings, extraFlags: string[]): Promise<LaunchedBrowser> {
   const executable = await requireChromium(settings.chromium);
   const profile = settings.profile ?? (await makeThrowAwayProfile());
@@ -94,21 +92,21 @@ export async function launchChromium(settings: Settings, extraFlags: string[]): 
     detached: process.platform !== 'win32',
   });
   let output = '';
-  const remember = (chunk: unknown) => {
+  const keepOutput = (chunk: unknown) => {
     output = `${output}${chunk}`.slice(-2_000);
   };
-  child.stderr?.on('data', remember);
-  child.on('error', remember);
+  child.stderr?.on('data', keepOutput);
+  child.on('error', keepOutput);
   const exited = once(child, 'exit').catch(ignore);
 
-  const [, , , toBrowser, fromBrowser] = child.stdio as unknown[];
-  const browser = new DevToolsBrowser(new PipeTransport(toBrowser as Writable, fromBrowser as Readable), {
-    downloadsDir: join(settings.stateDir, 'downloads'),
+  const [toBrowser, fromBrowser] = child.stdio.slice(3) as unknown as [Writable, Readable];
+  const browser = new DevToolsBrowser(await connect({ toBrowser, fromBrowser }), {
+    stateDir: settings.stateDir,
     isOwnBrowser: true,
     isHeadless: settings.headless,
   });
   const close = async () => {
-    // Only a profile that is kept needs the time to be written out.
+    // Only a kept profile needs a clean exit, in which Chromium saves it.
     if (settings.profile && browser.isConnected) {
       browser.connection.send('Browser.close').catch(ignore);
       await new Deadline(GRACEFUL_EXIT_MS).race(exited);
@@ -126,12 +124,12 @@ export async function launchChromium(settings: Settings, extraFlags: string[]): 
     await removeProfile(profile).catch(ignore);
   };
 
-  const greeting = browser.connection.send('Browser.getVersion').catch(ignore);
-  const version = await new Deadline(START_MS).race(Promise.race([greeting, exited.then(ignore)]));
+  const firstReply = browser.connection.send('Browser.getVersion').catch(ignore);
+  const version = await new Deadline(START_MS).race(Promise.race([firstReply, exited.then(ignore)]));
   if (!version || version === TIMED_OUT) {
     await close();
     throw startFailure(executable, output, settings);
   }
-  sweepProfiles().catch(ignore);
+  removeAbandonedProfiles().catch(ignore);
   return { browser, close };
 }

@@ -1,5 +1,5 @@
 import type { DevToolsBrowser } from '../devtools/browser.ts';
-import type { Protocol } from '../devtools/protocol.ts';
+import type { Protocol } from '../devtools/puppeteer.ts';
 import type { TabRow } from '../driver.ts';
 
 type Target = Protocol.Target.TargetInfo & { embedderData?: { tabActive?: boolean; tabStripIndex?: number } };
@@ -9,17 +9,17 @@ export async function listTabs(browser: DevToolsBrowser): Promise<TabRow[]> {
   const { connection } = browser;
   const [pages, { targetInfos }] = await Promise.all([
     browser.pageTargets(),
-    browser.answerTo(connection.send('Target.getTargets', { filter: [{ type: 'tab' }] })),
+    browser.replyTo(connection.send('Target.getTargets', { filter: [{ type: 'tab' }] })),
   ]);
   const windowOf = (targetId: string) =>
-    browser.answerOrNothing(connection.send('Browser.getWindowForTarget', { targetId }));
+    browser.replyUnlessRefused(connection.send('Browser.getWindowForTarget', { targetId }));
   const windows = await Promise.all(pages.map((page) => windowOf(page.targetId)));
 
   // Only a "tab" target knows its place in the strip, and nothing but its address and title links it to its page.
   const strip: Target[] = targetInfos;
   const rows = pages.flatMap((page, index) => {
-    const twin = strip.findIndex(({ url, title }) => url === page.url && title === page.title);
-    const place = twin < 0 ? undefined : strip.splice(twin, 1)[0]?.embedderData;
+    const stripIndex = strip.findIndex(({ url, title }) => url === page.url && title === page.title);
+    const place = stripIndex < 0 ? undefined : strip.splice(stripIndex, 1)[0]?.embedderData;
     const windowId = windows[index]?.windowId;
     return windowId === undefined ? [] : [{ page, windowId: String(windowId), place }];
   });

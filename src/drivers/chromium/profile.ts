@@ -22,7 +22,7 @@ export function removeProfile(profile: string): Promise<void> {
 }
 
 /** A server that was killed could not remove its profile. */
-export async function sweepProfiles(): Promise<void> {
+export async function removeAbandonedProfiles(): Promise<void> {
   for (const name of await readdir(tmpdir())) {
     const pid = name.startsWith(PROFILE_PREFIX) ? Number.parseInt(name.slice(PROFILE_PREFIX.length), 10) : 0;
     if (pid && !isRunning(pid)) await removeProfile(join(tmpdir(), name));

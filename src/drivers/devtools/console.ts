@@ -1,6 +1,6 @@
 import { abbreviate } from '../../core/text.ts';
 import type { ConsoleEntry, Level, TabLog } from '../log.ts';
-import type { Protocol, Session } from './protocol.ts';
+import type { Protocol, Session } from './puppeteer.ts';
 
 const MAX_TEXT_CHARS = 2_000;
 const MAX_STACK_LINES = 8;

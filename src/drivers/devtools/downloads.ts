@@ -1,10 +1,10 @@
 import { constants, copyFile, rm } from 'node:fs/promises';
 import { basename, join, parse } from 'node:path';
-import type { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
+import { ignore } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
-import { ignore } from './protocol.ts';
+import type { Connection } from './puppeteer.ts';
 
-const MAX_REMEMBERED = 50;
+const MAX_RECENT = 50;
 
 export interface Download {
   guid: string;
@@ -28,7 +28,7 @@ export class Downloads {
     connection.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename }) => {
       const saved = new Promise<string | undefined>((resolve) => this.#finishers.set(guid, resolve));
       this.recent.push({ guid, frameId, name: basename(suggestedFilename), startedAt: Date.now(), saved });
-      if (this.recent.length > MAX_REMEMBERED) this.recent.shift();
+      if (this.recent.length > MAX_RECENT) this.recent.shift();
     });
     connection.on('Browser.downloadProgress', ({ guid, state, filePath }) => {
       if (state === 'inProgress') return;
@@ -40,16 +40,16 @@ export class Downloads {
 
   /** In someone else's browser, their own downloads must go where they always do. */
   enable(browserContextId?: string): void {
-    const placing = this.isOwnBrowser
+    const behavior = this.isOwnBrowser
       ? ({ behavior: 'allowAndName', downloadPath: this.folder } as const)
       : ({ behavior: 'default' } as const);
     this.connection
-      .send('Browser.setDownloadBehavior', { ...placing, browserContextId, eventsEnabled: true })
+      .send('Browser.setDownloadBehavior', { ...behavior, browserContextId, eventsEnabled: true })
       .catch(ignore);
   }
 
-  /** Moves a download into our folder once it is whole, under a name that no earlier one has. */
-  async collect(download: Download): Promise<string | undefined> {
+  /** Waits for the download to finish, and gives it a name that no earlier one has. */
+  async moveToOurFolder(download: Download): Promise<string | undefined> {
     const source = await download.saved;
     if (!source) return undefined;
     await makePrivateFolder(this.folder);

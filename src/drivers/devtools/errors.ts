@@ -1,8 +1,11 @@
 import { messageOf, ToolError } from '../../core/errors.ts';
 
+/** How long a page may take to answer before it counts as stuck. */
+export const REPLY_TIMEOUT_MS = 3_500;
+
 const WAS_NOT_RUN = /uniqueContextId not found|Cannot find context/;
 const WAS_CUT_OFF = /context was destroyed|navigated or closed|Not attached to an active page/;
-const WAYS_OUT = 'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab.';
+const REMEDIES = 'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab.';
 
 export const betweenDocuments = () => new ToolError('tab_loading', 'The tab is between two pages.');
 
@@ -15,11 +18,11 @@ export function browserGone(): ToolError {
 
 export function noReplyError(changesPage: boolean): ToolError {
   return changesPage
-    ? new ToolError('outcome_unknown', `The tab did not answer, so it is not known what happened. ${WAYS_OUT}`)
-    : new ToolError('tab_unresponsive', `The tab does not answer. ${WAYS_OUT}`);
+    ? new ToolError('outcome_unknown', `The tab did not answer, so it is not known what happened. ${REMEDIES}`)
+    : new ToolError('tab_unresponsive', `The tab does not answer. ${REMEDIES}`);
 }
 
-/** An blockingError that arose after a change was sent must not read as if nothing had been done. */
+/** An error that arose after a change was sent must not read as if nothing had been done. */
 export function interruptedChange({ code, message, details }: ToolError): ToolError {
   const warning = 'The call was already under way: do not repeat it before you have looked at what it did.';
   return new ToolError(code === 'dialog_open' ? code : 'outcome_unknown', `${message} ${warning}`, details);

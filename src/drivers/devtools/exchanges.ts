@@ -1,33 +1,13 @@
-import { ignore, type Protocol, type Session } from './protocol.ts';
+import { ignore } from '../../core/errors.ts';
+import type { Exchange, Header } from '../log.ts';
+import type { Protocol, Session } from './puppeteer.ts';
 
 export const MAX_BODY_BYTES = 8_000_000;
 const MAX_TOTAL_BODY_BYTES = 32_000_000;
 const MAX_EXCHANGES = 3_000;
 
-export type Header = { name: string; value: string };
-
-/** One request and what came back, whole enough to be played again. */
-export interface Exchange {
-  /** Epoch milliseconds. */
-  time: number;
-  type: string;
-  method: string;
-  url: string;
-  requestHeaders: Header[];
-  requestBody?: Buffer;
-  /** Unset while nothing has come back. */
-  status?: number;
-  statusText?: string;
-  protocol?: string;
-  responseHeaders: Header[];
-  body?: Buffer;
-  /** How long the server took to answer, or the request to fail. */
-  waitMs: number;
-  error?: string;
-}
-
 /** One request id. A redirect adds a hop, and the raw headers of each hop come in events of their own, in order. */
-interface Chain {
+interface RedirectChain {
   hops: Exchange[];
   rawRequests: Protocol.Network.Headers[];
   rawResponses: Protocol.Network.Headers[];
@@ -39,12 +19,12 @@ function listOf(headers: Protocol.Network.Headers): Header[] {
   return named.flatMap(([name, values]) => values.split('\n').map((value) => ({ name: name.toLowerCase(), value })));
 }
 
-function answer(exchange: Exchange, { status, statusText, protocol, headers, timing }: Protocol.Network.Response) {
+function setResponse(exchange: Exchange, { status, statusText, protocol, headers, timing }: Protocol.Network.Response) {
   const waitMs = timing ? Math.max(0, Math.round(timing.receiveHeadersEnd - timing.sendEnd)) : 0;
   Object.assign(exchange, { status, statusText, protocol, responseHeaders: listOf(headers), waitMs });
 }
 
-function withRawHeaders({ hops, rawRequests, rawResponses }: Chain): Exchange[] {
+function withRawHeaders({ hops, rawRequests, rawResponses }: RedirectChain): Exchange[] {
   return hops.map((hop, index) => {
     const cookies = listOf(rawResponses[index] ?? {}).filter(({ name }) => name === 'set-cookie');
     const sent = rawRequests[index];
@@ -56,13 +36,13 @@ function withRawHeaders({ hops, rawRequests, rawResponses }: Chain): Exchange[] 
   });
 }
 
-/** A tab's traffic with its bodies, from the start until it is full: a replay needs the beginning most. */
+/** A tab's requests and responses with their bodies. When it is full it drops new ones, as a replay needs the first. */
 export class Exchanges {
   bytes = 0;
   isFull = false;
   hasSockets = false;
-  readonly #chains = new Map<string, Chain>();
-  /** For each response whose body is still to be had, the way to ask for it. */
+  readonly #chains = new Map<string, RedirectChain>();
+  /** For each response whose body has not been read yet, the function that reads it. */
   readonly #unread = new Map<string, () => Promise<void>>();
 
   async all(): Promise<Exchange[]> {
@@ -70,7 +50,7 @@ export class Exchanges {
     return [...this.#chains.values()].flatMap(withRawHeaders).sort((a, b) => a.time - b.time);
   }
 
-  #chain(id: string): Chain | undefined {
+  #chain(id: string): RedirectChain | undefined {
     if (!this.#chains.has(id)) {
       if (this.#chains.size < MAX_EXCHANGES) {
         this.#chains.set(id, { hops: [], rawRequests: [], rawResponses: [], startedAt: 0 });
@@ -83,7 +63,7 @@ export class Exchanges {
     return this.#chains.get(id)?.hops.at(-1);
   }
 
-  #admit(body: Buffer): Buffer | undefined {
+  #ifRoomFor(body: Buffer): Buffer | undefined {
     if (body.length > MAX_BODY_BYTES || this.bytes + body.length > MAX_TOTAL_BODY_BYTES) return undefined;
     this.bytes += body.length;
     return body;
@@ -91,13 +71,13 @@ export class Exchanges {
 
   #keepBody(exchange: Exchange, content: string, isBase64: boolean): void {
     this.bytes -= exchange.body?.length ?? 0;
-    exchange.body = this.#admit(Buffer.from(content, isBase64 ? 'base64' : 'utf8'));
+    exchange.body = this.#ifRoomFor(Buffer.from(content, isBase64 ? 'base64' : 'utf8'));
   }
 
   #begin(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
     const { requestId, request, redirectResponse } = event;
     const previous = this.#latest(requestId);
-    if (previous && redirectResponse) answer(Object.assign(previous, { body: Buffer.alloc(0) }), redirectResponse);
+    if (previous && redirectResponse) setResponse(Object.assign(previous, { body: Buffer.alloc(0) }), redirectResponse);
     const isBrowsersOwn = event.type === 'Other' && request.url.endsWith('/favicon.ico');
     const chain = isBrowsersOwn || !/^https?:/.test(request.url) ? undefined : this.#chain(requestId);
     if (!chain) return;
@@ -108,7 +88,7 @@ export class Exchanges {
       method: request.method,
       url: request.url,
       requestHeaders: listOf(request.headers),
-      requestBody: parts && this.#admit(Buffer.concat(parts)),
+      requestBody: parts && this.#ifRoomFor(Buffer.concat(parts)),
       responseHeaders: [],
       waitMs: 0,
     };
@@ -116,7 +96,7 @@ export class Exchanges {
     chain.startedAt = event.timestamp;
     if (!request.hasPostData || exchange.requestBody?.length) return;
     session.send('Network.getRequestPostData', { requestId }).then(({ postData, base64Encoded }) => {
-      exchange.requestBody = this.#admit(Buffer.from(postData, base64Encoded ? 'base64' : 'utf8'));
+      exchange.requestBody = this.#ifRoomFor(Buffer.from(postData, base64Encoded ? 'base64' : 'utf8'));
     }, ignore);
   }
 
@@ -139,7 +119,7 @@ export class Exchanges {
     session.on('Network.responseReceived', ({ requestId, response, type }) => {
       const exchange = this.#latest(requestId);
       if (!exchange) return;
-      answer(exchange, response);
+      setResponse(exchange, response);
       if (type === 'Preflight' || type === 'EventSource' || response.status === 204) exchange.body = Buffer.alloc(0);
       else this.#unread.set(requestId, () => this.#read(requestId, exchange, [session, owner]));
     });
@@ -169,13 +149,13 @@ export class Exchanges {
     }
   }
 
-  /** Takes what a page had loaded before anyone listened, as far as the browser still has it. */
+  /** Adds what a page had loaded before the recording began, as far as the browser still has it. */
   async backfill(session: Session, time: number): Promise<void> {
     const { frame, resources } = (await session.send('Page.getResourceTree')).frameTree;
-    const heard = new Set([...this.#chains.values()].flatMap(({ hops }) => hops.map(({ url }) => url)));
+    const recorded = new Set([...this.#chains.values()].flatMap(({ hops }) => hops.map(({ url }) => url)));
     const document = { url: frame.url, type: 'Document', mimeType: frame.mimeType };
     for (const { url, type, mimeType } of [document, ...resources].filter(({ url }) => /^https?:/.test(url))) {
-      if (heard.has(url)) continue;
+      if (recorded.has(url)) continue;
       const found = await session.send('Page.getResourceContent', { frameId: frame.id, url }).catch(ignore);
       if (!found) continue;
       const responseHeaders = [

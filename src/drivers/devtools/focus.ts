@@ -1,46 +1,48 @@
-import { ignore, type Session } from './protocol.ts';
+import { ignore } from '../../core/errors.ts';
+import type { Session } from './puppeteer.ts';
 
 /** Makes a background tab take input and draw as if it were in front. */
 export class Focus {
-  #isKept = false;
-  #wakers = 0;
+  #isAlwaysOn = false;
+  #users = 0;
   #isEmulated = false;
-  #isRecording = false;
+  #isScreencasting = false;
 
   constructor(
     private readonly session: Session,
     private readonly isSurelyInFront: () => boolean,
   ) {}
 
-  /** A tab of ours has the focus for as long as it lives. */
-  keep(): void {
-    this.#isKept = true;
-    this.review();
+  /** For a tab of ours, which has the focus until it closes. */
+  keepOn(): void {
+    this.#isAlwaysOn = true;
+    this.update();
   }
 
-  /** One of the person's is woken only for the moment. */
+  /** For a tab of the person's, which has the focus only while `work` runs. */
   async during<Result>(work: () => Promise<Result>): Promise<Result> {
-    this.#wakers++;
-    this.review();
+    this.#users++;
+    this.update();
     try {
       return await work();
     } finally {
-      this.#wakers--;
-      this.review();
+      this.#users--;
+      this.update();
     }
   }
 
-  review(): void {
+  update(): void {
     const { session } = this;
-    const enabled = this.#isKept || this.#wakers > 0;
+    const enabled = this.#isAlwaysOn || this.#users > 0;
     if (enabled !== this.#isEmulated) session.send('Emulation.setFocusEmulationEnabled', { enabled }).catch(ignore);
     this.#isEmulated = enabled;
 
-    // With focus alone, a background tab draws about once a second. Recording cures that, at a copy of every frame.
-    const records = enabled && !this.isSurelyInFront();
-    if (records === this.#isRecording) return;
-    this.#isRecording = records;
-    if (records) session.send('Page.startScreencast', { format: 'jpeg', maxWidth: 16, maxHeight: 16 }).catch(ignore);
+    // With focus alone, a background tab draws about once a second. A screencast makes it draw every frame.
+    const needsScreencast = enabled && !this.isSurelyInFront();
+    if (needsScreencast === this.#isScreencasting) return;
+    this.#isScreencasting = needsScreencast;
+    if (needsScreencast)
+      session.send('Page.startScreencast', { format: 'jpeg', maxWidth: 16, maxHeight: 16 }).catch(ignore);
     else session.send('Page.stopScreencast').catch(ignore);
   }
 }

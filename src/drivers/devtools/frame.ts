@@ -1,31 +1,42 @@
 import type { Deadline } from '../../core/deadline.ts';
-import { messageOf, ToolError } from '../../core/errors.ts';
-import type { Script } from '../driver.ts';
-import { betweenDocuments, wasNotRun } from './errors.ts';
-import { ignore, type Protocol, REPLY_TIMEOUT_MS } from './protocol.ts';
+import { ignore, messageOf, ToolError } from '../../core/errors.ts';
+import type { Input } from '../capabilities.ts';
+import type { FrameLink, Script } from '../driver.ts';
+import { betweenDocuments, REPLY_TIMEOUT_MS, wasNotRun } from './errors.ts';
+import { inputOf } from './input.ts';
+import type { Protocol } from './puppeteer.ts';
 import type { DevToolsTab } from './tab.ts';
 import type { Worlds } from './worlds.ts';
 
 /** One frame of a tab, in whichever process it runs. */
-export class DevToolsFrame {
+export class DevToolsFrame implements FrameLink {
+  readonly input: Input;
+  readonly frames: FrameLink['frames'];
+
   constructor(
     readonly tab: DevToolsTab,
     readonly worlds: Worlds,
-    readonly id: string,
-  ) {}
+    private readonly id: string,
+  ) {
+    this.input = inputOf(this);
+    this.frames = { id, child: (expression, deadline) => this.#child(expression, deadline) };
+  }
+
+  get hasPreloaded(): boolean {
+    return this.worlds.hasPreloaded;
+  }
 
   async #run(expression: string, returnByValue: boolean): Promise<Protocol.Runtime.RemoteObject> {
+    const isChild = this !== this.tab.mainFrame;
     const uniqueContextId = await this.worlds.isolatedIn(this.id).catch((error: unknown) => {
-      throw /No frame|Session closed/.test(messageOf(error)) && this !== this.tab.mainFrame
-        ? frameGone()
-        : betweenDocuments();
+      throw isChild && /No frame|Session closed/.test(messageOf(error)) ? frameGone() : betweenDocuments();
     });
     if (!uniqueContextId) throw betweenDocuments();
     try {
       const request = { expression, uniqueContextId, returnByValue, silent: true };
       return (await this.worlds.session.send('Runtime.evaluate', request)).result;
     } catch (error) {
-      if (this.worlds.session.detached && this !== this.tab.mainFrame) throw frameGone();
+      if (isChild && this.worlds.session.detached) throw frameGone();
       if (!wasNotRun(error)) throw error;
       this.worlds.forget(uniqueContextId);
       throw betweenDocuments();
@@ -33,22 +44,20 @@ export class DevToolsFrame {
   }
 
   async evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
-    const { changesPage } = script;
-    const replyTimeoutMs = script.replyTimeoutMs ?? REPLY_TIMEOUT_MS;
+    const { changesPage, replyTimeoutMs = REPLY_TIMEOUT_MS } = script;
     const run = () => this.#run(script.source(Date.now() + replyTimeoutMs), true);
-    const { value } = await this.tab.ask(run, deadline, { changesPage, replyTimeoutMs });
+    const { value } = await this.tab.awaitReply(run, deadline, { changesPage, replyTimeoutMs });
     return typeof value === 'string' ? value : undefined;
   }
 
-  /** Starts a script in the page's own world, whatever its Content Security Policy. */
-  async startInMainWorld(expression: string, deadline: Deadline, replyTimeoutMs: number): Promise<void> {
+  async startInMainWorld(expression: string, replyTimeoutMs: number, deadline: Deadline): Promise<void> {
     const uniqueContextId = this.worlds.mainIn(this.id);
     if (!uniqueContextId) throw betweenDocuments();
     const start = () => this.worlds.session.send('Runtime.evaluate', { expression, uniqueContextId, silent: true });
-    await this.tab.ask(start, deadline, { changesPage: true, replyTimeoutMs });
+    await this.tab.awaitReply(start, deadline, { changesPage: true, replyTimeoutMs });
   }
 
-  /** Lends `use` a handle on the element that an expression gives. */
+  /** Calls `use` with a handle on the element that an expression gives, and releases the handle afterwards. */
   async withElement<Result>(
     expression: string,
     use: (objectId: string) => Promise<Result>,
@@ -62,10 +71,9 @@ export class DevToolsFrame {
     }
   }
 
-  /** The frame inside the frame element that an expression gives. */
-  async childIn(expression: string, deadline: Deadline): Promise<DevToolsFrame | undefined> {
+  async #child(expression: string, deadline: Deadline): Promise<DevToolsFrame | undefined> {
     const describe = (objectId: string) => this.worlds.session.send('DOM.describeNode', { objectId });
-    const described = await this.tab.ask(() => this.withElement(expression, describe), deadline);
+    const described = await this.tab.awaitReply(() => this.withElement(expression, describe), deadline);
     const id = described?.node.frameId;
     return id ? new DevToolsFrame(this.tab, this.tab.worldsByFrame.get(id) ?? this.worlds, id) : undefined;
   }

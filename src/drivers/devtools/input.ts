@@ -1,21 +1,28 @@
+import type { Deadline } from '../../core/deadline.ts';
+import { ignore } from '../../core/errors.ts';
 import type { Key, Modifier } from '../../core/keys.ts';
 import type { Gesture, Point } from '../../page/protocol.ts';
-import { ignore, type Protocol, type Session } from './protocol.ts';
+import type { Input, InputDelivery } from '../capabilities.ts';
+import { REPLY_TIMEOUT_MS } from './errors.ts';
+import type { DevToolsFrame } from './frame.ts';
+import type { Protocol, Session } from './puppeteer.ts';
 
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const MODIFIER_CODES: Record<Modifier, number> = { Alt: 18, Control: 17, Meta: 91, Shift: 16 };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+const MS_PER_STEP = 40;
+const INSERTED_CHARS_PER_MS = 25;
 
 type MouseEvent = Protocol.Input.DispatchMouseEventRequest;
 type KeyEvent = Protocol.Input.DispatchKeyEventRequest;
 
-/** Lets a gesture of many steps end with its call, and tells how far it came. */
-export interface Sending {
+interface Sending {
+  /** False once the call has ended or the page has navigated, which stops a gesture of many steps. */
   isWanted(): boolean;
-  hasStepsLeft: boolean;
+  delivery: InputDelivery;
 }
 
-/** Sent together: awaited one by one, each would wait for a frame. */
+/** The events are sent together, because each would wait for a frame if they were awaited one by one. */
 async function sendMouse(session: Session, events: MouseEvent[]): Promise<void> {
   await Promise.all(events.map((event) => session.send('Input.dispatchMouseEvent', event)));
 }
@@ -28,7 +35,7 @@ function click(session: Session, { at, button, count }: Extract<Gesture, { kind:
   return sendMouse(session, [{ type: 'mouseMoved', ...at }, ...presses.flat()]);
 }
 
-/** Once HTML drag and drop starts the system takes the mouse over, so from then on its events are sent instead. */
+/** Once HTML drag and drop starts, Chromium ignores mouse events, so drag events are sent from then on. */
 async function drag(session: Session, at: Point, path: Point[], sending: Sending): Promise<void> {
   let data: Protocol.Input.DragData | undefined;
   const intercept = (event: Protocol.Input.DragInterceptedEvent) => {
@@ -48,13 +55,13 @@ async function drag(session: Session, at: Point, path: Point[], sending: Sending
       hasEntered = true;
       await session.send('Input.dispatchDragEvent', { type: 'dragOver', ...point, data: dragged });
     };
-    sending.hasStepsLeft = true;
+    sending.delivery.isPartial = true;
     for (const point of path) {
       if (!sending.isWanted()) return;
       await (data ? dragTo(point, data) : sendMouse(session, [{ type: 'mouseMoved', ...point, ...held }]));
     }
     if (!sending.isWanted()) return;
-    sending.hasStepsLeft = false;
+    sending.delivery.isPartial = false;
     const end = path.at(-1) ?? at;
     if (data) {
       await dragTo(end, data);
@@ -89,17 +96,14 @@ function keyEventsOf({ key, code, keyCode, text, modifiers, command }: Key): Key
 async function pressKeys(session: Session, keys: Key[], sending: Sending): Promise<void> {
   for (const [index, key] of keys.entries()) {
     if (!sending.isWanted()) return;
-    sending.hasStepsLeft = index < keys.length - 1;
+    sending.delivery.isPartial = index < keys.length - 1;
     await Promise.all(keyEventsOf(key).map((event) => session.send('Input.dispatchKeyEvent', event)));
   }
 }
 
-/** Sends a gesture as real input. Its points are in the viewport of the session's own root frame. */
-export async function sendInput(
-  session: Session,
-  gesture: Exclude<Gesture, { kind: 'files' }>,
-  sending: Sending,
-): Promise<void> {
+/** The mouse goes to the frame's own process. The keyboard goes to the tab, which knows where the focus is. */
+function dispatch(frame: DevToolsFrame, gesture: Gesture, sending: Sending): Promise<unknown> {
+  const { session } = frame.worlds;
   switch (gesture.kind) {
     case 'click':
       return click(session, gesture);
@@ -108,8 +112,35 @@ export async function sendInput(
     case 'drag':
       return drag(session, gesture.at, gesture.path, sending);
     case 'keys':
-      return pressKeys(session, gesture.keys, sending);
+      return pressKeys(frame.tab.session, gesture.keys, sending);
     case 'insert':
-      await session.send('Input.insertText', { text: gesture.text });
+      return frame.tab.session.send('Input.insertText', { text: gesture.text });
+    case 'files': {
+      const files = gesture.files.map((file) => file.path);
+      const setFiles = (objectId: string) => session.send('DOM.setFileInputFiles', { objectId, files });
+      return frame.withElement(sending.delivery.fileInput, setFiles);
+    }
   }
+}
+
+function extraTimeFor(gesture: Gesture): number {
+  if (gesture.kind === 'keys') return gesture.keys.length * MS_PER_STEP;
+  if (gesture.kind === 'drag') return gesture.path.length * MS_PER_STEP;
+  return gesture.kind === 'insert' ? gesture.text.length / INSERTED_CHARS_PER_MS : 0;
+}
+
+export function inputOf(frame: DevToolsFrame): Input {
+  const { tab } = frame;
+  async function send(gesture: Gesture, delivery: InputDelivery, deadline: Deadline): Promise<void> {
+    const activity = tab.events.watch();
+    let hasEnded = false;
+    const sending = { isWanted: () => !hasEnded && !activity.hasCommitted, delivery };
+    const options = { changesPage: true, replyTimeoutMs: REPLY_TIMEOUT_MS + extraTimeFor(gesture) };
+    try {
+      await tab.awaitReply(() => dispatch(frame, gesture, sending), deadline, options);
+    } finally {
+      hasEnded = true;
+    }
+  }
+  return { send, rootFrameId: frame.worlds.rootFrameId, withFocus: (work) => tab.focus.during(work) };
 }

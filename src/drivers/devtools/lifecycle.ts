@@ -1,12 +1,8 @@
-import type { Pulse, Session } from './protocol.ts';
+import type { EventEmitter } from 'node:events';
+import type { Dialog } from '../capabilities.ts';
+import type { Session } from './puppeteer.ts';
 
-export interface Dialog {
-  type: string;
-  message: string;
-  defaultPrompt?: string;
-}
-
-/** Where a tab stands, as its events tell: loading, held by a dialog, or crashed. */
+/** Tracks whether a tab is loading, shows a dialog or has crashed. */
 export class Lifecycle {
   dialog: Dialog | undefined;
   isLoading = false;
@@ -19,20 +15,20 @@ export class Lifecycle {
   /** Each of these only grows, so that a caller can tell what has happened since it last looked. */
   commits = 0;
   movesInDocument = 0;
-  departures = 0;
+  navigationRequests = 0;
   popups = 0;
   #pendingLoader: string | undefined;
 
   constructor(
     session: Session,
     mainFrameId: string,
-    private readonly pulse: Pulse,
+    private readonly events: EventEmitter<{ change: [] }>,
   ) {
     const onMainFrame = (frameId: string, change: Partial<Lifecycle>) => {
       if (frameId === mainFrameId) this.update(change);
     };
     session.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
-      if (disposition === 'currentTab') onMainFrame(frameId, { departures: this.departures + 1 });
+      if (disposition === 'currentTab') onMainFrame(frameId, { navigationRequests: this.navigationRequests + 1 });
       else if (disposition !== 'download') this.update({ popups: this.popups + 1, popupUrl: url });
     });
     session.on('Page.windowOpen', () => this.update({ popups: this.popups + 1 }));
@@ -70,6 +66,6 @@ export class Lifecycle {
 
   update(change: Partial<Lifecycle>): void {
     Object.assign(this, change);
-    this.pulse.beat();
+    this.events.emit('change');
   }
 }

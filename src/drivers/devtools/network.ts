@@ -1,6 +1,7 @@
+import type { EventEmitter } from 'node:events';
 import { abbreviate } from '../../core/text.ts';
 import type { RequestEntry, TabLog } from '../log.ts';
-import type { Protocol, Pulse, Session } from './protocol.ts';
+import type { Protocol, Session } from './puppeteer.ts';
 
 const MAX_OPEN = 1_000;
 /** The kinds of request whose answer may change what the page says. */
@@ -13,7 +14,7 @@ interface OpenRequest {
   number: number;
   /** On the browser's own clock, in seconds. */
   startedAt: number;
-  lastHeardAt?: number;
+  lastDataAt?: number;
 }
 
 function bounded(headers: Protocol.Network.Headers): Record<string, string> {
@@ -23,19 +24,19 @@ function bounded(headers: Protocol.Network.Headers): Record<string, string> {
 
 /** Writes a tab's requests to its log, and knows which are still in flight. */
 export class Network {
-  /** How many requests have begun: a mark to ask `isBusySince` about. */
+  /** How many requests have begun. `isBusySince` takes an earlier value of it. */
   count = 0;
   readonly #open = new Map<string, OpenRequest>();
 
   constructor(
     private readonly log: TabLog,
-    private readonly pulse: Pulse,
+    private readonly events: EventEmitter<{ change: [] }>,
   ) {}
 
-  isBusySince(mark: number): boolean {
-    return [...this.#open.values()].some(({ entry, number, lastHeardAt }) => {
-      const isQuiet = lastHeardAt !== undefined && Date.now() - lastHeardAt > QUIET_BODY_MS;
-      return number > mark && AWAITED_TYPES.has(entry.type) && !isQuiet;
+  isBusySince(count: number): boolean {
+    return [...this.#open.values()].some(({ entry, number, lastDataAt }) => {
+      const isQuiet = lastDataAt !== undefined && Date.now() - lastDataAt > QUIET_BODY_MS;
+      return number > count && AWAITED_TYPES.has(entry.type) && !isQuiet;
     });
   }
 
@@ -45,7 +46,7 @@ export class Network {
     open.entry.status = response.status;
     open.entry.responseHeaders = bounded(response.headers);
     open.entry.durationMs = Math.round((timestamp - open.startedAt) * 1_000);
-    open.lastHeardAt = Date.now();
+    open.lastDataAt = Date.now();
   }
 
   #end(id: string, timestamp: number, error?: string): void {
@@ -57,7 +58,7 @@ export class Network {
       open.entry.error = error;
       open.entry.durationMs = Math.round((timestamp - open.startedAt) * 1_000);
     }
-    this.pulse.beat();
+    this.events.emit('change');
   }
 
   listenTo(session: Session): void {
@@ -87,7 +88,7 @@ export class Network {
     });
     session.on('Network.dataReceived', ({ requestId }) => {
       const open = this.#open.get(requestId);
-      if (open) open.lastHeardAt = Date.now();
+      if (open) open.lastDataAt = Date.now();
     });
     session.on('Network.loadingFinished', ({ requestId, timestamp }) => this.#end(requestId, timestamp));
     session.on('Network.loadingFailed', ({ requestId, timestamp, errorText, blockedReason, corsErrorStatus }) => {

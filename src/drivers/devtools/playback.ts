@@ -1,15 +1,14 @@
 import { STATUS_CODES } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
 import type { Deadline } from '../../core/deadline.ts';
-import { ToolError } from '../../core/errors.ts';
+import { ignore, ToolError } from '../../core/errors.ts';
 import { source as storageBundle } from '../../generated/page-storage.ts';
 import type { OriginStorage } from '../../page/bundles/storage.ts';
-import type { Header } from './exchanges.ts';
-import { ignore, type Protocol } from './protocol.ts';
+import type { Header } from '../log.ts';
+import type { Connection, Protocol } from './puppeteer.ts';
 import type { DevToolsTab } from './tab.ts';
 
-/** No name resolves, and no numeric address either: that shuts out sockets and preconnects, which pause nowhere. */
+/** Request interception misses sockets and preconnects, so these flags stop every name and address from resolving. */
 export const CLOSED_NETWORK_FLAGS = [
   '--host-resolver-rules=MAP * ~NOTFOUND',
   '--no-proxy-server',
@@ -57,15 +56,15 @@ export async function answerRequests(connection: Connection, answerTo: (request:
 }
 
 async function visit(tab: DevToolsTab, url: string, deadline: Deadline): Promise<void> {
-  const { state, pulse } = tab;
-  const commitsBefore = state.commits;
+  const { events } = tab;
+  const activity = events.watch();
   await tab.navigate(url, deadline);
-  const hasArrived = async () => (state.commits > commitsBefore && !state.isLoading) || undefined;
-  if (await deadline.poll(hasArrived, () => pulse.next())) return;
+  const hasArrived = () => activity.hasCommitted && !events.state.isLoading;
+  if (await deadline.until(hasArrived, () => events.next())) return;
   throw new ToolError('timed_out', `The starting storage could not be restored: ${url} did not load.`);
 }
 
-/** Fills a blank tab's storage, by visiting an empty page on each origin that no server is asked for. */
+/** Fills a blank tab's storage, by visiting an empty page on each origin. That request is answered here, not by a server. */
 export async function restoreStorage(tab: DevToolsTab, saved: OriginStorage[], deadline: Deadline): Promise<void> {
   if (saved.length === 0) return;
   const { session } = tab;

@@ -1,59 +1,62 @@
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
-import { ToolError } from '../../core/errors.ts';
-import type { Interruption } from '../../tab/action.ts';
-import { loadLibrary } from '../../tab/library.ts';
+import { ignore, ToolError } from '../../core/errors.ts';
+import type { Dialogs, Scripts, Traffic } from '../capabilities.ts';
 import type { Script, TabLink } from '../driver.ts';
-import { TabLog } from '../log.ts';
 import type { DevToolsBrowser } from './browser.ts';
 import { recordConsole } from './console.ts';
-import { browserGone, interruptedChange, noReplyError, toToolError } from './errors.ts';
+import { interruptedChange, noReplyError, REPLY_TIMEOUT_MS, toToolError } from './errors.ts';
+import { DevToolsEvents } from './events.ts';
 import { Focus } from './focus.ts';
 import { DevToolsFrame } from './frame.ts';
-import { Lifecycle } from './lifecycle.ts';
-import { Network } from './network.ts';
-import { ignore, Pulse, REPLY_TIMEOUT_MS, type Session } from './protocol.ts';
+import type { Session } from './puppeteer.ts';
+import { screenshotsOf } from './screenshots.ts';
 import { Worlds } from './worlds.ts';
 
-const START_MS = 10_000;
+const RENDERER_STARTS_MS = 10_000;
+/** How long a command that the page need not answer is waited for, or retried. */
+const COMMAND_MS = 1_000;
 
 /** One tab's DevTools session, with those of its frames that run in other processes. */
 export class DevToolsTab implements TabLink {
-  readonly devtools = this;
-  readonly pulse = new Pulse();
-  readonly log = new TabLog();
-  readonly network = new Network(this.log, this.pulse);
-  readonly state: Lifecycle;
+  readonly events: DevToolsEvents;
   readonly focus: Focus;
   readonly mainFrame: DevToolsFrame;
   readonly worldsByFrame = new Map<string, Worlds>();
-  /** Epoch milliseconds. What the tab did before then was not seen. */
-  readonly attachedAt = Date.now();
-  /** The action that a dialog interrupted, so that answering it can tell what followed. */
-  interruption: Interruption | undefined;
-  /** It was made blank and attached before its first page, so its log has everything. */
-  hasCompleteLog = false;
-  #unanswered = 0;
+  readonly input;
+  readonly frames;
+  readonly screenshots = screenshotsOf(this);
+  readonly dialogs: Dialogs = {
+    current: () => this.events.state.dialog,
+    answer: (accept, promptText) => this.#answerDialog(accept, promptText),
+  };
+  readonly scripts: Scripts = {
+    startInMainWorld: (...args) => this.mainFrame.startInMainWorld(...args),
+    terminateStuck: (deadline) => this.#terminateStuckScript(deadline),
+  };
+  #pendingReplies = 0;
 
   constructor(
     readonly browser: DevToolsBrowser,
     readonly session: Session,
     readonly targetId: string,
   ) {
-    this.state = new Lifecycle(session, targetId, this.pulse);
+    this.events = new DevToolsEvents(browser, session, targetId);
     this.focus = new Focus(session, () => browser.isSurelyInFront(targetId));
-    this.mainFrame = new DevToolsFrame(this, this.#adopt(session, targetId), targetId);
+    this.mainFrame = new DevToolsFrame(this, this.#listenTo(session, targetId), targetId);
+    this.input = this.mainFrame.input;
+    this.frames = this.mainFrame.frames;
     session.send('Inspector.enable').catch(ignore);
   }
 
-  /** Nothing here is awaited: a tab that is asleep or held by a dialog would never answer. */
-  #adopt(session: Session, frameId: string): Worlds {
+  /** Nothing here is awaited, because a tab that is asleep or shows a dialog would never answer. */
+  #listenTo(session: Session, frameId: string): Worlds {
     const worlds = new Worlds(session, frameId);
     this.worldsByFrame.set(frameId, worlds);
-    recordConsole(session, this.log, worlds.documentOf);
-    this.network.listenTo(session);
+    recordConsole(session, this.events.log, worlds.documentOf);
+    this.events.network.listenTo(session);
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const child = session.connection()?.session(sessionId);
-      if (child) this.#adopt(child, targetInfo.targetId);
+      if (child) this.#listenTo(child, targetInfo.targetId);
     });
     session.on('Target.detachedFromTarget', () => {
       for (const [id, each] of this.worldsByFrame) {
@@ -66,55 +69,43 @@ export class DevToolsTab implements TabLink {
     return worlds;
   }
 
-  get isClosed(): boolean {
-    return this.session.detached;
+  get hasPreloaded(): boolean {
+    return this.mainFrame.hasPreloaded;
   }
 
-  /** Why nothing sent to the page would be answered now. */
-  blockingError(): ToolError | undefined {
-    const { dialog, hasCrashed } = this.state;
-    if (!this.browser.isConnected) return browserGone();
-    if (this.isClosed) return new ToolError('tab_not_found', 'The tab has been closed. Call list_tabs or open_url.');
-    if (hasCrashed) {
-      const message = 'The page in this tab has crashed. Call reload_tab or close_tab.';
-      return new ToolError('tab_unresponsive', message).because({ code: 'crashed' });
-    }
-    if (!dialog) return undefined;
-    const message = `A ${dialog.type} dialog is open in this tab. Call handle_dialog.`;
-    return new ToolError('dialog_open', message, { dialog }).because({ code: 'dialog', text: dialog.type });
-  }
-
-  /** Sends something that the page itself must answer, and gives up as soon as it is clear that it will not. */
-  async ask<Answer>(
-    send: () => Promise<Answer>,
+  /** Sends a command that the page itself must answer, and gives up as soon as it is clear that it will not. */
+  async awaitReply<Reply>(
+    send: () => Promise<Reply>,
     deadline: Deadline,
     { changesPage = false, replyTimeoutMs = REPLY_TIMEOUT_MS } = {},
-  ): Promise<Answer> {
-    const loading = () =>
-      this.state.pendingUrl !== undefined && new ToolError('tab_loading', 'The tab is loading a page.');
+  ): Promise<Reply> {
+    const { events } = this;
+    const loadingError = () =>
+      events.state.pendingUrl !== undefined && new ToolError('tab_loading', 'The tab is loading a page.');
     deadline.throwIfCancelled();
-    const atOnce = this.blockingError() ?? loading();
-    if (atOnce) throw atOnce;
+    const errorBefore = events.blockingError() ?? loadingError();
+    if (errorBefore) throw errorBefore;
 
-    let stopListening = () => {};
+    let onChange = () => {};
     const interruption = new Promise<never>((_, reject) => {
-      stopListening = this.pulse.listen(() => {
-        const reason = this.blockingError() ?? (!changesPage && loading());
-        if (reason) reject(reason);
-      });
+      onChange = () => {
+        const error = events.blockingError() ?? (!changesPage && loadingError());
+        if (error) reject(error);
+      };
     });
-    this.#unanswered++;
-    const answer = send().finally(() => this.#unanswered--);
+    events.on('change', onChange);
+    this.#pendingReplies++;
+    const reply = send().finally(() => this.#pendingReplies--);
     try {
-      const outcome = await deadline.race(Promise.race([answer, interruption]), replyTimeoutMs);
+      const outcome = await deadline.race(Promise.race([reply, interruption]), replyTimeoutMs);
       if (outcome !== TIMED_OUT) return outcome;
     } catch (error) {
       deadline.throwIfCancelled();
-      const blockingError = this.blockingError();
-      if (!blockingError) throw toToolError(error, changesPage);
-      throw changesPage ? interruptedChange(blockingError) : blockingError;
+      const cause = events.blockingError();
+      if (!cause) throw toToolError(error, changesPage);
+      throw changesPage ? interruptedChange(cause) : cause;
     } finally {
-      stopListening();
+      events.off('change', onChange);
     }
     throw noReplyError(changesPage);
   }
@@ -124,21 +115,23 @@ export class DevToolsTab implements TabLink {
   }
 
   async isLoading(): Promise<boolean> {
-    return this.state.isLoading && !this.isClosed;
+    return this.events.state.isLoading && !this.session.detached;
   }
 
   async #prepareToLeave(deadline: Deadline): Promise<void> {
-    // A page has a say in its own unloading, and one that is stuck in a script never has it.
-    await this.endRunningScript(deadline);
+    const { events } = this;
+    // Navigation waits for `beforeunload`, which cannot run while a script is stuck, so end that script first.
+    await this.#terminateStuckScript(deadline);
     deadline.throwIfCancelled();
-    const blockingError = this.blockingError();
-    if (blockingError && !this.state.hasCrashed) throw blockingError;
-    this.state.update({ isLoading: true, failure: undefined });
+    const error = events.blockingError();
+    if (error && !events.state.hasCrashed) throw error;
+    events.state.update({ isLoading: true, failure: undefined });
   }
 
   async navigate(url: string, deadline: Deadline): Promise<void> {
+    const { state } = this.events;
     await this.#prepareToLeave(deadline);
-    const fail = (failure: string) => this.state.update({ isLoading: this.state.pendingUrl !== undefined, failure });
+    const fail = (failure: string) => state.update({ isLoading: state.pendingUrl !== undefined, failure });
     this.session.send('Page.navigate', { url }).then(
       ({ errorText }) => errorText && fail(errorText),
       (error: Error) => fail(error.message),
@@ -147,62 +140,64 @@ export class DevToolsTab implements TabLink {
 
   async reload(deadline: Deadline): Promise<void> {
     await this.#prepareToLeave(deadline);
-    this.session.send('Page.reload').catch(() => this.state.update({ isLoading: false }));
+    this.session.send('Page.reload').catch(() => this.events.state.update({ isLoading: false }));
   }
 
-  /** False if the history has no such entry. */
   async traverse(delta: number, deadline: Deadline): Promise<boolean> {
-    // It is refused in the moment that one page takes over from another.
-    const read = () => this.browser.answerOrNothing(this.session.send('Page.getNavigationHistory'));
-    const history = await deadline.within(1_000).poll(read);
-    if (!history) throw this.blockingError() ?? noReplyError(false);
+    // Chromium refuses this command while one page takes over from another.
+    const read = () => this.browser.replyUnlessRefused(this.session.send('Page.getNavigationHistory'));
+    const history = await deadline.within(COMMAND_MS).poll(read);
+    if (!history) throw this.events.blockingError() ?? noReplyError(false);
     const entry = history.entries[history.currentIndex + delta];
     if (!entry) return false;
     await this.#prepareToLeave(deadline);
     const move = this.session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
-    move.catch(() => this.state.update({ isLoading: false }));
+    move.catch(() => this.events.state.update({ isLoading: false }));
     return true;
   }
 
-  get isStuck(): boolean {
-    return this.#unanswered > 0 && !this.blockingError() && this.state.pendingUrl === undefined;
-  }
-
-  /** Ends a script that is keeping the page from answering. With none running, the next one would be ended instead. */
-  async endRunningScript(deadline: Deadline): Promise<void> {
-    if (!this.isStuck) return;
-    await deadline.race(this.session.send('Runtime.terminateExecution').catch(ignore), 1_000);
-  }
-
   async stop(deadline: Deadline): Promise<void> {
-    await this.endRunningScript(deadline);
-    await deadline.race(this.session.send('Page.stopLoading').catch(ignore), 1_000);
+    await this.#terminateStuckScript(deadline);
+    await deadline.race(this.session.send('Page.stopLoading').catch(ignore), COMMAND_MS);
   }
 
-  async answerDialog(accept: boolean, promptText?: string): Promise<void> {
-    const { dialog } = this.state;
+  async #terminateStuckScript(deadline: Deadline): Promise<boolean> {
+    const { events } = this;
+    const isStuck = this.#pendingReplies > 0 && !events.blockingError() && events.state.pendingUrl === undefined;
+    // With no script running, the command would end the next one instead.
+    if (isStuck) await deadline.race(this.session.send('Runtime.terminateExecution').catch(ignore), COMMAND_MS);
+    return isStuck;
+  }
+
+  async #answerDialog(accept: boolean, promptText?: string): Promise<void> {
+    const { state } = this.events;
+    const { dialog } = state;
     const answer = { accept, promptText: promptText ?? dialog?.defaultPrompt };
     const answering = this.session.send('Page.handleJavaScriptDialog', answer).then(() => true);
-    if (!(await this.browser.answerOrNothing(answering))) {
+    if (!(await this.browser.replyUnlessRefused(answering))) {
       throw new ToolError('not_found', 'The dialog had already been answered.');
     }
-    if (this.state.dialog === dialog) this.state.update({ dialog: undefined });
+    if (state.dialog === dialog) state.update({ dialog: undefined });
   }
 
-  /** Makes a tab that was made blank ready for its first page. */
-  async prepareForFirstPage(deadline: Deadline): Promise<void> {
-    this.mainFrame.worlds.preload((await loadLibrary()).preloading);
-    // A renderer that is sent elsewhere before it has taken in the session's first commands can crash.
-    await deadline.race(this.session.send('Page.getFrameTree').catch(ignore), START_MS);
-    this.hasCompleteLog = true;
-    // The blank page is no place to go back to.
-    const commitsBefore = this.state.commits;
-    const stop = this.pulse.listen(() => {
-      if (this.state.commits === commitsBefore) return;
-      stop();
-      // It is refused in the moment that the new page takes over from the blank one.
+  async prepareForFirstPage(preload: string, deadline: Deadline): Promise<void> {
+    const { events } = this;
+    this.mainFrame.worlds.preload(preload);
+    // A renderer can crash if it navigates before it has processed the session's first commands.
+    await deadline.race(this.session.send('Page.getFrameTree').catch(ignore), RENDERER_STARTS_MS);
+    events.hasCompleteLog = true;
+    const activity = events.watch();
+    const dropBlankPageFromHistory = () => {
+      if (!activity.hasCommitted) return;
+      events.off('change', dropBlankPageFromHistory);
+      // Chromium refuses this command while the new page takes over from the blank one.
       const reset = () => this.session.send('Page.resetNavigationHistory').catch(ignore);
-      void new Deadline(1_000).poll(reset);
-    });
+      void new Deadline(COMMAND_MS).poll(reset);
+    };
+    events.on('change', dropBlankPageFromHistory);
+  }
+
+  async recordTraffic(): Promise<Traffic> {
+    return new (await import('./traffic-recorder.ts')).TrafficRecorder(this);
   }
 }

@@ -1,6 +1,6 @@
-import type { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
+import type { Connection } from './puppeteer.ts';
 
-/** Knows which tabs are alone in their browser context. Contexts share no window, so no tab can cover one that is. */
+/** Knows which tabs are alone in their browser context. Contexts share no window, so such a tab is always in front. */
 export class TabsByContext {
   readonly #contextByTab = new Map<string, string | undefined>();
 

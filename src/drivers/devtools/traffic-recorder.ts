@@ -1,33 +1,33 @@
+import { ignore } from '../../core/errors.ts';
 import { source as storageBundle } from '../../generated/page-storage.ts';
 import type { OriginStorage } from '../../page/bundles/storage.ts';
+import type { Traffic } from '../capabilities.ts';
 import type { TabLog } from '../log.ts';
 import { Exchanges, MAX_BODY_BYTES } from './exchanges.ts';
-import { ignore, type Protocol, type Session } from './protocol.ts';
+import type { Protocol, Session } from './puppeteer.ts';
 import type { DevToolsTab } from './tab.ts';
 
-const WORLD_NAME = 'arc-control-tape';
+const WORLD_NAME = 'arc-control-traffic';
 const BINDING = 'reportStorage';
 const BUFFERS = { maxTotalBufferSize: 4 * MAX_BODY_BYTES, maxResourceBufferSize: MAX_BODY_BYTES };
 const MAX_ORIGINS = 50;
 const MAX_STORAGE_CHARS = 10_000_000;
 
-/**
- * All that it takes to play one tab again without its servers: the cookies and storage that it started with, and its
- * traffic. It listens on a DevTools session of its own, so that a tab which is not taped pays nothing.
- */
-export class TrafficRecorder {
-  readonly exchanges = new Exchanges();
+/** It listens on a DevTools session of its own, so that a tab which is not recorded pays nothing. */
+export class TrafficRecorder implements Traffic {
+  readonly started: Promise<void>;
   readonly log: TabLog;
-  /** Each origin as its first document found it. */
+  readonly exchanges = new Exchanges();
   readonly storage = new Map<string, OriginStorage>();
   cookies: Protocol.Network.Cookie[] = [];
   browser = '';
-  viewport: { width: number; height: number } | undefined;
+  viewport: Traffic['viewport'];
   #session: Session | undefined;
   #storageChars = 0;
 
   constructor(tab: DevToolsTab) {
-    this.log = tab.log;
+    this.log = tab.events.log;
+    this.started = this.#start(tab);
   }
 
   #noteStorage(json: string): void {
@@ -38,7 +38,7 @@ export class TrafficRecorder {
     this.#storageChars += json.length;
   }
 
-  /** A frame or a worker is held at its start until it is listened to, so that its first request is not missed. */
+  /** Chromium pauses each new frame and worker until this listens to it, so that its first request is not missed. */
   #listenTo(session: Session, owner: Session, hasDocuments: boolean): Promise<unknown> {
     this.exchanges.listenTo(session, owner);
     session.on('Runtime.bindingCalled', ({ name, payload }) => name === BINDING && this.#noteStorage(payload));
@@ -65,7 +65,7 @@ export class TrafficRecorder {
     ]);
   }
 
-  async start({ browser: { connection }, targetId, attachedAt }: DevToolsTab): Promise<void> {
+  async #start({ browser: { connection }, targetId, events }: DevToolsTab): Promise<void> {
     const { sessionId } = await connection.send('Target.attachToTarget', { targetId, flatten: true });
     const session = connection.session(sessionId);
     if (!session) return;
@@ -80,7 +80,7 @@ export class TrafficRecorder {
     this.browser = product;
     this.viewport = { width: cssLayoutViewport.clientWidth, height: cssLayoutViewport.clientHeight };
     // A tab that a page opened is already loading, or has loaded, its first document.
-    const backfill = () => this.exchanges.backfill(session, attachedAt).catch(ignore);
+    const backfill = () => this.exchanges.backfill(session, events.attachedAt).catch(ignore);
     session.once('Page.loadEventFired', backfill);
     await backfill();
   }

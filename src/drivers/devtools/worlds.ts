@@ -1,5 +1,6 @@
+import { ignore } from '../../core/errors.ts';
 import type { DocumentOf } from './console.ts';
-import { ignore, type Protocol, type Session } from './protocol.ts';
+import type { Protocol, Session } from './puppeteer.ts';
 
 const WORLD_NAME = 'arc-control';
 
@@ -37,7 +38,7 @@ export class Worlds {
     return [...this.#contexts.values()].map((context) => context.origin).filter((origin) => origin !== '://');
   }
 
-  /** An id that no other document ever has, so that a late script cannot land on the next page. */
+  /** Gives the context's unique id, which no other document ever has, so a late script cannot run in the next page. */
   async isolatedIn(frameId: string): Promise<string | undefined> {
     if (!this.#find(frameId, true)) {
       await this.session.send('Page.createIsolatedWorld', { frameId, worldName: WORLD_NAME });

@@ -1,4 +1,4 @@
-import { parseChord } from '../../core/keys.ts';
+import { parseChord } from '../../tab/keyboard.ts';
 import type { Step } from '../format.ts';
 import { pathBelow } from '../variables.ts';
 import { assertionsOf, type Expected, timeoutOf } from './expectations.ts';

@@ -2,16 +2,17 @@ import { z } from 'zod/v3';
 import { ToolError, toFailure } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import type { FilledField } from '../../page/actions/fill.ts';
+import { ActionRun } from '../../tab/action.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { actionTiming, atMost, describedSelector, flag, MAX_VALUE_CHARS, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
-import { act, withMatches } from './acting.ts';
+import { act } from './acting.ts';
 
 const value = atMost(MAX_VALUE_CHARS);
 
-/** Runs `work`, and remembers which of the values went into password fields, however it ends. */
-export async function entering<Value>(
+/** Awaits `work`, and remembers which of the values went into password fields, however it ends. */
+export async function rememberPasswords<Value>(
   { session }: Call,
   tab: Tab,
   fields: { selector: string; value: string }[],
@@ -40,7 +41,7 @@ const fill = defineTabTool({
       if (toFailure(error).submitted === false) call.partDone = { ...call.given, submit: undefined };
       throw error;
     });
-    const report = await entering(call, tab, [args], withMatches(filling.then(({ report }) => report)));
+    const report = await rememberPasswords(call, tab, [args], filling);
     return submit ? { submitted: false, ...report, urlBefore: call.urlBefore } : report;
   },
 });
@@ -55,42 +56,41 @@ const formShape = {
   ...actionTiming,
 };
 
+/** The page counts fields from the start of one action. The caller is told of them counted from the start of the form. */
+function formFailure(error: unknown, filledEarlier: FilledField[], call: Call): ToolError {
+  const failure = toFailure(error);
+  const failedIndex = filledEarlier.length + Number(failure.failedIndex ?? 0);
+  const fields = [...filledEarlier, ...((failure.fields as FilledField[] | undefined) ?? [])];
+  const laterCount = (failure.filledAfter as FilledField[] | undefined)?.length ?? 0;
+  const attempted = (call.given.fields as unknown[]).slice(0, failedIndex + 1 + laterCount);
+  const entered = attempted.filter((_, index) => index !== failedIndex);
+  if (entered.length > 0) call.partDone = { ...call.given, fields: entered };
+  const message = joinNotes(`Field ${failedIndex}: ${failure.error}`, laterCount > 0 && FOUND_LATE) as string;
+  return ToolError.from({ ...failure, error: message, failedIndex, fields }).because({
+    ...failure.cause,
+    field: failedIndex,
+  });
+}
+
 /** One action fills all the fields that are in one frame; the next goes on in another. */
 async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Tab, call: Call) {
   const { secrets } = call.session.host;
   const entries = args.fields.map(({ value: template, ...field }) => ({ ...field, entry: secrets.entryFor(template) }));
-  const givenFields = call.given.fields as unknown[];
   const fields: FilledField[] = [];
   for (;;) {
-    const { report, interruptedBy } = await act(
-      call,
-      tab,
-      'fillForm',
-      { fields: entries.slice(fields.length) },
-      args,
-    ).catch((error: unknown) => {
-      const failure = toFailure(error);
-      const failedIndex = fields.length + Number(failure.failedIndex ?? 0);
-      const filled = [...fields, ...((failure.fields as FilledField[] | undefined) ?? [])];
-      const laterCount = (failure.filledAfter as FilledField[] | undefined)?.length ?? 0;
-      const entered = givenFields.slice(0, failedIndex + 1 + laterCount).filter((_, index) => index !== failedIndex);
-      if (entered.length > 0) call.partDone = { ...call.given, fields: entered };
-      throw ToolError.from({
-        ...failure,
-        error: joinNotes(`Field ${failedIndex}: ${failure.error}`, laterCount > 0 && FOUND_LATE) as string,
-        cause: { ...failure.cause, field: failedIndex },
-        failedIndex,
-        fields: filled,
-      });
+    const run = new ActionRun(tab);
+    const remaining = { fields: entries.slice(fields.length) };
+    const report = await act(call, tab, 'fillForm', remaining, args, run).catch((error: unknown) => {
+      throw formFailure(error, fields, call);
     });
     fields.push(...(report.fields as FilledField[]));
     if (fields.length === entries.length) return { ...report, fields };
-    if (!interruptedBy) continue;
-    const code = interruptedBy === 'dialog' ? 'dialog_open' : 'outcome_unknown';
-    const error = `Only ${fields.length} of ${entries.length} fields were filled before the page ${interruptedBy === 'dialog' ? 'opened a dialog' : 'went away'}.`;
-    throw new ToolError(code, error, { ...report, fields, failedIndex: fields.length }).because({
-      field: fields.length,
-    });
+    if (!run.interruptedBy) continue;
+    const isDialog = run.interruptedBy === 'dialog';
+    const event = isDialog ? 'opened a dialog' : 'went away';
+    const error = `Only ${fields.length} of ${entries.length} fields were filled before the page ${event}.`;
+    const details = { ...report, fields, failedIndex: fields.length };
+    throw new ToolError(isDialog ? 'dialog_open' : 'outcome_unknown', error, details).because({ field: fields.length });
   }
 }
 
@@ -101,7 +101,7 @@ const fillForm = defineTabTool({
     'Fill several fields in order, each as fill does, and stop at the first that fails. It does not submit. A combobox that is searched by typing needs select_option.',
   kind: 'act',
   shape: formShape,
-  handler: (args, tab, call) => entering(call, tab, args.fields, fillFrames(args, tab, call)),
+  handler: (args, tab, call) => rememberPasswords(call, tab, args.fields, fillFrames(args, tab, call)),
 });
 
 const selectOption = defineTabTool({
@@ -111,7 +111,7 @@ const selectOption = defineTabTool({
     'Choose an option by value or label in a select, an ARIA listbox or a combobox. An unknown option lists the others.',
   kind: 'act',
   shape: { ...target, option: atMost(10_000), ...actionTiming },
-  handler: async (args, tab, call) => (await act(call, tab, 'select', args, args)).report,
+  handler: (args, tab, call) => act(call, tab, 'select', args, args),
 });
 
 export const FORM_TOOLS = [fill, fillForm, selectOption];

@@ -1,9 +1,9 @@
 import { ToolError } from '../../core/errors.ts';
-import { keysToType, parseChord } from '../../core/keys.ts';
+import { keysToType, parseChord } from '../../tab/keyboard.ts';
 import { actionTiming, count, flag, name, selector, target } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { act } from './acting.ts';
-import { entering } from './forms.ts';
+import { rememberPasswords } from './forms.ts';
 
 const MAX_TYPING_MS = 40_000;
 
@@ -18,7 +18,7 @@ const pressKey = defineTabTool({
   shape: { key: name(), ...target, selector: selector.optional(), ...actionTiming },
   check: chordOf,
   async handler(args, tab, call) {
-    const { report } = await act(call, tab, 'press', { ...args, key: chordOf(args) }, args);
+    const report = await act(call, tab, 'press', { ...args, key: chordOf(args) }, args);
     return { key: args.key, ...report };
   },
 });
@@ -47,7 +47,7 @@ const type = defineTabTool({
       );
     }
     const request = { selector, nth, exact, clear, entry, keys: keysToType(entry.text), delayMs: args.delay_ms };
-    return (await entering(call, tab, [{ selector, value: text }], act(call, tab, 'type', request, args))).report;
+    return rememberPasswords(call, tab, [{ selector, value: text }], act(call, tab, 'type', request, args));
   },
 });
 

@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
-import { type NavigationResult, traverse, waitForNavigation } from '../../tab/navigation.ts';
+import { requireCapability } from '../../drivers/capabilities.ts';
+import { type NavigationResult, navigate, traverse, waitForNavigation } from '../../tab/navigation.ts';
 import { takeSnapshot } from '../../tab/outline.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
@@ -8,7 +9,7 @@ import { atMost, flag, loadWait, MAX_VALUE_CHARS, name, tabId } from '../fields.
 import { defineTabTool, withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 import { admitAddress, parseAddress } from './address.ts';
-import { beginNavigation, loadReport, loadWaitOf, navigate, openTab } from './opening.ts';
+import { beginNavigation, loadReport, loadWaitOf, openTab } from './opening.ts';
 import { OUT_OF_SIGHT } from './tabs.ts';
 
 const STOP_MS = 2_000;
@@ -36,7 +37,7 @@ const openUrl = defineTool({
     call.subject = { url: parseAddress(args.url) };
     const url = await admitAddress(session.host, args.url);
     if (args.little_arc) {
-      await driver.openLittleArc(url, deadline);
+      await requireCapability(driver, 'littleArc').open(url, deadline);
       return {
         action: 'opened in Little Arc',
         url,
@@ -55,10 +56,10 @@ const openUrl = defineTool({
       return { action: 'opened new tab', ...(await openTab(call, { ...args, url, load }, report)) };
     }
     return withTab(call, args.tab_id, 'hold', async (tab) => {
-      const arrival = await navigate(call, tab, url, load);
+      const arrival = await navigate(tab, url, load, await beginNavigation(call, tab));
       await session.tabs.makeCurrent(tab.id);
-      const showing = args.activate ? await driver.selectTab(tab.id, true, deadline) : undefined;
-      return { action: 'navigated existing tab', ...(await report(tab, arrival, showing?.isOutOfSight)) };
+      const selection = args.activate ? await driver.selectTab(tab.id, true, deadline) : undefined;
+      return { action: 'navigated existing tab', ...(await report(tab, arrival, selection?.isOutOfSight)) };
     });
   },
 });
@@ -84,7 +85,7 @@ function historyTool(direction: 'back' | 'forward', delta: number) {
       const before = await beginNavigation(call, tab);
       const from = await addressOf(tab, call);
       const arrival = await traverse(tab, before, delta, load);
-      const historyLength = arrival.now?.historyLength ?? before.seen?.historyLength;
+      const historyLength = arrival.now?.historyLength ?? before.state?.historyLength;
       if (arrival.outcome === 'stayed') {
         throw failed(`The tab did not move: there is no page to go ${direction} to.`, { action, from, historyLength });
       }
@@ -123,9 +124,7 @@ const stopLoading = defineTabTool({
     if (!session.tabs.has(tab.id)) await tab.checkAddress();
     const wasLoading = await tab.isLoading();
     await tab.link.stop(tab.deadline);
-    const hasStopped = await tab.deadline
-      .within(STOP_MS)
-      .poll(async () => !(await tab.isLoading()) || undefined, tab.nextEvent);
+    const hasStopped = await tab.deadline.within(STOP_MS).until(async () => !(await tab.isLoading()), tab.nextEvent);
     if (!hasStopped) {
       throw new ToolError(
         'tab_loading',

@@ -4,15 +4,15 @@ import { abbreviate } from '../../core/text.ts';
 import type { ConsoleEntry, RequestEntry, TabLog } from '../../drivers/log.ts';
 import { maskCredentials, maskHeaders, withoutQueries } from '../../privacy/credentials.ts';
 import type { Session } from '../../session/session.ts';
-import type { Recording } from '../../tab/recording.ts';
+import { Recording } from '../../tab/recording.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 
 const MAX_URL_CHARS = 300;
 
-export type Topic = 'console' | 'network';
+type Topic = 'console' | 'network';
 
-export interface Coverage {
+interface Coverage {
   source: 'devtools' | 'recorder' | 'timing';
   missing: string[];
 }
@@ -30,7 +30,7 @@ function coverageOf(tab: Tab, recording: Recording | undefined, call: Call, topi
   if (!recording) return { source: 'devtools', missing: [] };
   const overflow =
     recording.hasTimingGap && topics.includes('network') ? ['Requests past the first 250 of the page.'] : [];
-  if (tab.link.devtools) {
+  if (tab.link.events) {
     const gaps = {
       console: 'Console output of pages that the tab left before it was first used here.',
       network: `Of requests from before the tab was first used here: ${TIMING_GAPS}.`,
@@ -53,22 +53,28 @@ function coverageOf(tab: Tab, recording: Recording | undefined, call: Call, topi
   return { source: 'timing', missing: [...about(gaps), ...overflow] };
 }
 
+/** The tab's recording, started if need be. One that began before DevTools was attached gives way to a new one. */
+function recordingOf({ state, link: { events } }: Tab): Recording {
+  const isOutdated = events && state.recording?.log !== events.log;
+  if (!state.recording || isOutdated) state.recording = new Recording(events?.log, events?.attachedAt);
+  return state.recording;
+}
+
 /** Brings a tab's log up to date, starting to record if that is needed and allowed, and says what it cannot hold. */
 export async function observe(tab: Tab, call: Call, topics: Topic[]): Promise<{ log: TabLog; coverage: Coverage }> {
-  const { devtools } = tab.link;
+  const { events } = tab.link;
   const { session, given } = call;
-  const recording = devtools?.hasCompleteLog ? undefined : tab.startRecording();
-  const isFairGame = session.tabs.has(tab.id) || given.tab_id !== undefined;
-  if (!devtools && isFairGame && !session.host.settings.readOnly) await recording?.allowRecorder();
+  const recording = events?.hasCompleteLog ? undefined : recordingOf(tab);
+  const isOursOrNamed = session.tabs.has(tab.id) || given.tab_id !== undefined;
+  if (!events && isOursOrNamed && !session.host.settings.readOnly) await recording?.allowRecorder();
 
-  // With DevTools the log is ours to read also while the page is stuck, which is when it is most wanted.
-  const sync = tab.mainFrame.call('ping', undefined, {
-    installs: !devtools || recording !== undefined,
-    failIfLoading: Boolean(devtools),
-  });
-  const answer = await (devtools ? sync.catch(tolerate('dialog_open', 'tab_loading', 'tab_unresponsive')) : sync);
-  if (answer === undefined) await tab.checkAddress();
-  const log = recording?.log ?? (devtools?.log as TabLog);
+  // The page's reply brings what it has recorded.
+  const options = { isNewDocument: recording !== undefined, failIfLoading: Boolean(events) };
+  const ping = tab.mainFrame.call('ping', undefined, options);
+  // A log that events fill can be read while the page is stuck too, which is when it is most wanted.
+  const reply = await (events ? ping.catch(tolerate('dialog_open', 'tab_loading', 'tab_unresponsive')) : ping);
+  if (reply === undefined) await tab.checkAddress();
+  const log = recording?.log ?? (events?.log as TabLog);
   return { log, coverage: coverageOf(tab, recording, call, topics) };
 }
 

@@ -3,7 +3,8 @@ import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import { actionTiming, count, describedSelector, exact, nth, selector, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
-import { act, HIDDEN_NOTE, withMatches } from './acting.ts';
+import { act } from './acting.ts';
+import { HIDDEN_NOTE } from './action-report.ts';
 
 const click = defineTabTool({
   name: 'click',
@@ -20,8 +21,8 @@ const click = defineTabTool({
     ...actionTiming,
   },
   async handler(args, tab, call) {
-    const clicking = act(call, tab, 'click', { ...args, count: args.click_count }, args);
-    return { ...(await withMatches(clicking.then(({ report }) => report))), urlBefore: call.urlBefore };
+    const report = await act(call, tab, 'click', { ...args, count: args.click_count }, args);
+    return { ...report, urlBefore: call.urlBefore };
   },
 });
 
@@ -31,7 +32,7 @@ const hover = defineTabTool({
   description: 'Move the pointer onto an element, and report what appeared.',
   kind: 'act',
   shape: { ...target, verbose, ...actionTiming },
-  handler: async (args, tab, call) => (await act(call, tab, 'hover', args, args)).report,
+  handler: (args, tab, call) => act(call, tab, 'hover', args, args),
 });
 
 function dragEnd(
@@ -74,8 +75,7 @@ const drag = defineTabTool({
   kind: 'act',
   shape: dragShape,
   check: dragEnds,
-  handler: async (args, tab, call) =>
-    (await act(call, tab, 'drag', { ...dragEnds(args), steps: args.steps }, args)).report,
+  handler: (args, tab, call) => act(call, tab, 'drag', { ...dragEnds(args), steps: args.steps }, args),
 });
 
 const scroll = defineTabTool({
@@ -94,7 +94,7 @@ const scroll = defineTabTool({
   },
   async handler(args, tab, call) {
     const hasCourse = 'direction' in call.given || 'amount' in call.given;
-    const { report } = await act(call, tab, 'scroll', { ...args, hasCourse }, args);
+    const report = await act(call, tab, 'scroll', { ...args, hasCourse }, args);
     const hidden = tab.page?.hidden || undefined;
     return { ...report, hidden, note: joinNotes(report.note, hidden && HIDDEN_NOTE) };
   },

@@ -4,7 +4,7 @@ import { joinNotes } from '../../core/text.ts';
 import { takeSnapshot } from '../../tab/outline.ts';
 import { count, exact, flag, maxChars, name, nth, selector, timeout } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
-import { HIDDEN_NOTE } from './acting.ts';
+import { HIDDEN_NOTE } from './action-report.ts';
 
 const snapshot = defineTabTool({
   name: 'snapshot',

@@ -1,3 +1,4 @@
+import { requireCapability } from '../../drivers/capabilities.ts';
 import { name } from '../fields.ts';
 import { defineTool } from '../tool.ts';
 
@@ -9,7 +10,7 @@ const listSpaces = defineTool({
   shape: {},
   async handler(_, { session, deadline }) {
     const { driver, settings } = session.host;
-    return { agentSpaceName: settings.space, ...(await driver.listSpaces(deadline)) };
+    return { agentSpaceName: settings.space, ...(await requireCapability(driver, 'spaces').list(deadline)) };
   },
 });
 
@@ -20,7 +21,10 @@ const focusSpace = defineTool({
   kind: 'arrange',
   shape: { space: name() },
   async handler({ space }, { session, deadline }) {
-    return { action: 'focused space', space: await session.host.driver.focusSpace(space, deadline) };
+    return {
+      action: 'focused space',
+      space: await requireCapability(session.host.driver, 'spaces').focus(space, deadline),
+    };
   },
 });
 

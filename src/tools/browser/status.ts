@@ -4,13 +4,12 @@ import type { TabRow } from '../../drivers/driver.ts';
 import type { Call } from '../call.ts';
 import { NO_OWN_TAB } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
-import { listAll, MAX_LISTED_URL_CHARS } from './tabs.ts';
+import { MAX_LISTED_URL_CHARS } from './tabs.ts';
 
 const MAX_OWN_TABS = 100;
 
-async function surveyTabs(call: Call) {
-  const { session, deadline } = call;
-  const tabs = await listAll(call);
+async function readTabs({ session, deadline }: Call) {
+  const tabs = await session.listTabs(deadline);
   const activeId = session.tabs.currentId ? undefined : await session.host.driver.activeTabId(deadline);
   return { tabs, activeId };
 }
@@ -26,9 +25,9 @@ export const arcStatus = defineTool({
     const { session, deadline } = call;
     const { driver, settings, ownership, health } = session.host;
     const { workerRestarts, version, ...status } = await driver.status(deadline);
-    const survey = status.problem ? undefined : await surveyTabs(call).catch(toFailure);
-    const problem = survey && 'code' in survey ? survey : status.problem;
-    const { tabs = [], activeId = undefined } = survey && !('code' in survey) ? survey : {};
+    const found = status.problem ? undefined : await readTabs(call).catch(toFailure);
+    const problem = found && 'code' in found ? found : status.problem;
+    const { tabs = [], activeId = undefined } = found && !('code' in found) ? found : {};
 
     const rowOf = (tab: TabRow | undefined) => {
       if (!tab) return null;

@@ -1,5 +1,5 @@
 import { z } from 'zod/v3';
-import { hasCode, ToolError, toFailure } from '../../core/errors.ts';
+import { ToolError, toFailure, tolerate } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
 import { includesIgnoringCase } from '../../core/text.ts';
 import type { TabRow } from '../../drivers/driver.ts';
@@ -11,12 +11,8 @@ import { defineTool } from '../tool.ts';
 
 export const MAX_LISTED_URL_CHARS = 200;
 
-export async function listAll({ session, deadline }: Call): Promise<TabRow[]> {
-  return (await session.tabs.reconcile(() => session.host.driver.listTabs(deadline))).tabs;
-}
-
-/** A tab of the person's that the rules refuse is not ours to close or bring forward either. */
-async function describeReachable(call: Call, id: string) {
+/** A tab of the person's on a refused origin may not be closed or selected either. */
+async function describeIfAllowed(call: Call, id: string) {
   const { session, deadline } = call;
   const info = await session.host.driver.describeTab(id, deadline);
   call.subject = info;
@@ -50,7 +46,7 @@ const listTabs = defineTool({
         (includesIgnoringCase(title, query) || includesIgnoringCase(url, query))
       );
     };
-    const matching = (await listAll(call)).filter(isWanted).sort((a, b) => rankOf(a) - rankOf(b));
+    const matching = (await session.listTabs(call.deadline)).filter(isWanted).sort((a, b) => rankOf(a) - rankOf(b));
     const { items, total, nextOffset } = pageOf(matching, args);
     const tabs = items.map((tab) => session.present(tab, MAX_LISTED_URL_CHARS));
     return { scope, count: tabs.length, total, nextOffset, tabs };
@@ -81,7 +77,7 @@ const switchToTab = defineTool({
   shape: { tab_id: name(), activate: flag() },
   async handler({ tab_id, activate }, call) {
     const { session, deadline } = call;
-    const tab = await describeReachable(call, tab_id);
+    const tab = await describeIfAllowed(call, tab_id);
     const { isOutOfSight } = await session.host.driver.selectTab(tab_id, activate, deadline);
     await session.tabs.makeCurrent(tab_id);
     return { action: 'switched', tab, note: isOutOfSight ? OUT_OF_SIGHT : undefined };
@@ -98,9 +94,9 @@ const closeTab = defineTool({
     const { session, deadline } = call;
     // If the current tab has already gone, closing the next one is not what was meant.
     return withTabId(call, tab_id ?? session.tabs.currentId, async (id) => {
-      const tab = await describeReachable(call, id);
+      const tab = await describeIfAllowed(call, id);
       await session.host.driver.closeTab(id, deadline);
-      await session.tabs.remove([id]);
+      await session.forgetTabs([id]);
       return { action: 'closed', tab };
     });
   },
@@ -118,8 +114,10 @@ const closeOwnTabs = defineTool({
     const { driver, ownership } = session.host;
     const stale = include_stale ? await ownership.staleTabIds() : new Set<string>();
     const hasAny = session.tabs.ids.length + stale.size > 0;
-    const doomed = hasAny ? (await listAll(call)).filter(({ id }) => session.tabs.has(id) || stale.has(id)) : [];
-    if (doomed.length === 0) return { closed: 0, note: 'This session has no open tabs of its own.' };
+    const toClose = hasAny
+      ? (await session.listTabs(deadline)).filter(({ id }) => session.tabs.has(id) || stale.has(id))
+      : [];
+    if (toClose.length === 0) return { closed: 0, note: 'This session has no open tabs of its own.' };
 
     const tabs: { id: string; title: string }[] = [];
     const report = () => ({
@@ -128,10 +126,8 @@ const closeOwnTabs = defineTool({
       tabs,
     });
     try {
-      for (const tab of doomed) {
-        await driver.closeTab(tab.id, deadline).catch((error: unknown) => {
-          if (!hasCode(error, 'tab_not_found')) throw error;
-        });
+      for (const tab of toClose) {
+        await driver.closeTab(tab.id, deadline).catch(tolerate('tab_not_found'));
         tabs.push({ id: tab.id, title: session.present(tab).title });
       }
       return report();
@@ -139,7 +135,7 @@ const closeOwnTabs = defineTool({
       throw ToolError.from({ ...toFailure(error), ...report() });
     } finally {
       const ids = tabs.map(({ id }) => id);
-      await session.tabs.remove(ids);
+      await session.forgetTabs(ids);
       if (stale.size > 0) await ownership.forget(ids);
     }
   },

@@ -7,8 +7,8 @@ import { actionTiming, name, target } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { act } from './acting.ts';
 
-/** Without DevTools the bytes travel inside a script. */
-const MAX_CARRIED_BYTES = 10_000_000;
+/** Where input is imitated, the files' bytes are sent inside a script. */
+const MAX_INLINE_BYTES = 10_000_000;
 
 async function sizeOf(path: string, given: string): Promise<number> {
   const found = await stat(path).catch(() => undefined);
@@ -34,16 +34,16 @@ export const uploadFile = defineTabTool({
     for (const given of args.paths) {
       const path = await call.session.host.fileRoots.admit(given);
       bytes += await sizeOf(path, given);
-      if (!tab.link.devtools && bytes > MAX_CARRIED_BYTES) {
+      if (!tab.link.input && bytes > MAX_INLINE_BYTES) {
         throw new ToolError(
           'unsupported',
-          `Over ${MAX_CARRIED_BYTES / 1e6} MB cannot be sent through Apple Events. ${ADD_DEVTOOLS}`,
+          `Over ${MAX_INLINE_BYTES / 1e6} MB cannot be sent through Apple Events. ${ADD_DEVTOOLS}`,
         );
       }
-      const base64 = tab.link.devtools ? undefined : await readFile(path, 'base64');
+      const base64 = tab.link.input ? undefined : await readFile(path, 'base64');
       files.push({ path, name: basename(path), type: mime.getType(path) ?? '', base64 });
     }
     const { selector, nth, exact } = args;
-    return (await act(call, tab, 'upload', { selector, nth, exact, files }, args)).report;
+    return act(call, tab, 'upload', { selector, nth, exact, files }, args);
   },
 });

@@ -9,7 +9,7 @@ import { search, unsearchedNote } from '../../tab/search.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { count, exact, name, selector, timeout, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
-import { HIDDEN_NOTE } from './acting.ts';
+import { HIDDEN_NOTE } from './action-report.ts';
 
 const STATES = [
   'present',
@@ -21,10 +21,10 @@ const STATES = [
   'checked',
   'unchecked',
 ] as const satisfies State[];
-const NEVER_SEEN = 'The tab was loading all the while. Call wait_for_load or stop_loading.';
+const ALWAYS_LOADING_NOTE = 'The tab was loading all the while. Call wait_for_load or stop_loading.';
 
 /** Asks the page until it says that a condition is met. A page that is loading is simply asked again. */
-async function watch<Name extends Extract<CommandName, 'presence' | 'check'>>(
+async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>(
   tab: Tab,
   command: Name,
   argsFor: (isLastTry: boolean) => ArgsOf<Name>,
@@ -33,22 +33,22 @@ async function watch<Name extends Extract<CommandName, 'presence' | 'check'>>(
   const wait = tab.deadline.within(timeoutMs);
   const look = () => search(tab.mainFrame, command, argsFor(wait.expired), { failIfLoading: true });
   let last: Awaited<ReturnType<typeof look>> | undefined;
-  let silence: ToolError | undefined;
+  let noReply: ToolError | undefined;
   await wait.poll(async () => {
     try {
       last = await look();
-      silence = undefined;
+      noReply = undefined;
     } catch (error) {
-      if (hasCode(error, 'tab_unresponsive') && tab.wasReached) silence = error;
+      if (hasCode(error, 'tab_unresponsive') && tab.wasReached) noReply = error;
       else tolerate('tab_loading')(error);
       return undefined;
     }
     if (last.envelope.failure) throw ToolError.from(last.envelope.failure);
     return (last.envelope.value as { isMet: boolean }).isMet || undefined;
   }, tab.nextEvent);
-  if (silence) throw silence;
+  if (noReply) throw noReply;
   const hidden = tab.page?.hidden || undefined;
-  const note = last ? unsearchedNote(last) : NEVER_SEEN;
+  const note = last ? unsearchedNote(last) : ALWAYS_LOADING_NOTE;
   return {
     seen: last?.envelope.value,
     waitedMs: wait.elapsedMs,
@@ -70,10 +70,10 @@ const waitForLoad = defineTabTool({
     let now: LoadState | undefined;
     const isLoaded = async () => {
       const isLoading = await tab.isLoading();
-      now = isLoading && !(wait.expired && tab.link.devtools) ? undefined : await readLoadState(tab);
-      return (!isLoading && now?.ready === 'complete' && now.url.includes(url_contains)) || undefined;
+      now = isLoading && !(wait.expired && tab.link.events) ? undefined : await readLoadState(tab);
+      return !isLoading && now?.ready === 'complete' && now.url.includes(url_contains);
     };
-    const hasLoaded = await wait.poll(isLoaded, tab.nextEvent);
+    const hasLoaded = await wait.until(isLoaded, tab.nextEvent);
     const seen = { ready: now?.ready ?? null, url: now?.url ?? null, status: now?.status, waitedMs: wait.elapsedMs };
     if (now?.failure) {
       const { reason } = now.failure;
@@ -98,7 +98,7 @@ const waitForSelector = defineTabTool({
   queueing: 'follow',
   shape: { selector, state: z.enum(STATES).default('visible'), timeout_ms: timeout(10_000), exact, verbose },
   async handler(args, tab) {
-    const { seen, waitedMs, hidden, note, failureNote } = await watch(tab, 'presence', () => args, args.timeout_ms);
+    const { seen, waitedMs, hidden, note, failureNote } = await pollPage(tab, 'presence', () => args, args.timeout_ms);
     const { isMet = false, ...found } = seen ?? { count: 0, visible: 0, first: null };
     const report = { state: args.state, waitedMs, ...found, matched: found.count };
     if (isMet) return { ...report, note };
@@ -149,7 +149,7 @@ const expect = defineTabTool({
       urlContains: url_contains,
       titleContains: title_contains,
     };
-    const { seen, waitedMs, hidden, note, failureNote } = await watch(
+    const { seen, waitedMs, hidden, note, failureNote } = await pollPage(
       tab,
       'check',
       (isLastTry) => ({ ...wanted, isLastTry }),

@@ -12,9 +12,7 @@ const REQUESTS_AFTER_LOAD_MS = 1_500;
 
 async function probe(visitor: Visitor, url: string, timeoutMs: number) {
   return visitor.visit(url, timeoutMs, async (tab, { now }, call: Call) => {
-    const network = tab.link.devtools?.network;
-    const isQuiet = async () => !network?.isBusySince(0) || undefined;
-    await tab.deadline.within(REQUESTS_AFTER_LOAD_MS).poll(isQuiet, tab.nextEvent);
+    await tab.deadline.within(REQUESTS_AFTER_LOAD_MS).until(() => !tab.link.events?.hasPendingRequests, tab.nextEvent);
     const diagnosis = await diagnose(tab, call);
     const { title, url: finalUrl } = call.session.present(await tab.info());
     const loaded = now?.ready === 'complete' ? undefined : false;

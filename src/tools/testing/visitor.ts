@@ -1,9 +1,9 @@
 import { Deadline } from '../../core/deadline.ts';
-import { hasCode } from '../../core/errors.ts';
-import type { NavigationResult } from '../../tab/navigation.ts';
+import { hasCode, tolerate } from '../../core/errors.ts';
+import { type NavigationResult, navigate } from '../../tab/navigation.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { admitAddress } from '../browser/address.ts';
-import { navigate, openTab } from '../browser/opening.ts';
+import { beginNavigation, openTab } from '../browser/opening.ts';
 import type { Call } from '../call.ts';
 import { withTab } from '../targeting.ts';
 
@@ -35,23 +35,22 @@ export class Visitor {
     const url = await admitAddress(call.session.host, address);
     const load = { untilLoaded: true, timeoutMs };
     const look = async (tab: Tab, arrival: NavigationResult) => {
-      if (arrival.dialog) await tab.link.devtools?.answerDialog(false);
+      if (arrival.dialog) await tab.link.dialogs?.answer(false);
       else if (arrival.now?.ready !== 'complete') await tab.link.stop(tab.deadline);
       return { value: await read(tab, arrival, call) };
     };
     if (call.newTabId === undefined) return (await openTab(call, { url, load }, look)).value;
-    return (await withTab(call, call.newTabId, 'hold', async (tab) => look(tab, await navigate(call, tab, url, load))))
-      .value;
+    const navigateAndLook = async (tab: Tab) =>
+      look(tab, await navigate(tab, url, load, await beginNavigation(call, tab)));
+    return (await withTab(call, call.newTabId, 'hold', navigateAndLook)).value;
   }
 
-  /** Also when the call was cancelled. */
+  /** Closes the tab, even if the call was cancelled. */
   async leave(): Promise<void> {
     const { session, newTabId } = this.#call;
     if (newTabId === undefined) return;
-    await session.host.driver.closeTab(newTabId, new Deadline(CLOSE_MS)).catch((error: unknown) => {
-      if (!hasCode(error, 'tab_not_found')) throw error;
-    });
-    await session.tabs.remove([newTabId]);
+    await session.host.driver.closeTab(newTabId, new Deadline(CLOSE_MS)).catch(tolerate('tab_not_found'));
+    await session.forgetTabs([newTabId]);
     if (this.#currentBefore) await session.tabs.makeCurrent(this.#currentBefore);
   }
 }

@@ -15,7 +15,7 @@ describe('DevTools on Arc', () => {
     for (let count = 0; count < 3; count++) ids.push(await rig.arc.person.openTab(url));
     for (const tabId of [ids[1], ids[2], ids[2]]) {
       const link = await rig.driver.connect(tabId, false, soon());
-      assert.ok(link.devtools);
+      assert.ok(link.input);
       await link.evaluate(COUNT, soon());
     }
     assert.deepEqual(await Promise.all(ids.map(rig.countIn)), [0, 1, 2]);
@@ -27,7 +27,7 @@ describe('DevTools on Arc', () => {
     const url = rig.site.page('<title>Ours</title>');
     const { tabId, isBlank } = await rig.open(url);
     const link = await rig.driver.connect(tabId, true, soon());
-    assert.deepEqual([isBlank, Boolean(link.devtools), await rig.arc.strayTargets()], [true, true, []]);
+    assert.deepEqual([isBlank, Boolean(link.input), await rig.arc.strayTargets()], [true, true, []]);
     await link.navigate(url, soon());
     await eventually(async () => (await rig.driver.describeTab(tabId, soon())).title === 'Ours');
     assert.deepEqual((await rig.driver.status(soon())).devtools, { connected: true });
@@ -37,7 +37,7 @@ describe('DevTools on Arc', () => {
     const url = rig.site.page('<p>Same</p>');
     const wanted = await rig.arc.person.openTab(url);
     await rig.arc.person.openTab(url);
-    const { targetId } = (await rig.newDriver().connect(wanted, false, soon())).devtools;
+    const { targetId } = await rig.newDriver().connect(wanted, false, soon());
     assert.equal(await rig.driver.tabIdOfTarget(targetId, soon()), wanted);
     assert.equal(await rootAttributes(wanted), 0);
   });
@@ -52,7 +52,7 @@ describe('DevTools on Arc', () => {
     ];
     for (const [ARC_MCP_CDP_URL, problem] of ports) {
       const driver = rig.newDriver({ ARC_MCP_CDP_URL });
-      assert.equal((await driver.connect(rig.theirs, false, soon())).devtools, undefined);
+      assert.equal((await driver.connect(rig.theirs, false, soon())).input, undefined);
       assert.equal(await rig.titleOf(rig.theirs, driver), 'Theirs');
       assert.deepEqual(await rig.cost(() => rig.titleOf(rig.theirs, driver)), { spawns: 0, events: 2 });
       assert.match((await driver.status(soon())).devtools.problem, problem);

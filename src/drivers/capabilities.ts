@@ -1,0 +1,143 @@
+import type { Deadline } from '../core/deadline.ts';
+import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
+import type { OriginStorage } from '../page/bundles/storage.ts';
+import type { Area, Encoding, Size } from '../page/pictures.ts';
+import type { Gesture } from '../page/protocol.ts';
+import type { Exchange, TabLog } from './log.ts';
+
+// What only some browsers can do. A link or a driver that cannot do one of these leaves it out.
+
+export interface InputDelivery {
+  /** An expression for the element that takes the files of an upload. */
+  fileInput: string;
+  /** The driver keeps this true while it has sent some steps of the gesture and not the last. */
+  isPartial: boolean;
+}
+
+/** Real mouse and keyboard input. */
+export interface Input {
+  /** The frame in whose viewport this frame's points must be given. */
+  readonly rootFrameId: string;
+  send(gesture: Gesture, delivery: InputDelivery, deadline: Deadline): Promise<void>;
+  /** While `work` runs, a background tab takes input and draws as if it were in front. */
+  withFocus<Result>(work: () => Promise<Result>): Promise<Result>;
+}
+
+export interface DownloadReport {
+  path?: string;
+  name?: string;
+  state?: 'in progress' | 'failed';
+}
+
+/** What has happened in a tab since `TabEvents.watch` was called. */
+export interface TabActivity {
+  /** How many navigations the page has asked for. */
+  readonly navigationRequests: number;
+  readonly hasCommitted: boolean;
+  readonly hasMovedInDocument: boolean;
+  /** A navigation or a request is in flight. */
+  readonly isBusy: boolean;
+  /** The DevTools target of the tab that the page opened, if it tried to open one. */
+  openedTarget(deadline: Deadline): Promise<string | undefined>;
+  /** Waits `startsWithinMs` for the main frame or the named one to begin a download, and then for the file. */
+  download(startsWithinMs: number, deadline: Deadline, frameId?: string): Promise<DownloadReport | undefined>;
+}
+
+/** The browser tells of a tab's loads, requests and console as they happen. */
+export interface TabEvents {
+  readonly log: TabLog;
+  /** Epoch milliseconds. The log lacks what the tab did before then, unless it `hasCompleteLog`. */
+  readonly attachedAt: number;
+  readonly hasCompleteLog: boolean;
+  /** `failure` says why the latest navigation failed. */
+  readonly state: Readonly<{ isLoading: boolean; hasCrashed: boolean; failure?: string }>;
+  readonly hasPendingRequests: boolean;
+  /** Why the page cannot answer now: it has closed, crashed or opened a dialog. */
+  blockingError(): ToolError | undefined;
+  /** Settles at the next event. */
+  next(): Promise<unknown>;
+  watch(): TabActivity;
+}
+
+export interface Dialog {
+  type: string;
+  message: string;
+  defaultPrompt?: string;
+}
+
+export interface Dialogs {
+  current(): Dialog | undefined;
+  answer(accept: boolean, promptText?: string): Promise<void>;
+}
+
+/** The part of a page to capture, and the part that is on screen, in CSS pixels. */
+export type View = { area: Area; viewport: Area; pixelRatio: number };
+
+export interface Screenshots {
+  /** The origin of every frame, as any of them may show in a picture. */
+  origins(): string[];
+  /** Gives base64. */
+  capture(view: View, encoding: Encoding, timeoutMs: number, deadline: Deadline): Promise<string>;
+}
+
+/** Control over the page's scripts from outside the page. */
+export interface Scripts {
+  /** Starts a script in the page's own world, whatever its Content Security Policy. */
+  startInMainWorld(expression: string, replyTimeoutMs: number, deadline: Deadline): Promise<void>;
+  /** Ends the script that keeps the page from answering, and gives false if there is none. */
+  terminateStuck(deadline: Deadline): Promise<boolean>;
+}
+
+type Cookie = Record<'name' | 'value' | 'domain' | 'path', string> &
+  Record<'httpOnly' | 'secure', boolean> & { sameSite?: 'Strict' | 'Lax' | 'None' };
+
+/** All that it takes to replay a tab without its servers: the state that it started with, and its requests. */
+export interface Traffic {
+  /** Rejects if the recording could not start. */
+  readonly started: Promise<void>;
+  readonly exchanges: { all(): Promise<Exchange[]>; readonly isFull: boolean; readonly hasSockets: boolean };
+  readonly log: TabLog;
+  /** Each origin's storage as its first document found it. */
+  readonly storage: Map<string, OriginStorage>;
+  readonly cookies: Cookie[];
+  /** The browser's product name and version. */
+  readonly browser: string;
+  readonly viewport: Size | undefined;
+  stop(): void;
+}
+
+export interface Space {
+  id: string;
+  title: string;
+}
+
+export interface SpaceListing {
+  windowId: string;
+  totalTabs: number;
+  tabsInSpaces: number;
+  topAppCount: number;
+  spaces: (Space & { tabCount: number; isActive: boolean; isAgentSpace: boolean })[];
+}
+
+export interface Spaces {
+  list(deadline: Deadline): Promise<SpaceListing>;
+  /** Returns only when it has seen the change. */
+  focus(idOrTitle: string, deadline: Deadline): Promise<Space>;
+}
+
+/** The capabilities that some call cannot do without. The others have a fallback above the driver. */
+const UNSUPPORTED = {
+  dialogs: `Apple Events cannot answer a dialog: ask the person to. ${ADD_DEVTOOLS}`,
+  spaces: 'Spaces are a feature of Arc, which is not the browser in use.',
+  littleArc: 'Little Arc is a feature of Arc, which is not the browser in use.',
+};
+
+/** Gives a capability of a link or a driver, or throws `unsupported`. */
+export function requireCapability<Holder, Name extends keyof Holder & keyof typeof UNSUPPORTED>(
+  holder: Holder,
+  name: Name,
+): NonNullable<Holder[Name]> {
+  const capability = holder[name];
+  if (!capability) throw new ToolError('unsupported', UNSUPPORTED[name]);
+  return capability;
+}

@@ -1,0 +1,58 @@
+import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import type { DownloadReport, TabActivity } from '../capabilities.ts';
+import type { DevToolsEvents } from './events.ts';
+
+const MAX_POPUP_WAIT_MS = 1_000;
+const MAX_DOWNLOAD_WAIT_MS = 5_000;
+
+/** Compares a tab's counters with what they were when this was made. */
+export class DevToolsActivity implements TabActivity {
+  readonly #startedAt = Date.now();
+  readonly #before;
+
+  constructor(private readonly events: DevToolsEvents) {
+    this.#before = { ...events.state, requests: events.network.count };
+  }
+
+  get navigationRequests(): number {
+    return this.events.state.navigationRequests - this.#before.navigationRequests;
+  }
+
+  get hasCommitted(): boolean {
+    return this.events.state.commits > this.#before.commits;
+  }
+
+  get hasMovedInDocument(): boolean {
+    return this.events.state.movesInDocument > this.#before.movesInDocument;
+  }
+
+  get isBusy(): boolean {
+    const { state, network } = this.events;
+    if (this.events.blockingError()) return false;
+    const isNavigating = state.pendingUrl !== undefined || (this.hasCommitted && state.isLoading);
+    return isNavigating || network.isBusySince(this.#before.requests);
+  }
+
+  async openedTarget(deadline: Deadline): Promise<string | undefined> {
+    const { state, browser, targetId } = this.events;
+    if (state.popups === this.#before.popups) return undefined;
+    const target = await deadline.within(MAX_POPUP_WAIT_MS).poll(async () => {
+      const opened = browser.newTargets.filter(({ seenAt }) => seenAt >= this.#startedAt);
+      const byOpener = opened.find(({ openerId }) => openerId === targetId);
+      return byOpener ?? opened.find(({ url }) => url !== '' && url === state.popupUrl);
+    });
+    return target?.targetId;
+  }
+
+  async download(startsWithinMs: number, deadline: Deadline, frameId?: string): Promise<DownloadReport | undefined> {
+    const { downloads } = this.events.browser;
+    const frameIds = [this.events.targetId, frameId];
+    const find = async () =>
+      downloads.recent.find((each) => each.startedAt >= this.#startedAt && frameIds.includes(each.frameId));
+    const download = await deadline.within(startsWithinMs).poll(find);
+    if (!download) return undefined;
+    const path = await deadline.race(downloads.moveToOurFolder(download), MAX_DOWNLOAD_WAIT_MS);
+    if (path === TIMED_OUT) return { name: download.name, state: 'in progress' };
+    return path ? { path } : { name: download.name, state: 'failed' };
+  }
+}

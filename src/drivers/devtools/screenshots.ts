@@ -1,0 +1,33 @@
+import type { Deadline } from '../../core/deadline.ts';
+import { ignore } from '../../core/errors.ts';
+import type { Encoding } from '../../page/pictures.ts';
+import type { Screenshots, View } from '../capabilities.ts';
+import type { DevToolsTab } from './tab.ts';
+
+const SURFACE_APPEARS_MS = 1_000;
+
+function isInViewport({ area, viewport }: View): boolean {
+  return (
+    area.x >= viewport.x &&
+    area.y >= viewport.y &&
+    area.x + area.width <= viewport.x + viewport.width &&
+    area.y + area.height <= viewport.y + viewport.height
+  );
+}
+
+export function screenshotsOf(tab: DevToolsTab): Screenshots {
+  async function capture(view: View, { scale, format, quality }: Encoding, replyTimeoutMs: number, deadline: Deadline) {
+    const request = {
+      format,
+      quality: format === 'jpeg' ? quality : undefined,
+      clip: { ...view.area, scale: scale / view.pixelRatio },
+      captureBeyondViewport: !isInViewport(view),
+    };
+    const attempt = () => tab.session.send('Page.captureScreenshot', request);
+    // Chromium refuses while a page that has just woken has no surface to draw on.
+    const retry = async () =>
+      (await deadline.within(SURFACE_APPEARS_MS).poll(() => attempt().catch(ignore))) ?? attempt();
+    return (await tab.focus.during(() => tab.awaitReply(retry, deadline, { replyTimeoutMs }))).data;
+  }
+  return { capture, origins: () => [...tab.worldsByFrame.values()].flatMap((worlds) => worlds.origins) };
+}

@@ -1,0 +1,74 @@
+import { ToolError } from '../core/errors.ts';
+import { type Key, MODIFIERS, type Modifier } from '../core/keys.ts';
+import { type KeyDefinition, US_KEYBOARD } from '../drivers/devtools/puppeteer.ts';
+
+const LAYOUT = new Map<string, KeyDefinition>(Object.entries(US_KEYBOARD));
+
+const ALIASES = new Map([
+  ['ctrl', 'Control'],
+  ['cmd', 'Meta'],
+  ['command', 'Meta'],
+  ['option', 'Alt'],
+  ['esc', 'Escape'],
+  ['return', 'Enter'],
+  ['del', 'Delete'],
+  ['up', 'ArrowUp'],
+  ['down', 'ArrowDown'],
+  ['left', 'ArrowLeft'],
+  ['right', 'ArrowRight'],
+]);
+
+const EDITING_SHORTCUTS = new Map(
+  Object.entries({ a: 'selectAll', c: 'copy', x: 'cut', v: 'paste', z: 'undo', Z: 'redo' }),
+);
+
+function isOneCharacter(text: string): boolean {
+  return [...text].length === 1;
+}
+
+function canonicalName(name: string, isMac: boolean): string | undefined {
+  if (isOneCharacter(name)) return name;
+  const lower = name.toLowerCase();
+  if (lower === 'controlormeta') return isMac ? 'Meta' : 'Control';
+  return ALIASES.get(lower) ?? [...LAYOUT.keys()].find((known) => known.toLowerCase() === lower);
+}
+
+/** The press for a key's canonical name, or for any one character. */
+function keyNamed(name: string, modifiers: Modifier[] = []): Key {
+  const definition = LAYOUT.get(name) ?? { key: name };
+  const isShortcut = modifiers.some((modifier) => modifier !== 'Shift');
+  const hasShift = modifiers.includes('Shift');
+  let key = definition.key ?? name;
+  if (hasShift) key = LAYOUT.get(definition.code ?? '')?.shiftKey ?? key;
+  // `Control+A` means the A key, not a capital letter.
+  else if (isShortcut && isOneCharacter(key)) key = key.toLowerCase();
+  const text = isOneCharacter(key) ? key : definition.text;
+  return {
+    key,
+    code: definition.code ?? '',
+    keyCode: definition.keyCode ?? 0,
+    text: isShortcut ? undefined : text,
+    modifiers,
+  };
+}
+
+/** Reads `Enter`, `a`, `Control+Shift+A` or `ControlOrMeta++`. */
+export function parseChord(chord: string, isMac: boolean): Key {
+  const parts = chord.split(/\+(?!$)/).map((part) => canonicalName(part.trim() || part, isMac));
+  const name = parts.pop();
+  const modifiers = MODIFIERS.filter((modifier) => parts.includes(modifier));
+  if (name === undefined || modifiers.length !== parts.length) {
+    throw new ToolError(
+      'invalid_arguments',
+      `"${chord}" is not a key. Give one character or a name such as Enter, Tab, Escape, Backspace, Space or ArrowDown, ` +
+        'after any of Control+, Shift+, Alt+, Meta+ and ControlOrMeta+. To enter text, call type.',
+    );
+  }
+  const key = keyNamed(name, modifiers);
+  const isShortcut = modifiers.includes(isMac ? 'Meta' : 'Control') && !modifiers.includes('Alt');
+  return { ...key, command: isShortcut ? EDITING_SHORTCUTS.get(key.key) : undefined };
+}
+
+export function keysToType(text: string): Key[] {
+  return [...text.replace(/\r\n?/g, '\n')].map((character) => keyNamed(character === '\t' ? 'Tab' : character));
+}

@@ -1,0 +1,90 @@
+import { isErrorPage } from '../../core/error-page.ts';
+import { ADD_DEVTOOLS, ignore, toFailure } from '../../core/errors.ts';
+import { joinNotes } from '../../core/text.ts';
+import type { ActionResult, ActionRun } from '../../tab/action.ts';
+import { checkAddress, type Tab } from '../../tab/tab.ts';
+import type { Call } from '../call.ts';
+import { openTab } from './opening.ts';
+
+export const HIDDEN_NOTE =
+  'The tab is hidden, so it gets no frames: lazy content and animated pop-ups may not appear. switch_to_tab shows it.';
+const NOTHING_YET =
+  'Nothing on the page has changed yet. If something should, wait for it with expect; do not repeat the action.';
+const NEW_TAB_LOAD_MS = 1_000;
+
+const NOTES_BY_INTERRUPTION = {
+  navigation: undefined,
+  loading: 'The tab is loading. Call wait_for_load; do not repeat the action.',
+  dialog: 'A dialog is holding the page. Call handle_dialog.',
+  closing: 'The page then closed its tab.',
+};
+
+/** Imitated input cannot open a tab, so the page hands over the link's address and the driver opens it. */
+async function openLink(call: Call, url: string) {
+  await checkAddress(call.session.host.rules, url);
+  // A copy, so that the call's own tab stays the one that was acted on.
+  const opening = { ...call };
+  const request = { url, load: { untilLoaded: true, timeoutMs: NEW_TAB_LOAD_MS } };
+  const opened = await openTab(opening, request, async () => ({})).catch((error: unknown) => {
+    if (opening.newTabId === undefined) throw error;
+    return { tab: toFailure(error).tab };
+  });
+  call.newTabId = opening.newTabId;
+  return opened.tab;
+}
+
+/** Makes a tab that the page opened one of the session's own. */
+async function adoptNewTab(call: Call, id: string | undefined) {
+  if (id === undefined) return undefined;
+  const { session, deadline } = call;
+  await session.tabs.add(id);
+  call.newTabId = id;
+  const wait = deadline.within(NEW_TAB_LOAD_MS);
+  const describeOnceItHasAddress = async () => {
+    const info = await session.host.driver.describeTab(id, deadline);
+    return (info.url && info.url !== 'about:blank') || wait.expired ? session.present(info) : undefined;
+  };
+  return wait.poll(describeOnceItHasAddress).catch(ignore);
+}
+
+async function navigationOf(tab: Tab, run: ActionRun) {
+  const { before, interruptedBy } = run;
+  if (interruptedBy === 'loading' || interruptedBy === 'dialog' || interruptedBy === 'closing') {
+    tab.invalidatePage();
+    return undefined;
+  }
+  if (run.frame !== tab.mainFrame) await tab.mainFrame.call('ping', undefined);
+  const { page } = tab;
+  if (!before || !page || (page.documentId === before.documentId && page.url === before.url)) return undefined;
+  const hasFailed = isErrorPage(page.url);
+  return { from: before.url, to: hasFailed ? (await tab.info()).url : page.url, failed: hasFailed || undefined };
+}
+
+/** Tells what an action caused. What did not happen is left out. */
+export async function reportAction(
+  call: Call,
+  tab: Tab,
+  run: ActionRun,
+  outcome: ActionResult,
+  expectsChange: boolean,
+) {
+  const { note: ownNote, ...result } = outcome.result as { note?: string; focused?: string };
+  const { trusted, settled, dialog, linkToOpen, isDownloading = false } = outcome;
+  const { interruptedBy } = run;
+  const navigated = await navigationOf(tab, run);
+  const newTab = linkToOpen ? await openLink(call, linkToOpen) : await adoptNewTab(call, await run.effects.newTabId());
+  const download = await run.effects.download(isDownloading, run.frame.link.frames?.id);
+  const changes = navigated?.failed ? undefined : outcome.changes;
+  const hadEffect = changes || navigated || newTab || download || interruptedBy || isDownloading || result.focused;
+  const lacksChange = expectsChange && !hadEffect;
+  const note = joinNotes(
+    ownNote,
+    ...(outcome.notes ?? []),
+    interruptedBy && NOTES_BY_INTERRUPTION[interruptedBy],
+    lacksChange && tab.page?.hidden && HIDDEN_NOTE,
+    navigated?.failed && 'The new page could not be loaded.',
+    isDownloading && !tab.link.events && `A download began, which cannot be followed. ${ADD_DEVTOOLS}`,
+    lacksChange && (outcome.hasMutated ? 'The page changed, but not in its text or its controls.' : NOTHING_YET),
+  );
+  return { ...result, trusted, settled, changes, navigated, newTab, dialog, download, note };
+}
