@@ -1,27 +1,48 @@
-import { readdir } from 'node:fs/promises';
-import { join, sep } from 'node:path';
+import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { execa } from 'execa';
+import { compileTests } from './compile-tests.ts';
 
-/** The folders of test/ that each tier runs. */
+/** The folders that each tier runs. */
 const TIERS: Record<string, string[]> = {
-  quick: ['quick', 'surface'],
-  browser: ['browser'],
-  slow: ['slow'],
+  quick: ['test/quick/', 'test/surface/'],
+  browser: ['test/browser/'],
+  slow: ['test/slow/'],
 };
 
-const isIn = (folders: string[], file: string) => folders.some((folder) => file.startsWith(folder + sep));
+/** These take longest, so they start first, and no core is left idle while one of them ends the run. */
+const LONG_FILES = /manual|scale|stuck|package|drivers\/|surface/;
+
+/** Most files spend part of their time waiting, and one more than there are cores fills those gaps. */
+const FILES_AT_ONCE = availableParallelism() + 1;
+
+/** Compiled tests find their packages from here. */
+const CACHE = 'node_modules/.cache';
+
+const isIn = (folders: string[], file: string) => folders.some((folder) => file.startsWith(folder));
 
 async function filesOf(tier: string): Promise<string[]> {
   const folders = TIERS[tier];
   if (!folders) throw new Error(`Name a tier: ${Object.keys(TIERS).join(', ')}.`);
-  const files = (await readdir('test', { recursive: true })).filter((file) => /\.test\.\w+$/.test(file));
+  const paths = (await readdir('test', { recursive: true })).map((path) => `test/${path}`);
+  const files = paths.filter((path) => /\.test\.\w+$/.test(path)).sort();
+
   const everyFolder = Object.values(TIERS).flat();
   const stray = files.find((file) => !isIn(everyFolder, file));
-  if (stray) throw new Error(`No tier runs test/${stray}. Move it into one of: ${everyFolder.join(', ')}.`);
-  return files.filter((file) => isIn(folders, file)).map((file) => join('test', file));
+  if (stray) throw new Error(`No tier runs ${stray}. Move it into one of ${everyFolder.join(', ')}.`);
+  return files.filter((file) => isIn(folders, file));
 }
 
 const files = await filesOf(process.argv[2] ?? '');
-const options = ['--import=tsx', '--test', '--test-concurrency=2', '--test-reporter=spec'];
-const { exitCode } = await execa(process.execPath, [...options, ...files], { stdio: 'inherit', reject: false });
-process.exitCode = exitCode ?? 1;
+const longFirst = [...files.filter((file) => LONG_FILES.test(file)), ...files.filter((file) => !LONG_FILES.test(file))];
+
+await mkdir(CACHE, { recursive: true });
+const folder = await mkdtemp(`${CACHE}/tests-`);
+try {
+  const compiled = await compileTests(longFirst, folder);
+  const options = ['--enable-source-maps', '--test', `--test-concurrency=${FILES_AT_ONCE}`, '--test-reporter=spec'];
+  const { exitCode } = await execa(process.execPath, [...options, ...compiled], { stdio: 'inherit', reject: false });
+  process.exitCode = exitCode ?? 1;
+} finally {
+  await rm(folder, { recursive: true });
+}
