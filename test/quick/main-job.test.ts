@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { DRIVERS, onDrivers } from '../support/drivers.ts';
+import { onEveryDriver } from '../support/drivers.ts';
 import { refOf } from '../support/outline.ts';
 
 const FORM = `<title>Sign up</title><h1>Join the club</h1><label>Name <input id="who"></label>
   <button onclick="members.push(who.value)">Join</button><script>var members = []</script>`;
 
-onDrivers(DRIVERS, 'the main job', (app) => {
+onEveryDriver('the main job', (app) => {
   it('opens, reads, fills, clicks and closes', async () => {
     const tabsBefore = await app.tabIds();
     await app.open(FORM);

@@ -1,12 +1,11 @@
 import { after, afterEach, before, describe } from 'node:test';
-import { startArc } from './arc/index.ts';
-import { startChromium } from './chromium.ts';
+import { DRIVERS } from './driver-list.ts';
 import { type Env, type Server, startServer } from './server.ts';
 import { type PageOptions, type Site, startSite } from './site.ts';
 import { eventually } from './wait.ts';
 
-export const DRIVERS = ['chromium', 'arc', 'arc with DevTools'];
-export type DriverName = string;
+/** A key of `DRIVERS`. */
+type DriverName = string;
 type Options = { env?: Env | ((app: App) => Env); spaces?: string[] };
 
 /** A site, a browser in which a person has one tab, and a server. Only `driver` and `devtools` exist before tests. */
@@ -24,7 +23,7 @@ export class App {
 
   constructor(driver: DriverName) {
     this.driver = driver;
-    this.devtools = driver !== 'arc';
+    this.devtools = DRIVERS[driver].devtools;
   }
 
   call: Server['call'] = (...args) => this.server.call(...args);
@@ -71,13 +70,9 @@ export class App {
 
   async start({ env, spaces }: Options = {}) {
     this.site = await startSite();
-    if (this.driver === 'chromium') {
-      this.browser = await startChromium();
-      [this.#firstTabId] = await this.tabIds();
-    } else {
-      this.browser = await startArc({ spaces, devtools: this.devtools });
-      this.#firstTabId = await this.personOpens('<title>Inbox</title><h1>Inbox</h1>');
-    }
+    this.browser = await DRIVERS[this.driver].start({ spaces });
+    const [existing] = await this.tabIds();
+    this.#firstTabId = existing ?? (await this.personOpens('<title>Inbox</title><h1>Inbox</h1>'));
     this.server = await startServer({ ...this.browser.env, ...(typeof env === 'function' ? env(this) : env) });
   }
 
@@ -109,6 +104,11 @@ export function onDrivers(drivers: DriverName[], name: string, declare: (app: Ap
   }
 }
 
+export function onEveryDriver(name: string, declare: (app: App) => void, options?: Options) {
+  onDrivers(Object.keys(DRIVERS), name, declare, options);
+}
+
+/** One driver of each kind: DevTools, and Apple Events. The rules above the drivers need no more. */
 export function onBothDrivers(name: string, declare: (app: App) => void, options?: Options) {
   onDrivers(['chromium', 'arc'], name, declare, options);
 }

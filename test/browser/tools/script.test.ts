@@ -51,14 +51,6 @@ onBothDrivers('execute_javascript', (app) => {
     assert.ok(long.text.length < 1500);
   });
 
-  it("sees the page's globals only in the main world", async () => {
-    await app.open('<script>var store = { user: "Ada" }</script>');
-    assert.equal((await run('window.leak = 1; typeof store')).result, 'undefined');
-    assert.equal(await app.read('typeof leak'), 'undefined');
-    assert.equal((await run('await Promise.resolve(store.user)', { world: 'main' })).result, 'Ada');
-    await app.fails('script_error', 'execute_javascript', { code: 'store.no.such', world: 'main' });
-  });
-
   it('reaches the main world under a strict CSP only with DevTools', async () => {
     await app.open('<title>Strict</title>', { headers: { 'content-security-policy': "script-src 'none'" } });
     const args = { code: 'document.title', world: 'main' };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { after, afterEach, beforeEach } from 'node:test';
+import { after, afterEach, before } from 'node:test';
 import { execa } from 'execa';
 import { startArc } from '../../support/arc/index.ts';
 import { eventually } from '../../support/wait.ts';
@@ -12,14 +12,15 @@ const PRELUDE = `
   function errorOf(action) { try { action(); } catch (error) { return error.errorNumber || error.message; } }
 `;
 
-/** A fresh stand-in for each test. */
+/** One stand-in for the file, which is reset after each test. */
 export let arc;
 
 export function useArc(options?) {
-  beforeEach(async () => {
+  before(async () => {
     arc = await startArc(options);
   });
-  afterEach(() => arc.stop());
+  afterEach(() => arc.reset());
+  after(() => arc.stop());
 }
 
 export const osascript = (source, options = {}, ...argv) =>

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
 import { execa } from 'execa';
+import { startArc } from '../../support/arc/index.ts';
 import { arc, eventually, execute, executeCall, jxa, nextEvent, osascript, startSite, useArc } from './harness.ts';
 
 useArc();
@@ -92,10 +93,26 @@ test('delays hold up a spawn and an event, and an unknown switch is refused', as
   await assert.rejects(arc.set({ slow: true }), /no switch named slow/);
 });
 
-test('stop leaves no process and no file, even with a worker stuck in an event', async () => {
+test('reset leaves one window, no tab, no worker and the default switches', async () => {
+  await arc.person.openTab(site.page());
+  await arc.person.openWindow();
+  await arc.set({ permission: 'prompting' });
+  const arrived = nextEvent('activate');
+  const worker = osascript("Application('Arc').activate()");
+  await arrived;
+  await arc.reset();
+  assert.equal((await worker).signal, 'SIGKILL');
+  assert.deepEqual(await jxa('[app.windows.length, win.tabs.length]'), [1, 0]);
+  assert.deepEqual([(await arc.state()).frontmost, arc.counts().spawns], [false, 1]);
+});
+
+test('stop leaves no process and no file, even with a worker stuck in an event', async (t) => {
+  const arc = await startArc();
+  t.after(() => arc.stop());
   const id = await arc.person.openTab('arc://newtab');
-  const arrived = nextEvent('execute');
-  const worker = osascript(`Application('Arc').windows[0].tabs.byId('${id}').execute({ javascript: '1' })`);
+  const arrived = new Promise((resolve) => arc.onEvent(resolve));
+  const source = `Application('Arc').windows[0].tabs.byId('${id}').execute({ javascript: '1' })`;
+  const worker = execa(arc.env.ARC_MCP_OSASCRIPT, ['-l', 'JavaScript', '-e', source], { reject: false });
   await arrived;
   const folder = dirname(dirname(arc.env.ARC_MCP_OSASCRIPT));
   const inUse = async () => (await execa('ps', ['-Aww', '-o', 'args'])).stdout.includes(folder);

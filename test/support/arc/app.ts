@@ -6,6 +6,16 @@ import { type ArcWindow, isShown, Sidebar, type Tab, urlOf } from './sidebar.ts'
 import { until } from './wait.ts';
 
 const WINDOWS_RETURN_AFTER_MS = 300;
+const DEFAULT_SETTINGS = {
+  permission: 'granted',
+  backgroundTabsHang: false,
+  neverGreets: false,
+  javascriptSwitchOff: false,
+  screenRecording: true,
+  spawnDelayMs: 0,
+  eventDelayMs: 0,
+  eventTimeoutMs: 120_000,
+};
 
 /** The running application: keeps Chromium's pages in step with the sidebar. Emits `quit` and `settings`. */
 export class App extends EventEmitter {
@@ -15,16 +25,7 @@ export class App extends EventEmitter {
   frontmost = false;
   /** Set while the pages are being closed. */
   quitting?: Promise<unknown>;
-  settings = {
-    permission: 'granted',
-    backgroundTabsHang: false,
-    neverGreets: false,
-    javascriptSwitchOff: false,
-    screenRecording: true,
-    spawnDelayMs: 0,
-    eventDelayMs: 0,
-    eventTimeoutMs: 120_000,
-  };
+  settings = { ...DEFAULT_SETTINGS };
 
   #savedWindows: ArcWindow[] = [];
   #launching?: Promise<void>;
@@ -109,6 +110,15 @@ export class App extends EventEmitter {
       this.#launching = delay(WINDOWS_RETURN_AFTER_MS).then(() => this.#restoreWindows());
     }
     return this.#launching;
+  }
+
+  /** Goes back to how it started: running, with the default settings, one window and no tabs. */
+  async reset() {
+    await this.quit();
+    this.set(DEFAULT_SETTINGS);
+    this.sidebar.tabs = [];
+    this.sidebar.addWindow(this.sidebar.spaces[0]);
+    this.running = true;
   }
 
   /** Drops every tab and window, so that nothing is woken while Chromium goes. */

@@ -50,7 +50,7 @@ export class Host {
     for (const program of ['osascript', 'screencapture']) {
       const script = fileURLToPath(new URL(`bin/${program}.js`, import.meta.url));
       const command = [process.execPath, script, this.#socketPath].map(quoted).join(' ');
-      const launcher = `#!/bin/sh\nunset NODE_OPTIONS NODE_V8_COVERAGE\nexec ${command} "$@"\n`;
+      const launcher = `#!/bin/sh\nunset NODE_OPTIONS NODE_V8_COVERAGE NODE_EXTRA_CA_CERTS\nexec ${command} "$@"\n`;
       await writeFile(join(this.binFolder, program), launcher, { mode: 0o755 });
     }
     await once(this.#server.listen(this.#socketPath), 'listening');
@@ -62,6 +62,13 @@ export class Host {
 
   async stop() {
     const closed = new Promise((resolve) => this.#server.close(resolve));
+    await this.killPrograms();
+    await closed;
+  }
+
+  /** Ends each `osascript` and `screencapture` that is still running. */
+  async killPrograms() {
+    const closings = [...this.#clients.keys()].map((socket) => new Promise((resolve) => socket.once('close', resolve)));
     for (const [socket, { pid }] of this.#clients) {
       try {
         if (pid) process.kill(pid, 'SIGKILL');
@@ -70,7 +77,7 @@ export class Host {
         // It ended a moment ago, and its socket is about to close.
       }
     }
-    await closed;
+    await Promise.all(closings);
   }
 
   #serve(socket: Socket) {

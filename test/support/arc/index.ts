@@ -60,6 +60,14 @@ export async function startArc({ spaces = ['Personal', 'Agent'], devtools = fals
   const host = new Host(folder, app, events);
   await Promise.all([pages.start(), host.start()]);
 
+  function resetCounts() {
+    Object.assign(events.counts, { spawns: 0, events: 0, scriptBytes: 0 });
+  }
+
+  function throwListenerError() {
+    if (events.listenerErrors.length > 0) throw events.listenerErrors.shift();
+  }
+
   return {
     env: {
       ARC_MCP_BROWSER: 'arc',
@@ -71,7 +79,7 @@ export async function startArc({ spaces = ['Personal', 'Agent'], devtools = fals
     evaluate: (tabId: string, expression: string) => evaluate(app, tabId, expression),
     state: () => describe(app),
     counts: () => ({ ...events.counts }),
-    resetCounts: () => void Object.assign(events.counts, { spawns: 0, events: 0, scriptBytes: 0 }),
+    resetCounts,
     workerPids: () => host.workerPids(),
     strayTargets: () => pages.listStrays(),
     set: async (changes) => app.set(changes),
@@ -79,12 +87,21 @@ export async function startArc({ spaces = ['Personal', 'Agent'], devtools = fals
       events.listeners.add(listener);
       return () => void events.listeners.delete(listener);
     },
+    /** Gives the next test a stand-in as good as new, without the cost of launching Chromium. */
+    async reset() {
+      events.listeners.clear();
+      await host.killPrograms();
+      await app.reset();
+      pages.strays = [];
+      resetCounts();
+      throwListenerError();
+    },
     async stop() {
       await host.stop();
       app.abandon();
       await chromium.kill();
       await removeFolder();
-      if (events.listenerErrors.length > 0) throw events.listenerErrors.shift();
+      throwListenerError();
     },
   };
 }

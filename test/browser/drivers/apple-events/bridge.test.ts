@@ -1,11 +1,23 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
+import { commandLineOf } from '../../../support/processes.ts';
+import { deadOrigin } from '../../../support/site.ts';
 import { eventually } from '../../../support/wait.ts';
 import { COUNT, fails, reading, soon, useArc } from './harness.ts';
 
+const COUNTER = '<button onclick="this.textContent = ++clicks">Add</button><script>var clicks = 0</script>';
+const CLICK = { selector: 'button' };
+
 describe('the Arc bridge', () => {
   const rig = useArc();
+
+  /** Starts a server, which opens the page. `read` evaluates in that page, without the server. */
+  async function serverWithPage(html: string, env = {}) {
+    const server = await rig.startServer(env);
+    const { tab } = await server.ok('open_url', { url: rig.site.page(html) });
+    return { server, read: (expression: string) => rig.arc.evaluate(tab.id, expression) };
+  }
 
   it('touches nothing until it is used, and spends few events once warm', async () => {
     assert.deepEqual(rig.arc.workerPids(), []);
@@ -18,6 +30,28 @@ describe('the Arc bridge', () => {
     const unseen = await rig.arc.person.openTab(rig.site.page('<p>New</p>'));
     const firstCall = () => rig.titleOf(unseen).then(() => driver.locationOf(unseen, soon()));
     assert.deepEqual(await rig.cost(firstCall), { spawns: 0, events: 3 });
+  });
+
+  it('spawns nothing when warm, and reads in two Apple Events', async () => {
+    const { server } = await serverWithPage(COUNTER);
+    await server.ok('snapshot');
+    for (const tool of ['get_page_content', 'snapshot', 'get_page_info', 'get_links']) {
+      rig.arc.resetCounts();
+      await server.ok(tool);
+      const { spawns, events, scriptBytes } = rig.arc.counts();
+      assert.ok(spawns === 0 && events <= 2 && scriptBytes < 2000, `${tool}: ${spawns}, ${events}, ${scriptBytes}`);
+    }
+    await server.ok('click', CLICK);
+    assert.equal(rig.arc.counts().spawns, 0);
+    assert.equal((await server.ok('arc_status')).bridge, 'worker');
+  });
+
+  it('carries a large value whole, and never on a command line', async () => {
+    const { server, read } = await serverWithPage('<textarea id="notes"></textarea>');
+    const value = `${'hunter2 漢😀'.repeat(100)}\n`.repeat(10) + 'x'.repeat(150_000);
+    await server.ok('fill', { selector: '#notes', value });
+    assert.ok((await read('notes.value')) === value);
+    assert.doesNotMatch(rig.arc.workerPids().map(commandLineOf).join(), /hunter2/);
   });
 
   it('carries any text both ways, and gives nothing for a script that gives no string', async () => {
@@ -36,13 +70,14 @@ describe('the Arc bridge', () => {
     assert.deepEqual(await Promise.all(names.map((name) => link.evaluate(reading(`'${name}'`), soon()))), names);
   });
 
-  it('sends a change once when its worker dies, and says that the outcome is unknown', async () => {
-    const { tabId, link } = await rig.load('<p>Ours</p>');
+  it('sends a change once when its worker dies, says that the outcome is unknown, and recovers', async () => {
+    const { server, read } = await serverWithPage(COUNTER);
     rig.once('execute', ({ pid }) => process.kill(pid, 'SIGKILL'));
-    await fails(link.evaluate(COUNT, soon()), 'outcome_unknown');
-    assert.equal(await rig.countIn(tabId), 1);
-    assert.equal(await link.evaluate(COUNT, soon()), '2');
-    assert.equal((await rig.driver.status(soon())).workerRestarts, 1);
+    await server.fails('outcome_unknown', 'click', CLICK);
+    assert.equal((await server.ok('get_page_content')).text, '1');
+    await server.ok('click', CLICK);
+    assert.equal(await read('clicks'), 2);
+    assert.equal((await server.ok('arc_status')).health.workerRestarts, 1);
   });
 
   it('carries on when a worker dies before the change has left it', async () => {
@@ -52,12 +87,27 @@ describe('the Arc bridge', () => {
   });
 
   it('gives up on a change only once it can no longer happen', async () => {
-    const { tabId, link } = await rig.load('<p>Ours</p>');
-    rig.once('execute', () => refusal);
-    const refusal = fails(link.evaluate(COUNT, soon()), 'outcome_unknown', /dialog/);
-    await refusal;
-    assert.equal(await link.evaluate(reading('"alive"'), soon()), 'alive');
-    assert.equal(await rig.countIn(tabId), 0);
+    const { server, read } = await serverWithPage(COUNTER);
+    // Arc holds the script until the call has given up, and then runs it.
+    rig.once('execute', () => failure);
+    const failure = server.fails('outcome_unknown', 'click', CLICK);
+    assert.match((await failure).error, /dialog/);
+    assert.equal((await server.ok('get_page_content')).text, 'Add');
+    assert.equal(await read('clicks'), 0);
+  });
+
+  it('gives up on a tab that is asleep or loading, while others still answer', async () => {
+    const server = await rig.startServer();
+    const asleep = await rig.arc.person.openTab(rig.site.page('<p>Asleep</p>'), { asleep: true });
+    const url = rig.site.other.page(`<img src="${rig.site.hanging()}">`);
+    const loading = (await server.ok('open_url', { url, wait_until_loaded: false })).tab.id;
+    await server.ok('open_url', { url: rig.site.page('<p>Awake</p>') });
+    const stuck = Promise.all([
+      server.fails('tab_unresponsive', 'get_page_content', { tab_id: asleep }),
+      server.fails('tab_loading', 'get_page_content', { tab_id: loading }),
+    ]);
+    assert.equal((await Promise.race([stuck, server.ok('get_page_content')])).text, 'Awake');
+    assert.match((await stuck)[1].error, /stop_loading/);
   });
 
   it('never navigates after saying that it could not', async () => {
@@ -82,9 +132,19 @@ describe('the Arc bridge', () => {
 
   it('falls back on one process a call when the worker never greets', async () => {
     await rig.arc.set({ neverGreets: true });
-    const { link } = await rig.load('<p>Ours</p>');
-    assert.deepEqual(await rig.cost(() => link.evaluate(COUNT, soon())), { spawns: 1, events: 2 });
-    assert.equal((await rig.driver.status(soon())).bridge, 'one-shot');
+    const { server, read } = await serverWithPage(COUNTER);
+    await server.ok('click', CLICK);
+    assert.equal(await read('clicks'), 1);
+    assert.deepEqual(await rig.cost(() => server.ok('get_page_content')), { spawns: 1, events: 2 });
+    assert.equal((await server.ok('arc_status')).bridge, 'one-shot');
+  });
+
+  it('carries on with Apple Events when the DevTools port is dead', async () => {
+    const { server, read } = await serverWithPage(COUNTER, { ARC_MCP_CDP_URL: await deadOrigin() });
+    assert.equal((await server.ok('click', CLICK)).trusted, false);
+    assert.equal(await read('clicks'), 1);
+    const { devtools } = await server.ok('arc_status');
+    assert.ok(!devtools.connected && devtools.problem);
   });
 
   it('waits for the permission prompt, which status names without waiting', async () => {
@@ -97,27 +157,45 @@ describe('the Arc bridge', () => {
     assert.equal((await listing).tabs.length, 1);
   });
 
+  /** Both a call and arc_status name the problem. */
+  async function assertProblem(server, code: string, remedy: RegExp) {
+    assert.match((await server.fails(code, 'list_tabs')).error, remedy);
+    const { available, problem } = await server.ok('arc_status');
+    assert.deepEqual([available, problem.code], [false, code]);
+    assert.match(problem.error, remedy);
+  }
+
   it('names the remedy for each refusal', async () => {
-    const { link } = await rig.load('<p>Ours</p>');
+    const { server } = await serverWithPage(COUNTER);
     await rig.arc.set({ javascriptSwitchOff: true });
-    await fails(link.evaluate(COUNT, soon()), 'permission_denied', /JavaScript from Apple Events/);
+    assert.match((await server.fails('permission_denied', 'click', CLICK)).error, /JavaScript from Apple Events/);
+    assert.match((await server.fails('permission_denied', 'get_page_content')).error, /JavaScript from Apple Events/);
+
     await rig.arc.set({ permission: 'refused' });
-    await fails(link.evaluate(COUNT, soon()), 'permission_denied', /Automation/);
+    assert.match((await server.fails('permission_denied', 'click', CLICK)).error, /Automation/);
+    await assertProblem(server, 'permission_denied', /Automation/);
+
     await rig.arc.set({ permission: 'granted' });
     await rig.arc.person.closeWindow(rig.windowId);
-    await fails(rig.driver.listTabs(soon()), 'browser_unavailable', /no window/);
+    await assertProblem(server, 'browser_unavailable', /no window/);
     await fails(rig.driver.activeTabId(soon()), 'browser_unavailable', /no window/);
+
     const missing = rig.newDriver({ ARC_MCP_OSASCRIPT: `${rig.stateDir}/osascript` });
     await fails(missing.listTabs(soon()), 'browser_unavailable', /^(?!.*bundle).*ARC_MCP_OSASCRIPT/);
   });
 
   it('launches Arc only to open a tab, and finds its tabs again afterwards', async () => {
-    assert.equal(await rig.titleOf(rig.theirs), 'Theirs');
+    const server = await rig.startServer();
+    const theirs = { tab_id: rig.theirs };
+    assert.equal((await server.ok('get_page_info', theirs)).title, 'Theirs');
+
     await rig.arc.person.quit();
-    await fails(rig.titleOf(rig.theirs), 'browser_unavailable', /not running/);
-    assert.match((await rig.driver.status(soon())).problem.error, /not running/);
+    assert.match((await server.fails('browser_unavailable', 'get_page_info', theirs)).error, /not running/);
+    await assertProblem(server, 'browser_unavailable', /not running/);
     assert.equal((await rig.arc.state()).running, false);
-    await rig.load('<p>Ours</p>');
-    assert.equal(await eventually(() => rig.titleOf(rig.theirs).catch(() => undefined)), 'Theirs');
+
+    const { tab } = await server.ok('open_url', { url: rig.site.page('<title>Launched</title>') });
+    assert.equal(await rig.arc.evaluate(tab.id, 'document.title'), 'Launched');
+    assert.equal(await eventually(async () => (await server.call('get_page_info', theirs)).title), 'Theirs');
   });
 });

@@ -9,16 +9,9 @@ import { readSettings } from '../../../../src/core/settings.ts';
 import { arc } from '../../../../src/drivers/apple-events/dialects/arc.ts';
 import { AppleEventsDriver } from '../../../../src/drivers/apple-events/driver.ts';
 import { startArc } from '../../../support/arc/index.ts';
+import { startServer } from '../../../support/server.ts';
 import { startSite } from '../../../support/site.ts';
 import { eventually } from '../../../support/wait.ts';
-
-const USUAL_SWITCHES = {
-  permission: 'granted',
-  backgroundTabsHang: false,
-  neverGreets: false,
-  javascriptSwitchOff: false,
-  screenRecording: true,
-};
 
 export const soon = (signal?: AbortSignal) => new Deadline(30_000, signal);
 export const reading = (expression: string) => ({ source: () => expression, changesPage: false });
@@ -35,13 +28,19 @@ export const fails = (work, code: string, message = /./) => assert.rejects(work,
 /** One stand-in for the file. Each test starts with a new driver and state folder, one window, and one tab in it. */
 export function useArc(options = {}) {
   const drivers = [];
-  const cleanups = [];
+  const servers = [];
   const rig = {
     newDriver(env = {}) {
       drivers.push(
         new AppleEventsDriver(arc, readSettings({ ...rig.arc.env, ARC_MCP_STATE_DIR: rig.stateDir, ...env })),
       );
       return drivers.at(-1);
+    },
+    /** A whole server on the same stand-in, for a test that goes through the tools. */
+    async startServer(env = {}) {
+      const server = await startServer({ ...rig.arc.env, ...env });
+      servers.push(server);
+      return server;
     },
     open: (url, request = {}, driver = rig.driver, deadline = soon()) =>
       driver.openTab({ url, activate: false, onCreated: async () => {}, ...request }, deadline),
@@ -57,7 +56,7 @@ export function useArc(options = {}) {
     },
     countIn: (tabId) => rig.arc.evaluate(tabId, 'Number(document.body.dataset.count ?? 0)'),
     window: async (id = rig.windowId) => (await rig.arc.state()).windows.find((window) => window.id === id),
-    onEvent: (listener) => void cleanups.push(rig.arc.onEvent(listener)),
+    onEvent: (listener) => rig.arc.onEvent(listener),
     /** Runs `action` before the next event of that name. */
     once(name, action) {
       const stop = rig.arc.onEvent((event) => {
@@ -65,7 +64,6 @@ export function useArc(options = {}) {
         stop();
         return action(event);
       });
-      cleanups.push(stop);
     },
     async cost(work) {
       rig.arc.resetCounts();
@@ -80,24 +78,16 @@ export function useArc(options = {}) {
     process.env.PATH = rig.arc.env.PATH;
   });
   beforeEach(async () => {
-    const { person } = rig.arc;
-    await rig.arc.set(USUAL_SWITCHES);
-    await person.launch();
-    const { tabs, windows } = await rig.arc.state();
-    for (const { id } of tabs) await person.closeTab(id);
-    for (const { id } of windows) await person.closeWindow(id);
-    // A restart clears away the closed windows, and brings back one.
-    await person.quit();
-    await person.launch();
-    rig.theirs = await person.openTab(rig.site.page('<title>Theirs</title>'), { space: 'Personal' });
+    rig.theirs = await rig.arc.person.openTab(rig.site.page('<title>Theirs</title>'), { space: 'Personal' });
     rig.windowId = (await rig.arc.state()).windows[0].id;
     rig.stateDir = await mkdtemp(join(tmpdir(), 'arc-state-'));
     rig.driver = rig.newDriver();
   });
   afterEach(async () => {
-    for (const cleanup of cleanups.splice(0)) cleanup();
+    await Promise.all(servers.splice(0).map((server) => server.stop()));
     await Promise.all(drivers.splice(0).map((driver) => driver.close()));
     await eventually(() => rig.arc.workerPids().length === 0);
+    await rig.arc.reset();
     await rm(rig.stateDir, { recursive: true, force: true, maxRetries: 3 });
   });
   after(async () => {

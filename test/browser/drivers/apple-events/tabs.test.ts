@@ -5,8 +5,10 @@ import { describe, it } from 'node:test';
 import { eventually } from '../../../support/wait.ts';
 import { fails, soon, useArc } from './harness.ts';
 
+const SPACES = ['Personal', 'Work', 'Agent'];
+
 describe("Arc's tabs", () => {
-  const rig = useArc({ spaces: ['Personal', 'Work', 'Agent'] });
+  const rig = useArc({ spaces: SPACES });
   const urlOf = async (id) => (await rig.arc.state()).tabs.find((tab) => tab.id === id)?.url;
 
   it('lists 500 tabs of two windows once each, in 20 events', async () => {
@@ -20,6 +22,18 @@ describe("Arc's tabs", () => {
     assert.deepEqual(active, [[rig.theirs, 'Personal', rig.windowId, 2]]);
     const { events } = await rig.cost(() => rig.driver.listTabs(soon()));
     assert.ok(events <= 20, `${events} events`);
+  });
+
+  it('lists 500 tabs in three spaces in 20 Apple Events', async () => {
+    const server = await rig.startServer();
+    for (let index = 1; index < 500; index++) {
+      await rig.arc.person.openTab(`${rig.site.origin}/${index}`, { space: SPACES[index % 3], asleep: true });
+    }
+    rig.arc.resetCounts();
+    const { tabs, total, nextOffset } = await server.ok('list_tabs');
+    assert.ok(rig.arc.counts().events <= 20, `${rig.arc.counts().events} events`);
+    assert.deepEqual([tabs.length, total, nextOffset, tabs[0].isActive], [100, 500, 100, true]);
+    for (const { url, space } of tabs.slice(1)) assert.equal(space, SPACES[new URL(url).pathname.slice(1) % 3]);
   });
 
   it('gives each tab its own URL while the person opens a tab at every event', async () => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { it } from 'node:test';
 import { onDrivers } from '../../../support/drivers.ts';
 import { eventually } from '../../../support/wait.ts';
@@ -11,6 +12,13 @@ onDrivers(['chromium'], 'attaching', (app) => {
     assert.equal((await app.ok('arc_status')).isolation, 'shared-window');
     const [{ location, space }] = (await app.ok('list_tabs')).tabs;
     assert.deepEqual([location, space], ['unpinned', null]);
+  });
+
+  it('saves a download in the state folder', async () => {
+    const headers = { 'content-disposition': 'attachment; filename="report.csv"' };
+    await app.open(`<a href="${app.site.file('a,b\n', 'text/csv', { headers })}">Export</a>`);
+    const { download } = await app.ok('click', { selector: 'a' });
+    assert.ok(download.path.startsWith(join(app.server.stateDir, 'downloads')), download.path);
   });
 
   it('neither touches nor waits for a tab that no call names', async () => {
@@ -28,12 +36,5 @@ onDrivers(['chromium'], 'attaching', (app) => {
     assert.equal((await server.ok('get_page_content', {}, inTime)).text, 'Ours');
     const { tabs } = await app.browser.state();
     assert.equal(tabs.find((tab) => tab.id === frozen).attached, false);
-  });
-
-  it("leaves the person's tab in front", async () => {
-    const theirs = await app.personOpens('<p>Reading</p>');
-    await app.open('<button onclick="window.clicked = true">Go</button>');
-    await app.ok('click', { selector: 'button' });
-    assert.deepEqual([await app.read('clicked'), await app.read('document.hidden', theirs)], [true, false]);
   });
 });

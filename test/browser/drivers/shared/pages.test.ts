@@ -1,15 +1,33 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { it } from 'node:test';
-import { onDrivers } from '../../support/drivers.ts';
-import { refOf } from '../../support/outline.ts';
+import { refOf } from '../../../support/outline.ts';
+import { sharedSuite } from './suite.ts';
 
-onDrivers(['chromium', 'arc with DevTools'], 'what DevTools adds', (app) => {
+sharedSuite('scripts and input', (app, it) => {
+  it('carries a large value into the page and back, whole', async () => {
+    await app.open('<textarea id="notes"></textarea>');
+    const value = '"\\\u2028<漢😀\n'.repeat(10) + 'x'.repeat(150_000);
+    await app.ok('fill', { selector: '#notes', value });
+    assert.ok((await app.read('notes.value')) === value);
+    const { result } = await app.ok('execute_javascript', { code: 'notes.value', max_chars: 1_000_000 });
+    assert.ok(result === value);
+  });
+
+  it("sees the page's globals only in the main world", async () => {
+    await app.open('<script>var store = { user: "Ada" }</script>');
+    assert.equal((await app.ok('execute_javascript', { code: 'window.leak = 1; typeof store' })).result, 'undefined');
+    assert.equal(await app.read('typeof leak'), 'undefined');
+    assert.equal(
+      (await app.ok('execute_javascript', { code: 'await Promise.resolve(store.user)', world: 'main' })).result,
+      'Ada',
+    );
+    await app.fails('script_error', 'execute_javascript', { code: 'store.no.such', world: 'main' });
+  });
+
   it('gives real input and true screenshots', async () => {
     await app.open(`<button onclick="log.push(event.isTrusted)">Go</button><input onkeydown="log.push(event.isTrusted)">
       <script>var log = []</script>`);
-    assert.equal((await app.ok('click', { selector: 'button' })).trusted, true);
+    assert.equal((await app.ok('click', { selector: 'button' })).trusted, true, 'The click was imitated.');
     await app.ok('press_key', { selector: 'input', key: 'a' });
     assert.deepEqual(await app.read('log'), [true, true]);
     assert.equal((await app.ok('screenshot')).method, 'devtools');
@@ -17,7 +35,7 @@ onDrivers(['chromium', 'arc with DevTools'], 'what DevTools adds', (app) => {
 
   it('answers a prompt, and fails where there is no dialog', async () => {
     await app.open(`<button onclick="window.answer = prompt('Name?')">Go</button>`);
-    assert.equal((await app.call('handle_dialog', { action: 'accept' })).ok, false);
+    await app.fails('not_found', 'handle_dialog', { action: 'accept' });
     assert.equal((await app.ok('click', { selector: 'button' })).dialog.type, 'prompt');
     await app.ok('handle_dialog', { action: 'accept', prompt_text: 'Ada' });
     assert.equal(await app.read('answer'), 'Ada');
@@ -27,13 +45,13 @@ onDrivers(['chromium', 'arc with DevTools'], 'what DevTools adds', (app) => {
     const headers = { 'content-disposition': 'attachment; filename="report.csv"' };
     await app.open(`<a href="${app.site.file('a,b\n', 'text/csv', { headers })}">Export</a>`);
     const { download } = await app.ok('click', { selector: 'a' });
+    assert.ok(download, 'No download was reported.');
     assert.equal(readFileSync(download.path, 'utf8'), 'a,b\n');
-    if (app.driver === 'chromium') assert.ok(download.path.startsWith(join(app.server.stateDir, 'downloads')));
   });
 
   it('does not call an action settled while its request hangs', async () => {
     await app.open(`<button onclick="fetch('${app.site.hanging()}')">Save</button>`);
-    assert.equal((await app.ok('click', { selector: 'button' })).settled, false);
+    assert.equal((await app.ok('click', { selector: 'button' })).settled, false, 'The request was not seen.');
   });
 
   it('reads and drives a cross-origin frame, by ref and by selector', async () => {

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { sharedSuite } from './suite.ts';
 
 const COUNTER = '<title>Theirs</title><button onclick="clicks++">Pay</button><script>var clicks = 0</script>';
 
-onBothDrivers('tabs', (app) => {
+sharedSuite('tabs', (app, it) => {
   it('lists tabs with ours first, and filters them', async () => {
     const theirs = await app.personOpens('<title>Holiday Plans</title>');
     const { tab } = await app.open('<title>Ours</title>');
@@ -100,6 +99,31 @@ onBothDrivers('tabs', (app) => {
     assert.deepEqual(await app.tabIds(), before);
   });
 
+  it("leaves the person's tab in front", async () => {
+    const theirs = await app.personOpens('<p>Reading</p>');
+    await app.open('<button onclick="window.clicked = true">Go</button>');
+    await app.ok('click', { selector: 'button' });
+    assert.deepEqual([await app.read('clicked'), await app.read('document.hidden', theirs)], [true, false]);
+  });
+
+  it('tells tabs with one URL apart', async () => {
+    const theirs = await app.personOpens(COUNTER, { path: '/same' });
+    const first = (await app.open(COUNTER, { path: '/same' })).tab.id;
+    const second = (await app.open(COUNTER, { path: '/same' })).tab.id;
+    for (const tab_id of [first, second, second]) await app.ok('click', { selector: 'button', tab_id });
+    assert.deepEqual(await Promise.all([theirs, first, second].map((id) => app.read('clicks', id))), [0, 1, 2]);
+  });
+
+  it('finds neither a closed tab nor an unknown one', async () => {
+    await app.open(COUNTER);
+    await app.ok('close_tab');
+    for (const tab_id of [app.tabId, '"nothing"']) {
+      for (const tool of ['get_current_tab', 'snapshot', 'screenshot', 'reload_tab', 'switch_to_tab', 'close_tab']) {
+        await app.fails('tab_not_found', tool, { tab_id });
+      }
+    }
+  });
+
   it('keeps every tab opened while listings run', async () => {
     const url = app.site.page('<title>Same</title>');
     const calls = [1, 2, 3].flatMap(() => [app.ok('list_tabs'), app.ok('open_url', { url })]);
@@ -112,7 +136,10 @@ onBothDrivers('tabs', (app) => {
   it('reports the session, the browser and its own health', async () => {
     await app.open('<title>Ours</title>');
     const before = await app.ok('arc_status');
-    assert.deepEqual([before.browser, before.available, before.label], [app.driver, true, 'default']);
+    assert.deepEqual(
+      [before.browser, before.available, before.label],
+      [app.browser.env.ARC_MCP_BROWSER, true, 'default'],
+    );
     assert.deepEqual([before.ownTabs.length, before.otherTabCount, before.staleTabCount], [1, 1, 0]);
     assert.equal(before.resolvesTo.mutating.tab.id, app.tabId);
     await app.fails('invalid_selector', 'click', { selector: '<<' });

@@ -1,0 +1,26 @@
+import { startArc } from './arc/index.ts';
+import { startChromium } from './chromium.ts';
+
+export interface TestedDriver {
+  /** Starts a real browser or a stand-in, which has `env`, `person`, `evaluate`, `state` and `stop`. */
+  start(options: { spaces?: string[] }): Promise<object>;
+  devtools: boolean;
+  /** The tests of the shared driver suite that it cannot pass, each with the error that it must fail with. */
+  gaps: Record<string, RegExp>;
+}
+
+/** Apple Events can only run a script in the page. */
+const WITHOUT_DEVTOOLS = {
+  'gives real input and true screenshots': /The click was imitated/,
+  'answers a prompt, and fails where there is no dialog': /handle_dialog should give not_found.*"unsupported"/,
+  'gives the path of a download': /No download was reported/,
+  'does not call an action settled while its request hangs': /The request was not seen/,
+  'reads and drives a cross-origin frame, by ref and by selector': /No line has "textbox Card"/,
+};
+
+/** Every driver listed here runs the main job and the shared driver suite. */
+export const DRIVERS: Record<string, TestedDriver> = {
+  chromium: { start: startChromium, devtools: true, gaps: {} },
+  arc: { start: startArc, devtools: false, gaps: WITHOUT_DEVTOOLS },
+  'arc with DevTools': { start: (options) => startArc({ ...options, devtools: true }), devtools: true, gaps: {} },
+};
