@@ -4,7 +4,19 @@ import { onDrivers } from '../../support/drivers.ts';
 import { faultyPage } from '../../support/faults.ts';
 import { eventually } from '../../support/wait.ts';
 
-onDrivers(['chromium', 'arc', 'arc with DevTools'], 'diagnostics', (app) => {
+/** The planted faults that a driver cannot see, each with the words in which it must admit that. It reports all others. */
+const OUT_OF_SIGHT = {
+  chromium: {},
+  'arc with DevTools': {},
+  arc: {
+    exception: /exceptions and rejections from before the recorder started/,
+    rejection: /exceptions and rejections from before the recorder started/,
+    'refused request': /requests that got no response/,
+    'long task': /Long tasks from while the tab was hidden/,
+  },
+};
+
+onDrivers(Object.keys(OUT_OF_SIGHT), 'diagnostics', (app) => {
   /** Opens a page whose console and requests are watched from now on. */
   async function watch(html = '<title>Watched</title>') {
     await app.open(html);
@@ -20,24 +32,25 @@ onDrivers(['chromium', 'arc', 'arc with DevTools'], 'diagnostics', (app) => {
     });
   }
 
-  it('reports each planted fault, or names it as out of sight', async () => {
+  it('reports each planted fault that its driver can see, and names the rest as out of sight', async () => {
     const { tab } = await app.ok('open_url', { url: await faultyPage(app.site) });
     await app.until('window.finished', tab.id);
     const report = await replyWith('/api/orders', 'diagnose_page');
-    const failed = (path) => report.failedRequests?.find((request) => request.url.endsWith(path));
-    const error = (words) => report.errors?.find(({ text }) => text.includes(words));
-    const faults = [
-      ['exception', error('cart exploded')?.stack?.includes('loadCart'), /error|exception/i],
-      ['rejection', error('promise dropped'), /error|rejection/i],
-      ['500', failed('/api/orders')?.status === 500, /status|request/i],
-      ['refused request', failed('/refused')?.error, /request/i],
-      ['broken image', report.brokenImages?.includes(`${app.site.origin}/broken.png`), /image/i],
-      ['CSP violation', report.cspViolations?.some(({ directive }) => directive === 'img-src'), /CSP|policy/i],
-      ['long task', report.performance.longTasks?.longestMs >= 250, /task/i],
-    ];
-    for (const [name, isReported, excuse] of faults) {
-      const isExcused = !app.devtools && excuse.test(report.coverage.missing.join());
-      assert.ok(isReported || isExcused, `${name} is not in ${report.text}`);
+    const failed = (path) => report.failedRequests.find((request) => request.url.endsWith(path));
+    const error = (words) => report.errors.find(({ text }) => text.includes(words));
+    const reported = {
+      exception: error('cart exploded')?.stack.includes('loadCart'),
+      rejection: error('promise dropped'),
+      'status 500': failed('/api/orders')?.status === 500,
+      'refused request': failed('/refused')?.error,
+      'broken image': report.brokenImages.includes(`${app.site.origin}/broken.png`),
+      'CSP violation': report.cspViolations.some(({ directive }) => directive === 'img-src'),
+      'long task': report.performance.longTasks.longestMs >= 250,
+    };
+    for (const [fault, isReported] of Object.entries(reported)) {
+      const admission = OUT_OF_SIGHT[app.driver][fault];
+      if (admission) assert.match(report.coverage.missing.join(), admission);
+      else assert.ok(isReported, `The ${fault} is not in ${report.text}`);
     }
   });
 
@@ -87,8 +100,10 @@ onDrivers(['chromium', 'arc', 'arc with DevTools'], 'diagnostics', (app) => {
     await app.open('<title>Fine</title><h1>All is well</h1>');
     const report = await app.ok('diagnose_page');
     for (const key of ['errors', 'failedRequests', 'brokenImages', 'cspViolations']) {
-      assert.deepEqual(report[key] ?? [], [], key);
+      assert.deepEqual(report[key], [], key);
     }
+    // On a busy machine even this page's own request can be slow.
+    assert.ok(Array.isArray(report.slowRequests), report.text);
     assert.ok(report.performance.loadMs > 0 && report.performance.heapMb > 0, report.text);
     assert.ok(report.text.length < 1200, report.text);
     assert.equal(report.coverage.missing.length > 0, !app.devtools, report.text);

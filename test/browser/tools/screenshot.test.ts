@@ -52,6 +52,6 @@ onBothDrivers('screenshot', (app) => {
     const { width, height } = await decode(shot);
     assert.ok(Math.max(width, height) <= 2000, `${width} by ${height}`);
     assert.ok(Buffer.byteLength(shot.images[0].data, 'base64') < 1024 * 1024);
-    assert.ok(shot.scaled || shot.truncated);
+    assert.deepEqual([shot.scaled, shot.truncated], [true, false]);
   });
 });

@@ -9,8 +9,8 @@ const READING = words(`list_tabs get_current_tab arc_status wait_for_load get_pa
   get_links get_page_info wait_for_selector list_spaces snapshot screenshot expect console_messages network_requests
   diagnose_page`);
 const CHANGING = words(`switch_to_tab open_url go_back go_forward reload_tab click fill select_option press_key scroll
-  focus_space stop_loading fill_form type hover drag upload_file handle_dialog`);
-const DESTRUCTIVE = words('close_tab close_own_tabs execute_javascript batch');
+  focus_space stop_loading fill_form type hover drag upload_file handle_dialog bug runs probe_page crawl_site`);
+const DESTRUCTIVE = words('close_tab close_own_tabs execute_javascript batch flow environment run_flows');
 
 describe('the server, before any browser is needed', () => {
   let server;
@@ -33,22 +33,27 @@ describe('the server, before any browser is needed', () => {
     assert.deepEqual([childrenOf(server.pid), readdirSync(server.stateDir)], [[], []]);
   });
 
-  it('lists at most 40 tools in 34,000 characters, each with its hints', () => {
+  it('lists at most 40 tools in 34,000 characters', () => {
     assert.ok(tools.length <= 40);
     assert.ok(JSON.stringify(tools).length <= 34_000);
     assert.ok(!tools.some(({ name }) => name === 'probe_page' || name === 'crawl_site'));
-    for (const name of [...READING, ...CHANGING, ...DESTRUCTIVE]) {
-      const { title, annotations } = toolNamed(name);
+    assert.ok(toolNamed('batch')._meta['anthropic/maxResultSizeChars'] >= 60_000);
+  });
+
+  it('gives every tool of every toolset its title and its hints', async (test) => {
+    const whole = await startServer({ ARC_MCP_TOOLSETS: 'browser,testing' });
+    test.after(() => whole.stop());
+    const all = (await whole.client.listTools()).tools;
+    assert.deepEqual(all.map(({ name }) => name).sort(), [...READING, ...CHANGING, ...DESTRUCTIVE].sort());
+    for (const { name, title, annotations } of all) {
       assert.ok(title && annotations.title === title, name);
       assert.equal(annotations.readOnlyHint, READING.includes(name), name);
+      assert.equal(annotations.destructiveHint, DESTRUCTIVE.includes(name), name);
       assert.equal(typeof annotations.idempotentHint, 'boolean', name);
       assert.equal(typeof annotations.openWorldHint, 'boolean', name);
     }
-    for (const name of DESTRUCTIVE) assert.equal(toolNamed(name).annotations.destructiveHint, true, name);
-    for (const name of ['click', 'snapshot']) assert.equal(toolNamed(name).annotations.destructiveHint, false, name);
     assert.equal(toolNamed('scroll').annotations.idempotentHint, false);
     assert.equal(toolNamed('list_tabs').annotations.openWorldHint, false);
-    assert.ok(toolNamed('batch')._meta['anthropic/maxResultSizeChars'] >= 60_000);
   });
 
   it('has schemas that every client accepts', () => {

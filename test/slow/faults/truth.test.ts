@@ -39,19 +39,32 @@ onBothDrivers('a call that is disturbed', (app) => {
   });
 
   it('gives only specific answers on a page that keeps reloading', async () => {
-    const url = app.site.page(`<input><button>Go</button><iframe src="${app.site.other.page('<a href="#">In</a>')}">
-      </iframe><script>onload = () => setTimeout(() => location.reload(), 30)</script>`);
+    // The page forgets everything at each reload, so it tells the site what happens to it.
+    const tell = (what: string) => `navigator.sendBeacon('${app.site.origin}/told', ${what})`;
+    const timesTold = (what: string) => app.site.requestsTo('/told').filter(({ body }) => body === what).length;
+    const frame = app.site.other.page(`<a href="#" onclick="${tell("'link'")}">In</a>`);
+    const url = app.site.page(`<input oninput="${tell('value')}"><button onclick="${tell("'button'")}">Go</button>
+      <iframe src="${frame}"></iframe><script>onload = () => setTimeout(() => location.reload(), 30)</script>`);
     await app.ok('open_url', { url, wait_until_loaded: false });
-    const calls = [
-      ['snapshot', {}],
-      ['click', { selector: 'button' }],
-      ['click', { selector: 'a', timeout_ms: 0 }],
-      ['fill', { selector: 'input', value: 'Ada' }],
-      ['execute_javascript', { code: '1', world: 'main' }],
+
+    const read = await app.call('snapshot');
+    if (read.ok) assert.match(read.snapshot, /button Go/);
+    else assert.equal(read.code, 'tab_loading', read.text);
+
+    const notDone = ['tab_loading'];
+    // The frame is often between documents, and without DevTools it is out of reach.
+    const notFound = app.devtools ? ['no_match'] : ['no_match', 'unsupported'];
+    const changes = [
+      ['button', 'click', { selector: 'button' }, notDone],
+      ['link', 'click', { selector: 'a', timeout_ms: 0 }, [...notDone, ...notFound]],
+      ['Ada', 'fill', { selector: 'input', value: 'Ada' }, notDone],
+      ['script', 'execute_javascript', { code: tell("'script'"), world: 'main' }, notDone],
     ];
-    for (const [tool, args] of calls) {
-      const { code, error } = await app.call(tool, args);
-      assert.notEqual(code, 'internal', `${tool}: ${error}`);
+    for (const [effect, tool, args, refusals] of changes) {
+      const { ok, code, text } = await app.call(tool, args);
+      if (ok) await eventually(() => timesTold(effect) > 0);
+      else assert.ok([...refusals, 'outcome_unknown'].includes(code), `${tool}: ${text}`);
+      assert.ok(timesTold(effect) <= (refusals.includes(code) ? 0 : 1), `${tool} acted too often: ${text}`);
     }
   });
 
