@@ -3,16 +3,16 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { tempFolder } from '../support/server.ts';
 import type { Site } from '../support/site.ts';
-import { Witness, writeLauncher } from './browser.ts';
+import { PageInspector, writeLauncher } from './browser.ts';
 import type { Contender } from './contenders/contender.ts';
 
 const CALL_MS = 180_000;
 /** A peer's snapshot of the long table is over the 10 MB at which the client would hang up. */
 const MAX_REPLY_BYTES = 200_000_000;
 
-export type Player = Awaited<ReturnType<Bench['spawn']>> & {
-  witness: Witness;
-  /** Loads the page outside any timing, and waits until it is at rest. */
+export type RunningServer = Awaited<ReturnType<Bench['spawn']>> & {
+  inspector: PageInspector;
+  /** Loads the page outside any timing, and waits until it is idle. */
   visit(url: string): Promise<void>;
 };
 
@@ -44,7 +44,7 @@ export class Bench {
     return this.#repeats ?? usual;
   }
 
-  /** Starts a server in a home folder of its own, as far as the reply to `tools/list`. */
+  /** Starts a server in a home folder of its own, and waits for its reply to `tools/list`. */
   async spawn(contender: Contender, moreArgs: string[] = []) {
     const folder = tempFolder();
     const { command, args, env: settings } = contender.command(await writeLauncher(folder, this.#chromium), folder);
@@ -76,27 +76,27 @@ export class Bench {
   }
 
   /** Does the work with a new server and its browser, and then ends both. */
-  async with<Result>(contender: Contender, work: (player: Player) => Promise<Result>) {
+  async with<Result>(contender: Contender, work: (server: RunningServer) => Promise<Result>) {
     const server = await this.spawn(contender, contender.jobArgs);
-    let witness: Witness;
+    let inspector: PageInspector;
     async function visit(url: string) {
       await server.jobs.navigate(url);
-      witness ??= await Witness.connect(server.folder);
-      await witness.expectLoaded(url);
-      await witness.rest();
+      inspector ??= await PageInspector.connect(server.folder);
+      await inspector.expectLoaded(url);
+      await inspector.waitUntilIdle();
     }
     try {
       await visit(this.site.page('<title>Start</title>'));
-      return await work({ ...server, witness, visit });
+      return await work({ ...server, inspector, visit });
     } finally {
-      witness?.close();
-      await server.jobs.leave?.().catch((error) => console.error(error.message));
+      inspector?.close();
+      await server.jobs.cleanUp?.().catch((error) => console.error(error.message));
       await server.stop();
     }
   }
 
-  /** The work's result by contender. They take turns, so that each has the machine to itself. */
-  async withEach<Result>(work: (player: Player) => Promise<Result>) {
+  /** Does the work with each contender in turn, so that each has the machine to itself, and gives the results by name. */
+  async withEach<Result>(work: (server: RunningServer) => Promise<Result>) {
     const results: Record<string, Result> = {};
     for (const contender of this.contenders) {
       console.error(`  ${contender.name}`);

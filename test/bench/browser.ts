@@ -12,11 +12,11 @@ const FLAGS = [
   ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
 
-const AT_REST = `new Promise((resolve) => requestAnimationFrame(() => requestIdleCallback(resolve, { timeout: 2000 })))`;
+const NEXT_IDLE_MOMENT = `new Promise((resolve) => requestAnimationFrame(() => requestIdleCallback(resolve, { timeout: 2000 })))`;
 
 const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
-/** The executable that a contender is given: the one Chromium, cut off from all but loopback, and open to a witness. */
+/** The executable that a contender is given: a script that starts Chromium with a debugging port, on loopback only. */
 export async function writeLauncher(folder: string, chromium: string) {
   const launcher = join(folder, 'chromium');
   const script = [
@@ -28,8 +28,8 @@ export async function writeLauncher(folder: string, chromium: string) {
   return launcher;
 }
 
-/** Reads pages over a DevTools connection of its own, so that no server is judged by its own word. */
-export class Witness {
+/** Reads pages over a DevTools connection of its own, so that no check relies on a server's reply. */
+export class PageInspector {
   #connection: Connection;
   #sessions = new Map();
   #page;
@@ -45,10 +45,10 @@ export class Witness {
     const address = await eventually(() => readFile(join(profile, 'DevToolsActivePort'), 'utf8').catch(() => ''));
     const [port, path] = address.split('\n');
     const endpoint = `ws://127.0.0.1:${port}${path}`;
-    return new Witness(new Connection(endpoint, await NodeWebSocketTransport.create(endpoint), 0, 120_000));
+    return new PageInspector(new Connection(endpoint, await NodeWebSocketTransport.create(endpoint), 0, 120_000));
   }
 
-  /** Turns to the tab that is at the URL, and fails unless that page has finished loading. */
+  /** Attaches to the tab at the URL, and fails unless that page has finished loading. */
   async expectLoaded(url: string) {
     const { targetInfos } = await this.#connection.send('Target.getTargets');
     const tab = targetInfos.find((target) => target.type === 'page' && target.url === url);
@@ -71,8 +71,8 @@ export class Witness {
   }
 
   /** Waits until the page has been drawn, so that the next timed call does not pay for what came before it. */
-  async rest() {
-    await this.read(AT_REST);
+  async waitUntilIdle() {
+    await this.read(NEXT_IDLE_MOMENT);
   }
 
   /** Bytes of script heap that the page's process keeps, in all its worlds. */

@@ -63,8 +63,8 @@ async function describeRun(chromium: string) {
   const [version] = /\d+(?:\.\d+)+/.exec((await execa(chromium, ['--version'])).stdout);
   const machine = `${process.platform} on ${availableParallelism()} cores (${cpus()[0].model})`;
   const load = `load ${loadavg()[0].toFixed(1)} at the start`;
-  const rivals = peers ? `\nPeers: ${PEER_PACKAGES.map((name) => `\`${name}\``).join(', ')}.` : '';
-  return `Measured under ${machine}, ${load}, with Node ${process.versions.node} and Chromium ${version}.${rivals}`;
+  const peerList = peers ? `\nPeers: ${PEER_PACKAGES.map((name) => `\`${name}\``).join(', ')}.` : '';
+  return `Measured under ${machine}, ${load}, with Node ${process.versions.node} and Chromium ${version}.${peerList}`;
 }
 
 if (peers) await installPeers();

@@ -3,7 +3,7 @@ export function median(values: number[]) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-export interface Trial {
+export interface TimedAction {
   /** Not timed. */
   prepare?(round: number): unknown;
   act(round: number): Promise<unknown>;
@@ -12,7 +12,7 @@ export interface Trial {
 }
 
 /** The median time of the action in ms, after rounds that warm it up and are not counted. */
-export async function medianMs({ prepare, act, check }: Trial, repeats: number, warmUps = 1) {
+export async function medianMs({ prepare, act, check }: TimedAction, repeats: number, warmUps = 1) {
   const times: number[] = [];
   for (let round = 0; round < warmUps + repeats; round++) {
     await prepare?.(round);

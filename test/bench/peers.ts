@@ -13,11 +13,11 @@ export const peerFile = (path: string) => join(FOLDER, 'node_modules', path);
 
 /** Installs the peers outside the project, unless an earlier run has installed these very versions. */
 export async function installPeers() {
-  const receipt = join(FOLDER, encodeURIComponent(PEER_PACKAGES.join()));
-  if (existsSync(receipt)) return;
+  const marker = join(FOLDER, encodeURIComponent(PEER_PACKAGES.join()));
+  if (existsSync(marker)) return;
   console.error(`Installing the peers into ${FOLDER}`);
   await mkdir(FOLDER, { recursive: true });
   const options = ['--prefix', FOLDER, '--save-exact', '--ignore-scripts', '--no-audit', '--no-fund'];
   await execa('npm', ['install', ...options, ...PEER_PACKAGES], { cwd: FOLDER });
-  await writeFile(receipt, '');
+  await writeFile(marker, '');
 }

@@ -18,25 +18,25 @@ export function pick<Result>(results: Record<string, Result>, figure: (result: R
 }
 
 /** Our figure over the named peer's, or over the lowest of any peer. */
-export function againstPeers(measure: string, figures: Figures, most: number, peer?: string): Row {
-  const rivals = Object.keys(figures).filter(
+export function againstPeers(measure: string, figures: Figures, maximum: number, peer?: string): Row {
+  const peerNames = Object.keys(figures).filter(
     (name) => name !== OURS && (!peer || name === peer) && Number.isFinite(figures[name]),
   );
-  const target = `≤ ${most} of ${peer ?? 'the best peer'}`;
-  if (rivals.length === 0) return { measure, figures, target };
-  const ratio = figures[OURS] / Math.min(...rivals.map((name) => figures[name]));
-  return { measure, figures, ratio, target, isMet: ratio <= most };
+  const target = `≤ ${maximum} of ${peer ?? 'the best peer'}`;
+  if (peerNames.length === 0) return { measure, figures, target };
+  const ratio = figures[OURS] / Math.min(...peerNames.map((name) => figures[name]));
+  return { measure, figures, ratio, target, isMet: ratio <= maximum };
 }
 
-export function againstLimit(measure: string, figures: Figures, most: number): Row {
-  return { measure, figures, target: `≤ ${most.toLocaleString('en')}`, isMet: figures[OURS] <= most };
+export function againstLimit(measure: string, figures: Figures, maximum: number): Row {
+  return { measure, figures, target: `≤ ${maximum.toLocaleString('en')}`, isMet: figures[OURS] <= maximum };
 }
 
 /** The second of two figures over the first. */
-export function growth(measure: string, figures: Figures, most?: number): Row {
+export function growth(measure: string, figures: Figures, maximum?: number): Row {
   const [first, second] = Object.values(figures);
   const ratio = second / first;
-  return { measure, figures, ratio, ...(most && { target: `≤ ${most}`, isMet: ratio <= most }) };
+  return { measure, figures, ratio, ...(maximum && { target: `≤ ${maximum}`, isMet: ratio <= maximum }) };
 }
 
 function formatFigure(figure?: number) {

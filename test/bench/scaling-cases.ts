@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Bench, Player } from './bench.ts';
+import type { Bench, RunningServer } from './bench.ts';
 import { freshText } from './measure.ts';
 
 export interface Case {
@@ -17,14 +17,14 @@ type Page = { url: string; rows: number };
 const holds = (text: string) => (reply: string) =>
   assert.ok(reply.includes(text), `${text} is not in: ${reply.slice(0, 500)}`);
 
-/** Where a tool searches, what it seeks is in the last row. */
-export function readingCases({ witness }: Player, { rows }: Page): Case[] {
+/** A tool that searches is given something from the last row. */
+export function readingCases({ inspector }: RunningServer, { rows }: Page): Case[] {
   const button = `Open order ${rows}.`;
   const selector = `text=${button}`;
   const code = 'document.querySelectorAll("tbody tr").length';
   const mark = freshText();
-  const logged = () => witness.read(`console.error('${mark}')`);
-  const fetched = () => witness.read(`fetch('/${mark}').then((response) => response.text())`);
+  const logged = () => inspector.read(`console.error('${mark}')`);
+  const fetched = () => inspector.read(`fetch('/${mark}').then((response) => response.text())`);
   return [
     { tool: 'snapshot', check: holds('Open order 1.') },
     { tool: 'snapshot', variant: 'with `query`', args: { query: `customer${rows}@` }, check: holds(button) },
@@ -45,19 +45,19 @@ export function readingCases({ witness }: Player, { rows }: Page): Case[] {
   ];
 }
 
-export function actingCases({ witness, call, folder }: Player, { rows }: Page): Case[] {
+export function actingCases({ inspector, call, folder }: RunningServer, { rows }: Page): Case[] {
   const button = `Open order ${rows}.`;
   const click = { selector: `text=${button}` };
   const receipt = join(folder, 'receipt.txt');
   writeFileSync(receipt, 'Paid');
-  const shows = (text: string) => () => witness.expect('last.textContent', text);
-  const has = (id: string, value: string) => () => witness.expect(`document.querySelector('#${id}').value`, value);
+  const shows = (text: string) => () => inspector.expect('last.textContent', text);
+  const has = (id: string, value: string) => () => inspector.expect(`document.querySelector('#${id}').value`, value);
   const fields = ['Name', 'City'].map((label) => ({ selector: `label=${label}`, value: 'Oslo' }));
   const cases: Case[] = [
     { tool: 'click', args: click, check: shows(button) },
     { tool: 'hover', args: { selector: 'role=button[name="Tip"]' }, check: shows('hovered') },
     { tool: 'drag', args: { from_selector: '#card', to_selector: '#bin' }, check: shows('dropped') },
-    { tool: 'scroll', args: { direction: 'down', amount: 500 }, check: () => witness.expect('scrollY', 500) },
+    { tool: 'scroll', args: { direction: 'down', amount: 500 }, check: () => inspector.expect('scrollY', 500) },
     { tool: 'fill', args: { selector: 'label=Name', value: 'Ada' }, check: has('name', 'Ada') },
     { tool: 'fill_form', args: { fields }, check: has('city', 'Oslo') },
     { tool: 'select_option', args: { selector: '#size', option: 'Large' }, check: has('size', 'Large') },
@@ -66,7 +66,7 @@ export function actingCases({ witness, call, folder }: Player, { rows }: Page): 
     {
       tool: 'upload_file',
       args: { selector: '#receipt', paths: [receipt] },
-      check: () => witness.expect('receipt.files[0].text()', 'Paid'),
+      check: () => inspector.expect('receipt.files[0].text()', 'Paid'),
     },
     {
       tool: 'handle_dialog',
@@ -78,26 +78,26 @@ export function actingCases({ witness, call, folder }: Player, { rows }: Page): 
   ];
   async function undo() {
     await call('hover', { selector: 'h1' });
-    await witness.read(`last.textContent = 'Nothing yet';
+    await inspector.read(`last.textContent = 'Nothing yet';
       for (const field of document.querySelectorAll('input')) field.value = '';
       size.selectedIndex = 0;
       scrollTo(0, 0);`);
-    await witness.rest();
+    await inspector.waitUntilIdle();
   }
   return cases.map((entry) => ({ ...entry, prepare: () => undo().then(entry.prepare) }));
 }
 
-export function loadingCases({ site }: Bench, { witness, call, visit }: Player, { url }: Page): Case[] {
+export function loadingCases({ site }: Bench, { inspector, call, visit }: RunningServer, { url }: Page): Case[] {
   const other = site.page('<title>Elsewhere</title>');
-  const check = () => witness.expectLoaded(url);
+  const check = () => inspector.expectLoaded(url);
   return [
     { tool: 'open_url', args: { url, new_tab: false }, prepare: () => visit(other), check },
     { tool: 'go_back', prepare: () => visit(other), check },
     { tool: 'go_forward', prepare: () => call('go_back'), check },
     {
       tool: 'reload_tab',
-      prepare: () => witness.read('window.isOld = true').then(() => witness.rest()),
-      check: () => check().then(() => witness.expect('window.isOld', undefined)),
+      prepare: () => inspector.read('window.isOld = true').then(() => inspector.waitUntilIdle()),
+      check: () => check().then(() => inspector.expect('window.isOld', undefined)),
     },
   ];
 }

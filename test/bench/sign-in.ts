@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Bench, Player } from './bench.ts';
+import type { Bench, RunningServer } from './bench.ts';
 import { signInPage } from './fixtures.ts';
 import { freshText, medianMs } from './measure.ts';
 import { againstLimit, againstPeers, pick } from './report.ts';
@@ -13,30 +13,30 @@ function newForm({ site }: Bench) {
   return { url: site.page(signInPage(action, names)), account, action, submissions, expected };
 }
 
-async function timeSignIn(bench: Bench, { jobs, witness, calls }: Player) {
+async function timeSignIn(bench: Bench, { jobs, inspector, calls }: RunningServer) {
   const ways = [];
   for (const signIn of jobs.signIns) {
     let form: ReturnType<typeof newForm>;
     let callsBefore: number;
-    const trial = {
+    const action = {
       async prepare() {
         form = newForm(bench);
         callsBefore = calls();
-        await witness.rest();
+        await inspector.waitUntilIdle();
       },
       act: () => signIn(form.url, form.account),
       async check() {
         assert.deepEqual(form.submissions(), [form.expected]);
-        await witness.expectLoaded(form.action);
+        await inspector.expectLoaded(form.action);
       },
     };
-    ways.push({ ms: await medianMs(trial, bench.repeats(10)), calls: calls() - callsBefore });
+    ways.push({ ms: await medianMs(action, bench.repeats(10)), calls: calls() - callsBefore });
   }
   return ways.toSorted((a, b) => a.ms - b.ms)[0];
 }
 
 export async function signIn(bench: Bench) {
-  const results = await bench.withEach((player) => timeSignIn(bench, player));
+  const results = await bench.withEach((server) => timeSignIn(bench, server));
   const figures = (key: string) => pick(results, (result) => result[key]);
   return [
     againstPeers('Sign in on an unseen form, ms', figures('ms'), 0.75),

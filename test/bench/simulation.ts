@@ -3,7 +3,7 @@ import { startArc } from '../support/arc/index.ts';
 import { startServer } from '../support/server.ts';
 import type { Bench } from './bench.ts';
 import { COUNTER_PAGE } from './fixtures.ts';
-import { freshText, medianMs, type Trial } from './measure.ts';
+import { freshText, medianMs, type TimedAction } from './measure.ts';
 import { growth } from './report.ts';
 
 const DELAYS = { spawnDelayMs: 75, eventDelayMs: 10 };
@@ -14,19 +14,19 @@ async function timeCalls(bench: Bench, arc, server, isOneShot: boolean) {
   const expect = async (expression: string, value) => assert.equal(await arc.evaluate(tab.id, expression), value);
   let text: string;
   let count = 0;
-  function time({ act, check }: Trial) {
-    const trial = {
+  function time({ act, check }: TimedAction) {
+    const action = {
       prepare() {
         text = freshText();
         arc.resetCounts();
       },
       act,
       check(reply) {
-        assert.equal(arc.counts().spawns > 0, isOneShot, 'The call went the other way through the bridge');
+        assert.equal(arc.counts().spawns > 0, isOneShot, 'The bridge was not in the mode being timed');
         return check(reply, 0);
       },
     };
-    return medianMs(trial, bench.repeats(7));
+    return medianMs(action, bench.repeats(7));
   }
   return {
     'Snapshot, ms': await time({

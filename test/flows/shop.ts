@@ -44,7 +44,7 @@ export function refOf(outline: string, wording: string, nth = 0) {
   return `ref=${lines[nth][1]}`;
 }
 
-/** Buys coffee as an agent would, by refs alone, with one slip on the way. */
+/** Buys coffee as an agent would, by refs alone, with one failed call on the way. */
 export async function buyCoffee(server, url: string) {
   const { snapshot: login, tab } = await server.ok('open_url', { url, snapshot: true });
   const fields = [

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { ROOT } from '../support/manual.ts';
 import { tempFolder } from '../support/server.ts';
 
-/** A repository of the files as they are now. A build here would replace the dist that other tests run from. */
+/** Copies the working files into a new repository. A build in the checkout would replace the dist that tests run. */
 export async function copyCheckout() {
   const cwd = tempFolder();
   cpSync(ROOT, cwd, { recursive: true, filter: (path) => !['.git', 'node_modules', 'dist'].includes(basename(path)) });
@@ -22,7 +22,7 @@ export async function installedCopy() {
   return cwd;
 }
 
-/** npm's own settings stay, so that the registry is found. The checkout's programs and our settings do not. */
+/** A user's environment: it keeps npm's settings, for the registry, and drops ours and the checkout's programs. */
 export function userEnv() {
   const kept = Object.entries(process.env).filter(([name]) => !/^(?:ARC_MCP_|NODE_TEST|npm_(?!config_))/.test(name));
   const PATH = process.env.PATH.split(':').filter((folder) => !folder.includes('node_modules'));

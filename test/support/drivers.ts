@@ -8,7 +8,7 @@ import { eventually } from './wait.ts';
 type DriverName = string;
 type Options = { env?: Env | ((app: App) => Env); spaces?: string[] };
 
-/** A site, a browser in which a person has one tab, and a server. Only `driver` and `devtools` exist before tests. */
+/** A site, a browser in which a person has one tab, and a server. Until it has started, only `driver` and `devtools` are set. */
 export class App {
   driver: DriverName;
   devtools: boolean;
@@ -113,7 +113,7 @@ export function onBothDrivers(name: string, declare: (app: App) => void, options
   onDrivers(['chromium', 'arc'], name, declare, options);
 }
 
-/** An app for one test that leaves its browser unfit for the next. */
+/** An app for a single test, for one that would leave a shared browser unusable. */
 export async function startApp(test, driver: DriverName, options?: Options) {
   const app = new App(driver);
   test.after(() => app.stop());

@@ -14,17 +14,17 @@ export type Server = Awaited<ReturnType<typeof startServer>>;
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'arc-test-')));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
 
-/** An empty folder that goes when the test file ends. */
+/** An empty folder, which is removed when the test file ends. */
 export const tempFolder = () => mkdtempSync(join(scratch, 't-'));
 
-/** None of the developer's own settings, and never their own browser or state. */
+/** An environment without the developer's settings, so that a test never touches their browser or state. */
 export function serverEnv(env: Env = {}): Env {
   const isolated = { ARC_MCP_BROWSER: 'chromium', ARC_MCP_HEADLESS: '1', ARC_MCP_STATE_DIR: tempFolder() };
   return { ...getDefaultEnvironment(), TMPDIR: tmpdir(), ...isolated, ...env };
 }
 
-/** Settings under which Node takes itself to be on that platform. */
-export function posingAs(platform: string): Env {
+/** Environment variables that make `process.platform` give that platform. */
+export function fakePlatform(platform: string): Env {
   const preload = join(tempFolder(), 'platform.cjs');
   writeFileSync(preload, `Object.defineProperty(process, 'platform', { value: '${platform}' });`);
   return { NODE_OPTIONS: `--require ${preload}` };
@@ -42,7 +42,7 @@ export async function startServer(settings: Env = {}, client = new Client({ name
     throw new Error(`The server did not start: ${stderr}`, { cause });
   });
 
-  /** The reply's JSON. Its `images`, `text` and `raw` MCP result ride along, unseen by deepEqual. */
+  /** The reply's JSON. It also has `images`, `text` and the `raw` MCP result, which deepEqual ignores. */
   async function call(name: string, args: object = {}, options?) {
     const raw = await client.callTool({ name, arguments: { ...args } }, undefined, options);
     const [{ text }, ...images] = raw.content;

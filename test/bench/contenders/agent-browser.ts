@@ -22,7 +22,7 @@ export const agentBrowser: Contender = {
       AGENT_BROWSER_EXECUTABLE_PATH: chromium,
       AGENT_BROWSER_SOCKET_DIR: folder,
       AGENT_BROWSER_AUTOSAVE_INTERVAL_MS: '0',
-      // Its daemon goes by itself, should the benchmark be killed.
+      // Its daemon then exits by itself if the benchmark is killed.
       AGENT_BROWSER_IDLE_TIMEOUT_MS: '60000',
     },
   }),
@@ -49,7 +49,7 @@ export const agentBrowser: Contender = {
           );
         },
       ],
-      leave: () => run('close'),
+      cleanUp: () => run('close'),
     };
   },
 };

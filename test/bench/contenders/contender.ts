@@ -20,7 +20,7 @@ interface Jobs {
   /** Each opens the form, learns its controls from the page, signs in and gives the reply that shows the outcome. */
   signIns: ((url: string, account: Account) => Promise<string>)[];
   /** Ends whatever would outlive the server. */
-  leave?(): Promise<unknown>;
+  cleanUp?(): Promise<unknown>;
 }
 
 export interface Contender {

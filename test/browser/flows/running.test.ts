@@ -15,7 +15,7 @@ onBothBrowsers('running flows', (startServer, driver) => {
   const setEnvironment = (name, more) => server.ok('environment', { action: 'set', name, ...more });
 
   /** A page that says each of the texts in turn, and the last from then on. */
-  function saying(path, ...texts) {
+  function pageSaying(path, ...texts) {
     return site.route(path, (_, response) =>
       response.writeHead(200, { 'content-type': 'text/html' }).end(texts.length > 1 ? texts.shift() : texts[0]),
     );
@@ -127,7 +127,7 @@ onBothBrowsers('running flows', (startServer, driver) => {
   });
 
   it('calls a pass on retry flaky, and counts it in the trend', async () => {
-    space.write('moody', [open(saying('/moody', 'No', 'No', 'Yes')), sees('Yes')]);
+    space.write('moody', [open(pageSaying('/moody', 'No', 'No', 'Yes')), sees('Yes')]);
     assert.equal((await run('moody')).status, 'failed');
     const { status, results } = await run('moody', { retries: 3 });
     assert.deepEqual([status, results[0].status, results[0].attempts], ['passed', 'flaky', 2]);
@@ -145,7 +145,7 @@ onBothBrowsers('running flows', (startServer, driver) => {
   });
 
   it('runs again only what failed last', async () => {
-    space.write('mended', [open(saying('/mended', 'No', 'Yes')), sees('Yes')]);
+    space.write('mended', [open(pageSaying('/mended', 'No', 'Yes')), sees('Yes')]);
     const again = async () => (await server.ok('run_flows', { names: ['mended', 'c1'], failed_only: true })).results;
     await run('mended');
     assert.deepEqual(
@@ -172,7 +172,7 @@ onBothBrowsers('running flows', (startServer, driver) => {
   });
 
   it('runs once for a key, also when two calls race', async () => {
-    space.write('once', [open(saying('/once', 'Hello'))]);
+    space.write('once', [open(pageSaying('/once', 'Hello'))]);
     const keyed = () => run('once', { idempotency_key: 'deploy-7' });
     const runs = [...(await Promise.all([keyed(), keyed()])), await keyed()];
     assert.equal(new Set(runs.map(({ runId, status }) => runId + status)).size, 1);
@@ -195,7 +195,7 @@ onBothBrowsers('running flows', (startServer, driver) => {
 
   it('is cancelled from another process, and leaves no tab', async (t) => {
     await server.ok('close_own_tabs');
-    space.write('endless', [open(saying('/endless', 'Wait')), sees('Never', 30_000), open(`${site.origin}/after`)]);
+    space.write('endless', [open(pageSaying('/endless', 'Wait')), sees('Never', 30_000), open(`${site.origin}/after`)]);
     const { runId } = await run('endless', { timeout_ms: 0 });
     const other = await startServer(space.env);
     t.after(other.stop);

@@ -16,7 +16,7 @@ symlinkSync(forbidden, join(root, 'link.html'));
 symlinkSync(outside, join(root, 'folder'));
 symlinkSync(join(root, '.env'), join(root, 'env.txt'));
 
-const WAYS_OUT = [
+const FORBIDDEN_PATHS = [
   forbidden,
   `${root}/../${basename(outside)}/private.html`,
   `${root}-sibling/file`,
@@ -28,7 +28,7 @@ onBothDrivers(
   (app) => {
     it('uploads and opens nothing outside them, and no dot-file', async () => {
       await app.open('<input id="picker" type="file">');
-      for (const path of WAYS_OUT) {
+      for (const path of FORBIDDEN_PATHS) {
         await app.fails('blocked', 'upload_file', { selector: '#picker', paths: [path] });
         await app.fails('blocked', 'open_url', { url: `file://${path}` });
       }

@@ -38,9 +38,9 @@ onBothDrivers('serving a client', (app) => {
   it("ends with its workers on a signal, leaving the person's browser running", async () => {
     const server = await app.startServer();
     await server.ok('list_tabs');
-    const family = [server.pid, ...childrenOf(server.pid)];
+    const processTree = [server.pid, ...childrenOf(server.pid)];
     process.kill(server.pid, 'SIGTERM');
-    await eventually(() => !family.some(isRunning), 4000);
+    await eventually(() => !processTree.some(isRunning), 4000);
     assert.equal((await app.tabIds()).length, 1);
   });
 });

@@ -76,7 +76,7 @@ describe("the daemon's sessions", () => {
   });
 
   /** A session with no SDK on the client's side. */
-  async function bareSession(protocolVersion: string) {
+  async function rawSession(protocolVersion: string) {
     const hello = { ...INITIALIZE, params: { ...INITIALIZE.params, protocolVersion } };
     const { headers } = await post(daemon.url, hello, bearer(TOKEN));
     const send = (message) =>
@@ -85,7 +85,7 @@ describe("the daemon's sessions", () => {
   }
 
   it('end the stream of a call that is cancelled', { timeout: 60_000 }, async () => {
-    const { send, call } = await bareSession('2025-11-25');
+    const { send, call } = await rawSession('2025-11-25');
     const url = site.hanging();
     const waiting = call('open_url', { url, timeout_ms: 30_000 });
     await eventually(() => site.requestsTo(new URL(url).pathname).length > 0);
@@ -104,7 +104,7 @@ describe("the daemon's sessions", () => {
       ['2025-03-26', false],
       ['2025-06-18', true],
     ]) {
-      const { body } = await (await bareSession(version)).call('runs', { action: 'get' });
+      const { body } = await (await rawSession(version)).call('runs', { action: 'get' });
       assert.deepEqual([body.includes('expectation_failed'), body.includes('resource_link')], [true, hasLinks]);
     }
   });

@@ -72,20 +72,20 @@ onBothDrivers('the pointer', (app) => {
     assert.deepEqual(await app.read('log'), ['hit', 'hit']);
   });
 
-  const slipping = (type) => `${LOG}<div id="above" style="height:0" onclick="log.push('above')"
+  const movingButton = (type) => `${LOG}<div id="above" style="height:0" onclick="log.push('above')"
       onpointerdown="log.push('above')" onpointerup="log.push('above')"></div>
     <button id="target" on${type}="above.style.height = '200px'">Pay</button>
     ${listen(['pointerdown', 'pointerup', 'click', 'dblclick'])}`;
   const ONE_CLICK = ['pointerdown0', 'pointerup0', 'click0'];
 
   it('clicks a button once that moves away while it is pressed', async () => {
-    await app.open(slipping('mousedown'));
+    await app.open(movingButton('mousedown'));
     assert.equal((await app.ok('click', { selector: '#target' })).trusted, false);
     assert.deepEqual(await app.read('log'), ONE_CLICK);
   });
 
   it('gives the second of two clicks to a button that the first has moved', async () => {
-    await app.open(slipping('click'));
+    await app.open(movingButton('click'));
     await app.ok('click', { selector: '#target', click_count: 2 });
     assert.deepEqual(await app.read('log'), [...ONE_CLICK, ...ONE_CLICK, 'dblclick0']);
   });

@@ -6,7 +6,7 @@ import { startArc } from '../../support/arc/index.ts';
 import { runCli, tempFolder } from '../../support/server.ts';
 import { deadOrigin, startSite } from '../../support/site.ts';
 
-/** The report, held to the rules of every report: exit 1 for a failure, and a fix for each. */
+/** Runs doctor, and checks what holds for every report: a failure gives exit code 1 and has a fix. */
 async function doctor(env, ...flags: string[]) {
   const { exitCode, stdout, stderr } = await runCli(['doctor', '--json', ...flags], { env });
   assert.ok(stdout, stderr);
@@ -134,7 +134,7 @@ describe('doctor on Arc', () => {
   });
 
   it('does not take a page that is still loading for one that runs no script', async (test) => {
-    // From the moment that doctor has seen the title, the page loads until it is asked whether it does.
+    // Once doctor has read the title and selects the tab, the page starts loading, and stops when doctor asks about it.
     let isStalled;
     const stop = arc.onEvent(async ({ name, tabId }) => {
       if (name === 'select' && isStalled === false) {

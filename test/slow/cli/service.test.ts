@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { bearer, INITIALIZE, post, startDaemon } from '../../support/daemon.ts';
 import { isRunning } from '../../support/processes.ts';
-import { posingAs, runCli, tempFolder } from '../../support/server.ts';
+import { fakePlatform, runCli, tempFolder } from '../../support/server.ts';
 import { deadOrigin } from '../../support/site.ts';
 import { eventually } from '../../support/wait.ts';
 
@@ -29,7 +29,7 @@ before(async () => {
 /** A home folder of its own, and a PATH on which the stand-in hides the real managers. */
 function machine(test, platform: string) {
   const [home, cwd] = [tempFolder(), tempFolder()];
-  const base = { HOME: home, PATH: bin + delimiter + process.env.PATH, ...posingAs(platform) };
+  const base = { HOME: home, PATH: bin + delimiter + process.env.PATH, ...fakePlatform(platform) };
   const pid = () => (existsSync(join(home, 'pid')) ? Number(readFileSync(join(home, 'pid'), 'utf8')) : 0);
   test.after(() => isRunning(pid()) && process.kill(pid()));
 

@@ -1,19 +1,19 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onDrivers, startApp } from '../../support/drivers.ts';
-import { assertLeavesNothing, assertRecovers, blockOn, COUNTER } from './support.ts';
+import { assertLeavesNothing, assertRecovers, blockOn, COUNTER } from './helpers.ts';
 
 const NAMES = Array.from({ length: 10 }, (_, index) => `field${index}`);
 const FORM = COUNTER + NAMES.map((name) => `<input id="${name}">`).join('');
 const CLICK = { selector: 'button' };
 
 onDrivers(['arc'], 'the cost of a call', (app) => {
-  async function assertCost(mostEvents, tool, args, mostBytes = Number.POSITIVE_INFINITY) {
+  async function assertCost(maxEvents, tool, args, maxBytes = Number.POSITIVE_INFINITY) {
     app.browser.resetCounts();
     await app.ok(tool, args);
     const { spawns, events, scriptBytes } = app.browser.counts();
     const cost = `${tool}: ${spawns} spawns, ${events} events, ${scriptBytes} bytes`;
-    assert.ok(spawns === 0 && events <= mostEvents && scriptBytes < mostBytes, cost);
+    assert.ok(spawns === 0 && events <= maxEvents && scriptBytes < maxBytes, cost);
   }
 
   it('is 4 events for a warm click or fill, and 6 for a form of ten fields', async () => {
@@ -30,7 +30,7 @@ onDrivers(['arc'], 'the cost of a call', (app) => {
     const tab_id = await app.personOpens(FORM);
     await assertCost(2 + 3, 'snapshot', { tab_id: await app.personOpens(FORM) });
     await assertCost(2 + 3, 'snapshot', {}, 2000);
-    // A tab behind: in a visible one a click also waits for the page's timers, which a busy machine delays.
+    // This tab is hidden. In a visible one a click also waits for the page's timers, which a busy machine delays.
     await assertCost(4 + 3, 'click', { ...CLICK, tab_id });
     await app.read('location.reload()', tab_id);
     await app.until('clicks === 0 && document.readyState === "complete"', tab_id);
@@ -73,9 +73,9 @@ it('clicks at most once when a worker hangs, permission goes or Arc quits in the
     [/Automation/, () => arc.set({ permission: 'refused' })],
     [/Arc quit|not running/, () => arc.person.quit()],
   ];
-  for (const [index, [cause, strike]] of faults.entries()) {
+  for (const [index, [cause, causeFault]] of faults.entries()) {
     const pay = app.site.route(`/pay-${index}`, async (_, response) => {
-      await strike();
+      await causeFault();
       response.end();
     });
     await app.open(`<button onclick="${blockOn(pay)}">Pay</button>`);

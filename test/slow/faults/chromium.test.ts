@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { childrenOf } from '../../support/processes.ts';
 import { eventually } from '../../support/wait.ts';
-import { assertLeavesNothing, assertRecovers, blockOn, renderersOf, startLaunching } from './support.ts';
+import { assertLeavesNothing, assertRecovers, blockOn, renderersOf, startWithOwnChromium } from './helpers.ts';
 
 const kill = (pids: number[]) => pids.map((pid) => process.kill(pid, 'SIGKILL'));
 
 it('says that the outcome is unknown when Chromium is killed in the middle of a change', async (test) => {
-  const { site, server } = await startLaunching(test);
+  const { site, server } = await startWithOwnChromium(test);
   const pay = blockOn(site.route('/pay', () => kill(childrenOf(server.pid))));
   const url = site.page(`<button onclick="${pay}">Pay</button>`);
   for (const [tool, args] of Object.entries({ click: { selector: 'button' }, execute_javascript: { code: pay } })) {
@@ -19,7 +19,7 @@ it('says that the outcome is unknown when Chromium is killed in the middle of a 
 });
 
 it('tells every call in flight that Chromium has gone', async (test) => {
-  const { site, server } = await startLaunching(test);
+  const { site, server } = await startWithOwnChromium(test);
   const url = site.page('<p>Work</p>');
   const tab_id = (await server.ok('open_url', { url })).tab.id;
   const [browser] = childrenOf(server.pid);
@@ -36,7 +36,7 @@ it('tells every call in flight that Chromium has gone', async (test) => {
 });
 
 it('names a crashed page, in a click and after it, and reloads it', async (test) => {
-  const { site, server } = await startLaunching(test);
+  const { site, server } = await startWithOwnChromium(test);
   const pay = blockOn(site.route('/pay', () => kill(renderersOf(server))));
   await server.ok('open_url', { url: site.page(`<button onclick="${pay}">Pay</button>`) });
   assert.match((await server.fails('outcome_unknown', 'click', { selector: 'button' })).error, /crashed/);
@@ -48,7 +48,7 @@ it('names a crashed page, in a click and after it, and reloads it', async (test)
 });
 
 it('leaves no Chromium behind when the server gets SIGKILL', async (test) => {
-  const { site, server } = await startLaunching(test);
+  const { site, server } = await startWithOwnChromium(test);
   await server.ok('open_url', { url: site.page(`<button onclick="${blockOn(site.hanging())}">Pay</button>`) });
   const clicking = assert.rejects(server.call('click', { selector: 'button' }), /closed/);
   await eventually(() => site.requests.some(({ method }) => method === 'POST'));

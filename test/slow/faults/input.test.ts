@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import fc from 'fast-check';
 import { onBothDrivers } from '../../support/drivers.ts';
-import { AWKWARD, assertArrivesIntact, COUNTER } from './support.ts';
+import { AWKWARD, assertArrivesIntact, COUNTER } from './helpers.ts';
 
 const unit = fc.oneof(fc.constantFrom(...AWKWARD), fc.string({ unit: 'binary', minLength: 1, maxLength: 1 }));
 // A text area turns a carriage return into a line feed.

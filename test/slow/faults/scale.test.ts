@@ -3,7 +3,7 @@ import { it } from 'node:test';
 import { onBothDrivers } from '../../support/drivers.ts';
 import { megabytesOf } from '../../support/processes.ts';
 import { eventually } from '../../support/wait.ts';
-import { AWKWARD, assertArrivesIntact, assertLeavesNothing, ownedIn } from './support.ts';
+import { AWKWARD, assertArrivesIntact, assertLeavesNothing, ownedIn } from './helpers.ts';
 
 const SERVERS = 8;
 const TABS_EACH = 25;

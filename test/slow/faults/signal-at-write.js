@@ -3,13 +3,13 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 
-const [signal, fatalWrite] = process.env.SIGNAL_AT_WRITE.split(' ');
+const [signal, signalledWrite] = process.env.SIGNAL_AT_WRITE.split(' ');
 let writes = 0;
 
 for (const api of [fs, fs.promises]) {
   const { rename } = api;
   api.rename = (from, to, ...rest) => {
-    if (to.endsWith('.tabs.json') && ++writes === Number(fatalWrite)) process.kill(process.pid, signal);
+    if (to.endsWith('.tabs.json') && ++writes === Number(signalledWrite)) process.kill(process.pid, signal);
     return rename(from, to, ...rest);
   };
 }

@@ -3,12 +3,12 @@ import { describe, it } from 'node:test';
 import { startApp } from '../../support/drivers.ts';
 import { childrenOf } from '../../support/processes.ts';
 import { eventually } from '../../support/wait.ts';
-import { assertRecovers, blockOn, COUNTER, startLaunching } from './support.ts';
+import { assertRecovers, blockOn, COUNTER, startWithOwnChromium } from './helpers.ts';
 
-const CEILING_MS = 50_000;
+const MAX_CALL_MS = 50_000;
 
 it("gets out of a page's endless loop by stop_loading, reload_tab or open_url", async (test) => {
-  const { site, server } = await startLaunching(test);
+  const { site, server } = await startWithOwnChromium(test);
   const html = `<button onclick="${blockOn(site.page('', { path: '/spin' }))} for (;;);">Spin</button>`;
   const url = site.page(html);
   const waysOut = Object.entries({ stop_loading: {}, reload_tab: {}, open_url: { url, new_tab: false } });
@@ -32,7 +32,7 @@ it('gives up on an endless script in Arc, which cannot end it, and closes its ta
 });
 
 it('says that a frozen Chromium does not answer, and owns the tab that it opens late', async (test) => {
-  const { site, server } = await startLaunching(test);
+  const { site, server } = await startWithOwnChromium(test);
   const url = site.page('<p>Work</p>');
   await server.ok('open_url', { url });
   const [browser] = childrenOf(server.pid);
@@ -57,7 +57,7 @@ describe('the ceiling on a call', { concurrency: true }, () => {
       const wait = { tool: 'wait_for_selector', args: { selector: 'table', timeout_ms: 30_000 } };
       const steps = [wait, wait, { tool: 'click', args: { selector: 'button' } }];
       const { ran, raw } = await app.fails('timed_out', 'batch', { steps, continue_on_error: true });
-      assert.ok(raw._meta.durationMs < CEILING_MS);
+      assert.ok(raw._meta.durationMs < MAX_CALL_MS);
       assert.deepEqual([ran, await app.read('clicks')], [2, 0]);
       await assertRecovers(app.server, app.site);
     });
@@ -68,7 +68,7 @@ describe('the ceiling on a call', { concurrency: true }, () => {
     const slow = app.site.route('/slow', (_, response) => setTimeout(() => response.end(), 200));
     await app.open(`<input id="field" oninput="${blockOn(slow)}">`);
     const { raw } = await app.fails('timed_out', 'type', { selector: 'input', text: 'x'.repeat(2000) });
-    assert.ok(raw._meta.durationMs < CEILING_MS);
+    assert.ok(raw._meta.durationMs < MAX_CALL_MS);
     const typed = await app.read('field.value.length');
     await app.ok('click', { selector: 'input' });
     assert.ok(typed > 0);

@@ -23,9 +23,9 @@ describe('CONTRIBUTING.md', () => {
     writeFileSync(join(cwd, testFile), `${toolTest}\n`);
 
     await run('npm run docs && npm run lint && npm run typecheck');
-    const withThoseOfTheList = `${testFile} test/quick/mcp/protocol.test.ts test/surface/names.test.ts`;
+    const withToolListTests = `${testFile} test/quick/mcp/protocol.test.ts test/surface/names.test.ts`;
     const report = await run(
-      swap(inline('CONTRIBUTING.md', '--test'), 'test/browser/tools/click.test.ts', withThoseOfTheList),
+      swap(inline('CONTRIBUTING.md', '--test'), 'test/browser/tools/click.test.ts', withToolListTests),
     );
     assert.equal(report.match(/(?:ok \d+ -|✔) counts the links that match/g).length, 2);
     const changed = await run('git status --porcelain | cut -c4-');

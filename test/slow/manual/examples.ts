@@ -9,7 +9,7 @@ function onlyOne(page: string, type: 'code' | 'codespan', part: string) {
   return [...found][0];
 }
 
-/** The page's one code block that contains `part`. Take it while declaring tests, so that it counts as tried. */
+/** The page's one code block that contains `part`. Call this while declaring tests, so that the block counts as tested. */
 export function block(page: string, part: string) {
   const text = onlyOne(page, 'code', part);
   taken.add(`${page}: ${text}`);
@@ -22,7 +22,7 @@ export const inline = (page: string, part: string) => onlyOne(page, 'codespan', 
 export const untriedBlocks = () =>
   PAGES.flatMap((page) => textsOf(page, 'code').map((text) => `${page}: ${text}`)).filter((each) => !taken.has(each));
 
-/** Fails where there is nothing to swap, so that an edited example is never run against its own host. */
+/** Fails if `from` is missing, so that an edited example never runs against the real host that it names. */
 export function swap(text: string, from: string, to: string) {
   assert.ok(text.includes(from), `${from} is not in ${text}`);
   return text.replaceAll(from, () => to);

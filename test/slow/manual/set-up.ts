@@ -5,7 +5,7 @@ import { bearer, INITIALIZE, post } from '../../support/daemon.ts';
 import { onBothDrivers, onDrivers } from '../../support/drivers.ts';
 import { serveIssuer } from '../../support/issuer.ts';
 import { ROOT } from '../../support/manual.ts';
-import { posingAs, tempFolder } from '../../support/server.ts';
+import { fakePlatform, tempFolder } from '../../support/server.ts';
 import { deadOrigin, startSite } from '../../support/site.ts';
 import { eventually } from '../../support/wait.ts';
 import { block, inline, swap } from './examples.ts';
@@ -30,7 +30,7 @@ describe('docs/daemon.md', () => {
   for (const [platform, command] of Object.entries(commands)) {
     it(`hands claude an address and a token that work, with the folders of ${platform}`, async (test) => {
       const home = { HOME: tempFolder(), XDG_STATE_HOME: undefined, ARC_MCP_STATE_DIR: undefined };
-      const terminal = openTerminal({ env: { ...home, ...posingAs(platform) } });
+      const terminal = openTerminal({ env: { ...home, ...fakePlatform(platform) } });
       const origin = await startServing(test, terminal, serve);
       const lastArguments = terminal.record('claude');
       await terminal.run(swap(command, 'http://127.0.0.1:7331', origin));

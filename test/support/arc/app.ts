@@ -36,7 +36,7 @@ export class App extends EventEmitter {
     this.pages = pages;
     this.sidebar = new Sidebar(spaceTitles);
     this.sidebar.addWindow(this.sidebar.spaces[0]);
-    pages.onPopup = (page, opener) => this.#adopt(page, opener);
+    pages.onPopup = (page, opener) => this.#addPopupTab(page, opener);
   }
 
   set(changes) {
@@ -48,14 +48,15 @@ export class App extends EventEmitter {
 
   /** Wakes each tab that a window has selected, then shows and hides pages to match. */
   refresh() {
-    for (const tab of this.sidebar.tabs) if (!tab.page && tab.holder?.activeTab === tab) this.wake(tab, tab.holder);
+    for (const tab of this.sidebar.tabs)
+      if (!tab.page && tab.ownerWindow?.activeTab === tab) this.wake(tab, tab.ownerWindow);
     return this.pages.arrange((page) => this.sidebar.tabs.some((tab) => tab.page === page && isShown(tab)));
   }
 
   wake(tab: Tab, window: ArcWindow) {
     const page = this.pages.open();
-    this.#give(tab, page);
-    tab.holder = window;
+    this.#attachPage(tab, page);
+    tab.ownerWindow = window;
     const arranged = page.ready.then(() => this.refresh());
     page.navigate(tab.url, arranged);
   }
@@ -73,7 +74,9 @@ export class App extends EventEmitter {
   async closeWindow(window: ArcWindow) {
     await this.readTitles();
     Object.assign(window, { state: 'closed', activeTab: undefined, activeSpace: undefined, recent: [] });
-    await Promise.all(this.sidebar.tabs.filter((tab) => tab.holder === window).map((tab) => this.#putToSleep(tab)));
+    await Promise.all(
+      this.sidebar.tabs.filter((tab) => tab.ownerWindow === window).map((tab) => this.#putToSleep(tab)),
+    );
   }
 
   async readTitles() {
@@ -103,7 +106,7 @@ export class App extends EventEmitter {
     this.quitting = undefined;
   }
 
-  /** Arc runs at once; the promise tells when its windows are back, under new ids. */
+  /** Arc counts as running at once. The promise resolves when its windows are back, under new ids. */
   launch() {
     if (!this.running) {
       this.running = true;
@@ -121,8 +124,8 @@ export class App extends EventEmitter {
     this.running = true;
   }
 
-  /** Drops every tab and window, so that nothing is woken while Chromium goes. */
-  abandon() {
+  /** Drops every tab and saved window, so that no tab is woken while Chromium shuts down. */
+  dropTabs() {
     this.#savedWindows = [];
     this.sidebar.tabs = [];
     this.emit('quit');
@@ -139,11 +142,11 @@ export class App extends EventEmitter {
 
   #putToSleep(tab: Tab) {
     const { page } = tab;
-    Object.assign(tab, { url: urlOf(tab), page: undefined, holder: undefined, startingUrl: undefined });
+    Object.assign(tab, { url: urlOf(tab), page: undefined, ownerWindow: undefined, startingUrl: undefined });
     return page?.close();
   }
 
-  #give(tab: Tab, page: Page) {
+  #attachPage(tab: Tab, page: Page) {
     tab.page = page;
     // A page that closes itself, or is closed over DevTools, takes its tab with it.
     page.once('closed', () => {
@@ -153,12 +156,12 @@ export class App extends EventEmitter {
     });
   }
 
-  #adopt(page: Page, openerPage: Page) {
+  #addPopupTab(page: Page, openerPage: Page) {
     const opener = this.sidebar.tabs.find((tab) => tab.page === openerPage);
     if (!opener) return page.close();
-    const tab = this.sidebar.addTab(page.url, opener.space ?? opener.holder.activeSpace ?? this.sidebar.spaces[0]);
-    this.#give(tab, page);
-    this.sidebar.select(opener.holder, tab);
+    const tab = this.sidebar.addTab(page.url, opener.space ?? opener.ownerWindow.activeSpace ?? this.sidebar.spaces[0]);
+    this.#attachPage(tab, page);
+    this.sidebar.select(opener.ownerWindow, tab);
     return page.ready.then(() => this.refresh());
   }
 }

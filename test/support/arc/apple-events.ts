@@ -4,7 +4,7 @@ import type { App } from './app.ts';
 import { DICTIONARY, resolve } from './dictionary.ts';
 import { AppleEventError, fail } from './errors.ts';
 
-/** The way of an Apple Event from a script to Arc: counted, shown to the test, permitted, carried out, timed out. */
+/** Takes each Apple Event from a script: counts it, shows it to the test, checks permission, and runs it or times out. */
 export class AppleEvents {
   counts = { spawns: 0, events: 0, scriptBytes: 0 };
   listeners = new Set<(event) => unknown>();
@@ -16,7 +16,7 @@ export class AppleEvents {
     this.#app = app;
   }
 
-  /** Settles with the sender's answer. The work goes on whether or not the sender is still there to hear it. */
+  /** Resolves to Arc's reply. Arc carries out the event even if its sender has been killed. */
   send(event, pid: number) {
     const app = this.#app;
     this.counts.events++;
@@ -37,7 +37,7 @@ export class AppleEvents {
         settle(outcome);
       };
       app.once('quit', onQuit);
-      this.#admit(event, pid)
+      this.#notifyAndAuthorize(event, pid)
         .then(() => lost || DICTIONARY[event.name](app, resolve(app, event.specifier), event))
         .then(
           (value) => finish(answer, value),
@@ -46,7 +46,7 @@ export class AppleEvents {
     });
   }
 
-  async #admit({ name, specifier, script, url }, pid: number) {
+  async #notifyAndAuthorize({ name, specifier, script, url }, pid: number) {
     const { settings } = this.#app;
     const tabId = specifier.tab && this.#tabId(specifier);
     for (const listener of [...this.listeners]) {

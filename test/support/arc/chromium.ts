@@ -3,7 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import { findChromium } from '../../../src/drivers/chromium/find.ts';
 
-// Nothing here lifts throttling or popup blocking, which is why Puppeteer does not do the launch.
+// Puppeteer's launcher would turn off throttling and popup blocking, and the stand-in needs both.
 const FLAGS = [
   '--headless',
   '--remote-debugging-pipe',
@@ -70,7 +70,7 @@ export class Chromium extends EventEmitter {
     });
   }
 
-  /** Ends the whole process group, and resolves when the last of it has let go of the pipes. */
+  /** Ends the whole process group, and resolves when its last process has closed the pipes. */
   kill() {
     const { pid, exitCode, signalCode } = this.#process;
     if (exitCode === null && signalCode === null) process.kill(-pid, 'SIGKILL');
@@ -96,7 +96,7 @@ export class Chromium extends EventEmitter {
     const messages = text.split('\0');
     messages[0] = this.#unread + messages[0];
     this.#unread = messages.pop();
-    // A turn each, so that the code awaiting a reply runs before the event that followed the reply.
+    // Each message gets its own turn of the event loop, so that code awaiting a reply runs before the next event.
     for (const message of messages) setImmediate(() => this.#dispatch(JSON.parse(message)));
   }
 

@@ -6,7 +6,7 @@ import { type Tab, urlOf } from './sidebar.ts';
 
 const MAKEABLE_URL = /^(https?|file|arc):/i;
 
-/** Turns a specifier into objects. It is done anew for every event, so an index drifts. */
+/** Turns a specifier into objects. It is done anew for every event, so an index may name another tab next time. */
 export function resolve({ sidebar }: App, specifier) {
   const pick = (items, step, active?) => {
     if (step.active) return active ?? fail(-1728);
@@ -21,7 +21,7 @@ export function resolve({ sidebar }: App, specifier) {
 
 export const windowName = (window) => window.activeTab?.title ?? 'Arc';
 
-const shownUrl = (tab: Tab) => (tab.startingUrl && tab.page?.fresh ? NEW_TAB_URL : urlOf(tab));
+const shownUrl = (tab: Tab) => (tab.startingUrl && tab.page?.isBeforeFirstLoad ? NEW_TAB_URL : urlOf(tab));
 
 function listTabs({ sidebar }: App, space?) {
   return space ? sidebar.tabs.filter((tab) => tab.space === space) : sidebar.shuffledTabs;
@@ -42,7 +42,7 @@ async function makeTab(app: App, { window, space }, url) {
 }
 
 function readUrl(tab: Tab) {
-  if (tab.startingUrl === 'unreadable' && tab.page?.fresh) {
+  if (tab.startingUrl === 'unreadable' && tab.page?.isBeforeFirstLoad) {
     tab.startingUrl = 'newtab';
     fail(-1728);
   }

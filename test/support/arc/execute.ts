@@ -8,10 +8,10 @@ export function execute({ settings }, { window, tab }, script: string) {
   if (settings.javascriptSwitchOff) fail(12);
   const { page } = tab;
   if (!page) return never();
-  if (tab.holder !== window || page.showsArcPage) return hang(page);
+  if (tab.ownerWindow !== window || page.showsArcPage) return hang(page);
   if (settings.backgroundTabsHang && !isShown(tab)) return hang(page);
   if (page.loading) {
-    // The worst that the sources allow: the script runs when the load ends, and nobody is told.
+    // This is the worst case that reports of Arc describe: the script runs when the load ends, and no reply comes.
     page.once('loaded', () => run(page, script).catch(ignoreClosed));
     return hang(page);
   }

@@ -12,7 +12,7 @@ import { captureWindow, listWindows } from './screen.ts';
 
 const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** Node would accept syntax that is not proven on a Mac. */
+/** Node accepts newer syntax than JXA is known to, so scripts are held to ES2019. */
 function findSyntaxError(source: string) {
   try {
     parse(source, { ecmaVersion: 2019 });
@@ -21,7 +21,7 @@ function findSyntaxError(source: string) {
   }
 }
 
-/** The Mac around Arc: installs `osascript` and `screencapture` in a folder, and answers their calls on a socket. */
+/** Plays the part of macOS: installs `osascript` and `screencapture` in a folder, and answers their calls on a socket. */
 export class Host {
   binFolder: string;
   #socketPath: string;

@@ -98,7 +98,7 @@ export async function startArc({ spaces = ['Personal', 'Agent'], devtools = fals
     },
     async stop() {
       await host.stop();
-      app.abandon();
+      app.dropTabs();
       await chromium.kill();
       await removeFolder();
       throwListenerError();

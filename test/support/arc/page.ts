@@ -14,7 +14,7 @@ export class Page extends EventEmitter {
   /** The pending URL if there is one, else the committed one. */
   url: string;
   /** True until the first navigation starts. */
-  fresh: boolean;
+  isBeforeFirstLoad: boolean;
   showsArcPage: boolean;
   dialogOpen = false;
   /** The page asked for a tab without an opener, as a middle click does. */
@@ -37,7 +37,7 @@ export class Page extends EventEmitter {
     this.setMaxListeners(0);
     this.#chromium = chromium;
     this.url = popup ? 'about:blank' : NEW_TAB_URL;
-    this.fresh = this.showsArcPage = this.#startsOnBlank = !popup;
+    this.isBeforeFirstLoad = this.showsArcPage = this.#startsOnBlank = !popup;
     this.ready = target.then((attached) => this.#attach(attached)).catch(() => this.markClosed());
   }
 
@@ -64,7 +64,7 @@ export class Page extends EventEmitter {
   }
 
   async reload() {
-    if (!this.fresh) await this.send('Page.reload').catch(ignoreClosed);
+    if (!this.isBeforeFirstLoad) await this.send('Page.reload').catch(ignoreClosed);
   }
 
   async stop() {
@@ -98,12 +98,12 @@ export class Page extends EventEmitter {
     this.send('Runtime.runIfWaitingForDebugger').catch(ignoreClosed);
     this.chromiumWindowId = (await this.#chromium.send('Browser.getWindowForTarget', { targetId })).windowId;
     // A popup's renderer may not answer until its server does.
-    if (this.fresh) await enabled;
+    if (this.isBeforeFirstLoad) await enabled;
   }
 
   async #load(url: string, navigation: symbol) {
     this.#queuedNavigation = undefined;
-    this.fresh = false;
+    this.isBeforeFirstLoad = false;
     this.showsArcPage = isArcUrl(url);
     this.#loads.add(navigation);
     const { errorText } = await this.send('Page.navigate', { url: isArcUrl(url) ? 'about:blank' : url }).catch(() => ({
@@ -131,7 +131,7 @@ export class Page extends EventEmitter {
   }
 
   #commit(url: string) {
-    if (this.fresh || (this.showsArcPage && url === 'about:blank')) return;
+    if (this.isBeforeFirstLoad || (this.showsArcPage && url === 'about:blank')) return;
     this.showsArcPage = false;
     this.#committedUrl = url;
     if (!this.#queuedNavigation) this.url = url;
@@ -140,7 +140,7 @@ export class Page extends EventEmitter {
   #observe(method: string, { frame, frameId, url, navigationType, disposition }) {
     switch (method) {
       case 'Page.frameStartedNavigating':
-        if (!this.fresh && !/sameDocument/i.test(navigationType)) this.#loads.add(frameId);
+        if (!this.isBeforeFirstLoad && !/sameDocument/i.test(navigationType)) this.#loads.add(frameId);
         break;
       case 'Page.frameStoppedLoading':
       case 'Page.frameDetached':
@@ -148,7 +148,7 @@ export class Page extends EventEmitter {
         break;
       case 'Page.frameNavigated':
         if (frame.parentId) break;
-        // Frames of the document that went send no last word.
+        // The old document's frames send no event when their loads end.
         for (const load of this.#loads) if (typeof load === 'string' && load !== frame.id) this.#endLoad(load);
         this.#commit(frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''));
         break;

@@ -19,13 +19,13 @@ export class Pages {
   #sessions = new Map<string, string>();
   #shownInWindow = new Map<number, Page | undefined>();
   #arranging = Promise.resolve();
-  #sorting = Promise.resolve();
+  #classifying = Promise.resolve();
 
   constructor(chromium) {
     this.#chromium = chromium;
     chromium.on('Target.attachedToTarget', (attached) => {
       this.#sessions.set(attached.targetInfo.targetId, attached.sessionId);
-      this.#sorting = this.#sorting.then(() => this.#sort(attached)).catch(ignoreClosed);
+      this.#classifying = this.#classifying.then(() => this.#classify(attached)).catch(ignoreClosed);
     });
     chromium.on('Target.detachedFromTarget', ({ targetId }) => {
       this.#sessions.delete(targetId);
@@ -62,7 +62,7 @@ export class Pages {
 
   async listStrays() {
     await this.#chromium.send('Target.getTargets');
-    await this.#sorting;
+    await this.#classifying;
     return [...this.strays];
   }
 
@@ -100,11 +100,11 @@ export class Pages {
     return page;
   }
 
-  async #sort({ sessionId, targetInfo: { targetId, openerId, url, subtype } }) {
+  async #classify({ sessionId, targetInfo: { targetId, openerId, url, subtype } }) {
     if (!openerId) await Promise.allSettled(this.#creations);
     if (this.#madeTargets.delete(targetId)) return;
 
-    const opener = subtype ? undefined : (this.#find(openerId) ?? (await this.#findAsker()));
+    const opener = subtype ? undefined : (this.#find(openerId) ?? (await this.#findOpener()));
     if (opener) {
       const popup = new Page(this.#chromium, Promise.resolve({ targetId, sessionId }), { popup: true });
       this.onPopup(this.#track(popup), opener);
@@ -115,11 +115,11 @@ export class Pages {
     await this.#chromium.send('Target.detachFromTarget', { sessionId });
   }
 
-  async #findAsker() {
+  async #findOpener() {
     // The page's request comes from its renderer, and can arrive just after the target that it caused.
     await this.#chromium.send('Browser.getVersion');
-    const asker = [...this.#pages].find((page) => page.askedForTab);
-    if (asker) asker.askedForTab = false;
-    return asker;
+    const opener = [...this.#pages].find((page) => page.askedForTab);
+    if (opener) opener.askedForTab = false;
+    return opener;
   }
 }

@@ -25,7 +25,7 @@ export function createPerson(app: App) {
     return usable.includes(ownWindow) ? ownWindow : (usable[0] ?? sidebar.addWindow(sidebar.spaces[0]));
   }
 
-  function turnTo(window: ArcWindow) {
+  function switchTo(window: ArcWindow) {
     ownWindow = window;
     window.state = 'open';
     sidebar.raise(window);
@@ -34,7 +34,7 @@ export function createPerson(app: App) {
 
   async function show(window: ArcWindow, tab) {
     const asleep = !tab.page;
-    await app.select(turnTo(window), tab);
+    await app.select(switchTo(window), tab);
     if (asleep) await app.settle([tab]);
   }
 
@@ -53,10 +53,10 @@ export function createPerson(app: App) {
     selectTab: async (id: string, { windowId } = {}) => show(windowFor(windowId), findTab(app, id)),
     closeTab: async (id: string) => app.closeTab(findTab(app, id)),
     async focusSpace(title: string) {
-      sidebar.focus(turnTo(windowFor()), findSpace(title));
+      sidebar.focus(switchTo(windowFor()), findSpace(title));
       await app.refresh();
     },
-    openWindow: async () => turnTo(sidebar.addWindow(sidebar.spaces[0])).id,
+    openWindow: async () => switchTo(sidebar.addWindow(sidebar.spaces[0])).id,
     closeWindow: async (id: string) => app.closeWindow(findWindow(id)),
     async minimizeWindow(id: string) {
       findWindow(id).state = 'minimized';

@@ -13,7 +13,7 @@ const entry = (owner: string, number: number, layer: number, name: string, heigh
 
 const onScreen = (app: App) => app.sidebar.windows.filter((window) => window.state === 'open');
 
-/** CoreGraphics' list of the windows on screen, front first. Arc's own windows are never alone in it. */
+/** CoreGraphics' list of the windows on screen, front first. It always has other programs' windows too. */
 export async function listWindows(app: App) {
   await app.readTitles();
   const entries = [
@@ -28,7 +28,7 @@ export async function listWindows(app: App) {
 /** A picture of the window's active tab, in base64. */
 export async function captureWindow(app: App, number: number, format: 'png' | 'jpeg') {
   const window = onScreen(app).find((candidate) => candidate.number === number);
-  const tab = app.sidebar.tabs.find((candidate) => candidate.holder === window && isShown(candidate));
+  const tab = app.sidebar.tabs.find((candidate) => candidate.ownerWindow === window && isShown(candidate));
   if (!app.settings.screenRecording || !tab?.page) throw new Error('could not create image from window');
   await tab.page.ready;
   const { data } = await tab.page.send('Page.captureScreenshot', { format });

@@ -16,7 +16,7 @@ export interface Tab {
   title: string;
   page?: Page;
   /** The one window through which the page answers scripts. */
-  holder?: ArcWindow;
+  ownerWindow?: ArcWindow;
   /** How the URL of a tab that a script made reads until its page starts: an error at first, then arc://newtab. */
   startingUrl?: 'unreadable' | 'newtab';
 }
@@ -36,7 +36,7 @@ const newId = () => randomUUID().toUpperCase();
 
 export const urlOf = (tab: Tab) => tab.page?.url ?? tab.url;
 
-export const isShown = (tab: Tab) => tab.holder?.state === 'open' && tab.holder.activeTab === tab;
+export const isShown = (tab: Tab) => tab.ownerWindow?.state === 'open' && tab.ownerWindow.activeTab === tab;
 
 /** Arc's spaces, tabs and windows, and the rules of selection. It knows nothing of Chromium. */
 export class Sidebar {
@@ -77,7 +77,7 @@ export class Sidebar {
     window.activeTab = tab;
     window.activeSpace = tab.space ?? window.activeSpace;
     window.recent = [tab, ...window.recent.filter((other) => other !== tab)];
-    tab.holder = window;
+    tab.ownerWindow = window;
   }
 
   /** Switches space, and with it to the tab last selected there, if any. */

@@ -101,10 +101,10 @@ describe("Arc's tabs", () => {
 
   it('reports its tab even if the call is cancelled, or the worker dies, as the tab is made', async () => {
     const cancel = new AbortController();
-    for (const mishap of [({ pid }) => process.kill(pid, 'SIGKILL'), () => cancel.abort()]) {
+    for (const interruption of [({ pid }) => process.kill(pid, 'SIGKILL'), () => cancel.abort()]) {
       const url = rig.site.page('<p>Ours</p>');
       const created = [];
-      rig.once('make', mishap);
+      rig.once('make', interruption);
       await rig.open(url, { onCreated: (id) => created.push(id) }, rig.driver, soon(cancel.signal)).catch(() => {});
       assert.deepEqual(await Promise.all(created.map(urlOf)), [url]);
       assert.equal((await rig.window()).activeTabId, rig.theirs);

@@ -20,14 +20,14 @@ onDrivers(['arc with DevTools'], 'matching tabs to targets', (app) => {
   });
 
   it("carries on with Apple Events when the port is another browser's", async (test) => {
-    const stranger = await startChromium();
-    test.after(() => stranger.stop());
+    const otherBrowser = await startChromium();
+    test.after(() => otherBrowser.stop());
     const url = app.site.page(COUNTER);
-    const twin = await stranger.person.openTab(url);
-    const server = await app.startServer({ ARC_MCP_CDP_URL: stranger.env.ARC_MCP_CDP_URL });
+    const sameUrlTab = await otherBrowser.person.openTab(url);
+    const server = await app.startServer({ ARC_MCP_CDP_URL: otherBrowser.env.ARC_MCP_CDP_URL });
     const { tab } = await server.ok('open_url', { url });
     assert.equal((await server.ok('click', { selector: 'button' })).trusted, false);
-    assert.deepEqual([await app.read('clicks', tab.id), await stranger.evaluate(twin, 'clicks')], [1, 0]);
+    assert.deepEqual([await app.read('clicks', tab.id), await otherBrowser.evaluate(sameUrlTab, 'clicks')], [1, 0]);
     const { devtools } = await server.ok('arc_status');
     assert.ok(!devtools.connected && devtools.problem);
   });

@@ -78,12 +78,12 @@ describe('a Chromium that the server launches', () => {
     it(`is gone with the server when ${name} in the middle of a wait`, async (test) => {
       const server = await start(test);
       await server.ok('open_url', { url: site.page('<p>Busy</p>') });
-      const family = [server.pid, ...childrenOf(server.pid)];
-      assert.ok(family.length > 1);
+      const processTree = [server.pid, ...childrenOf(server.pid)];
+      assert.ok(processTree.length > 1);
       const waiting = server.call('wait_for_selector', { selector: 'table', timeout_ms: 30_000 });
       const answered = Promise.allSettled([waiting]);
       end(server);
-      await eventually(() => !family.some(isRunning), EXIT_MS);
+      await eventually(() => !processTree.some(isRunning), EXIT_MS);
       await answered;
     });
   }

@@ -80,8 +80,8 @@ sharedSuite('tabs', (app, it) => {
     const { tab } = await app.open(COUNTER);
     await app.open(COUNTER);
     await app.browser.person.closeTab(app.tabId);
-    // A click that overtook the browser's news of the closing would rightly be in doubt.
-    // That news comes ahead of the answer to this read, which leaves the closed tab current.
+    // A click sent before the server hears that the tab has closed would rightly give outcome_unknown.
+    // The server hears it before this read is answered, and the read does not change the current tab.
     await app.ok('get_page_info', { tab_id: tab.id });
     await app.ok('click', { selector: 'button' });
     assert.equal(await app.read('clicks', tab.id), 1);

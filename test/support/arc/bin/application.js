@@ -1,16 +1,18 @@
 const NAMES = ['Arc', 'company.thebrowser.Browser'];
 
 /** JXA's `Application`. Specifiers are only paths: nothing is sent until a value is read or a command is given. */
-export function createApplication({ raise, refuse, strict, exact, adopt }, ask) {
+export function createApplication({ raise, refuse, strict, withExactArguments, copyIntoRealm }, ask) {
   const paths = new WeakMap();
   const newTabs = new WeakMap();
 
-  const send = (name, specifier = {}, details = {}) => adopt(ask('event', { event: { name, specifier, ...details } }));
+  const send = (name, specifier = {}, details = {}) =>
+    copyIntoRealm(ask('event', { event: { name, specifier, ...details } }));
 
   function object(label, members, options) {
     for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(members))) {
       // Nested specifiers are callable too, and must stay as they are.
-      if (typeof value === 'function' && !paths.has(value)) members[name] = exact(`${label}.${name}`, value);
+      if (typeof value === 'function' && !paths.has(value))
+        members[name] = withExactArguments(`${label}.${name}`, value);
     }
     const proxy = strict(label, members, { specifier: true, ...options });
     paths.set(proxy, options?.path ?? {});
@@ -46,7 +48,7 @@ export function createApplication({ raise, refuse, strict, exact, adopt }, ask) 
       ...readers(path, ['id', 'title', 'loading', 'location', 'select', 'close', 'reload']),
       execute: (options) => execute(path, options),
     };
-    const readUrl = exact('tab.url', () => send('url', path));
+    const readUrl = withExactArguments('tab.url', () => send('url', path));
     const specifier = object('tab', members, { path });
     Object.defineProperty(members, 'url', { get: () => readUrl, set: (url) => send('setUrl', path, { url }) });
     return specifier;

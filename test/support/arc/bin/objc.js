@@ -8,7 +8,7 @@ const ON_SCREEN_WITHOUT_DESKTOP = 17;
 const CHUNK_SIZES = [1, 7, 61, 4096, 2, 509, 16_384, 65_536];
 
 /** JXA's `ObjC` and `$`. */
-export function createBridge({ refuse, strict, exact, adopt }, ask, writeOutput) {
+export function createBridge({ refuse, strict, withExactArguments, copyIntoRealm }, ask, writeOutput) {
   const wrapped = new WeakMap();
   let reads = 0;
 
@@ -75,13 +75,13 @@ export function createBridge({ refuse, strict, exact, adopt }, ask, writeOutput)
     call: (text) => (typeof text === 'string' ? string(text) : refuse('Wrapping anything but a string')),
   });
   const ObjC = strict('ObjC', {
-    import: exact('ObjC.import', (name) => {
+    import: withExactArguments('ObjC.import', (name) => {
       if (!Object.hasOwn(FRAMEWORKS, name)) refuse(`The framework ${name}`);
       Object.assign(symbols, FRAMEWORKS[name]);
     }),
     unwrap: (object) => unwrap(object, 'NSString'),
     castRefToObject: (ref) => wrap('NSArray', unwrap(ref, 'Ref')),
-    deepUnwrap: (array) => adopt(unwrap(array, 'NSArray')),
+    deepUnwrap: (array) => copyIntoRealm(unwrap(array, 'NSArray')),
   });
   return { ObjC, $ };
 }

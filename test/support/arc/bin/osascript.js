@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { createApplication } from './application.js';
-import { connect } from './link.js';
+import { connect } from './host-client.js';
 import { createBridge } from './objc.js';
 import { createRealm } from './realm.js';
 
@@ -39,7 +39,7 @@ function runScript() {
 
   const lastValue = realm.run(source);
   const { run } = realm.context;
-  const result = typeof run === 'function' ? run(realm.adopt(argv)) : lastValue;
+  const result = typeof run === 'function' ? run(realm.copyIntoRealm(argv)) : lastValue;
   if (result !== undefined) writeOutput(Buffer.from(`${Array.isArray(result) ? result.join(', ') : result}\n`));
 }
 

@@ -1,7 +1,7 @@
 import { createContext, runInContext } from 'node:vm';
 
 // Built-ins that came after ES2019, or that are V8's own. The empty key is the global object.
-const UNPROVEN = {
+const NEWER_BUILT_INS = {
   '': 'BigInt BigInt64Array BigUint64Array WeakRef FinalizationRegistry AggregateError WebAssembly Iterator',
   Object: 'hasOwn groupBy',
   Map: 'groupBy',
@@ -16,7 +16,7 @@ const UNPROVEN = {
 export function createRealm() {
   const context = createContext({}, { microtaskMode: 'afterEvaluate' });
   const run = (source) => runInContext(source, context);
-  for (const [owner, names] of Object.entries(UNPROVEN)) {
+  for (const [owner, names] of Object.entries(NEWER_BUILT_INS)) {
     const object = run(owner || 'globalThis');
     for (const name of names.split(' ')) delete object[name];
   }
@@ -55,12 +55,12 @@ export function createRealm() {
   }
 
   /** A function that refuses arguments beyond those it declares, such as a trailing `{timeout}`. */
-  function exact(label, implementation) {
+  function withExactArguments(label, implementation) {
     return (...args) =>
       args.length > implementation.length ? refuse(`That call of ${label}`) : implementation(...args);
   }
 
-  const adopt = (value) => (value === undefined ? undefined : parseJson(JSON.stringify(value)));
+  const copyIntoRealm = (value) => (value === undefined ? undefined : parseJson(JSON.stringify(value)));
 
-  return { context, run, raise, refuse, strict, exact, adopt };
+  return { context, run, raise, refuse, strict, withExactArguments, copyIntoRealm };
 }

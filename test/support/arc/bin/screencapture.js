@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { connect } from './link.js';
+import { connect } from './host-client.js';
 
 const FORMATS = { png: 'png', jpg: 'jpeg' };
 

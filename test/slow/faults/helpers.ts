@@ -36,11 +36,11 @@ export async function assertArrivesIntact(app, value: string) {
   assert.ok(result[0] && result[1] === value);
 }
 
-/** Page code that holds its thread until `url` answers. */
+/** Page code that blocks until `url` answers. */
 export const blockOn = (url: string) =>
   `{ const request = new XMLHttpRequest(); request.open('POST', '${url}', false); request.send() }`;
 
-const familyOf = (pid: number): number[] => [pid, ...childrenOf(pid).flatMap(familyOf)];
+const processTreeOf = (pid: number): number[] => [pid, ...childrenOf(pid).flatMap(processTreeOf)];
 
 export function renderersOf(server) {
   const [browser] = childrenOf(server.pid);
@@ -50,12 +50,12 @@ export function renderersOf(server) {
 }
 
 export async function assertLeavesNothing(server, end = () => server.stop()) {
-  const family = familyOf(server.pid);
+  const processTree = processTreeOf(server.pid);
   await end();
-  await eventually(() => !family.some(isRunning));
+  await eventually(() => !processTree.some(isRunning));
 }
 
-/** The server still does its job, and takes every process of its own with it when it goes. */
+/** The server still does its job, and leaves no process behind when it stops. */
 export async function assertRecovers(server, site) {
   await server.ok('open_url', { url: site.page(COUNTER) });
   await server.ok('click', { selector: 'button' });
@@ -64,7 +64,7 @@ export async function assertRecovers(server, site) {
 }
 
 /** A site, and a server that launches a Chromium of its own. */
-export async function startLaunching(test) {
+export async function startWithOwnChromium(test) {
   const [site, server] = await Promise.all([startSite(), startServer()]);
   test.after(() => server.stop().finally(site.stop));
   return { site, server };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onBothDrivers } from '../../support/drivers.ts';
 import { eventually } from '../../support/wait.ts';
-import { blockOn } from './support.ts';
+import { blockOn } from './helpers.ts';
 
 onBothDrivers('a call that is disturbed', (app) => {
   const nowhere = () => app.site.page('', { status: 204 });
@@ -61,11 +61,24 @@ onBothDrivers('a call that is disturbed', (app) => {
       ['script', 'execute_javascript', { code: tell("'script'"), world: 'main' }, notDone],
     ];
     for (const [effect, tool, args, refusals] of changes) {
-      const { ok, code, text } = await app.call(tool, args);
-      if (ok) await eventually(() => timesTold(effect) > 0);
-      else assert.ok([...refusals, 'outcome_unknown'].includes(code), `${tool}: ${text}`);
+      const { ok, code, note, text } = await app.call(tool, args);
+      // The next test covers real input whose result could not be read back.
+      const isUnchecked = app.devtools && /could not be read back/.test(note);
+      if (ok && !isUnchecked) await eventually(() => timesTold(effect) > 0);
+      if (!ok) assert.ok([...refusals, 'outcome_unknown'].includes(code), `${tool}: ${text}`);
       assert.ok(timesTold(effect) <= (refusals.includes(code) ? 0 : 1), `${tool} acted too often: ${text}`);
     }
+  });
+
+  const todo = app.devtools && 'Real input is sent although the document has changed, and fill answers ok.';
+  it('does not claim a fill whose page went away before the text arrived', { todo }, async () => {
+    const next = app.site.page('<p>Next</p>');
+    // The page stays busy while the next one arrives, so the documents are swapped as soon as the field has focus.
+    const leave = `location.href = '${next}'; for (const end = Date.now() + 500; Date.now() < end; );`;
+    await app.open(`<input onfocus="${leave}" oninput="sessionStorage.entered = value">`);
+    const { ok, text } = await app.call('fill', { selector: 'input', value: 'Ada' });
+    await app.until("document.readyState === 'complete'");
+    assert.ok(!ok || (await app.read('sessionStorage.entered')) === 'Ada', text);
   });
 
   it('does not run a script again in the next tab when its own is closed under it', async () => {
