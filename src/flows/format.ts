@@ -47,6 +47,11 @@ const PORTABLE_STEP = STEP.superRefine((step, context) => {
   }
 });
 
+const HINT = z.object({
+  field: z.enum(['text', 'checkbox', 'select', 'dropdown']).optional(),
+  unique: z.boolean().optional(),
+});
+
 export const FLOW = z
   .object({
     version: z.literal(FLOW_VERSION),
@@ -58,6 +63,8 @@ export const FLOW = z
       .min(1)
       .max(MAX_STEPS)
       .refine(([first]) => (first?.tool ?? 'open_url') === 'open_url', 'The first step must be open_url'),
+    /** By selector, what was seen of an element when the flow was recorded. Only the export uses it. */
+    hints: z.record(HINT).optional(),
   })
   .strict();
 

@@ -1,29 +1,30 @@
 import { ToolError } from '../core/errors.ts';
+import type { TargetHint } from '../page/protocol.ts';
 import type { JournalEntry } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
-import { PLACEMENT_ARGUMENTS, type Step } from './format.ts';
+import { type Flow, PLACEMENT_ARGUMENTS, type Step } from './format.ts';
+import { assumedHint, mergeHints, observedHint } from './hints.ts';
 import { PasswordNames, seemsToBePassword, typedPasswordsIn } from './passwords.ts';
-import { ACTIONS, refIn, STEP_TOOLS, targetsOf } from './steps.ts';
+import { ACTIONS, refIn, STEP_TOOLS, selectorsOf, targetsOf } from './steps.ts';
 import { escapeVariables, rewriteStep } from './variables.ts';
 
-/** Arguments that only shape a reply, which nobody reads in a replay. */
+/** These arguments only shape a reply, which nobody reads in a replay. */
 const REPLY_ARGUMENTS = ['snapshot', 'verbose'];
 
-export interface Recorded {
-  steps: Step[];
+export interface Recorded extends Pick<Flow, 'steps' | 'hints'> {
   /** Each call that could not become a step, and why. */
   leftOut: string[];
   /** The passwords that became secrets, by name, in clear. They must never be written. */
   passwords: ReadonlyMap<string, string>;
 }
 
-function bareStep({ tool, args }: Pick<Step, 'tool' | 'args'>): Step {
+function portableStep({ tool, args }: Step): Step {
   const dropped = [...PLACEMENT_ARGUMENTS, ...REPLY_ARGUMENTS];
   const kept = Object.entries(structuredClone(args)).filter(([name]) => !dropped.includes(name));
   return { tool, args: Object.fromEntries(kept) };
 }
 
-/** Changes the step, putting selectors that outlive the page in place of refs. Gives a ref that has none. */
+/** Replaces the step's refs with selectors that outlive the page. Returns the first ref that has no such selector. */
 function replaceRefs(step: Step, newestFirst: JournalEntry[]): string | undefined {
   const isAction = ACTIONS.has(step.tool);
   const fallbacks: Record<string, string[]> = {};
@@ -40,11 +41,19 @@ function replaceRefs(step: Step, newestFirst: JournalEntry[]): string | undefine
   return undefined;
 }
 
-function checksPassword({ tool, args }: Step, typed: Set<string>, selectors: string[]): boolean {
+/** Turns a fill of a drop-down into `select_option`, unless it submits or enters a secret, which only `fill` can do. */
+function asSelectOption(step: Step, hint: TargetHint | undefined): Step {
+  const { value, submit, ...args } = step.args;
+  const isDropdown = hint?.field === 'select' || hint?.field === 'dropdown';
+  if (step.tool !== 'fill' || !isDropdown || submit || String(value).includes('{{')) return step;
+  return { ...step, tool: 'select_option', args: { ...args, option: String(value) } };
+}
+
+function expectsPassword({ tool, args }: Step, passwords: Set<string>, passwordSelectors: string[]): boolean {
   if (tool !== 'expect') return false;
-  if (args.value && selectors.includes(String(args.selector))) return true;
-  const said = [args.value, args.text, args.title_contains].filter((text) => typeof text === 'string');
-  return said.flatMap((text) => [text, ...text.split(/\s+/)]).some((text) => typed.has(text));
+  if (args.value && passwordSelectors.includes(String(args.selector))) return true;
+  const texts = [args.value, args.text, args.title_contains].filter((text) => typeof text === 'string');
+  return texts.flatMap((text) => [text, ...text.split(/\s+/)]).some((text) => passwords.has(text));
 }
 
 function masked(step: Step, session: Session): Step {
@@ -53,82 +62,68 @@ function masked(step: Step, session: Session): Step {
   );
 }
 
-/** Follows which of the flow's tabs each call went to. */
-class TabOrder {
-  readonly #ids: string[] = [];
-  #currentId: string | undefined;
-
-  has(id: string | undefined): boolean {
-    return id !== undefined && this.#ids.includes(id);
-  }
-
-  open(id = ''): void {
-    this.#ids.push(id);
-    this.#currentId = id;
-  }
-
-  /** The tab's number, if the step before was in another. */
-  turnTo(id = ''): number | undefined {
-    const isTurn = id !== this.#currentId;
-    this.#currentId = id;
-    return isTurn ? this.#ids.indexOf(id) + 1 : undefined;
-  }
-}
-
-/** Makes steps of all the given entries of a session's journal, failed or not: the caller chooses them. */
+/** Makes steps of the given journal entries, including any that failed. */
 export function stepsFromJournal(entries: JournalEntry[], session: Session): Recorded {
-  const whole = session.journal.entries;
-  const typed = typedPasswordsIn(whole);
+  const journal = session.journal.entries;
+  const typed = typedPasswordsIn(journal);
   const names = new PasswordNames(session.host.secrets);
-  const tabs = new TabOrder();
-  const steps: Step[] = [];
+  /** In the order of opening. */
+  const tabIds: (string | undefined)[] = [];
+  let currentTabId: string | undefined;
+  const hinted: Parameters<typeof mergeHints>[0] = [];
   const leftOut: string[] = [];
+  const push = (step: Step, hints: (TargetHint | undefined)[] = []) =>
+    hinted.push({ step: escapeVariables(masked(step, session)), hints });
 
+  /** Returns the reason if the entry cannot become a step. */
   const add = (entry: JournalEntry): string | undefined => {
     const { tool, tabId, newTabId, urlBefore } = entry;
-    const step = bareStep(entry);
-    if (checksPassword(step, typed, entry.passwordSelectors)) return 'it holds the value of a password field';
+    const step = portableStep(entry);
+    if (expectsPassword(step, typed, entry.passwordSelectors)) return 'it holds the value of a password field';
     names.conceal(step, (_, value) => typed.has(value));
-    const earlier = whole.filter((other) => other.tabId === tabId && other.time <= entry.time);
+    const earlier = journal.filter((other) => other.tabId === tabId && other.time <= entry.time);
     const lostRef = replaceRefs(step, [entry, ...earlier.reverse()]);
     if (lostRef) return `no lasting selector is known for ${lostRef}`;
 
-    if (tabs.has(tabId)) {
-      step.tab = tabs.turnTo(tabId);
-    } else if (tool === 'open_url') {
-      delete step.args.new_tab;
-      tabs.open(tabId);
+    if (tabIds.includes(tabId)) {
+      if (tabId !== currentTabId) step.tab = tabIds.indexOf(tabId) + 1;
     } else {
-      if (urlBefore === undefined) return 'it was on a tab whose address before it is not known';
-      steps.push({ tool: 'open_url', args: { url: urlBefore } });
-      tabs.open(tabId);
+      if (tool === 'open_url') delete step.args.new_tab;
+      else if (urlBefore === undefined) return 'it was on a tab whose address before it is not known';
+      else push({ tool: 'open_url', args: { url: urlBefore } });
+      tabIds.push(tabId);
     }
+    currentTabId = tabId;
     if (newTabId !== undefined && tool !== 'open_url') {
       step.opensTab = true;
-      tabs.open(newTabId);
+      tabIds.push(newTabId);
+      currentTabId = newTabId;
     }
-    steps.push(step);
+    const hints = selectorsOf(entry).map((selector) => observedHint(entry, selector));
+    // A bug file must repeat the very call that failed.
+    push(entry.failure ? step : asSelectOption(step, hints[0]), hints);
     return undefined;
   };
 
   for (const entry of entries.filter(({ tool }) => STEP_TOOLS.has(tool))) {
     const reason = add(entry);
-    if (reason) leftOut.push(`${entry.tool} after step ${steps.length - 1}: ${reason}.`);
+    if (reason) leftOut.push(`${entry.tool} after step ${hinted.length - 1}: ${reason}.`);
   }
-  return { steps: steps.map((step) => escapeVariables(masked(step, session))), leftOut, passwords: names.values };
+  return { steps: hinted.map(({ step }) => step), hints: mergeHints(hinted), leftOut, passwords: names.values };
 }
 
-/** Makes written steps fit to keep, with what the session learnt of their refs and fields when it tried them. */
+/** Prepares written steps for saving, using what the session learnt about their refs and fields if it tried them. */
 export function stepsFromDraft(draft: Step[], session: Session): Recorded {
   const newestFirst = session.journal.entries.reverse();
   const typed = typedPasswordsIn(newestFirst);
   const passwordFields = newestFirst.flatMap((entry) => entry.passwordSelectors);
   const names = new PasswordNames(session.host.secrets);
+  const lastHint = (selector: string) => newestFirst.map((entry) => observedHint(entry, selector)).find(Boolean);
 
-  const steps = draft.map((given, index) => {
+  const hinted = draft.map((given, index) => {
     const refuse = (why: string) => new ToolError('invalid_arguments', `Step ${index}: ${why}. Nothing was saved.`);
-    const step = { ...given, ...bareStep(given) };
-    if (checksPassword(step, typed, passwordFields)) throw refuse('it holds the value of a password field');
+    const step = { ...given, ...portableStep(given) };
+    if (expectsPassword(step, typed, passwordFields)) throw refuse('it holds the value of a password field');
     names.conceal(step, (selector, value) => {
       const isPasswordField = passwordFields.includes(selector);
       return typed.has(value) || seemsToBePassword(isPasswordField ? 'password' : selector, value);
@@ -137,7 +132,8 @@ export function stepsFromDraft(draft: Step[], session: Session): Recorded {
     if (lostRef) {
       throw refuse(`no lasting selector is known for ${lostRef}. Run the step first, or use role= or label=`);
     }
-    return masked(step, session);
+    const hints = selectorsOf(given).map((selector) => lastHint(selector) ?? assumedHint(given));
+    return { step: masked(asSelectOption(step, hints[0]), session), hints };
   });
-  return { steps, leftOut: [], passwords: names.values };
+  return { steps: hinted.map(({ step }) => step), hints: mergeHints(hinted), leftOut: [], passwords: names.values };
 }

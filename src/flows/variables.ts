@@ -84,8 +84,8 @@ function rebase(steps: Step[], baseUrl: string): Step[] {
   return steps.map((step) => rewriteStep(step, move));
 }
 
-/** The flow as it is to be run: variables filled, and its starting origin swapped for the base URL. */
-export function resolveFlow(flow: Flow, { baseUrl, variables = {} }: Surroundings = {}): Flow {
+/** The flow as it is run: with its variables filled, the base URL as its starting origin, and no export hints. */
+export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {} }: Surroundings = {}): Flow {
   const valueFor = (name: string) => {
     if (Object.hasOwn(variables, name)) return variables[name] as string;
     throw new ToolError('not_found', `${flow.name} needs the variable ${name}. Run it in an environment that sets it.`);

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, it } from 'node:test';
 import { exportProject } from '../flows/playwright.ts';
-import { buyCoffee, open, PASSWORD, sees, serveShop, step, workspace } from '../flows/shop.ts';
+import { buyCoffee, open, PASSWORD, refOf, sees, serveShop, step, workspace } from '../flows/shop.ts';
 import { startApp } from '../support/drivers.ts';
 
 const TRICKY = '"); process.exit(3); // `${1}` \\ \' */ \u2028 $& (a+b)';
@@ -73,17 +73,76 @@ function everyKindOfStep(url: string, file: string) {
   ];
 }
 
+const FORM = `<label>Email <span aria-hidden="true">*</span><input></label>
+  <label>Name <input></label><label>Last name <input></label><label>Answer <input></label>
+  <label><input type="checkbox" checked> News</label><label><input type="radio"> Monthly</label>
+  <label>Size <select><option>Small<option>Large</select></label>
+  <label>Fit <select><option>Slim<option>Loose</select></label>
+  <div role="combobox" aria-label="Colour" tabindex="0" onclick="colours.hidden = false">None</div>
+  <div role="listbox" id="colours" hidden><div role="option"
+    onclick="colours.previousElementSibling.textContent = 'Red'; colours.hidden = true">Red</div></div>
+  <button onclick="send()">Send</button><output></output><script>function send() {
+    const fields = [...document.querySelectorAll('input, select, [role=combobox]')];
+    const values = fields.map((field) => (field.value === 'on' ? field.checked : (field.value ?? field.textContent)));
+    document.querySelector('output').textContent = values.join();
+  }</script>`;
+
 describe('an exported flow under Playwright Test', () => {
+  it('uses plain calls for the fields that were seen, and passes also as 0.5.0 would have saved it', async (t) => {
+    const { env, write } = workspace();
+    const app = await startApp(t, 'chromium', { env });
+    const url = app.site.page(FORM);
+    const { snapshot } = await app.ok('open_url', { url, snapshot: true });
+    const fill = (selector, value) => step('fill', { selector, value });
+    const fields = Object.entries({ Answer: 'true', News: false, Monthly: true, Fit: 'Loose' });
+    const steps = [
+      fill('label=Name', 'Ada'),
+      step('fill_form', { fields: fields.map(([label, value]) => ({ selector: `label=${label}`, value })) }),
+      fill('label=Size', 'Large'),
+      fill('label=Colour', 'Red'),
+      step('click', { selector: 'text=Send' }),
+      sees('a@b.test,Ada,,true,false,true,Large,Loose,Red', 2000),
+    ];
+    await app.ok('fill', { selector: refOf(snapshot, 'textbox Email'), value: 'a@b.test' });
+    await app.ok('batch', { steps });
+    const saved = await app.ok('flow', { action: 'save', name: 'recorded' });
+    assert.deepEqual(saved.steps.slice(4, 6), ['select_option label=Size', 'select_option label=Colour']);
+    const written = [open(url), fill('label=Email', 'a@b.test'), ...steps];
+    await app.ok('flow', { action: 'save', name: 'drafted', steps: written });
+    write('old', written);
+
+    for (const name of ['recorded', 'drafted']) {
+      const { code } = await app.ok('flow', { action: 'export', name });
+      for (const call of [
+        "getByLabel('Email').fill('a@b.test')",
+        "getByLabel('Answer').fill('true')",
+        "getByLabel('News').uncheck()",
+        "getByLabel('Monthly').check()",
+        "getByLabel('Fit').selectOption('Loose')",
+        "getByLabel('Size').selectOption('Large')",
+        "getByText('Send').click()",
+      ]) {
+        assert.ok(code.includes(`await page.${call};`), `${call} is not in ${code}`);
+      }
+      assert.doesNotMatch(code, /setField/);
+    }
+    const { passed, errors } = await (await exportProject(app, ['recorded', 'drafted', 'old']))();
+    assert.deepEqual([passed, errors], [3, []]);
+  });
+
   it('passes, also on a restyled app at another address, and fails on the broken app', async (t) => {
     const app = await startApp(t, 'arc', { env: workspace().env });
     await buyCoffee(app, serveShop(app.site));
     await app.ok('flow', { action: 'save', name: 'checkout' });
+    assert.doesNotMatch((await app.ok('flow', { action: 'export', name: 'checkout' })).code, /function /);
     const run = await exportProject(app, ['checkout']);
     const outcomeOf = async (env) => {
       const { passed, errors } = await run({ env });
       return [passed, errors];
     };
     assert.deepEqual(await outcomeOf({ PASSWORD }), [1, []]);
+
+    assert.match((await run()).errors[0], /Set the environment variable PASSWORD/);
 
     serveShop(app.site.other, { skin: 'redesign' });
     assert.deepEqual(await outcomeOf({ PASSWORD, BASE_URL: app.site.other.origin }), [1, []]);

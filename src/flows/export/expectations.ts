@@ -1,8 +1,8 @@
-import { whole } from './helpers.ts';
-import { type Aim, allOf, oneOf, visible } from './locators.ts';
-import { method, optionsOf, type Source } from './source.ts';
+import type { TargetHint } from '../../page/protocol.ts';
+import { callCode, objectCode, textCode } from './code.ts';
+import { locateAll, locateOne, type Query, visible, wholeTextCode } from './locators.ts';
 
-export interface Expected extends Partial<Aim> {
+export interface Expected extends Partial<Query> {
   text?: string;
   value?: string;
   count?: number;
@@ -18,7 +18,7 @@ const STATE_MATCHERS: Record<string, string> = {
   unchecked: 'not.toBeChecked',
 };
 
-/** To Playwright a timeout of 0 means for ever, and a very short one ends before it has looked once. */
+/** Playwright takes a timeout of 0 as no limit, and a very short one can end before its first check. */
 const MIN_TIMEOUT_MS = 500;
 
 export function timeoutOf({ timeout_ms }: { timeout_ms?: number }): number | undefined {
@@ -26,27 +26,27 @@ export function timeoutOf({ timeout_ms }: { timeout_ms?: number }): number | und
 }
 
 /** One assertion for each thing that is expected. `urlPart` is code. */
-export function assertionsOf(source: Source, expected: Expected, urlPart?: string): string[] {
+export function assertionsOf(expected: Expected, hint: TargetHint | undefined, urlPart?: string): string[] {
   const { selector = 'body', nth, exact, text, value, count, title_contains } = expected;
   const timeout = timeoutOf(expected);
   const lines: string[] = [];
   const add = (subject: string, matcher: string, wanted?: string, more = {}) =>
-    lines.push(`await ${method(`expect(${subject})`, matcher, wanted, optionsOf({ ...more, timeout }))};`);
-  const all = allOf(source, { selector, exact });
+    lines.push(`await ${callCode(`expect(${subject}).${matcher}`, wanted, objectCode({ ...more, timeout }))};`);
+  const all = locateAll({ selector, exact });
   const subjects = nth === undefined ? all : `${all}.nth(${nth})`;
-  const one = () => oneOf(source, { selector, nth, exact }, { mayBeHidden: true });
+  const one = () => locateOne({ selector, nth, exact }, hint, { mayBeHidden: true });
 
-  if (text === '') add(one(), 'toHaveText', '""', { useInnerText: true });
+  if (text === '') add(one(), 'toHaveText', "''", { useInnerText: true });
   if (text) {
-    const wanted = exact ? source.call(whole, source.text(text), '""') : source.text(text);
-    const holders = expected.selector === undefined ? subjects : visible(subjects);
-    add(holders, 'toContainText', `[${wanted}]`, { useInnerText: true, ignoreCase: exact ? undefined : true });
+    const wanted = exact ? wholeTextCode(text, '') : textCode(text);
+    const candidates = expected.selector === undefined ? subjects : visible(subjects);
+    add(candidates, 'toContainText', `[${wanted}]`, { useInnerText: true, ignoreCase: exact ? undefined : true });
   }
-  if (value !== undefined) add(one(), 'toHaveValue', source.text(value));
+  if (value !== undefined) add(one(), 'toHaveValue', textCode(value));
   if (count !== undefined) add(all, 'toHaveCount', `${count}`);
 
-  const isBare = expected.selector !== undefined && (text ?? value ?? count) === undefined;
-  const state = expected.state ?? (isBare ? 'visible' : undefined);
+  const hasOnlySelector = expected.selector !== undefined && (text ?? value ?? count) === undefined;
+  const state = expected.state ?? (hasOnlySelector ? 'visible' : undefined);
   if (state === 'visible') add(`${visible(subjects)}.first()`, 'toBeVisible');
   else if (state === 'hidden') add(visible(subjects), 'toHaveCount', '0');
   else if (state === 'present') add(`${subjects}.first()`, 'toBeAttached');
@@ -55,8 +55,8 @@ export function assertionsOf(source: Source, expected: Expected, urlPart?: strin
 
   if (urlPart !== undefined) add('page', 'toHaveURL', `(url) => url.href.includes(${urlPart})`);
   if (title_contains !== undefined) {
-    const title = method('expect', 'poll', '() => page.title()', optionsOf({ timeout }));
-    lines.push(`await ${title}.toContain(${source.text(title_contains)});`);
+    const title = callCode('expect.poll', '() => page.title()', objectCode({ timeout }));
+    lines.push(`await ${title}.toContain(${textCode(title_contains)});`);
   }
   return lines;
 }

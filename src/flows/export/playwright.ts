@@ -4,40 +4,51 @@ import type { Flow, Step } from '../format.ts';
 import { ACTION_TIMEOUT_MS } from '../healing.ts';
 import { EXPECTATIONS, READS, targetsOf } from '../steps.ts';
 import { fillVariables, startOf } from '../variables.ts';
-import { answerDialogs } from './helpers.ts';
-import { marked, optionsOf, Source } from './source.ts';
+import { markVariable, objectCode, stringLiteral, textCode, variableCode } from './code.ts';
+import * as dropdownHelpers from './dropdown-helpers.ts';
+import * as locatorHelpers from './helpers.ts';
 import { NotExportable, statementsOf } from './statements.ts';
 
-export interface Exported {
-  code: string;
-  /** Each step that the test does not do, and why. */
-  leftOut: string[];
-}
+const HELPERS = Object.values({ ...dropdownHelpers, ...locatorHelpers });
 
-function withMarks(written: Step): Step {
-  const step = fillVariables(written, marked);
+/** Marks the variables and secrets in a step, and adds their names to `names`. */
+function withMarkedVariables(written: Step, names: Set<string>): Step {
+  const mark = (name: string) => {
+    names.add(name);
+    return markVariable(name);
+  };
+  const step = fillVariables(written, mark);
   for (const { holder, entryKey } of targetsOf(step)) {
-    if (entryKey) holder[entryKey] = String(holder[entryKey]).replace(SECRET_REFERENCE, (_, name) => marked(name));
+    if (entryKey) holder[entryKey] = String(holder[entryKey]).replace(SECRET_REFERENCE, (_, name) => mark(name));
   }
   return step;
 }
 
-const onlyLooks = ({ tool }: Step) => EXPECTATIONS.has(tool) || READS.has(tool);
+const isReadOnly = ({ tool }: Step) => EXPECTATIONS.has(tool) || READS.has(tool);
 
-/** Playwright must know its answers before the step that opens the dialogs. */
-function answersAfter(source: Source, later: Step[]): string[] {
-  const end = later.findIndex((step) => step.tool !== 'handle_dialog' && !onlyLooks(step));
-  const answers = later.slice(0, end < 0 ? undefined : end).filter(({ tool }) => tool === 'handle_dialog');
-  return answers.map(({ args: { action, prompt_text } }) => {
-    const text = prompt_text === undefined ? undefined : source.text(prompt_text);
-    return optionsOf({ accept: action === 'accept', text }) as string;
-  });
+/** Playwright dismisses a dialog that nothing waits for, so the wait starts before the step that opens the dialog. */
+function withDialogAnswers(statements: string[], steps: Step[], index: number): string[] {
+  const before: string[] = [];
+  const after: string[] = [];
+  let opening = "page.waitForEvent('dialog')";
+  for (const [later, step] of [...steps.entries()].slice(index + 1)) {
+    if (isReadOnly(step)) continue;
+    if (step.tool !== 'handle_dialog') break;
+    const { action, prompt_text } = step.args;
+    const answer =
+      action === 'accept' ? `accept(${prompt_text === undefined ? '' : textCode(prompt_text)})` : 'dismiss()';
+    before.push(`const dialog${later} = ${opening};`);
+    before.push(`const answered${later} = dialog${later}.then((dialog) => dialog.${answer});`);
+    after.push(`await answered${later};`);
+    opening = `dialog${later}.then(() => page.waitForEvent('dialog'))`;
+  }
+  return [...before, ...statements, ...after];
 }
 
-function bodyOf(source: Source, steps: Step[], leftOut: string[]): string[] {
+function bodyOf({ steps, hints }: Flow, leftOut: string[]): string[] {
   const start = startOf(steps);
-  const goesBack = steps.some((step) => step.tab !== undefined);
-  const enterTab = (promise: string) => [`page = await ${promise};`, ...(goesBack ? ['tabs.push(page);'] : [])];
+  const switchesTabs = steps.some((step) => step.tab !== undefined);
+  const enterTab = (promise: string) => [`page = await ${promise};`, ...(switchesTabs ? ['tabs.push(page);'] : [])];
 
   const linesOf = (step: Step, index: number): string[] => {
     const { tool, args } = step;
@@ -46,14 +57,10 @@ function bodyOf(source: Source, steps: Step[], leftOut: string[]): string[] {
       leftOut.push(`steps[${index}] (${tool}): it only reads, so the test does without it.`);
       return [`// Step ${index} (${tool}) only reads.`];
     }
-    const lines = statementsOf(source, tool, args, start);
-    const answers = onlyLooks(step) ? [] : answersAfter(source, steps.slice(index + 1));
-    if (answers.length > 0) {
-      lines.unshift(`const answered${index} = ${source.call(answerDialogs, 'page', `[${answers.join(', ')}]`)};`);
-      lines.push(`await answered${index};`);
-    }
+    const statements = statementsOf(tool, args, start, hints);
+    const lines = isReadOnly(step) ? statements : withDialogAnswers(statements, steps, index);
     if (step.opensTab) {
-      lines.unshift(`const opened${index} = context.waitForEvent("page");`);
+      lines.unshift(`const opened${index} = context.waitForEvent('page');`);
       lines.push(...enterTab(`opened${index}`));
     }
     if (tool === 'open_url' && index > 0 && args.new_tab !== false) lines.unshift(...enterTab('context.newPage()'));
@@ -61,40 +68,53 @@ function bodyOf(source: Source, steps: Step[], leftOut: string[]): string[] {
   };
 
   const body = steps.flatMap((step, index) => {
-    const turn = step.tab === undefined ? [] : [`page = tabs[${step.tab - 1}];`];
+    const tabSwitch = step.tab === undefined ? [] : [`page = tabs[${step.tab - 1}];`];
     try {
-      return [...turn, ...linesOf(step, index)];
+      return [...tabSwitch, ...linesOf(step, index)];
     } catch (error) {
       if (!(error instanceof NotExportable || error instanceof ToolError)) throw error;
       const reason = `steps[${index}] (${step.tool}): ${error.message.replace(/\.$/, '')}.`;
       leftOut.push(reason);
-      return [...turn, `throw new Error(${JSON.stringify(`Write this by hand. ${reason}`)});`];
+      return [...tabSwitch, `throw new Error(${JSON.stringify(`Write this by hand. ${reason}`)});`];
     }
   });
-  return goesBack ? ['const tabs = [page];', ...body] : body;
+  return switchesTabs ? ['const tabs = [page];', ...body] : body;
+}
+
+/** The source of the helpers that the code calls, and of those that they call in turn. */
+function helpersFor(code: string): string[] {
+  const sources = new Set([code]);
+  for (const source of sources) {
+    for (const helper of HELPERS) if (source.includes(`${helper.name}(`)) sources.add(String(helper));
+  }
+  return [...sources].slice(1);
 }
 
 /**
- * A Playwright Test file, in JavaScript. The steps' arguments must have been checked by their tools. One that
- * cannot be carried over becomes a `throw`, so that the test never passes without it.
+ * Writes a Playwright Test file in JavaScript. The steps' arguments must already have been checked by their tools.
+ * A step that cannot be exported becomes a `throw`, so that the test cannot pass without it, and is listed in `leftOut`.
  */
-export function exportFlow(flow: Flow): Exported {
-  const source = new Source();
+export function exportFlow(flow: Flow): { code: string; leftOut: string[] } {
+  const variables = new Set<string>();
   const leftOut: string[] = [];
-  const steps = flow.steps.map(withMarks);
+  const steps = flow.steps.map((step) => withMarkedVariables(step, variables));
   const start = startOf(steps);
-  const body = bodyOf(source, steps, leftOut);
-  const details = optionsOf({
-    tag: flow.suite && JSON.stringify(`@${flow.suite}`),
-    annotation: flow.description && optionsOf({ type: '"description"', description: JSON.stringify(flow.description) }),
+  const checks = [...variables].map(
+    (name) => `expect(${variableCode(name)}, ${stringLiteral(`Set the environment variable ${name}.`)}).toBeDefined();`,
+  );
+  const body = [...checks, ...bodyOf({ ...flow, steps }, leftOut)].map((line) => `  ${line}`).join('\n');
+  const details = objectCode({
+    tag: flow.suite && stringLiteral(`@${flow.suite}`),
+    annotation: flow.description && objectCode({ type: "'description'", description: stringLiteral(flow.description) }),
   });
-  const heading = [JSON.stringify(flow.name), details, 'async ({ page, context }) => {'].filter(Boolean).join(', ');
+  const fixtures = body.includes('context.') ? 'page, context' : 'page';
+  const heading = [stringLiteral(flow.name), details, `async ({ ${fixtures} }) => {`].filter(Boolean).join(', ');
   const blocks = [
-    'import { expect, test } from "@playwright/test";',
-    start && `const BASE_URL = (process.env.BASE_URL ?? ${JSON.stringify(start.origin)}).replace(/\\/+$/, "");`,
+    "import { expect, test } from '@playwright/test';",
+    start && `const BASE_URL = (process.env.BASE_URL ?? ${stringLiteral(start.origin)}).replace(/\\/+$/, '');`,
     `test.use({ actionTimeout: ${ACTION_TIMEOUT_MS} });`,
-    [`test(${heading}`, ...body.map((line) => `  ${line}`), '});'].join('\n'),
-    ...[...source.helpers].map(String),
+    `test(${heading}\n${body}\n});`,
+    ...helpersFor(body),
   ];
   return { code: `${blocks.filter(Boolean).join('\n\n')}\n`, leftOut };
 }

@@ -1,13 +1,13 @@
 import { parseChord } from '../../tab/keyboard.ts';
-import type { Step } from '../format.ts';
+import type { Flow, Step } from '../format.ts';
 import { pathBelow } from '../variables.ts';
+import { callCode, objectCode, stringLiteral, textCode } from './code.ts';
+import { chooseOption, setField } from './dropdown-helpers.ts';
 import { assertionsOf, type Expected, timeoutOf } from './expectations.ts';
-import { enter, pickOption } from './list-helpers.ts';
-import { type Aim, oneOf } from './locators.ts';
-import { method, optionsOf, type Source } from './source.ts';
+import { locateOne, type Query } from './locators.ts';
 
-/** Further than any page is long. */
-const ALL_THE_WAY = 10_000_000;
+/** Longer than any page. */
+const FULL_SCROLL_PIXELS = 10_000_000;
 const WAIT_MS = 10_000;
 
 /** The arguments of any step, once its tool has checked them. */
@@ -22,19 +22,32 @@ function chordOf(typed: string): string {
   return [...modifiers.map((modifier) => (modifier === 'Control' ? control : modifier)), key].join('+');
 }
 
-/** The statements that do what a step does, on the variable `page`. */
-export function statementsOf(source: Source, tool: string, args: Args, start: URL | undefined): string[] {
+/** The statements that do what a step does, on the variable `page`. `start` is the flow's first web address. */
+export function statementsOf(tool: string, args: Args, start: URL | undefined, hints: Flow['hints'] = {}): string[] {
   const timeout = timeoutOf(args);
-  const one = (aim: object = args, mayBeHidden = false) => oneOf(source, aim as Aim, { mayBeHidden });
+  const hintFor = ({ selector }: Args) => hints[selector ?? ''];
+  const one = (query = args, mayBeHidden = false) => locateOne(query as Query, hintFor(query), { mayBeHidden });
   const act = (subject: string, name: string, first?: string, more = {}) =>
-    `await ${method(subject, name, first, optionsOf({ ...more, timeout }))};`;
+    `await ${callCode(`${subject}.${name}`, first, objectCode({ ...more, timeout }))};`;
+  const choose = (target: Args, option: unknown) =>
+    hintFor(target)?.field === 'select'
+      ? act(one(target), 'selectOption', textCode(option))
+      : `await ${callCode(chooseOption.name, one(target), textCode(option))};`;
+  const fill = (target: Args) => {
+    const kind = hintFor(target)?.field;
+    const value = String(target.value);
+    if (kind === 'text') return act(one(target), 'fill', textCode(value));
+    if (kind === 'select' || kind === 'dropdown') return choose(target, value);
+    if (kind === 'checkbox' && value === 'true') return act(one(target), 'check');
+    if (kind === 'checkbox' && value === 'false') return act(one(target), 'uncheck');
+    return `await ${callCode(setField.name, one(target), textCode(value))};`;
+  };
   const address = (text: unknown) => {
     const path = start && pathBelow(start, String(text));
-    return path === undefined ? source.text(text) : `BASE_URL + ${source.text(path)}`;
+    return path === undefined ? textCode(text) : `BASE_URL + ${textCode(path)}`;
   };
   const urlPart = args.url_contains === undefined ? undefined : address(args.url_contains);
-  const fill = (field: Step['args']) => `await ${source.call(enter, one(field), source.text(field.value))};`;
-  const loading = { waitUntil: args.wait_until_loaded === false ? '"commit"' : undefined };
+  const loading = { waitUntil: args.wait_until_loaded === false ? "'commit'" : undefined };
 
   switch (tool) {
     case 'open_url':
@@ -50,57 +63,56 @@ export function statementsOf(source: Source, tool: string, args: Args, start: UR
     case 'close_tab':
       return ['await page.close();', 'page = context.pages().at(-1);'];
     case 'click': {
-      const button = args.button === undefined ? undefined : source.text(args.button);
+      const button = args.button === undefined ? undefined : textCode(args.button);
       return [act(one(), 'click', undefined, { button, clickCount: args.click_count })];
     }
     case 'hover':
       return [act(one(), 'hover')];
     case 'fill':
-      return [fill(args), ...(args.submit ? [act(one(), 'press', '"Enter"')] : [])];
+      return [fill(args), ...(args.submit ? [act(one(), 'press', "'Enter'")] : [])];
     case 'fill_form':
-      return (args.fields as Step['args'][]).map(fill);
+      return (args.fields as Args[]).map(fill);
     case 'select_option':
-      return [`await ${source.call(pickOption, one(), source.text(args.option))};`];
+      return [choose(args, args.option)];
     case 'type':
       return [
-        args.clear ? act(one(), 'clear') : act(one(), 'press', '"End"'),
-        act(one(), 'pressSequentially', source.text(args.text), { delay: args.delay_ms }),
+        args.clear ? act(one(), 'clear') : act(one(), 'press', "'End'"),
+        act(one(), 'pressSequentially', textCode(args.text), { delay: args.delay_ms }),
       ];
     case 'press_key': {
-      const chord = source.text(chordOf(String(args.key)));
+      const chord = textCode(chordOf(String(args.key)));
       return [args.selector ? act(one(), 'press', chord) : `await page.keyboard.press(${chord});`];
     }
     case 'upload_file': {
-      const paths = (args.paths as string[]).map((path) => source.text(path));
+      const paths = (args.paths as string[]).map((path) => textCode(path));
       return [act(one(args, true), 'setInputFiles', `[${paths.join(', ')}]`)];
     }
     case 'drag': {
       if (!args.from_selector || !args.to_selector) throw new NotExportable('its points depend on the window’s size');
-      const end = (name: string) => one({ ...args, selector: args[`${name}_selector`], nth: args[`${name}_nth`] });
+      const end = (name: string) =>
+        one({ ...args, selector: args[`${name}_selector`], nth: args[`${name}_nth`] } as Args);
       return [act(end('from'), 'dragTo', end('to'))];
     }
     case 'scroll': {
       const { selector, direction = 'down', amount = 800 } = args;
       if (selector && (args.direction ?? args.amount) === undefined) return [act(one(), 'scrollIntoViewIfNeeded')];
-      const distance = direction === 'top' || direction === 'bottom' ? ALL_THE_WAY : amount;
+      const distance = direction === 'top' || direction === 'bottom' ? FULL_SCROLL_PIXELS : amount;
       const wheel = `await page.mouse.wheel(0, ${direction === 'up' || direction === 'top' ? '-' : ''}${distance});`;
       return selector ? [act(one(), 'hover'), wheel] : [wheel];
     }
     case 'expect':
-      return assertionsOf(source, args, urlPart);
+      return assertionsOf(args, hintFor(args), urlPart);
     case 'wait_for_selector':
-      return assertionsOf(source, { state: 'visible', timeout_ms: WAIT_MS, ...args });
+      return assertionsOf({ state: 'visible', timeout_ms: WAIT_MS, ...args }, hintFor(args));
     case 'wait_for_load':
       return [
-        urlPart
-          ? act('page', 'waitForURL', `(url) => url.href.includes(${urlPart})`)
-          : act('page', 'waitForLoadState', '"load"'),
+        urlPart ? act('page', 'waitForURL', `(url) => url.href.includes(${urlPart})`) : act('page', 'waitForLoadState'),
       ];
     case 'execute_javascript':
       if (/\bA\.\w|\bawait\b|^\s*return\b/m.test(String(args.code))) {
         throw new NotExportable('its script uses the A helpers, await or return');
       }
-      return [`await page.evaluate(${JSON.stringify(args.code)});`];
+      return [`await page.evaluate(${stringLiteral(String(args.code))});`];
     default:
       throw new NotExportable('Playwright has no such step');
   }

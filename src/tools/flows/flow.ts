@@ -48,13 +48,13 @@ function parseDraft(steps: unknown): Step[] {
   return parsed.data.steps;
 }
 
-async function store(name: string, { steps, leftOut }: Recorded, args: FlowArgs, call: Call) {
+async function store(name: string, { steps, hints, leftOut }: Recorded, args: FlowArgs, call: Call) {
   const { description, suite, action } = args;
   const refuse = (problem: string) =>
     action === 'import'
       ? new ToolError('invalid_file', `${args.path} makes no flow. ${problem}`, { leftOut })
       : invalidArguments('flow', problem);
-  const parsed = FLOW.safeParse({ version: FLOW_VERSION, name, description, suite, steps });
+  const parsed = FLOW.safeParse({ version: FLOW_VERSION, name, description, suite, steps, hints });
   if (!parsed.success) throw refuse(problemsIn(parsed.error));
   const fault = faultInUnfilled(steps, call);
   if (fault) throw refuse(fault);
@@ -83,7 +83,9 @@ async function importRecording(path: string, args: FlowArgs, call: Call) {
   const { readRecording } = await import('../../flows/recorder-import.ts');
   const { title, steps, leftOut } = await readRecording(await call.session.host.fileRoots.admit(path));
   const fromTitle = cut(title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-'), 60).replace(/^-|-$/g, '');
-  return store(args.name ?? fromTitle, { ...stepsFromDraft(steps, call.session), leftOut }, args, call);
+  // The Recorder has one kind of step for every kind of field, so no hint can be assumed.
+  const recorded = { ...stepsFromDraft(steps, call.session), hints: undefined, leftOut };
+  return store(args.name ?? fromTitle, recorded, args, call);
 }
 
 async function exportAsTest(flow: Flow, call: Call) {

@@ -1,28 +1,29 @@
 import type { ElementHandle, Locator, Page } from '@playwright/test';
-import { whole } from './helpers.ts';
+import { wholeText } from './helpers.ts';
 
-// These run in an exported test, as those of helpers.ts do, and choose in a list as `select_option` does.
+// An exported test gets the source of these functions, as with helpers.ts. They choose in a drop-down that the page
+// draws, for which Playwright has no call.
 
-/** What showed before the list was asked to open, and so is no part of it. */
-interface Before {
+/** The state before the list was opened. An option that was already showing then belongs to another list. */
+interface BeforeOpening {
   shown: ElementHandle[];
   wasOpen: boolean;
 }
 
-/** A flow's fill also sets drop-downs, checkboxes and radio buttons. */
-export async function enter(field: Locator, value: string): Promise<void> {
+/** For a field whose kind the flow does not know. */
+export async function setField(field: Locator, value: string): Promise<void> {
   const lists = 'select, :is([role=combobox], [role=listbox], [aria-haspopup=listbox]):read-only';
-  if (await field.evaluate((element, selector) => element.matches(selector), lists)) return pickOption(field, value);
+  if (await field.evaluate((element, selector) => element.matches(selector), lists)) return chooseOption(field, value);
   try {
     await field.fill(value);
   } catch (error) {
     if (!/cannot be filled|is not an <input>/.test(String(error))) throw error;
-    await field.setChecked(/^(?:true|on|yes|1|checked)$/i.test(value));
+    await field.setChecked(value.trim().toLowerCase() === 'true');
   }
 }
 
-export async function pickOption(target: Locator, name: string): Promise<void> {
-  const widget = await widgetMeantBy(target);
+export async function chooseOption(target: Locator, name: string): Promise<void> {
+  const widget = await findDropdown(target);
   const { isNative, isTyped, wasOpen } = await widget.evaluate((element) => {
     const ids = ['aria-controls', 'aria-owns'].flatMap((key) => element.getAttribute(key)?.split(/\s+/) ?? []);
     const showsList = ids.some((id) => document.getElementById(id)?.checkVisibility({ visibilityProperty: true }));
@@ -32,24 +33,24 @@ export async function pickOption(target: Locator, name: string): Promise<void> {
       wasOpen: element.matches('[role=listbox]') || (element.ariaExpanded ?? String(showsList)) === 'true',
     };
   });
-  const anyWay = waysToOption(widget.page(), name).reduce((all, way) => all.or(way));
-  const before = { shown: isNative ? [] : await shownAmong(anyWay), wasOpen };
+  const candidates = optionLocators(widget.page(), name).reduce((all, next) => all.or(next));
+  const before = { shown: isNative ? [] : await filterShown(candidates), wasOpen };
   if (!isNative && !wasOpen) await widget.click();
-  if (isTyped && !(await offeredOption(widget, name, before, 300))) await widget.fill(name);
+  if (isTyped && !(await waitForOption(widget, name, before, 300))) await widget.fill(name);
 
-  const option = await offeredOption(widget, name, before, 5000);
+  const option = await waitForOption(widget, name, before, 5000);
   if (!option) throw new Error(`No option has the value or label ${JSON.stringify(name)}.`);
   if (isNative) {
     await widget.selectOption(await option.elementHandle());
     return;
   }
-  // In a list of many, a click would clear it.
+  // In a multiple-choice list, clicking a chosen option would deselect it.
   const chosen = '[aria-multiselectable=true] [aria-selected=true]';
   if (!(await option.evaluate((element, selector) => element.matches(selector), chosen))) await option.click();
 }
 
-/** A step may name the widget, its label, a part of it or a wrapper around it. */
-export async function widgetMeantBy(target: Locator): Promise<Locator> {
+/** The target may be the drop-down, its label, a part of it or a wrapper around it. */
+export async function findDropdown(target: Locator): Promise<Locator> {
   const widgets = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
   const { labelledId, isWidget, isPart } = await target.evaluate(
     (element, selector) => ({
@@ -60,24 +61,24 @@ export async function widgetMeantBy(target: Locator): Promise<Locator> {
     widgets,
   );
   if (isWidget) return target;
-  if (labelledId) return widgetMeantBy(target.page().locator(`[id=${JSON.stringify(labelledId)}]`));
+  if (labelledId) return findDropdown(target.page().locator(`[id=${JSON.stringify(labelledId)}]`));
   if (isPart) return target.locator('xpath=ancestor::*').and(target.page().locator(widgets)).last();
   return target.locator(widgets).filter({ visible: true }).first();
 }
 
-/** By value, by label, by label in any case, and last by wording alone, for a list that gives its options no role. */
-export function waysToOption(page: Page, name: string): Locator[] {
+/** In order of preference: by value, by label, by label in any case, and by text for options that have no role. */
+export function optionLocators(page: Page, name: string): Locator[] {
   const quoted = JSON.stringify(name);
   return [
     page.locator(`:is(option, [role=option]):is([value=${quoted}], [data-value=${quoted}])`),
     page.getByRole('option', { name, exact: true }),
-    page.getByRole('option', { name: whole(name) }),
-    page.getByText(whole(name)),
+    page.getByRole('option', { name: wholeText(name) }),
+    page.getByText(wholeText(name)),
   ];
 }
 
-/** Playwright takes a closed list for visible if it is only transparent, clipped away or moved off the page. */
-export async function shownAmong(matches: Locator): Promise<ElementHandle[]> {
+/** Playwright counts an element as visible even when it is transparent, clipped away or moved off the page. */
+export async function filterShown(matches: Locator): Promise<ElementHandle[]> {
   const shown: ElementHandle[] = [];
   for (const match of await matches.filter({ visible: true }).elementHandles()) {
     const isShown = await match.evaluate((element: Element) => {
@@ -92,23 +93,23 @@ export async function shownAmong(matches: Locator): Promise<ElementHandle[]> {
   return shown;
 }
 
-/** Waits for a match that is in the widget's list or pop-up, or that came since the list was opened. */
-export async function offeredOption(widget: Locator, name: string, before: Before, waitMs: number) {
+/** Waits for a match that is in the drop-down's list or pop-up, or that appeared after the list was opened. */
+export async function waitForOption(widget: Locator, name: string, before: BeforeOpening, waitMs: number) {
   const deadline = Date.now() + waitMs;
   do {
-    const holders = await widget.evaluateHandle((element) => {
+    const parts = await widget.evaluateHandle((element) => {
       const ids = ['aria-controls', 'aria-owns'].flatMap((key) => element.getAttribute(key)?.split(/\s+/) ?? []);
       const popups = ids.flatMap((id) => {
-        // A list that is only for screen readers has no size, and the pop-up around it holds what can be pressed.
+        // A list that exists only for screen readers has no size. The options to click are in the pop-up around it.
         let popup = document.getElementById(id);
         while (popup && popup.offsetWidth * popup.offsetHeight === 0) popup = popup.parentElement;
         return popup && !popup.contains(element) ? [popup] : [];
       });
       return { owner: element, popups };
     });
-    for (const way of waysToOption(widget.page(), name)) {
-      const index = await way.evaluateAll(
-        (matches, { holders: { owner, popups }, shown, wasOpen }) =>
+    for (const locator of optionLocators(widget.page(), name)) {
+      const index = await locator.evaluateAll(
+        (matches, { parts: { owner, popups }, shown, wasOpen }) =>
           matches.findIndex((match) => {
             if (owner.matches('select')) return match.matches('option') && owner.contains(match);
             const { width, height } = match.getBoundingClientRect();
@@ -117,9 +118,9 @@ export async function offeredOption(widget: Locator, name: string, before: Befor
             if (match.matches('[role=option]')) return isOffered || wasOpen || owner.contains(match);
             return isOffered && !owner.contains(match) && getComputedStyle(match).cursor === 'pointer';
           }),
-        { holders, ...before },
+        { parts, ...before },
       );
-      if (index >= 0) return way.nth(index);
+      if (index >= 0) return locator.nth(index);
     }
     await widget.page().waitForTimeout(50);
   } while (Date.now() < deadline);
