@@ -27,6 +27,7 @@ export const commands = {
   presence,
   check,
   diagnose,
+  // Every action, such as a click or a fill, runs through these two.
   begin,
   resume,
   pointInFrame,

@@ -13,7 +13,7 @@ export { foreignFrames } from './dom/roots.ts';
 
 type Command = (args: unknown, payload: unknown) => unknown;
 
-function answer(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> {
+function runCommand(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> {
   if (Date.now() > request.expires) return { declined: 'expired' };
   try {
     enforceOriginRules(request.origins);
@@ -31,7 +31,7 @@ export function dispatch(request: PageRequest, payload?: unknown): string {
   raiseRefNumber(request.nextRef);
   clearDomCaches();
   const urlBefore = location.href;
-  const outcome = answer(request, payload);
+  const outcome = runCommand(request, payload);
   clearDomCaches();
   const page = {
     url: location.href,

@@ -28,19 +28,19 @@ let picture: HTMLCanvasElement | ImageBitmap | undefined;
 export function pictureArea(request: Partial<Target> & { fullPage: boolean }) {
   const { scrollWidth, scrollHeight } = document.documentElement;
   const viewport = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
-  const facts = { viewport, pixelRatio: devicePixelRatio, frameUrls: foreignFrames().map((frame) => frame.src) };
+  const common = { viewport, pixelRatio: devicePixelRatio, frameUrls: foreignFrames().map((frame) => frame.src) };
   if (!hasSelector(request)) {
     const whole = { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) };
-    return { ...facts, area: request.fullPage ? whole : viewport, matched: undefined };
+    return { ...common, area: request.fullPage ? whole : viewport, matched: undefined };
   }
   const { element, matched } = locate(request);
   if (!isVisible(element)) throw notActionable(element, 'hidden').with({ matched });
   const { x, y, width, height } = inTopViewport(element, boxOf(element) ?? rectOf(element));
-  return { ...facts, area: { x: x + scrollX, y: y + scrollY, width, height }, matched };
+  return { ...common, area: { x: x + scrollX, y: y + scrollY, width, height }, matched };
 }
 
-async function keep(made: Promise<HTMLCanvasElement | ImageBitmap>): Promise<Size> {
-  picture = await made;
+async function keepPicture(loading: Promise<HTMLCanvasElement | ImageBitmap>): Promise<Size> {
+  picture = await loading;
   return { width: picture.width, height: picture.height };
 }
 
@@ -51,13 +51,13 @@ export function renderPicture(request: Partial<Target> & { promiseId: string; ar
   }
   const draw = render as (subject: Area | Element) => Promise<HTMLCanvasElement>;
   const subject = hasSelector(request) ? locate(request).element : request.area;
-  return trackPromise(request.promiseId, keep(draw(subject)));
+  return trackPromise(request.promiseId, keepPicture(draw(subject)));
 }
 
 /** Loads a PNG from the host, which has no image codec to scale it with. */
 export function loadPicture({ promiseId, base64 }: { promiseId: string; base64: string }): PromiseState<Size> {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  return trackPromise(promiseId, keep(createImageBitmap(new Blob([bytes]))));
+  return trackPromise(promiseId, keepPicture(createImageBitmap(new Blob([bytes]))));
 }
 
 export function encodePicture({ scale, format, quality }: Encoding): string {

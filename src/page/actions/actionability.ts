@@ -71,13 +71,11 @@ export function scrollToClickablePoint(element: Element): Point {
   const drawn = visibleProxyOf(element) ?? element;
   // A cross-origin frame cannot tell whether its parent has it in view.
   if (window !== top) scrollTo(drawn, 'nearest');
-  let point = clickablePointOf(element);
-  for (const position of SCROLL_POSITIONS) {
-    if (point) break;
-    scrollTo(drawn, position);
-    point = clickablePointOf(element);
+  for (const position of [undefined, ...SCROLL_POSITIONS]) {
+    if (position) scrollTo(drawn, position);
+    const point = clickablePointOf(element);
+    if (point) return point;
   }
-  if (point) return point;
 
   scrollTo(drawn, 'center');
   const [middle] = candidatePointsOf(drawn);

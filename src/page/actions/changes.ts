@@ -62,9 +62,10 @@ export class Baseline {
 
   constructor() {
     const isLarge = document.getElementsByTagName('*').length > LARGE_PAGE_ELEMENTS;
-    this.#lines = this.#outline(
-      (element) => isLarge && isFarFromViewport(element) && Boolean(this.#skipped.add(element)),
-    );
+    this.#lines = this.#outline((element) => {
+      if (isLarge && isFarFromViewport(element)) this.#skipped.add(element);
+      return this.#skipped.has(element);
+    });
   }
 
   #outline(skip = (element: Element) => this.#skipped.has(element)): Line[] {
@@ -92,7 +93,7 @@ export class Baseline {
     const diff = diffLines(this.#lines, now);
     if (now.length > MAX_LINES) diff.removed = diff.removed.filter((line) => !isAttached(line.element));
     if (topElementsOf(document)[0] !== this.#modal) {
-      // A modal disables everything behind it, which is not worth reporting, and neither is the reverse.
+      // A modal disables the controls behind it while it is open, which is not worth reporting.
       const plain = (line: Line) => textOfLine(line).replace(/ \(disabled\)|disabled, |, disabled/, '');
       const before = new Set(this.#lines.map(plain));
       diff.changed = diff.changed.filter((line) => !line.isActionable || !before.has(plain(line)));

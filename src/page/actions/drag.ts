@@ -63,11 +63,8 @@ export function* drag(action: Action, args: { from: EndSpec; to: EndSpec; steps:
   yield* action.settle();
 
   if (seen.get('dragstart')?.defaultPrevented === false && !seen.has('drop')) {
-    const error = new ToolError(
-      'not_actionable',
-      `${briefDescriptionOf(target.element)} did not accept the drop.`,
-      result,
-    );
+    const message = `${briefDescriptionOf(target.element)} did not accept the drop.`;
+    const error = new ToolError('not_actionable', message, result);
     throw error.because({ code: 'drop_refused', elements: [factsOf(target.element)] });
   }
   return result;

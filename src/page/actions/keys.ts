@@ -56,9 +56,7 @@ export function* press(action: Action, args: Partial<Target> & { key: Key }): St
   if (located) focusForKeys(located.element);
 
   const receiver = focusedElement();
-  if (isFrame(receiver) && !action.options.isNative) {
-    throw needsDevTools('The focus is in a cross-origin frame.');
-  }
+  if (isFrame(receiver) && !action.options.isNative) throw needsDevTools('The focus is in a cross-origin frame.');
   if (/copy|cut/.test(key.command ?? '') && isSensitive(receiver)) {
     throw new ToolError('blocked', 'A password or a secret cannot be copied out of its field.');
   }

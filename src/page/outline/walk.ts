@@ -70,9 +70,7 @@ function looksClickable(element: Element, style: CSSStyleDeclaration, context: C
   return attribute(element, 'onclick') !== null || attribute(element, 'draggable') === 'true' || tabIndex >= 0;
 }
 
-/**
- * Turns the flat tree into outline lines. It keeps its own stack, because pages can nest deeper than the call stack.
- */
+/** Turns the flat tree into lines. It keeps its own stack, because pages can nest deeper than the call stack. */
 class Walk {
   readonly lines: Line[] = [];
   readonly #work: ([Node, Context] | (() => void))[] = [];
@@ -113,15 +111,8 @@ class Walk {
   }
 
   #lineFor(element: Element, { parent }: Context, parts: Partial<Line>): Line {
-    return {
-      depth: parent ? parent.depth + 1 : 0,
-      element,
-      name: '',
-      detail: '',
-      isActionable: false,
-      parent,
-      ...parts,
-    };
+    const depth = parent ? parent.depth + 1 : 0;
+    return { depth, element, name: '', detail: '', isActionable: false, parent, ...parts };
   }
 
   #addText(text: string, context: Context): void {
@@ -222,9 +213,7 @@ class Walk {
     });
   }
 
-  /**
-   * The element's own line, if it gets one. Records that line's text in `context`, so that children do not repeat it.
-   */
+  /** The element's own line, if it gets one. Records its text in `context`, so that children do not repeat it. */
   #describe(element: Element, role: string, style: CSSStyleDeclaration, context: Context): Line | undefined {
     if (CONTROL_ROLES.has(role) || (role === 'group' && fieldKindOf(element))) {
       if (!(is(element, 'input') ? isShown(element) : boxOf(element))) return undefined;
@@ -243,21 +232,16 @@ class Walk {
 
     const isContainer = LANDMARKS.test(role) || NAMED_CONTAINERS.test(role) || PICTURES.test(role);
     const name = isContainer ? containerNameOf(element, role) : '';
-    if (
-      !LANDMARKS.test(role) &&
-      !/^(?:body|html)$/.test(tagOf(element)) &&
-      looksClickable(element, style, context) &&
-      boxOf(element)
-    ) {
+    const mayBeClickable = !LANDMARKS.test(role) && !/^(?:body|html)$/.test(tagOf(element));
+    if (mayBeClickable && looksClickable(element, style, context) && boxOf(element)) {
       const label = name || foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
       const shownRole = TEXT_HOLDERS.test(role) || CELLS.test(role) ? role : 'clickable';
       const detail = containerDetailOf(element, role);
       context.alreadyShown = withoutSpace(label);
       return this.#lineFor(element, context, { role: shownRole, name: label, detail, isActionable: true });
     }
-    if (PICTURES.test(role) && role.startsWith('im') && (!name || context.alreadyShown.includes(withoutSpace(name)))) {
-      return undefined;
-    }
+    const isImage = role === 'img' || role === 'image';
+    if (isImage && (!name || context.alreadyShown.includes(withoutSpace(name)))) return undefined;
     if (!isContainer && !TEXT_HOLDERS.test(role)) return undefined;
     if (NAMED_CONTAINERS.test(role) && !name) return undefined;
     if (context.alreadyShown && TEXT_HOLDERS.test(role)) return undefined;

@@ -5,7 +5,7 @@ import { cut } from '../../core/text.ts';
 /** How a script ended. `json` is cut to the size that was asked for; `length` is that of the whole. */
 export type ScriptOutcome = { json: string; length: number; lost: string[] } | { thrown: string; cause?: Cause };
 
-const MAX_LOSSES = 4;
+const MAX_LOST_KINDS = 4;
 
 function kindOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice(8, -1);
@@ -16,7 +16,7 @@ function serialise(result: unknown): { json: string; lost: string[] } {
   const lost = new Set<string>();
   const ancestors: unknown[] = [];
   const substitute = <T>(what: string, replacement: T) => {
-    if (lost.size < MAX_LOSSES) lost.add(what);
+    if (lost.size < MAX_LOST_KINDS) lost.add(what);
     return replacement;
   };
   function replace(this: unknown, _key: string, value: unknown): unknown {

@@ -31,7 +31,7 @@ function descriptionsOf(element: Element): string[] {
     fieldName && `${tagOf(element)}[name=${quote(fieldName)}]`,
     id && `#${CSS.escape(id)}`,
     !name && isControl(element) && `role=${role}`,
-  ].filter((selector) => typeof selector === 'string' && selector !== '') as string[];
+  ].filter(Boolean) as string[];
 }
 
 /** Selects the element's row by its text, so that the selector survives a re-sort. */
