@@ -1,8 +1,12 @@
 import { createHash } from 'node:crypto';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
 import { noticesFor } from './notices.ts';
+
+const JXA = 'src/drivers/apple-events/jxa';
+/** Each folder there holds the verbs of one dialect. */
+const dialects = (await readdir(JXA, { withFileTypes: true })).filter((entry) => entry.isDirectory());
 
 /** Code that runs outside Node. Each becomes a string that, once run, leaves its exports in `bundle`. */
 const EMBEDDED = [
@@ -11,7 +15,7 @@ const EMBEDDED = [
   { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: 'chrome120' },
   { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: 'chrome120' },
   { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: 'chrome120' },
-  { name: 'jxa-worker', entry: 'src/drivers/apple-events/jxa/main.ts', target: 'es2019' },
+  ...dialects.map(({ name }) => ({ name: `jxa-${name}`, entry: `${JXA}/${name}/main.ts`, target: 'es2019' })),
 ];
 
 /** What every start loads. Node takes longer to find and link these hundreds of files than to run them. */

@@ -1,5 +1,5 @@
 import { checkBrowser } from './doctor/browser.ts';
-import { type Check, examine, untried } from './doctor/finding.ts';
+import { type Check, runCheck, untried } from './doctor/finding.ts';
 import { checkLive } from './doctor/live/run.ts';
 import { checkNode, checkSettings, checkStateFolder } from './doctor/machine.ts';
 import { formatReport, makeReport } from './doctor/report.ts';
@@ -18,9 +18,9 @@ async function checkWithBrowser(runtime: Runtime, isLive?: boolean): Promise<Che
 export async function doctor({ json, live }: { json?: boolean; live?: boolean }): Promise<number> {
   const { checks: settingChecks, settings } = await checkSettings();
   const report = makeReport([
-    await examine('node', checkNode),
+    await runCheck('node', checkNode),
     ...settingChecks,
-    await examine('state folder', () => checkStateFolder(settings)),
+    await runCheck('state folder', () => checkStateFolder(settings)),
     ...(await withRuntime((runtime) => checkWithBrowser(runtime, live), settings)),
   ]);
   console.log(json ? JSON.stringify(report) : formatReport(report));

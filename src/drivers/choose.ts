@@ -2,8 +2,12 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Settings } from '../core/settings.ts';
-import { arc } from './apple-events/dialects/arc.ts';
 import type { Driver } from './driver.ts';
+
+/** The browsers that Apple Events drive. Each is loaded only if it is chosen. */
+const DIALECTS = {
+  arc: async () => (await import('./apple-events/dialects/arc.ts')).arc,
+};
 
 function hasArc(): boolean {
   const places = ['/Applications/Arc.app', join(homedir(), 'Applications/Arc.app')];
@@ -11,7 +15,10 @@ function hasArc(): boolean {
 }
 
 export async function chooseDriver(settings: Settings): Promise<Driver> {
-  const isArc = settings.browser === 'arc' || (settings.browser === 'auto' && hasArc());
-  if (isArc) return new (await import('./apple-events/driver.ts')).AppleEventsDriver(arc, settings);
-  return new (await import('./chromium/driver.ts')).ChromiumDriver(settings);
+  const { browser } = settings;
+  if (browser === 'chromium' || (browser === 'auto' && !hasArc())) {
+    return new (await import('./chromium/driver.ts')).ChromiumDriver(settings);
+  }
+  const dialect = await DIALECTS[browser === 'auto' ? 'arc' : browser]();
+  return new (await import('./apple-events/driver.ts')).AppleEventsDriver(dialect, settings);
 }

@@ -116,7 +116,8 @@ export interface TabLink extends FrameLink {
  * start one. An unknown or closed tab is `tab_not_found` everywhere. One driver serves every session of a process.
  */
 export interface Driver {
-  readonly name: 'arc' | 'chromium';
+  /** `chromium`, or the name of an Apple Events dialect. */
+  readonly name: string;
   /** It can give a session cookies and storage of its own, unless a kept profile is in use. */
   readonly isolatesSessions: boolean;
   /** Each tab that it opens has its console and requests logged from the first byte, with no recorder in the page. */

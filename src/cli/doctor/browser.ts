@@ -2,13 +2,13 @@ import { Deadline } from '../../core/deadline.ts';
 import { hasCode, messageOf } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { AppleEventsDriver } from '../../drivers/apple-events/driver.ts';
-import { AppleEventError, ARC_IS_GONE } from '../../drivers/apple-events/errors.ts';
+import { hasAppQuit } from '../../drivers/apple-events/errors.ts';
 import type { ChromiumDriver } from '../../drivers/chromium/driver.ts';
 import type { Driver } from '../../drivers/driver.ts';
-import { type Check, examine, fail, note, pass, untried } from './finding.ts';
+import { type Check, fail, note, pass, runCheck, untried } from './finding.ts';
 
 /** Long enough for a person to answer macOS's prompt. */
-const PATIENCE_MS = 40_000;
+const PROMPT_TIMEOUT_MS = 40_000;
 
 const OPEN_ARC = 'Open Arc, with a window, and run doctor again. To do without Arc, set ARC_MCP_BROWSER=chromium.';
 const ALLOW_AUTOMATION =
@@ -24,7 +24,7 @@ async function checkChromium(driver: ChromiumDriver, { cdpUrl }: Settings): Prom
     return pass(`Chromium (${product}), ${cdpUrl ? 'at ARC_MCP_CDP_URL' : 'started by the server'}`);
   };
   return [
-    await examine('browser', start, cdpUrl ? OPEN_PORT : GET_CHROMIUM),
+    await runCheck('browser', start, cdpUrl ? OPEN_PORT : GET_CHROMIUM),
     { name: 'permission', ...pass('Chromium needs none') },
   ];
 }
@@ -36,16 +36,15 @@ function explainArcFailure(error: unknown): Check[] {
       { name: 'permission', ...fail(error.message, ALLOW_AUTOMATION) },
     ];
   }
-  // The driver's words for this one are meant for an agent.
-  const isClosed = error instanceof AppleEventError && ARC_IS_GONE.includes(error.reason);
+  // The driver's message for a browser that is not running is meant for an agent.
   return [
-    { name: 'browser', ...fail(isClosed ? 'Arc is not running.' : messageOf(error), OPEN_ARC) },
+    { name: 'browser', ...fail(hasAppQuit(error) ? 'Arc is not running.' : messageOf(error), OPEN_ARC) },
     { name: 'permission', ...untried('Arc must be open first') },
   ];
 }
 
 async function checkArc(driver: AppleEventsDriver, settings: Settings): Promise<Check[]> {
-  const deadline = new Deadline(PATIENCE_MS);
+  const deadline = new Deadline(PROMPT_TIMEOUT_MS);
   try {
     // Unlike `status`, this waits for the answer to the prompt.
     await driver.activeTabId(deadline);

@@ -17,8 +17,8 @@ export const fail = (detail: string, fix = REPORT_IT): Finding => ({ status: 'fa
 export const note = (detail: string): Finding => ({ status: 'note', detail });
 export const untried = (reason: string): Finding => ({ status: 'untried', detail: reason });
 
-/** One check that throws does not cost the report the others. */
-export async function examine(name: string, look: () => Finding | Promise<Finding>, fix?: string): Promise<Check> {
+/** A check that throws becomes a failure, so that the others still run. */
+export async function runCheck(name: string, look: () => Finding | Promise<Finding>, fix?: string): Promise<Check> {
   try {
     return { name, ...(await look()) };
   } catch (error) {

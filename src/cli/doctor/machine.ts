@@ -18,7 +18,7 @@ export function checkNode(): Finding {
   return isTooOld ? fail(`Node ${node} is too old.`, `Install Node ${least} or newer.`) : pass(node);
 }
 
-/** Meets each thing that would stop start-up. */
+/** Does each part of start-up that a bad setting can make fail. */
 async function tryToStart(env: NodeJS.ProcessEnv): Promise<void> {
   const { secretsFile, auditLog } = readSettings(env);
   await Secrets.load(secretsFile);

@@ -11,19 +11,19 @@ const FILE_VERSION = 1;
 const MIN_LOCK_WAIT_MS = 3_000;
 const NEW_WINDOW_MS = 4_000;
 
-/** What the agents on one machine share: the lock on Arc's selection, and the dedicated window. */
+/** What the agents on one machine share: the lock on the browser's selection, and the dedicated window. */
 export class AgentWindow {
   readonly isDedicated: boolean;
   readonly #bridge: Bridge;
   readonly #path: string;
-  readonly #turns = new Mutex();
-  /** Stands in for the file where that cannot be written. */
+  readonly #mutex = new Mutex();
+  /** The window's id, if the file could not be written. */
   #unsavedId?: string;
 
   constructor(bridge: Bridge, settings: Settings) {
     this.isDedicated = settings.window === 'dedicated';
     this.#bridge = bridge;
-    this.#path = join(settings.stateDir, 'arc', 'window.json');
+    this.#path = join(settings.stateDir, bridge.dialect.name, 'window.json');
   }
 
   /** The dedicated window, whichever agent made it. It may have been closed since. */
@@ -36,19 +36,19 @@ export class AgentWindow {
     return saved?.version === FILE_VERSION && typeof saved.windowId === 'string' ? saved.windowId : undefined;
   }
 
-  /** Finds or makes the dedicated window. Call it inside `exclusively`: a script cannot close a stray window. */
+  /** Finds or makes the dedicated window. Call it inside `withLock`: two agents must not each make one, as no script can close a window. */
   async ensure(deadline: Deadline): Promise<string> {
-    const survey = async () => (await this.#bridge.read('windows', {}, deadline)).windows;
-    const [knownId, before] = await Promise.all([this.id(), survey()]);
+    const listWindows = async () => (await this.#bridge.read('windows', {}, deadline)).windows;
+    const [knownId, before] = await Promise.all([this.id(), listWindows()]);
     if (knownId && before.some(({ id, visible }) => id === knownId && visible)) return knownId;
 
     await this.#bridge.change('makeWindow', {}, deadline);
     const made = await deadline.within(NEW_WINDOW_MS).poll(async () => {
-      const added = (await survey()).filter(({ id, visible }) => visible && !before.some((old) => old.id === id));
+      const added = (await listWindows()).filter(({ id, visible }) => visible && !before.some((old) => old.id === id));
       // One that shows a tab is the person's, opened or restored at the same moment.
       return added.find((window) => !window.activeTabId) ?? (added.length === 1 ? added[0] : undefined);
     });
-    if (!made) throw outcomeUnknown('Arc was asked for a window for the agents, but none has appeared.');
+    if (!made) throw outcomeUnknown('The browser was asked for a window for the agents, but none has appeared.');
     this.#unsavedId = await writeAtomically(this.#path, JSON.stringify({ version: FILE_VERSION, windowId: made.id }))
       .then(() => undefined)
       .catch(() => made.id);
@@ -56,32 +56,35 @@ export class AgentWindow {
   }
 
   /** Runs `work` while no other agent makes or selects a tab. */
-  async exclusively<T>(deadline: Deadline, work: () => Promise<T>): Promise<T> {
+  async withLock<T>(deadline: Deadline, work: () => Promise<T>): Promise<T> {
     const waitMs = Math.max(deadline.remainingMs, MIN_LOCK_WAIT_MS);
     let isWanted = true;
-    const turn = this.#takeTurn(() => isWanted);
+    const acquiring = this.#acquire(() => isWanted);
     try {
-      if ((await deadline.race(turn, waitMs)) === TIMED_OUT) {
-        throw new ToolError('timed_out', "Other agents kept Arc's window busy, so nothing was done. Try again.");
+      if ((await deadline.race(acquiring, waitMs)) === TIMED_OUT) {
+        throw new ToolError(
+          'timed_out',
+          "Other agents kept the browser's window busy, so nothing was done. Try again.",
+        );
       }
       return await work();
     } finally {
       isWanted = false;
-      turn.then((release) => release());
+      acquiring.then((release) => release());
     }
   }
 
-  async #takeTurn(isWanted: () => boolean): Promise<() => Promise<void>> {
-    const endTurn = await this.#turns.acquire();
+  async #acquire(isWanted: () => boolean): Promise<() => Promise<void>> {
+    const releaseMutex = await this.#mutex.acquire();
     while (isWanted()) {
       try {
         const lock = await acquireLock(this.#path);
-        return () => lock.release().finally(endTurn);
+        return () => lock.release().finally(releaseMutex);
       } catch (error) {
         // Where the state folder cannot be written, this process still keeps its own calls apart.
         if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') break;
       }
     }
-    return async () => endTurn();
+    return async () => releaseMutex();
   }
 }

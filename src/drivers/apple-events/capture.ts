@@ -3,14 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
-import type { Arc } from './context.ts';
+import type { DriverContext } from './context.ts';
 
 const CAPTURE_MS = 10_000;
 const GRANT_SCREEN_RECORDING =
   'Allow the app that runs this server in System Settings > Privacy & Security > Screen Recording.';
 
 function cannotCapture(reason: string): ToolError {
-  return new ToolError('unsupported', `Arc's window cannot be captured: ${reason}`);
+  return new ToolError('unsupported', `The browser's window cannot be captured: ${reason}`);
 }
 
 async function screencapture(windowNumber: number, deadline: Deadline): Promise<Uint8Array> {
@@ -29,8 +29,8 @@ async function screencapture(windowNumber: number, deadline: Deadline): Promise<
   }
 }
 
-export async function captureWindow(arc: Arc, tabId: string, deadline: Deadline): Promise<Uint8Array> {
-  const { bridge, registry } = arc;
+export async function captureWindow(context: DriverContext, tabId: string, deadline: Deadline): Promise<Uint8Array> {
+  const { bridge, registry } = context;
   const windows = await registry.windowsOf(tabId, deadline);
   const windowId = windows.find(({ visible, activeTabId }) => visible && activeTabId === tabId)?.id;
   if (!windowId) throw cannotCapture('no visible window is showing the tab.');

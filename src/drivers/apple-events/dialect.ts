@@ -1,4 +1,40 @@
-/** Facts about one family of browsers that share a scripting dictionary. */
+import type { Deadline } from '../../core/deadline.ts';
+import type { Space, SpaceListing } from '../capabilities.ts';
+import type { DriverContext } from './context.ts';
+
+/** Facts about the browsers that share one scripting dictionary. Their verbs are in `jxa/`. */
 export interface Dialect {
-  name: 'arc';
+  /** As `ARC_MCP_BROWSER` and the state files spell it. */
+  name: string;
+  /** As macOS knows the app, and as messages name it. */
+  appName: string;
+  /** The JXA worker, bundled with this dialect's verbs. */
+  workerSource: string;
+  /** Whether `execute` gives the JSON text of a script's value, or the value itself. */
+  result: 'json' | 'native';
+  /** A script that is sent to a loading tab is never answered, so the `loading` verb goes before each. */
+  hangsWhileLoading: boolean;
+  /** How the browser refuses scripts while its switch for them is off, and what the person must do. */
+  scriptsOff: { errorNumber: number; remedy: string };
+  /** The browser's own pages, which run no scripts. */
+  internalUrl: RegExp;
+  newTab: {
+    /** What a new tab shows before it shows the URL that it was made with. */
+    startUrl: string;
+    /** A tab with any other URL is made at `startUrl`, and then navigated. */
+    acceptedUrl: RegExp;
+    refusedErrorNumber: number;
+  };
+  spaces?: {
+    list(context: DriverContext, deadline: Deadline): Promise<SpaceListing>;
+    focus(context: DriverContext, idOrTitle: string, deadline: Deadline): Promise<Space>;
+    /** The named space, which must exist, or else the agent's space if there is one. */
+    forNewTab(
+      context: DriverContext,
+      windowId: string,
+      idOrTitle: string | undefined,
+      deadline: Deadline,
+    ): Promise<{ space: Space; index: number } | undefined>;
+  };
+  openLittleArc?(context: DriverContext, url: string, deadline: Deadline): Promise<void>;
 }

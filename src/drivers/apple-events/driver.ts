@@ -1,89 +1,127 @@
 import type { Deadline } from '../../core/deadline.ts';
+import { ignore, toFailure, tolerate } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Driver, DriverStatus, OpenedTab, OpenRequest, TabLink } from '../driver.ts';
 import { captureWindow } from './capture.ts';
-import { type Arc, createArc } from './context.ts';
-import { ArcDevTools } from './devtools.ts';
+import { createContext, type DriverContext } from './context.ts';
+import { DevToolsPort } from './devtools-port.ts';
 import type { Dialect } from './dialect.ts';
+import { outcomeUnknown } from './errors.ts';
 import { AppleEventLink } from './link.ts';
-import { ensureRunning, openLittleArc, openTab } from './open.ts';
-import { focusSpace, listSpaces } from './spaces.ts';
-import { readStatus } from './status.ts';
-import { closeTab, selectTab } from './tabs.ts';
+import { ensureRunning, openTab } from './open.ts';
+import { CONFIRMATION_MS, selectTab } from './selection.ts';
 
-/** Arc on macOS, through Apple Events, with DevTools on top where a port is given. See docs/arc.md. */
+/** A caller asks for the status when something is wrong, so that does not wait out a permission prompt. */
+const STATUS_MS = 3_000;
+
+/** A Mac browser, driven through Apple Events, with DevTools on top where a port is given. */
 export class AppleEventsDriver implements Driver {
-  readonly name: Dialect['name'];
+  readonly name: string;
   readonly isolatesSessions = false;
   readonly logsFromStart = false;
-  readonly spaces: Driver['spaces'] = {
-    list: (deadline) => listSpaces(this.#arc, deadline),
-    focus: (name, deadline) => focusSpace(this.#arc, name, deadline),
-  };
-  readonly littleArc: Driver['littleArc'] = { open: (url, deadline) => openLittleArc(this.#arc, url, deadline) };
-  readonly #arc: Arc;
-  readonly #devtools?: ArcDevTools;
+  readonly spaces: Driver['spaces'];
+  readonly littleArc: Driver['littleArc'];
+  readonly #context: DriverContext;
+  readonly #port?: DevToolsPort;
 
   constructor(dialect: Dialect, settings: Settings) {
+    const { spaces, openLittleArc } = dialect;
+    const context = createContext(dialect, settings);
     this.name = dialect.name;
-    this.#arc = createArc(settings);
-    this.#devtools = settings.cdpUrl ? new ArcDevTools(this.#arc, settings.cdpUrl) : undefined;
+    this.spaces = spaces && { list: spaces.list.bind(spaces, context), focus: spaces.focus.bind(spaces, context) };
+    this.littleArc = openLittleArc && { open: (url, deadline) => openLittleArc(context, url, deadline) };
+    this.#context = context;
+    this.#port = settings.cdpUrl ? new DevToolsPort(context, settings.cdpUrl) : undefined;
   }
 
   async status(deadline: Deadline): Promise<DriverStatus> {
-    const status = await readStatus(this.#arc, deadline);
-    return this.#devtools ? { ...status, devtools: await this.#devtools.status(!status.problem, deadline) } : status;
+    const { agentWindow, bridge } = this.#context;
+    const { agentSpace, version, problem } = await this.#inspect(deadline);
+    const sharing = agentSpace ? 'space' : 'shared-window';
+    const status = {
+      agentSpace,
+      version,
+      problem,
+      isolation: agentWindow.isDedicated ? 'dedicated-window' : sharing,
+      bridge: bridge.pool.mode,
+      workerRestarts: bridge.pool.restarts,
+    } as const;
+    return this.#port ? { ...status, devtools: await this.#port.status(!problem, deadline) } : status;
+  }
+
+  async #inspect(deadline: Deadline): Promise<Pick<DriverStatus, 'agentSpace' | 'version' | 'problem'>> {
+    const { dialect, bridge, registry } = this.#context;
+    const wait = deadline.within(STATUS_MS);
+    try {
+      const { id: windowId } = await registry.personsWindow(wait);
+      const place = await dialect.spaces?.forNewTab(this.#context, windowId, undefined, wait);
+      // `version` has only been seen to work from AppleScript.
+      const version = await bridge.read('version', {}, wait).catch(tolerate('browser_unavailable', 'internal'));
+      return { agentSpace: place?.space ?? null, version };
+    } catch (error) {
+      deadline.throwIfCancelled();
+      return { agentSpace: null, problem: toFailure(error) };
+    }
   }
 
   listTabs(deadline: Deadline) {
-    return this.#arc.registry.list(deadline);
+    return this.#context.registry.list(deadline);
   }
 
   describeTab(tabId: string, deadline: Deadline) {
-    return this.#arc.registry.describe(tabId, deadline);
+    return this.#context.registry.describe(tabId, deadline);
   }
 
   locationOf(tabId: string, deadline: Deadline) {
-    return this.#arc.registry.locationOf(tabId, deadline);
+    return this.#context.registry.locationOf(tabId, deadline);
   }
 
   activeTabId(deadline: Deadline) {
-    return this.#arc.registry.activeTabId(deadline);
+    return this.#context.registry.activeTabId(deadline);
   }
 
   async openTab(request: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
-    await ensureRunning(this.#arc, deadline);
-    const blankUrl = await this.#devtools?.blankUrl(deadline);
-    const opened = await openTab(this.#arc, { ...request, url: blankUrl ?? request.url }, deadline);
+    await ensureRunning(this.#context, deadline);
+    const blankUrl = await this.#port?.blankUrl(deadline);
+    const opened = await openTab(this.#context, { ...request, url: blankUrl ?? request.url }, deadline);
     if (!blankUrl) return { ...opened, isBlank: false };
-    if (await this.#devtools?.adoptBlank(opened.tabId, blankUrl, deadline)) return { ...opened, isBlank: true };
-    await new AppleEventLink(this.#arc, opened.tabId, true).navigate(request.url, deadline);
+    if (await this.#port?.attachToBlankTab(opened.tabId, blankUrl, deadline)) return { ...opened, isBlank: true };
+    await new AppleEventLink(this.#context, opened.tabId, true).navigate(request.url, deadline);
     return { ...opened, isBlank: false };
   }
 
   async closeTab(tabId: string, deadline: Deadline): Promise<void> {
-    await closeTab(this.#arc, tabId, deadline);
-    this.#devtools?.forget(tabId);
+    const { dialect, bridge, registry } = this.#context;
+    // If the request is not confirmed, looking for the tab settles the doubt.
+    await registry
+      .withAddress(tabId, deadline, (tab) => bridge.change('command', { ...tab, name: 'close' }, deadline))
+      .catch(tolerate('outcome_unknown'));
+    const failureToRead = () => registry.urlOf(tabId, deadline).then(ignore, toFailure);
+    const failure = await deadline.within(CONFIRMATION_MS).poll(failureToRead);
+    if (failure?.code === 'tab_not_found') return;
+    deadline.throwIfCancelled();
+    const causes = 'It may be pinned, or asking the person to confirm.';
+    throw outcomeUnknown(`${dialect.appName} was asked to close the tab, but it has not been seen to go. ${causes}`);
   }
 
   selectTab(tabId: string, raise: boolean, deadline: Deadline) {
-    return selectTab(this.#arc, tabId, raise, deadline);
+    return selectTab(this.#context, tabId, raise, deadline);
   }
 
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {
-    this.#arc.registry.record(tabId).isOurs ||= isOurs;
-    return (await this.#devtools?.connect(tabId, isOurs, deadline)) ?? new AppleEventLink(this.#arc, tabId, isOurs);
+    this.#context.registry.record(tabId).isOurs ||= isOurs;
+    return (await this.#port?.connect(tabId, isOurs, deadline)) ?? new AppleEventLink(this.#context, tabId, isOurs);
   }
 
   async tabIdOfTarget(targetId: string, deadline: Deadline) {
-    return this.#devtools?.tabIdOfTarget(targetId, deadline);
+    return this.#port?.tabIdOfTarget(targetId, deadline);
   }
 
   captureWindow(tabId: string, deadline: Deadline) {
-    return captureWindow(this.#arc, tabId, deadline);
+    return captureWindow(this.#context, tabId, deadline);
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#arc.bridge.pool.close(), this.#devtools?.close()]);
+    await Promise.all([this.#context.bridge.pool.close(), this.#port?.close()]);
   }
 }

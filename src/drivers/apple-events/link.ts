@@ -1,48 +1,238 @@
-import type { Deadline } from '../../core/deadline.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import { ToolError, tolerate } from '../../core/errors.ts';
 import type { Script, TabLink } from '../driver.ts';
-import type { Arc } from './context.ts';
-import { Courier } from './courier.ts';
+import type { DriverContext } from './context.ts';
+import { AppleEventError, isGone, mayHaveHappened, outcomeUnknown, ScriptReplyLost, WorkerNoReply } from './errors.ts';
 import type { TabAddress } from './jxa/protocol.ts';
-import { Scripts } from './scripts.ts';
+import { selectInDedicatedWindow } from './selection.ts';
 
-/** The way into a tab by Apple Events alone. */
+const REPLY_TIMEOUT_MS = 2_800;
+/** A read that has taken this long is probed, while the wait for it goes on. */
+const PROBE_AFTER_MS = 800;
+const PROBE_TIMEOUT_MS = 1_800;
+/** A slow script's reply may arrive just after that of the probe behind it, since they use different processes. */
+const LATE_REPLY_MS = 100;
+/** After this long without a script, a tab may have gone to sleep or to another window. */
+const STAYS_AWAKE_MS = 30_000;
+const MAX_WINDOWS_PROBED = 3;
+/** Long enough for the browser to hand the script to the page, and short enough that a stuck tab delays others little. */
+const SELECTION_HOLD_MS = 750;
+
+const PROBE: Script = { source: () => '""', changesPage: false };
+const READY_STATE: Script = { source: () => 'document.readyState', changesPage: false };
+const COMMAND_SCRIPTS = { reload: 'location.reload()', stop: 'window.stop()' };
+
+interface SendOptions {
+  script: Script;
+  replyTimeoutMs: number;
+  /** For a script that follows straight after a reply. */
+  skipsLoadingCheck?: boolean;
+  /** Send through this window, in place of the remembered one. */
+  windowId?: string;
+}
+
+/** A change was not sent, because the tab is now reached through a window in which it has not answered yet. */
+class TabChangedWindow extends Error {}
+
+/** The connection to a tab by Apple Events alone. It runs scripts, and works out what it means if one gets no reply. */
 export class AppleEventLink implements TabLink {
-  readonly #arc: Arc;
-  readonly #tabId: string;
-  readonly #scripts: Scripts;
+  /** The tab is selected in the dedicated window before each script. */
+  readonly #selectsFirst: boolean;
 
-  constructor(arc: Arc, tabId: string, isOurs: boolean) {
-    this.#arc = arc;
-    this.#tabId = tabId;
-    this.#scripts = new Scripts(new Courier(arc, tabId, isOurs), isOurs);
+  constructor(
+    private readonly context: DriverContext,
+    private readonly tabId: string,
+    private readonly isOurs: boolean,
+  ) {
+    this.#selectsFirst = isOurs && context.agentWindow.isDedicated;
+  }
+
+  get #record() {
+    return this.context.registry.record(this.tabId);
   }
 
   get mayBeAsleep(): boolean {
-    return !this.#arc.registry.record(this.#tabId).isAnswering;
+    return !this.#record.isAnswering;
   }
 
-  evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
-    return this.#scripts.run(script, deadline);
-  }
-
-  isLoading(deadline: Deadline): Promise<boolean> {
-    return this.#at(deadline, (tab) => this.#arc.bridge.read('loading', tab, deadline));
+  async isLoading(deadline: Deadline): Promise<boolean> {
+    const asking = this.#withAddress(deadline, (tab) => this.context.bridge.read('loading', tab, deadline));
+    const isLoading = await asking.catch(tolerate('unsupported'));
+    return isLoading ?? (await this.evaluate(READY_STATE, deadline)) !== 'complete';
   }
 
   async navigate(url: string, deadline: Deadline): Promise<void> {
-    await this.#at(deadline, (tab) => this.#arc.bridge.change('navigate', { ...tab, url }, deadline));
-    this.#arc.registry.record(this.#tabId).url = url;
+    await this.#withAddress(deadline, (tab) => this.context.bridge.change('navigate', { ...tab, url }, deadline));
+    this.#record.url = url;
   }
 
   reload(deadline: Deadline): Promise<void> {
-    return this.#at(deadline, (tab) => this.#arc.bridge.change('command', { ...tab, name: 'reload' }, deadline));
+    return this.#command('reload', deadline);
   }
 
   stop(deadline: Deadline): Promise<void> {
-    return this.#at(deadline, (tab) => this.#arc.bridge.change('command', { ...tab, name: 'stop' }, deadline));
+    return this.#command('stop', deadline);
   }
 
-  #at<T>(deadline: Deadline, use: (address: TabAddress) => Promise<T>): Promise<T> {
-    return this.#arc.registry.withAddress(this.#tabId, deadline, use);
+  async #command(name: keyof typeof COMMAND_SCRIPTS, deadline: Deadline): Promise<void> {
+    try {
+      await this.#withAddress(deadline, (tab) => this.context.bridge.change('command', { ...tab, name }, deadline));
+    } catch (error) {
+      tolerate('unsupported')(error);
+      const source = (expires: number) => `Date.now()>${expires}||${COMMAND_SCRIPTS[name]}`;
+      await this.evaluate({ source, changesPage: true }, deadline);
+    }
   }
+
+  #withAddress<T>(deadline: Deadline, use: (address: TabAddress) => Promise<T>): Promise<T> {
+    return this.context.registry.withAddress(this.tabId, deadline, use);
+  }
+
+  async evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
+    if (this.context.dialect.internalUrl.test(this.#record.url ?? '')) await this.#refuseInternalPage(deadline);
+    // The wait for a permission prompt must not count as a tab that does not answer.
+    await this.context.bridge.ensurePermission(deadline);
+    const replyTimeoutMs = Math.max(REPLY_TIMEOUT_MS, Math.min(script.replyTimeoutMs ?? 0, deadline.remainingMs));
+    // A sleeping tab never answers, which would leave a change in doubt or use up a long time-out.
+    const { isAnswering, answeredAt = 0 } = this.#record;
+    const isAwake = isAnswering && performance.now() - answeredAt < STAYS_AWAKE_MS;
+    const needsProbe = !isAwake && (script.changesPage || replyTimeoutMs > REPLY_TIMEOUT_MS);
+    if (needsProbe) await this.#read({ script: PROBE, replyTimeoutMs: REPLY_TIMEOUT_MS }, deadline);
+    const options = { script, replyTimeoutMs, skipsLoadingCheck: needsProbe };
+    return script.changesPage ? this.#change(options, deadline) : this.#read(options, deadline);
+  }
+
+  async #change(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
+    try {
+      return await this.sendOnce(options, deadline);
+    } catch (error) {
+      if (error instanceof TabChangedWindow) return this.evaluate(options.script, deadline);
+      if (!(error instanceof ScriptReplyLost)) throw error;
+      this.#record.isAnswering = false;
+      // The browser may still run the script, which does nothing once it has expired.
+      await sleep(Math.max(0, error.expires - Date.now() + 1), undefined, { ref: false });
+      throw outcomeUnknown(`The action was sent, but ${describeLoss(this.context.dialect.appName, error.cause)}`);
+    }
+  }
+
+  async #read(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
+    const abandon = new AbortController();
+    const attempts = new Deadline(deadline.remainingMs, AbortSignal.any([deadline.signal, abandon.signal]));
+    const replyTimeoutMs = options.replyTimeoutMs - (this.#record.alreadyWaitedMs ?? 0);
+    this.#record.alreadyWaitedMs = 0;
+    try {
+      return await this.#readOrResend({ ...options, replyTimeoutMs }, attempts);
+    } catch (error) {
+      if (!(error instanceof ScriptReplyLost) && !isGone(error)) throw error;
+      this.#record.isAnswering = false;
+      await this.#refuseInternalPage(deadline);
+      throw tabUnresponsive(this.isOurs && !this.#selectsFirst);
+    } finally {
+      abandon.abort();
+    }
+  }
+
+  /**
+   * A script is lost if it meets the start of a load or goes through the wrong window. A page runs scripts in order,
+   * so a later probe that is answered first proves the loss, and the read is sent once more.
+   */
+  async #readOrResend(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
+    const reply = this.sendOnce(options, deadline);
+    const early = await deadline.race(reply, PROBE_AFTER_MS);
+    if (early !== TIMED_OUT) return early;
+
+    const probe = this.#probeWindows(deadline).catch((error: unknown) => {
+      // A probe that gets no reply either proves nothing, so the read's own outcome counts.
+      if (error instanceof ScriptReplyLost || error instanceof WorkerNoReply || isGone(error)) return reply;
+      throw error;
+    });
+    await Promise.race([reply, probe]);
+    const late = await deadline.race(reply, LATE_REPLY_MS);
+    return late === TIMED_OUT ? this.sendOnce(options, deadline) : late;
+  }
+
+  /** Sends a probe through each window that may hold the tab. The one that answers is remembered. */
+  async #probeWindows(deadline: Deadline): Promise<unknown> {
+    const windows = await this.context.registry.windowsOf(this.tabId, deadline);
+    const showing = windows.filter((window) => window.activeTabId === this.tabId);
+    const candidates = (showing.length > 0 ? showing : windows).slice(0, this.#selectsFirst ? 1 : MAX_WINDOWS_PROBED);
+    const probes = candidates.map(({ id }) =>
+      this.sendOnce({ script: PROBE, replyTimeoutMs: PROBE_TIMEOUT_MS, windowId: id }, deadline),
+    );
+    return Promise.any(probes).catch(({ errors }: AggregateError) => Promise.reject(errors[0]));
+  }
+
+  async #refuseInternalPage(deadline: Deadline): Promise<void> {
+    const { registry, dialect } = this.context;
+    const url = await registry.urlOf(this.tabId, deadline);
+    if (!dialect.internalUrl.test(url)) return;
+    const message = `${url} is a page of ${dialect.appName}'s own, which runs no scripts. Call open_url first.`;
+    throw new ToolError('unsupported', message);
+  }
+
+  /** Sends a script with no probe and no second try. It throws `ScriptReplyLost` if no reply comes. */
+  async sendOnce(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
+    const { windowId } = options;
+    await this.context.bridge.ensurePermission(deadline);
+    if (this.#selectsFirst) return this.#selectAndExecute(options, deadline);
+    if (windowId) return this.#execute({ tabId: this.tabId, windowId }, options, deadline);
+    return this.#withAddress(deadline, (address) => this.#execute(address, options, deadline));
+  }
+
+  async #selectAndExecute(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
+    const { reply } = await this.context.agentWindow.withLock(deadline, async () => {
+      const address = await selectInDedicatedWindow(this.context, this.tabId, deadline);
+      const reply = this.#execute(address, options, deadline);
+      await deadline.race(reply, SELECTION_HOLD_MS).catch(() => undefined);
+      // In an object, so that the lock is released without waiting for it.
+      return { reply };
+    });
+    return reply.catch(async (error: unknown) => {
+      if (isGone(error)) await this.context.registry.windowsOf(this.tabId, deadline);
+      throw error;
+    });
+  }
+
+  async #execute(address: TabAddress, options: SendOptions, deadline: Deadline): Promise<string | undefined> {
+    const { bridge, dialect } = this.context;
+    const { script, replyTimeoutMs, skipsLoadingCheck } = options;
+    if (script.changesPage && !this.#record.isAnswering) throw new TabChangedWindow();
+    const checksLoading = dialect.hangsWhileLoading && !skipsLoadingCheck;
+    let expiry = 0;
+    const args = (expires: number) => {
+      expiry = expires;
+      return { ...address, script: script.source(expires), checksLoading };
+    };
+    const { isLoading, result } = await bridge
+      .send({ name: 'execute', args, replyTimeoutMs, isRepeatable: !script.changesPage }, deadline)
+      .catch((error: unknown) => {
+        throw mayHaveHappened(error) ? new ScriptReplyLost(expiry, error) : error;
+      });
+    if (isLoading) {
+      const message = `${dialect.appName} runs no script while a tab is loading. Wait, or call stop_loading.`;
+      throw new ToolError('tab_loading', message);
+    }
+    this.context.registry.noteAnswer(address);
+    // A script that threw gives nothing, or null.
+    if (typeof result !== 'string') return undefined;
+    if (dialect.result === 'native') return result;
+    return result.startsWith('"') ? JSON.parse(result) : undefined;
+  }
+}
+
+function tabUnresponsive(suggestsDedicated: boolean): ToolError {
+  const dedicated = ' If tabs in the background never answer on this Mac, set ARC_MCP_WINDOW=dedicated.';
+  return new ToolError(
+    'tab_unresponsive',
+    'The tab does not answer. It may be asleep, busy or showing a dialog, which the person must close. ' +
+      `Call switch_to_tab to wake it, then try again.${suggestsDedicated ? dedicated : ''}`,
+  );
+}
+
+function describeLoss(app: string, cause: Error): string {
+  if (isGone(cause)) return 'the tab closed before it answered.';
+  if (cause instanceof AppleEventError) return `${app} quit or failed before it answered (error ${cause.reason}).`;
+  if (cause instanceof WorkerNoReply && cause.stderr !== undefined) return 'osascript ended before the answer came.';
+  return 'the tab did not answer. Most likely it opened a dialog, which the person must close. If it has fallen asleep instead, switch_to_tab wakes it.';
 }

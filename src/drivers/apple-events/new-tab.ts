@@ -1,17 +1,16 @@
 import type { Deadline } from '../../core/deadline.ts';
 import type { Bridge } from './bridge.ts';
+import type { Dialect } from './dialect.ts';
 import { isGone } from './errors.ts';
 import type { ContainerAddress } from './jxa/protocol.ts';
 
-export const NEW_TAB_URL = 'arc://newtab';
-
 const SEARCH_MS = 4_000;
-/** By then Arc has surely listed the tab, so a lone newcomer is ours wherever it has been redirected. */
+/** By then the browser has surely listed the tab, so a lone new tab is ours wherever it has been redirected. */
 const SURELY_LISTED_MS = 1_000;
 
-/** A new tab has no URL at first, and then Arc's own page, before it shows the one it was made with. */
-export function isStarting(url: string): boolean {
-  return url === '' || url.startsWith(NEW_TAB_URL);
+/** A new tab has no URL at first, and then the browser's own page, before it shows the one it was made with. */
+export function isStarting({ newTab }: Dialect, url: string): boolean {
+  return url === '' || url.startsWith(newTab.startUrl);
 }
 
 function isSameUrl(one: string, other: string): boolean {
@@ -19,7 +18,7 @@ function isSameUrl(one: string, other: string): boolean {
 }
 
 /**
- * Arc does not say which tab it made. Ours is the one that was not there before, and if the person has opened one
+ * The browser does not say which tab it made. Ours is the one that was not there before, and if the person has opened one
  * too, the URL decides. Where nothing decides, this gives nothing: a guess could make their tab ours to close.
  */
 export function findNewTab(
@@ -37,18 +36,19 @@ export function findNewTab(
       if (!isGone(error)) throw error;
     });
     if (url === undefined) return [];
-    if (isStarting(url)) seenStarting.add(tabId);
-    return [{ tabId, isStarting: isStarting(url), matches: isSameUrl(url, made.url) }];
+    const tab = { tabId, isStarting: isStarting(bridge.dialect, url), matches: isSameUrl(url, made.url) };
+    if (tab.isStarting) seenStarting.add(tabId);
+    return [tab];
   }
 
-  /** Only those of the first look that found any can be ours; later ones are the person's. */
-  let newcomers: string[] = [];
+  /** Our tab is among the new ones of the first listing that has a plausible one. Any later ones are the person's. */
+  let newIds: string[] = [];
   let isListed = false;
 
   async function identify() {
-    if (!isListed) newcomers = (await bridge.read('tabIds', made, deadline)).filter((id) => !known.has(id));
+    if (!isListed) newIds = (await bridge.read('tabIds', made, deadline)).filter((id) => !known.has(id));
     const tabs = [];
-    for (const tabId of newcomers) tabs.push(...(await look(tabId)));
+    for (const tabId of newIds) tabs.push(...(await look(tabId)));
     const plausible = tabs.filter((tab) => tab.isStarting || tab.matches);
     isListed ||= plausible.length > 0;
 
@@ -58,6 +58,6 @@ export function findNewTab(
     return shortlists.find((shortlist) => shortlist.length === 1)?.[0]?.tabId;
   }
 
-  // Giving up would leave the tab unowned, and the person looking at it.
+  // A failed read does not end the search, as that would leave the tab unowned and the person looking at it.
   return search.poll(() => identify().catch(() => undefined));
 }

@@ -1,18 +1,83 @@
 import type { Deadline } from '../../core/deadline.ts';
 import type { Bridge } from './bridge.ts';
-import type { Selection } from './jxa/protocol.ts';
+import type { DriverContext } from './context.ts';
+import { outcomeUnknown, tabNotFound } from './errors.ts';
+import type { Selection, TabAddress } from './jxa/protocol.ts';
 
-interface Disturbance {
+/** How long the browser gets to show a change that it has accepted. */
+export const CONFIRMATION_MS = 3_000;
+const SELECT_TIMEOUT_MS = 3_000;
+
+export async function selectTab(context: DriverContext, tabId: string, raise: boolean, deadline: Deadline) {
+  const { bridge, registry, agentWindow } = context;
+  await bridge.ensurePermission(deadline);
+  // Under the lock, so that an agent that is opening a tab does not put the old selection back.
+  const shownIn = await agentWindow.withLock(deadline, async () => {
+    const staysInDedicatedWindow = agentWindow.isDedicated && registry.record(tabId).isOurs;
+    const select = staysInDedicatedWindow ? selectInDedicatedWindow : selectForPerson;
+    const { windowId } = await select(context, tabId, deadline);
+    const isSelected = async () => (await bridge.read('selection', { windowId }, deadline)).tabId === tabId;
+    if (!(await deadline.within(CONFIRMATION_MS).until(isSelected))) {
+      throw outcomeUnknown(`${context.dialect.appName} was asked to select the tab, but shows another.`);
+    }
+    return windowId;
+  });
+  if (raise) await bridge.change('activate', {}, deadline);
+  const front = await bridge.read('frontWindow', {}, deadline);
+  return { isOutOfSight: front?.id !== shownIn };
+}
+
+/** In the person's front window, unless another of theirs is showing the tab already. */
+async function selectForPerson(context: DriverContext, tabId: string, deadline: Deadline): Promise<TabAddress> {
+  const { bridge, registry, agentWindow } = context;
+  const [windows, dedicatedId] = await Promise.all([registry.windowsOf(tabId, deadline), agentWindow.id()]);
+  const theirs = windows.filter(({ id, visible }) => visible && id !== dedicatedId);
+  const [front = windows[0]] = theirs.toSorted((one, other) => one.index - other.index);
+  const window = theirs.find(({ activeTabId }) => activeTabId === tabId) ?? front;
+  registry.setWindow({ windowId: window.id, tabId });
+  return registry.withAddress(tabId, deadline, async (address) => {
+    await bridge.change('command', { ...address, name: 'select' }, deadline);
+    return address;
+  });
+}
+
+/** Call it inside `agentWindow.withLock`. */
+export async function selectInDedicatedWindow(
+  context: DriverContext,
+  tabId: string,
+  deadline: Deadline,
+): Promise<TabAddress> {
+  const { bridge, agentWindow, registry } = context;
+  async function selectIn(windowId: string | undefined): Promise<TabAddress | undefined> {
+    if (!windowId) return undefined;
+    const address = { windowId, tabId };
+    // This is not sent as a change: selecting twice does no harm, and `outcome_unknown` would seem to be about the script.
+    const select = { args: () => address, replyTimeoutMs: SELECT_TIMEOUT_MS, isRepeatable: true };
+    if (!(await bridge.send({ name: 'selectIfVisible', ...select }, deadline))) return undefined;
+    registry.setWindow(address);
+    return address;
+  }
+
+  const selected = await selectIn(await agentWindow.id());
+  if (selected) return selected;
+  // No window is made for a tab that has gone.
+  await registry.windowsOf(tabId, deadline);
+  const address = await selectIn(await agentWindow.ensure(deadline));
+  if (!address) throw tabNotFound(tabId);
+  return address;
+}
+
+interface SelectionChange {
   windowId: string;
   before: Selection;
-  /** Missing if Arc refused to make the tab, which does not stop it from switching space. */
+  /** Missing if the browser refused to make the tab, which does not stop it from switching space. */
   newTabId?: string;
 }
 
-/** Puts back what a window showed, unless the person has moved on. Tells whether their tab was put back. */
+/** Puts back what a window showed, unless the person has switched since. Tells whether their tab was put back. */
 export async function restoreSelection(
   bridge: Bridge,
-  { windowId, before, newTabId }: Disturbance,
+  { windowId, before, newTabId }: SelectionChange,
   deadline: Deadline,
 ): Promise<boolean> {
   const look = () => bridge.read('selection', { windowId }, deadline);
@@ -20,15 +85,15 @@ export async function restoreSelection(
     if (before.tabId) await bridge.change('reselect', { windowId, tabId: before.tabId, insteadOf }, deadline);
   }
 
-  const disturbed = await look();
-  const wasTaken = newTabId ? disturbed.tabId === newTabId : disturbed.spaceId !== before.spaceId;
+  const changed = await look();
+  const wasTaken = newTabId ? changed.tabId === newTabId : changed.spaceId !== before.spaceId;
   if (!wasTaken) return false;
-  await reselect(disturbed.tabId);
+  await reselect(changed.tabId);
   let now = await look();
 
-  // A tab brings its space with it, but a favourite has none, and a space can be empty.
-  const hasMovedOn = now.tabId !== before.tabId && now.tabId !== disturbed.tabId;
-  if (before.spaceId && now.spaceId !== before.spaceId && !hasMovedOn) {
+  // Selecting a tab also shows its space. That is not enough for a favourite, which has none, or for an empty space.
+  const hasPersonSwitched = now.tabId !== before.tabId && now.tabId !== changed.tabId;
+  if (before.spaceId && now.spaceId !== before.spaceId && !hasPersonSwitched) {
     await bridge.change('focusSpace', { windowId, spaceId: before.spaceId }, deadline);
     await reselect((await look()).tabId);
     now = await look();

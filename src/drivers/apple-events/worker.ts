@@ -1,7 +1,6 @@
 import { createInterface } from 'node:readline';
 import type { execa as Execa } from 'execa';
 import { abbreviate, asciiJson, foldSpace } from '../../core/text.ts';
-import { source } from '../../generated/jxa-worker.ts';
 import type { Line, Reply, Request } from './jxa/protocol.ts';
 
 export type BridgeMode = 'worker' | 'one-shot';
@@ -19,13 +18,13 @@ function parseLine(text: string): Line | undefined {
 
 /** One osascript process, which takes one request at a time. */
 export class Worker {
-  /** False if the process ended without a greeting. */
-  readonly greeted: Promise<boolean>;
+  /** False if the process ended before it said `ready`. */
+  readonly ready: Promise<boolean>;
   /** Settles once the process has gone and all its output has been read. */
   readonly ended: Promise<void>;
   requestCount = 0;
   isAlive = true;
-  /** Whether the request in hand may have got as far as its changing event. */
+  /** Whether the current request may have got as far as its changing event. */
   mayHaveSent = false;
   /** The error code, if the program could not be run at all. */
   spawnError?: string;
@@ -37,6 +36,7 @@ export class Worker {
   constructor(
     execa: typeof Execa,
     program: string,
+    source: string,
     readonly mode: BridgeMode,
   ) {
     const script = `${source};bundle.${mode === 'worker' ? 'serve' : 'serveOnce'}()`;
@@ -49,7 +49,7 @@ export class Worker {
       this.isAlive = false;
       if (this.#subprocess.pid === undefined) this.spawnError = code;
     });
-    this.greeted = new Promise((resolve) => {
+    this.ready = new Promise((resolve) => {
       const lines = createInterface({ input: this.#subprocess.stdout });
       lines.on('error', () => this.kill());
       lines.on('line', (text) => {
@@ -78,7 +78,7 @@ export class Worker {
     });
   }
 
-  /** A process that waits on an Apple Event heeds nothing gentler. */
+  /** A process that waits on an Apple Event ignores gentler signals. */
   kill(): Promise<void> {
     this.isAlive = false;
     this.#subprocess.kill('SIGKILL');

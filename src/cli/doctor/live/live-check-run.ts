@@ -41,8 +41,8 @@ export class LiveCheckRun {
   }
 }
 
-export async function comesTrue(look: () => unknown): Promise<boolean> {
-  return Boolean(await new Deadline(CONFIRMATION_MS).poll(async () => (await look()) || undefined));
+export function eventually(holds: () => unknown): Promise<boolean> {
+  return new Deadline(CONFIRMATION_MS).until(holds);
 }
 
 export async function medianTime(work: () => Promise<unknown>, runs = TIMED_RUNS): Promise<string> {

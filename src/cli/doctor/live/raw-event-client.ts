@@ -1,36 +1,37 @@
 import { Deadline } from '../../../core/deadline.ts';
 import { ToolError } from '../../../core/errors.ts';
-import { type Arc, createArc } from '../../../drivers/apple-events/context.ts';
+import { createContext, type DriverContext } from '../../../drivers/apple-events/context.ts';
+import { arc } from '../../../drivers/apple-events/dialects/arc.ts';
 import { WorkerNoReply } from '../../../drivers/apple-events/errors.ts';
 import type { Args, Changes, Reads, Selection, TabAddress } from '../../../drivers/apple-events/jxa/protocol.ts';
 import { restoreSelection } from '../../../drivers/apple-events/selection.ts';
-import { comesTrue, type LiveCheckRun } from './live-check-run.ts';
+import { eventually, type LiveCheckRun } from './live-check-run.ts';
 
 const STEP_MS = 15_000;
 const ANSWER_MS = 4_000;
 const HANG_MS = 1_500;
 
-const SILENCE = Symbol('no answer');
-export const step = () => new Deadline(STEP_MS);
+const NO_REPLY = Symbol('no answer');
+export const stepDeadline = () => new Deadline(STEP_MS);
 
-/** Sends Arc bare events, without the driver's retries and detours, which would hide what Arc really does. */
+/** Sends Arc bare events, without the driver's retries and fallbacks, which would hide what Arc really does. */
 export class RawEventClient {
-  readonly arc: Arc;
+  readonly context: DriverContext;
   /** What each of the person's windows showed at the start. */
   readonly before = new Map<string, Selection>();
   address: TabAddress = { windowId: '', tabId: '' };
   hiddenTabsAnswer = false;
 
-  constructor(readonly trial: LiveCheckRun) {
-    this.arc = createArc(trial.session.host.settings);
+  constructor(readonly run: LiveCheckRun) {
+    this.context = createContext(arc, run.session.host.settings);
   }
 
   read<N extends keyof Reads>(name: N, args: Args<N>) {
-    return this.arc.bridge.read(name, args, step());
+    return this.context.bridge.read(name, args, stepDeadline());
   }
 
   change<N extends keyof Changes>(name: N, args: Args<N>) {
-    return this.arc.bridge.change(name, args, step());
+    return this.context.bridge.change(name, args, stepDeadline());
   }
 
   selection(windowId = this.address.windowId): Promise<Selection> {
@@ -38,38 +39,38 @@ export class RawEventClient {
   }
 
   async noteSelections(): Promise<void> {
-    const dedicatedId = await this.arc.agentWindow.id();
-    for (const { id } of await this.arc.registry.windows(step())) {
+    const dedicatedId = await this.context.agentWindow.id();
+    for (const { id } of await this.context.registry.windows(stepDeadline())) {
       if (id !== dedicatedId) this.before.set(id, await this.selection(id));
     }
   }
 
-  async disturbedWindowIds(): Promise<string[]> {
-    const disturbed = [];
+  async changedWindowIds(): Promise<string[]> {
+    const changed = [];
     for (const [windowId, before] of this.before) {
       const { tabId, spaceId } = await this.selection(windowId);
       // No script can make a window show nothing again.
       if ((before.tabId !== undefined && tabId !== before.tabId) || spaceId !== before.spaceId) {
-        disturbed.push(windowId);
+        changed.push(windowId);
       }
     }
-    return disturbed;
+    return changed;
   }
 
   async putSelectionBack(): Promise<void> {
     const { windowId, tabId } = this.address;
     const before = this.before.get(windowId);
-    if (before) await restoreSelection(this.arc.bridge, { windowId, before, newTabId: tabId }, step());
+    if (before) await restoreSelection(this.context.bridge, { windowId, before, newTabId: tabId }, stepDeadline());
   }
 
   /** Runs a function, which may use nothing outside itself, in the tab. Gives Arc's answer as it came. */
   async execute(inPage: () => unknown, address = this.address, replyTimeoutMs = ANSWER_MS) {
-    const args = () => ({ ...address, script: `(${inPage})()`, asksLoading: false });
+    const args = () => ({ ...address, script: `(${inPage})()`, checksLoading: false });
     try {
-      const exchange = { name: 'execute', args, replyTimeoutMs, isRepeatable: false } as const;
-      return (await this.arc.bridge.exchange(exchange, step())).result;
+      const request = { name: 'execute', args, replyTimeoutMs, isRepeatable: false } as const;
+      return (await this.context.bridge.send(request, stepDeadline())).result;
     } catch (error) {
-      if (error instanceof WorkerNoReply && error.stderr === undefined) return SILENCE;
+      if (error instanceof WorkerNoReply && error.stderr === undefined) return NO_REPLY;
       throw error;
     }
   }
@@ -78,14 +79,14 @@ export class RawEventClient {
     return this.read('loading', this.address);
   }
 
-  /** Waits for the load first, since the silence of a loading tab proves nothing else. */
+  /** Waits for the load first, since a loading tab never answers. */
   async answers(): Promise<boolean> {
-    const hasLoaded = await comesTrue(async () => !(await this.isLoading()));
+    const hasLoaded = await eventually(async () => !(await this.isLoading()));
     if (!hasLoaded) throw new ToolError('tab_loading', "The test's tab does not stop loading.");
-    return (await this.execute(() => 1)) !== SILENCE;
+    return (await this.execute(() => 1)) !== NO_REPLY;
   }
 
   async hangs(address = this.address): Promise<boolean> {
-    return (await this.execute(() => 1, address, HANG_MS)) === SILENCE;
+    return (await this.execute(() => 1, address, HANG_MS)) === NO_REPLY;
   }
 }

@@ -14,7 +14,7 @@ const HEADERS = {
 
 export type Site = Awaited<ReturnType<typeof startSite>>;
 
-/** The loopback pages that the checks work on. What reaches it is proof that needs no word from the browser. */
+/** The loopback pages that the checks work on. The requests that reach them prove an action, whatever the browser says. */
 export async function startSite() {
   const requests: URL[] = [];
   const server = createServer((request, response) => {

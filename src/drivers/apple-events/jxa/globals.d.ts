@@ -1,51 +1,11 @@
-// All of JXA that the worker may use: each member has been seen working against Arc (docs/arc.md).
-// Specifiers are lazy. Every call below, and every `length`, is one Apple Event.
+// The part of JXA that the worker may use, whatever the browser. Each dialect declares its own dictionary.
 
-interface ArcTab {
-  id(): string;
-  title(): string | null;
-  get url(): () => string | null;
-  set url(url: string | (() => string | null));
-  location(): string;
-  loading(): boolean;
-  execute(options: { javascript: string }): unknown;
-}
-
-interface NewTab {
-  readonly isNewTab: unique symbol;
-}
-
-interface TabContainer {
-  id(): string[];
-  push(tab: NewTab): void;
-}
-
-interface ArcSpace {
-  id(): string;
-  title(): string;
-  tabs: TabContainer;
-}
-
-interface ArcWindow {
-  id(): string;
-  name(): string;
-  visible(): boolean;
-  activeTab: { id(): string };
-  activeSpace: { id(): string };
-  spaces: ArrayLike<ArcSpace>;
-  tabs: TabContainer & Record<'title' | 'url' | 'location', () => (string | null)[]> & { byId(id: string): ArcTab };
-}
-
-interface Arc extends Record<'select' | 'close' | 'reload' | 'stop', (tab: ArcTab) => void> {
+interface App {
+  /** The one member that sends no event, and so does not launch the app. */
   running(): boolean;
   launch(): void;
   activate(): void;
   version(): string;
-  windows: ArrayLike<ArcWindow> & { byId(id: string): ArcWindow };
-  tabs: Pick<TabContainer, 'push'>;
-  Tab(properties: { url: string }): NewTab;
-  make(what: { new: 'window' }): void;
-  focus(space: ArcSpace): void;
 }
 
 interface NSData {
@@ -58,7 +18,7 @@ interface NSString {
   dataUsingEncoding(encoding: number): NSData;
 }
 
-declare function Application(name: 'Arc'): Arc;
+declare function Application(name: string): App;
 
 declare const ObjC: {
   import(framework: 'Foundation' | 'CoreGraphics'): void;

@@ -1,115 +1,97 @@
-import type { Changes, Reads } from './protocol.ts';
-import { readSidebar, readUrl } from './sidebar.ts';
-import { containerAt, each, tabAt, unlessGone } from './specifiers.ts';
-import { activeSpaceOf, activeTabOf, frontWindow, screenWindows, windowsInUse } from './windows.ts';
+import { requireVerb, unlessGone } from './errors.ts';
+import type { Operations, Result, TabAddress } from './protocol.ts';
+import { type Verbs, withDefaults } from './verbs.ts';
 
-function describeSpace(space: ArcSpace) {
-  return { id: space.id(), title: space.title() };
+const ON_SCREEN_WITHOUT_DESKTOP = 17;
+
+interface ScreenWindow {
+  kCGWindowOwnerName?: string;
+  kCGWindowName?: string;
+  kCGWindowLayer: number;
+  kCGWindowNumber: number;
 }
 
-export function reads(arc: Arc): Reads {
+/** A browser's window id means nothing to CoreGraphics, so the title is the only link. */
+function screenWindows(appName: string, title: string): Result<'screenWindows'> {
+  ObjC.import('CoreGraphics');
+  const list = ObjC.castRefToObject($.CGWindowListCopyWindowInfo(ON_SCREEN_WITHOUT_DESKTOP, 0));
+  const entries = ObjC.deepUnwrap(list) as ScreenWindow[];
+  const ofApp = entries.filter((entry) => entry.kCGWindowOwnerName === appName && entry.kCGWindowLayer === 0);
   return {
-    countWindows: () => arc.windows.length,
-    version: () => arc.version(),
-    windows({ tabId }) {
-      const windows = windowsInUse(arc);
-      const listing = windows.filter(({ id }) => tabId && unlessGone(() => tabAt(arc, { windowId: id, tabId }).id()));
-      return { windows, listing };
-    },
-    frontWindow: ({ except }) => frontWindow(arc, except),
-    selection({ windowId }) {
-      const window = arc.windows.byId(windowId);
-      return { spaceId: activeSpaceOf(window), tabId: activeTabOf(window) };
-    },
-    spaces: ({ windowId }) => each(arc.windows.byId(windowId).spaces).map(describeSpace),
-    spaceCensus({ windowId }) {
-      const window = arc.windows.byId(windowId);
-      return {
-        spaces: each(window.spaces).map((space) => ({ ...describeSpace(space), tabCount: space.tabs.id().length })),
-        activeSpaceId: activeSpaceOf(window),
-        locations: window.tabs.location(),
-      };
-    },
-    sidebar: () => readSidebar(arc),
-    tabIds: (address) => containerAt(arc, address).id(),
-    describe(address) {
-      const tab = tabAt(arc, address);
-      return { id: address.tabId, title: tab.title() ?? '', url: readUrl(tab), location: tab.location() };
-    },
-    location: (address) => tabAt(arc, address).location(),
-    url: (address) => readUrl(tabAt(arc, address)),
-    loading: (address) => tabAt(arc, address).loading(),
-    screenWindows: ({ windowId }) => screenWindows(arc.windows.byId(windowId)),
+    numbers: ofApp.filter((entry) => entry.kCGWindowName === title).map((entry) => entry.kCGWindowNumber),
+    hasTitles: ofApp.length === 0 || ofApp.some((entry) => entry.kCGWindowName),
   };
 }
 
-/**
- * An event cannot be called back. So each change follows a read, which takes any wait for a busy Arc or a permission
- * prompt upon itself, and then `commit`, which throws if the host has stopped waiting.
- */
-export function changes(arc: Arc, commit: () => void): Changes {
-  function commitAfter(_answer: unknown): void {
+/** What the host can ask for, in terms of one dialect's verbs. `commit` throws if the host has stopped waiting. */
+export function operationsOf(app: App, appName: string, dialect: Verbs, commit: () => void): Partial<Operations> {
+  const verbs = withDefaults(dialect);
+
+  /** An event cannot be called back. So a harmless one goes first, and takes any wait for a busy app or a prompt. */
+  function change(target: Partial<TabAddress>, send: () => void): void {
+    verbs.ping(target);
     commit();
+    send();
+  }
+
+  function exists(tab: TabAddress): boolean {
+    const answers = unlessGone(() => {
+      verbs.ping(tab);
+      return true;
+    });
+    return answers ?? false;
   }
 
   return {
+    ping: () => verbs.ping({}),
+    version: () => app.version(),
+    windows({ tabId }) {
+      const windows = verbs.windows();
+      return { windows, listing: windows.filter(({ id }) => tabId && exists({ windowId: id, tabId })) };
+    },
+    frontWindow: ({ except }) => verbs.frontWindow(except),
+    selection: ({ windowId }) => ({ spaceId: verbs.activeSpace?.(windowId), tabId: verbs.activeTab(windowId) }),
+    tabs: verbs.tabs,
+    tabIds: verbs.tabIds,
+    describe: (tab) => ({ id: tab.tabId, title: verbs.title(tab), url: verbs.url(tab), location: verbs.location(tab) }),
+    location: verbs.location,
+    url: verbs.url,
+    loading: verbs.loading,
+    screenWindows: ({ windowId }) => screenWindows(appName, requireVerb(verbs.windowTitle)(windowId)),
+
     launch() {
-      if (arc.running()) return false;
+      if (app.running()) return false;
       commit();
-      arc.launch();
+      app.launch();
       return true;
     },
-    activate() {
-      commitAfter(arc.windows.length);
-      arc.activate();
+    activate: () => change({}, () => app.activate()),
+    makeWindow: () => change({}, requireVerb(verbs.makeWindow)),
+    makeTab: (args) => change({ windowId: args.windowId }, () => verbs.makeTab(args, args.url)),
+    navigate: (args) => change(args, () => verbs.setUrl(args, args.url)),
+    command(args) {
+      const verb = requireVerb(verbs[args.name]);
+      change(args, () => verb(args));
     },
-    makeWindow() {
-      commitAfter(arc.windows.length);
-      arc.make({ new: 'window' });
-    },
-    makeTab(address) {
-      commitAfter(arc.windows.byId(address.windowId).id());
-      containerAt(arc, address).push(arc.Tab({ url: address.url }));
-    },
-    makeLittleArc({ url }) {
-      commitAfter(arc.windows.length);
-      arc.tabs.push(arc.Tab({ url }));
-    },
-    focusSpace({ windowId, spaceId }) {
-      const space = each(arc.windows.byId(windowId).spaces).find((candidate) => candidate.id() === spaceId);
-      if (!space) return;
-      commit();
-      arc.focus(space);
-    },
-    command(address) {
-      const tab = tabAt(arc, address);
-      commitAfter(tab.id());
-      arc[address.name](tab);
-    },
-    show(address) {
-      const shown = unlessGone(() => {
-        if (!arc.windows.byId(address.windowId).visible()) return false;
+    selectIfVisible(tab) {
+      const isSelected = unlessGone(() => {
+        if (!verbs.isVisible(tab.windowId)) return false;
         commit();
-        arc.select(tabAt(arc, address));
+        verbs.select(tab);
         return true;
       });
-      return shown ?? false;
+      return isSelected ?? false;
     },
-    reselect(address) {
-      if (activeTabOf(arc.windows.byId(address.windowId)) !== address.insteadOf) return;
+    reselect(args) {
+      if (verbs.activeTab(args.windowId) !== args.insteadOf) return;
       commit();
-      unlessGone(() => arc.select(tabAt(arc, address)));
+      unlessGone(() => verbs.select(args));
     },
-    navigate(address) {
-      const tab = tabAt(arc, address);
-      commitAfter(tab.id());
-      tab.url = address.url;
-    },
-    execute(address) {
-      const tab = tabAt(arc, address);
-      if (address.asksLoading && tab.loading()) return { isLoading: true };
+    execute(args) {
+      if (args.checksLoading && requireVerb(verbs.loading)(args)) return { isLoading: true };
       commit();
-      return { isLoading: false, result: tab.execute({ javascript: address.script }) };
+      return { isLoading: false, result: verbs.execute(args, args.script) };
     },
+    ...verbs.operations?.(commit),
   };
 }

@@ -24,45 +24,45 @@ export interface Selection {
   spaceId?: string;
 }
 
-export interface SidebarTab {
+export interface TabFields {
   id: string;
   title: string;
   url: string;
   location: string;
 }
 
-interface SidebarSpace {
+interface SpaceFields {
   id: string;
   title: string;
 }
 
-export interface Sidebar {
+export interface TabListing {
   windows: (WindowState & { tabIds: string[] })[];
-  tabs: (SidebarTab & { space: string | null })[];
+  tabs: (TabFields & { space: string | null })[];
   isComplete: boolean;
 }
 
-interface SpaceCensus {
-  spaces: (SidebarSpace & { tabCount: number })[];
+interface SpaceCounts {
+  spaces: (SpaceFields & { tabCount: number })[];
   activeSpaceId?: string;
   locations: (string | null)[];
 }
 
-type Nothing = Record<string, never>;
+type NoArgs = Record<string, never>;
 
 /** Operations that change nothing, and so may be repeated. */
 export interface Reads {
-  countWindows(args: Nothing): number;
-  version(args: Nothing): string;
+  ping(args: NoArgs): void;
+  version(args: NoArgs): string;
   /** The windows that are in use. With `tabId`, only those that list that tab are in `listing`. */
   windows(args: { tabId?: string }): { windows: WindowState[]; listing: WindowState[] };
   frontWindow(args: { except?: string }): Pick<WindowState, 'id' | 'activeTabId'> | undefined;
   selection(args: WindowAddress): Selection;
-  spaces(args: WindowAddress): SidebarSpace[];
-  spaceCensus(args: WindowAddress): SpaceCensus;
-  sidebar(args: Nothing): Sidebar;
+  spaces(args: WindowAddress): SpaceFields[];
+  spaceCounts(args: WindowAddress): SpaceCounts;
+  tabs(args: NoArgs): TabListing;
   tabIds(args: ContainerAddress): string[];
-  describe(args: TabAddress): SidebarTab;
+  describe(args: TabAddress): TabFields;
   location(args: TabAddress): string;
   /** Empty while a new tab has none. */
   url(args: TabAddress): string;
@@ -73,43 +73,44 @@ export interface Reads {
 
 /** Operations that call `commit` before the one event that may change something. */
 export interface Changes {
-  /** Gives true if Arc was not running. */
-  launch(args: Nothing): boolean;
-  activate(args: Nothing): void;
-  makeWindow(args: Nothing): void;
+  /** Gives true if the app was not running. */
+  launch(args: NoArgs): boolean;
+  activate(args: NoArgs): void;
+  makeWindow(args: NoArgs): void;
   makeTab(args: ContainerAddress & { url: string }): void;
   makeLittleArc(args: { url: string }): void;
   focusSpace(args: WindowAddress & { spaceId: string }): void;
   command(args: TabAddress & { name: 'select' | 'close' | 'reload' | 'stop' }): void;
   /** Selects the tab, unless it has gone or the window is not visible. */
-  show(args: TabAddress): boolean;
+  selectIfVisible(args: TabAddress): boolean;
   /** Selects the tab only if the window still shows the other. */
   reselect(args: TabAddress & { insteadOf?: string }): void;
   navigate(args: TabAddress & { url: string }): void;
-  execute(args: TabAddress & { script: string; asksLoading: boolean }): { isLoading: boolean; result?: unknown };
+  execute(args: TabAddress & { script: string; checksLoading: boolean }): { isLoading: boolean; result?: unknown };
 }
 
-type Operations = Reads & Changes;
+export type Operations = Reads & Changes;
 export type Name = keyof Operations;
 export type Args<N extends Name> = Parameters<Operations[N]>[0];
 export type Result<N extends Name> = ReturnType<Operations[N]>;
 
 export interface Request {
+  appName: string;
   name: Name;
   args: unknown;
   /** Epoch milliseconds after which nothing may be changed. */
   expires: number;
 }
 
-export interface Refusal {
+export interface WorkerError {
   /** Apple's error number, or why the worker itself went no further. */
-  reason: number | 'not-running' | 'not-installed' | 'expired' | 'bug';
+  reason: number | 'not-running' | 'not-installed' | 'missing-verb' | 'expired' | 'bug';
   message: string;
 }
 
 export interface Reply {
   value?: unknown;
-  refusal?: Refusal;
+  error?: WorkerError;
   wasSent: boolean;
 }
 

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
 import { execa } from 'execa';
 import { Worker } from '../../../../src/drivers/apple-events/worker.ts';
-import { source } from '../../../../src/generated/jxa-worker.ts';
+import { source } from '../../../../src/generated/jxa-arc.ts';
 import { startArc } from '../../../support/arc/index.ts';
 
 const { REAL_OSASCRIPT } = process.env;
-const REQUEST = { name: 'countWindows', args: {}, expires: 0 };
+const REQUEST = { appName: 'Arc', name: 'ping', args: {}, expires: 0 };
 const WITHOUT_ARC = /^not-(?:installed|running)$/;
 
 // These hold wherever Arc is closed or absent, so they can run under the real program on any Mac.
@@ -22,23 +22,23 @@ describe(`the worker under ${REAL_OSASCRIPT ?? "the stand-in's osascript"}`, { t
   after(() => arc?.stop());
 
   function start(test, mode) {
-    const worker = new Worker(execa, program, mode);
+    const worker = new Worker(execa, program, source, mode);
     test.after(() => worker.kill());
     return worker;
   }
 
   it('greets, and answers one request after another, however long', async (test) => {
     const worker = start(test, 'worker');
-    assert.equal(await worker.greeted, true, worker.stderr);
+    assert.equal(await worker.ready, true, worker.stderr);
     for (const text of ['', 'é日本語🙂\n\u2028'.repeat(20_000), 'after']) {
       const reply = await worker.ask({ ...REQUEST, args: { text } });
-      assert.match(String(reply?.refusal.reason), WITHOUT_ARC, worker.stderr);
+      assert.match(String(reply?.error.reason), WITHOUT_ARC, worker.stderr);
     }
   });
 
   it('answers once in one-shot mode', async (test) => {
     const worker = start(test, 'one-shot');
-    assert.match(String((await worker.ask(REQUEST))?.refusal.reason), WITHOUT_ARC, worker.stderr);
+    assert.match(String((await worker.ask(REQUEST))?.error.reason), WITHOUT_ARC, worker.stderr);
   });
 
   it('answers requests that arrive together, and exits at the end of its input', async () => {

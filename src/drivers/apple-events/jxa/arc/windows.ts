@@ -1,14 +1,6 @@
-import type { Result, WindowState } from './protocol.ts';
-import { each, unlessGone } from './specifiers.ts';
-
-const ON_SCREEN_WITHOUT_DESKTOP = 17;
-
-interface ScreenWindow {
-  kCGWindowOwnerName?: string;
-  kCGWindowName?: string;
-  kCGWindowLayer: number;
-  kCGWindowNumber: number;
-}
+import { unlessGone } from '../errors.ts';
+import type { Result, WindowState } from '../protocol.ts';
+import { type Arc, type ArcWindow, each } from './dictionary.ts';
 
 export function activeTabOf(window: ArcWindow): string | undefined {
   return unlessGone(() => window.activeTab.id()) ?? undefined;
@@ -41,17 +33,4 @@ export function frontWindow(arc: Arc, except?: string): Result<'frontWindow'> {
     const window = arc.windows.byId(id);
     if (id !== except && unlessGone(() => window.visible())) return { id, activeTabId: activeTabOf(window) };
   }
-}
-
-/** Arc's window id means nothing to CoreGraphics, so the title is the only link. */
-export function screenWindows(window: ArcWindow): Result<'screenWindows'> {
-  ObjC.import('CoreGraphics');
-  const name = window.name();
-  const list = ObjC.castRefToObject($.CGWindowListCopyWindowInfo(ON_SCREEN_WITHOUT_DESKTOP, 0));
-  const entries = ObjC.deepUnwrap(list) as ScreenWindow[];
-  const arcs = entries.filter((entry) => entry.kCGWindowOwnerName === 'Arc' && entry.kCGWindowLayer === 0);
-  return {
-    numbers: arcs.filter((entry) => entry.kCGWindowName === name).map((entry) => entry.kCGWindowNumber),
-    hasTitles: arcs.length === 0 || arcs.some((entry) => entry.kCGWindowName),
-  };
 }

@@ -3,7 +3,7 @@ import { Deadline } from '../../core/deadline.ts';
 import { hasCode, messageOf, tolerate } from '../../core/errors.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
 import type { DevToolsTab } from '../devtools/tab.ts';
-import type { Arc } from './context.ts';
+import type { DriverContext } from './context.ts';
 import { Marker } from './marker.ts';
 
 /** After a failure, calls carry on with Apple Events for this long before DevTools is tried again. */
@@ -16,32 +16,32 @@ function withoutFragment(url: string): string {
   return url.replace(/#.*/s, '');
 }
 
-/** Adds DevTools to Arc's tabs. No id links a tab to a target, and Arc may crash if asked to create one. */
-export class ArcDevTools {
-  readonly #arc: Arc;
+/**
+ * Adds DevTools to tabs that Apple Events make, list and close, as Arc may crash if DevTools creates one. No id links
+ * a tab to a target, so they are matched by a marker.
+ */
+export class DevToolsPort {
+  readonly #context: DriverContext;
   readonly #url: string;
-  readonly #targetIds = new Map<string, string>();
-  readonly #links = new Map<string, DevToolsTab>();
-  readonly #retryTabAt = new Map<string, number>();
   #connection?: Promise<DevToolsBrowser | undefined>;
-  #problem?: { message: string; retryAt: number; isForeign: boolean };
+  #problem?: { message: string; retryAt: number; isOtherBrowser: boolean };
   /** A marker has been seen through both Apple Events and this connection. */
-  #isProvenArcs = false;
+  #isSameBrowser = false;
 
-  constructor(arc: Arc, url: string) {
-    this.#arc = arc;
+  constructor(context: DriverContext, url: string) {
+    this.#context = context;
     this.#url = url;
   }
 
-  /** Gives nothing where Apple Events must do. */
+  /** Gives nothing if the tab must be driven by Apple Events alone. */
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<DevToolsTab | undefined> {
-    const link = this.#links.get(tabId);
-    if (link && !link.session.detached) return link;
-    if (link) this.forget(tabId);
-    if (Date.now() < (this.#retryTabAt.get(tabId) ?? 0)) return undefined;
+    const record = this.#context.registry.record(tabId);
+    if (record.devtools?.link?.session.detached) record.devtools = undefined;
+    const { link, retryAt = 0 } = record.devtools ?? {};
+    if (link || Date.now() < retryAt) return link;
     const browser = await this.#browser(deadline);
     if (!browser) return undefined;
-    const targetId = this.#targetIds.get(tabId) ?? (await this.#findTarget(browser, tabId, isOurs, deadline));
+    const targetId = record.devtools?.targetId ?? (await this.#findTarget(browser, tabId, isOurs, deadline));
     return targetId ? this.#attach(browser, tabId, targetId, isOurs, deadline) : undefined;
   }
 
@@ -50,51 +50,52 @@ export class ArcDevTools {
     return (await this.#browser(deadline)) && `about:blank#${randomUUID()}`;
   }
 
-  async adoptBlank(tabId: string, blankUrl: string, deadline: Deadline): Promise<DevToolsTab | undefined> {
+  async attachToBlankTab(tabId: string, blankUrl: string, deadline: Deadline): Promise<DevToolsTab | undefined> {
     const browser = await this.#browser(deadline);
     if (!browser) return undefined;
     const find = async () => (await this.#targets(browser)).find(({ url }) => url === blankUrl);
     const target = await deadline.within(TARGET_APPEARS_MS).poll(find);
     if (target) return this.#attach(browser, tabId, target.targetId, true, deadline);
-    this.#noteMiss(browser, tabId);
+    this.#noteMissingTarget(browser, tabId);
     return undefined;
   }
 
   /** Here the marker is written through DevTools, so the tabs that might be the one are only read. */
   async tabIdOfTarget(targetId: string, deadline: Deadline): Promise<string | undefined> {
-    const known = [...this.#targetIds].find(([, id]) => id === targetId);
-    if (known) return known[0];
+    const { registry } = this.#context;
+    const known = this.#tabIdOfKnownTarget(targetId);
+    if (known) return known;
     const browser = await this.#browser(deadline);
     if (!browser) return undefined;
-    const marker = new Marker(this.#arc);
+    const marker = new Marker(this.#context);
     const tabId = await deadline.within(TARGET_APPEARS_MS).poll(async () => {
       const target = (await this.#targets(browser)).find((candidate) => candidate.targetId === targetId);
-      if (!target || !(await browser.evaluateOnce(targetId, marker.writing(), deadline))) return undefined;
-      const { tabs } = await this.#arc.registry.list(deadline);
-      const candidates = tabs.filter(({ id, url }) => url === target.url && !this.#targetIds.has(id));
+      if (!target || !(await browser.evaluateOnce(targetId, marker.writeScript(), deadline))) return undefined;
+      const { tabs } = await registry.list(deadline);
+      const candidates = tabs.filter(({ id, url }) => url === target.url && !registry.record(id).devtools?.targetId);
       // A page's new tab usually takes the selection.
       for (const { id } of candidates.toSorted((one, other) => Number(other.isActive) - Number(one.isActive))) {
         if (await marker.takeFrom(id, false, deadline)) return id;
       }
       return undefined;
     });
-    if (tabId) this.#targetIds.set(tabId, targetId);
-    else await browser.evaluateOnce(targetId, marker.taking(), deadline);
+    if (tabId) registry.record(tabId).devtools = { targetId };
+    else await browser.evaluateOnce(targetId, marker.takeScript(), deadline);
     return tabId;
   }
 
-  async status(arcAnswers: boolean, deadline: Deadline): Promise<{ connected: boolean; problem?: string }> {
-    // Whoever asks may just have opened the port.
-    if (!this.#problem?.isForeign) this.#problem = undefined;
+  async status(answersAppleEvents: boolean, deadline: Deadline): Promise<{ connected: boolean; problem?: string }> {
+    // The person may just have opened the port, so this does not wait for the next retry.
+    if (!this.#problem?.isOtherBrowser) this.#problem = undefined;
     const browser = await this.#browser(deadline);
-    if (browser && arcAnswers && !this.#isProvenArcs && (await this.#lacksActiveTab(browser, deadline))) {
-      return { connected: false, problem: this.#foreignPort() };
+    if (browser && answersAppleEvents && !this.#isSameBrowser && (await this.#lacksActiveTab(browser, deadline))) {
+      return { connected: false, problem: this.#otherBrowserMessage() };
     }
     return browser ? { connected: true } : { connected: false, problem: this.#problem?.message };
   }
 
-  forget(tabId: string): void {
-    for (const map of [this.#links, this.#targetIds, this.#retryTabAt]) map.delete(tabId);
+  #tabIdOfKnownTarget(targetId: string): string | undefined {
+    return [...this.#context.registry.records].find(([, { devtools }]) => devtools?.targetId === targetId)?.[0];
   }
 
   async close(): Promise<void> {
@@ -110,16 +111,16 @@ export class ArcDevTools {
     if (typeof browser === 'symbol') return this.#fail(`${this.#url} does not answer.`);
     if (browser?.isConnected) return browser;
     if (this.#connection === connection) this.#connection = undefined;
-    // A connection that has dropped is made again at once: Arc may have restarted.
+    // A connection that has dropped is made again at once: the browser may have restarted.
     return browser && this.#browser(deadline);
   }
 
   async #open(): Promise<DevToolsBrowser | undefined> {
-    this.#isProvenArcs = false;
-    this.#targetIds.clear();
+    this.#isSameBrowser = false;
+    for (const record of this.#context.registry.records.values()) record.devtools = undefined;
     const { attachToBrowser } = await import('../chromium/attach.ts');
     try {
-      const browser = await attachToBrowser(this.#url, this.#arc.settings.stateDir);
+      const browser = await attachToBrowser(this.#url, this.#context.settings.stateDir);
       return browser.isConnected ? browser : this.#fail(`${this.#url} closed the connection.`);
     } catch (error) {
       return this.#fail(messageOf(error));
@@ -128,20 +129,21 @@ export class ArcDevTools {
 
   #fail(cause: string): undefined {
     const message = `${cause} Carrying on with Apple Events alone.`;
-    this.#problem = { message, retryAt: Date.now() + RETRY_MS, isForeign: false };
+    this.#problem = { message, retryAt: Date.now() + RETRY_MS, isOtherBrowser: false };
   }
 
-  #foreignPort(): string {
+  #otherBrowserMessage(): string {
     return (
-      `Arc's tabs are not at ${this.#url}, which seems to be another browser's port. Check ARC_MCP_CDP_URL. ` +
-      'Carrying on with Apple Events alone.'
+      `${this.#context.dialect.appName}'s tabs are not at ${this.#url}, which seems to be another browser's port. ` +
+      'Check ARC_MCP_CDP_URL. Carrying on with Apple Events alone.'
     );
   }
 
-  #noteMiss(browser: DevToolsBrowser, tabId: string): void {
+  #noteMissingTarget(browser: DevToolsBrowser, tabId: string): void {
     const retryAt = Date.now() + RETRY_MS;
-    if (this.#isProvenArcs) this.#retryTabAt.set(tabId, retryAt);
-    else if (browser.isConnected) this.#problem = { message: this.#foreignPort(), retryAt, isForeign: true };
+    if (this.#isSameBrowser) this.#context.registry.record(tabId).devtools = { retryAt };
+    else if (browser.isConnected)
+      this.#problem = { message: this.#otherBrowserMessage(), retryAt, isOtherBrowser: true };
   }
 
   #targets(browser: DevToolsBrowser): ReturnType<DevToolsBrowser['pageTargets']> {
@@ -149,10 +151,10 @@ export class ArcDevTools {
     return browser.pageTargets().catch(() => []);
   }
 
-  /** A URL can show that a port is not Arc's, though never that it is. */
+  /** A URL can show that a port is another browser's, though never that it is this one's. */
   async #lacksActiveTab(browser: DevToolsBrowser, deadline: Deadline): Promise<boolean> {
-    if (this.#problem?.isForeign) return true;
-    const { registry } = this.#arc;
+    if (this.#problem?.isOtherBrowser) return true;
+    const { registry } = this.#context;
     const url = await registry
       .activeTabId(deadline)
       .then((tabId) => tabId && registry.urlOf(tabId, deadline))
@@ -162,33 +164,32 @@ export class ArcDevTools {
   }
 
   async #findTarget(browser: DevToolsBrowser, tabId: string, isOurs: boolean, deadline: Deadline) {
-    const marker = new Marker(this.#arc);
+    const marker = new Marker(this.#context);
     const pageUrl = await deadline
       .within(LOAD_ENDS_MS)
       .poll(() => marker.putIn(tabId, isOurs, deadline).catch(tolerate('tab_loading')));
     if (!pageUrl) return undefined;
     // An error page has a URL of its own, but its target keeps the one that failed.
-    const urls = [pageUrl, await this.#arc.registry.urlOf(tabId, deadline)].map(withoutFragment);
-    const taken = new Set(this.#targetIds.values());
+    const urls = [pageUrl, await this.#context.registry.urlOf(tabId, deadline)].map(withoutFragment);
     for (const { targetId, url } of await this.#targets(browser)) {
-      if (taken.has(targetId) || !urls.includes(withoutFragment(url))) continue;
-      if ((await browser.evaluateOnce(targetId, marker.taking(), deadline)) === marker.name) return targetId;
+      if (!urls.includes(withoutFragment(url)) || this.#tabIdOfKnownTarget(targetId)) continue;
+      if ((await browser.evaluateOnce(targetId, marker.takeScript(), deadline)) === marker.name) return targetId;
     }
     // A marker that has gone with its document proves nothing about the port.
-    if (await marker.takeFrom(tabId, isOurs, deadline)) this.#noteMiss(browser, tabId);
+    if (await marker.takeFrom(tabId, isOurs, deadline)) this.#noteMissingTarget(browser, tabId);
     return undefined;
   }
 
   async #attach(browser: DevToolsBrowser, tabId: string, targetId: string, isOurs: boolean, deadline: Deadline) {
-    this.#isProvenArcs = true;
+    this.#isSameBrowser = true;
     this.#problem = undefined;
+    const record = this.#context.registry.record(tabId);
     try {
       const link = await browser.attach(targetId, isOurs, deadline);
-      this.#targetIds.set(tabId, targetId);
-      this.#links.set(tabId, link);
+      record.devtools = { targetId, link };
       return link;
     } catch (error) {
-      this.forget(tabId);
+      record.devtools = undefined;
       if (hasCode(error, 'tab_not_found', 'browser_unavailable')) return undefined;
       throw error;
     }

@@ -1,5 +1,6 @@
-import type { Sidebar, SidebarTab } from './protocol.ts';
-import { each, unlessGone } from './specifiers.ts';
+import { unlessGone } from '../errors.ts';
+import type { TabFields, TabListing } from '../protocol.ts';
+import { type Arc, type ArcTab, type ArcWindow, each } from './dictionary.ts';
 import { windowsInUse } from './windows.ts';
 
 const COLUMNS = ['title', 'url', 'location'] as const;
@@ -16,7 +17,7 @@ export function readUrl(tab: ArcTab): string {
   try {
     return tab.url() ?? '';
   } catch {
-    // A new tab's URL throws too, with no known number. Only the id tells it from real trouble.
+    // A new tab's URL throws too, with no known error number. Reading the id throws only if the tab has gone.
     tab.id();
     return '';
   }
@@ -32,7 +33,7 @@ function readColumn({ tabs }: ArcWindow, column: Column): Map<string, string> {
 }
 
 /** For when tabs come and go meanwhile: one column at a time, and by id for whatever that misses. */
-function readTabsInFlux(window: ArcWindow, ids: string[]): SidebarTab[] {
+function readChangingTabs(window: ArcWindow, ids: string[]): TabFields[] {
   const [titles, urls, locations] = COLUMNS.map((column) => readColumn(window, column));
   return ids.flatMap((id) => {
     const tab = window.tabs.byId(id);
@@ -46,9 +47,9 @@ function readTabsInFlux(window: ArcWindow, ids: string[]): SidebarTab[] {
   });
 }
 
-function readTabs(window: ArcWindow, ids: string[]): SidebarTab[] {
+function readTabs(window: ArcWindow, ids: string[]): TabFields[] {
   const columns = COLUMNS.map((column) => window.tabs[column]());
-  if (!linesUp(ids, columns, window.tabs.id())) return readTabsInFlux(window, ids);
+  if (!linesUp(ids, columns, window.tabs.id())) return readChangingTabs(window, ids);
   return ids.map((id, index) => {
     const [title = '', url = '', location = ''] = columns.map((column) => column[index] ?? '');
     return { id, title, url, location };
@@ -65,10 +66,10 @@ function spaceTitlesByTab(window: ArcWindow): Map<string, string> {
 }
 
 /** Ordinary windows all list the same tabs, so a window is read in full only if it has one not yet seen. */
-export function readSidebar(arc: Arc): Sidebar {
+export function readSidebar(arc: Arc): TabListing {
   const states = windowsInUse(arc);
-  const windows: Sidebar['windows'] = [];
-  const tabs = new Map<string, Sidebar['tabs'][number]>();
+  const windows: TabListing['windows'] = [];
+  const tabs = new Map<string, TabListing['tabs'][number]>();
   for (const state of states) {
     unlessGone(() => {
       const window = arc.windows.byId(state.id);

@@ -1,56 +1,57 @@
 import { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
+import type { Dialect } from './dialect.ts';
 import { WorkerNoReply } from './errors.ts';
 import { type BridgeMode, Worker } from './worker.ts';
 
 const MAX_WORKERS = 6;
-/** A worker that has been out this long is stuck, and does not count against the limit. */
+/** A worker that has been busy this long is stuck, and does not count against the limit. */
 const STUCK_MS = 700;
-const GREETING_MS = 3_000;
-/** Once one worker has greeted, a slow greeting only means a busy machine. */
-const LATER_GREETING_MS = 10_000;
+const FIRST_START_MS = 3_000;
+/** Once one worker has been ready, a slow start only means a busy machine. */
+const LATER_START_MS = 10_000;
 /** osascript is known to leak, so no process is kept for ever. */
 const MAX_REQUESTS = 5_000;
 const LAST_IDLE_MS = 600_000;
 const EXTRA_IDLE_MS = 30_000;
 
-/** Lends out osascript processes: long-lived ones where they work, else one for each request. */
+/** Hands out osascript processes: long-lived ones where they work, else one for each request. */
 export class WorkerPool {
   mode: BridgeMode = 'worker';
   /** Workers that died, or were killed for not answering. */
   restarts = 0;
 
-  readonly #program: string;
   readonly #all = new Set<Worker>();
   readonly #idle = new Map<Worker, NodeJS.Timeout>();
-  readonly #lentAt = new Map<Worker, number>();
+  readonly #busySince = new Map<Worker, number>();
   readonly #waiting: (() => void)[] = [];
-  #hasBeenGreeted = false;
+  #wasEverReady = false;
   #isClosed = false;
 
-  constructor(program: string) {
-    this.#program = program;
-  }
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly program: string,
+  ) {}
 
-  async borrow(deadline: Deadline): Promise<Worker> {
+  async acquire(deadline: Deadline): Promise<Worker> {
     const { execa } = await import('execa');
     for (;;) {
       deadline.throwIfCancelled();
       if (this.#isClosed) throw new ToolError('cancelled', 'The server is shutting down.');
-      // The latest, so that extras go unused and are let go.
+      // The most recently used one is taken, so that extra workers stay idle and expire.
       const idle = [...this.#idle.keys()].findLast((worker) => worker.isAlive);
-      if (idle) return this.#lend(idle);
+      if (idle) return this.#markBusy(idle);
       if (this.#hasRoom()) {
-        const worker = this.#adopt(new Worker(execa, this.#program, this.mode));
-        if (worker.mode === 'one-shot' || (await this.#awaitGreeting(worker, deadline))) return this.#lend(worker);
+        const worker = this.#track(new Worker(execa, this.program, this.dialect.workerSource, this.mode));
+        if (worker.mode === 'one-shot' || (await this.#waitUntilReady(worker, deadline))) return this.#markBusy(worker);
       } else {
         await deadline.race(new Promise<void>((wake) => this.#waiting.push(wake)), STUCK_MS);
       }
     }
   }
 
-  giveBack(worker: Worker): void {
-    this.#lentAt.delete(worker);
+  release(worker: Worker): void {
+    this.#busySince.delete(worker);
     if (worker.mode === 'one-shot' || worker.requestCount >= MAX_REQUESTS || !worker.isAlive) {
       this.#retire(worker);
     } else {
@@ -76,11 +77,11 @@ export class WorkerPool {
   }
 
   #hasRoom(): boolean {
-    const stuck = [...this.#lentAt.values()].filter((time) => performance.now() - time > STUCK_MS);
+    const stuck = [...this.#busySince.values()].filter((time) => performance.now() - time > STUCK_MS);
     return this.#all.size - Math.min(stuck.length, MAX_WORKERS * 2) < MAX_WORKERS;
   }
 
-  #adopt(worker: Worker): Worker {
+  #track(worker: Worker): Worker {
     this.#all.add(worker);
     worker.ended.then(() => {
       if (this.#idle.has(worker)) this.restarts++;
@@ -91,32 +92,32 @@ export class WorkerPool {
     return worker;
   }
 
-  async #awaitGreeting(worker: Worker, deadline: Deadline): Promise<boolean> {
-    const greeting = new Deadline(this.#hasBeenGreeted ? LATER_GREETING_MS : GREETING_MS, deadline.signal);
-    const outcome = await greeting.race(worker.greeted).catch(async (error: unknown) => {
+  async #waitUntilReady(worker: Worker, deadline: Deadline): Promise<boolean> {
+    const wait = new Deadline(this.#wasEverReady ? LATER_START_MS : FIRST_START_MS, deadline.signal);
+    const outcome = await wait.race(worker.ready).catch(async (error: unknown) => {
       await this.#retire(worker);
       throw error;
     });
     if (outcome === true) {
-      this.#hasBeenGreeted = true;
+      this.#wasEverReady = true;
       return true;
     }
     await this.#retire(worker);
     if (worker.spawnError) {
       throw new ToolError(
         'browser_unavailable',
-        `Could not run ${this.#program} (${worker.spawnError}). Arc is driven through osascript, on macOS only. ` +
+        `Could not run ${this.program} (${worker.spawnError}). ${this.dialect.appName} is driven through osascript, on macOS only. ` +
           'Check ARC_MCP_OSASCRIPT, or set ARC_MCP_BROWSER=chromium.',
       );
     }
-    if (!this.#hasBeenGreeted) this.mode = 'one-shot';
-    else if (deadline.expired || worker.stderr) throw new WorkerNoReply(false, worker.stderr);
+    if (!this.#wasEverReady) this.mode = 'one-shot';
+    else if (deadline.expired || worker.stderr) throw new WorkerNoReply(this.dialect, false, worker.stderr);
     return false;
   }
 
-  #lend(worker: Worker): Worker {
+  #markBusy(worker: Worker): Worker {
     this.#forget(worker);
-    this.#lentAt.set(worker, performance.now());
+    this.#busySince.set(worker, performance.now());
     return worker;
   }
 
@@ -128,7 +129,7 @@ export class WorkerPool {
   #forget(worker: Worker): void {
     clearTimeout(this.#idle.get(worker));
     this.#idle.delete(worker);
-    this.#lentAt.delete(worker);
+    this.#busySince.delete(worker);
   }
 
   #wakeWaiters(): void {

@@ -1,0 +1,25 @@
+import type { WorkerError } from './protocol.ts';
+
+/** The worker itself went no further, as opposed to an Apple Event failing. */
+export class Aborted extends Error {
+  constructor(readonly reason: WorkerError['reason']) {
+    super(String(reason));
+  }
+}
+
+/** Can't get object, invalid index, handler failed, not understood: how a browser says that a thing is gone. */
+const OBJECT_IS_GONE = [-1728, -1719, -10000, -1708];
+
+export function unlessGone<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (OBJECT_IS_GONE.includes((error as { errorNumber: number }).errorNumber)) return undefined;
+    throw error;
+  }
+}
+
+export function requireVerb<Verb>(verb: Verb | undefined): Verb {
+  if (!verb) throw new Aborted('missing-verb');
+  return verb;
+}

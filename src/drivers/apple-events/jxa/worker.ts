@@ -1,0 +1,77 @@
+import { asciiJson } from '../../../core/text.ts';
+import { Aborted, requireVerb } from './errors.ts';
+import { operationsOf } from './operations.ts';
+import type { Line, Reply, Request } from './protocol.ts';
+import type { Verbs } from './verbs.ts';
+
+type VerbsOf = (app: App) => Verbs;
+
+/** Each request gets a new one, since a kept one may go stale when the app restarts. */
+function findApp(name: string): App {
+  try {
+    return Application(name);
+  } catch {
+    throw new Aborted('not-installed');
+  }
+}
+
+function dispatch(verbsOf: VerbsOf, { appName, name, args, expires }: Request, onSending?: () => void): Reply {
+  let wasSent = false;
+  function commit(): void {
+    if (Date.now() > expires) throw new Aborted('expired');
+    onSending?.();
+    wasSent = true;
+  }
+
+  try {
+    const app = findApp(appName);
+    // Any event would launch the app.
+    if (name !== 'launch' && !app.running()) throw new Aborted('not-running');
+    const operation = requireVerb(operationsOf(app, appName, verbsOf(app), commit)[name]) as (args: unknown) => unknown;
+    const value = operation(args);
+    return { value, wasSent };
+  } catch (error) {
+    const { errorNumber, message } = error as Error & { errorNumber?: number };
+    return { error: { reason: error instanceof Aborted ? error.reason : (errorNumber ?? 'bug'), message }, wasSent };
+  }
+}
+
+/** Blocks until input comes, and gives nothing at its end. Input is ASCII, so no chunk splits a character. */
+function readChunk(): string | undefined {
+  const data = $.NSFileHandle.fileHandleWithStandardInput.availableData;
+  if (Number(data.length) === 0) return undefined;
+  return $.NSString.alloc.initWithDataEncoding(data, $.NSUTF8StringEncoding).js;
+}
+
+function* readRequests(): Generator<Request> {
+  let unfinished = '';
+  for (let chunk = readChunk(); chunk !== undefined; chunk = readChunk()) {
+    const lines = chunk.split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) yield JSON.parse(line);
+  }
+}
+
+function write(line: Line): void {
+  const data = $(`${asciiJson(line)}\n`).dataUsingEncoding($.NSUTF8StringEncoding);
+  $.NSFileHandle.fileHandleWithStandardOutput.writeData(data);
+}
+
+/** The two ways in which osascript runs a dialect. `Dictionary` is the app, with the members that the dialect uses. */
+export function createWorker<Dictionary extends App>(verbsOf: (app: Dictionary) => Verbs) {
+  return {
+    /** Answers requests until the input ends, as it does when the server dies. */
+    serve(): void {
+      ObjC.import('Foundation');
+      write('ready');
+      for (const request of readRequests()) write(dispatch(verbsOf as VerbsOf, request, () => write('sending')));
+    },
+    /** Answers one request as the script's value, which osascript prints at exit. */
+    serveOnce(): string | undefined {
+      ObjC.import('Foundation');
+      const [request] = readRequests();
+      return request && asciiJson(dispatch(verbsOf as VerbsOf, request));
+    },
+  };
+}
