@@ -66,4 +66,9 @@ const server = await build({
   metafile: true,
   plugins: [bundleStartUp],
 });
+// The linter cannot tell a type import from another, so the build checks that only types cross to Node.
+const misplaced = Object.keys(server.metafile.inputs).find(
+  (path) => path.startsWith('src/page/') || path.startsWith(JXA),
+);
+if (misplaced) throw new Error(`${misplaced} runs outside Node, so the server may import only types from it.`);
 await writeFile('dist/THIRD-PARTY-NOTICES.txt', await noticesFor([...embedded, server.metafile]));
