@@ -54,7 +54,7 @@ export class Deadline {
     await (wake ? this.race(wake, ms) : this.sleep(ms));
   }
 
-  /** Looks at least once, and again until `look` finds something or the time is up. */
+  /** Calls `look` at least once, and again until it gives something or the time is up. */
   async poll<T>(look: () => Promise<T | undefined>, wake?: () => Promise<unknown> | undefined): Promise<T | undefined> {
     for (;;) {
       this.throwIfCancelled();

@@ -25,7 +25,7 @@ export async function readTextIfPresent(path: string): Promise<string | undefine
   });
 }
 
-function commonSlipAt(text: string, offset: number): string | undefined {
+function commonMistakeAt(text: string, offset: number): string | undefined {
   const [before, rest] = [text.slice(0, offset), text.slice(offset)];
   if (/^\/[/*]/.test(rest)) return 'JSON allows no comments';
   return before.trimEnd().endsWith(',') && /^[\]}]/.test(rest) ? 'remove the comma before this bracket' : undefined;
@@ -43,7 +43,7 @@ export async function parseJson(text: string, fileName: string): Promise<unknown
     const [first] = mistakes;
     const lines = text.slice(0, first?.offset).split('\n');
     const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    const reason = first ? (commonSlipAt(text, first.offset) ?? printParseErrorCode(first.error)) : messageOf(error);
+    const reason = first ? (commonMistakeAt(text, first.offset) ?? printParseErrorCode(first.error)) : messageOf(error);
     throw new ToolError('invalid_file', `${fileName} is not valid JSON at ${place}: ${reason}.`);
   }
 }
@@ -55,11 +55,11 @@ export async function writeAtomically(path: string, content: string | Uint8Array
   await writeFileAtomic(path, Buffer.from(content), { mode, fsync: false });
 }
 
-export interface Lock {
+interface Lock {
   release(): Promise<void>;
 }
 
-/** Takes the cross-process lock for `path`, waiting for a live holder and outlasting a dead one. */
+/** Takes the cross-process lock for `path`, waiting for its holder to release it or to go stale. */
 export async function acquireLock(path: string): Promise<Lock> {
   const { default: lockfile } = await import('proper-lockfile');
   await makePrivateFolder(dirname(path));
@@ -81,7 +81,7 @@ export async function acquireLock(path: string): Promise<Lock> {
   return {
     async release() {
       clearInterval(heartbeat);
-      // Unlocking does not check the owner, so after a pause the library's overdue check must run first.
+      // After a pause another process may hold the lock. The library must notice that first, or this would release theirs.
       if (wasPaused()) await new Promise((resolve) => setTimeout(resolve, 100));
       if (!compromised) await unlock().catch(() => undefined);
     },
@@ -89,8 +89,8 @@ export async function acquireLock(path: string): Promise<Lock> {
 }
 
 /**
- * A lock is taken from a holder that has been paused, which must not then put outdated content in place. So each
- * writer starts a draft and removes all others before it reads: one that has been overtaken finds its draft gone.
+ * A process that is paused loses its lock, and must not write outdated content when it resumes. So each writer creates
+ * a draft and deletes all other drafts before it reads. A writer that lost the lock then has no draft to rename.
  */
 async function tryRewrite(path: string, rewrite: () => Promise<string>): Promise<boolean> {
   const folder = dirname(path);

@@ -62,11 +62,11 @@ export function originOf(address: string): string {
   return url.host ? `${url.protocol}//${url.host}` : url.protocol;
 }
 
-const HOLDS_NO_SITE = /^(?:about:blank|chrome-error:|arc:\/\/newtab|$)/;
+const EMPTY_PAGE = /^(?:about:blank|chrome-error:|arc:\/\/newtab|$)/;
 
 /** Why the policy refuses an address, naming the rule; nothing if it is let through. */
 export function refusalOf(policy: OriginPolicy, address: string): string | undefined {
-  if (HOLDS_NO_SITE.test(address)) return undefined;
+  if (EMPTY_PAGE.test(address)) return undefined;
   const block = matchingRule(policy.blocked, address);
   if (block) return `${originOf(address)} is blocked by the rule "${block.text}" in ARC_MCP_BLOCKED_ORIGINS.`;
   if (policy.allowed.length === 0 || matchingRule(policy.allowed, address)) return undefined;

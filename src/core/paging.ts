@@ -26,7 +26,7 @@ export interface TextPage {
 
 export function pageOfText(whole: string, { offset, maxChars }: TextRange): TextPage {
   const rest = whole.slice(offset);
-  // With room for one character only, a pair still has to get through, or paging would stand still.
+  // A surrogate pair is given whole even if `maxChars` is 1, or `nextOffset` would never advance.
   const text = cut(rest, maxChars) || cut(rest, 2);
   const truncated = text.length < rest.length;
   return { text, length: whole.length, truncated, nextOffset: truncated ? offset + text.length : undefined };

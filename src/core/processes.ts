@@ -8,7 +8,7 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** `ps` gives whole seconds, and reckons them from a boot time that drifts. */
+/** `ps` gives whole seconds, and computes them from a boot time that drifts. */
 const START_TOLERANCE_MS = 5_000;
 
 export const PROCESS_STARTED_AT = Math.round(performance.timeOrigin);
@@ -24,6 +24,6 @@ export async function isSameProcess(pid: number, startedAt: number): Promise<boo
   });
   const [, state, start = ''] = /^\s*(\S+)\s+(.*)$/.exec(stdout) ?? [];
   if (state?.startsWith('Z')) return false;
-  // In doubt it is alive: the cost of that is only a stale tab left open.
+  // If the start time cannot be read, the process counts as alive, which at worst leaves a stale tab open.
   return !(Date.parse(start) - startedAt > START_TOLERANCE_MS);
 }

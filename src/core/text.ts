@@ -32,5 +32,5 @@ export function joinNotes(...notes: (string | false | undefined)[]): string | un
   return notes.filter(Boolean).join(' ') || undefined;
 }
 
-/** Stands wherever a password or a credential would. */
+/** Shown in place of a password or a credential. */
 export const MASK = '[hidden]';

@@ -16,8 +16,8 @@ export interface ConsoleEntry extends Entry {
   count: number;
   stack?: string;
   url?: string;
-  /** The browser's own line about a failed request or a blocked resource, which the diagnosis has a list for. */
-  isEcho?: boolean;
+  /** The browser wrote it about a failed request or a blocked resource, which a diagnosis lists apart. */
+  isAboutRequest?: boolean;
 }
 
 export interface RequestEntry extends Entry {

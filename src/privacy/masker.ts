@@ -26,7 +26,7 @@ function spellingsOf(character: string): string {
   return `(?:${[...new Set(spellings)].sort((a, b) => b.length - a.length).join('|')})`;
 }
 
-/** Source of a pattern for a value in any mix of those spellings: each encoder escapes different characters. */
+/** A pattern that matches a value in any mix of those spellings, since each encoder escapes different characters. */
 export function patternOf(value: string): string {
   return [...value].map(spellingsOf).join('');
 }

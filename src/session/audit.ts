@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { makePrivateFolder } from '../core/files.ts';
 
-/** It has no field that a value or a script could go in. */
-export interface AuditRecord {
+/** It has no field for arguments, so the log never holds a typed value or a script. */
+interface AuditRecord {
   time: string;
   requestId: string;
   tool: string;
@@ -18,7 +18,7 @@ export interface AuditRecord {
 export class AuditLog {
   private constructor(private readonly path: string) {}
 
-  /** A log that cannot be written stops start-up, and not a call that has already happened. */
+  /** The log is tried at start-up, because a failure after a call could no longer stop that call. */
   static async open(path: string): Promise<AuditLog> {
     try {
       await makePrivateFolder(dirname(path));

@@ -19,10 +19,10 @@ function realPathOf(path: string): Promise<string> {
   return realpath(path).catch(() => path);
 }
 
-function stepsBelow(root: string, path: string): string[] | undefined {
+function segmentsBelow(root: string, path: string): string[] | undefined {
   const below = relative(root, path);
-  const steps = below.split(sep);
-  return steps[0] === '..' || isAbsolute(below) ? undefined : steps;
+  const segments = below.split(sep);
+  return segments[0] === '..' || isAbsolute(below) ? undefined : segments;
 }
 
 /** The folders whose files the agent may hand to a page or open. */
@@ -30,11 +30,11 @@ export class FileRoots {
   constructor(private readonly settings: Pick<Settings, 'fileRoots' | 'secretsFile' | 'profile' | 'stateDir'>) {}
 
   /** The secrets, the profile's cookies, and the tokens and keys at the top of the state folder. */
-  async #isOurOwn(real: string): Promise<boolean> {
+  async #holdsOurCredentials(real: string): Promise<boolean> {
     const { secretsFile, profile, stateDir } = this.settings;
     const kept = await Promise.all([secretsFile, profile].filter((path) => path !== undefined).map(realPathOf));
     const isKey = dirname(real) === (await realPathOf(stateDir)) && /token|key|\.pem$/.test(basename(real));
-    return isKey || kept.some((path) => stepsBelow(path, real));
+    return isKey || kept.some((path) => segmentsBelow(path, real));
   }
 
   /** Gives the real path, which may not exist, or throws `blocked`. */
@@ -44,17 +44,18 @@ export class FileRoots {
     });
     const { fileRoots } = this.settings;
     const roots = await Promise.all(fileRoots.map(realPathOf));
-    const ways = roots.map((root) => stepsBelow(root, real)).filter((steps) => steps !== undefined);
-    if (ways.length === 0) {
+    const relativePaths = roots.map((root) => segmentsBelow(root, real)).filter((segments) => segments !== undefined);
+    if (relativePaths.length === 0) {
       throw new ToolError('blocked', `${path} is outside ARC_MCP_FILE_ROOTS (${fileRoots.join(', ')}).`);
     }
-    if (ways.every((steps) => steps.some((step) => step.startsWith('.')))) {
+    if (relativePaths.every((segments) => segments.some((segment) => segment.startsWith('.')))) {
       throw new ToolError(
         'blocked',
         `${path} is, or is inside, a dot-file, which ARC_MCP_FILE_ROOTS never gives access to.`,
       );
     }
-    if (await this.#isOurOwn(real)) throw new ToolError('blocked', `${path} holds this server's own credentials.`);
+    if (await this.#holdsOurCredentials(real))
+      throw new ToolError('blocked', `${path} holds this server's own credentials.`);
     return real;
   }
 

@@ -21,8 +21,8 @@ export class Host {
   readonly health = new Health();
   /** Whether new sessions keep their tabs' traffic for a bug file. */
   recordsTraffic = false;
-  /** How to stop each piece of work that outlives its call. They get a moment before the browser is closed. */
-  readonly stoppers = new Set<() => Promise<unknown>>();
+  /** For each task that outlives its call, the function that stops it. They get a moment before the browser closes. */
+  readonly backgroundTasks = new Set<() => Promise<unknown>>();
 
   constructor(
     readonly settings: Settings,
@@ -56,7 +56,7 @@ export class Host {
   }
 
   async close(): Promise<void> {
-    await new Deadline(STOP_MS).race(Promise.allSettled([...this.stoppers].map((stop) => stop())));
+    await new Deadline(STOP_MS).race(Promise.allSettled([...this.backgroundTasks].map((stop) => stop())));
     return this.driver.close();
   }
 }

@@ -4,7 +4,7 @@ import type { TargetHint } from '../page/protocol.ts';
 const MAX_ENTRIES = 500;
 const MAX_CHARS = 4_000_000;
 
-/** One call that changed or checked a page, with what it takes to make that call again on another day. */
+/** One call that changed or checked a page, with all that a flow needs to repeat it. */
 export interface JournalEntry {
   tool: string;
   /** As they were given, secrets still by name. */

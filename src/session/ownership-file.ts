@@ -41,7 +41,7 @@ export class OwnershipFile {
   /** Why the last write failed. Sessions carry on from memory meanwhile. */
   problem: string | undefined;
   readonly #pathOf030: string;
-  readonly #turns = new Mutex();
+  readonly #mutex = new Mutex();
 
   constructor({ stateDir, label }: Settings, browser: string) {
     this.path = join(stateDir, `${label}.${browser}.tabs.json`);
@@ -64,14 +64,14 @@ export class OwnershipFile {
     const sessions = stored ?? {};
     change(sessions);
     for (const [id, { owned, pid, updatedAt, hasEnded }] of Object.entries(sessions)) {
-      const isForgotten = (hasEnded || !isRunning(pid)) && Date.now() - Date.parse(updatedAt) > KEEP_DEAD_MS;
-      if (owned.length === 0 || isForgotten) delete sessions[id];
+      const isExpired = (hasEnded || !isRunning(pid)) && Date.now() - Date.parse(updatedAt) > KEEP_DEAD_MS;
+      if (owned.length === 0 || isExpired) delete sessions[id];
     }
     return `${JSON.stringify({ version: VERSION, sessions }, null, 2)}\n`;
   }
 
   update(change: (sessions: Sessions) => void): Promise<void> {
-    return this.#turns.runExclusive(async () => {
+    return this.#mutex.runExclusive(async () => {
       try {
         await rewriteShared(this.path, () => this.#changed(change));
         this.problem = undefined;

@@ -25,7 +25,7 @@ function decoded(text: string): unknown {
   }
 }
 
-/** Undoes what clients really do to arguments: JSON sent as strings, and `null` or `""` for "not given". */
+/** Accepts what clients really send: JSON inside strings, and `null` or `""` for "not given". */
 function normalise(value: unknown, schema: JsonSchema | undefined, key = ''): unknown {
   if (!schema?.type) return value;
   if (schema.type === 'string') {
@@ -70,13 +70,13 @@ export function invalidArguments(toolName: string, problem: string): ToolError {
   return new ToolError('invalid_arguments', `Invalid arguments for ${toolName}. ${problem}`);
 }
 
-export interface ParsedArguments {
+interface ParsedArguments {
   /** Cleaned, but without defaults. */
   given: Record<string, unknown>;
   args: Record<string, unknown>;
 }
 
-/** The one check of every call and of every step of a batch or a flow. */
+/** Checks the arguments of a call, or of a step of a batch or a flow. */
 export function parseArguments(tool: Tool, raw: unknown): ParsedArguments {
   const schema = jsonSchemaOf(tool);
   const given = normalise(raw ?? {}, schema) as Record<string, unknown>;

@@ -24,13 +24,15 @@ export interface Call {
   readonly attachments: Attachment[];
   /** The arguments as they were given, before defaults. */
   readonly given: Record<string, unknown>;
-  /** The tab that the call came to work on, the address that it found there, and a tab that it opened. */
+  /** The tab that the call works on, once that is resolved. */
   tab?: Tab;
+  /** That tab's address before the action. */
   urlBefore?: string;
+  /** A tab that the call opened. */
   newTabId?: string;
   /** Set by a handler that fails half-way: the arguments of the half that was done. */
   partDone?: Record<string, unknown>;
-  /** What the call is about, where it has not entered a tab. */
+  /** For the audit log: the tab or address that the call is about, if it sets no `tab`. */
   subject?: { id?: string; url: string };
   /** Runs another tool through the same pipeline, under this call's deadline. */
   runStep(name: string, args: unknown): Promise<Result>;

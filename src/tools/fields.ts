@@ -5,7 +5,7 @@ export const MAX_VALUE_CHARS = 2_000_000;
 const MAX_SELECTOR_CHARS = 5_000;
 
 export const flag = (byDefault = false) => z.boolean().default(byDefault);
-export const count = (least = 0) => z.number().int().min(least);
+export const count = (min = 0) => z.number().int().min(min);
 export const name = () => z.string().min(1);
 
 /** A limit that is enforced without being advertised, since every character of a schema costs context. */
@@ -24,8 +24,8 @@ export const verbose = flag();
 export const maxChars = count(1).max(1_000_000).default(20_000);
 
 export const timeout = (byDefault: number) => z.number().min(0).max(MAX_TIMEOUT_MS).default(byDefault);
-export const paging = (byDefault: number, most = 5_000) => ({
-  limit: count(1).max(most).default(byDefault),
+export const paging = (byDefault: number, max = 5_000) => ({
+  limit: count(1).max(max).default(byDefault),
   offset: count().default(0),
 });
 

@@ -8,12 +8,13 @@ import type { Call, Caller } from './call.ts';
 import type { Registry } from './registry.ts';
 import { isReadOnly, type Tool } from './tool.ts';
 
-/** Clients give up at 60 s. Waits end at the first of these, which leaves time to say how they ended. */
-const WAITING_BUDGET_MS = 45_000;
+/** Waits end by this time, so that a call can still report how they ended. */
+const MAX_WAIT_MS = 45_000;
+/** Clients give up at 60 s. */
 const HARD_STOP_MS = 49_500;
-const WIND_DOWN_MS = 500;
+const CLEAN_UP_MS = 500;
 const HEARTBEAT_MS = 500;
-const OVERDUE = new ToolError(
+const HARD_STOP_ERROR = new ToolError(
   'timed_out',
   'The call was stopped after 50 s. Look at the page before you repeat anything.',
 );
@@ -28,21 +29,83 @@ export interface Reply {
   durationMs: number;
 }
 
-type Surroundings = Pick<Call, 'session' | 'registry' | 'requestId' | 'deadline' | 'caller' | 'attachments'>;
+type CallContext = Pick<Call, 'session' | 'registry' | 'requestId' | 'deadline' | 'caller' | 'attachments'>;
 
-function checkGuardrails(tool: Tool, raw: unknown, { session, registry }: Surroundings): void {
-  if (!registry.permits(tool)) {
-    throw new ToolError('blocked', `${tool.name} changes things, and ARC_MCP_READ_ONLY is set.`);
-  }
-  const isTabIdEmpty = (raw as { tab_id?: unknown } | undefined)?.tab_id === '';
-  if (isTabIdEmpty && !isReadOnly(tool) && session.tabs.ids.length > 1) {
-    throw invalidArguments(
-      tool.name,
-      'tab_id: It is empty, and this session has several tabs. Give an id, or leave it out.',
-    );
-  }
+/** Every call starts here, whether from MCP, the command line or a flow. It throws only for an unknown tool. */
+export async function callTool(
+  registry: Registry,
+  session: Session,
+  name: string,
+  raw: unknown,
+  caller: Caller = {},
+): Promise<Reply> {
+  const tool = registry.require(name);
+  const stop = new AbortController();
+  const cancel = () => stop.abort();
+  caller.signal?.addEventListener('abort', cancel);
+  if (caller.signal?.aborted) cancel();
+  const deadline = new Deadline(MAX_WAIT_MS, stop.signal);
+  const context = { session, registry, requestId: crypto.randomUUID().slice(0, 13), deadline, caller, attachments: [] };
+
+  const hardStop = setTimeout(() => stop.abort(HARD_STOP_ERROR), HARD_STOP_MS - CLEAN_UP_MS);
+  const sendProgress = () => caller.progress?.(deadline.elapsedMs, undefined, `${name} is waiting`);
+  const heartbeat = caller.progress && !tool.reportsProgress ? setInterval(sendProgress, HEARTBEAT_MS) : undefined;
+
+  const ended = await new Deadline(HARD_STOP_MS).race(runTool(tool, raw, context));
+  const outcome: Result = ended === TIMED_OUT ? { ok: false, ...toFailure(HARD_STOP_ERROR) } : ended;
+  clearTimeout(hardStop);
+  clearInterval(heartbeat);
+  caller.signal?.removeEventListener('abort', cancel);
+
+  const durationMs = deadline.elapsedMs;
+  session.host.health.count(outcome.ok, durationMs);
+  const text = serialise(withoutCause(outcome), session);
+  return {
+    get result() {
+      return JSON.parse(outcome.ok ? text : serialise(outcome, session));
+    },
+    isOk: outcome.ok,
+    text,
+    attachments: context.attachments,
+    requestId: context.requestId,
+    durationMs,
+  };
 }
 
+/** Runs one tool: that of a call, or a step of its batch. */
+async function runTool(tool: Tool, raw: unknown, context: CallContext): Promise<Result> {
+  const startedAt = Date.now();
+  const runStep = async (name: string, args: unknown) => {
+    const stepContext = { ...context, caller: { ...context.caller, progress: undefined } };
+    return withoutCause(await runTool(context.registry.require(name), args, stepContext));
+  };
+  const call: Call = { ...context, tool, given: {}, runStep };
+  let result: Result;
+  try {
+    context.registry.checkPermitted(tool);
+    checkTabId(raw, call);
+    const { given, args } = parseArguments(tool, raw);
+    Object.assign(call.given, given);
+    context.deadline.throwIfCancelled();
+    result = { ok: true, ...(await tool.handler(args, call)) };
+  } catch (error) {
+    result = { ok: false, ...toFailure(error) };
+  }
+  await record(call, result, startedAt);
+  return result;
+}
+
+/** An empty `tab_id` counts as not given, unless a change could then land on the wrong tab. */
+function checkTabId(raw: unknown, { tool, session }: Call): void {
+  const isEmpty = (raw as { tab_id?: unknown } | undefined)?.tab_id === '';
+  if (!isEmpty || isReadOnly(tool) || session.tabs.ids.length <= 1) return;
+  throw invalidArguments(
+    tool.name,
+    'tab_id: It is empty, and this session has several tabs. Give an id, or leave it out.',
+  );
+}
+
+/** Writes the call to the session's journal, from which flows are saved, and to the audit log. */
 async function record(call: Call, result: Result, startedAt: number): Promise<void> {
   const { tool, session, tab, given, urlBefore, newTabId } = call;
   const isChange = !isReadOnly(tool) && !tool.runsSteps;
@@ -80,71 +143,8 @@ function withoutCause(result: Result): Result {
   return result.ok ? result : { ...result, cause: undefined };
 }
 
-/** The way of every call, from MCP, the command line, a batch or a flow. */
-async function run(tool: Tool, raw: unknown, around: Surroundings): Promise<Result> {
-  const startedAt = Date.now();
-  const runStep = (name: string, args: unknown) =>
-    run(around.registry.require(name), args, { ...around, caller: { ...around.caller, progress: undefined } }).then(
-      withoutCause,
-    );
-  const call: Call = { ...around, tool, given: {}, runStep };
-  let result: Result;
-  try {
-    checkGuardrails(tool, raw, around);
-    const { given, args } = parseArguments(tool, raw);
-    Object.assign(call.given, given);
-    around.deadline.throwIfCancelled();
-    result = { ok: true, ...(await tool.handler(args, call)) };
-  } catch (error) {
-    result = { ok: false, ...toFailure(error) };
-  }
-  await record(call, result, startedAt);
-  return result;
-}
-
 function serialise(result: Result, session: Session): string {
   return JSON.stringify(result, (key, value) =>
     typeof value === 'string' && !(key === 'code' && !result.ok) ? session.mask(value).toWellFormed() : value,
   );
-}
-
-/** Throws only for a tool that does not exist. */
-export async function callTool(
-  registry: Registry,
-  session: Session,
-  name: string,
-  raw: unknown,
-  caller: Caller = {},
-): Promise<Reply> {
-  const tool = registry.require(name);
-  const stop = new AbortController();
-  const cancel = () => stop.abort();
-  caller.signal?.addEventListener('abort', cancel);
-  if (caller.signal?.aborted) cancel();
-  const deadline = new Deadline(WAITING_BUDGET_MS, stop.signal);
-  const around = { session, registry, requestId: crypto.randomUUID().slice(0, 13), deadline, caller, attachments: [] };
-
-  const hardStop = setTimeout(() => stop.abort(OVERDUE), HARD_STOP_MS - WIND_DOWN_MS);
-  const beat = () => caller.progress?.(deadline.elapsedMs, undefined, `${name} is waiting`);
-  const heartbeat = caller.progress && !tool.reportsProgress ? setInterval(beat, HEARTBEAT_MS) : undefined;
-
-  const ended = await new Deadline(HARD_STOP_MS).race(run(tool, raw, around));
-  const outcome: Result = ended === TIMED_OUT ? { ok: false, ...toFailure(OVERDUE) } : ended;
-  clearTimeout(hardStop);
-  clearInterval(heartbeat);
-  caller.signal?.removeEventListener('abort', cancel);
-
-  const durationMs = deadline.elapsedMs;
-  session.host.health.count(outcome.ok, durationMs);
-  const text = serialise(withoutCause(outcome), session);
-  return {
-    get result() {
-      return JSON.parse(outcome.ok ? text : serialise(outcome, session));
-    },
-    isOk: outcome.ok,
-    text,
-    attachments: around.attachments,
-    requestId: around.requestId,
-    durationMs,
-  };
 }

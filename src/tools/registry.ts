@@ -19,10 +19,15 @@ export class Registry {
   }
 
   get listed(): Tool[] {
-    return [...this.#byName.values()].filter((tool) => this.permits(tool));
+    return [...this.#byName.values()].filter((tool) => this.#permits(tool));
   }
 
-  permits(tool: Tool): boolean {
+  checkPermitted(tool: Tool): void {
+    if (!this.#permits(tool))
+      throw new ToolError('blocked', `${tool.name} changes things, and ARC_MCP_READ_ONLY is set.`);
+  }
+
+  #permits(tool: Tool): boolean {
     return !this.settings.readOnly || isReadOnly(tool) || Boolean(tool.runsSteps);
   }
 

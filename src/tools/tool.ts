@@ -4,9 +4,11 @@ import type { Call } from './call.ts';
 
 /** A kind gives a tool its four MCP hints. Only a read-only tool may fall back on the tab that the person is looking at. */
 export const KINDS = {
-  /** Looks at the browser's own state. */
-  survey: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+  /** Reads the browser's own state, such as its tabs. */
+  inspect: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+  /** Reads a page. */
   read: { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: true },
+  /** Changes which tab or space is shown, or stops a run. */
   arrange: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false },
   /** Closes tabs or deletes what was stored. */
   remove: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: false },
@@ -26,9 +28,9 @@ export interface Definition<Shape extends z.ZodRawShape> {
   shape: Shape;
   /** Throws for arguments that are each valid but make no sense together. It runs before any step of a batch does. */
   check?(args: ArgsOf<Shape>): void;
-  /** The tool tells of its own progress, so none is sent for it by the clock. */
+  /** The tool reports its own progress, so the pipeline sends no heartbeat for it. */
   reportsProgress?: boolean;
-  /** The tool only runs other tools, each of which meets the guardrails for itself. */
+  /** The tool only runs other tools, and the guardrails are applied to each of those. */
   runsSteps?: boolean;
   /** Advertised as the tool's `_meta`. */
   meta?: Record<string, unknown>;

@@ -74,8 +74,8 @@ export function recordConsole(session: Session, log: TabLog, documentOf: Documen
   session.on('Log.entryAdded', ({ entry }) => {
     // The browser's advice to developers, and its own request for an icon, are not the page's doing.
     if (entry.source === 'recommendation' || entry.url?.endsWith('/favicon.ico')) return;
-    const isEcho = entry.source === 'network' || /Content Security Policy/.test(entry.text);
+    const isAboutRequest = entry.source === 'network' || /Content Security Policy/.test(entry.text);
     const level = LEVELS_BY_TYPE.get(entry.level) ?? 'log';
-    add({ level, text: entry.text, url: entry.url, isEcho, time: entry.timestamp });
+    add({ level, text: entry.text, url: entry.url, isAboutRequest, time: entry.timestamp });
   });
 }

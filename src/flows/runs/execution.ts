@@ -133,7 +133,7 @@ class Execution {
 
 /** Begins a run, which goes on whether or not anyone waits for it. A key that was used before gives that run. */
 export async function startRun(toolbox: Toolbox, plan: Plan, options: RunOptions = {}): Promise<StartedRun> {
-  const { settings, driver, stoppers } = toolbox.host;
+  const { settings, driver, backgroundTasks } = toolbox.host;
   const store = new RunStore(settings.stateDir);
   const now = new Date();
   const fresh: Run = {
@@ -155,12 +155,12 @@ export async function startRun(toolbox: Toolbox, plan: Plan, options: RunOptions
   if (run !== fresh) return { run };
 
   const execution = new Execution(toolbox, store, run, options);
-  const ended = execution.perform(plan).finally(() => stoppers.delete(stop));
+  const ended = execution.perform(plan).finally(() => backgroundTasks.delete(stop));
   // Else its flows would fail as the browser closes, and count against their pass rate.
   const stop = (): Promise<Run> => {
     execution.cancel();
     return ended;
   };
-  stoppers.add(stop);
+  backgroundTasks.add(stop);
   return { run, ended };
 }

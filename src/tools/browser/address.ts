@@ -7,7 +7,7 @@ const HAS_SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 const LOCAL_HOST = /^(?:localhost|\[[\da-f:]+\]|\d+(?:\.\d+){3}|[^.]+|.*\.(?:localhost|local|test|internal))$/i;
 const SCHEMES = ['http:', 'https:', 'file:', 'data:'];
 
-/** An address as a person would type it, made whole. */
+/** Turns an address as a person would type it into a full URL. */
 export function parseAddress(typed: string): string {
   const text = typed.trim();
   const refuse = (why: string) => new ToolError('invalid_arguments', `"${abbreviate(text, 100)}" ${why}.`);
@@ -24,7 +24,7 @@ export function parseAddress(typed: string): string {
   throw refuse(`is a ${url.protocol} URL, which is refused. ${advice}`);
 }
 
-/** The address to go to, once the guardrails have let it through. */
+/** Gives the full URL, or throws `blocked` if the guardrails refuse it. */
 export async function admitAddress(host: Host, typed: string): Promise<string> {
   const url = parseAddress(typed);
   await checkAddress(host.rules, url);

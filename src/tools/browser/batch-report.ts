@@ -5,7 +5,7 @@ import { abbreviate, cut } from '../../core/text.ts';
 export const MAX_BATCH_CHARS = 60_000;
 /** Clients cut a long error in the middle. */
 const MAX_FAILED_CHARS = 10_000;
-const ROOM_FOR_SUMMARY = 300;
+const SUMMARY_CHARS = 300;
 
 interface TabKey {
   id: string;
@@ -27,7 +27,7 @@ const sizeOf = (value: unknown) => JSON.stringify(value).length;
 const keyOf = (tab: TabKey | undefined) => tab && `${tab.id} ${tab.url}`;
 
 /** The step with as much of its result as fits: its longest value is cut first. */
-function shrunk(step: StepReport, maxChars: number): StepReport {
+function shrink(step: StepReport, maxChars: number): StepReport {
   const result: Record<string, unknown> = { ...step.result };
   const smaller = { ...step, error: step.error && abbreviate(step.error, 1_000), result, truncated: true as const };
   while (sizeOf(smaller) > maxChars) {
@@ -37,7 +37,7 @@ function shrunk(step: StepReport, maxChars: number): StepReport {
     const room = typeof value === 'string' ? value.length - (sizeOf(smaller) - maxChars) : 0;
     if (typeof value === 'string' && room > 0) result[longest] = cut(value, room);
     else delete result[longest];
-    // These spoke of the whole value.
+    // These two described the value before it was cut.
     delete result.nextOffset;
     if ('truncated' in result) result.truncated = true;
   }
@@ -45,9 +45,9 @@ function shrunk(step: StepReport, maxChars: number): StepReport {
 }
 
 /** Fits the steps into `room`: small ones stay whole, large ones share the rest, and the one that failed has half. */
-function fitted(steps: StepReport[], room: number, failed?: StepReport): StepReport[] {
+function fitSteps(steps: StepReport[], room: number, failed?: StepReport): StepReport[] {
   if (sizeOf(steps) <= room) return steps;
-  const within = (step: StepReport, maxChars: number) => (sizeOf(step) <= maxChars ? step : shrunk(step, maxChars));
+  const within = (step: StepReport, maxChars: number) => (sizeOf(step) <= maxChars ? step : shrink(step, maxChars));
   const kept = failed ? [within(failed, room / 2)] : [];
   const smallestFirst = steps.filter((step) => step !== failed).sort((a, b) => sizeOf(a) - sizeOf(b));
   let left = room - sizeOf(kept);
@@ -74,19 +74,19 @@ export class BatchReport {
     const { tab, code, error, ...result } = outcome as Record<string, unknown> &
       Pick<StepReport, 'tab' | 'code' | 'error'>;
     const step = { index: this.ran, tool, ok: outcome.ok, code, error, result, tab: tab ?? undefined };
-    this.#steps.push(sizeOf(step) > MAX_BATCH_CHARS ? shrunk(step, MAX_BATCH_CHARS) : step);
+    this.#steps.push(sizeOf(step) > MAX_BATCH_CHARS ? shrink(step, MAX_BATCH_CHARS) : step);
   }
 
   /** The tab that most steps were on; between equals, the later. */
-  #usualTab(): TabKey | undefined {
+  #mostUsedTab(): TabKey | undefined {
     const countOf = (tab: TabKey) => this.#steps.filter((step) => keyOf(step.tab) === keyOf(tab)).length;
     const tabs = this.#steps.flatMap((step) => step.tab ?? []);
     return tabs.sort((a, b) => countOf(a) - countOf(b)).at(-1);
   }
 
-  conclude(): object {
+  toResult(): object {
     const { ran, total } = this;
-    const tab = this.#usualTab();
+    const tab = this.#mostUsedTab();
     const steps = this.#steps.map((step) => (keyOf(step.tab) === keyOf(tab) ? { ...step, tab: undefined } : step));
     const failed = steps.find((step) => !step.ok);
     const outOfTime =
@@ -95,8 +95,8 @@ export class BatchReport {
       ? `Step ${failed.index} (${failed.tool}) failed: ${abbreviate(failed.error ?? '', 1_000)}`
       : outOfTime;
 
-    const room = (error ? MAX_FAILED_CHARS : MAX_BATCH_CHARS) - sizeOf({ error, tab }) - ROOM_FOR_SUMMARY;
-    const results = fitted(steps, room, failed);
+    const room = (error ? MAX_FAILED_CHARS : MAX_BATCH_CHARS) - sizeOf({ error, tab }) - SUMMARY_CHARS;
+    const results = fitSteps(steps, room, failed);
     const truncated = results !== steps || steps.some((step) => step.truncated) || undefined;
     const note = truncated && 'Results were cut to fit. Repeat a read on its own for the whole of it.';
     const report = { ran, total, truncated, note, tab, results };

@@ -16,9 +16,7 @@ function validate(steps: Step[], { registry }: Call): void {
     try {
       const tool = registry.require(step.tool);
       if (tool.runsSteps) throw invalidArguments('batch', 'A batch cannot hold another.');
-      if (!registry.permits(tool)) {
-        throw new ToolError('blocked', `${tool.name} changes things, and ARC_MCP_READ_ONLY is set.`);
-      }
+      registry.checkPermitted(tool);
       parseArguments(tool, step.args);
     } catch (error) {
       const { code, error: problem } = toFailure(error);
@@ -75,6 +73,6 @@ export const batch = defineTool({
     if (caller.signal?.aborted) session.cancelledBatch = { ran: report.ran, total: steps.length, interruptedIndex };
     deadline.throwIfCancelled();
     caller.progress?.(report.ran + Number(report.ran < steps.length), steps.length);
-    return report.conclude();
+    return report.toResult();
   },
 });

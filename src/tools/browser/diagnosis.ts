@@ -25,7 +25,7 @@ export async function diagnose(tab: Tab, call: Call) {
 
   const lists = {
     errors: visibleMessages(session, log)
-      .filter((entry) => entry.level === 'error' && !entry.isEcho && isCurrent(entry))
+      .filter((entry) => entry.level === 'error' && !entry.isAboutRequest && isCurrent(entry))
       .map((entry) => {
         const { text, stack, url } = presentMessage(session, entry);
         return {

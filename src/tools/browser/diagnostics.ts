@@ -9,7 +9,7 @@ import { defineTabTool } from '../targeting.ts';
 import { diagnose } from './diagnosis.ts';
 import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
 
-/** Pages count back from the newest entry, and each reads oldest first. */
+/** `offset` counts back from the newest entry, while the entries of one page are given oldest first. */
 function newestPageOf<Entry>(entries: Entry[], range: { limit: number; offset: number }) {
   const { items, ...counts } = pageOf(entries.toReversed(), range);
   return { items: items.reverse(), ...counts };
@@ -62,7 +62,7 @@ const networkRequests = defineTabTool({
     const { session } = call;
     const { url_contains, type, status, failed_only } = args;
     const { log, coverage } = await observe(tab, call, ['network']);
-    // The filter sees only what could be shown, or it could spell out a credential.
+    // The filter sees the masked address, or repeated calls could guess a credential letter by letter.
     const isWanted = (entry: RequestEntry) =>
       (!url_contains || includesIgnoringCase(maskCredentials(session.mask(entry.url)), url_contains)) &&
       (!type || entry.type === type.toLowerCase()) &&

@@ -46,7 +46,7 @@ const fill = defineTabTool({
   },
 });
 
-const FOUND_LATE = 'That showed only after later fields had been entered too: see filledAfter.';
+const FILLED_AFTER_NOTE = 'That showed only after later fields had been entered too: see filledAfter.';
 
 const formShape = {
   fields: z
@@ -65,7 +65,7 @@ function formFailure(error: unknown, filledEarlier: FilledField[], call: Call): 
   const attempted = (call.given.fields as unknown[]).slice(0, failedIndex + 1 + laterCount);
   const entered = attempted.filter((_, index) => index !== failedIndex);
   if (entered.length > 0) call.partDone = { ...call.given, fields: entered };
-  const message = joinNotes(`Field ${failedIndex}: ${failure.error}`, laterCount > 0 && FOUND_LATE) as string;
+  const message = joinNotes(`Field ${failedIndex}: ${failure.error}`, laterCount > 0 && FILLED_AFTER_NOTE) as string;
   return ToolError.from({ ...failure, error: message, failedIndex, fields }).because({
     ...failure.cause,
     field: failedIndex,

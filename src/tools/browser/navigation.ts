@@ -10,7 +10,7 @@ import { defineTabTool, withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 import { admitAddress, parseAddress } from './address.ts';
 import { beginNavigation, loadReport, loadWaitOf, openTab } from './opening.ts';
-import { OUT_OF_SIGHT } from './tabs.ts';
+import { OUT_OF_SIGHT_NOTE } from './tabs.ts';
 
 const STOP_MS = 2_000;
 
@@ -50,7 +50,11 @@ const openUrl = defineTool({
       const wantsOutline = args.snapshot && arrival.now !== undefined && !arrival.dialog;
       const outline = wantsOutline ? await takeSnapshot(tab, { offset: 0, maxChars: 20_000 }) : undefined;
       const loading = loadReport(arrival, load);
-      return { ...loading, ...outline, note: joinNotes(loading.note, isOutOfSight && OUT_OF_SIGHT, ownership.problem) };
+      return {
+        ...loading,
+        ...outline,
+        note: joinNotes(loading.note, isOutOfSight && OUT_OF_SIGHT_NOTE, ownership.problem),
+      };
     };
     if (args.new_tab) {
       return { action: 'opened new tab', ...(await openTab(call, { ...args, url, load }, report)) };

@@ -20,9 +20,12 @@ export const executeJavascript = defineTool({
     tab_id: tabId,
   },
   async handler({ code, world, max_chars, timeout_ms, tab_id }, call) {
-    const bar = call.session.host.settingThatBlocksScripts;
-    if (bar) {
-      throw new ToolError('blocked', `A script could get round ${bar}. ARC_MCP_ALLOW_SCRIPTS=1 allows scripts anyway.`);
+    const setting = call.session.host.settingThatBlocksScripts;
+    if (setting) {
+      throw new ToolError(
+        'blocked',
+        `A script could get round ${setting}. ARC_MCP_ALLOW_SCRIPTS=1 allows scripts anyway.`,
+      );
     }
     const { form, source } = (await import('../../tab/script-source.ts')).compileScript(code);
 

@@ -6,7 +6,7 @@ const listSpaces = defineTool({
   name: 'list_spaces',
   title: 'List spaces',
   description: "List the spaces of Arc's front window.",
-  kind: 'survey',
+  kind: 'inspect',
   shape: {},
   async handler(_, { session, deadline }) {
     const { driver, settings } = session.host;

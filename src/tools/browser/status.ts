@@ -19,7 +19,7 @@ export const arcStatus = defineTool({
   title: 'Status',
   description:
     'Call this first. Says which browser is in use, whether it works, and which tab a call without tab_id would use.',
-  kind: 'survey',
+  kind: 'inspect',
   shape: {},
   async handler(_, call) {
     const { session, deadline } = call;

@@ -24,7 +24,7 @@ const listTabs = defineTool({
   name: 'list_tabs',
   title: 'List tabs',
   description: 'List open tabs: ours and the active ones first. query matches title or URL; space is an exact title.',
-  kind: 'survey',
+  kind: 'inspect',
   shape: {
     scope: z.enum(['all', 'own']).default('all'),
     query: z.string().optional(),
@@ -36,7 +36,7 @@ const listTabs = defineTool({
     const { session } = call;
     const { scope, query = '', space, window_id } = args;
     const rankOf = (tab: TabRow) => (session.tabs.has(tab.id) ? 0 : tab.isActive ? 1 : 2);
-    // The query sees only what the agent may, or it could spell out a hidden title.
+    // The query sees the tab as the agent does, or repeated calls could guess a hidden title letter by letter.
     const isWanted = (tab: TabRow) => {
       const { mine, title, url } = session.present(tab, Number.POSITIVE_INFINITY);
       const isInPlace = (space ?? tab.space) === tab.space && (window_id ?? tab.windowId) === tab.windowId;
@@ -57,7 +57,7 @@ const getCurrentTab = defineTool({
   name: 'get_current_tab',
   title: 'Get current tab',
   description: "Describe a tab: by default this session's own, else the one that the person is looking at.",
-  kind: 'survey',
+  kind: 'inspect',
   shape: { tab_id: tabId },
   handler: ({ tab_id }, call) =>
     withTabId(call, tab_id, async (id) =>
@@ -65,7 +65,7 @@ const getCurrentTab = defineTool({
     ),
 });
 
-export const OUT_OF_SIGHT =
+export const OUT_OF_SIGHT_NOTE =
   'It is selected in a window that is minimized or behind another, which only the person can raise.';
 
 const switchToTab = defineTool({
@@ -80,7 +80,7 @@ const switchToTab = defineTool({
     const tab = await describeIfAllowed(call, tab_id);
     const { isOutOfSight } = await session.host.driver.selectTab(tab_id, activate, deadline);
     await session.tabs.makeCurrent(tab_id);
-    return { action: 'switched', tab, note: isOutOfSight ? OUT_OF_SIGHT : undefined };
+    return { action: 'switched', tab, note: isOutOfSight ? OUT_OF_SIGHT_NOTE : undefined };
   },
 });
 

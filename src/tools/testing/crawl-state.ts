@@ -12,14 +12,14 @@ const SKIPS: [reason: string, pattern: RegExp][] = [
   ],
 ];
 
-export interface Link {
+interface Link {
   href: string;
   text: string;
   isDownload: boolean;
   method?: string;
 }
 
-export interface Stop {
+export interface QueuedPage {
   url: string;
   depth: number;
   from?: string;
@@ -35,7 +35,7 @@ function reasonToSkip({ text, isDownload, method = 'get' }: Link, url: URL): str
 
 /** Where a crawl has been, and where it has yet to go. */
 export class Crawl {
-  readonly queue: Stop[];
+  readonly queue: QueuedPage[];
   origin: string;
   readonly #seen: Set<string>;
 
@@ -50,7 +50,7 @@ export class Crawl {
   }
 
   /** Queues a page's links, and gives those that were skipped. */
-  follow(links: Link[], page: Stop, maxDepth: number): { url: string; reason: string }[] {
+  follow(links: Link[], page: QueuedPage, maxDepth: number): { url: string; reason: string }[] {
     const skipped = [];
     for (const link of links.filter(({ href }) => URL.canParse(href))) {
       const url = Object.assign(new URL(link.href), { hash: '' });

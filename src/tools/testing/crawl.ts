@@ -3,7 +3,7 @@ import { hasCode, ToolError, toFailure } from '../../core/errors.ts';
 import { parseAddress } from '../browser/address.ts';
 import { count, name, timeout } from '../fields.ts';
 import { defineTool } from '../tool.ts';
-import { Crawl, pause, resume, type Stop } from './crawl-state.ts';
+import { Crawl, pause, type QueuedPage, resume } from './crawl-state.ts';
 import { isAboutOnePage, Visitor } from './visitor.ts';
 
 const PAGE_LOAD_MS = 10_000;
@@ -15,7 +15,7 @@ interface Findings {
 }
 
 /** Gives nothing for a page that the crawl's own deadline cut off, as that page is not at fault. */
-async function read(visitor: Visitor, { url }: Stop, wait: Deadline) {
+async function readPage(visitor: Visitor, { url }: QueuedPage, wait: Deadline) {
   const { page } = await visitor.visit(url, Math.min(PAGE_LOAD_MS, wait.remainingMs), async (tab, { outcome, now }) => {
     if (wait.expired && now?.ready !== 'complete') return { page: undefined };
     if (outcome === 'pending') throw new ToolError('timed_out', `It did not load within ${PAGE_LOAD_MS / 1_000} s.`);
@@ -25,17 +25,17 @@ async function read(visitor: Visitor, { url }: Stop, wait: Deadline) {
   return page;
 }
 
-function note(
+function addFindings(
   findings: Findings,
   crawl: Crawl,
-  stop: Stop,
-  page: NonNullable<Awaited<ReturnType<typeof read>>>,
+  queued: QueuedPage,
+  page: NonNullable<Awaited<ReturnType<typeof readPage>>>,
   maxDepth: number,
 ) {
-  const { url, from } = stop;
+  const { url, from } = queued;
   const { status, title, forms, links } = page;
   // The start may redirect to the site's real origin.
-  if (stop.depth === 0) crawl.origin = new URL(page.url).origin;
+  if (queued.depth === 0) crawl.origin = new URL(page.url).origin;
   if (status !== undefined && status >= 400) {
     findings.brokenLinks.push({ url, from, status });
   } else if (new URL(page.url).origin !== crawl.origin) {
@@ -43,7 +43,7 @@ function note(
   } else {
     crawl.markSeen(page.url);
     findings.pages.push({ url, finalUrl: page.url === url ? undefined : page.url, status, title, forms });
-    findings.skipped.push(...crawl.follow(links, stop, maxDepth));
+    findings.skipped.push(...crawl.follow(links, queued, maxDepth));
   }
 }
 
@@ -70,22 +70,22 @@ export const crawlSite = defineTool({
     const visitor = new Visitor(call, crawl.queue[0]?.url ?? '');
     try {
       for (let visits = 0; crawl.queue[0] && findings.pages.length < max_pages && !wait.expired; visits++) {
-        const stop = crawl.queue[0];
-        call.caller.progress?.(visits, undefined, stop.url);
+        const queued = crawl.queue[0];
+        call.caller.progress?.(visits, undefined, queued.url);
         try {
-          const page = await read(visitor, stop, wait);
+          const page = await readPage(visitor, queued, wait);
           if (!page) break;
-          note(findings, crawl, stop, page, max_depth);
+          addFindings(findings, crawl, queued, page, max_depth);
         } catch (error) {
-          if (stop.depth === 0 || !isAboutOnePage(error)) throw error;
+          if (queued.depth === 0 || !isAboutOnePage(error)) throw error;
           const { error: reason } = toFailure(error);
-          if (hasCode(error, 'blocked')) findings.skipped.push({ url: stop.url, reason });
-          else findings.brokenLinks.push({ url: stop.url, from: stop.from, error: reason });
+          if (hasCode(error, 'blocked')) findings.skipped.push({ url: queued.url, reason });
+          else findings.brokenLinks.push({ url: queued.url, from: queued.from, error: reason });
         }
         crawl.queue.shift();
       }
     } finally {
-      await visitor.leave();
+      await visitor.close();
     }
     const left = crawl.queue.length;
     return left === 0 ? findings : { ...findings, truncated: true, unvisited: left, cursor: pause(session, crawl) };

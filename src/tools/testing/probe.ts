@@ -7,7 +7,7 @@ import { name, timeout } from '../fields.ts';
 import { defineTool } from '../tool.ts';
 import { isAboutOnePage, Visitor } from './visitor.ts';
 
-/** What a page asks for as it starts is part of its health. */
+/** The requests that a page makes just after it loads belong in its diagnosis. */
 const REQUESTS_AFTER_LOAD_MS = 1_500;
 
 async function probe(visitor: Visitor, url: string, timeoutMs: number) {
@@ -47,7 +47,7 @@ export const probePage = defineTool({
         pages.push(await probe(visitor, url, timeout_ms).catch(failurePage));
       }
     } finally {
-      await visitor.leave();
+      await visitor.close();
     }
     const failed = pages.find((page) => page.code);
     if (!failed?.code) return { pages };

@@ -46,7 +46,7 @@ export class Visitor {
   }
 
   /** Closes the tab, even if the call was cancelled. */
-  async leave(): Promise<void> {
+  async close(): Promise<void> {
     const { session, newTabId } = this.#call;
     if (newTabId === undefined) return;
     await session.host.driver.closeTab(newTabId, new Deadline(CLOSE_MS)).catch(tolerate('tab_not_found'));

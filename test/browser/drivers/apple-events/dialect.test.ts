@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { describe, it } from 'node:test';
+import { afterEach, describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 import { readSettings } from '../../../../src/core/settings.ts';
@@ -26,15 +26,15 @@ const { spaces, openLittleArc, ...facts } = arc;
 const dialect = { ...facts, name: 'minimal', workerSource, result: 'native', hangsWhileLoading: false };
 
 describe('a dialect with only the required verbs', () => {
+  const drivers = [];
+  // Before the harness's own hook, which waits for every worker to end.
+  afterEach(() => Promise.all(drivers.splice(0).map((driver) => driver.close())));
   const rig = useArc();
 
-  function start(test, env = {}) {
-    const driver = new AppleEventsDriver(
-      dialect,
-      readSettings({ ...rig.arc.env, ARC_MCP_STATE_DIR: rig.stateDir, ...env }),
-    );
-    test.after(() => driver.close());
-    return driver;
+  function start(env = {}) {
+    const settings = readSettings({ ...rig.arc.env, ARC_MCP_STATE_DIR: rig.stateDir, ...env });
+    drivers.push(new AppleEventsDriver(dialect, settings));
+    return drivers.at(-1);
   }
 
   /** The stand-in answers no script while a tab loads, so the load is awaited without the driver. */
@@ -46,8 +46,8 @@ describe('a dialect with only the required verbs', () => {
     return { ...opened, url, link: await driver.connect(opened.tabId, true, soon()) };
   }
 
-  it("opens, lists, scripts, selects and closes a tab, and puts the person's back", async (test) => {
-    const driver = start(test);
+  it("opens, lists, scripts, selects and closes a tab, and puts the person's back", async () => {
+    const driver = start();
     const { tabId, link, url, openedIn, restoredUserTab } = await load(driver, '<title>Ours</title>');
     assert.deepEqual([openedIn, restoredUserTab, await driver.activeTabId(soon())], ['main window', true, rig.theirs]);
     assert.deepEqual(await driver.describeTab(tabId, soon()), { id: tabId, title: 'Ours', url, location: 'unpinned' });
@@ -63,9 +63,9 @@ describe('a dialect with only the required verbs', () => {
     );
   });
 
-  it('asks whether a tab is loading, stops it and reloads it by script', async (test) => {
+  it('asks whether a tab is loading, stops it and reloads it by script', async () => {
     const request = `fetch('${rig.site.hanging()}').catch(() => { document.title = 'Stopped'; })`;
-    const { tabId, link, url } = await load(start(test), `<title>Waiting</title><script>${request}</script>`);
+    const { tabId, link, url } = await load(start(), `<title>Waiting</title><script>${request}</script>`);
     assert.equal(await link.isLoading(soon()), false);
     await link.evaluate(
       reading("Object.defineProperty(document, 'readyState', { value: 'interactive' }) && ''"),
@@ -78,12 +78,12 @@ describe('a dialect with only the required verbs', () => {
     await eventually(() => rig.site.requestsTo(new URL(url).pathname).length === 2);
   });
 
-  it('lacks what its verbs cannot do, and says so without sending anything', async (test) => {
-    const driver = start(test);
+  it('lacks what its verbs cannot do, and says so without sending anything', async () => {
+    const driver = start();
     assert.deepEqual([driver.spaces, driver.littleArc], [undefined, undefined]);
     assert.equal((await driver.status(soon())).isolation, 'shared-window');
     await fails(driver.captureWindow(rig.theirs, soon()), 'unsupported', /no Apple Event/);
-    await fails(rig.open(rig.site.origin, {}, start(test, { ARC_MCP_WINDOW: 'dedicated' })), 'unsupported');
+    await fails(rig.open(rig.site.origin, {}, start({ ARC_MCP_WINDOW: 'dedicated' })), 'unsupported');
     const { windows, tabs } = await rig.arc.state();
     assert.deepEqual([windows.length, tabs.length], [1, 1]);
   });
