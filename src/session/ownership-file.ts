@@ -6,6 +6,7 @@ import { messageOf } from '../core/errors.ts';
 import { readTextIfPresent, rewriteShared } from '../core/files.ts';
 import { isRunning, isSameProcess } from '../core/processes.ts';
 import type { Settings } from '../core/settings.ts';
+import { tryParseJson } from '../core/text.ts';
 
 const VERSION = 1;
 const KEEP_DEAD_MS = 7 * 24 * 3_600_000;
@@ -27,14 +28,6 @@ const FILE_OF_0_3_0 = z.object({ sessions: z.record(z.object({ owned: z.array(z.
 export type SessionRecord = z.infer<typeof RECORD>;
 type Sessions = Record<string, SessionRecord>;
 
-function parseLeniently(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Which session opened which tab: one file for each label and browser, shared by every process that has them. */
 export class OwnershipFile {
   readonly path: string;
@@ -52,7 +45,7 @@ export class OwnershipFile {
   async #read(): Promise<Sessions | undefined> {
     const text = await readTextIfPresent(this.path);
     if (text === undefined) return {};
-    const content = parseLeniently(text);
+    const content = tryParseJson(text);
     const version = z.object({ version: z.number() }).safeParse(content).data?.version ?? VERSION;
     if (version > VERSION) throw new Error(`it has version ${version}, from a later release`);
     return FILE.safeParse(content).data?.sessions;
@@ -84,7 +77,7 @@ export class OwnershipFile {
   /** 0.3.0 named a session by its pid and start time. Its older, flat file names no session, so has no stale tabs. */
   async #recordsOf030(): Promise<Pick<SessionRecord, 'pid' | 'startedAt' | 'owned' | 'hasEnded'>[]> {
     const text = await readTextIfPresent(this.#pathOf030).catch(() => undefined);
-    const sessions = FILE_OF_0_3_0.safeParse(parseLeniently(text ?? '')).data?.sessions ?? {};
+    const sessions = FILE_OF_0_3_0.safeParse(tryParseJson(text ?? '')).data?.sessions ?? {};
     return Object.entries(sessions).flatMap(([id, { owned }]) => {
       const [pid, startedAt] = id.split('-').map(Number);
       return pid && startedAt !== undefined ? [{ pid, startedAt, owned }] : [];

@@ -1,5 +1,5 @@
 import { z } from 'zod/v3';
-import { cut } from '../core/text.ts';
+import { cut, tryParseJson } from '../core/text.ts';
 import { LEVELS, TabLog } from '../drivers/log.ts';
 import type { RecorderReport, WatchRequest } from '../page/diagnosis/recording.ts';
 import type { PageState } from '../page/protocol.ts';
@@ -30,14 +30,6 @@ const TYPES_BY_INITIATOR = new Map(
   }),
 );
 
-function parseRecorded(json: string) {
-  try {
-    return RECORDED.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
-}
-
 /** Fills a tab's log with what its pages report of their console and requests, where the browser's events lack it. */
 export class Recording {
   recorder: RecorderReport['recorder'] = 'absent';
@@ -67,7 +59,7 @@ export class Recording {
       log.addRequest({ url, type, status: status || undefined, durationMs, time, source });
     }
     for (const { json, count, time } of report.messages) {
-      const entry = parseRecorded(json);
+      const entry = RECORDED.safeParse(tryParseJson(json)).data;
       if (!entry) continue;
       if ('level' in entry) log.addMessage({ ...entry, count, time, source }, page.documentId);
       else for (let made = 0; made < Math.min(count, 100); made++) log.addRequest({ ...entry, time, source });

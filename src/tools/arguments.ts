@@ -1,6 +1,6 @@
 import type { z } from 'zod/v3';
 import { ToolError } from '../core/errors.ts';
-import { abbreviate } from '../core/text.ts';
+import { abbreviate, tryParseJson } from '../core/text.ts';
 import { type JsonSchema, jsonSchemaOf } from './schema.ts';
 import type { Tool } from './tool.ts';
 
@@ -17,21 +17,13 @@ function meansUnset(value: unknown, schema: JsonSchema): boolean {
   return value === null || (!canBeEmpty && (value === '' || value === 'null'));
 }
 
-function decoded(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
 /** Accepts what clients really send: JSON inside strings, and `null` or `""` for "not given". */
 function normalise(value: unknown, schema: JsonSchema | undefined, key = ''): unknown {
   if (!schema?.type) return value;
   if (schema.type === 'string') {
     return LOOSELY_TYPED.has(key) && (typeof value === 'number' || typeof value === 'boolean') ? String(value) : value;
   }
-  const parsed = typeof value === 'string' ? decoded(value) : value;
+  const parsed = typeof value === 'string' ? tryParseJson(value) : value;
   if (Array.isArray(parsed) && schema.type === 'array') return parsed.map((item) => normalise(item, schema.items));
   if (isRecord(parsed) && schema.type === 'object') return normaliseObject(parsed, schema);
   if (typeof parsed === 'number' && /number|integer/.test(schema.type)) {

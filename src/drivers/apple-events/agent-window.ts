@@ -4,8 +4,8 @@ import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
 import { acquireLock, readText, writeAtomically } from '../../core/files.ts';
 import type { Settings } from '../../core/settings.ts';
+import { outcomeUnknown } from '../errors.ts';
 import type { Bridge } from './bridge.ts';
-import { outcomeUnknown } from './errors.ts';
 
 const FILE_VERSION = 1;
 const MIN_LOCK_WAIT_MS = 3_000;
@@ -36,9 +36,9 @@ export class AgentWindow {
     return saved?.version === FILE_VERSION && typeof saved.windowId === 'string' ? saved.windowId : undefined;
   }
 
-  /** Finds or makes the dedicated window. Call it inside `withLock`: two agents must not each make one, as no script can close a window. */
+  /** Finds or makes the dedicated window. Call it inside `withLock`, as no script could close a second one. */
   async ensure(deadline: Deadline): Promise<string> {
-    const listWindows = async () => (await this.#bridge.read('windows', {}, deadline)).windows;
+    const listWindows = () => this.#bridge.read('windows', {}, deadline);
     const [knownId, before] = await Promise.all([this.id(), listWindows()]);
     if (knownId && before.some(({ id, visible }) => id === knownId && visible)) return knownId;
 

@@ -1,5 +1,6 @@
 import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { hasCode } from '../../core/errors.ts';
+import { outcomeUnknown } from '../errors.ts';
 import type { Dialect } from './dialect.ts';
 import {
   AppleEventError,
@@ -7,10 +8,9 @@ import {
   hasAppQuit,
   mayHaveHappened,
   NOT_PERMITTED,
-  outcomeUnknown,
   WorkerNoReply,
 } from './errors.ts';
-import type { Args, Changes, Name, Reads, Result } from './jxa/protocol.ts';
+import type { Args, ChangeName, Name, ReadName, Result } from './jxa/protocol.ts';
 import { WorkerPool } from './worker-pool.ts';
 
 const READ_TIMEOUT_MS = 8_000;
@@ -46,7 +46,7 @@ export class Bridge {
     this.pool = new WorkerPool(dialect, program);
   }
 
-  async read<N extends keyof Reads>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
+  async read<N extends ReadName>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
     await this.ensurePermission(deadline);
     const replyTimeoutMs = timeoutWithin(READ_TIMEOUT_MS, deadline);
     return this.send({ name, args: () => args, replyTimeoutMs, isRepeatable: true }, deadline).catch((error) => {
@@ -56,19 +56,19 @@ export class Bridge {
   }
 
   /** Any failure but `outcome_unknown` and a cancellation means that the change has not happened and will not. */
-  async change<N extends keyof Changes>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
+  async change<N extends ChangeName>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
     await this.ensurePermission(deadline);
     const request = { name, args: () => args, replyTimeoutMs: CHANGE_TIMEOUT_MS, isRepeatable: false };
     return this.send(request, deadline).catch((error: unknown) => {
       if (!mayHaveHappened(error)) throw error;
       const answer = error instanceof AppleEventError ? `answered with error ${error.reason}` : 'did not confirm it';
-      throw outcomeUnknown(`The request was sent, but ${this.dialect.appName} ${answer}.`);
+      throw outcomeUnknown(`The request was sent once, but ${this.dialect.appName} ${answer}.`);
     });
   }
 
   /** Starts the browser if it is not running, and tells whether it had to. */
-  launch(deadline: Deadline): Promise<boolean> {
-    return this.#withTimeForPrompt('launch', deadline);
+  async launch(deadline: Deadline): Promise<boolean> {
+    return (await this.#withTimeForPrompt('launch', deadline)) === true;
   }
 
   /** The first event waits for as long as macOS's prompt is up, so it is a harmless one with a deadline of its own. */
@@ -93,10 +93,10 @@ export class Bridge {
     }
   }
 
-  async #withTimeForPrompt<N extends 'launch' | 'ping'>(name: N, deadline: Deadline): Promise<Result<N>> {
+  async #withTimeForPrompt(name: 'launch' | 'ping', deadline: Deadline): Promise<unknown> {
     const replyTimeoutMs = timeoutWithin(PROMPT_TIMEOUT_MS, deadline);
     try {
-      return await this.send<N>({ name, args: () => ({}), replyTimeoutMs, isRepeatable: true }, deadline);
+      return await this.send({ name, args: () => ({}), replyTimeoutMs, isRepeatable: true }, deadline);
     } catch (error) {
       throw error instanceof WorkerNoReply && error.stderr === undefined ? awaitingPermission(this.dialect) : error;
     }

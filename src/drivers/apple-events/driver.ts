@@ -2,11 +2,11 @@ import type { Deadline } from '../../core/deadline.ts';
 import { ignore, toFailure, tolerate } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Driver, DriverStatus, OpenedTab, OpenRequest, TabLink } from '../driver.ts';
+import { outcomeUnknown } from '../errors.ts';
 import { captureWindow } from './capture.ts';
 import { createContext, type DriverContext } from './context.ts';
 import { DevToolsPort } from './devtools-port.ts';
 import type { Dialect } from './dialect.ts';
-import { outcomeUnknown } from './errors.ts';
 import { AppleEventLink } from './link.ts';
 import { ensureRunning, openTab } from './open.ts';
 import { CONFIRMATION_MS, selectTab } from './selection.ts';
@@ -94,7 +94,7 @@ export class AppleEventsDriver implements Driver {
     const { dialect, bridge, registry } = this.#context;
     // If the request is not confirmed, looking for the tab settles the doubt.
     await registry
-      .withAddress(tabId, deadline, (tab) => bridge.change('command', { ...tab, name: 'close' }, deadline))
+      .withAddress(tabId, deadline, (tab) => bridge.change('close', tab, deadline))
       .catch(tolerate('outcome_unknown'));
     const failureToRead = () => registry.urlOf(tabId, deadline).then(ignore, toFailure);
     const failure = await deadline.within(CONFIRMATION_MS).poll(failureToRead);

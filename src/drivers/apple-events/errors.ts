@@ -120,11 +120,3 @@ export function noWindow({ appName }: Dialect): ToolError {
   const remedy = 'Ask the person to open one (Command+N) or bring back a minimized one, then try again.';
   return new ToolError('browser_unavailable', `${appName} has no window open. ${remedy}`);
 }
-
-export function tabNotFound(tabId: string): ToolError {
-  return new ToolError('tab_not_found', `No tab has the id ${tabId}; it may have been closed. Call list_tabs.`);
-}
-
-export function outcomeUnknown(what: string): ToolError {
-  return new ToolError('outcome_unknown', `${what} It was not sent again. Check what happened before you repeat it.`);
-}

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ToolError, tolerate } from '../../core/errors.ts';
 import type { Script, TabLink } from '../driver.ts';
+import { outcomeUnknown } from '../errors.ts';
 import type { DriverContext } from './context.ts';
-import { AppleEventError, isGone, mayHaveHappened, outcomeUnknown, ScriptReplyLost, WorkerNoReply } from './errors.ts';
-import type { TabAddress } from './jxa/protocol.ts';
+import { AppleEventError, isGone, mayHaveHappened, ScriptReplyLost, WorkerNoReply } from './errors.ts';
+import type { TabAddress } from './jxa/verbs.ts';
 import { selectInDedicatedWindow } from './selection.ts';
 
 const REPLY_TIMEOUT_MS = 2_800;
@@ -57,13 +58,12 @@ export class AppleEventLink implements TabLink {
   }
 
   async isLoading(deadline: Deadline): Promise<boolean> {
-    const asking = this.#withAddress(deadline, (tab) => this.context.bridge.read('loading', tab, deadline));
-    const isLoading = await asking.catch(tolerate('unsupported'));
+    const isLoading = await this.context.registry.read('loading', this.tabId, deadline).catch(tolerate('unsupported'));
     return isLoading ?? (await this.evaluate(READY_STATE, deadline)) !== 'complete';
   }
 
   async navigate(url: string, deadline: Deadline): Promise<void> {
-    await this.#withAddress(deadline, (tab) => this.context.bridge.change('navigate', { ...tab, url }, deadline));
+    await this.#withAddress(deadline, (tab) => this.context.bridge.change('setUrl', { ...tab, url }, deadline));
     this.#record.url = url;
   }
 
@@ -77,7 +77,7 @@ export class AppleEventLink implements TabLink {
 
   async #command(name: keyof typeof COMMAND_SCRIPTS, deadline: Deadline): Promise<void> {
     try {
-      await this.#withAddress(deadline, (tab) => this.context.bridge.change('command', { ...tab, name }, deadline));
+      await this.#withAddress(deadline, (tab) => this.context.bridge.change(name, tab, deadline));
     } catch (error) {
       tolerate('unsupported')(error);
       const source = (expires: number) => `Date.now()>${expires}||${COMMAND_SCRIPTS[name]}`;
@@ -112,7 +112,7 @@ export class AppleEventLink implements TabLink {
       this.#record.isAnswering = false;
       // The browser may still run the script, which does nothing once it has expired.
       await sleep(Math.max(0, error.expires - Date.now() + 1), undefined, { ref: false });
-      throw outcomeUnknown(`The action was sent, but ${describeLoss(this.context.dialect.appName, error.cause)}`);
+      throw outcomeUnknown(`The action was sent once, but ${describeLoss(this.context.dialect.appName, error.cause)}`);
     }
   }
 

@@ -2,7 +2,7 @@ import type { Deadline } from '../../core/deadline.ts';
 import type { Bridge } from './bridge.ts';
 import type { Dialect } from './dialect.ts';
 import { isGone } from './errors.ts';
-import type { ContainerAddress } from './jxa/protocol.ts';
+import type { ContainerAddress } from './jxa/verbs.ts';
 
 const SEARCH_MS = 4_000;
 /** By then the browser has surely listed the tab, so a lone new tab is ours wherever it has been redirected. */

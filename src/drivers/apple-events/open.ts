@@ -1,8 +1,8 @@
 import { Deadline } from '../../core/deadline.ts';
 import { hasCode } from '../../core/errors.ts';
 import type { OpenedTab, OpenRequest } from '../driver.ts';
+import { outcomeUnknown } from '../errors.ts';
 import type { DriverContext } from './context.ts';
-import { outcomeUnknown } from './errors.ts';
 import { AppleEventLink } from './link.ts';
 import { findNewTab, isStarting } from './new-tab.ts';
 import { restoreSelection } from './selection.ts';

@@ -1,8 +1,9 @@
 import type { Deadline } from '../../core/deadline.ts';
+import { outcomeUnknown, tabNotFound } from '../errors.ts';
 import type { Bridge } from './bridge.ts';
 import type { DriverContext } from './context.ts';
-import { outcomeUnknown, tabNotFound } from './errors.ts';
-import type { Selection, TabAddress } from './jxa/protocol.ts';
+import type { Result } from './jxa/protocol.ts';
+import type { TabAddress } from './jxa/verbs.ts';
 
 /** How long the browser gets to show a change that it has accepted. */
 export const CONFIRMATION_MS = 3_000;
@@ -36,7 +37,7 @@ async function selectForPerson(context: DriverContext, tabId: string, deadline: 
   const window = theirs.find(({ activeTabId }) => activeTabId === tabId) ?? front;
   registry.setWindow({ windowId: window.id, tabId });
   return registry.withAddress(tabId, deadline, async (address) => {
-    await bridge.change('command', { ...address, name: 'select' }, deadline);
+    await bridge.change('select', address, deadline);
     return address;
   });
 }
@@ -69,7 +70,7 @@ export async function selectInDedicatedWindow(
 
 interface SelectionChange {
   windowId: string;
-  before: Selection;
+  before: Result<'selection'>;
   /** Missing if the browser refused to make the tab, which does not stop it from switching space. */
   newTabId?: string;
 }

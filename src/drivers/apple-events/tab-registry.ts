@@ -1,10 +1,12 @@
 import type { Deadline } from '../../core/deadline.ts';
 import type { DevToolsTab } from '../devtools/tab.ts';
 import type { Listing, TabInfo, TabLocation, TabRow } from '../driver.ts';
+import { tabNotFound } from '../errors.ts';
 import type { AgentWindow } from './agent-window.ts';
 import type { Bridge } from './bridge.ts';
-import { isGone, noWindow, tabNotFound } from './errors.ts';
-import type { TabAddress, TabFields, WindowState } from './jxa/protocol.ts';
+import { isGone, noWindow } from './errors.ts';
+import type { Args } from './jxa/protocol.ts';
+import type { TabAddress, TabFields, WindowState } from './jxa/verbs.ts';
 
 /** All that the driver keeps of a tab, so that later calls need not ask. It is dropped when the tab is seen to be gone. */
 interface TabRecord {
@@ -59,7 +61,7 @@ export class TabRegistry {
 
   /** The windows in use: the person's visible ones first, front to back. */
   async windows(deadline: Deadline): Promise<WindowState[]> {
-    return this.#rank((await this.#bridge.read('windows', {}, deadline)).windows);
+    return this.#rank(await this.#bridge.read('windows', {}, deadline));
   }
 
   async personsWindow(deadline: Deadline): Promise<WindowState> {
@@ -70,7 +72,7 @@ export class TabRegistry {
 
   /** The windows that list a tab, likeliest holder first. */
   async windowsOf(tabId: string, deadline: Deadline): Promise<[WindowState, ...WindowState[]]> {
-    const { windows, listing } = await this.#bridge.read('windows', { tabId }, deadline);
+    const { windows, listing } = await this.#bridge.read('windowsListing', { tabId }, deadline);
     if (windows.length === 0) throw noWindow(this.#bridge.dialect);
     const ranked = (await this.#rank(windows)).filter(({ id }) => listing.some((window) => window.id === id));
     const [likeliest, ...others] = this.#byLikelihood(tabId, ranked);
@@ -98,21 +100,22 @@ export class TabRegistry {
     });
   }
 
+  read<N extends 'describe' | 'url' | 'location' | 'loading'>(name: N, tabId: string, deadline: Deadline) {
+    return this.withAddress(tabId, deadline, (tab) => this.#bridge.read(name, tab as Args<N>, deadline));
+  }
+
   async describe(tabId: string, deadline: Deadline): Promise<TabInfo> {
-    return this.#remember(
-      await this.withAddress(tabId, deadline, (tab) => this.#bridge.read('describe', tab, deadline)),
-    );
+    return this.#remember({ id: tabId, ...(await this.read('describe', tabId, deadline)) });
   }
 
   async urlOf(tabId: string, deadline: Deadline): Promise<string> {
-    const url = await this.withAddress(tabId, deadline, (tab) => this.#bridge.read('url', tab, deadline));
+    const url = await this.read('url', tabId, deadline);
     this.record(tabId).url = url;
     return url;
   }
 
   async locationOf(tabId: string, deadline: Deadline): Promise<TabLocation> {
-    const ask = () => this.withAddress(tabId, deadline, (tab) => this.#bridge.read('location', tab, deadline));
-    const location = this.records.get(tabId)?.location ?? toLocation(await ask());
+    const location = this.records.get(tabId)?.location ?? toLocation(await this.read('location', tabId, deadline));
     this.record(tabId).location = location;
     return location;
   }

@@ -1,20 +1,11 @@
 import { createInterface } from 'node:readline';
 import type { execa as Execa } from 'execa';
-import { abbreviate, asciiJson, foldSpace } from '../../core/text.ts';
+import { abbreviate, asciiJson, foldSpace, tryParseJson } from '../../core/text.ts';
 import type { Line, Reply, Request } from './jxa/protocol.ts';
 
 export type BridgeMode = 'worker' | 'one-shot';
 
 const MAX_STDERR_CHARS = 300;
-
-/** osascript can print things of its own. */
-function parseLine(text: string): Line | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** One osascript process, which takes one request at a time. */
 export class Worker {
@@ -53,7 +44,8 @@ export class Worker {
       const lines = createInterface({ input: this.#subprocess.stdout });
       lines.on('error', () => this.kill());
       lines.on('line', (text) => {
-        const line = parseLine(text);
+        // osascript can print things of its own.
+        const line = tryParseJson(text) as Line | undefined;
         if (line === 'ready') resolve(true);
         else if (line === 'sending') this.mayHaveSent = true;
         else if (typeof line?.wasSent === 'boolean') this.#onReply?.(line);

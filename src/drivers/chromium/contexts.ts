@@ -6,8 +6,7 @@ export class Contexts {
   readonly #byName = new Map<string, { id: Promise<string>; tabs: Set<string> }>();
 
   async #create(browser: DevToolsBrowser): Promise<string> {
-    const creating = browser.connection.send('Target.createBrowserContext', { disposeOnDetach: true });
-    const { browserContextId } = await browser.replyTo(creating);
+    const { browserContextId } = await browser.send('Target.createBrowserContext', { disposeOnDetach: true });
     browser.downloads.enable(browserContextId);
     return browserContextId;
   }

@@ -1,8 +1,10 @@
 import type { Deadline } from '../../core/deadline.ts';
-import { ignore, messageOf, ToolError, toFailure } from '../../core/errors.ts';
+import { ignore, messageOf, toFailure } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
+import { ifRefused } from '../devtools/errors.ts';
 import type { Driver, DriverStatus, Listing, OpenedTab, OpenRequest, TabInfo, TabLink } from '../driver.ts';
+import { outcomeUnknown, tabNotFound } from '../errors.ts';
 import { Contexts } from './contexts.ts';
 import type { LaunchedBrowser } from './launch.ts';
 import { listTabs } from './listing.ts';
@@ -11,15 +13,11 @@ const CHANGE_MS = 5_000;
 
 /** For `.catch` on a change that the browser has been sent, and may yet make. */
 function rethrowAsOutcomeUnknown(error: unknown): never {
-  throw new ToolError('outcome_unknown', `The request was sent, and not confirmed. ${messageOf(error)}`);
-}
-
-function noSuchTab(tabId: string): ToolError {
-  return new ToolError('tab_not_found', `No tab has the id ${tabId}. Call list_tabs or open_url.`);
+  throw outcomeUnknown(`The request was sent, and not confirmed. ${messageOf(error)}`);
 }
 
 function targetInfoOf(browser: DevToolsBrowser, targetId: string) {
-  return browser.replyUnlessRefused(browser.connection.send('Target.getTargetInfo', { targetId }));
+  return browser.send('Target.getTargetInfo', { targetId }).catch(ifRefused);
 }
 
 /** A Chromium of our own, launched when the first tab is opened, or the one at `ARC_MCP_CDP_URL`. */
@@ -63,7 +61,7 @@ export class ChromiumDriver implements Driver {
 
   async #requireRunning(tabId: string): Promise<DevToolsBrowser> {
     const browser = await this.#running();
-    if (!browser) throw noSuchTab(tabId);
+    if (!browser) throw tabNotFound(tabId);
     return browser;
   }
 
@@ -76,9 +74,7 @@ export class ChromiumDriver implements Driver {
     } as const;
     try {
       const browser = await this.#running();
-      if (browser) {
-        return { ...status, version: (await browser.replyTo(browser.connection.send('Browser.getVersion'))).product };
-      }
+      if (browser) return { ...status, version: (await browser.send('Browser.getVersion')).product };
       await (await import('./find.ts')).requireChromium(chromium);
       return status;
     } catch (error) {
@@ -94,7 +90,7 @@ export class ChromiumDriver implements Driver {
   async describeTab(tabId: string): Promise<TabInfo> {
     const browser = await this.#requireRunning(tabId);
     const found = await targetInfoOf(browser, tabId);
-    if (found?.targetInfo.type !== 'page') throw noSuchTab(tabId);
+    if (found?.targetInfo.type !== 'page') throw tabNotFound(tabId);
     return { id: tabId, title: found.targetInfo.title, url: found.targetInfo.url, location: 'unpinned' };
   }
 
@@ -128,14 +124,11 @@ export class ChromiumDriver implements Driver {
     const browser = await this.#requireRunning(tabId);
     // Each poll asks again, because Chromium drops a request to close that arrives as a navigation commits.
     const isGone = async () => {
-      await browser.replyUnlessRefused(browser.connection.send('Target.closeTarget', { targetId: tabId }));
+      await browser.send('Target.closeTarget', { targetId: tabId }).catch(ifRefused);
       return (await targetInfoOf(browser, tabId)) === undefined;
     };
     if (!(await deadline.within(CHANGE_MS).until(isGone).catch(rethrowAsOutcomeUnknown))) {
-      throw new ToolError(
-        'outcome_unknown',
-        'The tab was asked to close and is still open. Call list_tabs to see if it goes.',
-      );
+      throw outcomeUnknown('The tab was asked to close, and is still open.');
     }
     await this.#contexts.removeTab(tabId, browser);
   }
@@ -144,15 +137,10 @@ export class ChromiumDriver implements Driver {
     await this.describeTab(tabId);
     const browser = await this.#requireRunning(tabId);
     deadline.throwIfCancelled();
-    await browser
-      .replyTo(browser.connection.send('Target.activateTarget', { targetId: tabId }))
-      .catch(rethrowAsOutcomeUnknown);
+    await browser.send('Target.activateTarget', { targetId: tabId }).catch(rethrowAsOutcomeUnknown);
     const isSelected = async () => (await this.listTabs()).tabs.some((tab) => tab.id === tabId && tab.isActive);
     if (!(await deadline.within(CHANGE_MS).until(isSelected))) {
-      throw new ToolError(
-        'outcome_unknown',
-        'The browser was asked to select the tab, and does not show it as selected.',
-      );
+      throw outcomeUnknown('The browser was asked to select the tab, and does not show it as selected.');
     }
     return { isOutOfSight: false };
   }

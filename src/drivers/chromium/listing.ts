@@ -1,4 +1,5 @@
 import type { DevToolsBrowser } from '../devtools/browser.ts';
+import { ifRefused } from '../devtools/errors.ts';
 import type { Protocol } from '../devtools/puppeteer.ts';
 import type { TabRow } from '../driver.ts';
 
@@ -6,13 +7,11 @@ type Target = Protocol.Target.TargetInfo & { embedderData?: { tabActive?: boolea
 
 /** Lists tabs from what the browser process knows, so that no page is asked or woken. */
 export async function listTabs(browser: DevToolsBrowser): Promise<TabRow[]> {
-  const { connection } = browser;
   const [pages, { targetInfos }] = await Promise.all([
     browser.pageTargets(),
-    browser.replyTo(connection.send('Target.getTargets', { filter: [{ type: 'tab' }] })),
+    browser.send('Target.getTargets', { filter: [{ type: 'tab' }] }),
   ]);
-  const windowOf = (targetId: string) =>
-    browser.replyUnlessRefused(connection.send('Browser.getWindowForTarget', { targetId }));
+  const windowOf = (targetId: string) => browser.send('Browser.getWindowForTarget', { targetId }).catch(ifRefused);
   const windows = await Promise.all(pages.map((page) => windowOf(page.targetId)));
 
   // Only a "tab" target knows its place in the strip, and nothing but its address and title links it to its page.

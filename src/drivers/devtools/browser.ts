@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ignore, messageOf, ToolError } from '../../core/errors.ts';
+import { tabNotFound } from '../errors.ts';
 import { Downloads } from './downloads.ts';
-import { browserGone } from './errors.ts';
+import { browserGone, ifRefused, ProtocolError } from './errors.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 import { CDPSessionEvent, type Connection, isOpen } from './puppeteer.ts';
 import { DevToolsTab } from './tab.ts';
@@ -21,8 +22,6 @@ interface DevToolsOptions {
 }
 
 type TargetInfo = Protocol.Target.TargetInfo;
-
-class ProtocolError extends ToolError {}
 
 /** A DevTools connection to a whole browser. It attaches only to the tabs that it is asked for. */
 export class DevToolsBrowser {
@@ -69,27 +68,17 @@ export class DevToolsBrowser {
     );
   }
 
-  /** Gives nothing where the browser refuses, which is how it says that a target has gone. */
-  replyUnlessRefused<Reply>(command: Promise<Reply>): Promise<Reply | undefined> {
-    return this.replyTo(command).catch((error: unknown) => {
-      if (error instanceof ProtocolError) return undefined;
-      throw error;
-    });
-  }
+  readonly send: Connection['send'] = (...command) => this.replyTo(this.connection.send(...command));
 
   async pageTargets(): Promise<TargetInfo[]> {
-    const { targetInfos } = await this.replyTo(
-      this.connection.send('Target.getTargets', { filter: [{ type: 'page' }] }),
-    );
+    const { targetInfos } = await this.send('Target.getTargets', { filter: [{ type: 'page' }] });
     return targetInfos.filter((target) => !target.subtype && !target.url.startsWith('devtools:'));
   }
 
   async #openSession(targetId: string): Promise<Session> {
-    const attached = await this.replyUnlessRefused(
-      this.connection.send('Target.attachToTarget', { targetId, flatten: true }),
-    );
+    const attached = await this.send('Target.attachToTarget', { targetId, flatten: true }).catch(ifRefused);
     const session = attached && this.connection.session(attached.sessionId);
-    if (!session) throw new ToolError('tab_not_found', `No tab has the id ${targetId}. Call list_tabs.`);
+    if (!session) throw tabNotFound(targetId);
     return session;
   }
 
@@ -107,20 +96,19 @@ export class DevToolsBrowser {
   }
 
   async #createTab(targetId: string): Promise<DevToolsTab> {
-    const session = await this.#openSession(targetId);
-    const tab = new DevToolsTab(this, session, targetId);
+    const session = await this.#openSession(targetId).catch((error: unknown) => {
+      this.#tabs.delete(targetId);
+      throw error;
+    });
     session.on(CDPSessionEvent.Disconnected, () => this.#tabs.delete(targetId));
-    return tab;
+    return new DevToolsTab(this, session, targetId);
   }
 
   async attach(targetId: string, isOurs: boolean, deadline: Deadline): Promise<DevToolsTab> {
     deadline.throwIfCancelled();
     const attaching = this.#tabs.get(targetId) ?? this.#createTab(targetId);
     this.#tabs.set(targetId, attaching);
-    const tab = await attaching.catch((error: unknown) => {
-      this.#tabs.delete(targetId);
-      throw error;
-    });
+    const tab = await attaching;
     if (isOurs) tab.focus.keepOn();
     return tab;
   }

@@ -7,6 +7,14 @@ const WAS_NOT_RUN = /uniqueContextId not found|Cannot find context/;
 const WAS_CUT_OFF = /context was destroyed|navigated or closed|Not attached to an active page/;
 const REMEDIES = 'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab.';
 
+/** The browser's own process refused a command. */
+export class ProtocolError extends ToolError {}
+
+/** For `.catch`: gives nothing for a refusal, which is mostly how the browser says that a target has gone. */
+export function ifRefused(error: unknown): undefined {
+  if (!(error instanceof ProtocolError)) throw error;
+}
+
 export const betweenDocuments = () => new ToolError('tab_loading', 'The tab is between two pages.');
 
 export const wasNotRun = (error: unknown) => WAS_NOT_RUN.test(messageOf(error));

@@ -4,7 +4,7 @@ import type { Dialogs, Scripts, Traffic } from '../capabilities.ts';
 import type { Script, TabLink } from '../driver.ts';
 import type { DevToolsBrowser } from './browser.ts';
 import { recordConsole } from './console.ts';
-import { interruptedChange, noReplyError, REPLY_TIMEOUT_MS, toToolError } from './errors.ts';
+import { ifRefused, interruptedChange, noReplyError, REPLY_TIMEOUT_MS, toToolError } from './errors.ts';
 import { DevToolsEvents } from './events.ts';
 import { Focus } from './focus.ts';
 import { DevToolsFrame } from './frame.ts';
@@ -145,7 +145,7 @@ export class DevToolsTab implements TabLink {
 
   async traverse(delta: number, deadline: Deadline): Promise<boolean> {
     // Chromium refuses this command while one page takes over from another.
-    const read = () => this.browser.replyUnlessRefused(this.session.send('Page.getNavigationHistory'));
+    const read = () => this.browser.replyTo(this.session.send('Page.getNavigationHistory')).catch(ifRefused);
     const history = await deadline.within(COMMAND_MS).poll(read);
     if (!history) throw this.events.blockingError() ?? noReplyError(false);
     const entry = history.entries[history.currentIndex + delta];
@@ -174,7 +174,7 @@ export class DevToolsTab implements TabLink {
     const { dialog } = state;
     const answer = { accept, promptText: promptText ?? dialog?.defaultPrompt };
     const answering = this.session.send('Page.handleJavaScriptDialog', answer).then(() => true);
-    if (!(await this.browser.replyUnlessRefused(answering))) {
+    if (!(await this.browser.replyTo(answering).catch(ifRefused))) {
       throw new ToolError('not_found', 'The dialog had already been answered.');
     }
     if (state.dialog === dialog) state.update({ dialog: undefined });

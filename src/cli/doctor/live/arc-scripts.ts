@@ -6,7 +6,7 @@ import { type RawEventClient, stepDeadline } from './raw-event-client.ts';
 const NEEDS_HIDDEN_TAB = 'it needs a hidden tab that runs scripts';
 const DEDICATED = "Set ARC_MCP_WINDOW=dedicated, which keeps the agents' tabs showing in a window of their own.";
 
-const goTo = (client: RawEventClient, url: string) => client.change('navigate', { ...client.address, url });
+const goTo = (client: RawEventClient, url: string) => client.change('setUrl', { ...client.address, url });
 
 export async function hiddenTabs(client: RawEventClient): Promise<Finding> {
   if ((await client.selection()).tabId === client.address.tabId)
@@ -66,7 +66,7 @@ export async function loadingTab(client: RawEventClient): Promise<Finding> {
   await goTo(client, site.stuckUrl);
   const isStuck = await eventually(async () => site.requestTo('/never') && (await client.isLoading()));
   const hangs = await client.hangs();
-  await client.change('command', { ...client.address, name: 'stop' });
+  await client.change('stop', client.address);
   if (!(await client.answers())) return fail('After stop, the tab still runs no script.');
   if (hangs && !isStuck) return fail('A script hangs on a tab that does not say that it is loading.');
   if (!hangs) return note('A tab with a stuck frame runs scripts.');

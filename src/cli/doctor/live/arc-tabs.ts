@@ -36,7 +36,7 @@ export async function selectionKept(client: RawEventClient): Promise<Finding> {
 /** The tab stays selected only where the later checks need that. */
 export async function selecting(client: RawEventClient): Promise<Finding> {
   const { windowId, tabId } = client.address;
-  await client.change('command', { ...client.address, name: 'select' });
+  await client.change('select', client.address);
   const isSelected = await eventually(async () => (await client.selection()).tabId === tabId);
   const hasSpread = (await client.changedWindowIds()).some((id) => id !== windowId);
   const answers = await client.answers();
@@ -58,7 +58,7 @@ export async function focusing(client: RawEventClient): Promise<Finding> {
   await client.change('focusSpace', { windowId, spaceId: space.id });
   const hasSwitched = await eventually(async () => (await client.selection()).spaceId === space.id);
   // The way back starts from the test's tab, as it does after a tab is made.
-  await client.change('command', { ...client.address, name: 'select' });
+  await client.change('select', client.address);
   await client.putSelectionBack();
   return hasSwitched ? pass('focus switches space') : fail('focus did not switch space.');
 }

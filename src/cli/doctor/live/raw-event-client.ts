@@ -3,7 +3,8 @@ import { ToolError } from '../../../core/errors.ts';
 import { createContext, type DriverContext } from '../../../drivers/apple-events/context.ts';
 import { arc } from '../../../drivers/apple-events/dialects/arc.ts';
 import { WorkerNoReply } from '../../../drivers/apple-events/errors.ts';
-import type { Args, Changes, Reads, Selection, TabAddress } from '../../../drivers/apple-events/jxa/protocol.ts';
+import type { Args, ChangeName, ReadName, Result } from '../../../drivers/apple-events/jxa/protocol.ts';
+import type { TabAddress } from '../../../drivers/apple-events/jxa/verbs.ts';
 import { restoreSelection } from '../../../drivers/apple-events/selection.ts';
 import { eventually, type LiveCheckRun } from './live-check-run.ts';
 
@@ -18,7 +19,7 @@ export const stepDeadline = () => new Deadline(STEP_MS);
 export class RawEventClient {
   readonly context: DriverContext;
   /** What each of the person's windows showed at the start. */
-  readonly before = new Map<string, Selection>();
+  readonly before = new Map<string, Result<'selection'>>();
   address: TabAddress = { windowId: '', tabId: '' };
   hiddenTabsAnswer = false;
 
@@ -26,15 +27,15 @@ export class RawEventClient {
     this.context = createContext(arc, run.session.host.settings);
   }
 
-  read<N extends keyof Reads>(name: N, args: Args<N>) {
+  read<N extends ReadName>(name: N, args: Args<N>) {
     return this.context.bridge.read(name, args, stepDeadline());
   }
 
-  change<N extends keyof Changes>(name: N, args: Args<N>) {
+  change<N extends ChangeName>(name: N, args: Args<N>) {
     return this.context.bridge.change(name, args, stepDeadline());
   }
 
-  selection(windowId = this.address.windowId): Promise<Selection> {
+  selection(windowId = this.address.windowId) {
     return this.read('selection', { windowId });
   }
 

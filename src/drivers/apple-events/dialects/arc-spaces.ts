@@ -1,9 +1,9 @@
 import type { Deadline } from '../../../core/deadline.ts';
 import { ToolError } from '../../../core/errors.ts';
 import type { Space } from '../../capabilities.ts';
+import { outcomeUnknown } from '../../errors.ts';
 import type { DriverContext } from '../context.ts';
 import type { Dialect } from '../dialect.ts';
-import { outcomeUnknown } from '../errors.ts';
 import { ensureRunning } from '../open.ts';
 import { CONFIRMATION_MS } from '../selection.ts';
 
@@ -21,18 +21,21 @@ function requireSpace(all: Space[], idOrTitle: string): Space {
 export const spaces: Dialect['spaces'] = {
   async list({ bridge, registry, settings }, deadline) {
     const { id: windowId } = await registry.personsWindow(deadline);
-    const { spaces: all, activeSpaceId, locations } = await bridge.read('spaceCounts', { windowId }, deadline);
+    const all = await bridge.read('spaces', { windowId }, deadline);
+    const activeId = await bridge.read('activeSpace', { windowId }, deadline);
     const agentSpace = findSpace(all, settings.space);
+    const rows = [];
+    for (const [spaceIndex, space] of all.entries()) {
+      const tabCount = (await bridge.read('tabIds', { windowId, spaceIndex }, deadline)).length;
+      rows.push({ ...space, tabCount, isActive: space.id === activeId, isAgentSpace: space === agentSpace });
+    }
+    const locations = await bridge.read('locations', { windowId }, deadline);
     return {
       windowId,
       totalTabs: locations.length,
-      tabsInSpaces: all.reduce((sum, space) => sum + space.tabCount, 0),
+      tabsInSpaces: rows.reduce((sum, space) => sum + space.tabCount, 0),
       topAppCount: locations.filter((location) => location === 'topApp').length,
-      spaces: all.map((space) => ({
-        ...space,
-        isActive: space.id === activeSpaceId,
-        isAgentSpace: space === agentSpace,
-      })),
+      spaces: rows,
     };
   },
 

@@ -1,6 +1,12 @@
 import { requireVerb, unlessGone } from './errors.ts';
-import type { Operations, Result, TabAddress } from './protocol.ts';
-import { type Verbs, withDefaults } from './verbs.ts';
+import type { App, TabAddress, Verbs, WindowAddress } from './verbs.ts';
+
+declare const ObjC: {
+  import(framework: 'CoreGraphics'): void;
+  castRefToObject(ref: unknown): unknown;
+  deepUnwrap(object: unknown): ScreenWindow[];
+};
+declare const $: { CGWindowListCopyWindowInfo(options: number, relativeTo: number): unknown };
 
 const ON_SCREEN_WITHOUT_DESKTOP = 17;
 
@@ -11,11 +17,10 @@ interface ScreenWindow {
   kCGWindowNumber: number;
 }
 
-/** A browser's window id means nothing to CoreGraphics, so the title is the only link. */
-function screenWindows(appName: string, title: string): Result<'screenWindows'> {
+/** The CoreGraphics windows that could be the browser's. Its own window id means nothing there, so the title is used. */
+function screenWindows(appName: string, title: string) {
   ObjC.import('CoreGraphics');
-  const list = ObjC.castRefToObject($.CGWindowListCopyWindowInfo(ON_SCREEN_WITHOUT_DESKTOP, 0));
-  const entries = ObjC.deepUnwrap(list) as ScreenWindow[];
+  const entries = ObjC.deepUnwrap(ObjC.castRefToObject($.CGWindowListCopyWindowInfo(ON_SCREEN_WITHOUT_DESKTOP, 0)));
   const ofApp = entries.filter((entry) => entry.kCGWindowOwnerName === appName && entry.kCGWindowLayer === 0);
   return {
     numbers: ofApp.filter((entry) => entry.kCGWindowName === title).map((entry) => entry.kCGWindowNumber),
@@ -23,75 +28,85 @@ function screenWindows(appName: string, title: string): Result<'screenWindows'> 
   };
 }
 
-/** What the host can ask for, in terms of one dialect's verbs. `commit` throws if the host has stopped waiting. */
-export function operationsOf(app: App, appName: string, dialect: Verbs, commit: () => void): Partial<Operations> {
-  const verbs = withDefaults(dialect);
+function withDefaults(verbs: Verbs) {
+  const windowAt = ({ windowId }: WindowAddress) => verbs.windows().find(({ id }) => id === windowId);
+  const defaults: Required<Pick<Verbs, 'frontWindow' | 'isVisible' | 'activeTab' | 'tabIds' | 'location'>> = {
+    frontWindow: ({ except }) => verbs.windows().find(({ id, visible }) => visible && id !== except),
+    isVisible: (window) => windowAt(window)?.visible ?? false,
+    activeTab: (window) => windowAt(window)?.activeTabId,
+    tabIds: ({ windowId }) => verbs.tabs().windows.find(({ id }) => id === windowId)?.tabIds ?? [],
+    location: () => 'unpinned',
+  };
+  return { ...defaults, ...verbs };
+}
+
+/**
+ * What the host can ask for: one dialect's verbs, and the steps that must follow each other in one request. A read may
+ * be repeated. A change calls `commit` before its changing event, which throws if the host has stopped waiting.
+ */
+export function operationsOf(app: App, appName: string, dialect: Verbs, commit: () => void) {
+  const { makeTab, select, close, setUrl, execute, reload, stop, makeWindow, focusSpace, makeLittleArc, ...verbs } =
+    withDefaults(dialect);
 
   /** An event cannot be called back. So a harmless one goes first, and takes any wait for a busy app or a prompt. */
-  function change(target: Partial<TabAddress>, send: () => void): void {
-    verbs.ping(target);
-    commit();
-    send();
+  function afterPing<Args extends object>(verb: ((args: Args) => void) | undefined) {
+    return (args: Args) => {
+      const send = requireVerb(verb);
+      verbs.ping(args);
+      commit();
+      send(args);
+    };
   }
 
-  function exists(tab: TabAddress): boolean {
-    const answers = unlessGone(() => {
-      verbs.ping(tab);
-      return true;
-    });
-    return answers ?? false;
-  }
-
-  return {
-    ping: () => verbs.ping({}),
+  const reads = {
+    ...verbs,
     version: () => app.version(),
-    windows({ tabId }) {
+    windowsListing({ tabId }: { tabId: string }) {
       const windows = verbs.windows();
-      return { windows, listing: windows.filter(({ id }) => tabId && exists({ windowId: id, tabId })) };
+      const listsTab = (windowId: string) => unlessGone(() => verbs.ping({ windowId, tabId })) !== undefined;
+      return { windows, listing: windows.filter(({ id }) => listsTab(id)) };
     },
-    frontWindow: ({ except }) => verbs.frontWindow(except),
-    selection: ({ windowId }) => ({ spaceId: verbs.activeSpace?.(windowId), tabId: verbs.activeTab(windowId) }),
-    tabs: verbs.tabs,
-    tabIds: verbs.tabIds,
-    describe: (tab) => ({ id: tab.tabId, title: verbs.title(tab), url: verbs.url(tab), location: verbs.location(tab) }),
-    location: verbs.location,
-    url: verbs.url,
-    loading: verbs.loading,
-    screenWindows: ({ windowId }) => screenWindows(appName, requireVerb(verbs.windowTitle)(windowId)),
-
+    selection: (window: WindowAddress) => ({ spaceId: verbs.activeSpace?.(window), tabId: verbs.activeTab(window) }),
+    describe: (tab: TabAddress) => ({ title: verbs.title(tab), url: verbs.url(tab), location: verbs.location(tab) }),
+    screenWindows: (window: WindowAddress) => screenWindows(appName, requireVerb(verbs.windowTitle)(window)),
+  };
+  const changes = {
+    activate: afterPing(() => app.activate()),
+    makeTab: afterPing(makeTab),
+    select: afterPing(select),
+    close: afterPing(close),
+    setUrl: afterPing(setUrl),
+    reload: afterPing(reload),
+    stop: afterPing(stop),
+    makeWindow: afterPing(makeWindow),
+    focusSpace: afterPing(focusSpace),
+    makeLittleArc: afterPing(makeLittleArc),
+    /** Gives true if the app was not running. */
     launch() {
       if (app.running()) return false;
       commit();
       app.launch();
       return true;
     },
-    activate: () => change({}, () => app.activate()),
-    makeWindow: () => change({}, requireVerb(verbs.makeWindow)),
-    makeTab: (args) => change({ windowId: args.windowId }, () => verbs.makeTab(args, args.url)),
-    navigate: (args) => change(args, () => verbs.setUrl(args, args.url)),
-    command(args) {
-      const verb = requireVerb(verbs[args.name]);
-      change(args, () => verb(args));
-    },
-    selectIfVisible(tab) {
-      const isSelected = unlessGone(() => {
-        if (!verbs.isVisible(tab.windowId)) return false;
+    /** Gives true unless the tab has gone or the window is not visible. */
+    selectIfVisible: (tab: TabAddress) =>
+      unlessGone(() => {
+        if (!verbs.isVisible(tab)) return false;
         commit();
-        verbs.select(tab);
+        select(tab);
         return true;
-      });
-      return isSelected ?? false;
-    },
-    reselect(args) {
-      if (verbs.activeTab(args.windowId) !== args.insteadOf) return;
+      }),
+    /** Selects the tab only if the window still shows the other. */
+    reselect(tab: TabAddress & { insteadOf?: string }) {
+      if (verbs.activeTab(tab) !== tab.insteadOf) return;
       commit();
-      unlessGone(() => verbs.select(args));
+      unlessGone(() => select(tab));
     },
-    execute(args) {
-      if (args.checksLoading && requireVerb(verbs.loading)(args)) return { isLoading: true };
+    execute(tab: TabAddress & { script: string; checksLoading: boolean }) {
+      if (tab.checksLoading && requireVerb(verbs.loading)(tab)) return { isLoading: true };
       commit();
-      return { isLoading: false, result: verbs.execute(args, args.script) };
+      return { isLoading: false, result: execute(tab) };
     },
-    ...verbs.operations?.(commit),
   };
+  return { reads, changes };
 }

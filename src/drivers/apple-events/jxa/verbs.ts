@@ -1,23 +1,52 @@
-import type { ContainerAddress, Operations, TabAddress, TabListing, WindowState } from './protocol.ts';
+export interface WindowAddress {
+  windowId: string;
+}
 
-/**
- * How one dictionary spells each thing that the driver does. A verb throws Apple's error if its window or tab has gone.
- * One that changes something sends exactly one event, so that the worker knows whether the change has left.
- */
+export type TabAddress = WindowAddress & { tabId: string };
+/** A window's tabs, or those of one of its spaces. */
+export type ContainerAddress = WindowAddress & { spaceIndex?: number };
+
+export interface WindowState {
+  id: string;
+  /** From 1, front to back. */
+  index: number;
+  visible: boolean;
+  activeTabId?: string;
+}
+
+export type TabFields = Record<'id' | 'title' | 'url' | 'location', string>;
+
+export interface TabListing {
+  windows: (WindowState & { tabIds: string[] })[];
+  tabs: (TabFields & { space: string | null })[];
+  /** A tab that is not listed is known to be closed. */
+  isComplete: boolean;
+}
+
+/** What JXA gives for any app. A dialect adds the members of its own dictionary. */
+export interface App {
+  /** The one member that sends no event, and so does not launch the app. */
+  running(): boolean;
+  launch(): void;
+  activate(): void;
+  version(): string;
+}
+
+/** How one dictionary spells each thing that the driver does. A verb throws if its window or tab has gone. */
 export interface Verbs {
-  /** Sends one harmless event about the tab or, without one, the window or, without that, the app. */
-  ping(target: Partial<TabAddress>): void;
+  /** Sends one harmless event about the tab if one is given, else the window or the app, and gives its answer. */
+  ping(target: Partial<TabAddress>): string | number;
   /** The windows that are in use, front to back. */
   windows(): WindowState[];
   tabs(): TabListing;
   title(tab: TabAddress): string;
   /** Empty while a new tab has none. */
   url(tab: TabAddress): string;
-  makeTab(container: ContainerAddress, url: string): void;
+  makeTab(container: ContainerAddress & { url: string }): void;
   select(tab: TabAddress): void;
   close(tab: TabAddress): void;
-  setUrl(tab: TabAddress, url: string): void;
-  execute(tab: TabAddress, script: string): unknown;
+  setUrl(tab: TabAddress & { url: string }): void;
+  execute(tab: TabAddress & { script: string }): unknown;
 
   // Where these three are missing, the link runs a script instead.
   loading?(tab: TabAddress): boolean;
@@ -25,30 +54,20 @@ export interface Verbs {
   stop?(tab: TabAddress): void;
 
   // These are worked out from `windows` and `tabs`, unless the dialect has a way that takes fewer events.
-  frontWindow?(except?: string): Pick<WindowState, 'id' | 'activeTabId'> | undefined;
-  isVisible?(windowId: string): boolean;
-  activeTab?(windowId: string): string | undefined;
+  frontWindow?(args: { except?: string }): Pick<WindowState, 'id' | 'activeTabId'> | undefined;
+  isVisible?(window: WindowAddress): boolean;
+  activeTab?(window: WindowAddress): string | undefined;
   tabIds?(container: ContainerAddress): string[];
 
-  // Only some browsers have these.
-  location?(tab: TabAddress): string;
-  activeSpace?(windowId: string): string | undefined;
-  /** The dedicated window needs it. */
+  // Where these are missing, a call that needs one is `unsupported`.
   makeWindow?(): void;
-  /** A capture of the window needs it. */
-  windowTitle?(windowId: string): string;
-  /** Operations that only this dialect's own host code asks for. Each calls `commit` before its changing event. */
-  operations?(commit: () => void): Partial<Operations>;
-}
+  windowTitle?(window: WindowAddress): string;
 
-export function withDefaults(verbs: Verbs) {
-  const windowOf = (windowId: string) => verbs.windows().find(({ id }) => id === windowId);
-  return {
-    frontWindow: (except?: string) => verbs.windows().find(({ id, visible }) => visible && id !== except),
-    isVisible: (windowId: string) => windowOf(windowId)?.visible ?? false,
-    activeTab: (windowId: string) => windowOf(windowId)?.activeTabId,
-    tabIds: ({ windowId }: ContainerAddress) => verbs.tabs().windows.find(({ id }) => id === windowId)?.tabIds ?? [],
-    location: (_tab: TabAddress) => 'unpinned',
-    ...verbs,
-  };
+  // Only for a browser with a sidebar of spaces.
+  location?(tab: TabAddress): string;
+  locations?(window: WindowAddress): (string | null)[];
+  spaces?(window: WindowAddress): { id: string; title: string }[];
+  activeSpace?(window: WindowAddress): string | undefined;
+  focusSpace?(args: WindowAddress & { spaceId: string }): void;
+  makeLittleArc?(args: { url: string }): void;
 }

@@ -2,7 +2,23 @@ import { asciiJson } from '../../../core/text.ts';
 import { Aborted, requireVerb } from './errors.ts';
 import { operationsOf } from './operations.ts';
 import type { Line, Reply, Request } from './protocol.ts';
-import type { Verbs } from './verbs.ts';
+import type { App, Verbs } from './verbs.ts';
+
+/** JXA gives `length` as a string. */
+type NSData = { length: string };
+type NSString = { js: string; dataUsingEncoding(encoding: number): NSData };
+
+declare function Application(name: string): App;
+declare const ObjC: { import(framework: 'Foundation'): void };
+declare const $: {
+  (text: string): NSString;
+  NSUTF8StringEncoding: number;
+  NSString: { alloc: { initWithDataEncoding(data: NSData, encoding: number): NSString } };
+  NSFileHandle: {
+    fileHandleWithStandardInput: { availableData: NSData };
+    fileHandleWithStandardOutput: { writeData(data: NSData): void };
+  };
+};
 
 type VerbsOf = (app: App) => Verbs;
 
@@ -27,7 +43,8 @@ function dispatch(verbsOf: VerbsOf, { appName, name, args, expires }: Request, o
     const app = findApp(appName);
     // Any event would launch the app.
     if (name !== 'launch' && !app.running()) throw new Aborted('not-running');
-    const operation = requireVerb(operationsOf(app, appName, verbsOf(app), commit)[name]) as (args: unknown) => unknown;
+    const { reads, changes } = operationsOf(app, appName, verbsOf(app), commit);
+    const operation = requireVerb({ ...reads, ...changes }[name]) as (args: unknown) => unknown;
     const value = operation(args);
     return { value, wasSent };
   } catch (error) {

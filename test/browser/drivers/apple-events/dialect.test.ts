@@ -15,7 +15,7 @@ import { createWorker } from './worker.ts';
 
 export const { serve, serveOnce } = createWorker((app) => {
   const { ping, windows, tabs, title, url, makeTab, select, close, setUrl, execute } = verbsOf(app);
-  const executeNatively = (tab, script) => JSON.parse(execute(tab, script) || 'null');
+  const executeNatively = (tab) => JSON.parse(execute(tab) || 'null');
   return { ping, windows, tabs, title, url, makeTab, select, close, setUrl, execute: executeNatively };
 });`;
 

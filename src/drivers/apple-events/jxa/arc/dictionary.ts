@@ -1,6 +1,8 @@
 // The part of Arc's dictionary that the worker may use. Each member has been seen working (docs/arc.md).
 // Specifiers are lazy. Every call below, and every `length`, is one Apple Event.
 
+import type { App } from '../verbs.ts';
+
 export interface ArcTab {
   id(): string;
   title(): string | null;

@@ -1,5 +1,5 @@
 import { unlessGone } from '../errors.ts';
-import type { TabFields, TabListing } from '../protocol.ts';
+import type { TabFields, TabListing } from '../verbs.ts';
 import { type Arc, type ArcTab, type ArcWindow, each } from './dictionary.ts';
 import { windowsInUse } from './windows.ts';
 

@@ -1,5 +1,5 @@
 import { unlessGone } from '../errors.ts';
-import type { Result, WindowState } from '../protocol.ts';
+import type { WindowState } from '../verbs.ts';
 import { type Arc, type ArcWindow, each } from './dictionary.ts';
 
 export function activeTabOf(window: ArcWindow): string | undefined {
@@ -26,7 +26,7 @@ export function windowsInUse(arc: Arc): WindowState[] {
 }
 
 /** Does not count the windows first, which would cost an event. */
-export function frontWindow(arc: Arc, except?: string): Result<'frontWindow'> {
+export function frontWindow(arc: Arc, except?: string) {
   for (let index = 0; ; index++) {
     const id = unlessGone(() => arc.windows[index]?.id());
     if (!id) return undefined;
