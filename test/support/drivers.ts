@@ -6,7 +6,12 @@ import { eventually } from './wait.ts';
 
 /** A key of `DRIVERS`. */
 type DriverName = string;
-type Options = { env?: Env | ((app: App) => Env); spaces?: string[] };
+interface Options {
+  env?: Env | ((app: App) => Env);
+  spaces?: string[];
+  /** `open` loads every page in the same tab, because a new tab costs more than most tests of a page do. */
+  reusesTab?: boolean;
+}
 
 /** A site, a browser in which a person has one tab, and a server. Until it has started, only `driver` and `devtools` are set. */
 export class App {
@@ -19,11 +24,16 @@ export class App {
   /** The tab that `open` last opened. */
   tabId: string;
   #firstTabId: string;
+  #reusesTab = false;
   #otherServers: Server[] = [];
 
   constructor(driver: DriverName) {
     this.driver = driver;
     this.devtools = DRIVERS[driver].devtools;
+  }
+
+  get #reusedTabId() {
+    return this.#reusesTab ? this.tabId : undefined;
   }
 
   call: Server['call'] = (...args) => this.server.call(...args);
@@ -32,7 +42,8 @@ export class App {
 
   /** Serves the HTML, opens it with open_url and gives that reply. */
   async open(html: string, options?: PageOptions) {
-    const result = await this.ok('open_url', { url: this.site.page(html, options) });
+    const where = this.#reusedTabId ? { new_tab: false, tab_id: this.#reusedTabId } : {};
+    const result = await this.ok('open_url', { url: this.site.page(html, options), ...where });
     this.tabId = result.tab.id;
     return result;
   }
@@ -68,7 +79,8 @@ export class App {
     return server;
   }
 
-  async start({ env, spaces }: Options = {}) {
+  async start({ env, spaces, reusesTab = false }: Options = {}) {
+    this.#reusesTab = reusesTab;
     this.site = await startSite();
     this.browser = await DRIVERS[this.driver].start({ spaces });
     const [existing] = await this.tabIds();
@@ -76,11 +88,12 @@ export class App {
     this.server = await startServer({ ...this.browser.env, ...(typeof env === 'function' ? env(this) : env) });
   }
 
-  /** Leaves only the person's first tab. */
+  /** Leaves only the person's first tab, and the tab that is reused. */
   async reset() {
     await Promise.all(this.#otherServers.splice(0).map((server) => server.stop()));
-    await this.call('close_own_tabs');
-    for (const id of await this.tabIds()) if (id !== this.#firstTabId) await this.browser.person.closeTab(id);
+    if (!this.#reusesTab) await this.call('close_own_tabs');
+    const kept = [this.#firstTabId, this.#reusedTabId];
+    for (const id of await this.tabIds()) if (!kept.includes(id)) await this.browser.person.closeTab(id);
     await this.browser.person.selectTab(this.#firstTabId);
   }
 
@@ -111,6 +124,11 @@ export function onEveryDriver(name: string, declare: (app: App) => void, options
 /** One driver of each kind: DevTools, and Apple Events. The rules above the drivers need no more. */
 export function onBothDrivers(name: string, declare: (app: App) => void, options?: Options) {
   onDrivers(['chromium', 'arc'], name, declare, options);
+}
+
+/** For tests of what happens inside one page. They share a tab. */
+export function inOneTab(name: string, declare: (app: App) => void) {
+  onBothDrivers(name, declare, { reusesTab: true });
 }
 
 /** An app for a single test, for one that would leave a shared browser unusable. */

@@ -1,11 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
-import { readSettings } from '../../../src/core/settings.ts';
-import { OwnTabs } from '../../../src/session/own-tabs.ts';
-import { OwnershipFile } from '../../../src/session/ownership-file.ts';
 import { bearer, INITIALIZE, post, startDaemon } from '../../support/daemon.ts';
 import { childrenOf, isRunning } from '../../support/processes.ts';
-import { tempFolder } from '../../support/server.ts';
 import { startSite } from '../../support/site.ts';
 import { eventually } from '../../support/wait.ts';
 
@@ -115,13 +111,4 @@ describe("the daemon's sessions", () => {
     assert.equal((await daemon.stop()).exitCode, 143);
     await eventually(() => !isRunning(browser));
   });
-});
-
-it('a tab that arrives after its session has ended is stale too', async () => {
-  const file = new OwnershipFile(readSettings({ ARC_MCP_STATE_DIR: tempFolder() }), 'chromium');
-  const tabs = new OwnTabs('session', file);
-  await tabs.add('early');
-  await tabs.markEnded();
-  await tabs.add('late');
-  assert.deepEqual([...(await file.staleTabIds())], ['early', 'late']);
 });

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 
 const LOG = '<script>var log = []</script>';
 const target = (attributes = '') => `<button id="target" onclick="log.push('hit')" ${attributes}>Pay</button>`;
 const listen = (types) => `<script>for (const type of ${JSON.stringify(types)})
   target.addEventListener(type, (event) => log.push(type + event.button))</script>`;
 
-onBothDrivers('the pointer', (app) => {
+inOneTab('the pointer', (app) => {
   it('clicks once, moves focus and says whether the input was real', async () => {
     await app.open(`${LOG}<button id="target" onclick="log.push(event.isTrusted)">Pay</button>`);
     const { trusted, clicked, matches, matched, urlBefore, tab } = await app.ok('click', { selector: 'text=Pay' });

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 
-onBothDrivers('reading and selectors', (app) => {
+inOneTab('reading and selectors', (app) => {
   async function idsOf(selector, args = {}) {
     const { elements } = await app.ok('query_elements', { selector, ...args });
     return elements.map((element) => element.attrs.id);

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 
-onBothDrivers('drop-downs and dialogs as libraries make them', (app) => {
+inOneTab('drop-downs and dialogs as libraries make them', (app) => {
   it('picks again in an open list whose roles are on a hidden twin', async () => {
     await app.open(`<input role="combobox" aria-label="Extras" aria-controls="twin" aria-expanded="false"
         onclick="popup.hidden = false; this.ariaExpanded = 'true'">

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 import { WIDGETS, widgetPage } from '../../support/widgets/index.ts';
 
 const STRICT = {
@@ -9,7 +9,7 @@ const STRICT = {
 };
 const TEXT = 'one <b>\n漢字 😀\nlast';
 
-onBothDrivers('real widgets', (app) => {
+inOneTab('real widgets', (app) => {
   async function open(name, headers?) {
     await app.open(await widgetPage(app.site, name), { headers });
     await app.until("content() === 'old'");

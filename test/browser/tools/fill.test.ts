@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 
-onBothDrivers('fill', (app) => {
+inOneTab('fill', (app) => {
   const refusal = (code, value, args = {}) =>
     app.fails(code, 'fill', { selector: '#field', value, timeout_ms: 100, ...args });
 

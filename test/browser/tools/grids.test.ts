@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 
 const rowOf = (name: string) => `<tr><td>${name}<td><button onclick="window.refunded = '${name}'">Refund</button>`;
 const tableOf = (...names: string[]) =>
   `<script>var refunded = null</script><table>${names.map(rowOf).join('')}</table>`;
 
-onBothDrivers('rows and grids', (app) => {
+inOneTab('rows and grids', (app) => {
   const refund = (row: string) => app.call('click', { selector: `row=${row} >> text=Refund`, timeout_ms: 0 });
   const outline = async () => (await app.ok('snapshot')).snapshot.replace(/\[e\d+\] /g, '').split('\n');
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 
 const FORM = `<form onsubmit="sent++; return false"><input id="first"><input disabled><input id="second">
   <input id="box" type="checkbox"><button>Go</button></form><script>var sent = 0</script>`;
 
-onBothDrivers('the keyboard', (app) => {
+inOneTab('the keyboard', (app) => {
   const press = (key, selector?) => app.ok('press_key', { key, selector });
 
   it('submits on Enter, moves focus on Tab and toggles on Space', async () => {

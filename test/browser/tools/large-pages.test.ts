@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 import { lineWith } from '../../support/outline.ts';
 
 const rows = (count, cells) =>
   `<table>${Array.from({ length: count }, (_, index) => `<tr>${cells(index)}`).join('')}</table>`;
 
-onBothDrivers('large pages', (app) => {
+inOneTab('large pages', (app) => {
   it('finds a row by anything that its line says', async () => {
     await app.open(`<p id="far">Faraway</p><table>
       <tr><td>Ada <b>Love</b>lace<tr><td><button aria-label="Archive"></button><tr><td><input id="field">

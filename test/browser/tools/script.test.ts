@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 
-onBothDrivers('execute_javascript', (app) => {
+inOneTab('execute_javascript', (app) => {
   const run = (code, args = {}) => app.ok('execute_javascript', { code, ...args });
 
   it('runs expressions and bodies, without eval', async () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 import { lineWith, refOf } from '../../support/outline.ts';
 
 const people = (names) =>
@@ -8,7 +8,7 @@ const people = (names) =>
   <script>var deleted = [];
   list.onclick = (event) => deleted.push(event.target.parentNode.firstChild.textContent)</script>`;
 
-onBothDrivers('snapshot and refs', (app) => {
+inOneTab('snapshot and refs', (app) => {
   const outline = async (args = {}) => (await app.ok('snapshot', args)).snapshot;
 
   it('gives roles, names, values and states', async () => {

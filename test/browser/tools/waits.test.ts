@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 
-onBothDrivers('waits and expectations', (app) => {
+inOneTab('waits and expectations', (app) => {
   it('looks once when the timeout is 0, and clamps one that is too long', async () => {
     await app.open('<p>Here</p>');
     assert.equal((await app.ok('wait_for_load', { timeout_ms: 0 })).ready, 'complete');

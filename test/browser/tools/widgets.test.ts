@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { inOneTab } from '../../support/drivers.ts';
 import { lineWith, refOf } from '../../support/outline.ts';
 import { widgetPage } from '../../support/widgets/index.ts';
 
-onBothDrivers('apps built from widget libraries', (app) => {
+inOneTab('apps built from widget libraries', (app) => {
   const click = (selector) => app.ok('click', { selector });
 
   it('books a trip through a combobox, a date picker, a select and a modal, with no snapshot between', async () => {

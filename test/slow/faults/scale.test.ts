@@ -6,9 +6,9 @@ import { eventually } from '../../support/wait.ts';
 import { AWKWARD, assertArrivesIntact, assertLeavesNothing, ownedIn } from './helpers.ts';
 
 const SERVERS = 8;
-const TABS_EACH = 25;
-/** Two hundred pages at once would test the machine's memory. */
-const OPEN_AT_ONCE = 5;
+/** A real tab costs half a second to open. test/quick/session/ownership-file.test.ts records 200 without a browser. */
+const TABS_EACH = 6;
+const OPEN_AT_ONCE = 3;
 
 onBothDrivers('at scale', (app) => {
   it('keeps its memory flat while a page logs 100,000 lines', async () => {
