@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { execa } from 'execa';
+import which from 'which';
 import { compileTests } from './compile-tests.ts';
 
 /** The folders that each tier runs. */
@@ -11,7 +12,7 @@ const TIERS: Record<string, string[]> = {
 };
 
 /** These take longest, so they start first, and no core is left idle while one of them ends the run. */
-const LONG_FILES = /manual|scale|stuck|package|drivers\/|surface/;
+const LONG_FILES = /manual|scale|stuck|package|bugs-replay|export|running|drivers\/|surface/;
 
 /** Most files spend part of their time waiting, and one more than there are cores fills those gaps. */
 const FILES_AT_ONCE = availableParallelism() + 1;
@@ -33,15 +34,24 @@ async function filesOf(tier: string): Promise<string[]> {
   return files.filter((file) => isIn(folders, file));
 }
 
-const files = await filesOf(process.argv[2] ?? '');
+const tier = process.argv[2] ?? '';
+const files = await filesOf(tier);
 const longFirst = [...files.filter((file) => LONG_FILES.test(file)), ...files.filter((file) => !LONG_FILES.test(file))];
+
+// The quick tier does the main job in the browser that users have. See test/support/headless-shell.ts for the others.
+const headlessShell = tier === 'quick' ? null : await which('chromium-headless-shell', { nothrow: true });
+const env = { TEST_HEADLESS_SHELL: headlessShell ?? undefined };
 
 await mkdir(CACHE, { recursive: true });
 const folder = await mkdtemp(`${CACHE}/tests-`);
 try {
   const compiled = await compileTests(longFirst, folder);
   const options = ['--enable-source-maps', '--test', `--test-concurrency=${FILES_AT_ONCE}`, '--test-reporter=spec'];
-  const { exitCode } = await execa(process.execPath, [...options, ...compiled], { stdio: 'inherit', reject: false });
+  const { exitCode } = await execa(process.execPath, [...options, ...compiled], {
+    env,
+    stdio: 'inherit',
+    reject: false,
+  });
   process.exitCode = exitCode ?? 1;
 } finally {
   await rm(folder, { recursive: true });

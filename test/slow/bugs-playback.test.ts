@@ -9,8 +9,11 @@ import { replayWithTools } from '../../src/tools/bugs/replaying.ts';
 import { Registry } from '../../src/tools/registry.ts';
 import { exchange, page, sampleBug } from '../bugs/samples.ts';
 import { bugCli, captureSteps, PLANTED, saved, secretsEnv, watchPort } from '../bugs/shop.ts';
+import { useFullChromium } from '../support/headless-shell.ts';
 import { serverEnv, tempFolder } from '../support/server.ts';
 import { deadOrigin, startSite } from '../support/site.ts';
+
+useFullChromium();
 
 async function replay(sample: object, options = {}, env = {}) {
   const host = await Host.start(readSettings(serverEnv(env)));

@@ -3,6 +3,7 @@ import { CDP_WEBSOCKET_ENDPOINT_REGEX, launch } from '@puppeteer/browsers';
 import { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
 import { NodeWebSocketTransport } from 'puppeteer-core/internal/node/NodeWebSocketTransport.js';
 import { findChromium } from '../../src/drivers/chromium/find.ts';
+import { headlessShell } from './headless-shell.ts';
 import { tempFolder } from './server.ts';
 import { eventually } from './wait.ts';
 
@@ -29,7 +30,7 @@ const FLAGS = [
 
 /** A person's Chromium with a debugging port and one blank tab. It is attached to a tab only while reading it. */
 export async function startChromium() {
-  const executablePath = await findChromium();
+  const executablePath = headlessShell() ?? (await findChromium());
   assert.ok(executablePath, 'No Chromium was found. Run: node dist/main.js install-browser');
   const browser = launch({
     executablePath,

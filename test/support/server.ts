@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execa } from 'execa';
+import { headlessShell } from './headless-shell.ts';
 
 export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 export type Env = Record<string, string>;
@@ -20,7 +21,8 @@ export const tempFolder = () => mkdtempSync(join(scratch, 't-'));
 /** An environment without the developer's settings, so that a test never touches their browser or state. */
 export function serverEnv(env: Env = {}): Env {
   const isolated = { ARC_MCP_BROWSER: 'chromium', ARC_MCP_HEADLESS: '1', ARC_MCP_STATE_DIR: tempFolder() };
-  return { ...getDefaultEnvironment(), TMPDIR: tmpdir(), ...isolated, ...env };
+  const browser = headlessShell() ? { ARC_MCP_CHROMIUM: headlessShell() } : {};
+  return { ...getDefaultEnvironment(), TMPDIR: tmpdir(), ...isolated, ...browser, ...env };
 }
 
 /** Environment variables that make `process.platform` give that platform. */

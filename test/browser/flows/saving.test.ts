@@ -5,8 +5,11 @@ import { after, before, it } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { open, PASSWORD, refOf, sees, serveShop, step, workspace } from '../../flows/shop.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { startSite } from '../../support/site.ts';
 import { onBothBrowsers } from './browsers.ts';
+
+useFullChromium();
 
 onBothBrowsers('the flow tool', (startServer) => {
   const space = workspace();

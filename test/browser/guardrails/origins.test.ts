@@ -2,6 +2,9 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { parseOriginRule, refusalOf } from '../../../src/core/origins.ts';
 import { onBothDrivers } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
+
+useFullChromium();
 
 const BANK = `<title>Balance</title><h1>Balance 42</h1><input autofocus>
   <button style="width:100%;height:90vh" onclick="fetch('/paid')">Pay</button>`;

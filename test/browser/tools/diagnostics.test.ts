@@ -2,7 +2,10 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onDrivers } from '../../support/drivers.ts';
 import { faultyPage } from '../../support/faults.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { eventually } from '../../support/wait.ts';
+
+useFullChromium();
 
 /** The planted faults that a driver cannot see, each with the words in which it must admit that. It reports all others. */
 const OUT_OF_SIGHT = {

@@ -3,8 +3,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { onBothDrivers } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { refOf } from '../../support/outline.ts';
 import { tempFolder } from '../../support/server.ts';
+
+useFullChromium();
 
 const root = tempFolder();
 /** The promised 4 s, and room for a busy machine. */

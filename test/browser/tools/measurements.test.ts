@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onDrivers } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { eventually } from '../../support/wait.ts';
+
+useFullChromium();
 
 onDrivers(['chromium'], 'paint measurements', (app) => {
   it('gives the largest paint and the layout shift of a background tab', async () => {

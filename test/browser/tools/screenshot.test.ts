@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onBothDrivers } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { deadOrigin } from '../../support/site.ts';
+
+useFullChromium();
 
 onBothDrivers('screenshot', (app) => {
   /** The picture's true size and the colour at its centre, as the browser decodes it. */

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { inOneTab } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { lineWith, refOf } from '../../support/outline.ts';
 import { widgetPage } from '../../support/widgets/index.ts';
+
+useFullChromium();
 
 inOneTab('apps built from widget libraries', (app) => {
   const click = (selector) => app.ok('click', { selector });

@@ -3,8 +3,11 @@ import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, describe, it } from 'node:test';
 import { startArc } from '../../support/arc/index.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { runCli, tempFolder } from '../../support/server.ts';
 import { deadOrigin, startSite } from '../../support/site.ts';
+
+useFullChromium();
 
 /** Runs doctor, and checks what holds for every report: a failure gives exit code 1 and has a fix. */
 async function doctor(env, ...flags: string[]) {

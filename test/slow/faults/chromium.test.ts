@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { childrenOf } from '../../support/processes.ts';
 import { eventually } from '../../support/wait.ts';
 import { assertLeavesNothing, assertRecovers, blockOn, renderersOf, startWithOwnChromium } from './helpers.ts';
+
+useFullChromium();
 
 const kill = (pids: number[]) => pids.map((pid) => process.kill(pid, 'SIGKILL'));
 

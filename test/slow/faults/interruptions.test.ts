@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onBothDrivers } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { eventually } from '../../support/wait.ts';
 import { blockOn } from './helpers.ts';
+
+useFullChromium();
 
 onBothDrivers('a call that is disturbed', (app) => {
   const nowhere = () => app.site.page('', { status: 204 });

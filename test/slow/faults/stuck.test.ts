@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { startApp } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { childrenOf } from '../../support/processes.ts';
 import { eventually } from '../../support/wait.ts';
 import { assertRecovers, blockOn, COUNTER, startWithOwnChromium } from './helpers.ts';
+
+useFullChromium();
 
 const MAX_CALL_MS = 50_000;
 

@@ -45,7 +45,7 @@ describe('docs/performance.md', () => {
     const cases = [
       [`${whole} -- --only start-up --no-peers --repeats 1`, /^\| Idle memory, MB \| \d/m],
       [`${swap(withPages, 'DIR', pages)} --only pages --no-peers --repeats 1`, /^\| shop\.html: .* \| \d/m],
-      [oneSection, /^\| Click, ms \| \d/m],
+      [`${oneSection} --repeats 1`, /^\| Click, ms \| \d/m],
       [`${quick} --only sign-in --no-peers`, /^\| Sign in on an unseen form, calls \| 2 /m],
     ];
     for (const [command, row] of cases) assert.match(await run(command), row);

@@ -4,7 +4,10 @@ import { createServer } from 'node:http';
 import { after, afterEach, before } from 'node:test';
 import { execa } from 'execa';
 import { startArc } from '../../support/arc/index.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { eventually } from '../../support/wait.ts';
+
+useFullChromium();
 
 const PRELUDE = `
   var app = Application('Arc'), win = app.windows[0];

@@ -9,6 +9,7 @@ import { readSettings } from '../../../../src/core/settings.ts';
 import { arc } from '../../../../src/drivers/apple-events/dialects/arc.ts';
 import { AppleEventsDriver } from '../../../../src/drivers/apple-events/driver.ts';
 import { startArc } from '../../../support/arc/index.ts';
+import { useFullChromium } from '../../../support/headless-shell.ts';
 import { startServer } from '../../../support/server.ts';
 import { startSite } from '../../../support/site.ts';
 import { eventually } from '../../../support/wait.ts';
@@ -27,6 +28,7 @@ export const fails = (work, code: string, message = /./) => assert.rejects(work,
 
 /** One stand-in for the file. Each test starts with a new driver and state folder, one window, and one tab in it. */
 export function useArc(options = {}) {
+  if (options.devtools) useFullChromium();
   const drivers = [];
   const servers = [];
   const rig = {

@@ -2,6 +2,9 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { startChromium } from '../../../support/chromium.ts';
 import { onDrivers } from '../../../support/drivers.ts';
+import { useFullChromium } from '../../../support/headless-shell.ts';
+
+useFullChromium();
 
 const COUNTER = '<button onclick="this.textContent = ++clicks">Add</button><script>var clicks = 0</script>';
 

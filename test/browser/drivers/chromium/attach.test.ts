@@ -2,7 +2,10 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { onDrivers } from '../../../support/drivers.ts';
+import { useFullChromium } from '../../../support/headless-shell.ts';
 import { eventually } from '../../../support/wait.ts';
+
+useFullChromium();
 
 onDrivers(['chromium'], 'attaching', (app) => {
   it('has no spaces and no Little Arc', async () => {

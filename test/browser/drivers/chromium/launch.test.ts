@@ -2,10 +2,13 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
+import { useFullChromium } from '../../../support/headless-shell.ts';
 import { childrenOf, isRunning } from '../../../support/processes.ts';
 import { startServer, tempFolder } from '../../../support/server.ts';
 import { deadOrigin, startSite } from '../../../support/site.ts';
 import { eventually } from '../../../support/wait.ts';
+
+useFullChromium();
 
 /** The promised 2 s, and room for a busy machine. */
 const EXIT_MS = 4000;

@@ -2,6 +2,9 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { DRIVERS } from '../../../support/driver-list.ts';
 import { onEveryDriver } from '../../../support/drivers.ts';
+import { useFullChromium } from '../../../support/headless-shell.ts';
+
+useFullChromium();
 
 /**
  * Declares tests that every driver runs. They never ask which driver they are on: `declare` is given an `it` that
