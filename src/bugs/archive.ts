@@ -4,13 +4,13 @@ import { abbreviate } from '../core/text.ts';
 
 export const MAX_BYTES = 128_000_000;
 const MAX_ENTRIES = 32;
-/** Deflate expands about a thousandfold at most, so an entry that lies about its size is caught within 16 MB. */
+/** Deflate expands data at most about 1,000 times, so an entry that understates its size is caught within 16 MB. */
 const SLICE_BYTES = 16_384;
 const PLAIN_NAME = /^\w[\w.-]{0,63}$/;
 
 export type Entries = Map<string, Buffer>;
 
-/** Reads the zip's directory alone. */
+/** Reads only the zip's directory, and inflates nothing. */
 function declaredSizes(zip: Uint8Array): Map<string, number> {
   const sizes = new Map<string, number>();
   let total = 0;
@@ -56,7 +56,7 @@ function inflate(zip: Uint8Array, sizes: Map<string, number>): Entries {
   return entries;
 }
 
-/** Unpacks into memory, and only once the names, count and sizes have passed. */
+/** Unpacks into memory, after checking the entries' names, count and sizes. */
 export function unpack(zip: Uint8Array, fileName: string): Entries {
   try {
     return inflate(zip, declaredSizes(zip));

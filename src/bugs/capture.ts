@@ -2,14 +2,12 @@ import type { KeyObject } from 'node:crypto';
 import { execa } from 'execa';
 import { PACKAGE } from '../core/package.ts';
 import { abbreviate, joinNotes } from '../core/text.ts';
-import { secretsOf } from '../flows/variables.ts';
 import { writeBugFile } from './file.ts';
-import { type About, type Bug, fingerprintOfBug, thisSystem } from './format.ts';
-import { failureSummary, LIVE_ONLY, maskedSummary } from './inspect.ts';
+import { type Bug, type BugMetadata, fingerprintOfBug, thisSystem, type UnredactedBug } from './format.ts';
+import { failureSummary, LIVE_ONLY_NOTE, maskedSummary } from './inspect.ts';
 import { redact } from './redaction/redact.ts';
-import type { Scene } from './scene.ts';
 
-export const STILL_PRIVATE =
+export const PRIVACY_NOTE =
   'Page content and the screenshot may still be private: inspect the file before you share it.';
 
 async function gitCommit(): Promise<string | undefined> {
@@ -17,21 +15,20 @@ async function gitCommit(): Promise<string | undefined> {
   return failed ? undefined : stdout;
 }
 
-/** The only way from a scene to something that can be written, and it leads through redaction. */
-export async function bugOf(scene: Scene): Promise<Bug> {
-  const entered = secretsOf(scene.incident.flow.steps);
-  const { incident, missing, ...masking } = await redact(scene.incident, scene.about.missing, scene.known, entered);
-  incident.failure.fingerprint = fingerprintOfBug(incident);
-  const about: About = {
+/** Redacts a bug. Nothing else makes a `Bug` from captured data, so no unredacted data can be written. */
+export async function bugOf(unredacted: UnredactedBug): Promise<Bug> {
+  const { content, missing, ...masking } = await redact(unredacted);
+  content.failure.fingerprint = fingerprintOfBug(content);
+  const about: BugMetadata = {
     generator: { name: PACKAGE.name, version: PACKAGE.version },
     os: thisSystem(),
     createdAt: new Date().toISOString(),
     gitCommit: await gitCommit(),
-    ...scene.about,
+    ...unredacted.about,
     missing: missing.map((gap) => abbreviate(gap, 1_000)),
     ...masking,
   };
-  return { ...incident, about };
+  return { ...content, about };
 }
 
 export async function writeCapture(path: string, bug: Bug, signingKey?: KeyObject) {
@@ -46,6 +43,6 @@ export async function writeCapture(path: string, bug: Bug, signingKey?: KeyObjec
     failure: failureSummary(bug),
     masked: maskedSummary(about),
     missing: about.missing.length > 0 ? about.missing : undefined,
-    note: joinNotes(STILL_PRIVATE, about.replay === 'live' && LIVE_ONLY),
+    note: joinNotes(PRIVACY_NOTE, about.replay === 'live' && LIVE_ONLY_NOTE),
   };
 }

@@ -6,19 +6,19 @@ import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import { startOf } from '../flows/variables.ts';
 import { type Bug, fingerprintOfBug } from './format.ts';
 import { failureSummary, versionsOf } from './inspect.ts';
-import { looseKey } from './player.ts';
+import { looseKey } from './request-player.ts';
 
 const MAX_LISTED = 30;
 const MAX_LINE_CHARS = 300;
-const EVERY_STAND_IN = new RegExp(PLACEHOLDER, 'g');
+const EVERY_PLACEHOLDER = new RegExp(PLACEHOLDER, 'g');
 
-/** Two captures of one app differ in their port and in the numbers of their stand-ins, and that is no news. */
-function levelled({ flow }: Bug): (text: string) => string {
+/** Two captures of one app differ in their port and their placeholders' numbers, so those are not compared. */
+function normaliserFor({ flow }: Bug): (text: string) => string {
   const origin = startOf(flow.steps)?.origin;
-  return (text) => (origin ? text.replaceAll(origin, '') : text).replace(EVERY_STAND_IN, 'Masked');
+  return (text) => (origin ? text.replaceAll(origin, '') : text).replace(EVERY_PLACEHOLDER, 'Masked');
 }
 
-/** What is only in the first list, and only in the second. Order counts. */
+/** The items that were removed from the first list and added to the second. Order matters. */
 function changesBetween(a: string[], b: string[]) {
   const parts = diffArrays(a, b);
   return {
@@ -32,11 +32,11 @@ function onlyIn<Item>(these: Iterable<Item>, others: { has(item: Item): boolean 
 }
 
 function stepsOf(bug: Bug): string[] {
-  return bug.flow.steps.map(({ tool, args }) => `${tool} ${JSON.stringify(args)}`).map(levelled(bug));
+  return bug.flow.steps.map(({ tool, args }) => `${tool} ${JSON.stringify(args)}`).map(normaliserFor(bug));
 }
 
 function messagesOf(bug: Bug): Set<string> {
-  return new Set(bug.console.map(({ level, text }) => `${level}: ${text}`).map(levelled(bug)));
+  return new Set(bug.console.map(({ level, text }) => `${level}: ${text}`).map(normaliserFor(bug)));
 }
 
 /** An error's text may be ours, so only the browser's name for it is compared. */
@@ -45,13 +45,13 @@ function outcomeOf({ status, error }: Exchange): string {
   return error.startsWith('net::') ? error : (errorNameIn(error) ?? 'failed');
 }
 
-/** For each request, how it ended and with what bodies, in order. */
+/** The outcomes and bodies of each request's responses, in order. */
 function requestsOf(bug: Bug) {
-  const level = levelled(bug);
+  const normalise = normaliserFor(bug);
   const requests = new Map<string, { outcomes: string[]; bodies: string[] }>();
-  const bodyOf = ({ body }: Exchange) => level(body?.toString('latin1') ?? '');
+  const bodyOf = ({ body }: Exchange) => normalise(body?.toString('latin1') ?? '');
   for (const exchange of bug.exchanges) {
-    const key = level(looseKey(exchange));
+    const key = normalise(looseKey(exchange));
     const answers = requests.get(key) ?? { outcomes: [], bodies: [] };
     answers.outcomes.push(outcomeOf(exchange));
     answers.bodies.push(bodyOf(exchange));

@@ -15,14 +15,14 @@ const line = z.string().max(2_000);
 const pixels = z.number().int().min(1).max(10_000);
 const webOrigin = line.refine((text) => /^https?:\/\/[^/]+$/.test(text) && URL.canParse(text), 'Not a web origin');
 
-const ABOUT = z.object({
+const METADATA = z.object({
   generator: z.object({ name: line, version: line }),
   browser: z.object({ name: line, version: line.optional() }),
   os: z.object({ platform: line, release: line, arch: line }),
   viewport: z.object({ width: pixels, height: pixels }).optional(),
   createdAt: z.string().datetime(),
   gitCommit: line.optional(),
-  /** `live` is a file with no recorded bodies. */
+  /** `live` means that the file has no recorded bodies. */
   replay: z.enum(['offline', 'live']),
   /** What the capture could not see, in plain words. */
   missing: z.array(line).max(1_000),
@@ -31,9 +31,9 @@ const ABOUT = z.object({
   standIns: z.record(z.string().max(20_000)),
 });
 
-/** All that has to be read of a manifest to check a file, whatever its version. */
+/** The part of a manifest that is needed to check a file's integrity. */
 export const HASHES = z.object({ entries: z.record(z.string().regex(/^[\da-f]{64}$/)) });
-export const MANIFEST = ABOUT.merge(HASHES).extend({ version: z.literal(BUG_VERSION) });
+export const MANIFEST = METADATA.merge(HASHES).extend({ version: z.literal(BUG_VERSION) });
 
 const optionalText = z.string().optional();
 const CAUSE = z.object({
@@ -70,7 +70,7 @@ export const CONSOLE = z
   )
   .max(10_000);
 
-const COOKIE = z.object({
+export const COOKIE = z.object({
   name: z.string(),
   value: z.string(),
   domain: z.string(),
@@ -86,11 +86,11 @@ export const STATE = z.object({
   storage: z.array(z.object({ origin: webOrigin, localStorage: items, sessionStorage: items })).max(400),
 });
 
-export type About = z.output<typeof ABOUT>;
+export type BugMetadata = z.output<typeof METADATA>;
 export type State = z.output<typeof STATE>;
 
 /** What happened in the browser. */
-export interface Incident {
+export interface BugContent {
   flow: Flow;
   failure: z.output<typeof FAILURE>;
   console: z.output<typeof CONSOLE>;
@@ -100,13 +100,26 @@ export interface Incident {
   screenshot?: { content: Buffer; type: 'png' | 'jpeg' };
 }
 
-export interface Bug extends Incident {
-  about: About;
+export interface Bug extends BugContent {
+  about: BugMetadata;
 }
 
-export const thisSystem = (): About['os'] => ({ platform: platform(), release: release(), arch: arch() });
+/** A captured failure before anything is masked. It must never be written. */
+export interface UnredactedBug {
+  content: BugContent;
+  about: Pick<BugMetadata, 'browser' | 'viewport' | 'replay' | 'missing'>;
+  /** The values that are known to be private, by the names that the steps use for them. */
+  known: {
+    secrets: ReadonlyMap<string, string>;
+    passwords: ReadonlyMap<string, string>;
+    /** Passwords that were typed in steps that the file leaves out. */
+    otherPasswords: string[];
+  };
+}
+
+export const thisSystem = (): BugMetadata['os'] => ({ platform: platform(), release: release(), arch: arch() });
 
 /** Computed again, since the stored one may be from a version that hashed the wording of the message. */
-export function fingerprintOfBug({ flow, failure }: Incident): string {
+export function fingerprintOfBug({ flow, failure }: BugContent): string {
   return fingerprintOf(resolveFlow(flow).steps[failure.failedIndex] as Step, failure);
 }

@@ -112,7 +112,7 @@ export function fromHar({ log }: z.output<typeof harSchema>): Exchange[] {
   }));
 }
 
-/** A request that was only seen in a tab's log, which has no bodies. */
+/** Converts a request from a tab's log, which has no bodies. */
 export function exchangeOfLogged(entry: Partial<RequestEntry> & { url: string }, time: number): Exchange {
   const listOf = (record: Record<string, string> = {}) =>
     Object.entries(record).map(([name, value]) => ({ name, value }));

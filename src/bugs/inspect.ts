@@ -3,20 +3,12 @@ import type { Exchange } from '../drivers/log.ts';
 import type { Step } from '../flows/format.ts';
 import { describeStep } from '../flows/steps.ts';
 import type { ReadBug } from './file.ts';
-import type { About, Bug } from './format.ts';
+import type { Bug, BugMetadata } from './format.ts';
 
 const MAX_LISTED = 20;
 const MAX_STEPS_LISTED = 50;
 const MAX_TEXT_CHARS = 300;
-export const LIVE_ONLY = 'The file holds no bodies, so it can only be replayed live.';
-
-export function describeBrowser({ name, version }: About['browser']): string {
-  return version ? `${name} (${version})` : name;
-}
-
-export function describeSystem({ platform, release, arch }: About['os']): string {
-  return `${platform} ${release} ${arch}`;
-}
+export const LIVE_ONLY_NOTE = 'The file holds no bodies, so it can only be replayed live.';
 
 export function hasFailed({ status = 0, error }: Exchange): boolean {
   return status >= 400 || (error !== undefined && error !== 'net::ERR_ABORTED');
@@ -26,11 +18,11 @@ export function outcomeOf({ status, error }: Exchange): string {
   return String(error ?? status ?? 'no answer');
 }
 
-export function versionsOf({ generator, browser, os, viewport, gitCommit }: About) {
+export function versionsOf({ generator, browser, os, viewport, gitCommit }: BugMetadata) {
   return {
     generator: `${generator.name} ${generator.version}`,
-    browser: describeBrowser(browser),
-    os: describeSystem(os),
+    browser: browser.version ? `${browser.name} (${browser.version})` : browser.name,
+    os: `${os.platform} ${os.release} ${os.arch}`,
     viewport: viewport && `${viewport.width}x${viewport.height}`,
     gitCommit,
   };
@@ -41,8 +33,8 @@ export function failureSummary({ flow, failure }: Bug) {
   return { failedIndex, step: describeStep(flow.steps[failedIndex] as Step), error: abbreviate(error, 2_000), ...rest };
 }
 
-/** What was masked, by kind and name: the values themselves are in no file. */
-export function maskedSummary({ masked }: About) {
+/** Counts what was masked, by kind and name. */
+export function maskedSummary({ masked }: BugMetadata) {
   const groups = new Map<string, { kind: string; name: string; count: number }>();
   for (const { kind, name, count } of masked) {
     const key = `${kind} ${name}`;
@@ -51,7 +43,7 @@ export function maskedSummary({ masked }: About) {
   return [...groups.values()];
 }
 
-/** The gist of a file. Of each long list the end is kept, which is nearest to the failure. */
+/** Summarises a file. A long list keeps its last items, which are the closest to the failure. */
 export function inspect(bug: ReadBug) {
   const { about, flow, exchanges, state, keyId } = bug;
   const failed = exchanges.filter(hasFailed);
@@ -84,7 +76,7 @@ export function inspect(bug: ReadBug) {
     missing: about.missing.slice(0, MAX_LISTED),
     truncated: isCut || undefined,
     note: joinNotes(
-      about.replay === 'live' && LIVE_ONLY,
+      about.replay === 'live' && LIVE_ONLY_NOTE,
       isCut && 'Long lists are cut. `bug inspect FILE --html OUT` shows them whole.',
     ),
   };

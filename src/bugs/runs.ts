@@ -2,15 +2,15 @@ import { readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { hasCode, messageOf, ToolError } from '../core/errors.ts';
 import { readTextIfPresent, writeAtomically } from '../core/files.ts';
-import type { FailedAttempt } from '../flows/runs/plan.ts';
+import type { FailedFlow } from '../flows/runner.ts';
 import type { Run } from '../flows/runs/record.ts';
 import { RunStore } from '../flows/runs/store.ts';
-import { bugOf, STILL_PRIVATE, writeCapture } from './capture.ts';
+import { PRIVACY_NOTE, writeCapture } from './capture.ts';
 import { readBugFile, writeBugFile } from './file.ts';
 import type { Bug } from './format.ts';
-import { sceneOfFlow } from './sources.ts';
+import { bugFromFlow } from './sources.ts';
 
-/** Bodies are large, so they go long before the rest of a run does. */
+/** Bug files are large, so only this many runs keep theirs. */
 const MAX_RUNS = 20;
 
 async function prune(store: RunStore): Promise<void> {
@@ -22,20 +22,20 @@ async function prune(store: RunStore): Promise<void> {
   }
 }
 
-/** Keeps a failure beside its run, already redacted, so that any process can capture it without running it again. */
-export async function keepFailure({ runId, index, session, callTool, flow, outcome, tabId }: FailedAttempt) {
+/** Stores a redacted bug file beside its run, so that any process can capture it later without running the flow again. */
+export async function storeBugOfRun(failed: FailedFlow, runId: string, index: number) {
+  const { session } = failed;
   const store = new RunStore(session.host.settings.stateDir);
   try {
-    const bug = await bugOf(await sceneOfFlow(session, callTool, flow, outcome, tabId));
-    await writeBugFile(store.pathOf(runId, `${index}.bug`), bug);
+    await writeBugFile(store.pathOf(runId, `${index}.bug`), await bugFromFlow(failed));
   } catch (error) {
-    // The run's own result matters more. Whoever asks for the file is told why there is none.
+    // This must not break the run. The reason is stored for whoever asks for the file.
     await writeAtomically(store.pathOf(runId, `${index}.no-bug`), session.mask(messageOf(error)));
   }
   await prune(store);
 }
 
-async function keptFailure(stateDir: string, runId: string, index: number): Promise<Bug> {
+async function readStoredBug(stateDir: string, runId: string, index: number): Promise<Bug> {
   const store = new RunStore(stateDir);
   return readBugFile(store.pathOf(runId, `${index}.bug`)).catch(async (error: unknown) => {
     if (!hasCode(error, 'not_found')) throw error;
@@ -57,18 +57,18 @@ export async function failureOfRun(stateDir: string, runId: string, name: string
     const names = failed.map((result) => result.name).join(', ');
     throw new ToolError('invalid_arguments', `name: Give one of the flows that failed in this run: ${names}.`);
   }
-  return keptFailure(stateDir, runId, chosen.index);
+  return readStoredBug(stateDir, runId, chosen.index);
 }
 
-/** Writes a file for each flow that failed, and gives their paths. Flows that share a name do not share a file. */
+/** Writes a file for each flow that failed, and returns their paths. Flows that share a name do not share a file. */
 export async function captureRun({ runId, results }: Run, stateDir: string, folder: string) {
   const failed = results.filter(({ status }) => status === 'failed');
   const paths: string[] = [];
   for (const { name, index } of failed) {
     const isShared = failed.some((other) => other.index !== index && other.name.toLowerCase() === name.toLowerCase());
     const path = resolve(join(folder, isShared ? `${name}-${index}.bug` : `${name}.bug`));
-    await writeCapture(path, await keptFailure(stateDir, runId, index));
+    await writeCapture(path, await readStoredBug(stateDir, runId, index));
     paths.push(path);
   }
-  return { paths, note: STILL_PRIVATE };
+  return { paths, note: PRIVACY_NOTE };
 }

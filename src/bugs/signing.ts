@@ -73,7 +73,7 @@ export function signManifest(manifest: Buffer, privateKey: KeyObject): Signature
   return { algorithm: 'ed25519', publicKey: pemOf(createPublicKey(privateKey)), signature };
 }
 
-/** The key that signed this manifest, or nothing if the signature is not good. */
+/** The key that signed this manifest, or nothing if the signature is invalid. */
 export function signerOf(manifest: Buffer, { publicKey, signature }: Signature): KeyObject | undefined {
   const key = parseKey(createPublicKey, publicKey);
   return key && verify(null, manifest, key, Buffer.from(signature, 'base64')) ? key : undefined;

@@ -1,48 +1,42 @@
 import { ToolError } from '../core/errors.ts';
-import { gatherEvidence } from '../flows/evidence.ts';
+import { type CallInTab, gatherEvidence } from '../flows/evidence.ts';
 import { FLOW_VERSION, type Flow, MAX_STEPS } from '../flows/format.ts';
 import { PasswordNames, seemsToBePassword, typedPasswordsIn } from '../flows/passwords.ts';
 import { stepsFromJournal } from '../flows/recording.ts';
-import type { CallTool, Outcome } from '../flows/runner.ts';
+import type { FailedFlow } from '../flows/runner.ts';
 import { STEP_TOOLS } from '../flows/steps.ts';
 import { escapeVariables } from '../flows/variables.ts';
 import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
-import { type Account, observe, type Scene, sceneOf } from './scene.ts';
-
-type Failed = Pick<Required<Outcome>, 'failure' | 'evidence'>;
+import { collectBug } from './collect.ts';
+import type { Bug } from './format.ts';
 
 function tabsOf(entries: JournalEntry[]): string[] {
   return [...new Set(entries.flatMap(({ tabId, newTabId }) => [tabId ?? [], newTabId ?? []].flat()))];
 }
 
-/** A resolved flow up to its failure, with a name in place of each password that it holds in clear. */
-function accountOf(session: Session, flow: Flow, { failure, evidence }: Failed): Account {
-  const typed = typedPasswordsIn(session.journal.entries);
+/** Keeps the flow up to its failure, and replaces each password that it holds in clear with a secret's name. */
+export async function bugFromFlow({ flow, failure, evidence, session, call }: FailedFlow): Promise<Bug> {
+  const { entries } = session.journal;
+  const typed = typedPasswordsIn(entries);
   const names = new PasswordNames(session.host.secrets);
   const steps = structuredClone(flow.steps.slice(0, failure.failedIndex + 1));
   for (const step of steps) {
     names.conceal(step, (selector, value) => typed.has(value) || seemsToBePassword(selector, value));
   }
-  return { flow: { ...flow, steps: steps.map(escapeVariables) }, failure, evidence, passwords: names.values };
+  const details = { flow: { ...flow, steps: steps.map(escapeVariables) }, failure, evidence, passwords: names.values };
+  return collectBug(session, details, { tabIds: tabsOf(entries), call });
 }
 
-/** For the runner's `onFailure`, where `session` is the flow's alone. */
-export async function sceneOfFlow(session: Session, callTool: CallTool, flow: Flow, failed: Failed, tabId?: string) {
-  const ask = async (tool: string, args: object) => (await callTool(tool, { ...args, tab_id: tabId ?? 'none' })).result;
-  const observed = await observe(session, { tabIds: tabsOf(session.journal.entries), ask });
-  return sceneOf(session, accountOf(session, flow, failed), observed);
-}
-
-/** The calls on the tab of the failure, and on the tabs that opened it, which led up to it. */
+/** The calls that led to a failure: those on its tab, and on the tabs that opened that tab. */
 function leadUpTo(failed: JournalEntry, earlier: JournalEntry[]): JournalEntry[] {
   const tabIds = new Set([failed.tabId]);
   for (const { tabId, newTabId } of earlier.toReversed()) if (newTabId && tabIds.has(newTabId)) tabIds.add(tabId);
   return [...whatTookEffect(earlier).filter((entry) => tabIds.has(entry.tabId)), failed];
 }
 
-/** The session's newest failed call. Nothing is done again: the tabs are only looked at. */
-export async function sceneOfSession(session: Session, callTool: CallTool, name: string): Promise<Scene> {
+/** Captures the session's newest failed call. It only reads the tabs, and repeats no action. */
+export async function bugFromSession(session: Session, callTool: CallInTab, name: string): Promise<Bug> {
   const entries = session.journal.entries.filter(({ tool }) => STEP_TOOLS.has(tool));
   const index = entries.findLastIndex(({ failure }) => failure);
   const [failed, next] = [entries[index], entries[index + 1]];
@@ -60,12 +54,11 @@ export async function sceneOfSession(session: Session, callTool: CallTool, name:
     throw new ToolError('unsupported', `More than ${MAX_STEPS} steps led to the failure. Reach it in a new tab.`);
   }
 
-  const look = (tool: string, args: object) => callTool(tool, { ...args, tab_id: failed.tabId });
-  const evidence = await gatherEvidence(look);
+  const call: CallInTab = (tool, args) => callTool(tool, { ...args, tab_id: failed.tabId });
+  const evidence = await gatherEvidence(call);
   evidence.missing.push(...leftOut.map((reason) => `A step: ${reason}`));
   if (next) evidence.missing.push('The page as it was at the failure: the outline and the screenshot are from later.');
-  const ask = async (tool: string, args: object) => (await look(tool, args)).result;
-  const observed = await observe(session, { tabIds: tabsOf(leadUp), until: next?.time, ask });
   const flow: Flow = { version: FLOW_VERSION, name, steps };
-  return sceneOf(session, { flow, failure: failed.failure, evidence, passwords }, observed);
+  const scope = { tabIds: tabsOf(leadUp), until: next?.time, call };
+  return collectBug(session, { flow, failure: failed.failure, evidence, passwords }, scope);
 }

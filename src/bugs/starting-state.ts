@@ -3,9 +3,9 @@ import { ignore } from '../core/errors.ts';
 import { restoreStorage } from '../drivers/devtools/playback.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
 import { PLACEHOLDER } from '../flows/fingerprint.ts';
-import type { About, State } from './format.ts';
+import type { BugMetadata, State } from './format.ts';
 
-/** A real server would only refuse a stand-in, so it gets the settings alone, moved to its origin. */
+/** The state for a live replay: moved to the new origin, and without the placeholders that a real server would refuse. */
 export function liveState({ cookies, storage }: State, from: URL | undefined, to: URL | undefined): State {
   const isReal = (value: string) => !PLACEHOLDER.test(value);
   const realItems = (items: Record<string, string>) =>
@@ -23,10 +23,15 @@ export function liveState({ cookies, storage }: State, from: URL | undefined, to
 }
 
 /** Gives a blank tab the size, cookies and storage that the captured one began with. */
-export async function setUp(tab: DevToolsTab, { viewport }: About, { cookies, storage }: State, deadline: Deadline) {
+export async function restoreState(
+  tab: DevToolsTab,
+  { viewport }: BugMetadata,
+  { cookies, storage }: State,
+  deadline: Deadline,
+) {
   const metrics = viewport && { ...viewport, deviceScaleFactor: 1, mobile: false };
   if (metrics) await tab.session.send('Emulation.setDeviceMetricsOverride', metrics);
-  // One cookie that this browser will not take must not cost the others.
+  // If the browser refuses one cookie, the others must still be set.
   await Promise.all(cookies.map((cookie) => tab.session.send('Network.setCookie', cookie).catch(ignore)));
   await restoreStorage(tab, storage, deadline);
 }

@@ -1,20 +1,20 @@
 import { diff as diffBugs } from '../bugs/diff.ts';
-import { readBugFile, verifyBugFile } from '../bugs/file.ts';
+import { readBugFile, verifyBugFile, writeOutput } from '../bugs/file.ts';
+import { bugAsHtml } from '../bugs/html.ts';
 import { inspect as inspectBug } from '../bugs/inspect.ts';
-import { pageOfBug } from '../bugs/page.ts';
+import { replay as replayBug } from '../bugs/replay.ts';
 import { generateKeys, readPublicKey } from '../bugs/signing.ts';
-import { messageOf, ToolError, toFailure } from '../core/errors.ts';
-import { writeAtomically } from '../core/files.ts';
+import { toFailure } from '../core/errors.ts';
 import { readSettings } from '../core/settings.ts';
 import { printable } from '../flows/reports/markup.ts';
-import { replayWithTools } from '../tools/bugs/replaying.ts';
+import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
 import type { CaptureFlags } from './bug-capture.ts';
 import * as text from './bug-text.ts';
 import { withRuntime } from './runtime.ts';
 
 type Flags<Own> = Own & { json?: boolean };
 
-/** Prints a command's result. Whatever keeps it from having one exits 2, since 1 is itself a result. */
+/** Prints a command's result. An error exits with 2, because 1 means a negative result. */
 async function report<Result extends object>(
   { json }: Flags<unknown>,
   work: () => Promise<Result>,
@@ -46,7 +46,8 @@ export function replay(file: string, flags: Flags<ReplayFlags>): Promise<number>
   const { live, baseUrl, secret: secrets, verifySignature, key } = flags;
   const work = async () => {
     const bug = await readBugFile(file, (await keyAt(key)) ?? (verifySignature ? 'anyone' : undefined));
-    return withRuntime(({ host, registry }) => replayWithTools(bug, host, registry, { live, baseUrl, secrets }));
+    const options = { live, baseUrl: baseUrlFrom(baseUrl), secrets };
+    return withRuntime(({ host, registry }) => replayBug(bug, toolRunnerFor(host, registry), options));
   };
   return report(flags, work, text.replayed, ({ verdict }) => verdict === 'reproduced');
 }
@@ -55,11 +56,7 @@ export function inspect(file: string, flags: Flags<{ html?: string }>): Promise<
   const { html } = flags;
   const work = async () => {
     const bug = await readBugFile(file);
-    if (html !== undefined) {
-      await writeAtomically(html, pageOfBug(bug)).catch((error: unknown) => {
-        throw new ToolError('invalid_arguments', `${html} cannot be written: ${messageOf(error)}.`);
-      });
-    }
+    if (html !== undefined) await writeOutput(html, bugAsHtml(bug));
     return { ...inspectBug(bug), html };
   };
   return report(flags, work, text.inspected);

@@ -11,7 +11,7 @@ import { planRun, type Selection, type Source } from '../flows/runs/plan.ts';
 import type { Run } from '../flows/runs/record.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { presentRun } from '../flows/runs/summary.ts';
-import { baseUrlFrom, toolboxFor } from '../tools/flows/toolbox.ts';
+import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
 import { withRuntime } from './runtime.ts';
 
 const MAX_WORKERS = 64;
@@ -31,10 +31,10 @@ export interface RunFlags {
   json?: boolean;
 }
 
-function wholeNumber(flag: string, text: string | undefined, least: number, most: number): number | undefined {
+function wholeNumber(flag: string, text: string | undefined, min: number, max: number): number | undefined {
   if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new ToolError('invalid_arguments', `${flag}: "${text}" is not a whole number from ${least} to ${most}.`);
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new ToolError('invalid_arguments', `${flag}: "${text}" is not a whole number from ${min} to ${max}.`);
 }
 
 export function selectionOf(targets: string[], { suite, env, baseUrl, failed }: RunFlags): Selection {
@@ -44,7 +44,7 @@ export function selectionOf(targets: string[], { suite, env, baseUrl, failed }: 
     suite,
     failedOnly: failed,
     environment: env,
-    baseUrl: baseUrl === undefined ? undefined : baseUrlFrom(baseUrl),
+    baseUrl: baseUrlFrom(baseUrl),
   };
 }
 
@@ -65,27 +65,27 @@ async function perform(targets: string[], flags: RunFlags): Promise<{ finished: 
   const selection = selectionOf(targets, flags);
   const workers = wholeNumber('--workers', flags.workers, 1, MAX_WORKERS);
   const retries = wholeNumber('--retries', flags.retries, 0, MAX_RETRIES);
-  const tell = flags.json ? console.error : console.log;
+  const print = flags.json ? console.error : console.log;
 
   const finished = await withRuntime(async ({ host, registry }) => {
-    const toolbox = toolboxFor(host, registry);
-    const plan = await planRun(toolbox, selection);
+    const tools = toolRunnerFor(host, registry);
+    const plan = await planRun(tools, selection);
     for (const { error } of plan.invalid) console.error(printable(error));
-    const { run, ended } = await startRun(toolbox, plan, {
+    const { run, ended } = await startRun(tools, plan, {
       workers,
       retries,
-      onResult: (result, soFar) => tell(progressLines(result, soFar)),
+      onResult: (result, soFar) => print(progressLines(result, soFar)),
     });
     return ended ?? run;
   }, settings);
 
-  tell(summaryLine(finished));
+  print(summaryLine(finished));
   if (flags.junit) await writeReport(flags.junit, junitReport(finished));
   if (flags.html) await writeReport(flags.html, await htmlReport(finished, new RunStore(settings.stateDir)));
   if (!flags.bugs) return { finished };
   const { captureRun } = await import('../bugs/runs.ts');
   const { paths, note } = await captureRun(finished, settings.stateDir, flags.bugs);
-  if (paths.length > 0) tell(printable([...paths.map((path) => `Wrote ${path}.`), note].join('\n')));
+  if (paths.length > 0) print(printable([...paths.map((path) => `Wrote ${path}.`), note].join('\n')));
   return { finished, bugs: paths };
 }
 

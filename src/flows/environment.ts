@@ -1,11 +1,9 @@
 import { z } from 'zod/v3';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
-import { parseDocument, readJsonFile, refuseNewer } from './documents.ts';
 import { NAME } from './format.ts';
-import { Shelf } from './shelf.ts';
 
 export const ENVIRONMENT_VERSION = 1;
-const NAMES_A_SECRET = /(?:passw(?:or)?d|passphrase|pwd|secret|token|api_?key)(?:_?\d+)?$/i;
+const SECRET_NAME = /(?:passw(?:or)?d|passphrase|pwd|secret|token|api_?key)(?:_?\d+)?$/i;
 
 function isBaseUrl(text: string): boolean {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -23,7 +21,7 @@ const VARIABLES = z
   )
   .superRefine((variables, context) => {
     for (const [name, value] of Object.entries(variables)) {
-      if (!NAMES_A_SECRET.test(name) || String(value).replace(SECRET_REFERENCE, '') === '') continue;
+      if (!SECRET_NAME.test(name) || String(value).replace(SECRET_REFERENCE, '') === '') continue;
       const message = `It is named like a secret. Put its value in ARC_MCP_SECRETS, and give {{secret:${name}}} here`;
       context.addIssue({ code: 'custom', path: [name], message });
     }
@@ -39,14 +37,3 @@ export const ENVIRONMENT = z
   .strict();
 
 export type Environment = z.output<typeof ENVIRONMENT>;
-
-async function readEnvironmentFile(path: string): Promise<Environment> {
-  const content = await readJsonFile(path);
-  refuseNewer(content, ENVIRONMENT_VERSION, path);
-  return parseDocument(ENVIRONMENT, content, path);
-}
-
-/** They are kept beside the flows, so that one repository versions both. */
-export function environmentShelf(flowsDir: string): Shelf<Environment> {
-  return new Shelf('environment', flowsDir, '.environment.json', readEnvironmentFile);
-}

@@ -15,7 +15,7 @@ const IDENTIFYING_ARGUMENTS = ['url', 'key', 'text', 'state', 'url_contains', 't
 const MAX_ATTRIBUTE_CHARS = 30;
 
 /** Only a failure that version 0.5.0 stored has no `cause`, and only there is `error` read. */
-interface StoredFailure {
+interface ComparedFailure {
   code: string;
   error: string;
   cause?: Cause;
@@ -49,7 +49,7 @@ function traitsOf({ code, elements = [], text, url }: Cause): string[] {
  * A hash that is the same for failures of the same kind at the same place, in any flow, run or browser. To compare
  * stored failures, compute it again: the one that version 0.5.0 stored may depend on the wording of its message.
  */
-export function fingerprintOf(step: Pick<Step, 'tool' | 'args'>, failure: StoredFailure): string {
+export function fingerprintOf(step: Step, failure: ComparedFailure): string {
   const cause = failure.cause ?? legacyCauseOf(failure);
   const selectors = selectorsOf(step);
   const failedSelectors = cause.field === undefined ? selectors : selectors.slice(cause.field, cause.field + 1);

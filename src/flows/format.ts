@@ -1,15 +1,13 @@
 import { z } from 'zod/v3';
-import { parseDocument, readJsonFile, refuseNewer } from './documents.ts';
 import { refIn, STEP_TOOLS, selectorsOf } from './steps.ts';
 
 export const FLOW_VERSION = 1;
-export const FLOW_SUFFIX = '.flow.json';
 export const MAX_STEPS = 500;
 
-/** They would take a step out of the flow's own tabs, or bring those before the person. */
+/** These arguments would send a step to a tab that is not the flow's, or bring the flow's tab to the front. */
 export const PLACEMENT_ARGUMENTS = ['tab_id', 'space', 'little_arc', 'activate'];
 
-/** A name becomes a file's, so it has nothing that a path could be made of. */
+/** A name becomes a file name, so it cannot contain a path. */
 export const NAME = z
   .string()
   .regex(
@@ -26,7 +24,7 @@ export const STEP = z
       (tool) => ({ message: `${tool} cannot be a step of a flow. These can: ${[...STEP_TOOLS].join(', ')}` }),
     ),
     args: z.record(z.unknown()).default({}),
-    /** Other selectors for `args.selector`; or, in a step with several selectors, for each by its text. */
+    /** Alternatives to `args.selector`. A step with several selectors has a list for each. */
     fallbacks: z.union([SELECTORS, z.record(SELECTORS)]).optional(),
     /** Goes back to the flow's nth tab, counted from 1 in the order of opening. */
     tab: z.number().int().min(1).optional(),
@@ -38,12 +36,12 @@ export const STEP = z
 export type Step = z.output<typeof STEP>;
 
 const PORTABLE_STEP = STEP.superRefine((step, context) => {
-  const object = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
+  const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
   for (const name of PLACEMENT_ARGUMENTS.filter((each) => each in step.args)) {
-    object(['args', name], 'A flow runs in a tab of its own, so leave this out');
+    refuse(['args', name], 'A flow runs in a tab of its own, so leave this out');
   }
   for (const selector of selectorsOf(step).filter(refIn)) {
-    object(['args'], `${selector} is a ref, which lasts only as long as its page. Give a selector such as role=`);
+    refuse(['args'], `${selector} is a ref, which lasts only as long as its page. Give a selector such as role=`);
   }
 });
 
@@ -69,13 +67,3 @@ export const FLOW = z
   .strict();
 
 export type Flow = z.output<typeof FLOW>;
-
-/** `source` names the content in an `invalid_file`. */
-export function parseFlow(content: unknown, source: string): Flow {
-  refuseNewer(content, FLOW_VERSION, source);
-  return parseDocument(FLOW, content, source);
-}
-
-export async function readFlowFile(path: string): Promise<Flow> {
-  return parseFlow(await readJsonFile(path), path);
-}

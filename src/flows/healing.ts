@@ -1,43 +1,41 @@
 import type { Result } from '../core/result.ts';
+import type { CallInTab } from './evidence.ts';
 import type { Step } from './format.ts';
 import { ACTIONS, fallbacksOf, type Target, targetsOf } from './steps.ts';
-
-/** Calls a tool on the tab that the flow is in. */
-export type Ask = (tool: string, args: object) => Promise<Result>;
 
 export interface Healing {
   selector: string;
   fallback: string;
 }
 
-/** A recording had the agent's thinking time between its steps, and a replay has none. */
+/** Longer than a tool's default, because a replay lacks the pauses that the agent made between steps. */
 export const ACTION_TIMEOUT_MS = 5_000;
 
-async function matches(ask: Ask, selector: string, count: number, exact?: unknown): Promise<boolean> {
-  return (await ask('expect', { selector, count, exact, timeout_ms: 0 })).ok;
+async function matches(call: CallInTab, selector: string, count: number, exact?: unknown): Promise<boolean> {
+  return (await call('expect', { selector, count, exact, timeout_ms: 0 })).result.ok;
 }
 
-/** A fallback is trusted only as it was when it was recorded: as the name of one element alone. */
-async function findStandIn(ask: Ask, step: Step, targets: Target[]) {
+/** A fallback is used only if it matches exactly one element, as it did when it was recorded. */
+async function findFallback(call: CallInTab, step: Step, targets: Target[]) {
   for (const target of targets) {
     const fallbacks = fallbacksOf(step, target.selector);
-    if (fallbacks.length === 0 || !(await matches(ask, target.selector, 0, target.holder.exact))) continue;
+    if (fallbacks.length === 0 || !(await matches(call, target.selector, 0, target.holder.exact))) continue;
     for (const fallback of fallbacks) {
-      if (await matches(ask, fallback, 1, target.holder.exact)) return { target, fallback };
+      if (await matches(call, fallback, 1, target.holder.exact)) return { target, fallback };
     }
   }
   return undefined;
 }
 
 /** Runs one step. An action whose selector matches nothing has not touched the page, so a fallback may be tried. */
-export async function performStep(ask: Ask, step: Step): Promise<{ result: Result; healed: Healing[] }> {
+export async function performStep(call: CallInTab, step: Step): Promise<{ result: Result; healed: Healing[] }> {
   const healed: Healing[] = [];
-  if (!ACTIONS.has(step.tool)) return { result: await ask(step.tool, step.args), healed };
+  if (!ACTIONS.has(step.tool)) return { result: (await call(step.tool, step.args)).result, healed };
 
   const args: Step['args'] = { timeout_ms: ACTION_TIMEOUT_MS, ...structuredClone(step.args) };
   let fieldsDone = 0;
   for (;;) {
-    const result = await ask(step.tool, args);
+    const { result } = await call(step.tool, args);
     if (result.ok) return { result, healed };
     if (Array.isArray(args.fields) && typeof result.failedIndex === 'number') {
       args.fields = args.fields.slice(result.failedIndex);
@@ -46,13 +44,13 @@ export async function performStep(ask: Ask, step: Step): Promise<{ result: Resul
       result.error = result.error.replace(String(result.failedIndex), String(fieldsDone));
       result.cause = { ...result.cause, field: fieldsDone };
     }
-    const suspects = targetsOf({ tool: step.tool, args })
+    const candidates = targetsOf({ tool: step.tool, args })
       .slice(0, args.fields ? 1 : undefined)
       .filter(({ selector }) => !healed.some(({ fallback }) => fallback === selector));
-    const standIn = result.code === 'no_match' ? await findStandIn(ask, step, suspects) : undefined;
-    if (!standIn) return { result, healed };
+    const found = result.code === 'no_match' ? await findFallback(call, step, candidates) : undefined;
+    if (!found) return { result, healed };
 
-    const { target, fallback } = standIn;
+    const { target, fallback } = found;
     target.holder[target.key] = fallback;
     delete target.holder[target.nthKey];
     healed.push({ selector: target.selector, fallback });

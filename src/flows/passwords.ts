@@ -1,26 +1,28 @@
 import { SECRET_REFERENCE, type Secrets } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
 import type { Step } from './format.ts';
-import { looksLikePassword, targetsOf } from './steps.ts';
+import { targetsOf } from './steps.ts';
 import { VARIABLE } from './variables.ts';
+
+const PASSWORD_SELECTOR = /passw(?:or)?d|passphrase|passcode|pwd|\bpass\b|\bpw\b/i;
 
 function isReference(text: string): boolean {
   return text.replace(SECRET_REFERENCE, '') === '';
 }
 
-/** What the entries put into password fields, in clear. */
+/** The values that the entries typed into password fields, in clear. */
 export function typedPasswordsIn(entries: JournalEntry[]): Set<string> {
   const values = entries.flatMap((entry) =>
     targetsOf(entry)
       .filter(({ selector }) => entry.passwordSelectors.includes(selector))
-      .map(({ holder, entryKey }) => (entryKey ? String(holder[entryKey]) : '')),
+      .map(({ holder, valueKey }) => (valueKey ? String(holder[valueKey]) : '')),
   );
   return new Set(values.filter((value) => !isReference(value)));
 }
 
 /** Puts `{{secret:NAME}}` wherever a step enters a password. One value gets one name throughout. */
 export class PasswordNames {
-  /** By value. A configured secret keeps its own name. */
+  /** Names by value. A configured secret keeps its own name. */
   readonly #names = new Map<string, string>();
   readonly #used = new Map<string, string>();
 
@@ -28,7 +30,7 @@ export class PasswordNames {
     for (const [name, { value }] of secrets.byName) if (value) this.#names.set(value, name);
   }
 
-  /** The values that were taken out, by name. They must never be written. */
+  /** The values that were replaced, by name. They must never be written. */
   get values(): ReadonlyMap<string, string> {
     return this.#used;
   }
@@ -44,18 +46,18 @@ export class PasswordNames {
     return name;
   }
 
-  /** Changes the step. `isPassword` is asked about each value that is not a configured secret. */
+  /** Changes the step in place. `isPassword` is called for each value that is not a configured secret. */
   conceal(step: Step, isPassword: (selector: string, value: string) => boolean): void {
-    for (const { holder, selector, entryKey } of targetsOf(step)) {
-      if (!entryKey || holder[entryKey] === undefined) continue;
-      const value = String(holder[entryKey]);
+    for (const { holder, selector, valueKey } of targetsOf(step)) {
+      if (!valueKey || holder[valueKey] === undefined) continue;
+      const value = String(holder[valueKey]);
       if (isReference(value) || !(this.#names.has(value) || isPassword(selector, value))) continue;
-      holder[entryKey] = `{{secret:${this.#nameFor(value)}}}`;
+      holder[valueKey] = `{{secret:${this.#nameFor(value)}}}`;
     }
   }
 }
 
-/** For a step that was written and not recorded. "true" is what ticks a box such as "Show password". */
+/** Guesses from the selector, for a field that was never seen. "true" only ticks a box such as "Show password". */
 export function seemsToBePassword(selector: string, value: string): boolean {
-  return looksLikePassword(selector) && !/^(?:true|false)?$/.test(value.replace(VARIABLE, ''));
+  return PASSWORD_SELECTOR.test(selector) && !/^(?:true|false)?$/.test(value.replace(VARIABLE, ''));
 }

@@ -6,8 +6,8 @@ import { escapeVariables } from './variables.ts';
 
 const MAX_FALLBACKS = 4;
 const MODIFIERS = ['Control', 'Alt', 'Meta', 'Shift'];
-/** Chrome's accessibility tree has roles of its own, which no page can be searched by. */
-const SHARED_ROLES = /^(?:button|link|textbox|searchbox|checkbox|radio|combobox|option|tab|menuitem|switch|heading)$/;
+/** Chrome also records roles that only its accessibility tree has, which a `role=` selector cannot find. */
+const ARIA_ROLES = /^(?:button|link|textbox|searchbox|checkbox|radio|combobox|option|tab|menuitem|switch|heading)$/;
 const BUTTONS: Record<string, string> = { auxiliary: 'middle', secondary: 'right' };
 
 const RECORDED_STEP = z.object({
@@ -31,7 +31,7 @@ const RECORDING = z.object({ title: z.string(), steps: z.array(RECORDED_STEP) })
 
 type RecordedStep = z.output<typeof RECORDED_STEP>;
 
-/** Lower ranks come first. A guess at what a name belongs to ranks after the CSS, which is sure to have matched. */
+/** Lower ranks are preferred. A name with no role could be a label or a text, so it ranks after the recorded CSS. */
 function translate(recorded: string): { selector: string; rank: number }[] {
   const [, engine, rest = ''] = /^(?:(aria|text|xpath|pierce)\/)?(.*)$/s.exec(recorded) ?? [];
   if (engine === 'xpath') return [];
@@ -39,7 +39,7 @@ function translate(recorded: string): { selector: string; rank: number }[] {
   if (engine !== 'aria') return [{ selector: rest, rank: rest.includes('[data-test') ? 0 : 2 }];
   const [, name = '', role] = /^(.*?)(?:\[role="([^"]*)"\])?$/s.exec(rest) ?? [];
   if (!name.trim()) return [];
-  if (role && SHARED_ROLES.test(role)) return [{ selector: `role=${role}[name=${quote(name)}]`, rank: 1 }];
+  if (role && ARIA_ROLES.test(role)) return [{ selector: `role=${role}[name=${quote(name)}]`, rank: 1 }];
   return ['label', 'text'].map((guess) => ({ selector: `${guess}=${quote(name)}`, rank: 3 }));
 }
 
@@ -47,14 +47,16 @@ function selectorsFor({ selectors = [] }: RecordedStep): string[] {
   const ranked = selectors.flatMap((alternative) => {
     const links = [alternative].flat().map(translate);
     if (links.length === 1) return links.flat();
-    const chain = links.flatMap((readings) => readings.slice(0, 1));
+    const chain = links.flatMap((options) => options.slice(0, 1));
     if (chain.length === 0 || chain.length < links.length) return [];
-    return [{ selector: chain.map((link) => link.selector).join(' >> '), rank: Math.max(...chain.map((l) => l.rank)) }];
+    return [
+      { selector: chain.map((link) => link.selector).join(' >> '), rank: Math.max(...chain.map((link) => link.rank)) },
+    ];
   });
   return [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ selector }) => selector))];
 }
 
-function aimed(tool: string, recorded: RecordedStep, args: object = {}): Step[] | string {
+function stepWithSelector(tool: string, recorded: RecordedStep, args: object = {}): Step[] | string {
   const [selector, ...others] = selectorsFor(recorded);
   if (selector === undefined) return 'it has no selector but XPath';
   const fallbacks = tool === 'expect' || others.length === 0 ? undefined : others.slice(0, MAX_FALLBACKS);
@@ -67,7 +69,7 @@ function expectation(recorded: RecordedStep): Step[] | string {
   if (operator === '<=' || (!visible && count !== 1)) return `a count that is ${operator} ${count} cannot be expected`;
   const atLeast = { state: 'visible', nth: count > 1 ? count - 1 : undefined };
   const wanted = !visible ? { state: 'hidden' } : operator === '==' ? { count } : atLeast;
-  return aimed('expect', recorded, { ...wanted, timeout_ms: timeout });
+  return stepWithSelector('expect', recorded, { ...wanted, timeout_ms: timeout });
 }
 
 /** The steps that do what a recorded one did, or the reason why there are none. */
@@ -81,11 +83,14 @@ function convert(recorded: RecordedStep, held: Set<string>, isFirst: boolean): S
     case 'doubleClick':
       if (held.size > 0) return `a click cannot be made with ${[...held].join('+')} held`;
       if (button !== 'primary' && !Object.hasOwn(BUTTONS, button)) return `the ${button} button cannot be pressed`;
-      return aimed('click', recorded, { button: BUTTONS[button], click_count: type === 'click' ? undefined : 2 });
+      return stepWithSelector('click', recorded, {
+        button: BUTTONS[button],
+        click_count: type === 'click' ? undefined : 2,
+      });
     case 'hover':
-      return aimed('hover', recorded);
+      return stepWithSelector('hover', recorded);
     case 'change':
-      return aimed('fill', recorded, { value: recorded.value ?? '' });
+      return stepWithSelector('fill', recorded, { value: recorded.value ?? '' });
     case 'keyDown':
       if (!MODIFIERS.includes(key)) return [{ tool: 'press_key', args: { key: [...held, key].join('+') } }];
       held.add(key);
@@ -96,8 +101,8 @@ function convert(recorded: RecordedStep, held: Set<string>, isFirst: boolean): S
     case 'scroll': {
       if (recorded.x) return 'a page cannot be scrolled sideways';
       const [selector] = selectorsFor(recorded);
-      const courses = [{ direction: 'top' }, ...(recorded.y ? [{ direction: 'down', amount: recorded.y }] : [])];
-      return courses.map((course) => ({ tool: 'scroll', args: { selector, ...course } }));
+      const moves = [{ direction: 'top' }, ...(recorded.y ? [{ direction: 'down', amount: recorded.y }] : [])];
+      return moves.map((move) => ({ tool: 'scroll', args: { selector, ...move } }));
     }
     case 'waitForElement':
       return expectation(recorded);

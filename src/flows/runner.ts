@@ -1,21 +1,28 @@
 import type { Cause } from '../core/cause.ts';
 import { type ErrorCode, type Failure, ToolError } from '../core/errors.ts';
-import type { Attachment, Result } from '../core/result.ts';
 import { MASK } from '../core/text.ts';
-import { type Evidence, gatherEvidence, suggestSelector } from './evidence.ts';
+import type { Host } from '../session/host.ts';
+import { Session } from '../session/session.ts';
+import { type CallInTab, type Evidence, gatherEvidence, suggestSelector } from './evidence.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Flow, Step } from './format.ts';
 import { type Healing, performStep } from './healing.ts';
 import { seemsToBePassword } from './passwords.ts';
 import { describeStep, targetsOf } from './steps.ts';
 import { FlowTabs } from './tabs.ts';
+import { rewriteStep } from './variables.ts';
 
-/** Calls a tool in a session that is the flow's alone: all its tabs are closed at the end. */
-export type CallTool = (
-  name: string,
-  args: object,
-  signal?: AbortSignal,
-) => Promise<{ result: Result; attachments: Attachment[] }>;
+/** A report has no candidates and its reader takes no snapshots, so these sentences are dropped from it. */
+const ADVICE_FOR_AGENTS = / (?:The nearest are in candidates|Take a snapshot to see what is there)\./;
+
+/** What flows need from the tools, which are a layer above them. */
+export interface ToolRunner {
+  host: Host;
+  callTool(session: Session, name: string, args: object, signal?: AbortSignal): ReturnType<CallInTab>;
+  /** Describes the first step whose arguments its tool would refuse. */
+  findInvalidStep(steps: Step[]): string | undefined;
+  storeBug(failed: FailedFlow, runId: string, index: number): Promise<void>;
+}
 
 export interface StepResult {
   /** One line that says what the step is. */
@@ -26,7 +33,7 @@ export interface StepResult {
 }
 
 export interface FlowFailure {
-  /** Of the step, from 0. */
+  /** The step's index, from 0. */
   failedIndex: number;
   step: Pick<Step, 'tool' | 'args'>;
   code: ErrorCode;
@@ -35,97 +42,104 @@ export interface FlowFailure {
   cause?: Cause;
   expected?: unknown;
   actual?: unknown;
-  /** The nearest selector that does match. */
+  /** A working selector for the most similar control. */
   suggestion?: string;
   fingerprint: string;
 }
 
 export interface Outcome {
   status: 'passed' | 'failed' | 'cancelled';
-  /** Those that ran. */
+  /** The steps that ran. */
   steps: StepResult[];
   failure?: FlowFailure;
-  evidence?: Evidence;
 }
 
-interface RunnerHooks {
+/** A flow that has just failed. Its tab is still as the failure left it. */
+export interface FailedFlow {
+  flow: Flow;
+  failure: FlowFailure;
+  evidence: Evidence;
+  session: Session;
+  call: CallInTab;
+}
+
+interface RunnerOptions {
+  /** All the session's tabs are closed at the end. By default it is a new one with cookies of its own. */
+  session?: Session;
+  signal?: AbortSignal;
   /** Called before the first navigation, with the flow's tab open and blank. */
   beforeStart?(tabId: string): Promise<void>;
-  /** Called while the tab is still as the failure left it. There is no tab if none could be opened. */
-  onFailure?(failed: Required<Outcome>, tabId: string | undefined): Promise<void>;
+  onFailure?(failed: FailedFlow): Promise<void>;
 }
 
-export interface RunnerOptions extends RunnerHooks {
-  callTool: CallTool;
-  signal?: AbortSignal;
-  /** Without DevTools, a page's console is recorded only from the first time that it is asked for. */
-  needsRecorder?: boolean;
-}
-
-function shownStep({ tool, args }: Step): FlowFailure['step'] {
+/** A flow that was written by hand may hold a password in clear, which must not reach a report. */
+function maskedStep({ tool, args }: Step, session: Session): Step {
   const step = { tool, args: structuredClone(args) };
-  for (const { holder, selector, entryKey = '' } of targetsOf(step)) {
-    const value = String(holder[entryKey] ?? '');
-    if (!value.startsWith('{{') && seemsToBePassword(selector, value)) holder[entryKey] = MASK;
+  for (const { holder, selector, valueKey = '' } of targetsOf(step)) {
+    const value = String(holder[valueKey] ?? '');
+    if (!value.startsWith('{{') && seemsToBePassword(selector, value)) holder[valueKey] = MASK;
   }
-  return step;
+  return rewriteStep(step, (text) => session.passwords.maskAnywhere(session.mask(text)));
 }
 
-/** Runs a flow once, as it is: `resolveFlow` comes first. A failed step is an outcome, and never thrown. */
-export async function runFlow(flow: Flow, options: RunnerOptions): Promise<Outcome> {
-  const { callTool, signal, beforeStart, onFailure, needsRecorder } = options;
+/** Runs a flow that has been through `resolveFlow`, once. A failed step is returned as the outcome, not thrown. */
+export async function runFlow(flow: Flow, tools: ToolRunner, options: RunnerOptions): Promise<Outcome> {
+  const { session = new Session(tools.host, true), signal, beforeStart, onFailure } = options;
   const tabs = new FlowTabs();
   const steps: StepResult[] = [];
-  const look = (tool: string, args: object) => callTool(tool, tabs.argsFor(tool, args), signal);
-  const ask = async (tool: string, args: object) => {
-    const { result } = await look(tool, args);
-    tabs.take(tool, result);
-    return result;
+  const call: CallInTab = async (tool, args) => {
+    const reply = await tools.callTool(session, tool, tabs.argsFor(tool, args), signal);
+    tabs.update(tool, reply.result);
+    return reply;
   };
 
   const attempt = async (step: Step): Promise<{ problem?: Failure; healed: Healing[] }> => {
-    if (step.tab !== undefined && !tabs.turnTo(step.tab)) {
+    if (step.tab !== undefined && !tabs.switchTo(step.tab)) {
       return { problem: { code: 'tab_not_found', error: `The flow has not opened a tab ${step.tab}.` }, healed: [] };
     }
-    const { result, healed } = await performStep(ask, step);
+    const { result, healed } = await performStep(call, step);
     if (!result.ok) return { problem: result, healed };
     if (step.opensTab && !result.newTab) {
       return { problem: { code: 'expectation_failed', error: 'The action did not open a new tab.' }, healed };
     }
-    if (needsRecorder && (step.tool === 'open_url' || result.newTab)) await look('console_messages', { limit: 1 });
+    // Without DevTools, a page's console is recorded only from the first time that it is read.
+    const isNewPage = step.tool === 'open_url' || result.newTab;
+    if (isNewPage && !tools.host.driver.logsFromStart) await call('console_messages', { limit: 1 });
     return { healed };
   };
 
   const fail = async (step: Step, problem: Failure): Promise<Outcome> => {
     const { code, error, cause = {}, expected, actual, candidates } = problem;
     const tabId = tabs.currentId;
-    const evidence = tabId ? await gatherEvidence(look) : { consoleErrors: [], failedRequests: [], missing: [] };
+    const evidence = tabId ? await gatherEvidence(call) : { consoleErrors: [], failedRequests: [], missing: [] };
     const failure = {
       failedIndex: steps.length - 1,
-      step: shownStep(step),
+      step: maskedStep(step, session),
       code,
-      error: error.replace(/ (?:The nearest are in candidates|Take a snapshot to see what is there)\./, ''),
+      error: error.replace(ADVICE_FOR_AGENTS, ''),
       cause,
       expected,
       actual,
-      suggestion: await suggestSelector(look, candidates),
+      suggestion: await suggestSelector(call, candidates),
       fingerprint: fingerprintOf(step, { code, error, cause }),
     };
-    const outcome = { status: 'failed' as const, steps, failure, evidence };
-    await onFailure?.(outcome, tabId);
-    return outcome;
+    // With no tab id at all, a read would fall back to the person's active tab.
+    const callInTab: CallInTab = (tool, args) => tools.callTool(session, tool, { ...args, tab_id: tabId ?? 'none' });
+    await onFailure?.({ flow, failure, evidence, session, call: callInTab });
+    return { status: 'failed', steps, failure };
   };
 
   try {
     if (beforeStart) {
-      const opened = await ask('open_url', { url: 'about:blank' });
-      if (!opened.ok) throw ToolError.from(opened);
-      tabs.isBlank = true;
+      const { result } = await call('open_url', { url: 'about:blank' });
+      if (!result.ok) throw ToolError.from(result);
       await beforeStart(tabs.currentId as string);
     }
-    for (const step of flow.steps) {
+    for (const [index, step] of flow.steps.entries()) {
+      // The first step must load its page in the tab that `beforeStart` prepared.
+      const args = beforeStart && index === 0 ? { ...step.args, new_tab: false } : step.args;
       const startedAt = performance.now();
-      const { problem, healed } = await attempt(step);
+      const { problem, healed } = await attempt({ ...step, args });
       if (problem && signal?.aborted) return { status: 'cancelled', steps };
       steps.push({
         step: describeStep(step),
@@ -137,6 +151,6 @@ export async function runFlow(flow: Flow, options: RunnerOptions): Promise<Outco
     }
     return { status: 'passed', steps };
   } finally {
-    await callTool('close_own_tabs', {});
+    await tools.callTool(session, 'close_own_tabs', {});
   }
 }

@@ -3,7 +3,7 @@ import type { Step } from './format.ts';
 
 type Args = Record<string, unknown>;
 
-/** The steps that aim at an element and change the page. Only these may heal. */
+/** The steps that act on an element and change the page. Only these may heal. */
 export const ACTIONS = new Set([
   'click',
   'hover',
@@ -31,7 +31,7 @@ export const READS = new Set([
 ]);
 const NAVIGATIONS = ['open_url', 'go_back', 'go_forward', 'reload_tab', 'stop_loading', 'close_tab'];
 
-/** Every tool that works on one tab and reaches no other. */
+/** The tools that can be steps: those that work on one tab only. */
 export const STEP_TOOLS = new Set([
   ...NAVIGATIONS,
   ...ACTIONS,
@@ -47,25 +47,25 @@ export interface Target {
   selector: string;
   key: string;
   nthKey: string;
-  /** Where the text that is entered into the element is, in a step that enters any. */
-  entryKey?: string;
+  /** The key in `holder` of the text to enter, if the step enters any. */
+  valueKey?: string;
 }
 
-const ENTRY_KEYS: Record<string, string> = { fill: 'value', fill_form: 'value', type: 'text' };
+const VALUE_KEYS: Record<string, string> = { fill: 'value', fill_form: 'value', type: 'text' };
 
-export function targetsOf({ tool, args }: Pick<Step, 'tool' | 'args'>): Target[] {
+export function targetsOf({ tool, args }: Step): Target[] {
   const holders: Args[] = Array.isArray(args.fields) ? args.fields : [args];
   return holders.flatMap((holder) =>
     ['', 'from_', 'to_'].flatMap((prefix) => {
       const key = `${prefix}selector`;
       const selector = holder?.[key];
       if (typeof selector !== 'string') return [];
-      return [{ holder, selector, key, nthKey: `${prefix}nth`, entryKey: ENTRY_KEYS[tool] }];
+      return [{ holder, selector, key, nthKey: `${prefix}nth`, valueKey: VALUE_KEYS[tool] }];
     }),
   );
 }
 
-export function selectorsOf(step: Pick<Step, 'tool' | 'args'>): string[] {
+export function selectorsOf(step: Step): string[] {
   return targetsOf(step).map(({ selector }) => selector);
 }
 
@@ -76,11 +76,6 @@ export function fallbacksOf({ args, fallbacks = [] }: Step, selector: string): s
 
 export function refIn(selector: string): string | undefined {
   return /(?:^|\s>>\s)\s*(?:ref\s*=\s*)?["'[]?(e\d+)["'\]]?\s*(?:$|\s>>\s)/.exec(selector)?.[1];
-}
-
-/** For a field that was never seen on a page, its selector is all there is to go by. */
-export function looksLikePassword(selector: string): boolean {
-  return /passw(?:or)?d|passphrase|passcode|pwd|\bpass\b|\bpw\b/i.test(selector);
 }
 
 /** One line for a report. It leaves out what is entered, which may be private. */

@@ -7,15 +7,13 @@ const idOf = (tab: unknown) => (tab as { id?: string } | null | undefined)?.id;
 export class FlowTabs {
   readonly #opened: string[] = [];
   #open: string[] = [];
-  /** The tab has been opened for the first navigation to use. */
-  isBlank = false;
 
   get currentId(): string | undefined {
     return this.#open.at(-1);
   }
 
-  /** Gives false if the flow has no such tab. */
-  turnTo(number: number): boolean {
+  /** Returns false if the flow has no such tab. */
+  switchTo(number: number): boolean {
     const id = this.#opened[number - 1];
     if (id !== undefined) this.#open = [...this.#open.filter((other) => other !== id), id];
     return id !== undefined;
@@ -23,14 +21,14 @@ export class FlowTabs {
 
   argsFor(tool: string, args: object): object {
     if (tool !== 'open_url') return { ...args, tab_id: this.currentId };
-    const staysInTab = this.isBlank || (this.currentId && (args as Step['args']).new_tab === false);
-    this.isBlank = false;
-    return staysInTab ? { ...args, new_tab: false, tab_id: this.currentId } : { ...args, new_tab: true };
+    const staysInTab = this.currentId && (args as Step['args']).new_tab === false;
+    return staysInTab ? { ...args, tab_id: this.currentId } : { ...args, new_tab: true };
   }
 
-  take(tool: string, result: Result): void {
+  /** Notes any tab that a call opened or closed. */
+  update(tool: string, result: Result): void {
     const id = idOf(tool === 'open_url' ? result.tab : result.newTab);
-    if (id !== undefined && !this.#opened.includes(id)) this.turnTo(this.#opened.push(id));
+    if (id !== undefined && !this.#opened.includes(id)) this.switchTo(this.#opened.push(id));
     if (tool === 'close_tab' && result.ok) this.#open.pop();
   }
 }

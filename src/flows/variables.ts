@@ -4,29 +4,30 @@ import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { Flow, Step } from './format.ts';
 import { targetsOf } from './steps.ts';
 
-/** `{{NAME}}`; or `\{{NAME}}`, which stands for that very text. */
+/** Matches `{{NAME}}`, and `\{{NAME}}`, which stands for the literal text. */
 export const VARIABLE = /(\\?)\{\{\s*([A-Za-z_]\w*)\s*\}\}/g;
 
-export interface Surroundings {
+export interface FlowEnvironment {
   baseUrl?: string;
   variables?: Record<string, string>;
 }
 
 type Rewrite = (text: string, key: string) => string;
 
-function rewritten<Value>(value: Value, rewrite: Rewrite, key = ''): Value {
+/** Copies JSON data, rewriting every string in it. */
+export function rewriteStrings<Value>(value: Value, rewrite: Rewrite, key = ''): Value {
   if (typeof value === 'string') return rewrite(value, key) as Value;
-  if (Array.isArray(value)) return value.map((item) => rewritten(item, rewrite, key)) as Value;
+  if (Array.isArray(value)) return value.map((item) => rewriteStrings(item, rewrite, key)) as Value;
   if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value).map(([name, inner]) => [name, rewritten(inner, rewrite, name)]);
+  const entries = Object.entries(value).map(([name, inner]) => [name, rewriteStrings(inner, rewrite, name)]);
   return Object.fromEntries(entries);
 }
 
 /** A copy of a step with each of its texts rewritten. `key` is the argument's name, and `selector` for a fallback. */
 export function rewriteStep(step: Step, rewrite: Rewrite): Step {
   const { args, fallbacks } = step;
-  const copy = { ...step, args: rewritten(args, rewrite) };
-  const selectors = <Value>(value: Value) => rewritten(value, rewrite, 'selector');
+  const copy = { ...step, args: rewriteStrings(args, rewrite) };
+  const selectors = <Value>(value: Value) => rewriteStrings(value, rewrite, 'selector');
   if (!fallbacks) return copy;
   if (Array.isArray(fallbacks)) return { ...copy, fallbacks: selectors(fallbacks) };
   return { ...copy, fallbacks: Object.fromEntries(selectors(Object.entries(fallbacks))) };
@@ -60,18 +61,18 @@ function parseWebAddress(typed: string): URL | undefined {
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }
 
-/** The site of the first web page that the flow opens. */
+/** The address of the first web page that the flow opens. */
 export function startOf(steps: Step[]): URL | undefined {
   const addresses = steps.filter(({ tool }) => tool === 'open_url').map(({ args }) => String(args.url));
   return addresses.map(parseWebAddress).find(Boolean);
 }
 
-/** What follows the starting origin in an address; nothing for an address elsewhere. */
+/** The part of an address after the starting origin, or nothing if it has another origin. */
 export function pathBelow(start: URL, address: string): string | undefined {
   const [origin = ''] = /^(?:https?:\/\/)?[^/?#]*/i.exec(address) ?? [];
   const url = parseWebAddress(origin);
-  const isThere = url && (origin.includes('://') ? url.origin === start.origin : url.host === start.host);
-  return isThere ? address.slice(origin.length) : undefined;
+  const isSameOrigin = url && (origin.includes('://') ? url.origin === start.origin : url.host === start.host);
+  return isSameOrigin ? address.slice(origin.length) : undefined;
 }
 
 function rebase(steps: Step[], baseUrl: string): Step[] {
@@ -85,7 +86,7 @@ function rebase(steps: Step[], baseUrl: string): Step[] {
 }
 
 /** The flow as it is run: with its variables filled, the base URL as its starting origin, and no export hints. */
-export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {} }: Surroundings = {}): Flow {
+export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {} }: FlowEnvironment = {}): Flow {
   const valueFor = (name: string) => {
     if (Object.hasOwn(variables, name)) return variables[name] as string;
     throw new ToolError('not_found', `${flow.name} needs the variable ${name}. Run it in an environment that sets it.`);
@@ -96,7 +97,7 @@ export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {} 
 
 /** The names of the secrets that the steps enter. */
 export function secretsOf(steps: Step[]): string[] {
-  const entries = steps.flatMap(targetsOf).map(({ holder, entryKey }) => (entryKey ? String(holder[entryKey]) : ''));
+  const entries = steps.flatMap(targetsOf).map(({ holder, valueKey }) => (valueKey ? String(holder[valueKey]) : ''));
   const names = entries.flatMap((text) => [...text.matchAll(SECRET_REFERENCE)].map(([, name = '']) => name));
   return [...new Set(names)];
 }

@@ -2,7 +2,15 @@ import { MASK } from '../core/text.ts';
 
 const CREDENTIAL_NAME =
   /pass(?:word|wd|phrase|code)?$|pwd|secret|token|auth(?!or(?:$|[^i]))|cookie|session|credential|signature|jwt|csrf|xsrf|api[-_]?key|(?:^|[-_])(?:key|sig|sid|code|otp|pin)$/i;
-const JWT = /eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*/g;
+const JWT_PARTS = [
+  // Trying only the first `eyJ` of a word keeps the search linear.
+  /eyJ(?<!eyJ[\w-]*?eyJ)/,
+  // After a letter it could be code, such as `keyJsonData.length.toFixed`, so there the payload must be JSON too.
+  /(?:(?<![A-Za-z]eyJ)|(?<=%[\dA-Fa-f]{2}eyJ)|(?=[\w-]+\.eyJ))/,
+  // A plain `*`, unlike `{5,}`, does not overflow the stack on megabytes of base64.
+  /[\w-]{5}[\w-]*\.[\w-]{5,}\.[\w-]*/,
+];
+export const JWT = new RegExp(JWT_PARTS.map(({ source }) => source).join(''), 'g');
 
 /** Whether a header, parameter or key is named like one that holds a credential. */
 export function isCredentialName(name: string): boolean {

@@ -1,18 +1,21 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { lintSource } from '@secretlint/core';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { isCredentialName } from './credentials.ts';
+import { isCredentialName, JWT } from './credentials.ts';
 
-/** Takes a value that must not be written, and what it was found as. */
-export type Found = (value: string, kind: 'token' | 'key', name: string) => void;
+/** Receives each credential, with its kind and the name that it was found under. */
+type OnFound = (value: string, kind: 'token' | 'key', name: string) => void;
 
-/** Names that hold nothing but a credential, unlike `code`, `key` or `token_type`. */
-const SURE_WORDS = [
+/** Names that only ever hold a credential, unlike `code`, `key` or `token_type`. */
+const CREDENTIAL_ONLY_WORDS = [
   /pass(?:word|wd|phrase|code)?|pwd|secret|token|authorization|cookie|session|credential|jwt|csrf|xsrf/,
   /(?:api|private|secret|access)[-_]?key/,
   /(?:^|[-_])(?:sid|otp|pin|cvv|cvc)/,
 ];
-const SURE_NAME = new RegExp(`(${SURE_WORDS.map(({ source }) => source).join('|')})(?:[-_]?id)?s?\\]?$`, 'i');
+const CREDENTIAL_ONLY_NAME = new RegExp(
+  `(${CREDENTIAL_ONLY_WORDS.map(({ source }) => source).join('|')})(?:[-_]?id)?s?\\]?$`,
+  'i',
+);
 /** Keywords, placeholders, dates and addresses. */
 const NOT_CREDENTIALS = [
   /^(?:true|false|null|undefined|none|include|same-origin|omit)$/,
@@ -23,7 +26,6 @@ const NOT_CREDENTIALS = [
 const CONSTANT = /^[A-Z]+(?:_[A-Z\d]+)+$/;
 const MAX_DEPTH = 40;
 
-export const JWT = /(?<![\w-](?<!%[\dA-F]{2}))eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*/g;
 const BEARER = /\bBearer\s+([\w.~+/-]{8,}=*)/g;
 const USER_INFO = /:\/\/[^\s/@:"'<>]{0,100}:([^\s/@"'<>]{1,200})@/g;
 const PARAMETER = /(?:^|[?&#]|&amp;)([\w.%[\]-]{1,100})=([^&#\s"'<>\\]+)/g;
@@ -51,17 +53,17 @@ function isLabel(value: string, word: string): boolean {
   return lower === word || (/\s/.test(value) && lower.split(/[^a-z]+/).includes(word));
 }
 
-/** Source code is full of pairs such as `token: "keyword"`, so there a value must look the part too. */
+/** Source code has many pairs such as `token: "keyword"`, so in code the value must also look like a credential. */
 export function holdsCredential(name: string, value: string, isCode = false): boolean {
   if (NOT_CREDENTIALS.some((pattern) => pattern.test(value))) return false;
-  const word = SURE_NAME.exec(name)?.[1]?.toLowerCase();
+  const word = CREDENTIAL_ONLY_NAME.exec(name)?.[1]?.toLowerCase();
   if (word) {
-    const looksThePart = isTokenShaped(value, 6) || /^\S{12,}$/.test(value);
-    return value.length >= 4 && !isLabel(value, word) && (!isCode || looksThePart);
+    const looksRandom = isTokenShaped(value, 6) || /^\S{12,}$/.test(value);
+    return value.length >= 4 && !isLabel(value, word) && (!isCode || looksRandom);
   }
   if (isCode && /code$/i.test(name)) return false;
-  const isEverydayName = /(?:^|[-_])(?:code|key)$/i.test(name);
-  return isCredentialName(name) && !CONSTANT.test(value) && isTokenShaped(value, isEverydayName ? 12 : 8);
+  const isCommonName = /(?:^|[-_])(?:code|key)$/i.test(name);
+  return isCredentialName(name) && !CONSTANT.test(value) && isTokenShaped(value, isCommonName ? 12 : 8);
 }
 
 function urlDecoded(text: string): string {
@@ -80,9 +82,9 @@ function parsedJson(text: string): unknown {
 export class Detector {
   readonly #texts = new Set<string>();
 
-  constructor(private readonly found: Found) {}
+  constructor(private readonly found: OnFound) {}
 
-  /** A value with a name: a header, a parameter, an item of storage. */
+  /** Checks a named value, such as a header, a parameter or a storage item. */
   pair(name: string, value: string, depth = 0): void {
     const json = parsedJson(value);
     if (json !== undefined) this.#walk(name, json, depth + 1);
@@ -105,7 +107,7 @@ export class Detector {
     else if (typeof value === 'number' && /(?:^|[-_])(?:pin|otp|passcode)$/i.test(name)) this.pair(name, `${value}`);
     else if (Array.isArray(value)) for (const item of value) this.#walk(name, item, depth + 1);
     else if (value && typeof value === 'object') {
-      // In `{"token": {"value": …}}` and `{"name": "token", "value": …}` the name is one step away.
+      // In `{"token": {"value": …}}` and `{"name": "token", "value": …}` the value takes its name from a neighbour.
       const outerName = 'name' in value && typeof value.name === 'string' ? value.name : name;
       for (const [key, item] of Object.entries(value)) {
         this.#walk(key === 'value' || (key === 'id' && outerName === name) ? outerName : key, item, depth + 1);
@@ -114,8 +116,8 @@ export class Detector {
   }
 
   #patterns(text: string, isCode: boolean): void {
-    const consider = (name = '', value = '', mustLookThePart = isCode) => {
-      if (holdsCredential(name, value, mustLookThePart)) this.found(value, 'key', name);
+    const consider = (name = '', value = '', mustLookRandom = isCode) => {
+      if (holdsCredential(name, value, mustLookRandom)) this.found(value, 'key', name);
     };
     for (const [token] of text.matchAll(JWT)) this.found(token, 'token', 'JWT');
     for (const [, token = ''] of text.matchAll(BEARER)) {
@@ -124,7 +126,9 @@ export class Detector {
     for (const [, password = ''] of text.matchAll(USER_INFO)) consider('password', urlDecoded(password));
     for (const [, name = '', value = ''] of text.matchAll(PARAMETER)) {
       if (!isCode || /^[\w%~+/=-]+$/.test(value)) consider(urlDecoded(name), urlDecoded(value));
-      if (value.includes('%')) this.#nested(urlDecoded(value), value);
+      // An encoded parameter may hold an address or JSON with credentials of its own.
+      const decoded = urlDecoded(value);
+      if (decoded.length < value.length && /[={]/.test(decoded)) this.text(decoded);
     }
     for (const pattern of QUOTED_PAIRS) {
       for (const [, name, value, other] of text.matchAll(pattern)) consider(name, value ?? other);
@@ -139,11 +143,6 @@ export class Detector {
       const name = attribute('type') === 'password' ? 'password' : attribute('name|id');
       consider(name, attribute('value|content'), false);
     }
-  }
-
-  /** A parameter may hold an address or JSON with credentials of its own. */
-  #nested(decoded: string, encoded: string): void {
-    if (decoded.length < encoded.length && /[={]/.test(decoded)) this.text(decoded);
   }
 
   /** Runs secretlint's rules over all the text that was seen. A page cannot switch them off with a comment. */

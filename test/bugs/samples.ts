@@ -30,21 +30,21 @@ export const page = (path: string, html: string) =>
   exchange(path, html, { type: 'document', received: { 'content-type': 'text/html' } });
 
 /** A bug made with no browser, redacted as any other. */
-export function sampleBug({ steps = [], passwords = {}, secrets = {}, ...incident } = {}) {
+export function sampleBug({ steps = [], passwords = {}, secrets = {}, ...content } = {}) {
   const all = [
     { tool: 'open_url', args: { url: `${ORIGIN}/` } },
     ...steps,
     { tool: 'expect', args: { text: 'Paid', timeout_ms: 0 } },
   ];
   return bugOf({
-    incident: {
+    content: {
       flow: { version: 1, name: 'sample', steps: all },
       failure: { failedIndex: all.length - 1, code: 'expectation_failed', error: 'Not paid.', fingerprint: '' },
       console: [],
       exchanges: [page('/', '<h1>Shop</h1>')],
       state: { cookies: [], storage: [] },
       outline: 'heading Shop',
-      ...incident,
+      ...content,
     },
     known: {
       secrets: new Map(Object.entries(secrets)),

@@ -3,9 +3,10 @@ import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
+import { replay as replayBug } from '../../src/bugs/replay.ts';
 import { readSettings } from '../../src/core/settings.ts';
 import { Host } from '../../src/session/host.ts';
-import { replayWithTools } from '../../src/tools/bugs/replaying.ts';
+import { toolRunnerFor } from '../../src/tools/flows/tool-runner.ts';
 import { Registry } from '../../src/tools/registry.ts';
 import { exchange, page, sampleBug } from '../bugs/samples.ts';
 import { bugCli, captureSteps, PLANTED, saved, secretsEnv, watchPort } from '../bugs/shop.ts';
@@ -17,7 +18,7 @@ useFullChromium();
 
 async function replay(sample: object, options = {}, env = {}) {
   const host = await Host.start(readSettings(serverEnv(env)));
-  return replayWithTools(await sampleBug(sample), host, new Registry(host.settings), options);
+  return replayBug(await sampleBug(sample), toolRunnerFor(host, new Registry(host.settings)), options);
 }
 
 const shows = (text: string) => ({ tool: 'expect', args: { text, timeout_ms: 10_000 } });

@@ -2,7 +2,7 @@ import type { Exchange, Header } from '../../drivers/log.ts';
 
 const INTEGRITY = /\sintegrity=(?:"[^"]*"|'[^']*'|[^\s>]+)/gi;
 
-/** A page that pins its code by hash would refuse the code once a value in it has been replaced. */
+/** Removes integrity attributes and CSP hashes, which would make the browser refuse code that redaction changed. */
 export function withoutStaleHashes(before: Exchange[], after: Exchange[]): Exchange[] {
   const changed = after.filter(({ body }, index) => body && !before[index]?.body?.equals(body));
   const hasChangedCode = changed.some(({ type }) => type === 'script' || type === 'stylesheet');

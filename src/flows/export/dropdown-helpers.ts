@@ -10,6 +10,8 @@ interface BeforeOpening {
   wasOpen: boolean;
 }
 
+export const DROPDOWN_HELPERS = [setField, chooseOption, findDropdown, optionLocators, filterShown, waitForOption];
+
 /** For a field whose kind the flow does not know. */
 export async function setField(field: Locator, value: string): Promise<void> {
   const lists = 'select, :is([role=combobox], [role=listbox], [aria-haspopup=listbox]):read-only';
@@ -50,7 +52,7 @@ export async function chooseOption(target: Locator, name: string): Promise<void>
 }
 
 /** The target may be the drop-down, its label, a part of it or a wrapper around it. */
-export async function findDropdown(target: Locator): Promise<Locator> {
+async function findDropdown(target: Locator): Promise<Locator> {
   const widgets = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
   const { labelledId, isWidget, isPart } = await target.evaluate(
     (element, selector) => ({
@@ -67,7 +69,7 @@ export async function findDropdown(target: Locator): Promise<Locator> {
 }
 
 /** In order of preference: by value, by label, by label in any case, and by text for options that have no role. */
-export function optionLocators(page: Page, name: string): Locator[] {
+function optionLocators(page: Page, name: string): Locator[] {
   const quoted = JSON.stringify(name);
   return [
     page.locator(`:is(option, [role=option]):is([value=${quoted}], [data-value=${quoted}])`),
@@ -78,7 +80,7 @@ export function optionLocators(page: Page, name: string): Locator[] {
 }
 
 /** Playwright counts an element as visible even when it is transparent, clipped away or moved off the page. */
-export async function filterShown(matches: Locator): Promise<ElementHandle[]> {
+async function filterShown(matches: Locator): Promise<ElementHandle[]> {
   const shown: ElementHandle[] = [];
   for (const match of await matches.filter({ visible: true }).elementHandles()) {
     const isShown = await match.evaluate((element: Element) => {
@@ -94,7 +96,7 @@ export async function filterShown(matches: Locator): Promise<ElementHandle[]> {
 }
 
 /** Waits for a match that is in the drop-down's list or pop-up, or that appeared after the list was opened. */
-export async function waitForOption(widget: Locator, name: string, before: BeforeOpening, waitMs: number) {
+async function waitForOption(widget: Locator, name: string, before: BeforeOpening, waitMs: number) {
   const deadline = Date.now() + waitMs;
   do {
     const parts = await widget.evaluateHandle((element) => {

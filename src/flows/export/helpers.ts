@@ -1,7 +1,7 @@
 import type { Locator, Page } from '@playwright/test';
 
 // An exported test gets the source of these functions where Playwright's own locators cannot do what a selector does.
-// So each may refer only to globals and to other exported helpers.
+// So each may refer only to globals and to other helpers.
 
 /** Matches the whole of an element's text, in any case and with any spacing. */
 export function wholeText(text: string, flags = 'i', ending = '\\s*'): RegExp {

@@ -5,11 +5,11 @@ import { ACTION_TIMEOUT_MS } from '../healing.ts';
 import { EXPECTATIONS, READS, targetsOf } from '../steps.ts';
 import { fillVariables, startOf } from '../variables.ts';
 import { markVariable, objectCode, stringLiteral, textCode, variableCode } from './code.ts';
-import * as dropdownHelpers from './dropdown-helpers.ts';
-import * as locatorHelpers from './helpers.ts';
+import { DROPDOWN_HELPERS } from './dropdown-helpers.ts';
+import { bestMatch, getByWholeLabel, getRowByText, wholeText } from './helpers.ts';
 import { NotExportable, statementsOf } from './statements.ts';
 
-const HELPERS = Object.values({ ...dropdownHelpers, ...locatorHelpers });
+const HELPERS = [...DROPDOWN_HELPERS, bestMatch, getByWholeLabel, getRowByText, wholeText];
 
 /** Marks the variables and secrets in a step, and adds their names to `names`. */
 function withMarkedVariables(written: Step, names: Set<string>): Step {
@@ -18,8 +18,8 @@ function withMarkedVariables(written: Step, names: Set<string>): Step {
     return markVariable(name);
   };
   const step = fillVariables(written, mark);
-  for (const { holder, entryKey } of targetsOf(step)) {
-    if (entryKey) holder[entryKey] = String(holder[entryKey]).replace(SECRET_REFERENCE, (_, name) => mark(name));
+  for (const { holder, valueKey } of targetsOf(step)) {
+    if (valueKey) holder[valueKey] = String(holder[valueKey]).replace(SECRET_REFERENCE, (_, name) => mark(name));
   }
   return step;
 }

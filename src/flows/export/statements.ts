@@ -13,7 +13,7 @@ const WAIT_MS = 10_000;
 /** The arguments of any step, once its tool has checked them. */
 type Args = Expected & Step['args'];
 
-/** Thrown for a step that Playwright has no way to do. */
+/** Thrown for a step that has no equivalent in Playwright. */
 export class NotExportable extends Error {}
 
 function chordOf(typed: string): string {

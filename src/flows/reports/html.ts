@@ -3,19 +3,13 @@ import type { StepResult } from '../runner.ts';
 import { type Trend, trendsOf } from '../runs/history.ts';
 import { type FlowResult, isHealed, type Run } from '../runs/record.ts';
 import type { RunStore } from '../runs/store.ts';
-import { Markup, markup } from './markup.ts';
-import { STYLE } from './style.ts';
+import { htmlDocument, pageAtFailure, section } from './layout.ts';
+import { type Markup, markup } from './markup.ts';
 import { describeRequest, findingsOf, formatDuration, summaryLine } from './text.ts';
 
-/** The report has no script, and this keeps it so whatever a page said. */
-const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 const ORDER = ['failed', 'flaky', 'cancelled', 'passed'];
 
 const percent = (share: number) => `${Math.round(share * 100)}%`;
-
-function section(title: string, lines: string[]) {
-  return lines.length > 0 && markup`<section><h3>${title}</h3><pre>${lines.join('\n')}</pre></section>`;
-}
 
 function stepsTable(steps: StepResult[]) {
   const longest = Math.max(1, ...steps.map(({ durationMs }) => durationMs));
@@ -34,10 +28,7 @@ function evidenceOf({ url, outline, screenshot, consoleErrors, failedRequests, m
   return markup`
 ${section('Console errors', errors)}
 ${section('Failed requests', failedRequests.map(describeRequest))}
-<div class="page">
-${source && markup`<section><h3>Screenshot</h3><img alt="The page when the step failed" src="${source}"></section>`}
-${section('Outline', outline === undefined ? [] : [url ?? '', '', outline])}
-</div>
+${pageAtFailure(source, outline === undefined ? [] : [url ?? '', '', outline])}
 ${section('Not seen', missing)}`;
 }
 
@@ -68,7 +59,7 @@ function trendTable(trends: Trend[]) {
   return markup`<table><tr><th>Flow</th><th>Recent runs, oldest first</th>${headings}</tr>${rows}</table>`;
 }
 
-/** One file that needs no other, with the failures first. */
+/** Lists the failures first. */
 export async function htmlReport(run: Run, store: RunStore): Promise<string> {
   const { runId, status, results, invalid = [] } = run;
   const flows: Markup[] = [];
@@ -80,20 +71,13 @@ export async function htmlReport(run: Run, store: RunStore): Promise<string> {
   const startedAt = `${run.startedAt.slice(0, 19).replace('T', ' ')} UTC`;
   const facts = [startedAt, run.browser, run.environment, run.baseUrl, runId].filter(Boolean);
   const unread = invalid.map(({ error }) => error);
-  return markup`<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Flows ${status}, ${startedAt}</title>
-<style>${new Markup(STYLE)}</style>
+  const body = markup`
 <h1 class="${status}">Flows ${status}</h1>
 <p>${summaryLine(run)}</p>
 <p class="quiet">${facts.join(' · ')}</p>
 ${section('Files that were not run', unread)}
 <h2>Results</h2>${flows}
 <h2>Trend</h2>
-${trendTable(trends)}
-</html>
-`.source;
+${trendTable(trends)}`;
+  return htmlDocument(`Flows ${status}, ${startedAt}`, body);
 }

@@ -1,4 +1,4 @@
-/** What XML 1.0 has no way to write, and a terminal would obey. */
+/** Control characters, which XML 1.0 cannot hold and a terminal would interpret. */
 const UNPRINTABLE = /[^\t\n\P{Cc}]|[\ufffe\uffff]/gu;
 
 export function printable(text: string): string {
@@ -19,7 +19,7 @@ function sourceOf(piece: Piece): string {
   return printable(String(piece)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** A template tag in which every value is text, unless it was made by this tag. */
+/** A template tag that escapes every value, except those that are already `Markup`. */
 export function markup(fixed: TemplateStringsArray, ...pieces: Piece[]): Markup {
   return new Markup(fixed.map((text, index) => text + sourceOf(pieces[index])).join(''));
 }

@@ -11,7 +11,7 @@ export function describeRequest({ method, url, status, error }: Evidence['failed
   return [method, url, status ?? error].filter(Boolean).join(' ');
 }
 
-/** What went wrong in a flow or was healed in it, a line each. */
+/** One line for each thing that was healed or went wrong in a flow. */
 export function findingsOf({ steps, failure }: FlowResult): string[] {
   const healings = steps.flatMap(({ healed = [] }, index) =>
     healed.map(({ selector, fallback }) => `Step ${index} healed: ${selector} is gone, and ${fallback} was used.`),

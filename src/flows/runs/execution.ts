@@ -1,139 +1,96 @@
 import { availableParallelism } from 'node:os';
 import { Mutex, Semaphore } from 'async-mutex';
+import { ignore } from '../../core/errors.ts';
 import { PROCESS_STARTED_AT } from '../../core/processes.ts';
 import type { Host } from '../../session/host.ts';
-import { Session } from '../../session/session.ts';
-import type { Flow } from '../format.ts';
-import { type Outcome, runFlow } from '../runner.ts';
-import { rewriteStep } from '../variables.ts';
-import type { Plan, Toolbox } from './plan.ts';
-import { type FlowResult, type KeptFailure, RUN_VERSION, type Run } from './record.ts';
+import { type FailedFlow, type Outcome, runFlow, type ToolRunner } from '../runner.ts';
+import type { Plan, PlannedFlow } from './plan.ts';
+import { type FlowResult, RUN_VERSION, type Run, type StoredFailure } from './record.ts';
 import { newRunId, RunStore } from './store.ts';
 
 const MAX_DEFAULT_WORKERS = 4;
-const CHECK_IN_MS = 200;
-const MAX_IN_GIST = 3;
+const POLL_MS = 200;
 
-export interface RunOptions {
+interface RunOptions {
   retries?: number;
   workers?: number;
   idempotencyKey?: string;
   onResult?(result: FlowResult, run: Run): void;
 }
 
-export interface StartedRun {
-  /** Kept up to date while it goes on. */
+interface Execution {
+  tools: ToolRunner;
+  store: RunStore;
   run: Run;
-  /** Only for a run that this call began. */
-  ended?: Promise<Run>;
+  options: RunOptions;
+  stop: AbortController;
 }
 
 /** Where all tabs share one set of cookies, flows run one at a time, whichever run they belong to. */
 const sharedCookiesLock = new Mutex();
 
-function workersFor({ driver, settings }: Host, asked: number | undefined): number {
-  if (!driver.isolatesSessions) return 1;
-  return asked ?? (settings.profile ? 1 : Math.min(availableParallelism(), MAX_DEFAULT_WORKERS));
+function lockFor({ driver, settings }: Host, workers: number | undefined): Mutex | Semaphore {
+  if (!driver.isolatesSessions) return sharedCookiesLock;
+  return new Semaphore(workers ?? (settings.profile ? 1 : Math.min(availableParallelism(), MAX_DEFAULT_WORKERS)));
 }
 
-/** One run in progress. */
-class Execution {
-  readonly #stop = new AbortController();
-  /** So that late news of progress cannot overwrite the ending. */
-  readonly #writing = new Mutex();
-  readonly #startedAt = performance.now();
+/** Runs one flow, again after each failure while retries remain, and adds its result to the run. */
+async function runWithRetries(execution: Execution, { flow, file }: PlannedFlow, index: number): Promise<void> {
+  const { tools, store, run, options, stop } = execution;
+  const startedAt = performance.now();
+  let failure: StoredFailure | undefined;
+  const onFailure = async (failed: FailedFlow) => {
+    await tools.storeBug(failed, run.runId, index);
+    failure = await store.saveFailure(run.runId, index, failed);
+  };
+  let attempts = 0;
+  let outcome: Outcome;
+  do {
+    const { signal } = stop;
+    outcome = signal.aborted ? { status: 'cancelled', steps: [] } : await runFlow(flow, tools, { signal, onFailure });
+  } while (++attempts <= (options.retries ?? 0) && outcome.status === 'failed');
 
-  constructor(
-    private readonly toolbox: Toolbox,
-    private readonly store: RunStore,
-    private readonly run: Run,
-    private readonly options: RunOptions,
-  ) {}
-
-  cancel(): void {
-    this.#stop.abort();
-  }
-
-  async #attempt(flow: Flow, index: number): Promise<Outcome> {
-    const { host, callToolIn } = this.toolbox;
-    const { signal } = this.#stop;
-    if (signal.aborted) return { status: 'cancelled', steps: [] };
-    const session = new Session(host, true);
-    const needsRecorder = !host.driver.logsFromStart;
-    const callTool = callToolIn(session);
-    const onFailure = (outcome: Required<Outcome>, tabId: string | undefined) =>
-      this.toolbox.onFailure({ runId: this.run.runId, index, flow, outcome, session, callTool, tabId });
-    const outcome = await runFlow(flow, { callTool, signal, needsRecorder, onFailure });
-    // A file written by hand may hold a password in clear, which must get no further.
-    const hide = (text: string) => session.passwords.maskAnywhere(session.mask(text));
-    if (outcome.failure) outcome.failure.step = rewriteStep(outcome.failure.step, hide);
-    return outcome;
-  }
-
-  async #keep({ failure, evidence }: Outcome, index: number): Promise<KeptFailure | undefined> {
-    if (!failure || !evidence) return undefined;
-    await this.store.saveEvidence(this.run.runId, index, evidence);
-    return {
-      ...failure,
-      url: evidence.url,
-      consoleErrors: evidence.consoleErrors.slice(-MAX_IN_GIST).map(({ text }) => ({ text })),
-      failedRequests: evidence.failedRequests.slice(-MAX_IN_GIST),
-      screenshotType: evidence.screenshot?.mimeType,
-    };
-  }
-
-  async #runOne({ flow, file }: Plan['flows'][number], index: number): Promise<void> {
-    const { run, options } = this;
-    const startedAt = performance.now();
-    let attempts = 0;
-    let failure: KeptFailure | undefined;
-    let outcome: Outcome;
-    do {
-      outcome = await this.#attempt(flow, index);
-      failure = (await this.#keep(outcome, index)) ?? failure;
-    } while (++attempts <= (options.retries ?? 0) && outcome.status === 'failed');
-
-    const status = outcome.status === 'passed' && failure ? 'flaky' : outcome.status;
-    const durationMs = Math.round(performance.now() - startedAt);
-    const { name, suite } = flow;
-    const result = { index, name, suite, file, status, attempts, durationMs, steps: outcome.steps, failure } as const;
-    run.results = [...run.results, result].sort((a, b) => a.index - b.index);
-    options.onResult?.(result, run);
-  }
-
-  #save(): Promise<void> {
-    this.run.durationMs = Math.round(performance.now() - this.#startedAt);
-    return this.#writing.runExclusive(() => this.store.save(this.run));
-  }
-
-  async perform({ flows }: Plan): Promise<Run> {
-    const { run, store, toolbox, options } = this;
-    const workers = new Semaphore(workersFor(toolbox.host, options.workers));
-    const turn = toolbox.host.driver.isolatesSessions ? workers : sharedCookiesLock;
-    let saved = run.results;
-    const checkIn = setInterval(() => {
-      if (store.isCancelRequested(run.runId)) this.cancel();
-      // A failure to write progress shows when the ending is written.
-      if (saved !== run.results) this.#save().catch(() => undefined);
-      saved = run.results;
-    }, CHECK_IN_MS);
-
-    const ends = await Promise.allSettled(
-      flows.map((each, index) => turn.runExclusive(() => this.#runOne(each, index))),
-    );
-    clearInterval(checkIn);
-    const crash = ends.find((end) => end.status === 'rejected');
-    const has = (status: FlowResult['status']) => run.results.some((result) => result.status === status);
-    run.status = has('cancelled') ? 'cancelled' : crash || has('failed') ? 'failed' : 'passed';
-    await this.#save();
-    if (crash) throw crash.reason;
-    return run;
-  }
+  const status = outcome.status === 'passed' && failure ? 'flaky' : outcome.status;
+  const durationMs = Math.round(performance.now() - startedAt);
+  const { name, suite } = flow;
+  const result = { index, name, suite, file, status, attempts, durationMs, steps: outcome.steps, failure } as const;
+  run.results = [...run.results, result].sort((a, b) => a.index - b.index);
+  options.onResult?.(result, run);
 }
 
-/** Begins a run, which goes on whether or not anyone waits for it. A key that was used before gives that run. */
-export async function startRun(toolbox: Toolbox, plan: Plan, options: RunOptions = {}): Promise<StartedRun> {
-  const { settings, driver, backgroundTasks } = toolbox.host;
+async function runAll(execution: Execution, flows: PlannedFlow[]): Promise<Run> {
+  const { tools, store, run, options, stop } = execution;
+  const startedAt = performance.now();
+  // Saves run in order, so that a late progress save cannot overwrite the final one.
+  const saving = new Mutex();
+  const save = () => {
+    run.durationMs = Math.round(performance.now() - startedAt);
+    return saving.runExclusive(() => store.save(run));
+  };
+  let savedResults = run.results;
+  const poll = setInterval(() => {
+    if (store.isCancelRequested(run.runId)) stop.abort();
+    // If saving fails, the final save reports it.
+    if (savedResults !== run.results) save().catch(ignore);
+    savedResults = run.results;
+  }, POLL_MS);
+
+  const lock = lockFor(tools.host, options.workers);
+  const ends = await Promise.allSettled(
+    flows.map((flow, index) => lock.runExclusive(() => runWithRetries(execution, flow, index))),
+  );
+  clearInterval(poll);
+  const crash = ends.find((end) => end.status === 'rejected');
+  const has = (status: FlowResult['status']) => run.results.some((result) => result.status === status);
+  run.status = has('cancelled') ? 'cancelled' : crash || has('failed') ? 'failed' : 'passed';
+  await save();
+  if (crash) throw crash.reason;
+  return run;
+}
+
+/** Starts a run that goes on in the background. A key that was used before returns that run, with no `ended`. */
+export async function startRun(tools: ToolRunner, plan: Plan, options: RunOptions) {
+  const { settings, driver, backgroundTasks } = tools.host;
   const store = new RunStore(settings.stateDir);
   const now = new Date();
   const fresh: Run = {
@@ -154,13 +111,13 @@ export async function startRun(toolbox: Toolbox, plan: Plan, options: RunOptions
   const run = await store.begin(fresh);
   if (run !== fresh) return { run };
 
-  const execution = new Execution(toolbox, store, run, options);
-  const ended = execution.perform(plan).finally(() => backgroundTasks.delete(stop));
-  // Else its flows would fail as the browser closes, and count against their pass rate.
-  const stop = (): Promise<Run> => {
-    execution.cancel();
+  const stop = new AbortController();
+  const ended = runAll({ tools, store, run, options, stop }, plan.flows).finally(() => backgroundTasks.delete(cancel));
+  // The host cancels the run before it closes the browser. Otherwise the flows would fail and lower their pass rate.
+  const cancel = (): Promise<Run> => {
+    stop.abort();
     return ended;
   };
-  backgroundTasks.add(stop);
+  backgroundTasks.add(cancel);
   return { run, ended };
 }

@@ -1,19 +1,9 @@
 import { fingerprintOf } from '../fingerprint.ts';
-import type { FlowResult, Run } from './record.ts';
+import type { Run } from './record.ts';
 
 const MAX_RECENT = 20;
 
-export interface Trend {
-  name: string;
-  runs: number;
-  /** The share of its runs that ended well, flaky ones included. */
-  passRate: number;
-  /** The share of its runs that passed only on a retry. */
-  flakiness: number;
-  medianMs: number;
-  /** Oldest first. */
-  recent: FlowResult['status'][];
-}
+export type Trend = ReturnType<typeof trendsOf>[number];
 
 function grouped<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
   const groups = new Map<string, [Item, ...Item[]]>();
@@ -25,8 +15,8 @@ function grouped<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...
   return [...groups.values()];
 }
 
-/** By flow, the least reliable first. `runs` are newest first. */
-export function trendsOf(runs: Run[]): Trend[] {
+/** One trend for each flow, the least reliable first. `runs` are newest first. */
+export function trendsOf(runs: Run[]) {
   const finished = runs.flatMap((run) => run.results).filter(({ status }) => status !== 'cancelled');
   const trends = grouped(finished, ({ name }) => name).map((results) => {
     const statuses = results.map(({ status }) => status);

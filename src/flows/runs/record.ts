@@ -1,18 +1,18 @@
 import { z } from 'zod/v3';
 import type { Evidence } from '../evidence.ts';
+import type { InvalidFile } from '../json-store.ts';
 import type { FlowFailure, StepResult } from '../runner.ts';
-import type { Invalid } from '../shelf.ts';
 
 export const RUN_VERSION = 1;
 
-/** A failure with the gist of its evidence. The whole is stored beside the run. */
-export interface KeptFailure extends FlowFailure, Pick<Evidence, 'url' | 'consoleErrors' | 'failedRequests'> {
+/** A failure with a summary of its evidence. The full evidence is in files beside the run. */
+export interface StoredFailure extends FlowFailure, Pick<Evidence, 'url' | 'consoleErrors' | 'failedRequests'> {
   /** The media type of its screenshot, if one could be taken. */
   screenshotType?: string;
 }
 
 export interface FlowResult {
-  /** The flow's place in its run, from 0. It names the files of the evidence. */
+  /** The flow's position in its run, from 0. The evidence files are named after it. */
   index: number;
   name: string;
   suite?: string;
@@ -21,10 +21,10 @@ export interface FlowResult {
   status: 'passed' | 'flaky' | 'failed' | 'cancelled';
   attempts: number;
   durationMs: number;
-  /** Of the last attempt. */
+  /** The steps of the last attempt. */
   steps: StepResult[];
-  /** The last one; a flaky flow has one too. */
-  failure?: KeptFailure;
+  /** The latest failure. A flaky flow has one too. */
+  failure?: StoredFailure;
 }
 
 export interface Run {
@@ -37,15 +37,15 @@ export interface Run {
   environment?: string;
   baseUrl?: string;
   idempotencyKey?: string;
-  /** The process that runs it, so that others can tell when that has died. */
+  /** The process that runs it, so that other processes can tell if it has died. */
   owner: { pid: number; startedAt: number };
   /** How many flows it has, finished or not. */
   total: number;
   results: FlowResult[];
-  invalid?: Invalid[];
+  invalid?: InvalidFile[];
 }
 
-/** Enough of the shape to be sure that a file is a run. Only this program writes them. */
+/** Only this program writes runs, so the schema checks just enough to recognise one. */
 export const RUN = z
   .object({
     version: z.literal(RUN_VERSION),
@@ -60,7 +60,7 @@ export function isHealed({ steps }: FlowResult): boolean {
   return steps.some((step) => step.healed);
 }
 
-/** What did not happen is left out. */
+/** Counts other than `passed` and `failed` are left out when they are zero. */
 export function tallyOf(results: FlowResult[]) {
   const count = (status: FlowResult['status']) => results.filter((result) => result.status === status).length;
   return {

@@ -6,25 +6,23 @@ import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
 import { acquireLock, writeAtomically } from '../../core/files.ts';
 import { isSameProcess } from '../../core/processes.ts';
 import { abbreviate } from '../../core/text.ts';
-import { parseDocument, readJsonFile, refuseNewer } from '../documents.ts';
+import { parseDocument, readJsonFile } from '../documents.ts';
 import type { Evidence } from '../evidence.ts';
-import { entriesOf } from '../shelf.ts';
-import { RUN, RUN_VERSION, type Run } from './record.ts';
+import { entriesOf } from '../json-store.ts';
+import type { FailedFlow } from '../runner.ts';
+import { RUN, type Run, type StoredFailure } from './record.ts';
 
 const MAX_RUNS = 200;
+const MAX_IN_SUMMARY = 3;
 const RUN_ID = /^\d{8}-\d{9}-[\da-f]{4}$/;
 
 /** Ids sort by time. */
 export function newRunId(now: Date): string {
-  const time = now
-    .toISOString()
-    .replace('T', ' ')
-    .replace(/[^\d ]/g, '')
-    .replace(' ', '-');
-  return `${time}-${randomBytes(2).toString('hex')}`;
+  const time = now.toISOString().replace(/[^\dT]/g, '');
+  return `${time.replace('T', '-')}-${randomBytes(2).toString('hex')}`;
 }
 
-/** The history of runs, a folder each, shared by every process that has the same state folder. */
+/** Keeps each run in a folder of its own. All processes with the same state folder share the runs. */
 export class RunStore {
   readonly #folder: string;
 
@@ -53,14 +51,13 @@ export class RunStore {
     const content = await readJsonFile(path).catch((error: unknown) => {
       throw hasCode(error, 'not_found') ? this.#missing(runId) : error;
     });
-    refuseNewer(content, RUN_VERSION, path);
     parseDocument(RUN, content, path);
     const run = content as Run;
-    const isOrphan = run.status === 'running' && !(await isSameProcess(run.owner.pid, run.owner.startedAt));
-    return isOrphan ? { ...run, status: 'cancelled' } : run;
+    const hasDeadOwner = run.status === 'running' && !(await isSameProcess(run.owner.pid, run.owner.startedAt));
+    return hasDeadOwner ? { ...run, status: 'cancelled' } : run;
   }
 
-  /** Newest first, less any that cannot be read. */
+  /** Newest first. Runs that cannot be read are skipped. */
   async all(): Promise<Run[]> {
     const reading = (await this.ids()).map((id) => this.get(id).catch(tolerate('not_found', 'invalid_file')));
     return (await Promise.all(reading)).filter((run) => run !== undefined);
@@ -74,7 +71,7 @@ export class RunStore {
     return writeAtomically(this.pathOf(run.runId, 'run.json'), JSON.stringify(run));
   }
 
-  /** Stores a new run, unless one has its key already: that one is given instead. */
+  /** Stores a new run and returns it. If an earlier run has the same idempotency key, returns that one instead. */
   async begin(run: Run): Promise<Run> {
     const lock = await acquireLock(this.#folder);
     try {
@@ -91,7 +88,7 @@ export class RunStore {
     }
   }
 
-  /** A file, so that it reaches a run in another process too. */
+  /** The request is a file, so that it also reaches a run in another process. */
   requestCancel(runId: string): Promise<void> {
     return writeAtomically(this.pathOf(runId, 'cancel'), '');
   }
@@ -100,9 +97,18 @@ export class RunStore {
     return existsSync(this.pathOf(runId, 'cancel'));
   }
 
-  async saveEvidence(runId: string, index: number, { screenshot, ...evidence }: Evidence): Promise<void> {
-    await writeAtomically(this.pathOf(runId, `${index}.json`), JSON.stringify(evidence));
+  /** Writes the evidence beside the run, and returns the failure as the run's own file holds it. */
+  async saveFailure(runId: string, index: number, { failure, evidence }: FailedFlow): Promise<StoredFailure> {
+    const { screenshot, ...rest } = evidence;
+    await writeAtomically(this.pathOf(runId, `${index}.json`), JSON.stringify(rest));
     if (screenshot) await writeAtomically(this.pathOf(runId, `${index}.image`), Buffer.from(screenshot.data, 'base64'));
+    return {
+      ...failure,
+      url: evidence.url,
+      consoleErrors: evidence.consoleErrors.slice(-MAX_IN_SUMMARY).map(({ text }) => ({ text })),
+      failedRequests: evidence.failedRequests.slice(-MAX_IN_SUMMARY),
+      screenshotType: screenshot?.mimeType,
+    };
   }
 
   async evidence(runId: string, index: number): Promise<Evidence> {

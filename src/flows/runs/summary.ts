@@ -1,18 +1,15 @@
 import { pageOf } from '../../core/paging.ts';
-import { type FlowResult, type KeptFailure, type Run, tallyOf } from './record.ts';
+import { type FlowResult, type Run, type StoredFailure, tallyOf } from './record.ts';
 
-function linksTo(runId: string, index: number, { screenshotType }: KeptFailure) {
+export function presentFailure(runId: string, index: number, stored: StoredFailure) {
+  const { cause, screenshotType, consoleErrors, failedRequests, ...failure } = stored;
   const base = `arc-control://run/${runId}`;
-  return { evidence: `${base}/failure/${index}`, screenshot: screenshotType && `${base}/screenshot/${index}` };
-}
-
-export function presentFailure(runId: string, index: number, kept: KeptFailure) {
-  const { cause, screenshotType, consoleErrors, failedRequests, ...failure } = kept;
   return {
     ...failure,
     consoleErrors: consoleErrors.length > 0 ? consoleErrors.map(({ text }) => text) : undefined,
     failedRequests: failedRequests.length > 0 ? failedRequests : undefined,
-    ...linksTo(runId, index, kept),
+    evidence: `${base}/failure/${index}`,
+    screenshot: screenshotType && `${base}/screenshot/${index}`,
   };
 }
 
@@ -29,20 +26,18 @@ function presentResult(runId: string, { index, name, file, status, attempts, dur
   };
 }
 
-export function headlineOf(run: Run) {
+export function overviewOf(run: Run) {
   const { runId, status, startedAt, durationMs, browser, environment, baseUrl, total, results } = run;
   return { runId, status, startedAt, durationMs, browser, environment, baseUrl, total, ...tallyOf(results) };
 }
 
-/** A run as a caller reads it. Where its results take more than one page, the failures come first. */
+/** Formats a run for a reply. If its results take more than one page, the failures come first. */
 export function presentRun(run: Run, range = { limit: Number.POSITIVE_INFINITY, offset: 0 }, results = run.results) {
   const rankOf = ({ status }: FlowResult) => Number(results.length > range.limit && status !== 'failed');
-  const { items, nextOffset } = pageOf(
-    results.toSorted((a, b) => rankOf(a) - rankOf(b)),
-    range,
-  );
+  const sorted = results.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const { items, nextOffset } = pageOf(sorted, range);
   return {
-    ...headlineOf(run),
+    ...overviewOf(run),
     results: items.map((result) => presentResult(run.runId, result)),
     nextOffset,
     invalid: run.invalid,

@@ -1,20 +1,21 @@
 import { existsSync } from 'node:fs';
 import { parse } from 'node:path';
-import { bugOf, writeCapture } from '../../bugs/capture.ts';
+import { writeCapture } from '../../bugs/capture.ts';
 import { diff } from '../../bugs/diff.ts';
 import { readBugFile, verifyBugFile } from '../../bugs/file.ts';
 import { inspect } from '../../bugs/inspect.ts';
+import { replay as replayBug } from '../../bugs/replay.ts';
 import { failureOfRun } from '../../bugs/runs.ts';
 import { readPublicKey, readSigningKey } from '../../bugs/signing.ts';
-import { sceneOfSession } from '../../bugs/sources.ts';
+import { bugFromSession } from '../../bugs/sources.ts';
 import { ToolError } from '../../core/errors.ts';
+import type { CallInTab } from '../../flows/evidence.ts';
 import { NAME } from '../../flows/format.ts';
-import type { CallTool } from '../../flows/runner.ts';
 import type { Call } from '../call.ts';
-import { confirmer } from '../flows/toolbox.ts';
+import { confirmationFor } from '../flows/confirmation.ts';
+import { baseUrlFrom, toolRunnerFor } from '../flows/tool-runner.ts';
 import { callTool } from '../pipeline.ts';
 import type { BugArgs } from './definition.ts';
-import { replayWithTools } from './replaying.ts';
 
 const admit = ({ session }: Call, path: string) => session.host.fileRoots.admit(path);
 const read = async (call: Call, path: string) => readBugFile(await admit(call, path));
@@ -25,12 +26,12 @@ async function capture({ path: given, run_id, name, sign, confirm }: BugArgs, ca
   const { stateDir } = session.host.settings;
   const path = await admit(call, given);
   const signingKey = sign ? await readSigningKey(stateDir) : undefined;
-  const look: CallTool = (tool, args) => callTool(registry, session, tool, args, { signal: deadline.signal });
+  const callInSession: CallInTab = (tool, args) => callTool(registry, session, tool, args, { signal: deadline.signal });
   const flowName = NAME.catch('bug').parse(parse(path).name);
   const bug = run_id
     ? await failureOfRun(stateDir, run_id, name)
-    : await bugOf(await sceneOfSession(session, look, flowName));
-  if (existsSync(path)) await confirmer(call, confirm)(`Overwrite ${path}?`);
+    : await bugFromSession(session, callInSession, flowName);
+  if (existsSync(path)) await confirmationFor(call, confirm)(`Overwrite ${path}?`);
   deadline.throwIfCancelled();
   return writeCapture(path, bug, signingKey);
 }
@@ -43,12 +44,8 @@ async function verify({ path, key }: BugArgs, call: Call) {
 
 async function replay({ path, key, live, base_url, secrets }: BugArgs, call: Call) {
   const bug = await readBugFile(await admit(call, path), await keyAt(call, key));
-  return replayWithTools(bug, call.session.host, call.registry, {
-    live,
-    baseUrl: base_url,
-    secrets,
-    signal: call.deadline.signal,
-  });
+  const options = { live, baseUrl: baseUrlFrom(base_url), secrets, signal: call.deadline.signal };
+  return replayBug(bug, toolRunnerFor(call.session.host, call.registry), options);
 }
 
 export const ACTIONS: Record<BugArgs['action'], (args: BugArgs, call: Call) => Promise<object>> = {

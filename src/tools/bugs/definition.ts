@@ -19,7 +19,7 @@ const shape = {
 
 export type BugArgs = ArgsOf<typeof shape>;
 
-const TAKEN: Record<BugArgs['action'], (keyof BugArgs)[]> = {
+const ARGUMENTS_BY_ACTION: Record<BugArgs['action'], (keyof BugArgs)[]> = {
   capture: ['run_id', 'name', 'sign', 'confirm'],
   inspect: [],
   diff: ['other_path'],
@@ -37,8 +37,9 @@ export const bug = defineTool({
   kind: 'act',
   shape,
   check({ action, path, ...rest }) {
-    const [stray] = Object.entries(rest).find(([key, value]) => value && !TAKEN[action].includes(key as never)) ?? [];
-    if (stray) throw invalidArguments('bug', `${stray}: ${action} does not take it.`);
+    const [unexpected] =
+      Object.entries(rest).find(([key, value]) => value && !ARGUMENTS_BY_ACTION[action].includes(key as never)) ?? [];
+    if (unexpected) throw invalidArguments('bug', `${unexpected}: ${action} does not take it.`);
     if (action === 'diff' && !rest.other_path) throw invalidArguments('bug', 'other_path: diff needs a second file.');
     if (rest.name && !rest.run_id) {
       throw invalidArguments('bug', 'name: It chooses a flow of a run, so give run_id too.');

@@ -5,7 +5,7 @@ import { type ArgsOf, defineTool } from '../tool.ts';
 
 // The handlers are loaded on first use, since listing the tools needs none of them.
 
-function need(args: Record<string, unknown>, argument: string, ...actions: string[]): void {
+function requiredFor(args: Record<string, unknown>, argument: string, ...actions: string[]): void {
   if (!actions.includes(String(args.action)) || args[argument] !== undefined) return;
   throw new ToolError('invalid_arguments', `${argument}: ${args.action} needs it.`);
 }
@@ -38,8 +38,8 @@ export const flow = defineTool({
   kind: 'remove',
   shape: flowShape,
   check(args) {
-    need(args, 'name', 'save', 'get', 'delete', 'export');
-    need(args, 'path', 'import');
+    requiredFor(args, 'name', 'save', 'get', 'delete', 'export');
+    requiredFor(args, 'path', 'import');
     onlyFor(args, 'path', 'import');
     onlyFor(args, 'steps', 'save');
   },
@@ -66,7 +66,7 @@ export const environment = defineTool({
   kind: 'remove',
   shape: environmentShape,
   check(args) {
-    need(args, 'name', 'set', 'get', 'delete');
+    requiredFor(args, 'name', 'set', 'get', 'delete');
     onlyFor(args, 'base_url', 'set');
     onlyFor(args, 'variables', 'set');
   },
@@ -115,6 +115,6 @@ export const runs = defineTool({
   kind: 'arrange',
   reportsProgress: true,
   shape: runsShape,
-  check: (args) => need(args, 'run_id', 'cancel'),
+  check: (args) => requiredFor(args, 'run_id', 'cancel'),
   handler: async (args, call) => (await import('./runs.ts')).handleRuns(args, call),
 });

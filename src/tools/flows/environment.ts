@@ -1,11 +1,12 @@
 import { pageOf } from '../../core/paging.ts';
 import { problemsIn } from '../../flows/documents.ts';
-import { ENVIRONMENT, ENVIRONMENT_VERSION, type Environment, environmentShelf } from '../../flows/environment.ts';
+import { ENVIRONMENT, ENVIRONMENT_VERSION, type Environment } from '../../flows/environment.ts';
+import { environmentStore } from '../../flows/json-store.ts';
 import { invalidArguments } from '../arguments.ts';
 import { parseAddress } from '../browser/address.ts';
 import type { Call } from '../call.ts';
+import { confirmationFor } from './confirmation.ts';
 import type { EnvironmentArgs } from './definitions.ts';
-import { confirmer } from './toolbox.ts';
 
 function environmentFrom({ name, base_url, variables }: EnvironmentArgs, { session }: Call): Environment {
   const baseUrl = base_url && parseAddress(base_url).replace(/\/$/, '');
@@ -19,17 +20,17 @@ function environmentFrom({ name, base_url, variables }: EnvironmentArgs, { sessi
 }
 
 export async function handleEnvironment(args: EnvironmentArgs, call: Call): Promise<object> {
-  const shelf = environmentShelf(call.session.host.settings.flowsDir);
+  const store = environmentStore(call.session.host.settings.flowsDir);
   const { name = '' } = args;
   switch (args.action) {
     case 'set': {
       const environment = environmentFrom(args, call);
-      return { environment, path: await shelf.put(environment, confirmer(call, args.confirm)) };
+      return { environment, path: await store.put(environment, confirmationFor(call, args.confirm)) };
     }
     case 'get':
-      return { environment: await shelf.get(name), path: shelf.pathOf(name) };
+      return { environment: await store.get(name), path: store.pathOf(name) };
     case 'list': {
-      const { items: all, invalid } = await shelf.all();
+      const { items: all, invalid } = await store.all();
       const { items, ...counts } = pageOf(all, args);
       const environments = items.map(({ version, variables, ...rest }) => ({
         ...rest,
@@ -38,7 +39,7 @@ export async function handleEnvironment(args: EnvironmentArgs, call: Call): Prom
       return { environments, ...counts, invalid: invalid.length > 0 ? invalid : undefined };
     }
     case 'delete':
-      await shelf.delete(name, confirmer(call, args.confirm));
+      await store.delete(name, confirmationFor(call, args.confirm));
       return { deleted: name };
   }
 }

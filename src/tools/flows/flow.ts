@@ -4,27 +4,27 @@ import { pageOf } from '../../core/paging.ts';
 import { cut, joinNotes, MASK } from '../../core/text.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import { FLOW, FLOW_VERSION, type Flow, STEP, type Step } from '../../flows/format.ts';
+import { flowStore } from '../../flows/json-store.ts';
 import { type Recorded, stepsFromDraft, stepsFromJournal } from '../../flows/recording.ts';
-import { faultIn } from '../../flows/runs/plan.ts';
-import { flowShelf } from '../../flows/shelf.ts';
 import { describeStep, EXPECTATIONS } from '../../flows/steps.ts';
 import { fillVariables, secretsOf } from '../../flows/variables.ts';
 import { whatTookEffect } from '../../session/journal.ts';
 import type { Session } from '../../session/session.ts';
 import { invalidArguments, parseArguments } from '../arguments.ts';
 import type { Call } from '../call.ts';
+import { confirmationFor } from './confirmation.ts';
 import type { FlowArgs } from './definitions.ts';
-import { confirmer, toolboxFor } from './toolbox.ts';
+import { findInvalidStep } from './tool-runner.ts';
 
-/** How many entries each session's journal had had at its last save. */
+/** How many journal entries each session had at its last save. */
 const savedUpTo = new WeakMap<Session, number>();
 
-const shelfOf = ({ session }: Call) => flowShelf(session.host.settings.flowsDir);
+const storeOf = ({ session }: Call) => flowStore(session.host.settings.flowsDir);
 
-/** Variables are not known until a run, so a value that suits any argument stands in for them. */
-function faultInUnfilled(steps: Step[], { session, registry }: Call): string | undefined {
+/** Variables are not known until a run, so the check fills them with a value that suits any argument. */
+function findInvalidUnfilledStep(steps: Step[], { registry }: Call): string | undefined {
   const filled = steps.map((step) => fillVariables(step, () => 'x'));
-  return faultIn(filled, toolboxFor(session.host, registry).checkStep);
+  return findInvalidStep(filled, registry);
 }
 
 function recordedSinceSave(session: Session): Recorded {
@@ -48,7 +48,7 @@ function parseDraft(steps: unknown): Step[] {
   return parsed.data.steps;
 }
 
-async function store(name: string, { steps, hints, leftOut }: Recorded, args: FlowArgs, call: Call) {
+async function storeFlow(name: string, { steps, hints, leftOut }: Recorded, args: FlowArgs, call: Call) {
   const { description, suite, action } = args;
   const refuse = (problem: string) =>
     action === 'import'
@@ -56,10 +56,10 @@ async function store(name: string, { steps, hints, leftOut }: Recorded, args: Fl
       : invalidArguments('flow', problem);
   const parsed = FLOW.safeParse({ version: FLOW_VERSION, name, description, suite, steps, hints });
   if (!parsed.success) throw refuse(problemsIn(parsed.error));
-  const fault = faultInUnfilled(steps, call);
-  if (fault) throw refuse(fault);
+  const problem = findInvalidUnfilledStep(steps, call);
+  if (problem) throw refuse(problem);
 
-  const path = await shelfOf(call).put(parsed.data, confirmer(call, args.confirm));
+  const path = await storeOf(call).put(parsed.data, confirmationFor(call, args.confirm));
   const missing = secretsOf(steps).filter((secret) => !call.session.host.secrets.byName.has(secret));
   const hidden = steps.flatMap((step, index) => (JSON.stringify(step).includes(MASK) ? [index] : []));
   const note = joinNotes(
@@ -74,7 +74,7 @@ async function save(name: string, args: FlowArgs, call: Call) {
   const { session } = call;
   const seen = session.journal.dropped + session.journal.entries.length;
   const recorded = args.steps ? stepsFromDraft(parseDraft(args.steps), session) : recordedSinceSave(session);
-  const saved = await store(name, recorded, args, call);
+  const saved = await storeFlow(name, recorded, args, call);
   savedUpTo.set(session, seen);
   return saved;
 }
@@ -85,13 +85,13 @@ async function importRecording(path: string, args: FlowArgs, call: Call) {
   const fromTitle = cut(title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-'), 60).replace(/^-|-$/g, '');
   // The Recorder has one kind of step for every kind of field, so no hint can be assumed.
   const recorded = { ...stepsFromDraft(steps, call.session), hints: undefined, leftOut };
-  return store(args.name ?? fromTitle, recorded, args, call);
+  return storeFlow(args.name ?? fromTitle, recorded, args, call);
 }
 
 async function exportAsTest(flow: Flow, call: Call) {
-  const fault = faultInUnfilled(flow.steps, call);
-  if (fault) throw new ToolError('invalid_file', `${shelfOf(call).pathOf(flow.name)} cannot be used. ${fault}`);
-  // The export puts numbers and booleans into code as they are, so it is given them as their tools would be.
+  const problem = findInvalidUnfilledStep(flow.steps, call);
+  if (problem) throw new ToolError('invalid_file', `${storeOf(call).pathOf(flow.name)} cannot be used. ${problem}`);
+  // The export puts numbers and booleans into code as they are, so they must first be parsed as their tools would.
   const steps = flow.steps.map((step) => {
     const tool = call.registry.require(step.tool);
     return { ...step, args: parseArguments({ ...tool, check: undefined }, step.args).given };
@@ -101,7 +101,7 @@ async function exportAsTest(flow: Flow, call: Call) {
 }
 
 async function list(args: FlowArgs, call: Call) {
-  const { items: all, invalid } = await shelfOf(call).all();
+  const { items: all, invalid } = await storeOf(call).all();
   const inSuite = all.filter(({ suite }) => (args.suite ?? suite) === suite);
   const { items, ...counts } = pageOf(inSuite, args);
   const flows = items.map(({ name, description, suite, steps }) => ({ name, description, suite, steps: steps.length }));
@@ -114,15 +114,15 @@ export async function handleFlow(args: FlowArgs, call: Call): Promise<object> {
     case 'save':
       return save(name, args, call);
     case 'get':
-      return { flow: await shelfOf(call).get(name), path: shelfOf(call).pathOf(name) };
+      return { flow: await storeOf(call).get(name), path: storeOf(call).pathOf(name) };
     case 'list':
       return list(args, call);
     case 'delete':
-      await shelfOf(call).delete(name, confirmer(call, args.confirm));
+      await storeOf(call).delete(name, confirmationFor(call, args.confirm));
       return { deleted: name };
     case 'import':
       return importRecording(path, args, call);
     case 'export':
-      return exportAsTest(await shelfOf(call).get(name), call);
+      return exportAsTest(await storeOf(call).get(name), call);
   }
 }

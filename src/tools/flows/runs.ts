@@ -6,10 +6,10 @@ import { failureGroupsOf, trendsOf } from '../../flows/runs/history.ts';
 import { planRun } from '../../flows/runs/plan.ts';
 import type { Run } from '../../flows/runs/record.ts';
 import { RunStore } from '../../flows/runs/store.ts';
-import { headlineOf, presentFailure, presentRun } from '../../flows/runs/summary.ts';
+import { overviewOf, presentFailure, presentRun } from '../../flows/runs/summary.ts';
 import type { Call } from '../call.ts';
 import type { RunFlowsArgs, RunsArgs } from './definitions.ts';
-import { toolboxFor } from './toolbox.ts';
+import { toolRunnerFor } from './tool-runner.ts';
 
 const FIRST_PAGE = { limit: 50, offset: 0 };
 const MAX_LINKED_FAILURES = 5;
@@ -17,18 +17,18 @@ const CANCEL_MS = 10_000;
 
 const storeOf = ({ session }: Call) => new RunStore(session.host.settings.stateDir);
 
-/** Reads the stored run, so that it works as well for one in another process. */
+/** Reads the stored run, so that it also works for a run in another process. */
 async function watch(runId: string, timeoutMs: number, call: Call, ended?: Promise<unknown>): Promise<Run> {
   const store = storeOf(call);
-  let told = -1;
-  const look = async () => {
+  let reported = -1;
+  const check = async () => {
     const run = await store.get(runId);
     const done = run.results.length;
-    if (done > told) call.caller.progress?.(done, run.total, `${done} of ${run.total} flows`);
-    told = done;
+    if (done > reported) call.caller.progress?.(done, run.total, `${done} of ${run.total} flows`);
+    reported = done;
     return run.status === 'running' ? undefined : run;
   };
-  return (await call.deadline.within(timeoutMs).poll(look, () => ended)) ?? store.get(runId);
+  return (await call.deadline.within(timeoutMs).poll(check, () => ended)) ?? store.get(runId);
 }
 
 function report(run: Run, call: Call, range = FIRST_PAGE, results = run.results) {
@@ -53,12 +53,12 @@ export async function handleRunFlows(args: RunFlowsArgs, call: Call): Promise<ob
   const earlier = await store.withKey(idempotencyKey);
   if (earlier) return report(await watch(earlier.runId, timeout_ms, call), call);
 
-  const toolbox = toolboxFor(call.session.host, call.registry);
+  const tools = toolRunnerFor(call.session.host, call.registry);
   const sources = names && [...new Set(names)].map((name) => ({ name }));
   const selection = { sources, suite, environment, failedOnly: args.failed_only };
-  const plan = await planRun(toolbox, selection, call.deadline.signal);
-  const { run, ended } = await startRun(toolbox, plan, { retries, idempotencyKey });
-  // Nobody may be waiting by then, so the server's log is the one place to tell of it.
+  const plan = await planRun(tools, selection, call.deadline.signal);
+  const { run, ended } = await startRun(tools, plan, { retries, idempotencyKey });
+  // The call may have returned by the time the run breaks, so the error goes to the server's log.
   const settled = ended?.catch((error: unknown) => console.error(`The run ${run.runId} broke: ${messageOf(error)}`));
   try {
     return report(await watch(run.runId, timeout_ms, call, settled), call);
@@ -71,10 +71,10 @@ export async function handleRunFlows(args: RunFlowsArgs, call: Call): Promise<ob
 async function cancel(runId: string, call: Call) {
   const store = storeOf(call);
   const before = await store.get(runId);
-  if (before.status !== 'running') return { ...headlineOf(before), note: 'It had already ended.' };
+  if (before.status !== 'running') return { ...overviewOf(before), note: 'It had already ended.' };
   await store.requestCancel(runId);
   const run = await watch(runId, CANCEL_MS, call);
-  return { ...headlineOf(run), note: run.status === 'running' ? 'It was asked to stop, and has not yet.' : undefined };
+  return { ...overviewOf(run), note: run.status === 'running' ? 'It was asked to stop, and has not yet.' : undefined };
 }
 
 export async function handleRuns(args: RunsArgs, call: Call): Promise<object> {
@@ -92,7 +92,7 @@ export async function handleRuns(args: RunsArgs, call: Call): Promise<object> {
   const all = run_id === undefined ? await store.all() : [await store.get(run_id)];
   if (action === 'list') {
     const { items, ...counts } = pageOf(query ? all.filter((run) => run.results.some(isWanted)) : all, args);
-    return { runs: items.map(headlineOf), ...counts };
+    return { runs: items.map(overviewOf), ...counts };
   }
   if (action === 'trend') {
     const { items, ...counts } = pageOf(trendsOf(all).filter(isWanted), args);

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { Player } from '../../../src/bugs/player.ts';
+import { RequestPlayer } from '../../../src/bugs/request-player.ts';
+import { JWT, maskCredentials } from '../../../src/privacy/credentials.ts';
 import { exchange, ORIGIN, page, sampleBug, sampleFile } from '../../bugs/samples.ts';
 import { assertHoldsNone, PLANTED } from '../../bugs/shop.ts';
 
@@ -73,7 +74,7 @@ test("secretlint's rules and JWTs need no name, and a page cannot switch the rul
   assertHoldsNone(path, [PLANTED.github, ...PLANTED.jwt.split('.'), slack, VALUE, ...keyLines]);
 });
 
-test('a password is masked in every spelling, by the stand-in that a replay will enter', async () => {
+test('a password is masked in every spelling, by the placeholder that a replay will enter', async () => {
   const spellings = (value: string) => [
     value,
     encodeURIComponent(value),
@@ -91,7 +92,7 @@ test('a password is masked in every spelling, by the stand-in that a replay will
   await fc.assert(property, { numRuns: 25 });
 });
 
-test('a stand-in still passes for what it stands for', async () => {
+test('a placeholder still passes for what it stands for', async () => {
   const secrets = { PIN: '4821', USER: 'ada@example.com', WORD: 'password' };
   const body = await bodyAfter(exchange('/', '{"a":4821,"b":148210,"c":"ada@example.com"}'), { secrets });
   assert.match(body, /^\{"a":9\d{3},"b":148210,"c":"masked_\d+@example\.invalid"\}$/);
@@ -135,7 +136,7 @@ test('cookies and storage are masked, but for short settings', async () => {
   assert.match(JSON.stringify(state.storage[0].localStorage), /"dark".*token\\":\\"Masked_Value/);
 });
 
-test('thousands of tokens each get a stand-in of their own', async () => {
+test('thousands of tokens each get a placeholder of their own', async () => {
   const rows = Array.from({ length: 2_000 }, () => ({ token: randomBytes(16).toString('hex') }));
   const masked = JSON.parse(await bodyAfter(exchange('/', JSON.stringify(rows))));
   assert.equal(new Set(masked.map(({ token }) => token).filter((token) => token.startsWith('Masked_'))).size, 2_000);
@@ -149,7 +150,7 @@ test('a page does not pin code that masking has changed', async () => {
 
 test('requests are answered in recorded order, and never with the answer to another question', () => {
   const post = (requestBody: string, body: string) => exchange('/q', body, { method: 'POST', requestBody });
-  const player = new Player([
+  const player = new RequestPlayer([
     exchange('/poll', 'first'),
     exchange('/poll', 'second'),
     exchange('/item?id=1&_=1700000000000', 'one'),
@@ -175,4 +176,12 @@ test('requests are answered in recorded order, and never with the answer to anot
   );
   assert.deepEqual([ask('/slow'), ask('/down')], [undefined, 'ConnectionRefused']);
   assert.deepEqual([...player.unrecorded.keys()], [`POST ${ORIGIN}/q`, `GET ${ORIGIN}/item?id=2&_=1800000000000`]);
+});
+
+test('a JWT is found whatever comes before it, and code that only resembles one is left alone', () => {
+  const token = 'eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ.c2ln';
+  for (const before of ['', 'token_', 'id-', 'token', 'next%3D', 'Bearer%20']) {
+    assert.equal(maskCredentials(before + token), `${before}[hidden]`);
+  }
+  assert.equal('keyJsonData.length.toFixed()'.match(JWT), null);
 });

@@ -1,85 +1,76 @@
 import { ADD_DEVTOOLS } from '../core/errors.ts';
-import type { Result } from '../core/result.ts';
 import { plural } from '../core/text.ts';
 import type { Traffic } from '../drivers/capabilities.ts';
 import type { Exchange } from '../drivers/log.ts';
-import type { Evidence } from '../flows/evidence.ts';
+import type { CallInTab, Evidence } from '../flows/evidence.ts';
 import type { Flow } from '../flows/format.ts';
 import type { Session } from '../session/session.ts';
-import type { About, Incident, State } from './format.ts';
+import { bugOf } from './capture.ts';
+import { type Bug, type BugContent, COOKIE, type State, type UnredactedBug } from './format.ts';
 import { exchangeOfLogged } from './har.ts';
-import type { Known } from './redaction/redact.ts';
 
 const MAX_LOGGED = 500;
 
-/** A failure and all that surrounds it, with nothing masked yet. It never leaves memory. */
-export interface Scene {
-  incident: Incident;
-  known: Known;
-  about: Pick<About, 'browser' | 'viewport' | 'replay' | 'missing'>;
-}
-
-export interface Account {
+interface FailureDetails {
   /** Its last step is the one that failed. */
   flow: Flow;
-  failure: Pick<Incident['failure'], 'code' | 'error' | 'cause' | 'expected' | 'actual'>;
+  failure: Pick<BugContent['failure'], 'code' | 'error' | 'cause' | 'expected' | 'actual'>;
   evidence: Evidence;
-  /** Those that the flow enters, by the names that it has for them. */
+  /** The passwords that the flow enters, by the names that it uses for them. */
   passwords: ReadonlyMap<string, string>;
 }
 
-type Observed = Pick<Incident, 'console' | 'exchanges' | 'state'> & Scene['about'];
+interface CaptureScope {
+  /** The tabs that the steps used, in the order of opening. */
+  tabIds: string[];
+  /** Epoch milliseconds. Anything that began later came after the failure, and is left out. */
+  until?: number;
+  call: CallInTab;
+}
 
-/** The browser's jar may hold all the person's sites, of which only those that the tabs talked to belong here. */
+type Observed = Pick<BugContent, 'console' | 'exchanges' | 'state'> & UnredactedBug['about'];
+
+/** The browser may hold cookies for all the person's sites, so keep only those of the hosts that the tabs contacted. */
 function cookiesFor(exchanges: Exchange[], { cookies }: Traffic): State['cookies'] {
   const hosts = [...new Set(exchanges.map(({ url }) => new URL(url).hostname))];
   const isForAHost = (domain: string) =>
     hosts.some((host) => (domain.startsWith('.') ? `.${host}`.endsWith(domain) : host === domain));
-  return cookies
-    .filter(({ domain }) => isForAHost(domain))
-    .map(({ name, value, domain, path, httpOnly, secure, sameSite }) => ({
-      name,
-      value,
-      domain,
-      path,
-      httpOnly,
-      secure,
-      sameSite,
-    }));
+  return cookies.filter(({ domain }) => isForAHost(domain)).map((cookie) => COOKIE.parse(cookie));
 }
 
-function storageOf(tapes: Traffic[]): State['storage'] {
-  // An earlier tab's view of an origin is the starting one, so it is written last.
-  const byOrigin = new Map(tapes.toReversed().flatMap((tape) => [...tape.storage]));
+function storageOf(recorders: Traffic[]): State['storage'] {
+  // The earliest tab saw an origin's starting storage, so its entry must win.
+  const byOrigin = new Map(recorders.toReversed().flatMap((recorder) => [...recorder.storage]));
   return [...byOrigin.values()].filter(
     ({ origin, localStorage, sessionStorage }) =>
       origin.startsWith('http') && Object.keys({ ...localStorage, ...sessionStorage }).length > 0,
   );
 }
 
-async function fromTapes(session: Session, first: Traffic, tapes: Traffic[], until: number): Promise<Observed> {
-  const taped = (await Promise.all(tapes.map((tape) => tape.exchanges.all())))
+async function fromRecorders(session: Session, first: Traffic, recorders: Traffic[], until: number): Promise<Observed> {
+  const recorded = (await Promise.all(recorders.map((recorder) => recorder.exchanges.all())))
     .flat()
     .filter(({ time }) => time < until);
-  const exchanges = taped.filter(({ url }) => !session.isRefused(url)).sort((a, b) => a.time - b.time);
-  const messages = tapes
-    .flatMap((tape) => tape.log.messages)
+  const exchanges = recorded.filter(({ url }) => !session.isRefused(url)).sort((a, b) => a.time - b.time);
+  const messages = recorders
+    .flatMap((recorder) => recorder.log.messages)
     .filter(({ source, time }) => time < until && !session.isRefused(source))
     .sort((a, b) => a.time - b.time);
   const bodiless = exchanges.filter(({ status, body, error }) => status && !body && !error).length;
   const missing = [
-    taped.length > exchanges.length &&
-      `${plural(taped.length - exchanges.length, 'request')} that the origin rules refuse.`,
+    recorded.length > exchanges.length &&
+      `${plural(recorded.length - exchanges.length, 'request')} that the origin rules refuse.`,
     bodiless > 0 && `The bodies of ${plural(bodiless, 'response')}, which were too large, unfinished or not kept.`,
-    tapes.some((tape) => tape.exchanges.isFull) && 'Requests past the most that are kept of one tab.',
-    tapes.some((tape) => tape.exchanges.hasSockets) && 'WebSocket messages. Offline, a socket does not connect.',
+    recorders.some((recorder) => recorder.exchanges.isFull) && 'Requests past the most that are kept of one tab.',
+    recorders.some((recorder) => recorder.exchanges.hasSockets) &&
+      'WebSocket messages. Offline, a socket does not connect.',
   ];
   return {
     console: messages.map(({ level, text, count, stack, url }) => ({ level, text, count, stack, url })),
     exchanges,
     state: {
       cookies: cookiesFor(exchanges, first),
-      storage: storageOf(tapes).filter(({ origin }) => !session.isRefused(origin)),
+      storage: storageOf(recorders).filter(({ origin }) => !session.isRefused(origin)),
     },
     browser: { name: session.host.driver.name, version: first.browser },
     viewport: first.viewport?.width ? first.viewport : undefined,
@@ -88,26 +79,18 @@ async function fromTapes(session: Session, first: Traffic, tapes: Traffic[], unt
   };
 }
 
-export interface Whereabouts {
-  /** The tabs of the steps, in the order of opening. */
-  tabIds: string[];
-  /** Epoch milliseconds: what began later came after the failure. */
-  until?: number;
-  /** Calls a tool on the tab of the failure. */
-  ask(tool: string, args: object): Promise<Result>;
-}
-
-/** What is left where no tape ran: messages and requests as the tools show them. */
-async function fromLogs(session: Session, ask: Whereabouts['ask']): Promise<Observed> {
-  const { messages = [] } = await ask('console_messages', { limit: MAX_LOGGED });
-  const { requests = [], coverage } = await ask('network_requests', { limit: MAX_LOGGED, include_query: true });
+/** Without a traffic recorder, a bug has only the messages and requests that the tools show. */
+async function fromLogs(session: Session, call: CallInTab): Promise<Observed> {
+  const { messages = [] } = (await call('console_messages', { limit: MAX_LOGGED })).result;
+  const { result } = await call('network_requests', { limit: MAX_LOGGED, include_query: true });
+  const { requests = [], coverage } = result;
   const hasDevTools = (coverage as { source?: string } | undefined)?.source === 'devtools';
   const remedy = session.trafficRecorders
     ? "They are kept only for the newest of a session's own tabs."
     : 'Run the flow with --bugs, or through run_flows.';
   const logged = (requests as Evidence['failedRequests']).filter(({ url }) => URL.canParse(url));
   return {
-    console: messages as Incident['console'],
+    console: messages as BugContent['console'],
     exchanges: logged.map((request) => exchangeOfLogged(request, Date.now())),
     state: { cookies: [], storage: [] },
     browser: { name: session.host.driver.name },
@@ -116,19 +99,18 @@ async function fromLogs(session: Session, ask: Whereabouts['ask']): Promise<Obse
   };
 }
 
-export function observe(session: Session, { tabIds, until = Infinity, ask }: Whereabouts): Promise<Observed> {
+export async function collectBug(session: Session, details: FailureDetails, scope: CaptureScope): Promise<Bug> {
+  const { flow, failure, evidence, passwords } = details;
+  const { tabIds, until = Infinity, call } = scope;
   const first = session.trafficRecorders?.of(tabIds[0] ?? '');
-  const tapes = tabIds.flatMap((id) => session.trafficRecorders?.of(id) ?? []);
-  return first ? fromTapes(session, first, tapes, until) : fromLogs(session, ask);
-}
-
-export function sceneOf(session: Session, { flow, failure, evidence, passwords }: Account, observed: Observed): Scene {
+  const recorders = tabIds.flatMap((id) => session.trafficRecorders?.of(id) ?? []);
+  const observed = await (first ? fromRecorders(session, first, recorders, until) : fromLogs(session, call));
   const { console: messages, exchanges, state, ...about } = observed;
   const { code, error, cause = {}, expected, actual } = failure;
   const { screenshot, outline, url } = evidence;
   const secrets = [...session.host.secrets.byName].map(([name, { value }]) => [name, value] as const);
-  return {
-    incident: {
+  return bugOf({
+    content: {
       flow,
       failure: { failedIndex: flow.steps.length - 1, code, error, cause, expected, actual, url, fingerprint: '' },
       console: messages,
@@ -142,5 +124,5 @@ export function sceneOf(session: Session, { flow, failure, evidence, passwords }
     },
     known: { secrets: new Map(secrets), passwords, otherPasswords: session.passwords.values },
     about: { ...about, missing: [...about.missing, ...evidence.missing] },
-  };
+  });
 }

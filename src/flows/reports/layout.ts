@@ -1,4 +1,8 @@
-export const STYLE = `
+import { Markup, markup } from './markup.ts';
+
+/** The pages show text from websites, so they may run no script and load nothing. */
+const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+const STYLE = `
 :root { color-scheme: light dark; --line: #8884; --faint: #8881; --quiet: light-dark(#5b6470, #9aa4b0); }
 .passed { --tone: light-dark(#17753a, #52c47a); }
 .failed { --tone: light-dark(#c22a2a, #ff7b72); }
@@ -30,3 +34,28 @@ img { max-width: 100%; border: 1px solid var(--line); border-radius: 4px; box-si
 .mark.passed { height: 8px; }
 .page { display: grid; grid-template-columns: repeat(auto-fit, minmax(20rem, 1fr)); gap: 0 1rem; }
 `;
+
+export function section(title: string, lines: (string | undefined)[]) {
+  const text = lines.filter((line) => line !== undefined).join('\n');
+  return text !== '' && markup`<section><h3>${title}</h3><pre>${text}</pre></section>`;
+}
+
+/** A screenshot and an outline, side by side. */
+export function pageAtFailure(imageUrl: string | undefined, outline: (string | undefined)[]) {
+  const image = markup`<img alt="The page when the step failed" src="${imageUrl}">`;
+  const screenshot = imageUrl && markup`<section><h3>Screenshot</h3>${image}</section>`;
+  return markup`<div class="page">${screenshot}${section('Outline', outline)}</div>`;
+}
+
+/** A self-contained HTML file. */
+export function htmlDocument(title: string, body: Markup): string {
+  return markup`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}</title>
+<style>${new Markup(STYLE)}</style>${body}
+</html>
+`.source;
+}

@@ -1,15 +1,16 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { z } from 'zod/v3';
 import { hasCode, ToolError } from '../core/errors.ts';
 import { isMissingFile, readTextIfPresent, writeAtomically } from '../core/files.ts';
 import { abbreviate } from '../core/text.ts';
-import { formatJson, problemsIn } from './documents.ts';
-import { FLOW_SUFFIX, type Flow, NAME, readFlowFile } from './format.ts';
+import { formatJson, problemsIn, readDocument } from './documents.ts';
+import { ENVIRONMENT } from './environment.ts';
+import { FLOW, NAME } from './format.ts';
 
 const MAX_NAMES_SHOWN = 20;
 
-/** A file that could not be used. */
-export interface Invalid {
+export interface InvalidFile {
   name: string;
   error: string;
 }
@@ -21,44 +22,44 @@ export async function entriesOf(folder: string): Promise<string[]> {
   });
 }
 
-/** A folder of JSON files of one kind. Each is known by its file's name, so that a copy is a new one. */
-export class Shelf<Item extends { name: string }> {
+/** The `NAME.KIND.json` files of a folder. The file name wins over the name inside, so a copied file is a new item. */
+class JsonStore<Item extends { name: string }> {
   constructor(
-    readonly noun: string,
+    private readonly kind: string,
     private readonly folder: string,
-    private readonly suffix: string,
-    private readonly readFile: (path: string) => Promise<Item>,
+    private readonly schema: z.ZodType<Item, z.ZodTypeDef, unknown>,
   ) {}
 
   pathOf(name: string): string {
     const checked = NAME.safeParse(name);
-    if (checked.success) return join(this.folder, name + this.suffix);
+    if (checked.success) return join(this.folder, `${name}.${this.kind}.json`);
     throw new ToolError('invalid_arguments', `"${abbreviate(name, 100)}" is refused. ${problemsIn(checked.error)}.`);
   }
 
   async names(): Promise<string[]> {
-    const files = (await entriesOf(this.folder)).filter((file) => file.endsWith(this.suffix) && !file.startsWith('.'));
-    return files.map((file) => file.slice(0, -this.suffix.length)).sort();
+    const suffix = `.${this.kind}.json`;
+    const files = (await entriesOf(this.folder)).filter((file) => file.endsWith(suffix) && !file.startsWith('.'));
+    return files.map((file) => file.slice(0, -suffix.length)).sort();
   }
 
   async #missing(name: string): Promise<ToolError> {
     const names = await this.names();
     const shown = names.slice(0, MAX_NAMES_SHOWN).join(', ') + (names.length > MAX_NAMES_SHOWN ? ', …' : '');
     const others = names.length > 0 ? `There are: ${shown}.` : `There is none in ${this.folder}.`;
-    return new ToolError('not_found', `No ${this.noun} is named ${name}. ${others}`);
+    return new ToolError('not_found', `No ${this.kind} is named ${name}. ${others}`);
   }
 
   async get(name: string): Promise<Item> {
     try {
-      return { ...(await this.readFile(this.pathOf(name))), name };
+      return { ...(await readDocument(this.schema, this.pathOf(name))), name };
     } catch (error) {
       throw hasCode(error, 'not_found') ? await this.#missing(name) : error;
     }
   }
 
-  async all(): Promise<{ items: Item[]; invalid: Invalid[] }> {
+  async all(): Promise<{ items: Item[]; invalid: InvalidFile[] }> {
     const items: Item[] = [];
-    const invalid: Invalid[] = [];
+    const invalid: InvalidFile[] = [];
     for (const name of await this.names()) {
       try {
         items.push(await this.get(name));
@@ -70,12 +71,12 @@ export class Shelf<Item extends { name: string }> {
     return { items, invalid };
   }
 
-  /** `confirm` is awaited before anything is lost, and throws to prevent that. */
+  /** `confirm` is called before a different file is overwritten, and throws to prevent that. */
   async put(item: Item, confirm: (question: string) => Promise<void>): Promise<string> {
     const path = this.pathOf(item.name);
     const content = formatJson(item);
     const before = await readTextIfPresent(path);
-    if (before !== undefined && before !== content) await confirm(`Overwrite the ${this.noun} "${item.name}"?`);
+    if (before !== undefined && before !== content) await confirm(`Overwrite the ${this.kind} "${item.name}"?`);
     await writeAtomically(path, content);
     return path;
   }
@@ -83,11 +84,10 @@ export class Shelf<Item extends { name: string }> {
   async delete(name: string, confirm: (question: string) => Promise<void>): Promise<void> {
     const path = this.pathOf(name);
     if ((await readTextIfPresent(path)) === undefined) throw await this.#missing(name);
-    await confirm(`Delete the ${this.noun} "${name}"?`);
+    await confirm(`Delete the ${this.kind} "${name}"?`);
     await rm(path, { force: true });
   }
 }
 
-export function flowShelf(flowsDir: string): Shelf<Flow> {
-  return new Shelf('flow', flowsDir, FLOW_SUFFIX, readFlowFile);
-}
+export const flowStore = (flowsDir: string) => new JsonStore('flow', flowsDir, FLOW);
+export const environmentStore = (flowsDir: string) => new JsonStore('environment', flowsDir, ENVIRONMENT);

@@ -5,12 +5,12 @@ import type { Protocol } from '../drivers/devtools/puppeteer.ts';
 import type { Exchange, Header } from '../drivers/log.ts';
 
 const MAX_DELAY_MS = 60_000;
-const MAX_NOTED = 1_000;
+const MAX_UNRECORDED = 1_000;
 const ABORTED = 'net::ERR_ABORTED';
-/** The body is stored whole and decoded. */
+/** These headers no longer apply, because the body is stored whole and decoded. */
 const TRANSPORT_HEADERS = new Set(['content-length', 'content-encoding', 'transfer-encoding', 'alt-svc']);
-/** What a page makes up anew each time: a UUID, a timestamp, a random number. */
-const MADE_UP = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?<![\d.])(?:1\d{9}(?:\d{3})?|0\.\d{6,})(?!\d)/gi;
+/** A value that a page generates anew each time: a UUID, a timestamp or a random number. */
+const GENERATED_VALUE = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?<![\d.])(?:1\d{9}(?:\d{3})?|0\.\d{6,})(?!\d)/gi;
 const CACHE_BUSTER = /(?<=[?&](?:_|t|ts|cb|r|rand|nonce|cachebust|nocache)=)[^&]*/gi;
 const REASONS: Record<string, Protocol.Network.ErrorReason> = {
   'net::ERR_ABORTED': 'Aborted',
@@ -24,13 +24,14 @@ const REASONS: Record<string, Protocol.Network.ErrorReason> = {
   'net::ERR_BLOCKED_BY_CLIENT': 'BlockedByClient',
 };
 
-type Addressed = { method: string; url: string };
+type RequestLine = { method: string; url: string };
 
-const exactKey = ({ method, url }: Addressed) => `${method} ${urlDecoded(url.replace(/#.*/s, ''))}`;
-export const looseKey = (request: Addressed) => exactKey(request).replace(MADE_UP, '*').replace(CACHE_BUSTER, '*');
+const exactKey = ({ method, url }: RequestLine) => `${method} ${urlDecoded(url.replace(/#.*/s, ''))}`;
+export const looseKey = (request: RequestLine) =>
+  exactKey(request).replace(GENERATED_VALUE, '*').replace(CACHE_BUSTER, '*');
 
-/** A cookie that was good when it was set must be good on the day of the replay. */
-function undated(cookie: string, time: number): string {
+/** A cookie that was valid when it was recorded must still be valid in a later replay. */
+function withoutFutureExpiry(cookie: string, time: number): string {
   return cookie.replace(/;\s*expires=([^;]*)/i, (whole, date) => (Date.parse(date) > time ? '' : whole));
 }
 
@@ -39,7 +40,7 @@ function headersOf({ responseHeaders, body, time }: Exchange): Header[] {
   return responseHeaders
     .filter(({ name }) => !TRANSPORT_HEADERS.has(name.toLowerCase()))
     .map(({ name, value }) => {
-      if (name === 'set-cookie') return { name, value: undated(value, time) };
+      if (name === 'set-cookie') return { name, value: withoutFutureExpiry(value, time) };
       return {
         name,
         value: name === 'content-type' && isDecoded ? value.replace(/charset=[^;]*/i, 'charset=utf-8') : value,
@@ -47,17 +48,17 @@ function headersOf({ responseHeaders, body, time }: Exchange): Header[] {
     });
 }
 
-/** What was slow is slow again, and what was never answered is not answered now: either may be the bug. */
+/** Keeps the recorded delay, and leaves an unanswered request unanswered, because either may cause the bug. */
 function answerOf(exchange: Exchange): Answer | undefined {
   const { status, error, body = Buffer.alloc(0), waitMs, type } = exchange;
   const delayMs = Math.max(0, Math.min(waitMs, MAX_DELAY_MS));
   if (error === ABORTED && type !== 'document') return undefined;
-  if (error) return { error: Object.hasOwn(REASONS, error) ? (REASONS[error] ?? 'Failed') : 'Failed', delayMs };
+  if (error) return { error: (Object.hasOwn(REASONS, error) && REASONS[error]) || 'Failed', delayMs };
   return status === undefined ? undefined : { status, headers: headersOf(exchange), body, delayMs };
 }
 
-/** The browser may have remembered a preflight's answer at the capture, and asks afresh now. */
-function permissionFor({ method, headers }: AskedRequest): Answer | undefined {
+/** Allows a CORS preflight that was not recorded, because the capturing browser may have had the answer cached. */
+function preflightAnswerFor({ method, headers }: AskedRequest): Answer | undefined {
   const asked = new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
   if (method !== 'OPTIONS' || !asked.has('access-control-request-method')) return undefined;
   const allowed = {
@@ -74,15 +75,15 @@ function permissionFor({ method, headers }: AskedRequest): Answer | undefined {
 }
 
 /** Chooses the recorded answer to each request of a replay. */
-export class Player {
+export class RequestPlayer {
   /** Requests that had no recording, each once. */
-  readonly unrecorded = new Map<string, Addressed>();
+  readonly unrecorded = new Map<string, RequestLine>();
   answered = 0;
   readonly #byLooseKey = new Map<string, Exchange[]>();
   readonly #used = new Set<Exchange>();
 
   constructor(exchanges: Exchange[]) {
-    // Whether the page gives a request up again is a matter of timing, so an answer to the same request is better.
+    // Whether the page aborts a request again depends on timing, so prefer a completed recording of that request.
     const completed = new Set(exchanges.filter(({ error }) => error !== ABORTED).map(exactKey));
     for (const exchange of exchanges) {
       if (exchange.error === ABORTED && completed.has(exactKey(exchange))) continue;
@@ -92,7 +93,7 @@ export class Player {
     }
   }
 
-  /** The first unused recording, one with the same body before others. Past the last, a repeat gets the last again. */
+  /** Picks the first unused recording, preferring the same request body. When those run out, the last is reused. */
   #choose(request: AskedRequest): Exchange | undefined {
     const alike = this.#byLooseKey.get(looseKey(request)) ?? [];
     const exact = alike.filter((exchange) => exactKey(exchange) === exactKey(request));
@@ -111,8 +112,8 @@ export class Player {
       return answerOf(exchange);
     }
     if (url.endsWith('/favicon.ico')) return { status: 204, headers: [], body: Buffer.alloc(0), delayMs: 0 };
-    const permission = permissionFor(request);
-    if (!permission && this.unrecorded.size < MAX_NOTED) this.unrecorded.set(exactKey(request), { method, url });
-    return permission ?? { error: 'InternetDisconnected', delayMs: 0 };
+    const preflight = preflightAnswerFor(request);
+    if (!preflight && this.unrecorded.size < MAX_UNRECORDED) this.unrecorded.set(exactKey(request), { method, url });
+    return preflight ?? { error: 'InternetDisconnected', delayMs: 0 };
   };
 }

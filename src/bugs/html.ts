@@ -1,29 +1,19 @@
 import { isUtf8 } from 'node:buffer';
 import { abbreviate } from '../core/text.ts';
 import type { Exchange, Header } from '../drivers/log.ts';
-import { Markup, markup } from '../flows/reports/markup.ts';
-import { STYLE } from '../flows/reports/style.ts';
+import { htmlDocument, pageAtFailure, section } from '../flows/reports/layout.ts';
+import { markup } from '../flows/reports/markup.ts';
 import { describeStep } from '../flows/steps.ts';
 import type { ReadBug } from './file.ts';
-import { hasFailed, LIVE_ONLY, maskedSummary, outcomeOf, versionsOf } from './inspect.ts';
+import { hasFailed, LIVE_ONLY_NOTE, maskedSummary, outcomeOf, versionsOf } from './inspect.ts';
 
-/** The page has no script and asks for nothing, whatever the file holds. */
-const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 const MAX_BODY_CHARS = 20_000;
-
-function section(title: string, lines: (string | undefined)[]) {
-  const text = lines.filter((line) => line !== undefined).join('\n');
-  return text !== '' && markup`<section><h3>${title}</h3><pre>${text}</pre></section>`;
-}
 
 function messageLines(headers: Header[], body: Buffer | undefined): string[] {
   const lines = headers.map(({ name, value }) => `${name}: ${value}`);
   if (!body?.length) return lines;
-  return [
-    ...lines,
-    '',
-    isUtf8(body) ? abbreviate(body.toString(), MAX_BODY_CHARS) : `(${body.length} bytes, not text)`,
-  ];
+  const text = isUtf8(body) ? abbreviate(body.toString(), MAX_BODY_CHARS) : `(${body.length} bytes, not text)`;
+  return [...lines, '', text];
 }
 
 function requestOf(exchange: Exchange) {
@@ -49,8 +39,7 @@ function stepsOf({ flow, failure }: ReadBug) {
   return markup`<table>${rows}</table>`;
 }
 
-/** A bug file as one HTML file that needs no other. */
-export function pageOfBug(bug: ReadBug): string {
+export function bugAsHtml(bug: ReadBug): string {
   const { about, flow, failure, screenshot, state, keyId } = bug;
   const shown = (name: string, value: unknown) =>
     value === undefined ? undefined : `${name}: ${JSON.stringify(value)}`;
@@ -65,30 +54,20 @@ export function pageOfBug(bug: ReadBug): string {
     ),
   );
   const masked = maskedSummary(about).map(({ kind, name, count }) => `${kind} ${name} (${count})`);
-  return markup`<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Bug: ${flow.name}</title>
-<style>${new Markup(STYLE)}</style>
+  const body = markup`
 <h1 class="failed">${flow.name} fails at step ${failure.failedIndex}</h1>
 <p class="quiet">${facts.filter(Boolean).join(' · ')}</p>
-${about.replay === 'live' && markup`<p>${LIVE_ONLY}</p>`}
+${about.replay === 'live' && markup`<p>${LIVE_ONLY_NOTE}</p>`}
 ${section(`${failure.code} · ${failure.fingerprint}`, findings)}
 <h2>Steps</h2>${stepsOf(bug)}
 <h2>Page</h2>
-<div class="page">
-${picture && markup`<section><h3>Screenshot</h3><img alt="The page when the step failed" src="${picture}"></section>`}
-${section('Outline', [failure.url, bug.outline])}
-</div>
+${pageAtFailure(picture, [failure.url, bug.outline])}
 ${section('Console', messages)}
 <h2>Requests</h2>${bug.exchanges.map(requestOf)}
 <h2>About this file</h2>
 ${section('Starting cookies', cookies)}
 ${section('Starting storage', storage)}
 ${section('Masked', masked)}
-${section('Not recorded', about.missing)}
-</html>
-`.source;
+${section('Not recorded', about.missing)}`;
+  return htmlDocument(`Bug: ${flow.name}`, body);
 }

@@ -1,0 +1,138 @@
+import { JWT } from '../../privacy/credentials.ts';
+import { holdsCredential } from '../../privacy/detect.ts';
+import { patternOf } from '../../privacy/masker.ts';
+import type { BugMetadata, MaskKind } from '../format.ts';
+
+const WHOLE_JWT = new RegExp(`^${JWT.source}$`);
+const MIN_SEARCHED_CHARS = 4;
+const MAX_WORD_CHARS = 12;
+const MAX_ANCHOR_CHARS = 200;
+/** The year 2100, so that a page that checks its token's expiry accepts the token in any later replay. */
+const FAR_EXPIRY = 4_102_444_800;
+
+interface Entry {
+  kind: MaskKind;
+  name: string;
+  placeholder: string;
+  count: number;
+  /** A value with no anchor is not searched for. */
+  anchor?: string;
+}
+
+/** A pattern for the value in URL, JSON or HTML encoding, none of which changes letters and digits. */
+function anyEncodingOf(value: string): string {
+  return value.replace(/[^A-Za-z\d]/gu, (character) => `(?:${patternOf(character)}${entityOf(character)})`);
+}
+
+function entityOf(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  return `|&#0*${code};|&#x0*${code.toString(16)};`;
+}
+
+/** A value that could be part of something else is replaced only where it stands alone. */
+function patternFor(value: string): string {
+  if (value.length < MIN_SEARCHED_CHARS) {
+    return `(?<=(?:^|[?&])[\\w%.-]{1,100}=)${anyEncodingOf(value)}(?![^&#\\s"])|(?<=":\\s?")${anyEncodingOf(value)}(?=")`;
+  }
+  if (value.length > MAX_WORD_CHARS || !/^(?:[a-z]+|\d+)$/i.test(value)) return anyEncodingOf(value);
+  // If the password is "password", `type="password"` in the page must not be replaced.
+  return `(?<![A-Za-z\\d](?<!%[\\dA-F]{2}|\\\\[nrt])|type=\\\\?["']?)${value}(?![A-Za-z\\d])`;
+}
+
+/** A part of the value that no encoding changes. A text without it can be skipped quickly. */
+function anchorOf(value: string): string {
+  const runs = value.match(/[A-Za-z\d]+/g) ?? [];
+  return (runs.sort((a, b) => b.length - a.length)[0] ?? '').slice(0, MAX_ANCHOR_CHARS);
+}
+
+/** A PIN must stay a number and an e-mail address an address, or the page would refuse the placeholder. */
+function placeholderFor(value: string, number: number): string {
+  const serial = String(number).padStart(3, '0');
+  if (/^[^\s@]+@[\w-]+(?:\.[\w-]+)+$/.test(value)) return `masked_${serial}@example.invalid`;
+  if (!/^\d{4,19}$/.test(value)) return `Masked_Value_${serial}`;
+  const digits = serial.padStart(value.length - 1, '0');
+  return `9${digits}` === value ? `8${digits}` : `9${digits}`;
+}
+
+function claimsOf(token: string): object {
+  try {
+    return { ...JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) };
+  } catch {
+    return {};
+  }
+}
+
+/** Gives each private value one placeholder, and replaces the value with it everywhere. */
+export class Placeholders {
+  readonly #byValue = new Map<string, Entry>();
+
+  get masked(): BugMetadata['masked'] {
+    const used = [...this.#byValue.values()].filter(({ count }) => count > 0);
+    return used.map(({ kind, name, placeholder, count }) => ({ kind, name, standIn: placeholder, count }));
+  }
+
+  /** A value that is added twice keeps its first kind and name. */
+  add(value: string, kind: MaskKind, name: string, placeholder = placeholderFor(value, this.#byValue.size + 1)): void {
+    if (value === '' || this.#byValue.has(value)) return;
+    this.#byValue.set(value, { kind, name, placeholder, count: 0, anchor: anchorOf(value) });
+  }
+
+  /** Pages often send what was typed in base64. */
+  addTyped(value: string, kind: MaskKind, name: string): void {
+    this.add(value, kind, name);
+    const placeholder = this.#byValue.get(value)?.placeholder;
+    const base64 = (text: string) => Buffer.from(text).toString('base64');
+    if (placeholder && value.length >= MIN_SEARCHED_CHARS) {
+      this.add(base64(value), kind, `${name} in base64`, base64(placeholder));
+    }
+  }
+
+  /** For a value that is too short to search for, because it would match unrelated text. */
+  replaceOnlyHere(value: string, kind: MaskKind, name: string): string {
+    const placeholder = placeholderFor(value, this.#byValue.size + 1);
+    if (!this.#byValue.has(value)) this.#byValue.set(value, { kind, name, placeholder, count: 0 });
+    return this.use(value);
+  }
+
+  /** Pages decode their own JWT, so its placeholder is an unsigned JWT that keeps the claims that are not credentials. */
+  #unsigned(token: string, placeholder: string): string {
+    const kept = (name: string, claim: unknown) => {
+      if (name === 'exp') return FAR_EXPIRY;
+      if (typeof claim !== 'string') return claim;
+      const isCredential = /^(?:jti|nonce)$/.test(name) || holdsCredential(name, claim) || claim.includes('eyJ');
+      return isCredential ? placeholder : this.replaceIn(claim);
+    };
+    const parts = [{ alg: 'none' }, { masked: placeholder, ...claimsOf(token) }];
+    return [...parts.map((part) => Buffer.from(JSON.stringify(part, kept)).toString('base64url')), placeholder].join(
+      '.',
+    );
+  }
+
+  use(value: string): string {
+    const masked = this.#byValue.get(value);
+    if (!masked) return value;
+    masked.count++;
+    return WHOLE_JWT.test(value) ? this.#unsigned(value, masked.placeholder) : masked.placeholder;
+  }
+
+  /** Searches for each value separately, because one pattern for thousands of values would take minutes. */
+  #matchesIn(text: string) {
+    return [...this.#byValue].flatMap(([value, { anchor }]) => {
+      if (anchor === undefined || !text.includes(anchor)) return [];
+      const matches = [...text.matchAll(new RegExp(patternFor(value), 'g'))];
+      return matches.map(({ index, 0: match }) => ({ value, start: index, end: index + match.length }));
+    });
+  }
+
+  /** Replaces every known value. Where two values overlap, both are replaced whole. */
+  replaceIn(text: string): string {
+    let replaced = '';
+    let done = 0;
+    for (const { value, start, end } of this.#matchesIn(text).sort((a, b) => a.start - b.start || b.end - a.end)) {
+      if (end <= done) continue;
+      replaced += text.slice(done, start) + this.use(value);
+      done = end;
+    }
+    return replaced + text.slice(done);
+  }
+}

@@ -1,0 +1,20 @@
+import { ToolError } from '../core/errors.ts';
+import { matchingRule, parseOriginRule } from '../core/origins.ts';
+import { type Secret, Secrets } from '../privacy/secrets.ts';
+import type { Bug } from './format.ts';
+
+/** The secrets for a replay: the file's placeholders, and those of the user's own that are `shared`, on one origin. */
+export function replaySecrets(bug: Bug, own: Secrets, shared: string[], origin: string | undefined): Secrets {
+  const byName = new Map<string, Secret>(Object.entries(bug.about.standIns).map(([name, value]) => [name, { value }]));
+  for (const name of shared) {
+    if (!origin) throw new ToolError('blocked', 'The steps open no web page that a secret could be lent to.');
+    const { text: value } = own.entryFor(`{{secret:${name}}}`);
+    const origins = own.byName.get(name)?.origins;
+    if (origins && !matchingRule(origins, origin)) {
+      const message = `The secret ${name} cannot be lent to ${origin}: ${name}_ORIGINS does not allow it.`;
+      throw new ToolError('blocked', message);
+    }
+    byName.set(name, { value, origins: [parseOriginRule(origin)] });
+  }
+  return new Secrets(byName);
+}

@@ -1,0 +1,42 @@
+import { hasCode, ToolError } from '../../core/errors.ts';
+import { parseSelector } from '../../core/selectors.ts';
+import { problemsIn } from '../../flows/documents.ts';
+import { BASE_URL } from '../../flows/environment.ts';
+import type { Step } from '../../flows/format.ts';
+import type { ToolRunner } from '../../flows/runner.ts';
+import { selectorsOf } from '../../flows/steps.ts';
+import type { Host } from '../../session/host.ts';
+import { parseArguments } from '../arguments.ts';
+import { parseAddress } from '../browser/address.ts';
+import { callTool } from '../pipeline.ts';
+import type { Registry } from '../registry.ts';
+
+export function baseUrlFrom(typed: string | undefined): string | undefined {
+  if (typed === undefined) return undefined;
+  const parsed = BASE_URL.safeParse(parseAddress(typed));
+  if (!parsed.success) throw new ToolError('invalid_arguments', `The base URL: ${problemsIn(parsed.error)}.`);
+  return parsed.data.replace(/\/$/, '');
+}
+
+export function findInvalidStep(steps: Step[], registry: Registry): string | undefined {
+  for (const [index, step] of steps.entries()) {
+    try {
+      parseArguments(registry.require(step.tool), step.args);
+      selectorsOf(step).forEach(parseSelector);
+    } catch (error) {
+      if (!hasCode(error, 'invalid_arguments', 'invalid_selector')) throw error;
+      return `steps[${index}]: ${error.message}`;
+    }
+  }
+  return undefined;
+}
+
+/** Every step goes through the pipeline, so guardrails, masking and the audit log hold for flows too. */
+export function toolRunnerFor(host: Host, registry: Registry): ToolRunner {
+  return {
+    host,
+    callTool: (session, name, args, signal) => callTool(registry, session, name, args, { signal }),
+    storeBug: async (...args) => (await import('../../bugs/runs.ts')).storeBugOfRun(...args),
+    findInvalidStep: (steps) => findInvalidStep(steps, registry),
+  };
+}
