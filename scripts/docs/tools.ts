@@ -1,7 +1,6 @@
 import { ERROR_CODES } from '../../src/core/errors.ts';
 import { TOOLSETS } from '../../src/tools/registry.ts';
-import { type JsonSchema, jsonSchemaOf } from '../../src/tools/schema.ts';
-import { KINDS, type Tool } from '../../src/tools/tool.ts';
+import { type JsonSchema, jsonSchemaOf, KINDS, type Tool } from '../../src/tools/tool.ts';
 import { code, page, plain, table } from './markdown.ts';
 
 const INTRODUCTION = `Each tool is shown as \`tools/list\` advertises it. A result is one block of JSON that always has \`ok\`, and a picture

@@ -73,3 +73,8 @@ export function refusalOf(policy: OriginPolicy, address: string): string | undef
   const rules = policy.allowed.map((rule) => rule.text).join(', ');
   return `${originOf(address)} matches no rule in ARC_MCP_ALLOWED_ORIGINS (${rules}).`;
 }
+
+/** Whether a document's own address is that of the page which the browser shows for a failed load. */
+export function isErrorPage(url: string): boolean {
+  return url.startsWith('chrome-error:');
+}

@@ -13,8 +13,7 @@ import type { Session } from '../session/session.ts';
 import type { Caller } from '../tools/call.ts';
 import { callTool } from '../tools/pipeline.ts';
 import type { Registry } from '../tools/registry.ts';
-import { jsonSchemaOf } from '../tools/schema.ts';
-import { KINDS, type Tool } from '../tools/tool.ts';
+import { jsonSchemaOf, KINDS, type Tool } from '../tools/tool.ts';
 import type { Client } from './client.ts';
 
 function advertise(tool: Tool) {

@@ -1,5 +1,5 @@
-import { isErrorPage } from '../core/error-page.ts';
 import { ToolError } from '../core/errors.ts';
+import { isErrorPage } from '../core/origins.ts';
 import { inTopViewport } from './dom/geometry.ts';
 import { rectOf } from './dom/nodes.ts';
 import { foreignFrames } from './dom/roots.ts';

@@ -171,6 +171,11 @@ export async function navigate(
   throw navigationFailure(url, reason + hint);
 }
 
+export async function reload(tab: Tab, from: NavigationStart, load: LoadWait): Promise<NavigationResult> {
+  await tab.link.reload(tab.deadline);
+  return waitForNavigation(tab, { from }, load);
+}
+
 /** Moves through the history. */
 export async function traverse(
   tab: Tab,

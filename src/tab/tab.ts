@@ -1,7 +1,6 @@
 import type { Deadline } from '../core/deadline.ts';
-import { isErrorPage } from '../core/error-page.ts';
 import { ToolError } from '../core/errors.ts';
-import { type OriginPolicy, refusalOf } from '../core/origins.ts';
+import { isErrorPage, type OriginPolicy, refusalOf } from '../core/origins.ts';
 import type { Driver, TabInfo, TabLink } from '../drivers/driver.ts';
 import type { Envelope, PageState } from '../page/protocol.ts';
 import { Frame } from './frame.ts';

@@ -1,8 +1,8 @@
 import type { z } from 'zod/v3';
 import { ToolError } from '../core/errors.ts';
 import { abbreviate, tryParseJson } from '../core/text.ts';
-import { type JsonSchema, jsonSchemaOf } from './schema.ts';
 import type { Tool } from './tool.ts';
+import { type JsonSchema, jsonSchemaOf } from './tool.ts';
 
 const MAX_ISSUES = 5;
 /** Text that may arrive as the number or the boolean that it looks like. */

@@ -1,4 +1,5 @@
 import { z } from 'zod/v3';
+import { zodToJsonSchema } from 'zod-to-json-schema';
 import type { Settings } from '../core/settings.ts';
 import type { Call } from './call.ts';
 
@@ -22,7 +23,8 @@ export type ArgsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
 export interface Definition<Shape extends z.ZodRawShape> {
   name: string;
-  title: string;
+  /** By default, the name in words. */
+  title?: string;
   description: string;
   kind: keyof typeof KINDS;
   shape: Shape;
@@ -44,7 +46,8 @@ export interface Tool extends Omit<Definition<z.ZodRawShape>, 'shape'> {
 export function defineTool<Shape extends z.ZodRawShape>(
   definition: Definition<Shape> & { handler(args: ArgsOf<Shape>, call: Call): Promise<object> },
 ): Tool {
-  return { ...definition, schema: z.object(definition.shape).strict() } as unknown as Tool;
+  const title = definition.name.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
+  return { title, ...definition, schema: z.object(definition.shape).strict() } as unknown as Tool;
 }
 
 /** Tools that `ARC_MCP_TOOLSETS` turns on together. */
@@ -66,4 +69,29 @@ export function defineToolset({
 
 export function isReadOnly(tool: Tool): boolean {
   return KINDS[tool.kind].readOnlyHint;
+}
+
+export interface JsonSchema {
+  type?: string;
+  description?: string;
+  default?: unknown;
+  enum?: unknown[];
+  minLength?: number;
+  minimum?: number;
+  maximum?: number;
+  items?: JsonSchema;
+  properties?: Record<string, JsonSchema>;
+  additionalProperties?: JsonSchema | boolean;
+  required?: string[];
+}
+
+const schemas = new WeakMap<Tool, JsonSchema>();
+
+/** Flat, with no `$ref` or `$schema`: some clients refuse a tool that has either. */
+export function jsonSchemaOf(tool: Tool): JsonSchema {
+  const known = schemas.get(tool);
+  if (known) return known;
+  const { $schema, ...schema } = zodToJsonSchema(tool.schema, { $refStrategy: 'none' });
+  schemas.set(tool, schema as JsonSchema);
+  return schema as JsonSchema;
 }

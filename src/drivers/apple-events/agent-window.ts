@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Mutex } from 'async-mutex';
 import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
-import { ToolError } from '../../core/errors.ts';
+import { ignore, ToolError } from '../../core/errors.ts';
 import { acquireLock, readText, writeAtomically } from '../../core/files.ts';
 import type { Settings } from '../../core/settings.ts';
 import { outcomeUnknown } from '../errors.ts';
@@ -14,15 +14,16 @@ const NEW_WINDOW_MS = 4_000;
 /** What the agents on one machine share: the lock on the browser's selection, and the dedicated window. */
 export class AgentWindow {
   readonly isDedicated: boolean;
-  readonly #bridge: Bridge;
   readonly #path: string;
   readonly #mutex = new Mutex();
   /** The window's id, if the file could not be written. */
   #unsavedId?: string;
 
-  constructor(bridge: Bridge, settings: Settings) {
+  constructor(
+    private readonly bridge: Bridge,
+    settings: Settings,
+  ) {
     this.isDedicated = settings.window === 'dedicated';
-    this.#bridge = bridge;
     this.#path = join(settings.stateDir, bridge.dialect.name, 'window.json');
   }
 
@@ -30,28 +31,25 @@ export class AgentWindow {
   async id(): Promise<string | undefined> {
     if (this.#unsavedId) return this.#unsavedId;
     // A missing or damaged file costs only a new window.
-    const saved = await readText(this.#path)
-      .then(JSON.parse)
-      .catch(() => undefined);
+    const saved = await readText(this.#path).then(JSON.parse).catch(ignore);
     return saved?.version === FILE_VERSION && typeof saved.windowId === 'string' ? saved.windowId : undefined;
   }
 
   /** Finds or makes the dedicated window. Call it inside `withLock`, as no script could close a second one. */
   async ensure(deadline: Deadline): Promise<string> {
-    const listWindows = () => this.#bridge.read('windows', {}, deadline);
+    const listWindows = () => this.bridge.read('windows', {}, deadline);
     const [knownId, before] = await Promise.all([this.id(), listWindows()]);
     if (knownId && before.some(({ id, visible }) => id === knownId && visible)) return knownId;
 
-    await this.#bridge.change('makeWindow', {}, deadline);
+    await this.bridge.change('makeWindow', {}, deadline);
     const made = await deadline.within(NEW_WINDOW_MS).poll(async () => {
       const added = (await listWindows()).filter(({ id, visible }) => visible && !before.some((old) => old.id === id));
       // One that shows a tab is the person's, opened or restored at the same moment.
       return added.find((window) => !window.activeTabId) ?? (added.length === 1 ? added[0] : undefined);
     });
     if (!made) throw outcomeUnknown('The browser was asked for a window for the agents, but none has appeared.');
-    this.#unsavedId = await writeAtomically(this.#path, JSON.stringify({ version: FILE_VERSION, windowId: made.id }))
-      .then(() => undefined)
-      .catch(() => made.id);
+    const saving = writeAtomically(this.#path, JSON.stringify({ version: FILE_VERSION, windowId: made.id }));
+    this.#unsavedId = await saving.then(ignore, () => made.id);
     return made.id;
   }
 
@@ -62,10 +60,7 @@ export class AgentWindow {
     const acquiring = this.#acquire(() => isWanted);
     try {
       if ((await deadline.race(acquiring, waitMs)) === TIMED_OUT) {
-        throw new ToolError(
-          'timed_out',
-          "Other agents kept the browser's window busy, so nothing was done. Try again.",
-        );
+        throw new ToolError('timed_out', 'Other agents kept the browser busy, so nothing was done. Try again.');
       }
       return await work();
     } finally {

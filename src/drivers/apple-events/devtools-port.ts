@@ -21,21 +21,19 @@ function withoutFragment(url: string): string {
  * a tab to a target, so they are matched by a marker.
  */
 export class DevToolsPort {
-  readonly #context: DriverContext;
-  readonly #url: string;
   #connection?: Promise<DevToolsBrowser | undefined>;
   #problem?: { message: string; retryAt: number; isOtherBrowser: boolean };
   /** A marker has been seen through both Apple Events and this connection. */
   #isSameBrowser = false;
 
-  constructor(context: DriverContext, url: string) {
-    this.#context = context;
-    this.#url = url;
-  }
+  constructor(
+    private readonly context: DriverContext,
+    private readonly url: string,
+  ) {}
 
   /** Gives nothing if the tab must be driven by Apple Events alone. */
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<DevToolsTab | undefined> {
-    const record = this.#context.registry.record(tabId);
+    const record = this.context.registry.record(tabId);
     if (record.devtools?.link?.session.detached) record.devtools = undefined;
     const { link, retryAt = 0 } = record.devtools ?? {};
     if (link || Date.now() < retryAt) return link;
@@ -62,12 +60,12 @@ export class DevToolsPort {
 
   /** Here the marker is written through DevTools, so the tabs that might be the one are only read. */
   async tabIdOfTarget(targetId: string, deadline: Deadline): Promise<string | undefined> {
-    const { registry } = this.#context;
+    const { registry } = this.context;
     const known = this.#tabIdOfKnownTarget(targetId);
     if (known) return known;
     const browser = await this.#browser(deadline);
     if (!browser) return undefined;
-    const marker = new Marker(this.#context);
+    const marker = new Marker(this.context);
     const tabId = await deadline.within(TARGET_APPEARS_MS).poll(async () => {
       const target = (await this.#targets(browser)).find((candidate) => candidate.targetId === targetId);
       if (!target || !(await browser.evaluateOnce(targetId, marker.writeScript(), deadline))) return undefined;
@@ -95,7 +93,7 @@ export class DevToolsPort {
   }
 
   #tabIdOfKnownTarget(targetId: string): string | undefined {
-    return [...this.#context.registry.records].find(([, { devtools }]) => devtools?.targetId === targetId)?.[0];
+    return [...this.context.registry.records].find(([, { devtools }]) => devtools?.targetId === targetId)?.[0];
   }
 
   async close(): Promise<void> {
@@ -108,7 +106,7 @@ export class DevToolsPort {
     this.#connection ??= this.#open();
     const connection = this.#connection;
     const browser = await deadline.race(connection, CONNECT_MS * 2);
-    if (typeof browser === 'symbol') return this.#fail(`${this.#url} does not answer.`);
+    if (typeof browser === 'symbol') return this.#fail(`${this.url} does not answer.`);
     if (browser?.isConnected) return browser;
     if (this.#connection === connection) this.#connection = undefined;
     // A connection that has dropped is made again at once: the browser may have restarted.
@@ -117,11 +115,11 @@ export class DevToolsPort {
 
   async #open(): Promise<DevToolsBrowser | undefined> {
     this.#isSameBrowser = false;
-    for (const record of this.#context.registry.records.values()) record.devtools = undefined;
+    for (const record of this.context.registry.records.values()) record.devtools = undefined;
     const { attachToBrowser } = await import('../chromium/attach.ts');
     try {
-      const browser = await attachToBrowser(this.#url, this.#context.settings.stateDir);
-      return browser.isConnected ? browser : this.#fail(`${this.#url} closed the connection.`);
+      const browser = await attachToBrowser(this.url, this.context.settings.stateDir);
+      return browser.isConnected ? browser : this.#fail(`${this.url} closed the connection.`);
     } catch (error) {
       return this.#fail(messageOf(error));
     }
@@ -134,14 +132,14 @@ export class DevToolsPort {
 
   #otherBrowserMessage(): string {
     return (
-      `${this.#context.dialect.appName}'s tabs are not at ${this.#url}, which seems to be another browser's port. ` +
+      `${this.context.dialect.appName}'s tabs are not at ${this.url}, which seems to be another browser's port. ` +
       'Check ARC_MCP_CDP_URL. Carrying on with Apple Events alone.'
     );
   }
 
   #noteMissingTarget(browser: DevToolsBrowser, tabId: string): void {
     const retryAt = Date.now() + RETRY_MS;
-    if (this.#isSameBrowser) this.#context.registry.record(tabId).devtools = { retryAt };
+    if (this.#isSameBrowser) this.context.registry.record(tabId).devtools = { retryAt };
     else if (browser.isConnected)
       this.#problem = { message: this.#otherBrowserMessage(), retryAt, isOtherBrowser: true };
   }
@@ -154,7 +152,7 @@ export class DevToolsPort {
   /** A URL can show that a port is another browser's, though never that it is this one's. */
   async #lacksActiveTab(browser: DevToolsBrowser, deadline: Deadline): Promise<boolean> {
     if (this.#problem?.isOtherBrowser) return true;
-    const { registry } = this.#context;
+    const { registry } = this.context;
     const url = await registry
       .activeTabId(deadline)
       .then((tabId) => tabId && registry.urlOf(tabId, deadline))
@@ -164,13 +162,13 @@ export class DevToolsPort {
   }
 
   async #findTarget(browser: DevToolsBrowser, tabId: string, isOurs: boolean, deadline: Deadline) {
-    const marker = new Marker(this.#context);
+    const marker = new Marker(this.context);
     const pageUrl = await deadline
       .within(LOAD_ENDS_MS)
       .poll(() => marker.putIn(tabId, isOurs, deadline).catch(tolerate('tab_loading')));
     if (!pageUrl) return undefined;
     // An error page has a URL of its own, but its target keeps the one that failed.
-    const urls = [pageUrl, await this.#context.registry.urlOf(tabId, deadline)].map(withoutFragment);
+    const urls = [pageUrl, await this.context.registry.urlOf(tabId, deadline)].map(withoutFragment);
     for (const { targetId, url } of await this.#targets(browser)) {
       if (!urls.includes(withoutFragment(url)) || this.#tabIdOfKnownTarget(targetId)) continue;
       if ((await browser.evaluateOnce(targetId, marker.takeScript(), deadline)) === marker.name) return targetId;
@@ -183,7 +181,7 @@ export class DevToolsPort {
   async #attach(browser: DevToolsBrowser, tabId: string, targetId: string, isOurs: boolean, deadline: Deadline) {
     this.#isSameBrowser = true;
     this.#problem = undefined;
-    const record = this.#context.registry.record(tabId);
+    const record = this.context.registry.record(tabId);
     try {
       const link = await browser.attach(targetId, isOurs, deadline);
       record.devtools = { targetId, link };

@@ -31,16 +31,14 @@ function toLocation(location: string): TabLocation {
 
 /** Knows the windows, and through which of them each tab is addressed. */
 export class TabRegistry {
-  readonly #bridge: Bridge;
-  readonly #agentWindow: AgentWindow;
   readonly records = new Map<string, TabRecord>();
   /** Set while the browser was last seen with one window, when a new tab can be nowhere else. */
   #onlyWindowId?: string;
 
-  constructor(bridge: Bridge, agentWindow: AgentWindow) {
-    this.#bridge = bridge;
-    this.#agentWindow = agentWindow;
-  }
+  constructor(
+    private readonly bridge: Bridge,
+    private readonly agentWindow: AgentWindow,
+  ) {}
 
   record(tabId: string): TabRecord {
     const record = this.records.get(tabId) ?? {};
@@ -61,19 +59,19 @@ export class TabRegistry {
 
   /** The windows in use: the person's visible ones first, front to back. */
   async windows(deadline: Deadline): Promise<WindowState[]> {
-    return this.#rank(await this.#bridge.read('windows', {}, deadline));
+    return this.#rank(await this.bridge.read('windows', {}, deadline));
   }
 
   async personsWindow(deadline: Deadline): Promise<WindowState> {
     const [window] = await this.windows(deadline);
-    if (!window) throw noWindow(this.#bridge.dialect);
+    if (!window) throw noWindow(this.bridge.dialect);
     return window;
   }
 
   /** The windows that list a tab, likeliest holder first. */
   async windowsOf(tabId: string, deadline: Deadline): Promise<[WindowState, ...WindowState[]]> {
-    const { windows, listing } = await this.#bridge.read('windowsListing', { tabId }, deadline);
-    if (windows.length === 0) throw noWindow(this.#bridge.dialect);
+    const { windows, listing } = await this.bridge.read('windowsListing', { tabId }, deadline);
+    if (windows.length === 0) throw noWindow(this.bridge.dialect);
     const ranked = (await this.#rank(windows)).filter(({ id }) => listing.some((window) => window.id === id));
     const [likeliest, ...others] = this.#byLikelihood(tabId, ranked);
     if (likeliest) return [likeliest, ...others];
@@ -101,7 +99,7 @@ export class TabRegistry {
   }
 
   read<N extends 'describe' | 'url' | 'location' | 'loading'>(name: N, tabId: string, deadline: Deadline) {
-    return this.withAddress(tabId, deadline, (tab) => this.#bridge.read(name, tab as Args<N>, deadline));
+    return this.withAddress(tabId, deadline, (tab) => this.bridge.read(name, tab as Args<N>, deadline));
   }
 
   async describe(tabId: string, deadline: Deadline): Promise<TabInfo> {
@@ -121,8 +119,8 @@ export class TabRegistry {
   }
 
   async activeTabId(deadline: Deadline): Promise<string | undefined> {
-    const except = await this.#agentWindow.id();
-    const window = await this.#bridge.read('frontWindow', { except }, deadline);
+    const except = await this.agentWindow.id();
+    const window = await this.bridge.read('frontWindow', { except }, deadline);
     if (!window) await this.personsWindow(deadline);
     if (window?.activeTabId) this.setWindow({ tabId: window.activeTabId, windowId: window.id });
     return window?.activeTabId;
@@ -130,8 +128,8 @@ export class TabRegistry {
 
   async list(deadline: Deadline): Promise<Listing> {
     const knownBefore = [...this.records.keys()];
-    const listed = await this.#bridge.read('tabs', {}, deadline);
-    if (listed.windows.length === 0) throw noWindow(this.#bridge.dialect);
+    const listed = await this.bridge.read('tabs', {}, deadline);
+    if (listed.windows.length === 0) throw noWindow(this.bridge.dialect);
     const windows = (await this.#rank(listed.windows)).map((window) => ({
       ...window,
       positions: new Map(window.tabIds.map((id, index) => [id, index + 1])),
@@ -158,7 +156,7 @@ export class TabRegistry {
 
   async #rank<W extends WindowState>(windows: W[]): Promise<W[]> {
     this.#onlyWindowId = windows.length === 1 ? windows[0]?.id : undefined;
-    const dedicatedId = await this.#agentWindow.id();
+    const dedicatedId = await this.agentWindow.id();
     const rank = ({ id, visible }: W) => (id === dedicatedId ? 2 : Number(!visible));
     return windows.toSorted((one, other) => rank(one) - rank(other));
   }

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Dialect } from './dialect.ts';
@@ -24,7 +25,7 @@ export class WorkerPool {
   readonly #all = new Set<Worker>();
   readonly #idle = new Map<Worker, NodeJS.Timeout>();
   readonly #busySince = new Map<Worker, number>();
-  readonly #waiting: (() => void)[] = [];
+  readonly #events = new EventEmitter<{ free: [] }>().setMaxListeners(0);
   #wasEverReady = false;
   #isClosed = false;
 
@@ -45,7 +46,7 @@ export class WorkerPool {
         const worker = this.#track(new Worker(execa, this.program, this.dialect.workerSource, this.mode));
         if (worker.mode === 'one-shot' || (await this.#waitUntilReady(worker, deadline))) return this.#markBusy(worker);
       } else {
-        await deadline.race(new Promise<void>((wake) => this.#waiting.push(wake)), STUCK_MS);
+        await deadline.race(once(this.#events, 'free'), STUCK_MS);
       }
     }
   }
@@ -58,7 +59,7 @@ export class WorkerPool {
       const idleMs = this.#idle.size === 0 ? LAST_IDLE_MS : EXTRA_IDLE_MS;
       this.#idle.set(worker, setTimeout(() => this.#retire(worker), idleMs).unref());
     }
-    this.#wakeWaiters();
+    this.#events.emit('free');
   }
 
   /** Ends a worker that did not answer. */
@@ -87,7 +88,7 @@ export class WorkerPool {
       if (this.#idle.has(worker)) this.restarts++;
       this.#forget(worker);
       this.#all.delete(worker);
-      this.#wakeWaiters();
+      this.#events.emit('free');
     });
     return worker;
   }
@@ -130,9 +131,5 @@ export class WorkerPool {
     clearTimeout(this.#idle.get(worker));
     this.#idle.delete(worker);
     this.#busySince.delete(worker);
-  }
-
-  #wakeWaiters(): void {
-    for (const wake of this.#waiting.splice(0)) wake();
   }
 }

@@ -125,13 +125,13 @@ export class DevToolsTab implements TabLink {
     deadline.throwIfCancelled();
     const error = events.blockingError();
     if (error && !events.state.hasCrashed) throw error;
-    events.state.update({ isLoading: true, failure: undefined });
+    events.update({ isLoading: true, failure: undefined });
   }
 
   async navigate(url: string, deadline: Deadline): Promise<void> {
     const { state } = this.events;
     await this.#prepareToLeave(deadline);
-    const fail = (failure: string) => state.update({ isLoading: state.pendingUrl !== undefined, failure });
+    const fail = (failure: string) => this.events.update({ isLoading: state.pendingUrl !== undefined, failure });
     this.session.send('Page.navigate', { url }).then(
       ({ errorText }) => errorText && fail(errorText),
       (error: Error) => fail(error.message),
@@ -140,7 +140,7 @@ export class DevToolsTab implements TabLink {
 
   async reload(deadline: Deadline): Promise<void> {
     await this.#prepareToLeave(deadline);
-    this.session.send('Page.reload').catch(() => this.events.state.update({ isLoading: false }));
+    this.session.send('Page.reload').catch(() => this.events.update({ isLoading: false }));
   }
 
   async traverse(delta: number, deadline: Deadline): Promise<boolean> {
@@ -152,7 +152,7 @@ export class DevToolsTab implements TabLink {
     if (!entry) return false;
     await this.#prepareToLeave(deadline);
     const move = this.session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
-    move.catch(() => this.events.state.update({ isLoading: false }));
+    move.catch(() => this.events.update({ isLoading: false }));
     return true;
   }
 
@@ -177,7 +177,7 @@ export class DevToolsTab implements TabLink {
     if (!(await this.browser.replyTo(answering).catch(ifRefused))) {
       throw new ToolError('not_found', 'The dialog had already been answered.');
     }
-    if (state.dialog === dialog) state.update({ dialog: undefined });
+    if (state.dialog === dialog) this.events.update({ dialog: undefined });
   }
 
   async prepareForFirstPage(preload: string, deadline: Deadline): Promise<void> {

@@ -1,4 +1,4 @@
-import { isErrorPage } from '../../core/error-page.ts';
+import { isErrorPage } from '../../core/origins.ts';
 import { watchBackgroundChanges } from '../actions/activity.ts';
 
 export const documentId = `${performance.timeOrigin}-${Math.random().toString(36).slice(2, 8)}`;

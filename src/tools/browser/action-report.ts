@@ -1,5 +1,5 @@
-import { isErrorPage } from '../../core/error-page.ts';
 import { ADD_DEVTOOLS, ignore, toFailure } from '../../core/errors.ts';
+import { isErrorPage } from '../../core/origins.ts';
 import { joinNotes } from '../../core/text.ts';
 import type { ActionResult, ActionRun } from '../../tab/action.ts';
 import { checkAddress, type Tab } from '../../tab/tab.ts';

@@ -40,7 +40,6 @@ function argsFor(step: Step, defaultTabId: string | undefined, { registry }: Cal
 
 export const batch = defineTool({
   name: 'batch',
-  title: 'Batch',
   description:
     'Run several tools in order in one call, such as fill_form, click, expect. All steps are checked before any runs, and it stops at the first failure. Later steps follow a tab that an earlier one opens.',
   kind: 'script',

@@ -35,7 +35,6 @@ async function readMarkdown(tab: Tab, request: { selector?: string; offset: numb
 
 const getPageContent = defineTabTool({
   name: 'get_page_content',
-  title: 'Get page content',
   description:
     'Read the visible text of a page, or of every match of selector. format: "markdown" gives the main content with links and tables. To act on a page, use snapshot.',
   kind: 'read',
@@ -74,7 +73,6 @@ const getHtml = defineTabTool({
 
 const queryElements = defineTabTool({
   name: 'query_elements',
-  title: 'Query elements',
   description:
     'List the matches of a selector with their text, attributes and state. An index works as nth in other tools.',
   kind: 'read',
@@ -87,7 +85,6 @@ const queryElements = defineTabTool({
 
 const getLinks = defineTabTool({
   name: 'get_links',
-  title: 'Get links',
   description: 'List the links of a page. query matches text or address; unique keeps one link for each address.',
   kind: 'read',
   shape: { query: z.string().optional(), unique: flag(), ...paging(100) },
@@ -96,7 +93,6 @@ const getLinks = defineTabTool({
 
 const getPageInfo = defineTabTool({
   name: 'get_page_info',
-  title: 'Get page info',
   description: "Give a page's title, description and headings, and count its links, forms and controls.",
   kind: 'read',
   shape: {},

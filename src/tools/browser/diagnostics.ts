@@ -17,7 +17,6 @@ function newestPageOf<Entry>(entries: Entry[], range: { limit: number; offset: n
 
 const consoleMessages = defineTabTool({
   name: 'console_messages',
-  title: 'Console messages',
   description:
     "Read a tab's newest console messages and uncaught errors, with stacks. coverage says what could not be seen.",
   kind: 'read',
@@ -40,7 +39,6 @@ function hasStatus({ status }: RequestEntry, wanted: string): boolean {
 
 const networkRequests = defineTabTool({
   name: 'network_requests',
-  title: 'Network requests',
   description: "Read a tab's newest requests, with credentials masked. coverage says what could not be seen.",
   kind: 'read',
   queueing: 'follow',
@@ -81,7 +79,6 @@ const networkRequests = defineTabTool({
 
 const diagnosePage = defineTabTool({
   name: 'diagnose_page',
-  title: 'Diagnose page',
   description:
     'Tell in one call why a page is broken or slow: errors, failed and slow requests, broken images, CSP violations, load timings, LCP, CLS, long tasks and memory.',
   kind: 'read',

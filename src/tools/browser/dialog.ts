@@ -7,7 +7,6 @@ import { reportAction } from './action-report.ts';
 
 export const handleDialog = defineTabTool({
   name: 'handle_dialog',
-  title: 'Handle dialog',
   description: "Answer the tab's open alert, confirm or prompt, and report what followed. Needs DevTools.",
   kind: 'act',
   queueing: 'skip',

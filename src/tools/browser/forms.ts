@@ -29,7 +29,6 @@ export async function rememberPasswords<Value>(
 
 const fill = defineTabTool({
   name: 'fill',
-  title: 'Fill',
   description:
     'Set an input, text area, editor, select, checkbox or radio ("true", "false") and read it back: a value that the page refuses fails, and the old one stays. The field keeps the focus, so a check on leaving it comes with the next action. submit then submits its form. {{secret:NAME}} enters a configured secret.',
   kind: 'act',
@@ -96,7 +95,6 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
 
 const fillForm = defineTabTool({
   name: 'fill_form',
-  title: 'Fill form',
   description:
     'Fill several fields in order, each as fill does, and stop at the first that fails. It does not submit. A combobox that is searched by typing needs select_option.',
   kind: 'act',
@@ -106,7 +104,6 @@ const fillForm = defineTabTool({
 
 const selectOption = defineTabTool({
   name: 'select_option',
-  title: 'Select option',
   description:
     'Choose an option by value or label in a select, an ARIA listbox or a combobox. An unknown option lists the others.',
   kind: 'act',

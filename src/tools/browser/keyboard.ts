@@ -11,7 +11,6 @@ const chordOf = ({ key }: { key: string }) => parseChord(key, process.platform =
 
 const pressKey = defineTabTool({
   name: 'press_key',
-  title: 'Press key',
   description:
     'Press a key or a chord (Enter, Tab, Escape, ArrowDown, ControlOrMeta+A) on an element, or on whatever has the focus. It has its default effect.',
   kind: 'act',
@@ -25,7 +24,6 @@ const pressKey = defineTabTool({
 
 const type = defineTabTool({
   name: 'type',
-  title: 'Type',
   description:
     'Type key by key at the end of a field, for autocompletes and masks that fill does not satisfy. clear empties it first.',
   kind: 'act',

@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import { requireCapability } from '../../drivers/capabilities.ts';
-import { type NavigationResult, navigate, traverse, waitForNavigation } from '../../tab/navigation.ts';
+import { type LoadWait, type NavigationResult, navigate, reload, traverse } from '../../tab/navigation.ts';
 import { takeSnapshot } from '../../tab/outline.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
@@ -68,58 +68,40 @@ const openUrl = defineTool({
   },
 });
 
-async function addressOf(tab: Tab, call: Call): Promise<string> {
-  return call.session.present(await tab.info()).url;
-}
-
-function failed(note: string, details: Record<string, unknown>): ToolError {
-  return new ToolError('navigation_failed', note, { ...details, note });
+/** Moves `delta` entries through the history or, without it, reloads. It fails with `ifStayed` unless the tab moves. */
+async function move(call: Call, tab: Tab, load: LoadWait, action: string, ifStayed: string, delta?: number) {
+  const address = async () => call.session.present(await tab.info()).url;
+  const start = await beginNavigation(call, tab);
+  const from = await address();
+  const result = await (delta ? traverse(tab, start, delta, load) : reload(tab, start, load));
+  const historyLength = delta && (result.now?.historyLength ?? start.state?.historyLength);
+  if (result.outcome === 'stayed') {
+    throw new ToolError('navigation_failed', ifStayed, { action, from, historyLength, note: ifStayed });
+  }
+  return { action, from, to: await address(), historyLength, ...loadReport(result, load) };
 }
 
 function historyTool(direction: 'back' | 'forward', delta: number) {
-  const action = `went ${direction}`;
+  const ifStayed = `The tab did not move: there is no page to go ${direction} to.`;
   return defineTabTool({
     name: `go_${direction}`,
-    title: `Go ${direction}`,
     description: `Go ${direction} in a tab's history. Fails if the tab did not move.`,
     kind: 'act',
     shape: loadWait,
-    async handler(args, tab, call) {
-      const load = loadWaitOf(args);
-      const before = await beginNavigation(call, tab);
-      const from = await addressOf(tab, call);
-      const arrival = await traverse(tab, before, delta, load);
-      const historyLength = arrival.now?.historyLength ?? before.state?.historyLength;
-      if (arrival.outcome === 'stayed') {
-        throw failed(`The tab did not move: there is no page to go ${direction} to.`, { action, from, historyLength });
-      }
-      return { action, from, to: await addressOf(tab, call), historyLength, ...loadReport(arrival, load) };
-    },
+    handler: (args, tab, call) => move(call, tab, loadWaitOf(args), `went ${direction}`, ifStayed, delta),
   });
 }
 
 const reloadTab = defineTabTool({
   name: 'reload_tab',
-  title: 'Reload tab',
   description: 'Reload a tab and wait for the new document.',
   kind: 'reload',
   shape: loadWait,
-  async handler(args, tab, call) {
-    const load = loadWaitOf(args);
-    const before = await beginNavigation(call, tab);
-    const from = await addressOf(tab, call);
-    await tab.link.reload(tab.deadline);
-    const arrival = await waitForNavigation(tab, { from: before }, load);
-    if (arrival.outcome === 'stayed') {
-      throw failed('The tab still shows the same document.', { action: 'reloaded', from });
-    }
-    return { action: 'reloaded', from, to: await addressOf(tab, call), ...loadReport(arrival, load) };
-  },
+  handler: (args, tab, call) => move(call, tab, loadWaitOf(args), 'reloaded', 'The tab still shows the same document.'),
 });
 
 const stopLoading = defineTabTool({
   name: 'stop_loading',
-  title: 'Stop loading',
   description: 'Stop a page that never finishes loading, so that it can be used as it is.',
   kind: 'reload',
   queueing: 'skip',

@@ -3,12 +3,12 @@ import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import { actionTiming, count, describedSelector, exact, nth, selector, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import type { ArgsOf } from '../tool.ts';
 import { act } from './acting.ts';
 import { HIDDEN_NOTE } from './action-report.ts';
 
 const click = defineTabTool({
   name: 'click',
-  title: 'Click',
   description:
     'Click an element, waiting up to timeout_ms for it to be enabled, visible and uncovered. Reports what followed: changes (with refs), navigated, newTab, dialog, download. settle_ms asks for a quiet period first.',
   kind: 'act',
@@ -28,24 +28,11 @@ const click = defineTabTool({
 
 const hover = defineTabTool({
   name: 'hover',
-  title: 'Hover',
   description: 'Move the pointer onto an element, and report what appeared.',
   kind: 'act',
   shape: { ...target, verbose, ...actionTiming },
   handler: (args, tab, call) => act(call, tab, 'hover', args, args),
 });
-
-function dragEnd(
-  name: string,
-  selector: string | undefined,
-  nth: number,
-  x: number | undefined,
-  y: number | undefined,
-) {
-  if (selector !== undefined && x === undefined && y === undefined) return { selector, nth };
-  if (selector === undefined && x !== undefined && y !== undefined) return { x, y };
-  throw new ToolError('invalid_arguments', `Give either ${name}_selector, or both ${name}_x and ${name}_y.`);
-}
 
 const coordinate = z.number().optional();
 const dragShape = {
@@ -62,15 +49,18 @@ const dragShape = {
   ...actionTiming,
 };
 
-function dragEnds(args: z.output<z.ZodObject<typeof dragShape>>) {
-  const from = dragEnd('from', args.from_selector, args.from_nth, args.from_x, args.from_y);
-  const to = dragEnd('to', args.to_selector, args.to_nth, args.to_x, args.to_y);
-  return { from: { ...from, exact: args.exact }, to: { ...to, exact: args.exact } };
+function dragEnd(args: ArgsOf<typeof dragShape>, end: 'from' | 'to') {
+  const [selector, x, y] = [args[`${end}_selector`], args[`${end}_x`], args[`${end}_y`]];
+  const isPoint = x !== undefined && y !== undefined;
+  if (selector === undefined && isPoint) return { x, y };
+  if (selector !== undefined && (x ?? y) === undefined) return { selector, nth: args[`${end}_nth`], exact: args.exact };
+  throw new ToolError('invalid_arguments', `Give either ${end}_selector, or both ${end}_x and ${end}_y.`);
 }
+
+const dragEnds = (args: ArgsOf<typeof dragShape>) => ({ from: dragEnd(args, 'from'), to: dragEnd(args, 'to') });
 
 const drag = defineTabTool({
   name: 'drag',
-  title: 'Drag',
   description: 'Drag from an element or a viewport point to another: sliders, sortable lists, HTML drag and drop.',
   kind: 'act',
   shape: dragShape,
@@ -80,7 +70,6 @@ const drag = defineTabTool({
 
 const scroll = defineTabTool({
   name: 'scroll',
-  title: 'Scroll',
   description:
     'Scroll the pane that really scrolls by amount pixels, or bring selector into view. A selector that names a pane, with a direction, scrolls that pane. Actions scroll to their targets by themselves.',
   kind: 'act',

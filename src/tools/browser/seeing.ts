@@ -8,7 +8,6 @@ import { HIDDEN_NOTE } from './action-report.ts';
 
 const snapshot = defineTabTool({
   name: 'snapshot',
-  title: 'Snapshot',
   description:
     'See a page as an outline of its text and controls, one a line. Act on a line such as "[e12] button Save" with the selector ref=e12. Actions report what they changed, so another snapshot is seldom needed.',
   kind: 'read',
@@ -44,7 +43,6 @@ const snapshot = defineTabTool({
 
 const screenshot = defineTabTool({
   name: 'screenshot',
-  title: 'Screenshot',
   description:
     'Take a picture of the viewport, the full page or one element, without selecting the tab. For text and controls, snapshot is cheaper.',
   kind: 'read',

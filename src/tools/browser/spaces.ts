@@ -4,7 +4,6 @@ import { defineTool } from '../tool.ts';
 
 const listSpaces = defineTool({
   name: 'list_spaces',
-  title: 'List spaces',
   description: "List the spaces of Arc's front window.",
   kind: 'inspect',
   shape: {},
@@ -16,7 +15,6 @@ const listSpaces = defineTool({
 
 const focusSpace = defineTool({
   name: 'focus_space',
-  title: 'Focus space',
   description: 'Show an Arc space, by id or title. This changes what the person sees.',
   kind: 'arrange',
   shape: { space: name() },

@@ -1,4 +1,4 @@
-import { toFailure } from '../../core/errors.ts';
+import { type Failure, toFailure } from '../../core/errors.ts';
 import { PACKAGE } from '../../core/package.ts';
 import type { TabRow } from '../../drivers/driver.ts';
 import type { Call } from '../call.ts';
@@ -8,10 +8,16 @@ import { MAX_LISTED_URL_CHARS } from './tabs.ts';
 
 const MAX_OWN_TABS = 100;
 
-async function readTabs({ session, deadline }: Call) {
-  const tabs = await session.listTabs(deadline);
-  const activeId = session.tabs.currentId ? undefined : await session.host.driver.activeTabId(deadline);
-  return { tabs, activeId };
+async function readTabs({
+  session,
+  deadline,
+}: Call): Promise<{ tabs?: TabRow[]; activeId?: string; problem?: Failure }> {
+  try {
+    const tabs = await session.listTabs(deadline);
+    return { tabs, activeId: session.tabs.currentId ? undefined : await session.host.driver.activeTabId(deadline) };
+  } catch (error) {
+    return { problem: toFailure(error) };
+  }
 }
 
 export const arcStatus = defineTool({
@@ -25,9 +31,7 @@ export const arcStatus = defineTool({
     const { session, deadline } = call;
     const { driver, settings, ownership, health } = session.host;
     const { workerRestarts, version, ...status } = await driver.status(deadline);
-    const found = status.problem ? undefined : await readTabs(call).catch(toFailure);
-    const problem = found && 'code' in found ? found : status.problem;
-    const { tabs = [], activeId = undefined } = found && !('code' in found) ? found : {};
+    const { tabs = [], activeId, problem = status.problem } = status.problem ? {} : await readTabs(call);
 
     const rowOf = (tab: TabRow | undefined) => {
       if (!tab) return null;

@@ -22,7 +22,6 @@ async function describeIfAllowed(call: Call, id: string) {
 
 const listTabs = defineTool({
   name: 'list_tabs',
-  title: 'List tabs',
   description: 'List open tabs: ours and the active ones first. query matches title or URL; space is an exact title.',
   kind: 'inspect',
   shape: {
@@ -55,7 +54,6 @@ const listTabs = defineTool({
 
 const getCurrentTab = defineTool({
   name: 'get_current_tab',
-  title: 'Get current tab',
   description: "Describe a tab: by default this session's own, else the one that the person is looking at.",
   kind: 'inspect',
   shape: { tab_id: tabId },
@@ -70,7 +68,6 @@ export const OUT_OF_SIGHT_NOTE =
 
 const switchToTab = defineTool({
   name: 'switch_to_tab',
-  title: 'Switch to tab',
   description:
     'Show a tab to the person, or wake a sleeping one. Other tools do not need it: pass them tab_id. activate also raises the browser.',
   kind: 'arrange',
@@ -86,7 +83,6 @@ const switchToTab = defineTool({
 
 const closeTab = defineTool({
   name: 'close_tab',
-  title: 'Close tab',
   description: "Close a tab: by default this session's own. One of the person's closes only by its tab_id.",
   kind: 'remove',
   shape: { tab_id: tabId },
@@ -104,7 +100,6 @@ const closeTab = defineTool({
 
 const closeOwnTabs = defineTool({
   name: 'close_own_tabs',
-  title: 'Close own tabs',
   description:
     'Close every tab that this session opened. include_stale also closes those left by sessions that have ended.',
   kind: 'remove',

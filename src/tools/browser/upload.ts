@@ -19,7 +19,6 @@ async function sizeOf(path: string, given: string): Promise<number> {
 
 export const uploadFile = defineTabTool({
   name: 'upload_file',
-  title: 'Upload file',
   description: 'Give local files, by absolute path, to a file input. The input may be hidden. Do not click it first.',
   kind: 'act',
   shape: { ...target, paths: z.array(name()).min(1).max(20), ...actionTiming },

@@ -49,18 +49,12 @@ async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>
   if (noReply) throw noReply;
   const hidden = tab.page?.hidden || undefined;
   const note = last ? unsearchedNote(last) : ALWAYS_LOADING_NOTE;
-  return {
-    seen: last?.envelope.value,
-    waitedMs: wait.elapsedMs,
-    hidden,
-    note,
-    failureNote: joinNotes(note, hidden && HIDDEN_NOTE),
-  };
+  const failureNote = joinNotes(note, hidden && HIDDEN_NOTE);
+  return { seen: last?.envelope.value, waitedMs: wait.elapsedMs, hidden, note, failureNote };
 }
 
 const waitForLoad = defineTabTool({
   name: 'wait_for_load',
-  title: 'Wait for load',
   description: 'Wait until a tab has finished loading, and, if given, until its URL contains url_contains.',
   kind: 'read',
   queueing: 'follow',
@@ -92,7 +86,6 @@ const waitForLoad = defineTabTool({
 
 const waitForSelector = defineTabTool({
   name: 'wait_for_selector',
-  title: 'Wait for selector',
   description: 'Wait until an element is in a state. absent means gone from the DOM; hidden also accepts that.',
   kind: 'read',
   queueing: 'follow',
@@ -109,7 +102,6 @@ const waitForSelector = defineTabTool({
 
 const expect = defineTabTool({
   name: 'expect',
-  title: 'Expect',
   description:
     'Check the page, waiting until all that is given holds: the text (a visible substring; whole with exact), value, count or state of selector, and url_contains, title_contains. Without selector, text is sought in the whole page. Fails with expected and actual.',
   kind: 'read',
@@ -135,26 +127,12 @@ const expect = defineTabTool({
     }
   },
   async handler(args, tab) {
-    const { selector, exact, nth, text, value, count, url_contains, title_contains } = args;
+    const { selector, text, value, count, url_contains, title_contains } = args;
     const state =
       args.state ?? (selector !== undefined && (text ?? value ?? count) === undefined ? 'visible' : undefined);
-    const wanted = {
-      selector,
-      exact,
-      nth,
-      text,
-      value,
-      count,
-      state,
-      urlContains: url_contains,
-      titleContains: title_contains,
-    };
-    const { seen, waitedMs, hidden, note, failureNote } = await pollPage(
-      tab,
-      'check',
-      (isLastTry) => ({ ...wanted, isLastTry }),
-      args.timeout_ms,
-    );
+    const wanted = { ...args, state, urlContains: url_contains, titleContains: title_contains };
+    const argsFor = (isLastTry: boolean) => ({ ...wanted, isLastTry });
+    const { seen, waitedMs, hidden, note, failureNote } = await pollPage(tab, 'check', argsFor, args.timeout_ms);
     const matched = selector === undefined ? undefined : (seen?.matched ?? 0);
     if (seen?.isSensitive && selector) tab.passwordSelectors.add(selector);
     if (seen?.isMet) return { matched, waitedMs, note };

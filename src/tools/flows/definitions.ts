@@ -29,7 +29,6 @@ export type FlowArgs = ArgsOf<typeof flowShape>;
 
 export const flow = defineTool({
   name: 'flow',
-  title: 'Flow',
   description:
     'Keep what was done as a test that replays with no model. save takes steps, or else the navigations, ' +
     'actions and expectations that succeeded since the last save: end with an expect. Refs become lasting ' +
@@ -58,7 +57,6 @@ export type EnvironmentArgs = ArgsOf<typeof environmentShape>;
 
 export const environment = defineTool({
   name: 'environment',
-  title: 'Environment',
   description:
     "Keep the places that flows run against. A run in one swaps each flow's starting origin for base_url, and " +
     'fills {{NAME}} from variables. Give a secret only as {{secret:NAME}}. confirm allows overwriting or ' +
@@ -86,7 +84,6 @@ export type RunFlowsArgs = ArgsOf<typeof runFlowsShape>;
 
 export const runFlows = defineTool({
   name: 'run_flows',
-  title: 'Run flows',
   description:
     'Replay saved flows, by default all, each in a tab of its own. A run that outlasts the call goes on with ' +
     'status running: watch it with runs. healed means that an action used a fallback selector, and flaky a ' +
@@ -108,7 +105,6 @@ export type RunsArgs = ArgsOf<typeof runsShape>;
 
 export const runs = defineTool({
   name: 'runs',
-  title: 'Runs',
   description:
     'The newest 200 runs of flows. get gives one, by default the newest. trend gives pass rate and flakiness ' +
     'by flow. triage groups failures by cause, in all runs or in run_id.',

@@ -1,5 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Session } from '../../session/session.ts';
+import type { ValueOf } from '../../tab/frame.ts';
 
 const MAX_PAUSED = 10;
 
@@ -12,14 +13,16 @@ const SKIPS: [reason: string, pattern: RegExp][] = [
   ],
 ];
 
-interface Link {
-  href: string;
-  text: string;
-  isDownload: boolean;
-  method?: string;
+type VisitedPage = ValueOf<'siteMap'> & { url: string; title: string; status?: number };
+type Link = VisitedPage['links'][number];
+
+export interface Findings {
+  pages: object[];
+  brokenLinks: { url: string; from?: string; status?: number; error?: string }[];
+  skipped: { url: string; reason: string }[];
 }
 
-export interface QueuedPage {
+interface QueuedPage {
   url: string;
   depth: number;
   from?: string;
@@ -36,32 +39,34 @@ function reasonToSkip({ text, isDownload, method = 'get' }: Link, url: URL): str
 /** Where a crawl has been, and where it has yet to go. */
 export class Crawl {
   readonly queue: QueuedPage[];
-  origin: string;
+  #origin = '';
   readonly #seen: Set<string>;
 
   constructor(url: string) {
     this.queue = [{ url, depth: 0 }];
-    this.origin = new URL(url).origin;
     this.#seen = new Set([url]);
   }
 
-  markSeen(url: string): void {
-    this.#seen.add(url);
-  }
+  /** Adds a visited page to the findings, and queues its links. */
+  add({ url, from, depth }: QueuedPage, page: VisitedPage, maxDepth: number, findings: Findings): void {
+    const { status, title, forms, links } = page;
+    const { origin } = new URL(page.url);
+    // The start may redirect to the site's real origin.
+    if (depth === 0) this.#origin = origin;
+    if (status !== undefined && status >= 400) return void findings.brokenLinks.push({ url, from, status });
+    if (origin !== this.#origin) return void findings.skipped.push({ url, reason: 'redirects to another origin' });
 
-  /** Queues a page's links, and gives those that were skipped. */
-  follow(links: Link[], page: QueuedPage, maxDepth: number): { url: string; reason: string }[] {
-    const skipped = [];
+    this.#seen.add(page.url);
+    findings.pages.push({ url, finalUrl: page.url === url ? undefined : page.url, status, title, forms });
     for (const link of links.filter(({ href }) => URL.canParse(href))) {
-      const url = Object.assign(new URL(link.href), { hash: '' });
-      if (url.origin !== this.origin || !url.protocol.startsWith('http') || this.#seen.has(url.href)) continue;
-      const reason = reasonToSkip(link, url);
-      if (!reason && page.depth >= maxDepth) continue;
-      this.#seen.add(url.href);
-      if (reason) skipped.push({ url: url.href, reason });
-      else this.queue.push({ url: url.href, depth: page.depth + 1, from: page.url });
+      const target = Object.assign(new URL(link.href), { hash: '' });
+      if (target.origin !== origin || !target.protocol.startsWith('http') || this.#seen.has(target.href)) continue;
+      const reason = reasonToSkip(link, target);
+      if (!reason && depth >= maxDepth) continue;
+      this.#seen.add(target.href);
+      if (reason) findings.skipped.push({ url: target.href, reason });
+      else this.queue.push({ url: target.href, depth: depth + 1, from: url });
     }
-    return skipped;
   }
 }
 

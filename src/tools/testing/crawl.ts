@@ -3,53 +3,23 @@ import { hasCode, ToolError, toFailure } from '../../core/errors.ts';
 import { parseAddress } from '../browser/address.ts';
 import { count, name, timeout } from '../fields.ts';
 import { defineTool } from '../tool.ts';
-import { Crawl, pause, type QueuedPage, resume } from './crawl-state.ts';
+import { Crawl, type Findings, pause, resume } from './crawl-state.ts';
 import { isAboutOnePage, Visitor } from './visitor.ts';
 
 const PAGE_LOAD_MS = 10_000;
 
-interface Findings {
-  pages: object[];
-  brokenLinks: { url: string; from?: string; status?: number; error?: string }[];
-  skipped: { url: string; reason: string }[];
-}
-
 /** Gives nothing for a page that the crawl's own deadline cut off, as that page is not at fault. */
-async function readPage(visitor: Visitor, { url }: QueuedPage, wait: Deadline) {
-  const { page } = await visitor.visit(url, Math.min(PAGE_LOAD_MS, wait.remainingMs), async (tab, { outcome, now }) => {
-    if (wait.expired && now?.ready !== 'complete') return { page: undefined };
+function readPage(visitor: Visitor, url: string, wait: Deadline) {
+  return visitor.visit(url, Math.min(PAGE_LOAD_MS, wait.remainingMs), async (tab, { outcome, now }) => {
+    if (wait.expired && now?.ready !== 'complete') return undefined;
     if (outcome === 'pending') throw new ToolError('timed_out', `It did not load within ${PAGE_LOAD_MS / 1_000} s.`);
     const map = await tab.mainFrame.call('siteMap', undefined);
-    return { page: { ...map, status: now?.status, title: tab.page?.title ?? '', url: tab.page?.url ?? url } };
+    return { ...map, status: now?.status, title: tab.page?.title ?? '', url: tab.page?.url ?? url };
   });
-  return page;
-}
-
-function addFindings(
-  findings: Findings,
-  crawl: Crawl,
-  queued: QueuedPage,
-  page: NonNullable<Awaited<ReturnType<typeof readPage>>>,
-  maxDepth: number,
-) {
-  const { url, from } = queued;
-  const { status, title, forms, links } = page;
-  // The start may redirect to the site's real origin.
-  if (queued.depth === 0) crawl.origin = new URL(page.url).origin;
-  if (status !== undefined && status >= 400) {
-    findings.brokenLinks.push({ url, from, status });
-  } else if (new URL(page.url).origin !== crawl.origin) {
-    findings.skipped.push({ url, reason: 'redirects to another origin' });
-  } else {
-    crawl.markSeen(page.url);
-    findings.pages.push({ url, finalUrl: page.url === url ? undefined : page.url, status, title, forms });
-    findings.skipped.push(...crawl.follow(links, queued, maxDepth));
-  }
 }
 
 export const crawlSite = defineTool({
   name: 'crawl_site',
-  title: 'Crawl site',
   description:
     "Follow a site's same-origin links in a tab of its own, and list its pages, their forms and its broken links. It runs signed in, so it skips links that look like sign-out, delete or download. With more to visit it gives a cursor to go on from.",
   kind: 'act',
@@ -73,9 +43,9 @@ export const crawlSite = defineTool({
         const queued = crawl.queue[0];
         call.caller.progress?.(visits, undefined, queued.url);
         try {
-          const page = await readPage(visitor, queued, wait);
+          const page = await readPage(visitor, queued.url, wait);
           if (!page) break;
-          addFindings(findings, crawl, queued, page, max_depth);
+          crawl.add(queued, page, max_depth, findings);
         } catch (error) {
           if (queued.depth === 0 || !isAboutOnePage(error)) throw error;
           const { error: reason } = toFailure(error);

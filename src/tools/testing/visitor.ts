@@ -26,7 +26,7 @@ export class Visitor {
     this.#currentBefore = call.session.tabs.currentId;
   }
 
-  async visit<Value extends object>(
+  async visit<Value>(
     address: string,
     timeoutMs: number,
     read: (tab: Tab, arrival: NavigationResult, call: Call) => Promise<Value>,

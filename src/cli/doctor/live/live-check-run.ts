@@ -4,6 +4,7 @@ import { Session } from '../../../session/session.ts';
 import { callTool } from '../../../tools/pipeline.ts';
 import { Registry } from '../../../tools/registry.ts';
 import type { Runtime } from '../../runtime.ts';
+import { type Check, type Finding, runCheck } from '../finding.ts';
 import type { Site } from './site.ts';
 
 const CONFIRMATION_MS = 5_000;
@@ -11,6 +12,7 @@ const TIMED_RUNS = 15;
 
 /** One run of the live checks: a session of its own, held to the guardrails like any other. */
 export class LiveCheckRun {
+  readonly checks: Check[] = [];
   readonly session: Session;
   readonly #registry: Registry;
 
@@ -20,6 +22,17 @@ export class LiveCheckRun {
   ) {
     this.session = new Session(host);
     this.#registry = new Registry({ ...host.settings, toolsets: ['browser'] });
+  }
+
+  /** Gives false for a failure. */
+  async check(name: string, probe: () => Promise<Finding>): Promise<boolean> {
+    const check = await runCheck(name, probe);
+    this.checks.push(check);
+    return check.status !== 'fail';
+  }
+
+  async checkEach<Subject>(subject: Subject, probes: Record<string, (subject: Subject) => Promise<Finding>>) {
+    for (const [name, probe] of Object.entries(probes)) await this.check(name, () => probe(subject));
   }
 
   /** Throws a failure. */
