@@ -1,14 +1,14 @@
 import { pointInFrame } from './actions/actionability.ts';
-import { begin, resume } from './actions/runner.ts';
+import { beginAction, resumeAction } from './actions/runner.ts';
 import { diagnose } from './diagnosis/diagnose.ts';
 import { snapshot } from './outline/snapshot.ts';
 import { encodePicture, loadPicture, pictureArea, renderPicture } from './pictures.ts';
 import { articleHtml } from './reading/article.ts';
 import { html, text } from './reading/content.ts';
 import { check, presence } from './reading/expectations.ts';
-import { readiness, traverse } from './reading/identity.ts';
 import { info, links, query, siteMap } from './reading/page-info.ts';
-import { takePromiseState } from './scripts/promises.ts';
+import { readiness, traverse } from './reading/readiness.ts';
+import { readPromiseState } from './scripts/promises.ts';
 import { awaitMainWorld, runScript } from './scripts/run.ts';
 
 /** Everything that the host can ask of a page. Each command is synchronous, and takes and returns JSON. */
@@ -28,12 +28,12 @@ export const commands = {
   check,
   diagnose,
   // Every action, such as a click or a fill, runs through these two.
-  begin,
-  resume,
+  beginAction,
+  resumeAction,
   pointInFrame,
   runScript,
   awaitMainWorld,
-  takePromiseState,
+  readPromiseState,
   pictureArea,
   renderPicture,
   loadPicture,

@@ -5,11 +5,11 @@ import { clearDomCaches } from './dom/cache.ts';
 import { enforceOriginRules } from './origin-rules.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
-import { documentId } from './reading/identity.ts';
+import { documentId } from './reading/readiness.ts';
 import { takeExtras } from './result-extras.ts';
 
 export { uploadInput } from './actions/upload.ts';
-export { foreignFrames } from './dom/roots.ts';
+export { crossOriginFrames } from './dom/roots.ts';
 
 type Command = (args: unknown, payload: unknown) => unknown;
 
@@ -18,7 +18,7 @@ function runCommand(request: PageRequest, payload: unknown): Omit<Envelope, 'pag
   try {
     enforceOriginRules(request.origins);
     if (location.protocol === 'file:' && request.approvedFile !== location.href) return { declined: 'unapproved-file' };
-    if (request.watch) startRecording(request.watch);
+    if (request.recording) startRecording(request.recording);
     const command = commands[request.command as keyof typeof commands] as Command;
     return { value: command(request.args, payload), recorded: takeRecorded() };
   } catch (error) {

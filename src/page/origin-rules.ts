@@ -2,7 +2,7 @@ import { ToolError } from '../core/errors.ts';
 import { type OriginPolicy, refusalOf } from '../core/origins.ts';
 import { elementAt } from './dom/geometry.ts';
 import { tagOf } from './dom/nodes.ts';
-import { focusedElement, foreignFrames, isFrame, readableDocumentOf } from './dom/roots.ts';
+import { crossOriginFrames, focusedElement, isFrame, readableDocumentOf } from './dom/roots.ts';
 import type { Gesture } from './protocol.ts';
 
 let policy: OriginPolicy | undefined;
@@ -23,7 +23,7 @@ export function blockedReasonFor(address: string): string | undefined {
 
 /** While Tab moves the focus to a frame in another process, no element of this document has it. */
 function mayFocusBeLeaving(): boolean {
-  return wasTabLast && tagOf(focusedElement()) === 'body' && foreignFrames().length > 0;
+  return wasTabLast && tagOf(focusedElement()) === 'body' && crossOriginFrames().length > 0;
 }
 
 /** Blocks input that would go to a cross-origin frame, because this document cannot check that frame's origin. */

@@ -2,7 +2,7 @@ import { ToolError } from '../core/errors.ts';
 import { isErrorPage } from '../core/origins.ts';
 import { inTopViewport } from './dom/geometry.ts';
 import { rectOf } from './dom/nodes.ts';
-import { foreignFrames } from './dom/roots.ts';
+import { crossOriginFrames } from './dom/roots.ts';
 import { boxOf, isVisible } from './dom/visibility.ts';
 import { needsDevTools, notActionable } from './errors.ts';
 import type { Point, Target } from './protocol.ts';
@@ -28,7 +28,7 @@ let picture: HTMLCanvasElement | ImageBitmap | undefined;
 export function pictureArea(request: Partial<Target> & { fullPage: boolean }) {
   const { scrollWidth, scrollHeight } = document.documentElement;
   const viewport = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
-  const common = { viewport, pixelRatio: devicePixelRatio, frameUrls: foreignFrames().map((frame) => frame.src) };
+  const common = { viewport, pixelRatio: devicePixelRatio, frameUrls: crossOriginFrames().map((frame) => frame.src) };
   if (!hasSelector(request)) {
     const whole = { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) };
     return { ...common, area: request.fullPage ? whole : viewport, matched: undefined };

@@ -1,7 +1,7 @@
 import type { Failure } from '../core/errors.ts';
 import type { Key } from '../core/keys.ts';
 import type { OriginPolicy, OriginRule } from '../core/origins.ts';
-import type { RecorderReport, WatchRequest } from './diagnosis/recording.ts';
+import type { RecorderReport, RecordingRequest } from './diagnosis/recording.ts';
 
 export interface Point {
   x: number;
@@ -15,7 +15,7 @@ export interface Target {
 }
 
 /** Text to enter into a field. */
-export interface Entry {
+export interface TextEntry {
   text: string;
   /** The secrets in it, each with the origins that it may be given to. */
   secrets?: { name: string; origins?: OriginRule[] }[];
@@ -32,7 +32,7 @@ export interface PageRequest {
   /** The `file:` address that the host has found to be inside the file roots. */
   approvedFile?: string;
   /** Set if the tab is being recorded, so that a new document starts recording too. */
-  watch?: WatchRequest;
+  recording?: RecordingRequest;
 }
 
 /** The state of the document, which every answer includes. */

@@ -2,7 +2,7 @@ import { messageOf, ToolError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { type OriginRule, parseOriginRule } from '../core/origins.ts';
 import { listOf } from '../core/settings.ts';
-import type { Entry } from '../page/protocol.ts';
+import type { TextEntry } from '../page/protocol.ts';
 import { Masker } from './masker.ts';
 
 export const SECRET_REFERENCE = /\{\{\s*secret:\s*([^{}]*?)\s*\}\}/g;
@@ -59,8 +59,8 @@ export class Secrets {
   }
 
   /** Puts the secrets in place of their names. The page checks their origins in the call that enters them. */
-  entryFor(template: string): Entry {
-    const secrets: NonNullable<Entry['secrets']> = [];
+  entryFor(template: string): TextEntry {
+    const secrets: NonNullable<TextEntry['secrets']> = [];
     const text = template.replace(SECRET_REFERENCE, (_, name: string) => {
       const secret = this.byName.get(name);
       if (!secret) {

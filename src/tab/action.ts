@@ -1,7 +1,7 @@
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import type { Dialog, Input } from '../drivers/capabilities.ts';
 import type { Changes } from '../page/actions/changes.ts';
-import type { Actions, Outcome, Progress } from '../page/actions/runner.ts';
+import type { ActionOutcome, ActionProgress, Actions } from '../page/actions/runner.ts';
 import type { Envelope, Gesture } from '../page/protocol.ts';
 import { Effects } from './effects.ts';
 import { type Frame, valueIn } from './frame.ts';
@@ -25,17 +25,17 @@ export interface Timing {
 }
 
 /** How an action ended. An interrupted one lacks what only the page could have told. */
-export interface ActionResult extends Partial<Outcome> {
+export interface ActionResult extends Partial<ActionOutcome> {
   result: object;
   dialog?: Dialog;
   changes?: Changes;
 }
 
-type Step = Extract<Progress, { isLeaving: boolean }>;
+type Step = Extract<ActionProgress, { isLeaving: boolean }>;
 
 /** The action found no element and has touched nothing, so it may begin again in a cross-origin frame. */
-function mayBeInOtherFrame({ value, failure, unsearchedFrames }: Envelope<Progress>): boolean {
-  const code = value?.kind === 'unready' ? value.failure.code : failure?.code;
+function mayBeInOtherFrame({ value, failure, unsearchedFrames }: Envelope<ActionProgress>): boolean {
+  const code = value?.kind === 'notReady' ? value.failure.code : failure?.code;
   const isUntouched = (failure?.failedIndex ?? 0) === 0;
   return unsearchedFrames !== undefined && isUntouched && (code === 'no_match' || code === 'stale_ref');
 }
@@ -53,7 +53,7 @@ export class ActionRun {
   interruptedBy: 'navigation' | 'loading' | 'dialog' | 'closing' | undefined;
   #id: string = crypto.randomUUID().slice(0, 8);
   /** What can truthfully be reported if the page cannot be asked again. */
-  #known: Pick<Step, 'soFar' | 'trusted'> = { trusted: false };
+  #known: Pick<Step, 'partialResult' | 'trusted'> = { trusted: false };
   #isSettled = true;
   #settlePolls = 0;
   #replyTimeoutMs: number | undefined;
@@ -64,7 +64,7 @@ export class ActionRun {
   }
 
   get hasSentInput(): boolean {
-    return this.#known.soFar !== undefined;
+    return this.#known.partialResult !== undefined;
   }
 
   async perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<ActionResult> {
@@ -91,7 +91,7 @@ export class ActionRun {
   }
 
   /** Starts the action in the frame that has its element, and tries again until that element is ready. */
-  async #begin<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<Progress> {
+  async #begin<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<ActionProgress> {
     const { tab } = this;
     const wait = tab.deadline.within(timing.timeoutMs);
     // Until the page has touched something, this loop decides when the time is up, so the page always gets a little.
@@ -100,30 +100,30 @@ export class ActionRun {
     const request = { id: this.#id, name, args, options };
     const callOptions = { changesPage: true, replyTimeoutMs: this.#replyTimeoutMs };
     for (;;) {
-      const found = await search(tab.mainFrame, 'begin', request, callOptions, mayBeInOtherFrame);
+      const found = await search(tab.mainFrame, 'beginAction', request, callOptions, mayBeInOtherFrame);
       const { value, failure } = found.envelope;
       if (failure) throw toSearchError(found, failure);
       this.frame = found.frame;
       this.before = tab.page && { documentId: tab.page.documentId, url: tab.page.urlBefore ?? tab.page.url };
-      if (value?.kind !== 'unready') return valueIn(found.envelope);
+      if (value?.kind !== 'notReady') return valueIn(found.envelope);
       if (wait.expired) throw toSearchError(found, value.failure);
       await wait.pause();
     }
   }
 
-  async #runToEnd(first: Progress): Promise<ActionResult> {
-    let progress: Progress | undefined = first;
+  async #runToEnd(first: ActionProgress): Promise<ActionResult> {
+    let progress: ActionProgress | undefined = first;
     let hasLookedAgain = false;
     for (;;) {
       if (!progress) return this.#interrupted('loading', { settled: false });
-      if (progress.kind === 'unready') throw ToolError.from(progress.failure);
-      if (progress.kind === 'gone') return this.#interrupted('navigation', { changes: progress.changes });
+      if (progress.kind === 'notReady') throw ToolError.from(progress.failure);
+      if (progress.kind === 'documentChanged') return this.#interrupted('navigation', { changes: progress.changes });
       if (progress.kind !== 'done') {
         await this.#performStep(progress);
       } else if (this.#isSettled && !hasLookedAgain && this.effects.hasNewActivity) {
         // A request or a navigation began just as the page reported that it had settled.
         hasLookedAgain = true;
-        this.#known = { soFar: progress.outcome.result, trusted: progress.outcome.trusted };
+        this.#known = { partialResult: progress.outcome.result, trusted: progress.outcome.trusted };
         this.#isSettled = await this.effects.waitUntilIdle(MAX_SETTLE_MS, false);
       } else {
         return { ...progress.outcome, settled: progress.outcome.settled && this.#isSettled };
@@ -166,9 +166,10 @@ export class ActionRun {
   }
 
   /** Gives nothing if the tab is still loading when the time for settling is up. */
-  async #resume(abandons?: boolean): Promise<Progress | undefined> {
+  async #resume(shouldAbandon?: boolean): Promise<ActionProgress | undefined> {
     const options = { failIfLoading: true, replyTimeoutMs: this.#replyTimeoutMs };
-    const ask = () => this.frame.call('resume', { id: this.#id, abandons }, options).catch(tolerate('tab_loading'));
+    const ask = () =>
+      this.frame.call('resumeAction', { id: this.#id, shouldAbandon }, options).catch(tolerate('tab_loading'));
     return this.tab.deadline.within(this.#isSettled ? MAX_SETTLE_MS : 0).poll(ask, this.tab.nextEvent);
   }
 
@@ -177,7 +178,7 @@ export class ActionRun {
     const { tab } = this;
     this.#id = tab.state.interruption?.actionId ?? this.#id;
     this.before = tab.state.interruption?.before;
-    this.#known = { soFar: {}, trusted: true };
+    this.#known = { partialResult: {}, trusted: true };
     tab.state.interruption = undefined;
     await answerDialog();
     try {
@@ -187,7 +188,8 @@ export class ActionRun {
       const progress = await this.#resume(true);
       if (progress?.kind === 'done') return { ...progress.outcome, result: {}, notes: [], settled: this.#isSettled };
       if (!progress) return this.#interrupted('loading', { settled: false });
-      const isNewPage = progress.kind === 'gone' && this.before && this.before.documentId !== tab.page?.documentId;
+      const isNewPage =
+        progress.kind === 'documentChanged' && this.before && this.before.documentId !== tab.page?.documentId;
       return { result: {}, trusted: true, settled: this.#isSettled, changes: isNewPage ? progress.changes : undefined };
     } catch (error) {
       if (hasCode(error, 'tab_not_found')) return this.#interrupted('closing');
@@ -206,9 +208,9 @@ export class ActionRun {
   }
 
   #interrupted(interruptedBy: ActionRun['interruptedBy'], more: Partial<ActionResult> = {}): ActionResult {
-    const { soFar, trusted } = this.#known;
+    const { partialResult, trusted } = this.#known;
     this.interruptedBy = interruptedBy;
-    if (soFar) return { result: soFar, trusted, settled: this.#isSettled, ...more };
+    if (partialResult) return { result: partialResult, trusted, settled: this.#isSettled, ...more };
     if (more.dialog) {
       throw new ToolError('dialog_open', 'A dialog opened before the action was finished. Call handle_dialog.', {
         dialog: more.dialog,

@@ -96,10 +96,10 @@ export class Frame {
     const library = await loadLibrary();
     const { changesPage = false, replyTimeoutMs, payload = 'null', isNewDocument, ignoresRules } = options;
     const origins = ignoresRules ? undefined : tab.rules.origins;
-    const watch = isNewDocument && !this.owner ? tab.state.recording?.request : undefined;
+    const recording = isNewDocument && !this.owner ? tab.state.recording?.request : undefined;
     const approvedFile = this.#approvedFile;
     const source = (expires: number) => {
-      const request: PageRequest = { command, args, expires, nextRef, origins, approvedFile, watch };
+      const request: PageRequest = { command, args, expires, nextRef, origins, approvedFile, recording };
       const call = `dispatch(${JSON.stringify(request)},${payload})`;
       if (sendsLibrary) return `${library.install}.${call}`;
       return `${library.find}?${library.name}.${call}:"${LIBRARY_MISSING}"`;
@@ -113,7 +113,7 @@ export class Frame {
   /** The cross-origin frame at this index in the document's list of them, if the link can enter frames. */
   async child(index: number): Promise<Frame | undefined> {
     const { name } = await loadLibrary();
-    const link = await this.link.frames?.child(`${name}.foreignFrames()[${index}]`, this.tab.deadline);
+    const link = await this.link.frames?.child(`${name}.crossOriginFrames()[${index}]`, this.tab.deadline);
     return link && new Frame(this.tab, link, { parent: this, index });
   }
 }

@@ -3,7 +3,7 @@ import type { Deadline } from '../core/deadline.ts';
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import type { Dialog, TabActivity } from '../drivers/capabilities.ts';
 import type { PageState } from '../page/protocol.ts';
-import type { Readiness } from '../page/reading/identity.ts';
+import type { Readiness } from '../page/reading/readiness.ts';
 import { type CallOptions, valueIn } from './frame.ts';
 import { loadLibrary } from './library.ts';
 import type { Tab } from './tab.ts';
@@ -53,7 +53,7 @@ export class NavigationStart {
 
   isNewDocument(now: LoadState): boolean {
     if (this.state) return now.documentId !== this.state.documentId;
-    return this.activity?.hasCommitted ?? now.bornAt > this.#time - CLOCK_SLACK_MS;
+    return this.activity?.hasCommitted ?? now.navigationStartedAt > this.#time - CLOCK_SLACK_MS;
   }
 
   isNewHistoryEntry(now: LoadState): boolean {

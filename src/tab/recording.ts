@@ -1,7 +1,7 @@
 import { z } from 'zod/v3';
 import { cut, tryParseJson } from '../core/text.ts';
 import { LEVELS, TabLog } from '../drivers/log.ts';
-import type { RecorderReport, WatchRequest } from '../page/diagnosis/recording.ts';
+import type { RecorderReport, RecordingRequest } from '../page/diagnosis/recording.ts';
 import type { PageState } from '../page/protocol.ts';
 
 const text = (maxChars: number) => z.string().transform((value) => cut(value, maxChars));
@@ -34,7 +34,7 @@ const TYPES_BY_INITIATOR = new Map(
 export class Recording {
   recorder: RecorderReport['recorder'] = 'absent';
   hasTimingGap = false;
-  request: WatchRequest;
+  request: RecordingRequest;
 
   constructor(
     readonly log = new TabLog(),

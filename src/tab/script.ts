@@ -24,7 +24,7 @@ export function newPromiseId(): string {
 export async function pollPromise<Value>(tab: Tab, promiseId: string, first: PromiseState<Value>, wait: Deadline) {
   if (!('isPending' in first)) return first;
   return wait.poll(async () => {
-    const reading = tab.mainFrame.call('takePromiseState', { promiseId }, { failIfLoading: true });
+    const reading = tab.mainFrame.call('readPromiseState', { promiseId }, { failIfLoading: true });
     const state = await reading.catch(tolerate('tab_loading'));
     if (state === null) {
       throw new ToolError(

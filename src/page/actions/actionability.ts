@@ -4,7 +4,7 @@ import { contentOriginOf, elementAt, inTopViewport } from '../dom/geometry.ts';
 import { isShown, labelsOf, visibleProxyOf } from '../dom/names.ts';
 import { contains, findUp } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
-import { foreignFrames } from '../dom/roots.ts';
+import { crossOriginFrames } from '../dom/roots.ts';
 import { boxOf, styleOf } from '../dom/visibility.ts';
 import { covered, notActionable } from '../errors.ts';
 import type { Point } from '../protocol.ts';
@@ -94,7 +94,7 @@ export function prepareClick(element: Element): { at: Point } {
 
 /** Converts a point in a cross-origin frame to this viewport, and checks that nothing here covers it. */
 export function pointInFrame({ frameIndex, point }: { frameIndex: number; point: Point }): Point {
-  const frame = foreignFrames()[frameIndex];
+  const frame = crossOriginFrames()[frameIndex];
   if (!frame) throw new ToolError('not_actionable', 'The frame that holds the element has gone.');
   const here = () => {
     const origin = contentOriginOf(frame);

@@ -1,6 +1,6 @@
 import { hasCode, ToolError } from '../../core/errors.ts';
 import { describe } from '../dom/describe.ts';
-import { foreignFrames } from '../dom/roots.ts';
+import { crossOriginFrames } from '../dom/roots.ts';
 import { withDetails } from '../errors.ts';
 import { locateAndCheck } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
@@ -51,7 +51,7 @@ export function* fillForm(action: Action, args: { fields: FieldEntry[] }): Steps
     try {
       return prepareEntry(field);
     } catch (error) {
-      const hasOtherFrames = action.options.isNative && (window !== top || foreignFrames().length > 0);
+      const hasOtherFrames = action.options.isNative && (window !== top || crossOriginFrames().length > 0);
       if (hasCode(error, 'no_match', 'stale_ref') && fieldFills.length > 0 && hasOtherFrames) return undefined;
       throw error;
     }

@@ -14,14 +14,14 @@ import { select } from './select.ts';
 import { upload } from './upload.ts';
 
 /*
- * An action is a generator, so it reads from top to bottom although every command is synchronous. `begin` runs it to
- * its first `Step` and returns that to the host, which sends the input or waits, and calls `resume` until it is done.
+ * An action is a generator, so it reads from top to bottom although every command is synchronous. `beginAction` runs
+ * it to its first `Step`. The host then sends the input or waits, and calls `resumeAction` until the action is done.
  */
 const ACTIONS = { click, hover, drag, scroll, fill, fillForm, select, press, type, upload };
 
 export type Actions = typeof ACTIONS;
 
-export interface Outcome {
+export interface ActionOutcome {
   result: object;
   trusted: boolean;
   settled: boolean;
@@ -33,13 +33,16 @@ export interface Outcome {
   isDownloading: boolean;
 }
 
-export type Progress =
+export type ActionProgress =
   /** The target is not ready and the page is unchanged, so the host begins again, here or in another frame. */
-  | { kind: 'unready'; failure: Failure }
-  | { kind: 'done'; outcome: Outcome }
+  | { kind: 'notReady'; failure: Failure }
+  | { kind: 'done'; outcome: ActionOutcome }
   /** The action belongs to an earlier document. */
-  | { kind: 'gone'; changes: Changes }
-  | ({ soFar?: object; trusted: boolean; isLeaving: boolean } & (Exclude<Step, { kind: 'wait' }> | { kind: 'wait' }));
+  | { kind: 'documentChanged'; changes: Changes }
+  | ({ partialResult?: object; trusted: boolean; isLeaving: boolean } & (
+      | Exclude<Step, { kind: 'wait' }>
+      | { kind: 'wait' }
+    ));
 
 /** Advances one action's generator, and reports its progress. */
 class ActionRunner {
@@ -72,7 +75,7 @@ class ActionRunner {
     if (current === this) this.advance();
   }
 
-  #finish(result: object): Progress {
+  #finish(result: object): ActionProgress {
     const { activity, baseline, isTrusted, isSettled, notes } = this.action;
     const blockedReason = activity?.navigation.blockedReason;
     if (blockedReason) throw new ToolError('blocked', `The page was kept from going there: ${blockedReason}`);
@@ -92,7 +95,7 @@ class ActionRunner {
     return { kind: 'done', outcome };
   }
 
-  report(): Progress {
+  report(): ActionProgress {
     const { step, end, action } = this;
     this.isStepReported = true;
     if (end) {
@@ -103,9 +106,9 @@ class ActionRunner {
         this.stop();
       }
     }
-    if (step?.kind === 'wait' && !action.activity) return { kind: 'unready', failure: toFailure(step.reason) };
+    if (step?.kind === 'wait' && !action.activity) return { kind: 'notReady', failure: toFailure(step.reason) };
     const state = {
-      soFar: action.partialResult,
+      partialResult: action.partialResult,
       trusted: action.isTrusted,
       isLeaving: action.activity?.navigation.isLeaving ?? false,
     };
@@ -120,7 +123,12 @@ class ActionRunner {
 
 let current: ActionRunner | undefined;
 
-export function begin(request: { id: string; name: keyof Actions; args: unknown; options: ActionOptions }): Progress {
+export function beginAction(request: {
+  id: string;
+  name: keyof Actions;
+  args: unknown;
+  options: ActionOptions;
+}): ActionProgress {
   if (!current?.end) current?.stop();
   const action = new Action(request.options);
   const start = ACTIONS[request.name] as (action: Action, args: unknown) => Steps<object>;
@@ -130,9 +138,9 @@ export function begin(request: { id: string; name: keyof Actions; args: unknown;
 }
 
 /** Resuming an action that has ended reports its changes as they are by then. */
-export function resume({ id, abandons }: { id: string; abandons?: boolean }): Progress {
-  if (current?.id !== id) return { kind: 'gone', changes: firstLines() };
-  if (abandons) current.end ??= { result: {} };
+export function resumeAction({ id, shouldAbandon }: { id: string; shouldAbandon?: boolean }): ActionProgress {
+  if (current?.id !== id) return { kind: 'documentChanged', changes: firstLines() };
+  if (shouldAbandon) current.end ??= { result: {} };
   const hostMustSeeStep =
     !current.isStepReported && (current.step?.kind === 'gesture' || current.step?.kind === 'pause');
   if (!current.end && !hostMustSeeStep) current.advance();

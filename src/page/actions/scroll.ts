@@ -13,7 +13,7 @@ interface ScrollArgs extends Partial<Target> {
   direction: 'down' | 'up' | 'top' | 'bottom';
   amount: number;
   /** A direction or an amount was asked for, so a selector that names a pane scrolls that pane. */
-  hasCourse: boolean;
+  hasDirectionOrAmount: boolean;
   verbose: boolean;
 }
 
@@ -58,7 +58,7 @@ export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
   }
   const { element, matched } = yield* action.waitForTarget(args, requireShown);
   action.beforeInput(element, args);
-  if (args.hasCourse && isPane(element)) return { ...(yield* scrollWithin(action, element, args)), matched };
+  if (args.hasDirectionOrAmount && isPane(element)) return { ...(yield* scrollWithin(action, element, args)), matched };
 
   const positions = [...selfAndAncestorsOf(element)].map((pane) => ({
     pane,

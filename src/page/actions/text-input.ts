@@ -5,13 +5,13 @@ import { isSensitive, isTextField, markSensitive, rawValueOf } from '../dom/fiel
 import { contains, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
 import { notActionable } from '../errors.ts';
-import type { Entry, Target } from '../protocol.ts';
+import type { Target, TextEntry } from '../protocol.ts';
 import { addPasswordSelector } from '../result-extras.ts';
 import { moveCaretToEnd, selectContent } from '../synthetic/editing.ts';
 import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
 
-export type FieldEntry = Target & { entry: Entry };
+export type FieldEntry = Target & { entry: TextEntry };
 
 const IS_MAC = navigator.platform.startsWith('Mac');
 const TO_END: Key = IS_MAC

@@ -1,7 +1,7 @@
 import { cut } from '../../core/text.ts';
 import { attribute } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
-import { navigationTiming } from '../reading/identity.ts';
+import { navigationTiming } from '../reading/readiness.ts';
 import { violations } from './violations.ts';
 
 const MAX_BROKEN_IMAGES = 20;

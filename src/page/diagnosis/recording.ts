@@ -1,4 +1,4 @@
-import { navigationTiming } from '../reading/identity.ts';
+import { navigationTiming } from '../reading/readiness.ts';
 import { injectScript, onMessage } from '../scripts/main-world.ts';
 
 const MAX_MESSAGES = 1_000;
@@ -6,7 +6,7 @@ const MAX_MESSAGE_CHARS = 12_000;
 /** Unless the page raised it, the browser keeps this many resource timings. */
 const TIMING_BUFFER_SIZE = 250;
 
-export interface WatchRequest {
+export interface RecordingRequest {
   /** Names the log that the reports go to. */
   logId: string;
   /** The recorder's source, where it may be put into the page's own world. */
@@ -61,7 +61,7 @@ function keepTimings(entries: PerformanceEntry[]): void {
   }
 }
 
-export function startRecording(request: WatchRequest): void {
+export function startRecording(request: RecordingRequest): void {
   if (request.recorder && recorder === 'absent') {
     onMessage(channel, keepMessage);
     const isRunning = injectScript(`(()=>{${request.recorder};bundle.record("${channel}")})()`);

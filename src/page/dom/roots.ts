@@ -50,7 +50,7 @@ export function selectEverywhere<Found extends Element = Element>(selector: stri
 const MIN_USEFUL_FRAME_PX = 10;
 
 /** The visible frames that this document cannot read. The host addresses them by their index in this list. */
-export function foreignFrames(): HTMLIFrameElement[] {
+export function crossOriginFrames(): HTMLIFrameElement[] {
   return findScopes(document).frames.filter((frame) => isVisible(frame) && rectOf(frame).height >= MIN_USEFUL_FRAME_PX);
 }
 

@@ -1,6 +1,6 @@
 import { foldSpace } from '../../core/text.ts';
 import { roundedBoxOf } from '../dom/describe.ts';
-import { foreignFrames, isFrame } from '../dom/roots.ts';
+import { crossOriginFrames, isFrame } from '../dom/roots.ts';
 import { locate } from '../selectors/locate.ts';
 import { diffLines, renderDiff } from './diff.ts';
 import { type Line, render, textOfLine } from './lines.ts';
@@ -33,7 +33,7 @@ export interface Outline {
 let previous: { view: string; lines: Line[]; isWhole: boolean } | undefined;
 
 function frameIndexOf(line: Line): number {
-  return line.role === 'iframe' && isFrame(line.element) ? foreignFrames().indexOf(line.element) : -1;
+  return line.role === 'iframe' && isFrame(line.element) ? crossOriginFrames().indexOf(line.element) : -1;
 }
 
 /** Each match with its row and the containers above it, and the frames that could hold more matches. */

@@ -18,6 +18,6 @@ export function trackPromise<Value>(promiseId: string, work: Value | Promise<Val
 }
 
 /** Returns null for a promise of another document. */
-export function takePromiseState({ promiseId }: { promiseId: string }): PromiseState<unknown> | null {
+export function readPromiseState({ promiseId }: { promiseId: string }): PromiseState<unknown> | null {
   return states.get(promiseId) ?? null;
 }

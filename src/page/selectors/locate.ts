@@ -5,7 +5,7 @@ import { isBehindModal } from '../dom/modal.ts';
 import { isShown } from '../dom/names.ts';
 import { findUp, type Root } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
-import { foreignFrames } from '../dom/roots.ts';
+import { crossOriginFrames } from '../dom/roots.ts';
 import { withDetails } from '../errors.ts';
 import { isKnownRef } from '../outline/refs.ts';
 import type { Target } from '../protocol.ts';
@@ -46,7 +46,7 @@ export function matchesOf(selector: string, exact = false, top: Root | Element =
 
 /** Like `matchesOf`, but reports a miss to the host, which can then try the cross-origin frames. */
 export function findAll(selector: string, exact = false, ranksCss = true): Element[] {
-  const reportMiss = () => addExtras({ unsearchedFrames: foreignFrames().length });
+  const reportMiss = () => addExtras({ unsearchedFrames: crossOriginFrames().length });
   if (parseSelector(selector).some((part) => part.engine === 'ref' && !isKnownRef(part.value))) reportMiss();
   const all = matchesOf(selector, exact, document, ranksCss);
   if (all.length === 0) reportMiss();

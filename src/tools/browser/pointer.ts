@@ -82,8 +82,8 @@ const scroll = defineTabTool({
     ...actionTiming,
   },
   async handler(args, tab, call) {
-    const hasCourse = 'direction' in call.given || 'amount' in call.given;
-    const report = await act(call, tab, 'scroll', { ...args, hasCourse }, args);
+    const hasDirectionOrAmount = 'direction' in call.given || 'amount' in call.given;
+    const report = await act(call, tab, 'scroll', { ...args, hasDirectionOrAmount }, args);
     const hidden = tab.page?.hidden || undefined;
     return { ...report, hidden, note: joinNotes(report.note, hidden && HIDDEN_NOTE) };
   },

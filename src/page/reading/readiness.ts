@@ -9,7 +9,7 @@ export interface Readiness {
   entry: string;
   historyLength: number;
   /** When the navigation to this document began, in epoch milliseconds by the current system clock. */
-  bornAt: number;
+  navigationStartedAt: number;
   status?: number;
   /** Set on the browser's own error page. */
   failure?: { url: string; reason: string };
@@ -31,7 +31,7 @@ export function readiness(): Readiness {
     ready: document.readyState,
     entry: `${documentId} ${navigation.currentEntry?.id ?? location.href}`,
     historyLength: history.length,
-    bornAt: Date.now() - performance.now(),
+    navigationStartedAt: Date.now() - performance.now(),
     status,
     failure: hasFailed ? { url: timing?.name ?? '', reason: reason || 'the browser showed its error page' } : undefined,
   };
