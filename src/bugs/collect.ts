@@ -1,31 +1,30 @@
-import { ADD_DEVTOOLS } from '../core/errors.ts';
+import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
 import { plural } from '../core/text.ts';
 import type { Traffic } from '../drivers/capabilities.ts';
-import type { Exchange } from '../drivers/log.ts';
-import type { CallInTab, Evidence } from '../flows/evidence.ts';
-import type { Flow } from '../flows/format.ts';
+import type { Exchange, RequestEntry } from '../drivers/log.ts';
+import { type CallInTab, gatherEvidence } from '../flows/evidence.ts';
+import { FLOW_VERSION, type Flow, MAX_STEPS } from '../flows/format.ts';
+import { PasswordNames, seemsToBePassword } from '../flows/passwords.ts';
+import { stepsFromJournal } from '../flows/recording.ts';
+import type { FailedFlow } from '../flows/runner.ts';
+import { STEP_TOOLS } from '../flows/steps.ts';
+import { escapeVariables } from '../flows/variables.ts';
+import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { bugOf } from './capture.ts';
 import { type Bug, type BugContent, COOKIE, type State, type UnredactedBug } from './format.ts';
-import { exchangeOfLogged } from './har.ts';
 
 const MAX_LOGGED = 500;
 
-interface FailureDetails {
-  /** Its last step is the one that failed. */
-  flow: Flow;
+interface Capture extends Omit<FailedFlow, 'failure'> {
+  /** The failure of the flow's last step. */
   failure: Pick<BugContent['failure'], 'code' | 'error' | 'cause' | 'expected' | 'actual'>;
-  evidence: Evidence;
   /** The passwords that the flow enters, by the names that it uses for them. */
   passwords: ReadonlyMap<string, string>;
-}
-
-interface CaptureScope {
-  /** The tabs that the steps used, in the order of opening. */
-  tabIds: string[];
+  /** The calls that led to the failure. */
+  entries: JournalEntry[];
   /** Epoch milliseconds. Anything that began later came after the failure, and is left out. */
   until?: number;
-  call: CallInTab;
 }
 
 type Observed = Pick<BugContent, 'console' | 'exchanges' | 'state'> & UnredactedBug['about'];
@@ -79,6 +78,11 @@ async function fromRecorders(session: Session, first: Traffic, recorders: Traffi
   };
 }
 
+/** Resource timing does not tell the method, so it may be empty. */
+function exchangeOfLogged({ type, method = '', url, status, error, durationMs: waitMs = 0 }: RequestEntry): Exchange {
+  return { time: Date.now(), type, method, url, requestHeaders: [], status, responseHeaders: [], waitMs, error };
+}
+
 /** Without a traffic recorder, a bug has only the messages and requests that the tools show. */
 async function fromLogs(session: Session, call: CallInTab): Promise<Observed> {
   const { messages = [] } = (await call('console_messages', { limit: MAX_LOGGED })).result;
@@ -88,10 +92,10 @@ async function fromLogs(session: Session, call: CallInTab): Promise<Observed> {
   const remedy = session.trafficRecorders
     ? "They are kept only for the newest of a session's own tabs."
     : 'Run the flow with --bugs, or through run_flows.';
-  const logged = (requests as Evidence['failedRequests']).filter(({ url }) => URL.canParse(url));
+  const logged = (requests as RequestEntry[]).filter(({ url }) => URL.canParse(url));
   return {
     console: messages as BugContent['console'],
-    exchanges: logged.map((request) => exchangeOfLogged(request, Date.now())),
+    exchanges: logged.map(exchangeOfLogged),
     state: { cookies: [], storage: [] },
     browser: { name: session.host.driver.name },
     replay: 'live',
@@ -99,9 +103,9 @@ async function fromLogs(session: Session, call: CallInTab): Promise<Observed> {
   };
 }
 
-export async function collectBug(session: Session, details: FailureDetails, scope: CaptureScope): Promise<Bug> {
-  const { flow, failure, evidence, passwords } = details;
-  const { tabIds, until = Infinity, call } = scope;
+async function collectBug(capture: Capture): Promise<Bug> {
+  const { flow, failure, evidence, session, call, passwords, entries, until = Infinity } = capture;
+  const tabIds = [...new Set(entries.flatMap(({ tabId, newTabId }) => [tabId ?? [], newTabId ?? []].flat()))];
   const first = session.trafficRecorders?.of(tabIds[0] ?? '');
   const recorders = tabIds.flatMap((id) => session.trafficRecorders?.of(id) ?? []);
   const observed = await (first ? fromRecorders(session, first, recorders, until) : fromLogs(session, call));
@@ -117,12 +121,54 @@ export async function collectBug(session: Session, details: FailureDetails, scop
       exchanges,
       state,
       outline,
-      screenshot: screenshot && {
-        content: Buffer.from(screenshot.data, 'base64'),
-        type: screenshot.mimeType === 'image/png' ? 'png' : 'jpeg',
-      },
+      screenshot,
     },
     known: { secrets: new Map(secrets), passwords, otherPasswords: session.passwords.values },
     about: { ...about, missing: [...about.missing, ...evidence.missing] },
   });
+}
+
+/** Keeps the flow up to its failure, and replaces each password that it holds in clear with a secret's name. */
+export async function bugFromFlow(failed: FailedFlow): Promise<Bug> {
+  const { flow, failure, session } = failed;
+  const names = new PasswordNames(session);
+  const steps = structuredClone(flow.steps.slice(0, failure.failedIndex + 1));
+  for (const step of steps) names.conceal(step, seemsToBePassword);
+  const concealed = { ...flow, steps: steps.map(escapeVariables) };
+  return collectBug({ ...failed, flow: concealed, passwords: names.values, entries: session.journal.entries });
+}
+
+/** The calls that led to a failure: those on its tab, and on the tabs that opened that tab. */
+function leadUpTo(failed: JournalEntry, earlier: JournalEntry[]): JournalEntry[] {
+  const tabIds = new Set([failed.tabId]);
+  for (const { tabId, newTabId } of earlier.toReversed()) if (newTabId && tabIds.has(newTabId)) tabIds.add(tabId);
+  return [...whatTookEffect(earlier).filter((entry) => tabIds.has(entry.tabId)), failed];
+}
+
+/** Captures the session's newest failed call. It only reads the tabs, and repeats no action. */
+export async function bugFromSession(session: Session, callTool: CallInTab, name: string): Promise<Bug> {
+  const entries = session.journal.entries.filter(({ tool }) => STEP_TOOLS.has(tool));
+  const index = entries.findLastIndex(({ failure }) => failure);
+  const [failed, next] = [entries[index], entries[index + 1]];
+  if (!failed?.failure) {
+    const advice = 'Call expect with what should be true, so that it fails, and capture again. Or give a run_id.';
+    throw new ToolError('not_found', `Nothing has failed in this session. ${advice}`);
+  }
+  const leadUp = leadUpTo(failed, entries.slice(0, index));
+  const { steps, leftOut, passwords } = stepsFromJournal(leadUp, session);
+  if (leftOut.length > stepsFromJournal(leadUp.slice(0, -1), session).leftOut.length) {
+    const advice = 'Make it fail with a selector such as role= or text=, and capture again.';
+    throw new ToolError('unsupported', `The failed call cannot be replayed: ${leftOut.at(-1)} ${advice}`);
+  }
+  if (steps.length > MAX_STEPS) {
+    throw new ToolError('unsupported', `More than ${MAX_STEPS} steps led to the failure. Reach it in a new tab.`);
+  }
+
+  const call: CallInTab = (tool, args) => callTool(tool, { ...args, tab_id: failed.tabId });
+  const evidence = await gatherEvidence(call);
+  evidence.missing.push(...leftOut.map((reason) => `A step: ${reason}`));
+  if (next) evidence.missing.push('The page as it was at the failure: the outline and the screenshot are from later.');
+  const flow: Flow = { version: FLOW_VERSION, name, steps };
+  const until = next?.time;
+  return collectBug({ flow, failure: failed.failure, evidence, session, call, passwords, entries: leadUp, until });
 }

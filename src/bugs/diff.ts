@@ -49,12 +49,11 @@ function outcomeOf({ status, error }: Exchange): string {
 function requestsOf(bug: Bug) {
   const normalise = normaliserFor(bug);
   const requests = new Map<string, { outcomes: string[]; bodies: string[] }>();
-  const bodyOf = ({ body }: Exchange) => normalise(body?.toString('latin1') ?? '');
   for (const exchange of bug.exchanges) {
     const key = normalise(looseKey(exchange));
     const answers = requests.get(key) ?? { outcomes: [], bodies: [] };
     answers.outcomes.push(outcomeOf(exchange));
-    answers.bodies.push(bodyOf(exchange));
+    answers.bodies.push(normalise(exchange.body?.toString('latin1') ?? ''));
     requests.set(key, answers);
   }
   return requests;

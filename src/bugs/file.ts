@@ -1,22 +1,17 @@
-import type { KeyObject } from 'node:crypto';
+import { hash, type KeyObject } from 'node:crypto';
 import type { z } from 'zod/v3';
-import { messageOf, ToolError } from '../core/errors.ts';
+import { ignore, messageOf, ToolError } from '../core/errors.ts';
 import { parseJson, writeAtomically } from '../core/files.ts';
 import { formatJson, parseDocument, readLimitedFile, refuseNewer } from '../flows/documents.ts';
 import { FLOW } from '../flows/format.ts';
 import { type Entries, MAX_BYTES, pack, unpack } from './archive.ts';
 import { BUG_VERSION, type Bug, CONSOLE, FAILURE, HASHES, MANIFEST, STATE } from './format.ts';
 import { fromHar, harSchema, toHar } from './har.ts';
-import { keyIdOf, sha256, signatureSchema, signerOf, signManifest } from './signing.ts';
+import { keyIdOf, signatureSchema, signerOf, signManifest } from './signing.ts';
 
 const MANIFEST_NAME = 'manifest.json';
 const SIGNATURE_NAME = 'signature.json';
-const PICTURE_NAMES = { jpeg: 'screenshot.jpg', png: 'screenshot.png' } as const;
-
-export interface ReadBug extends Bug {
-  /** The id of the signing key. Anyone can sign a file, so compare this with the id of a key that you trust. */
-  keyId?: string;
-}
+const PICTURE_NAMES = { 'image/jpeg': 'screenshot.jpg', 'image/png': 'screenshot.png' };
 
 type Signer = KeyObject | 'anyone';
 
@@ -39,8 +34,10 @@ export async function writeBugFile(path: string, bug: Bug, signingKey?: KeyObjec
     ['state.json', json(bug.state)],
   ]);
   if (bug.outline !== undefined) entries.set('outline.txt', Buffer.from(bug.outline));
-  if (bug.screenshot) entries.set(PICTURE_NAMES[bug.screenshot.type], bug.screenshot.content);
-  const hashes = Object.fromEntries([...entries].map(([name, content]) => [name, sha256(content)]));
+  for (const [mimeType, name] of Object.entries(PICTURE_NAMES)) {
+    if (bug.screenshot?.mimeType === mimeType) entries.set(name, Buffer.from(bug.screenshot.data, 'base64'));
+  }
+  const hashes = Object.fromEntries([...entries].map(([name, content]) => [name, hash('sha256', content)]));
   const manifest = json({ version: BUG_VERSION, ...bug.about, entries: hashes });
   if (signingKey) entries.set(SIGNATURE_NAME, json(signManifest(manifest, signingKey)));
   const zip = pack(new Map([[MANIFEST_NAME, manifest], ...entries]));
@@ -48,63 +45,46 @@ export async function writeBugFile(path: string, bug: Bug, signingKey?: KeyObjec
   return zip.length;
 }
 
-/** An unpacked bug file whose content has not been checked yet. */
-class UnverifiedFile {
-  constructor(
-    readonly path: string,
-    readonly entries: Entries,
-  ) {}
-
-  static async from(path: string): Promise<UnverifiedFile> {
-    return new UnverifiedFile(path, unpack(await readLimitedFile(path, MAX_BYTES), path));
-  }
-
-  bytes(name: string): Buffer {
-    const content = this.entries.get(name);
-    if (!content) throw new ToolError('invalid_file', `${this.path} is not a bug file: it has no ${name}.`);
+/** Unpacks a file, and lists how it differs from its manifest and its signature. `signedBy` requires a signature. */
+async function openBugFile(path: string, signedBy?: Signer) {
+  const entries = unpack(await readLimitedFile(path, MAX_BYTES), path);
+  const bytes = (name: string) => {
+    const content = entries.get(name);
+    if (!content) throw new ToolError('invalid_file', `${path} is not a bug file: it has no ${name}.`);
     return content;
-  }
+  };
+  const readJson = (name: string) => parseJson(new TextDecoder().decode(bytes(name)), `${name} in ${path}`);
+  const read = async <Schema extends z.ZodTypeAny>(name: string, schema: Schema) =>
+    parseDocument(schema, await readJson(name), `${name} in ${path}`);
 
-  json(name: string): Promise<unknown> {
-    return parseJson(new TextDecoder().decode(this.bytes(name)), `${name} in ${this.path}`);
+  refuseNewer(await readJson(MANIFEST_NAME), BUG_VERSION, path);
+  const hashes = new Map(Object.entries((await read(MANIFEST_NAME, HASHES)).entries));
+  const problems = [...hashes.keys()].filter((name) => !entries.has(name)).map((name) => `${name} is missing`);
+  for (const [name, content] of entries) {
+    if (name === MANIFEST_NAME || name === SIGNATURE_NAME) continue;
+    if (!hashes.has(name)) problems.push(`${name} was added`);
+    else if (hashes.get(name) !== hash('sha256', content)) problems.push(`${name} was changed`);
   }
-
-  async read<Schema extends z.ZodTypeAny>(name: string, schema: Schema): Promise<z.output<Schema>> {
-    return parseDocument(schema, await this.json(name), `${name} in ${this.path}`);
-  }
-
-  /** Lists how the file differs from its manifest and its signature. With `signedBy`, a signature is required. */
-  async check(signedBy?: Signer): Promise<{ problems: string[]; signer?: KeyObject }> {
-    refuseNewer(await this.json(MANIFEST_NAME), BUG_VERSION, this.path);
-    const hashes = new Map(Object.entries((await this.read(MANIFEST_NAME, HASHES)).entries));
-    const problems = [...hashes.keys()].filter((name) => !this.entries.has(name)).map((name) => `${name} is missing`);
-    for (const [name, content] of this.entries) {
-      if (name === MANIFEST_NAME || name === SIGNATURE_NAME) continue;
-      if (!hashes.has(name)) problems.push(`${name} was added`);
-      else if (hashes.get(name) !== sha256(content)) problems.push(`${name} was changed`);
-    }
-    if (!this.entries.has(SIGNATURE_NAME)) return { problems: signedBy ? [...problems, 'it is not signed'] : problems };
-    const signature = await this.read(SIGNATURE_NAME, signatureSchema).catch(() => undefined);
-    const signer = signature && signerOf(this.bytes(MANIFEST_NAME), signature);
-    if (!signer) problems.push(`the signature does not match ${MANIFEST_NAME}`);
-    else if (typeof signedBy === 'object' && !signer.equals(signedBy)) problems.push('it was signed with another key');
-    return { problems, signer };
-  }
+  const signed = entries.has(SIGNATURE_NAME);
+  const signature = await read(SIGNATURE_NAME, signatureSchema).catch(ignore);
+  const signer = signature && signerOf(bytes(MANIFEST_NAME), signature);
+  if (signedBy && !signed) problems.push('it is not signed');
+  if (signed && !signer) problems.push(`the signature does not match ${MANIFEST_NAME}`);
+  const isOtherSigner = signer && typeof signedBy === 'object' && !signer.equals(signedBy);
+  if (isOtherSigner) problems.push('it was signed with another key');
+  return { entries, bytes, read, problems, signed, keyId: signer && keyIdOf(signer) };
 }
 
 export async function verifyBugFile(path: string, expectedKey?: KeyObject) {
-  const file = await UnverifiedFile.from(path);
-  const { problems, signer } = await file.check(expectedKey ?? 'anyone');
-  const signed = file.entries.has(SIGNATURE_NAME);
+  const { problems, signed, keyId } = await openBugFile(path, expectedKey ?? 'anyone');
   const valid = problems.length === 0;
   const note = 'It is as its signer left it. Who that is shows only against a public key that you know to be theirs.';
-  return { valid, signed, keyId: signer && keyIdOf(signer), problems, note: valid && !expectedKey ? note : undefined };
+  return { valid, signed, keyId, problems, note: valid && !expectedKey ? note : undefined };
 }
 
 /** Refuses a file that differs from its manifest; with `signedBy`, also one that lacks a good signature. */
-export async function readBugFile(path: string, signedBy?: Signer): Promise<ReadBug> {
-  const file = await UnverifiedFile.from(path);
-  const { problems, signer } = await file.check(signedBy);
+export async function readBugFile(path: string, signedBy?: Signer): Promise<Bug> {
+  const { problems, keyId, ...file } = await openBugFile(path, signedBy);
   if (problems.length > 0) {
     throw new ToolError('invalid_file', `${path} is refused: ${problems.slice(0, 5).join('; ')}.`);
   }
@@ -115,7 +95,7 @@ export async function readBugFile(path: string, signedBy?: Signer): Promise<Read
   if (failure.failedIndex >= flow.steps.length) {
     throw new ToolError('invalid_file', `${path} is refused: its flow has no step ${failure.failedIndex} to fail at.`);
   }
-  const type = (['jpeg', 'png'] as const).find((each) => file.entries.has(PICTURE_NAMES[each]));
+  const [mimeType, pictureName = ''] = Object.entries(PICTURE_NAMES).find(([, name]) => file.entries.has(name)) ?? [];
   return {
     about,
     flow,
@@ -124,7 +104,7 @@ export async function readBugFile(path: string, signedBy?: Signer): Promise<Read
     exchanges: fromHar(await file.read('network.har', harSchema)),
     state: await file.read('state.json', STATE),
     outline: file.entries.get('outline.txt')?.toString(),
-    screenshot: type && { type, content: file.bytes(PICTURE_NAMES[type]) },
-    keyId: signer && keyIdOf(signer),
+    screenshot: mimeType ? { mimeType, data: file.bytes(pictureName).toString('base64') } : undefined,
+    keyId,
   };
 }

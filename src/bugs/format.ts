@@ -1,8 +1,8 @@
 import { arch, platform, release } from 'node:os';
 import { z } from 'zod/v3';
 import type { CauseCode } from '../core/cause.ts';
-import type { Exchange } from '../drivers/log.ts';
-import { LEVELS } from '../drivers/log.ts';
+import { type Exchange, LEVELS } from '../drivers/log.ts';
+import type { Evidence } from '../flows/evidence.ts';
 import { fingerprintOf } from '../flows/fingerprint.ts';
 import type { Flow, Step } from '../flows/format.ts';
 import { resolveFlow } from '../flows/variables.ts';
@@ -58,17 +58,14 @@ export const FAILURE = z.object({
   fingerprint: line,
 });
 
-export const CONSOLE = z
-  .array(
-    z.object({
-      level: z.enum(LEVELS),
-      text: z.string(),
-      count: z.number().optional(),
-      stack: z.string().optional(),
-      url: z.string().optional(),
-    }),
-  )
-  .max(10_000);
+const MESSAGE = z.object({
+  level: z.enum(LEVELS),
+  text: z.string(),
+  count: z.number().optional(),
+  stack: optionalText,
+  url: optionalText,
+});
+export const CONSOLE = z.array(MESSAGE).max(10_000);
 
 export const COOKIE = z.object({
   name: z.string(),
@@ -90,18 +87,18 @@ export type BugMetadata = z.output<typeof METADATA>;
 export type State = z.output<typeof STATE>;
 
 /** What happened in the browser. */
-export interface BugContent {
+export interface BugContent extends Pick<Evidence, 'outline' | 'screenshot'> {
   flow: Flow;
   failure: z.output<typeof FAILURE>;
   console: z.output<typeof CONSOLE>;
   exchanges: Exchange[];
   state: State;
-  outline?: string;
-  screenshot?: { content: Buffer; type: 'png' | 'jpeg' };
 }
 
 export interface Bug extends BugContent {
   about: BugMetadata;
+  /** The key that signed its file. Anyone can sign a file, so compare this with the id of a key that you trust. */
+  keyId?: string;
 }
 
 /** A captured failure before anything is masked. It must never be written. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod/v3';
 import { PACKAGE } from '../core/package.ts';
-import type { Exchange, Header, RequestEntry } from '../drivers/log.ts';
+import type { Exchange, Header } from '../drivers/log.ts';
 
 const MAX_REQUESTS = 25_000;
 
@@ -110,22 +110,4 @@ export function fromHar({ log }: z.output<typeof harSchema>): Exchange[] {
     waitMs: timings.wait,
     error: response._error,
   }));
-}
-
-/** Converts a request from a tab's log, which has no bodies. */
-export function exchangeOfLogged(entry: Partial<RequestEntry> & { url: string }, time: number): Exchange {
-  const listOf = (record: Record<string, string> = {}) =>
-    Object.entries(record).map(([name, value]) => ({ name, value }));
-  return {
-    time: entry.time ?? time,
-    type: entry.type ?? 'other',
-    // Resource timing does not tell the method.
-    method: entry.method ?? '',
-    url: entry.url,
-    requestHeaders: listOf(entry.requestHeaders),
-    status: entry.status,
-    responseHeaders: listOf(entry.responseHeaders),
-    waitMs: entry.durationMs ?? 0,
-    error: entry.error,
-  };
 }

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { abbreviate } from '../core/text.ts';
-import type { Exchange, Header } from '../drivers/log.ts';
+import { type Exchange, type Header, hasFailed } from '../drivers/log.ts';
 import { htmlDocument, pageAtFailure, section } from '../flows/reports/layout.ts';
 import { markup } from '../flows/reports/markup.ts';
 import { describeStep } from '../flows/steps.ts';
-import type { ReadBug } from './file.ts';
-import { hasFailed, LIVE_ONLY_NOTE, maskedSummary, outcomeOf, versionsOf } from './inspect.ts';
+import type { Bug } from './format.ts';
+import { LIVE_ONLY_NOTE, maskedSummary, versionsOf } from './inspect.ts';
 
 const MAX_BODY_CHARS = 20_000;
 
@@ -17,18 +17,18 @@ function messageLines(headers: Header[], body: Buffer | undefined): string[] {
 }
 
 function requestOf(exchange: Exchange) {
-  const { method, url, type, waitMs } = exchange;
+  const { method, url, type, status, error, waitMs } = exchange;
   const isFailed = hasFailed(exchange);
   return markup`
 <details class="${isFailed ? 'failed' : 'passed'}"${isFailed && markup` open`}>
-<summary><span class="status">${outcomeOf(exchange)}</span> <code>${method} ${abbreviate(url, 300)}</code>
+<summary><span class="status">${error ?? status ?? 'no answer'}</span> <code>${method} ${abbreviate(url, 300)}</code>
 <span class="time">${type} · ${waitMs} ms</span></summary>
 <div class="page">${section('Request', messageLines(exchange.requestHeaders, exchange.requestBody))}
 ${section('Response', messageLines(exchange.responseHeaders, exchange.body))}</div>
 </details>`;
 }
 
-function stepsOf({ flow, failure }: ReadBug) {
+function stepsOf({ flow, failure }: Bug) {
   const rows = flow.steps.map((step, index) => {
     const status = index === failure.failedIndex ? 'failed' : 'passed';
     return markup`
@@ -39,13 +39,12 @@ function stepsOf({ flow, failure }: ReadBug) {
   return markup`<table>${rows}</table>`;
 }
 
-export function bugAsHtml(bug: ReadBug): string {
+export function bugAsHtml(bug: Bug): string {
   const { about, flow, failure, screenshot, state, keyId } = bug;
   const shown = (name: string, value: unknown) =>
     value === undefined ? undefined : `${name}: ${JSON.stringify(value)}`;
   const findings = [failure.error, shown('expected', failure.expected), shown('actual', failure.actual)];
   const facts = [about.createdAt, ...Object.values(versionsOf(about)), keyId ? `signed by ${keyId}` : 'not signed'];
-  const picture = screenshot && `data:image/${screenshot.type};base64,${screenshot.content.toString('base64')}`;
   const messages = bug.console.map(({ level, text, stack }) => [`${level}: ${text}`, stack].filter(Boolean).join('\n'));
   const cookies = state.cookies.map(({ name, value, domain, path }) => `${domain}${path} ${name}=${value}`);
   const storage = state.storage.flatMap(({ origin, ...areas }) =>
@@ -61,7 +60,7 @@ ${about.replay === 'live' && markup`<p>${LIVE_ONLY_NOTE}</p>`}
 ${section(`${failure.code} · ${failure.fingerprint}`, findings)}
 <h2>Steps</h2>${stepsOf(bug)}
 <h2>Page</h2>
-${pageAtFailure(picture, [failure.url, bug.outline])}
+${pageAtFailure(screenshot, [failure.url, bug.outline])}
 ${section('Console', messages)}
 <h2>Requests</h2>${bug.exchanges.map(requestOf)}
 <h2>About this file</h2>

@@ -1,22 +1,13 @@
 import { abbreviate, joinNotes } from '../core/text.ts';
-import type { Exchange } from '../drivers/log.ts';
+import { hasFailed } from '../drivers/log.ts';
 import type { Step } from '../flows/format.ts';
 import { describeStep } from '../flows/steps.ts';
-import type { ReadBug } from './file.ts';
 import type { Bug, BugMetadata } from './format.ts';
 
 const MAX_LISTED = 20;
 const MAX_STEPS_LISTED = 50;
 const MAX_TEXT_CHARS = 300;
 export const LIVE_ONLY_NOTE = 'The file holds no bodies, so it can only be replayed live.';
-
-export function hasFailed({ status = 0, error }: Exchange): boolean {
-  return status >= 400 || (error !== undefined && error !== 'net::ERR_ABORTED');
-}
-
-export function outcomeOf({ status, error }: Exchange): string {
-  return String(error ?? status ?? 'no answer');
-}
 
 export function versionsOf({ generator, browser, os, viewport, gitCommit }: BugMetadata) {
   return {
@@ -44,7 +35,7 @@ export function maskedSummary({ masked }: BugMetadata) {
 }
 
 /** Summarises a file. A long list keeps its last items, which are the closest to the failure. */
-export function inspect(bug: ReadBug) {
+export function inspect(bug: Bug) {
   const { about, flow, exchanges, state, keyId } = bug;
   const failed = exchanges.filter(hasFailed);
   const errors = bug.console.filter(({ level }) => level === 'error');

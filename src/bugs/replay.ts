@@ -2,24 +2,25 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Deadline } from '../core/deadline.ts';
-import { ToolError } from '../core/errors.ts';
+import { ignore, ToolError } from '../core/errors.ts';
+import { matchingRule, parseOriginRule } from '../core/origins.ts';
 import type { Settings } from '../core/settings.ts';
 import { abbreviate, joinNotes } from '../core/text.ts';
 import { ChromiumDriver } from '../drivers/chromium/driver.ts';
-import { answerRequests, CLOSED_NETWORK_FLAGS } from '../drivers/devtools/playback.ts';
-import { fingerprintOf } from '../flows/fingerprint.ts';
+import { answerRequests, CLOSED_NETWORK_FLAGS, restoreStorage } from '../drivers/devtools/playback.ts';
+import type { DevToolsTab } from '../drivers/devtools/tab.ts';
+import { fingerprintOf, PLACEHOLDER } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
 import { type Outcome, runFlow, type ToolRunner } from '../flows/runner.ts';
 import { describeStep } from '../flows/steps.ts';
 import { resolveFlow, secretsOf, startOf } from '../flows/variables.ts';
+import { type Secret, Secrets } from '../privacy/secrets.ts';
 import { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
 import { checkAddress } from '../tab/tab.ts';
-import { type Bug, type BugMetadata, fingerprintOfBug, thisSystem } from './format.ts';
+import { type Bug, type BugMetadata, fingerprintOfBug, type State, thisSystem } from './format.ts';
 import { failureSummary, LIVE_ONLY_NOTE, versionsOf } from './inspect.ts';
-import { replaySecrets } from './replay-secrets.ts';
 import { RequestPlayer } from './request-player.ts';
-import { liveState, restoreState } from './starting-state.ts';
 
 const MAX_LISTED = 20;
 const SET_UP_MS = 30_000;
@@ -48,6 +49,48 @@ function replaySettings(userSettings: Settings, folder: string, sharesSecrets: b
     secretsFile: sharesSecrets ? userSettings.secretsFile : undefined,
     allowScripts: userSettings.allowScripts && !sharesSecrets,
   };
+}
+
+/** The secrets for a replay: the file's placeholders, and those of the user's own that are `shared`, on one origin. */
+function replaySecrets(bug: Bug, own: Secrets, shared: string[], origin: string | undefined): Secrets {
+  const byName = new Map<string, Secret>(Object.entries(bug.about.standIns).map(([name, value]) => [name, { value }]));
+  for (const name of shared) {
+    if (!origin) throw new ToolError('blocked', 'The steps open no web page that a secret could be lent to.');
+    const { text: value } = own.entryFor(`{{secret:${name}}}`);
+    const origins = own.byName.get(name)?.origins;
+    if (origins && !matchingRule(origins, origin)) {
+      const message = `The secret ${name} cannot be lent to ${origin}: ${name}_ORIGINS does not allow it.`;
+      throw new ToolError('blocked', message);
+    }
+    byName.set(name, { value, origins: [parseOriginRule(origin)] });
+  }
+  return new Secrets(byName);
+}
+
+/** The state for a live replay: moved to the new origin, and without the placeholders that a real server would refuse. */
+function liveState({ cookies, storage }: State, from: URL | undefined, to: URL | undefined): State {
+  const isReal = (value: string) => !PLACEHOLDER.test(value);
+  const realItems = (items: Record<string, string>) =>
+    Object.fromEntries(Object.entries(items).filter(([, value]) => isReal(value)));
+  return {
+    cookies: cookies
+      .filter(({ value }) => isReal(value))
+      .map((cookie) => (to && cookie.domain === from?.hostname ? { ...cookie, domain: to.hostname } : cookie)),
+    storage: storage.map(({ origin, localStorage, sessionStorage }) => ({
+      origin: to && origin === from?.origin ? to.origin : origin,
+      localStorage: realItems(localStorage),
+      sessionStorage: realItems(sessionStorage),
+    })),
+  };
+}
+
+/** Gives a blank tab the size, cookies and storage that the captured one began with. */
+async function restoreState(tab: DevToolsTab, { viewport }: BugMetadata, state: State, deadline: Deadline) {
+  const metrics = viewport && { ...viewport, deviceScaleFactor: 1, mobile: false };
+  if (metrics) await tab.session.send('Emulation.setDeviceMetricsOverride', metrics);
+  // If the browser refuses one cookie, the others must still be set.
+  await Promise.all(state.cookies.map((cookie) => tab.session.send('Network.setCookie', cookie).catch(ignore)));
+  await restoreStorage(tab, state.storage, deadline);
 }
 
 function judge(bug: Bug, { failure }: Outcome) {

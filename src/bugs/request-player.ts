@@ -1,5 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { unescape as urlDecoded } from 'node:querystring';
+import { groupBy } from '../core/group.ts';
 import type { Answer, AskedRequest } from '../drivers/devtools/playback.ts';
 import type { Protocol } from '../drivers/devtools/puppeteer.ts';
 import type { Exchange, Header } from '../drivers/log.ts';
@@ -41,10 +42,8 @@ function headersOf({ responseHeaders, body, time }: Exchange): Header[] {
     .filter(({ name }) => !TRANSPORT_HEADERS.has(name.toLowerCase()))
     .map(({ name, value }) => {
       if (name === 'set-cookie') return { name, value: withoutFutureExpiry(value, time) };
-      return {
-        name,
-        value: name === 'content-type' && isDecoded ? value.replace(/charset=[^;]*/i, 'charset=utf-8') : value,
-      };
+      if (name !== 'content-type' || !isDecoded) return { name, value };
+      return { name, value: value.replace(/charset=[^;]*/i, 'charset=utf-8') };
     });
 }
 
@@ -79,18 +78,14 @@ export class RequestPlayer {
   /** Requests that had no recording, each once. */
   readonly unrecorded = new Map<string, RequestLine>();
   answered = 0;
-  readonly #byLooseKey = new Map<string, Exchange[]>();
+  readonly #byLooseKey: Map<string, Exchange[]>;
   readonly #used = new Set<Exchange>();
 
   constructor(exchanges: Exchange[]) {
     // Whether the page aborts a request again depends on timing, so prefer a completed recording of that request.
     const completed = new Set(exchanges.filter(({ error }) => error !== ABORTED).map(exactKey));
-    for (const exchange of exchanges) {
-      if (exchange.error === ABORTED && completed.has(exactKey(exchange))) continue;
-      const alike = this.#byLooseKey.get(looseKey(exchange)) ?? [];
-      alike.push(exchange);
-      this.#byLooseKey.set(looseKey(exchange), alike);
-    }
+    const playable = exchanges.filter((exchange) => exchange.error !== ABORTED || !completed.has(exactKey(exchange)));
+    this.#byLooseKey = groupBy(playable, looseKey);
   }
 
   /** Picks the first unused recording, preferring the same request body. When those run out, the last is reused. */

@@ -1,14 +1,14 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { hasCode, messageOf, ToolError } from '../core/errors.ts';
+import { messageOf, ToolError, tolerate } from '../core/errors.ts';
 import { readTextIfPresent, writeAtomically } from '../core/files.ts';
 import type { FailedFlow } from '../flows/runner.ts';
 import type { Run } from '../flows/runs/record.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { PRIVACY_NOTE, writeCapture } from './capture.ts';
+import { bugFromFlow } from './collect.ts';
 import { readBugFile, writeBugFile } from './file.ts';
 import type { Bug } from './format.ts';
-import { bugFromFlow } from './sources.ts';
 
 /** Bug files are large, so only this many runs keep theirs. */
 const MAX_RUNS = 20;
@@ -37,12 +37,11 @@ export async function storeBugOfRun(failed: FailedFlow, runId: string, index: nu
 
 async function readStoredBug(stateDir: string, runId: string, index: number): Promise<Bug> {
   const store = new RunStore(stateDir);
-  return readBugFile(store.pathOf(runId, `${index}.bug`)).catch(async (error: unknown) => {
-    if (!hasCode(error, 'not_found')) throw error;
-    const reason = await readTextIfPresent(store.pathOf(runId, `${index}.no-bug`));
-    const why = reason ?? `Only the newest ${MAX_RUNS} runs can be captured: run the flow again.`;
-    throw new ToolError('not_found', `The failure in the run ${runId} was not kept. ${why}`);
-  });
+  const bug = await readBugFile(store.pathOf(runId, `${index}.bug`)).catch(tolerate('not_found'));
+  if (bug) return bug;
+  const reason = await readTextIfPresent(store.pathOf(runId, `${index}.no-bug`));
+  const why = reason ?? `Only the newest ${MAX_RUNS} runs can be captured: run the flow again.`;
+  throw new ToolError('not_found', `The failure in the run ${runId} was not kept. ${why}`);
 }
 
 /** `name` chooses among several failed flows. */

@@ -1,12 +1,5 @@
-import {
-  createHash,
-  createPrivateKey,
-  createPublicKey,
-  generateKeyPairSync,
-  type KeyObject,
-  sign,
-  verify,
-} from 'node:crypto';
+import type { KeyObject } from 'node:crypto';
+import { createPrivateKey, createPublicKey, generateKeyPairSync, hash, sign, verify } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod/v3';
 import { ToolError } from '../core/errors.ts';
@@ -17,16 +10,12 @@ export const signatureSchema = z
   .strict();
 export type Signature = z.output<typeof signatureSchema>;
 
-export function sha256(content: Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex');
-}
-
 function pemOf(publicKey: KeyObject): string {
   return String(publicKey.export({ type: 'spki', format: 'pem' }));
 }
 
 export function keyIdOf(publicKey: KeyObject): string {
-  return sha256(publicKey.export({ type: 'spki', format: 'der' })).slice(0, 32);
+  return hash('sha256', publicKey.export({ type: 'spki', format: 'der' })).slice(0, 32);
 }
 
 function parseKey(create: (pem: string) => KeyObject, pem: string): KeyObject | undefined {

@@ -3,34 +3,32 @@ import type { Command } from 'commander';
 /** Declares `bug` and its commands. */
 export function addBugCommands(program: Command, exitWith: (code: number) => void): void {
   const bug = program.command('bug').description('Capture a failure as one file, and replay it without its server');
-  const load = () => import('./bug.ts');
+  async function run(this: Command) {
+    exitWith(await (await import('./bug.ts')).runBugCommand(this));
+  }
   const command = (usage: string, description: string) =>
-    bug.command(usage).description(description).option('--json', 'print the result as JSON');
+    bug.command(usage).description(description).option('--json', 'print the result as JSON').action(run);
   const collect = (name: string, names: string[] = []) => [...names, name];
 
   command('capture <flow>', 'Run a flow, by name or by file, and write a bug file if it fails; exit 1 if it passes')
     .requiredOption('-o, --output <file>', 'the file to write')
     .option('--sign', 'sign it with the key that keygen made')
     .option('--env <name>', 'the environment to run against')
-    .option('--base-url <url>', "in place of the flow's starting origin")
-    .action(async (flow, flags) => exitWith(await (await load()).capture(flow, flags)));
+    .option('--base-url <url>', "in place of the flow's starting origin");
   command('replay <file>', 'Replay in a throw-away Chromium; exit 0 if the failure is reproduced, 1 if not')
     .option('--live', 'use the real server, not the recording')
     .option('--base-url <url>', 'use the server at this address')
     .option('--secret <name>', 'lend a live replay one of your secrets; may be repeated', collect)
     .option('--verify-signature', 'refuse a file without a good signature')
-    .option('--key <file>', 'refuse a file that this public key did not sign')
-    .action(async (file, flags) => exitWith(await (await load()).replay(file, flags)));
-  command('inspect <file>', 'Show what a file holds, and what was masked')
-    .option('--html <file>', 'write all of it as one page')
-    .action(async (file, flags) => exitWith(await (await load()).inspect(file, flags)));
-  command('diff <first> <second>', 'Compare steps, failure, requests, console and versions').action(
-    async (first, second, flags) => exitWith(await (await load()).diff(first, second, flags)),
+    .option('--key <file>', 'refuse a file that this public key did not sign');
+  command('inspect <file>', 'Show what a file holds, and what was masked').option(
+    '--html <file>',
+    'write all of it as one page',
   );
-  command('keygen', 'Make a signing key in the state folder')
-    .option('--force', 'replace the key that is there')
-    .action(async (flags) => exitWith(await (await load()).keygen(flags)));
-  command('verify <file>', 'Check the signature and every entry; exit 1 if that fails')
-    .option('--key <file>', "the signer's public key")
-    .action(async (file, flags) => exitWith(await (await load()).verify(file, flags)));
+  command('diff <first> <second>', 'Compare steps, failure, requests, console and versions');
+  command('keygen', 'Make a signing key in the state folder').option('--force', 'replace the key that is there');
+  command('verify <file>', 'Check the signature and every entry; exit 1 if that fails').option(
+    '--key <file>',
+    "the signer's public key",
+  );
 }

@@ -1,76 +1,173 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { writeCapture } from '../bugs/capture.ts';
+import { bugFromFlow } from '../bugs/collect.ts';
 import { diff as diffBugs } from '../bugs/diff.ts';
 import { readBugFile, verifyBugFile, writeOutput } from '../bugs/file.ts';
+import type { Bug } from '../bugs/format.ts';
 import { bugAsHtml } from '../bugs/html.ts';
-import { inspect as inspectBug } from '../bugs/inspect.ts';
+import { inspect as inspectBug, type maskedSummary } from '../bugs/inspect.ts';
 import { replay as replayBug } from '../bugs/replay.ts';
-import { generateKeys, readPublicKey } from '../bugs/signing.ts';
+import { generateKeys, readPublicKey, readSigningKey } from '../bugs/signing.ts';
 import { toFailure } from '../core/errors.ts';
 import { readSettings } from '../core/settings.ts';
+import { plural } from '../core/text.ts';
 import { printable } from '../flows/reports/markup.ts';
+import { type FailedFlow, runFlow } from '../flows/runner.ts';
+import { planRun } from '../flows/runs/plan.ts';
 import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
-import type { CaptureFlags } from './bug-capture.ts';
-import * as text from './bug-text.ts';
+import { selectionOf } from './run.ts';
 import { withRuntime } from './runtime.ts';
 
-type Flags<Own> = Own & { json?: boolean };
+const NOTHING_CAPTURED = 'The flow passed, so no file was written.';
+const NO_DIFFERENCE = 'The files do not differ in steps, failure, requests, console or versions.';
 
-/** Prints a command's result. An error exits with 2, because 1 means a negative result. */
-async function report<Result extends object>(
-  { json }: Flags<unknown>,
-  work: () => Promise<Result>,
-  linesOf: (result: Result) => text.Lines,
-  isSuccess: (result: Result) => boolean = () => true,
-): Promise<number> {
-  try {
-    const result = await work();
-    const lines = linesOf(result).filter((line) => typeof line === 'string');
-    console.log(json ? JSON.stringify({ ok: true, ...result }) : printable(lines.join('\n')));
-    return isSuccess(result) ? 0 : 1;
-  } catch (error) {
-    if (json) console.log(JSON.stringify({ ok: false, ...toFailure(error) }));
-    console.error(printable(toFailure(error).error));
-    return 2;
-  }
-}
+type CaptureFlags = { output: string; sign?: boolean; env?: string; baseUrl?: string };
+type ReplayFlags = { live?: boolean; baseUrl?: string; secret?: string[]; verifySignature?: boolean; key?: string };
+type Lines = (string | false | undefined)[];
+type Failure = { failedIndex: number; step: string; code: string; error: string; fingerprint: string };
+/** `--json` prints `result`, and otherwise `lines` are printed. */
+type Report = { result: object; lines: Lines; isNegative?: boolean };
 
 const keyAt = async (path: string | undefined) => (path === undefined ? undefined : readPublicKey(path));
 
-export function capture(flow: string, flags: Flags<CaptureFlags>): Promise<number> {
-  const work = async () => (await import('./bug-capture.ts')).captureFlow(flow, flags);
-  return report(flags, work, text.captured, ({ captured }) => captured);
+function section(title: string, lines: string[] = []): Lines {
+  return lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${line.replaceAll('\n', '\n    ')}`)] : [];
 }
 
-type ReplayFlags = { live?: boolean; baseUrl?: string; secret?: string[]; verifySignature?: boolean; key?: string };
+function failureLines(title: string, failure: Failure | undefined): Lines {
+  if (!failure) return [];
+  const { failedIndex, step, code, error, fingerprint } = failure;
+  return section(`${title} at step ${failedIndex} (${fingerprint})`, [step, `${code}: ${error}`]);
+}
 
-export function replay(file: string, flags: Flags<ReplayFlags>): Promise<number> {
-  const { live, baseUrl, secret: secrets, verifySignature, key } = flags;
-  const work = async () => {
-    const bug = await readBugFile(file, (await keyAt(key)) ?? (verifySignature ? 'anyone' : undefined));
-    const options = { live, baseUrl: baseUrlFrom(baseUrl), secrets };
-    return withRuntime(({ host, registry }) => replayBug(bug, toolRunnerFor(host, registry), options));
+function maskedLines(masked: ReturnType<typeof maskedSummary>): Lines {
+  const lines = masked.map(({ kind, name, count }) => `${kind} ${name}, in ${plural(count, 'place')}`);
+  return lines.length > 0 ? section('Masked', lines) : ['Nothing was masked.'];
+}
+
+/** Runs the flow once, and writes the file only if it fails. */
+async function capture(flags: CaptureFlags, target: string): Promise<Report> {
+  const settings = readSettings();
+  const signingKey = flags.sign ? await readSigningKey(settings.stateDir) : undefined;
+  let bug: Bug | undefined;
+  const onFailure = async (failed: FailedFlow) => {
+    bug = await bugFromFlow(failed);
   };
-  return report(flags, work, text.replayed, ({ verdict }) => verdict === 'reproduced');
+  await withRuntime(async ({ host, registry }) => {
+    const tools = toolRunnerFor(host, registry);
+    const { flows } = await planRun(tools, selectionOf([target], flags));
+    host.recordsTraffic = true;
+    for (const { flow } of flows) await runFlow(flow, tools, { onFailure });
+  }, settings);
+  if (!bug) return { result: { captured: false }, lines: [NOTHING_CAPTURED], isNegative: true };
+
+  const result = await writeCapture(resolve(flags.output), bug, signingKey);
+  const { path, bytes, steps, requests, signed } = result;
+  const facts = [plural(steps, 'step'), plural(requests, 'request'), `${Math.ceil(bytes / 1_000)} kB`];
+  const lines = [
+    `Wrote ${path}: ${[...facts, signed ? 'signed' : 'not signed'].join(', ')}.`,
+    ...failureLines('Fails', result.failure),
+    ...maskedLines(result.masked),
+    ...section('Not recorded', result.missing),
+    result.note,
+  ];
+  return { result: { captured: true, ...result }, lines };
 }
 
-export function inspect(file: string, flags: Flags<{ html?: string }>): Promise<number> {
-  const { html } = flags;
-  const work = async () => {
-    const bug = await readBugFile(file);
-    if (html !== undefined) await writeOutput(html, bugAsHtml(bug));
-    return { ...inspectBug(bug), html };
-  };
-  return report(flags, work, text.inspected);
+async function replay(flags: ReplayFlags, file: string): Promise<Report> {
+  const bug = await readBugFile(file, (await keyAt(flags.key)) ?? (flags.verifySignature ? 'anyone' : undefined));
+  const options = { live: flags.live, baseUrl: baseUrlFrom(flags.baseUrl), secrets: flags.secret };
+  const result = await withRuntime(({ host, registry }) => replayBug(bug, toolRunnerFor(host, registry), options));
+  const { verdict, mode, origin, answered = 0 } = result;
+  const how =
+    mode === 'live' ? `live, against ${origin}` : `offline, ${plural(answered, 'request')} answered from the file`;
+  const unrecorded = result.unrecorded.map(({ method, url }) => `${method} ${url}`);
+  const differences = result.differences.map(({ what, recorded, now }) => `${what}: ${recorded} then, ${now} now`);
+  const lines = [
+    `${verdict} (${how})`,
+    ...failureLines('Failed', result.failure),
+    ...failureLines('The file fails', result.recordedFailure),
+    ...section('Requests with no recording', unrecorded),
+    ...section('Differences', differences),
+    result.note,
+  ];
+  return { result, lines, isNegative: verdict !== 'reproduced' };
 }
 
-export function diff(first: string, second: string, flags: Flags<unknown>): Promise<number> {
-  return report(flags, async () => diffBugs(await readBugFile(first), await readBugFile(second)), text.compared);
+async function inspect({ html }: { html?: string }, file: string): Promise<Report> {
+  const bug = await readBugFile(file);
+  if (html !== undefined) await writeOutput(html, bugAsHtml(bug));
+  const result = { ...inspectBug(bug), html };
+  const { generator, browser, os, viewport, gitCommit, keyId } = result;
+  const requests = result.failedRequests.map(({ method, url, status, error, body }) =>
+    [method, url, error ?? status, body].filter(Boolean).join(' '),
+  );
+  const lines = [
+    `${result.name}, captured ${result.createdAt}, ${keyId ? `signed by ${keyId}` : 'not signed'}`,
+    [generator, browser, os, viewport, gitCommit && `commit ${gitCommit}`].filter(Boolean).join(', '),
+    ...section('Steps', result.steps),
+    ...failureLines('Fails', result.failure),
+    ...section(`Failed requests (of ${result.requests})`, requests),
+    ...section('Console errors', result.consoleErrors),
+    ...section('Secrets that the steps enter', result.secrets),
+    ...maskedLines(result.masked),
+    ...section('Not recorded', result.missing),
+    result.note,
+    html && `Wrote ${html}.`,
+  ];
+  return { result, lines };
 }
 
-export function keygen(flags: Flags<{ force?: boolean }>): Promise<number> {
-  return report(flags, () => generateKeys(readSettings().stateDir, Boolean(flags.force)), text.generated);
+async function diff(_flags: object, first: string, second: string): Promise<Report> {
+  const result = diffBugs(await readBugFile(first), await readBugFile(second));
+  if (result.same) return { result, lines: [NO_DIFFERENCE] };
+  const marked = ({ removed = [], added = [], changed = [] }: Record<string, string[] | undefined> = {}) => [
+    ...removed.map((line) => `- ${line}`),
+    ...added.map((line) => `+ ${line}`),
+    ...changed.map((line) => `~ ${line}`),
+  ];
+  const versions = result.versions?.map(({ what, a = 'none', b = 'none' }) => `${what}: ${a} -> ${b}`);
+  const lines = [
+    result.sameFailure && 'The failure is the same.',
+    ...failureLines('The first fails', result.failure?.a),
+    ...failureLines('The second fails', result.failure?.b),
+    ...section('Steps', marked(result.steps)),
+    ...section('Requests', marked(result.requests)),
+    ...section('Console', marked(result.console)),
+    ...section('Versions', versions),
+    result.truncated && 'Long lists are cut.',
+  ];
+  return { result, lines };
 }
 
-export function verify(file: string, flags: Flags<{ key?: string }>): Promise<number> {
-  const work = async () => verifyBugFile(file, await keyAt(flags.key));
-  return report(flags, work, text.verified, ({ valid }) => valid);
+async function keygen({ force = false }): Promise<Report> {
+  const result = await generateKeys(readSettings().stateDir, force);
+  const { privateKey, publicKey, keyId } = result;
+  const lines = [`Made the key ${keyId}.`, `Keep to yourself: ${privateKey}`, `Give to those who verify: ${publicKey}`];
+  return { result, lines };
+}
+
+async function verify({ key }: { key?: string }, file: string): Promise<Report> {
+  const result = await verifyBugFile(file, await keyAt(key));
+  if (!result.valid) return { result, lines: section('Not valid', result.problems), isNegative: true };
+  return { result, lines: [`Valid: signed by ${result.keyId}.`, result.note] };
+}
+
+const COMMANDS = { capture, replay, inspect, diff, keygen, verify };
+
+/** Runs one of the commands of `bug`, and prints its report. An error exits with 2, because 1 is a negative result. */
+export async function runBugCommand(command: Command): Promise<number> {
+  const flags = command.opts<CaptureFlags & ReplayFlags & { html?: string; force?: boolean; json?: boolean }>();
+  const [first = '', second = ''] = command.args;
+  try {
+    const { result, lines, isNegative } = await COMMANDS[command.name() as keyof typeof COMMANDS](flags, first, second);
+    const text = lines.filter((line) => typeof line === 'string').join('\n');
+    console.log(flags.json ? JSON.stringify({ ok: true, ...result }) : printable(text));
+    return isNegative ? 1 : 0;
+  } catch (error) {
+    if (flags.json) console.log(JSON.stringify({ ok: false, ...toFailure(error) }));
+    console.error(printable(toFailure(error).error));
+    return 2;
+  }
 }

@@ -7,8 +7,7 @@ import { junitReport } from '../flows/reports/junit.ts';
 import { printable } from '../flows/reports/markup.ts';
 import { progressLines, summaryLine } from '../flows/reports/text.ts';
 import { startRun } from '../flows/runs/execution.ts';
-import { planRun, type Selection, type Source } from '../flows/runs/plan.ts';
-import type { Run } from '../flows/runs/record.ts';
+import { planRun, type Selection } from '../flows/runs/plan.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { presentRun } from '../flows/runs/summary.ts';
 import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
@@ -38,7 +37,8 @@ function wholeNumber(flag: string, text: string | undefined, min: number, max: n
 }
 
 export function selectionOf(targets: string[], { suite, env, baseUrl, failed }: RunFlags): Selection {
-  const sourceOf = (target: string): Source => (/[\\/]|\.json$/i.test(target) ? { file: target } : { name: target });
+  const isPath = (target: string) => /[\\/]|\.json$/i.test(target);
+  const sourceOf = (name: string) => ({ name, file: isPath(name) ? name : undefined });
   return {
     sources: targets.length > 0 ? [...new Set(targets)].map(sourceOf) : undefined,
     suite,
@@ -57,7 +57,7 @@ async function writeReport(path: string, content: string): Promise<void> {
   }
 }
 
-async function perform(targets: string[], flags: RunFlags): Promise<{ finished: Run; bugs?: string[] }> {
+async function perform(targets: string[], flags: RunFlags) {
   const settings = readSettings({ ...process.env, ARC_MCP_BROWSER: flags.browser ?? process.env.ARC_MCP_BROWSER });
   settings.runsOnlyFlows = true;
   // With this toolset, sessions record the bodies that a bug file needs.

@@ -53,6 +53,10 @@ export interface Exchange {
   error?: string;
 }
 
+export function hasFailed({ status = 0, error }: RequestEntry | Exchange): boolean {
+  return status >= 400 || (error !== undefined && error !== 'net::ERR_ABORTED');
+}
+
 /** The newest console messages and requests of one tab, across its navigations. */
 export class TabLog {
   readonly id = crypto.randomUUID().slice(0, 8);

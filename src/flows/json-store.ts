@@ -1,8 +1,9 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod/v3';
-import { hasCode, ToolError } from '../core/errors.ts';
+import { ToolError, tolerate } from '../core/errors.ts';
 import { isMissingFile, readTextIfPresent, writeAtomically } from '../core/files.ts';
+import { pageOf } from '../core/paging.ts';
 import { abbreviate } from '../core/text.ts';
 import { formatJson, problemsIn, readDocument } from './documents.ts';
 import { ENVIRONMENT } from './environment.ts';
@@ -50,14 +51,13 @@ class JsonStore<Item extends { name: string }> {
   }
 
   async get(name: string): Promise<Item> {
-    try {
-      return { ...(await readDocument(this.schema, this.pathOf(name))), name };
-    } catch (error) {
-      throw hasCode(error, 'not_found') ? await this.#missing(name) : error;
-    }
+    const item = await readDocument(this.schema, this.pathOf(name)).catch(tolerate('not_found'));
+    if (!item) throw await this.#missing(name);
+    return { ...item, name };
   }
 
-  async all(): Promise<{ items: Item[]; invalid: InvalidFile[] }> {
+  /** One page of the items that are wanted, and all the files that cannot be used. */
+  async list(range: { limit: number; offset: number }, isWanted = (_item: Item) => true) {
     const items: Item[] = [];
     const invalid: InvalidFile[] = [];
     for (const name of await this.names()) {
@@ -68,7 +68,7 @@ class JsonStore<Item extends { name: string }> {
         invalid.push({ name, error: error.message });
       }
     }
-    return { items, invalid };
+    return { ...pageOf(items.filter(isWanted), range), invalid: invalid.length > 0 ? invalid : undefined };
   }
 
   /** `confirm` is called before a different file is overwritten, and throws to prevent that. */

@@ -49,9 +49,8 @@ function selectorsFor({ selectors = [] }: RecordedStep): string[] {
     if (links.length === 1) return links.flat();
     const chain = links.flatMap((options) => options.slice(0, 1));
     if (chain.length === 0 || chain.length < links.length) return [];
-    return [
-      { selector: chain.map((link) => link.selector).join(' >> '), rank: Math.max(...chain.map((link) => link.rank)) },
-    ];
+    const selector = chain.map((link) => link.selector).join(' >> ');
+    return [{ selector, rank: Math.max(...chain.map((link) => link.rank)) }];
   });
   return [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ selector }) => selector))];
 }

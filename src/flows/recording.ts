@@ -3,8 +3,7 @@ import type { TargetHint } from '../page/protocol.ts';
 import type { JournalEntry } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { type Flow, PLACEMENT_ARGUMENTS, type Step } from './format.ts';
-import { assumedHint, mergeHints, observedHint } from './hints.ts';
-import { PasswordNames, seemsToBePassword, typedPasswordsIn } from './passwords.ts';
+import { PasswordNames, seemsToBePassword } from './passwords.ts';
 import { ACTIONS, refIn, STEP_TOOLS, selectorsOf, targetsOf } from './steps.ts';
 import { escapeVariables, rewriteStep } from './variables.ts';
 
@@ -17,6 +16,8 @@ export interface Recorded extends Pick<Flow, 'steps' | 'hints'> {
   /** The passwords that became secrets, by name, in clear. They must never be written. */
   passwords: ReadonlyMap<string, string>;
 }
+
+type HintedStep = { step: Step; hints: (TargetHint | undefined)[] };
 
 function portableStep({ tool, args }: Step): Step {
   const dropped = [...PLACEMENT_ARGUMENTS, ...REPLY_ARGUMENTS];
@@ -39,6 +40,34 @@ function replaceRefs(step: Step, newestFirst: JournalEntry[]): string | undefine
   }
   if (Object.keys(fallbacks).length > 0) step.fallbacks = fallbacks[String(step.args.selector)] ?? fallbacks;
   return undefined;
+}
+
+/** What an action saw of the element that one of its selectors named. */
+function observedHint({ tool, args, fieldHints, matched }: JournalEntry, selector: string): TargetHint | undefined {
+  if (Object.hasOwn(fieldHints, selector)) return fieldHints[selector];
+  return ACTIONS.has(tool) && args.selector === selector && matched ? { unique: matched === 1 } : undefined;
+}
+
+/** A `fill` that was written and never tried is taken to mean a text field, or a checkbox if its value is a boolean. */
+function assumedHint({ tool, args }: Step): TargetHint | undefined {
+  if (tool !== 'fill') return undefined;
+  const mayMatchOthers = args.nth || args.exact || /^label\s*=\s*["']/.test(String(args.selector));
+  return { field: /^(?:true|false)$/.test(String(args.value)) ? 'checkbox' : 'text', unique: !mayMatchOthers };
+}
+
+/** Merges the hints of each step's selectors into one for each selector, keeping only what all its uses agree on. */
+function mergeHints(hinted: HintedStep[]): Flow['hints'] {
+  const uses = hinted
+    .filter(({ step }) => ACTIONS.has(step.tool))
+    .flatMap(({ step, hints }) => selectorsOf(step).map((selector, index) => ({ selector, ...hints[index] })));
+  const merged = new Map<string, TargetHint>();
+  for (const { selector } of uses) {
+    const same = uses.filter((use) => use.selector === selector);
+    const [field, otherField] = new Set(same.flatMap((use) => use.field ?? []));
+    const hint = { field: otherField ? undefined : field, unique: same.every((use) => use.unique) || undefined };
+    if (hint.field || hint.unique) merged.set(selector, hint);
+  }
+  return merged.size > 0 ? Object.fromEntries(merged) : undefined;
 }
 
 /** Turns a fill of a drop-down into `select_option`, unless it submits or enters a secret, which only `fill` can do. */
@@ -65,22 +94,21 @@ function masked(step: Step, session: Session): Step {
 /** Makes steps of the given journal entries, including any that failed. */
 export function stepsFromJournal(entries: JournalEntry[], session: Session): Recorded {
   const journal = session.journal.entries;
-  const typed = typedPasswordsIn(journal);
-  const names = new PasswordNames(session.host.secrets);
+  const names = new PasswordNames(session);
   /** In the order of opening. */
   const tabIds: (string | undefined)[] = [];
   let currentTabId: string | undefined;
-  const hinted: Parameters<typeof mergeHints>[0] = [];
+  const hinted: HintedStep[] = [];
   const leftOut: string[] = [];
-  const push = (step: Step, hints: (TargetHint | undefined)[] = []) =>
+  const push = (step: Step, hints: HintedStep['hints'] = []) =>
     hinted.push({ step: escapeVariables(masked(step, session)), hints });
 
   /** Returns the reason if the entry cannot become a step. */
   const add = (entry: JournalEntry): string | undefined => {
     const { tool, tabId, newTabId, urlBefore } = entry;
     const step = portableStep(entry);
-    if (expectsPassword(step, typed, entry.passwordSelectors)) return 'it holds the value of a password field';
-    names.conceal(step, (_, value) => typed.has(value));
+    if (expectsPassword(step, names.typed, entry.passwordSelectors)) return 'it holds the value of a password field';
+    names.conceal(step);
     const earlier = journal.filter((other) => other.tabId === tabId && other.time <= entry.time);
     const lostRef = replaceRefs(step, [entry, ...earlier.reverse()]);
     if (lostRef) return `no lasting selector is known for ${lostRef}`;
@@ -115,19 +143,17 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
 /** Prepares written steps for saving, using what the session learnt about their refs and fields if it tried them. */
 export function stepsFromDraft(draft: Step[], session: Session): Recorded {
   const newestFirst = session.journal.entries.reverse();
-  const typed = typedPasswordsIn(newestFirst);
   const passwordFields = newestFirst.flatMap((entry) => entry.passwordSelectors);
-  const names = new PasswordNames(session.host.secrets);
+  const names = new PasswordNames(session);
+  const isPassword = (selector: string, value: string) =>
+    seemsToBePassword(passwordFields.includes(selector) ? 'password' : selector, value);
   const lastHint = (selector: string) => newestFirst.map((entry) => observedHint(entry, selector)).find(Boolean);
 
   const hinted = draft.map((given, index) => {
     const refuse = (why: string) => new ToolError('invalid_arguments', `Step ${index}: ${why}. Nothing was saved.`);
     const step = { ...given, ...portableStep(given) };
-    if (expectsPassword(step, typed, passwordFields)) throw refuse('it holds the value of a password field');
-    names.conceal(step, (selector, value) => {
-      const isPasswordField = passwordFields.includes(selector);
-      return typed.has(value) || seemsToBePassword(isPasswordField ? 'password' : selector, value);
-    });
+    if (expectsPassword(step, names.typed, passwordFields)) throw refuse('it holds the value of a password field');
+    names.conceal(step, isPassword);
     const lostRef = replaceRefs(step, newestFirst);
     if (lostRef) {
       throw refuse(`no lasting selector is known for ${lostRef}. Run the step first, or use role= or label=`);

@@ -1,16 +1,12 @@
 import { ToolError } from '../core/errors.ts';
 import { quote } from '../core/selectors.ts';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
+import type { Environment } from './environment.ts';
 import type { Flow, Step } from './format.ts';
 import { targetsOf } from './steps.ts';
 
 /** Matches `{{NAME}}`, and `\{{NAME}}`, which stands for the literal text. */
 export const VARIABLE = /(\\?)\{\{\s*([A-Za-z_]\w*)\s*\}\}/g;
-
-export interface FlowEnvironment {
-  baseUrl?: string;
-  variables?: Record<string, string>;
-}
 
 type Rewrite = (text: string, key: string) => string;
 
@@ -86,7 +82,7 @@ function rebase(steps: Step[], baseUrl: string): Step[] {
 }
 
 /** The flow as it is run: with its variables filled, the base URL as its starting origin, and no export hints. */
-export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {} }: FlowEnvironment = {}): Flow {
+export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {} }: Partial<Environment> = {}): Flow {
   const valueFor = (name: string) => {
     if (Object.hasOwn(variables, name)) return variables[name] as string;
     throw new ToolError('not_found', `${flow.name} needs the variable ${name}. Run it in an environment that sets it.`);

@@ -1,6 +1,5 @@
 import { unescape as percentDecoded } from 'node:querystring';
-import { lintSource } from '@secretlint/core';
-import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import { tryParseJson } from '../core/text.ts';
 import { isCredentialName, JWT } from './credentials.ts';
 
 /** Receives each credential, with its kind and the name that it was found under. */
@@ -71,11 +70,7 @@ function urlDecoded(text: string): string {
 }
 
 function parsedJson(text: string): unknown {
-  try {
-    return /^\s*["[{]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  return /^\s*["[{]/.test(text) ? tryParseJson(text) : undefined;
 }
 
 /** Finds credentials by their shape, and by the name that they are kept under. */
@@ -147,6 +142,8 @@ export class Detector {
 
   /** Runs secretlint's rules over all the text that was seen. A page cannot switch them off with a comment. */
   async lint(): Promise<void> {
+    const { lintSource } = await import('@secretlint/core');
+    const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
     const scanners = rules.filter((rule) => !rule.meta.id.endsWith('filter-comments'));
     const config = { rules: scanners.map((rule) => ({ id: rule.meta.id, rule })) };
     const content = [...this.#texts].join('\n');

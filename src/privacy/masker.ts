@@ -31,18 +31,10 @@ export function patternOf(value: string): string {
   return [...value].map(spellingsOf).join('');
 }
 
-/** Takes known values out of text. */
-export class Masker {
-  readonly #pattern: RegExp | undefined;
-
-  constructor(values: string[], { before = '', after = '' } = {}) {
-    const longestFirst = values.filter(Boolean).sort((a, b) => b.length - a.length);
-    if (longestFirst.length > 0) {
-      this.#pattern = new RegExp(`${before}(?:${longestFirst.map(patternOf).join('|')})${after}`, 'g');
-    }
-  }
-
-  mask(text: string): string {
-    return this.#pattern ? text.replace(this.#pattern, MASK) : text;
-  }
+/** Returns a function that takes the values out of text. */
+export function maskerFor(values: string[], { before = '', after = '' } = {}): (text: string) => string {
+  const longestFirst = values.filter(Boolean).sort((a, b) => b.length - a.length);
+  if (longestFirst.length === 0) return (text) => text;
+  const pattern = new RegExp(`${before}(?:${longestFirst.map(patternOf).join('|')})${after}`, 'g');
+  return (text) => text.replace(pattern, MASK);
 }

@@ -3,7 +3,7 @@ import { readText } from '../core/files.ts';
 import { type OriginRule, parseOriginRule } from '../core/origins.ts';
 import { listOf } from '../core/settings.ts';
 import type { TextEntry } from '../page/protocol.ts';
-import { Masker } from './masker.ts';
+import { maskerFor } from './masker.ts';
 
 export const SECRET_REFERENCE = /\{\{\s*secret:\s*([^{}]*?)\s*\}\}/g;
 const ORIGINS_SUFFIX = '_ORIGINS';
@@ -44,10 +44,10 @@ async function readSecrets(path: string): Promise<Map<string, Secret>> {
 
 /** Values that the agent can have entered without ever seeing them. */
 export class Secrets {
-  readonly #masker: Masker;
+  readonly mask: (text: string) => string;
 
   constructor(readonly byName: ReadonlyMap<string, Secret> = new Map()) {
-    this.#masker = new Masker([...byName.values()].map((secret) => secret.value));
+    this.mask = maskerFor([...byName.values()].map((secret) => secret.value));
   }
 
   static async load(path: string | undefined): Promise<Secrets> {
@@ -72,9 +72,5 @@ export class Secrets {
       return secret.value;
     });
     return secrets.length > 0 ? { text, secrets } : { text };
-  }
-
-  mask(text: string): string {
-    return this.#masker.mask(text);
   }
 }

@@ -62,6 +62,18 @@ export function invalidArguments(toolName: string, problem: string): ToolError {
   return new ToolError('invalid_arguments', `Invalid arguments for ${toolName}. ${problem}`);
 }
 
+export function requiredFor(args: Record<string, unknown>, argument: string, ...actions: string[]): void {
+  if (!actions.includes(String(args.action)) || args[argument] !== undefined) return;
+  throw new ToolError('invalid_arguments', `${argument}: ${args.action} needs it.`);
+}
+
+/** A flag that is `false` counts as not given. */
+export function onlyFor(args: Record<string, unknown>, names: string[], ...actions: string[]): void {
+  const given = names.find((name) => args[name]);
+  if (!given || actions.includes(String(args.action))) return;
+  throw new ToolError('invalid_arguments', `${given}: Only ${actions.join(' and ')} can use it.`);
+}
+
 interface ParsedArguments {
   /** Cleaned, but without defaults. */
   given: Record<string, unknown>;

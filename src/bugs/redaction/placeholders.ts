@@ -1,3 +1,4 @@
+import { tryParseJson } from '../../core/text.ts';
 import { JWT } from '../../privacy/credentials.ts';
 import { holdsCredential } from '../../privacy/detect.ts';
 import { patternOf } from '../../privacy/masker.ts';
@@ -21,12 +22,10 @@ interface Entry {
 
 /** A pattern for the value in URL, JSON or HTML encoding, none of which changes letters and digits. */
 function anyEncodingOf(value: string): string {
-  return value.replace(/[^A-Za-z\d]/gu, (character) => `(?:${patternOf(character)}${entityOf(character)})`);
-}
-
-function entityOf(character: string): string {
-  const code = character.codePointAt(0) ?? 0;
-  return `|&#0*${code};|&#x0*${code.toString(16)};`;
+  return value.replace(/[^A-Za-z\d]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    return `(?:${patternOf(character)}|&#0*${code};|&#x0*${code.toString(16)};)`;
+  });
 }
 
 /** A value that could be part of something else is replaced only where it stands alone. */
@@ -55,11 +54,8 @@ function placeholderFor(value: string, number: number): string {
 }
 
 function claimsOf(token: string): object {
-  try {
-    return { ...JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) };
-  } catch {
-    return {};
-  }
+  const payload = Buffer.from(token.split('.')[1] ?? '', 'base64url').toString();
+  return tryParseJson(payload) ?? {};
 }
 
 /** Gives each private value one placeholder, and replaces the value with it everywhere. */
@@ -103,9 +99,8 @@ export class Placeholders {
       return isCredential ? placeholder : this.replaceIn(claim);
     };
     const parts = [{ alg: 'none' }, { masked: placeholder, ...claimsOf(token) }];
-    return [...parts.map((part) => Buffer.from(JSON.stringify(part, kept)).toString('base64url')), placeholder].join(
-      '.',
-    );
+    const encoded = parts.map((part) => Buffer.from(JSON.stringify(part, kept)).toString('base64url'));
+    return [...encoded, placeholder].join('.');
   }
 
   use(value: string): string {

@@ -88,10 +88,8 @@ class Redactor {
     if (name === 'set-cookie') return { name, value: value.replace(/^[^;]*/, cookie) };
     const replaced = name === 'content-type' ? value : this.#replace(value);
     if (!AUTHORIZATION.test(name) || replaced !== value) return { name, value: replaced };
-    return {
-      name,
-      value: value.replace(/\S+$/, (short) => this.placeholders.replaceOnlyHere(short, 'authorization', name)),
-    };
+    const replaceShort = (short: string) => this.placeholders.replaceOnlyHere(short, 'authorization', name);
+    return { name, value: value.replace(/\S+$/, replaceShort) };
   }
 
   #body(body: Buffer | undefined): Buffer | undefined {

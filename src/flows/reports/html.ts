@@ -1,6 +1,6 @@
 import type { Evidence } from '../evidence.ts';
 import type { StepResult } from '../runner.ts';
-import { type Trend, trendsOf } from '../runs/history.ts';
+import { trendsOf } from '../runs/history.ts';
 import { type FlowResult, isHealed, type Run } from '../runs/record.ts';
 import type { RunStore } from '../runs/store.ts';
 import { htmlDocument, pageAtFailure, section } from './layout.ts';
@@ -23,12 +23,11 @@ function stepsTable(steps: StepResult[]) {
 }
 
 function evidenceOf({ url, outline, screenshot, consoleErrors, failedRequests, missing }: Evidence) {
-  const source = screenshot && `data:${screenshot.mimeType};base64,${screenshot.data}`;
   const errors = consoleErrors.map(({ text, stack }) => [text, stack].filter(Boolean).join('\n'));
   return markup`
 ${section('Console errors', errors)}
 ${section('Failed requests', failedRequests.map(describeRequest))}
-${pageAtFailure(source, outline === undefined ? [] : [url ?? '', '', outline])}
+${pageAtFailure(screenshot, outline === undefined ? [] : [url ?? '', '', outline])}
 ${section('Not seen', missing)}`;
 }
 
@@ -48,7 +47,7 @@ ${evidence && evidenceOf(evidence)}</div>
 </details>`;
 }
 
-function trendTable(trends: Trend[]) {
+function trendTable(trends: ReturnType<typeof trendsOf>) {
   const rows = trends.map(({ name, runs, passRate, flakiness, medianMs, recent }) => {
     const marks = recent.map((status) => markup`<span class="mark ${status}" role="img" title="${status}"></span>`);
     const figures = [runs, percent(passRate), percent(flakiness), formatDuration(medianMs)];

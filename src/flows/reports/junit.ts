@@ -11,9 +11,8 @@ function verdictOf(result: FlowResult) {
   if (status === 'failed') {
     return markup`<failure type="${failure?.code}" message="${failure?.error}">${findings}</failure>`;
   }
-  return (
-    findings && markup`<system-out>${status === 'flaky' && 'Flaky: it passed on a retry.\n'}${findings}</system-out>`
-  );
+  const remark = status === 'flaky' && 'Flaky: it passed on a retry.\n';
+  return findings && markup`<system-out>${remark}${findings}</system-out>`;
 }
 
 function caseOf(result: FlowResult) {

@@ -1,3 +1,4 @@
+import type { Evidence } from '../evidence.ts';
 import { Markup, markup } from './markup.ts';
 
 /** The pages show text from websites, so they may run no script and load nothing. */
@@ -41,10 +42,11 @@ export function section(title: string, lines: (string | undefined)[]) {
 }
 
 /** A screenshot and an outline, side by side. */
-export function pageAtFailure(imageUrl: string | undefined, outline: (string | undefined)[]) {
-  const image = markup`<img alt="The page when the step failed" src="${imageUrl}">`;
-  const screenshot = imageUrl && markup`<section><h3>Screenshot</h3>${image}</section>`;
-  return markup`<div class="page">${screenshot}${section('Outline', outline)}</div>`;
+export function pageAtFailure(screenshot: Evidence['screenshot'], outline: (string | undefined)[]) {
+  const source = screenshot && `data:${screenshot.mimeType};base64,${screenshot.data}`;
+  const image = markup`<img alt="The page when the step failed" src="${source}">`;
+  const picture = screenshot && markup`<section><h3>Screenshot</h3>${image}</section>`;
+  return markup`<div class="page">${picture}${section('Outline', outline)}</div>`;
 }
 
 /** A self-contained HTML file. */

@@ -1,24 +1,13 @@
+import { groupBy } from '../../core/group.ts';
 import { fingerprintOf } from '../fingerprint.ts';
 import type { Run } from './record.ts';
 
 const MAX_RECENT = 20;
 
-export type Trend = ReturnType<typeof trendsOf>[number];
-
-function grouped<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return [...groups.values()];
-}
-
 /** One trend for each flow, the least reliable first. `runs` are newest first. */
 export function trendsOf(runs: Run[]) {
   const finished = runs.flatMap((run) => run.results).filter(({ status }) => status !== 'cancelled');
-  const trends = grouped(finished, ({ name }) => name).map((results) => {
+  const trends = [...groupBy(finished, ({ name }) => name).values()].map((results) => {
     const statuses = results.map(({ status }) => status);
     const share = (count: number) => Math.round((count / results.length) * 1_000) / 1_000;
     const durations = results.map(({ durationMs }) => durationMs).sort((a, b) => a - b);
@@ -39,7 +28,8 @@ export function failureGroupsOf(runs: Run[]) {
   const cases = runs.flatMap((run) =>
     run.results.flatMap((result) => (result.failure ? [{ run, result, failure: result.failure }] : [])),
   );
-  const groups = grouped(cases, ({ failure }) => fingerprintOf(failure.step, failure)).map((group) => ({
+  const byFingerprint = groupBy(cases, ({ failure }) => fingerprintOf(failure.step, failure));
+  const groups = [...byFingerprint.values()].map((group) => ({
     fingerprint: group[0].failure.fingerprint,
     fingerprints: group.map(({ failure }) => failure.fingerprint),
     count: group.length,

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { hasCode, ToolError } from '../../core/errors.ts';
+import { ToolError } from '../../core/errors.ts';
 import type { Host } from '../../session/host.ts';
 import { Session } from '../../session/session.ts';
 import { readDocument } from '../documents.ts';
@@ -12,8 +12,8 @@ import { RunStore } from './store.ts';
 
 const BASE_URL_TIMEOUT_MS = 10_000;
 
-/** A saved flow, or one in a file of its own. */
-export type Source = { name: string; file?: undefined } | { name?: string; file: string };
+/** A saved flow, or one in a file of its own. A file is named by its path until it has been read. */
+type Source = { name: string; file?: string };
 
 export interface Selection {
   /** The default is every saved flow. */
@@ -26,11 +26,7 @@ export interface Selection {
 }
 
 export type PlannedFlow = { flow: Flow; file?: string };
-
-export interface Plan extends Pick<Selection, 'environment' | 'baseUrl'> {
-  flows: PlannedFlow[];
-  invalid: InvalidFile[];
-}
+export type Plan = Awaited<ReturnType<typeof planRun>>;
 
 /** The flows whose latest finished run failed. */
 async function lastFailed(stateDir: string): Promise<FlowResult[]> {
@@ -42,34 +38,25 @@ async function lastFailed(stateDir: string): Promise<FlowResult[]> {
 
 async function loadFlows({ settings }: Host, { sources, suite, failedOnly }: Selection) {
   const store = flowStore(settings.flowsDir);
-  const load = async ({ name, file }: Source) =>
-    file === undefined
-      ? { flow: await store.get(name) }
-      : { flow: await readDocument(FLOW, file), file: resolve(file) };
   const failed = failedOnly ? await lastFailed(settings.stateDir) : undefined;
   const hasFailed = (key: string) => failed?.some(({ name, file }) => (file ?? name) === key) ?? true;
 
-  let flows: PlannedFlow[] = [];
-  let invalid: InvalidFile[] = [];
-  if (sources) {
-    for (const source of sources) flows.push(await load(source));
-  } else if (failed) {
-    for (const source of failed) {
-      try {
-        flows.push(await load(source as Source));
-      } catch (error) {
-        if (!hasCode(error, 'not_found', 'invalid_file')) throw error;
-        if (error.code === 'invalid_file') invalid.push({ name: source.name, error: error.message });
-      }
+  const loaded: PlannedFlow[] = [];
+  const invalid: InvalidFile[] = [];
+  const wanted: Source[] = sources ?? failed ?? (await store.names()).map((name) => ({ name }));
+  for (const { name, file } of wanted) {
+    try {
+      if (file === undefined) loaded.push({ flow: await store.get(name) });
+      else loaded.push({ flow: await readDocument(FLOW, file), file: resolve(file) });
+    } catch (error) {
+      // A flow that was asked for must load. One that failed earlier may have been deleted since.
+      if (sources || !(error instanceof ToolError)) throw error;
+      if (!failed || error.code !== 'not_found') invalid.push({ name, error: error.message });
     }
-  } else {
-    const all = await store.all();
-    flows = all.items.map((flow) => ({ flow }));
-    invalid = all.invalid;
   }
 
-  const suites = [...new Set(flows.flatMap(({ flow }) => flow.suite ?? []))];
-  flows = flows.filter(({ flow, file }) => (suite ?? flow.suite) === flow.suite && hasFailed(file ?? flow.name));
+  const suites = [...new Set(loaded.flatMap(({ flow }) => flow.suite ?? []))];
+  const flows = loaded.filter(({ flow, file }) => (suite ?? flow.suite) === flow.suite && hasFailed(file ?? flow.name));
   if (flows.length > 0 || failedOnly || invalid.length > 0) return { flows, invalid };
   if (suite === undefined) throw new ToolError('not_found', `There is no flow in ${settings.flowsDir}.`);
   throw new ToolError('not_found', `No flow is in the suite ${suite}. The suites are: ${suites.join(', ') || 'none'}.`);
@@ -94,7 +81,7 @@ async function requireReachable({ host, callTool }: ToolRunner, url: string, sig
 }
 
 /** Finds the flows, and checks all that can be checked before any of them runs. */
-export async function planRun(tools: ToolRunner, selection: Selection, signal?: AbortSignal): Promise<Plan> {
+export async function planRun(tools: ToolRunner, selection: Selection, signal?: AbortSignal) {
   const { host } = tools;
   const { flowsDir } = host.settings;
   const { environment } = selection;

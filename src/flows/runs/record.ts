@@ -27,34 +27,28 @@ export interface FlowResult {
   failure?: StoredFailure;
 }
 
-export interface Run {
-  version: typeof RUN_VERSION;
-  runId: string;
-  status: 'running' | 'passed' | 'failed' | 'cancelled';
+/** Only this program writes runs, so the schema checks just enough to recognise one. */
+export const RUN = z.object({
+  version: z.literal(RUN_VERSION),
+  runId: z.string(),
+  status: z.enum(['running', 'passed', 'failed', 'cancelled']),
+  /** The process that runs it, so that other processes can tell if it has died. */
+  owner: z.object({ pid: z.number(), startedAt: z.number() }),
+  results: z.array(z.object({ name: z.string(), status: z.string(), steps: z.array(z.unknown()) })),
+});
+
+export interface Run extends z.output<typeof RUN> {
   startedAt: string;
   durationMs: number;
   browser: string;
   environment?: string;
   baseUrl?: string;
   idempotencyKey?: string;
-  /** The process that runs it, so that other processes can tell if it has died. */
-  owner: { pid: number; startedAt: number };
   /** How many flows it has, finished or not. */
   total: number;
   results: FlowResult[];
   invalid?: InvalidFile[];
 }
-
-/** Only this program writes runs, so the schema checks just enough to recognise one. */
-export const RUN = z
-  .object({
-    version: z.literal(RUN_VERSION),
-    runId: z.string(),
-    status: z.enum(['running', 'passed', 'failed', 'cancelled']),
-    owner: z.object({ pid: z.number(), startedAt: z.number() }),
-    results: z.array(z.object({ name: z.string(), status: z.string(), steps: z.array(z.unknown()) }).passthrough()),
-  })
-  .passthrough();
 
 export function isHealed({ steps }: FlowResult): boolean {
   return steps.some((step) => step.healed);

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
+import { ToolError, tolerate } from '../../core/errors.ts';
 import { acquireLock, writeAtomically } from '../../core/files.ts';
 import { isSameProcess } from '../../core/processes.ts';
 import { abbreviate } from '../../core/text.ts';
@@ -48,9 +48,8 @@ export class RunStore {
   /** A run whose process has died reads as cancelled. */
   async get(runId: string): Promise<Run> {
     const path = this.pathOf(runId, 'run.json');
-    const content = await readJsonFile(path).catch((error: unknown) => {
-      throw hasCode(error, 'not_found') ? this.#missing(runId) : error;
-    });
+    const content = await readJsonFile(path).catch(tolerate('not_found'));
+    if (content === undefined) throw this.#missing(runId);
     parseDocument(RUN, content, path);
     const run = content as Run;
     const hasDeadOwner = run.status === 'running' && !(await isSameProcess(run.owner.pid, run.owner.startedAt));

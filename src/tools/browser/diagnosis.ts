@@ -1,8 +1,9 @@
 import { abbreviate } from '../../core/text.ts';
 import type { RequestEntry } from '../../drivers/log.ts';
+import { hasFailed } from '../../drivers/log.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
+import { observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
 
 const SLOW_REQUEST_MS = 1_000;
 const MAX_LISTED = 10;

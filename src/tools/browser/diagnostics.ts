@@ -2,12 +2,12 @@ import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
 import { includesIgnoringCase } from '../../core/text.ts';
-import { LEVELS, type RequestEntry } from '../../drivers/log.ts';
+import { hasFailed, LEVELS, type RequestEntry } from '../../drivers/log.ts';
 import { maskCredentials } from '../../privacy/credentials.ts';
 import { flag, name, paging } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { diagnose } from './diagnosis.ts';
-import { hasFailed, observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
+import { observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
 
 /** `offset` counts back from the newest entry, while the entries of one page are given oldest first. */
 function newestPageOf<Entry>(entries: Entry[], range: { limit: number; offset: number }) {

@@ -108,10 +108,6 @@ export function visibleRequests(session: Session, log: TabLog): RequestEntry[] {
     .sort((a, b) => a.time - b.time);
 }
 
-export function hasFailed({ status = 0, error }: RequestEntry): boolean {
-  return status >= 400 || (error !== undefined && error !== 'net::ERR_ABORTED');
-}
-
 /** Requests as they are shown, with those that would read alike folded into the latest. */
 export function presentRequests(session: Session, entries: RequestEntry[], shows = { query: false, headers: false }) {
   const headersOf = (headers: Record<string, string> | undefined) => {

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { parse } from 'node:path';
 import { writeCapture } from '../../bugs/capture.ts';
+import { bugFromSession } from '../../bugs/collect.ts';
 import { diff } from '../../bugs/diff.ts';
 import { readBugFile, verifyBugFile } from '../../bugs/file.ts';
 import { inspect } from '../../bugs/inspect.ts';
 import { replay as replayBug } from '../../bugs/replay.ts';
 import { failureOfRun } from '../../bugs/runs.ts';
 import { readPublicKey, readSigningKey } from '../../bugs/signing.ts';
-import { bugFromSession } from '../../bugs/sources.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { CallInTab } from '../../flows/evidence.ts';
 import { NAME } from '../../flows/format.ts';

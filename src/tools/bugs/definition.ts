@@ -1,5 +1,6 @@
 import { z } from 'zod/v3';
-import { invalidArguments } from '../arguments.ts';
+import { ToolError } from '../../core/errors.ts';
+import { onlyFor, requiredFor } from '../arguments.ts';
 import { name } from '../fields.ts';
 import { type ArgsOf, defineTool } from '../tool.ts';
 
@@ -19,14 +20,6 @@ const shape = {
 
 export type BugArgs = ArgsOf<typeof shape>;
 
-const ARGUMENTS_BY_ACTION: Record<BugArgs['action'], (keyof BugArgs)[]> = {
-  capture: ['run_id', 'name', 'sign', 'confirm'],
-  inspect: [],
-  diff: ['other_path'],
-  verify: ['key'],
-  replay: ['key', 'live', 'base_url', 'secrets'],
-};
-
 export const bug = defineTool({
   name: 'bug',
   title: 'Bug file',
@@ -36,14 +29,14 @@ export const bug = defineTool({
     'and gives a verdict: reproduced, different_failure or passed.',
   kind: 'act',
   shape,
-  check({ action, path, ...rest }) {
-    const [unexpected] =
-      Object.entries(rest).find(([key, value]) => value && !ARGUMENTS_BY_ACTION[action].includes(key as never)) ?? [];
-    if (unexpected) throw invalidArguments('bug', `${unexpected}: ${action} does not take it.`);
-    if (action === 'diff' && !rest.other_path) throw invalidArguments('bug', 'other_path: diff needs a second file.');
-    if (rest.name && !rest.run_id) {
-      throw invalidArguments('bug', 'name: It chooses a flow of a run, so give run_id too.');
-    }
+  check(args) {
+    onlyFor(args, ['run_id', 'name', 'sign', 'confirm'], 'capture');
+    onlyFor(args, ['other_path'], 'diff');
+    onlyFor(args, ['key'], 'verify', 'replay');
+    onlyFor(args, ['live', 'base_url', 'secrets'], 'replay');
+    requiredFor(args, 'other_path', 'diff');
+    if (!args.name || args.run_id) return;
+    throw new ToolError('invalid_arguments', 'name: It chooses a flow of a run, so give run_id too.');
   },
   handler: async (args, call) => (await import('./actions.ts')).ACTIONS[args.action](args, call),
 });

@@ -1,19 +1,9 @@
 import { z } from 'zod/v3';
-import { ToolError } from '../../core/errors.ts';
+import { onlyFor, requiredFor } from '../arguments.ts';
 import { atMost, count, flag, name, paging, timeout } from '../fields.ts';
 import { type ArgsOf, defineTool } from '../tool.ts';
 
 // The handlers are loaded on first use, since listing the tools needs none of them.
-
-function requiredFor(args: Record<string, unknown>, argument: string, ...actions: string[]): void {
-  if (!actions.includes(String(args.action)) || args[argument] !== undefined) return;
-  throw new ToolError('invalid_arguments', `${argument}: ${args.action} needs it.`);
-}
-
-function onlyFor(args: Record<string, unknown>, argument: string, ...actions: string[]): void {
-  if (actions.includes(String(args.action)) || args[argument] === undefined) return;
-  throw new ToolError('invalid_arguments', `${argument}: Only ${actions.join(' and ')} can use it.`);
-}
 
 const flowShape = {
   action: z.enum(['save', 'get', 'list', 'delete', 'import', 'export']),
@@ -39,8 +29,8 @@ export const flow = defineTool({
   check(args) {
     requiredFor(args, 'name', 'save', 'get', 'delete', 'export');
     requiredFor(args, 'path', 'import');
-    onlyFor(args, 'path', 'import');
-    onlyFor(args, 'steps', 'save');
+    onlyFor(args, ['path'], 'import');
+    onlyFor(args, ['steps'], 'save');
   },
   handler: async (args, call) => (await import('./flow.ts')).handleFlow(args, call),
 });
@@ -65,8 +55,7 @@ export const environment = defineTool({
   shape: environmentShape,
   check(args) {
     requiredFor(args, 'name', 'set', 'get', 'delete');
-    onlyFor(args, 'base_url', 'set');
-    onlyFor(args, 'variables', 'set');
+    onlyFor(args, ['base_url', 'variables'], 'set');
   },
   handler: async (args, call) => (await import('./environment.ts')).handleEnvironment(args, call),
 });

@@ -1,4 +1,3 @@
-import { pageOf } from '../../core/paging.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import { ENVIRONMENT, ENVIRONMENT_VERSION, type Environment } from '../../flows/environment.ts';
 import { environmentStore } from '../../flows/json-store.ts';
@@ -30,13 +29,12 @@ export async function handleEnvironment(args: EnvironmentArgs, call: Call): Prom
     case 'get':
       return { environment: await store.get(name), path: store.pathOf(name) };
     case 'list': {
-      const { items: all, invalid } = await store.all();
-      const { items, ...counts } = pageOf(all, args);
+      const { items, ...listing } = await store.list(args);
       const environments = items.map(({ version, variables, ...rest }) => ({
         ...rest,
         variables: Object.keys(variables),
       }));
-      return { environments, ...counts, invalid: invalid.length > 0 ? invalid : undefined };
+      return { environments, ...listing };
     }
     case 'delete':
       await store.delete(name, confirmationFor(call, args.confirm));

@@ -1,6 +1,5 @@
 import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
-import { pageOf } from '../../core/paging.ts';
 import { cut, joinNotes, MASK } from '../../core/text.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import { FLOW, FLOW_VERSION, type Flow, STEP, type Step } from '../../flows/format.ts';
@@ -101,11 +100,9 @@ async function exportAsTest(flow: Flow, call: Call) {
 }
 
 async function list(args: FlowArgs, call: Call) {
-  const { items: all, invalid } = await storeOf(call).all();
-  const inSuite = all.filter(({ suite }) => (args.suite ?? suite) === suite);
-  const { items, ...counts } = pageOf(inSuite, args);
+  const { items, ...listing } = await storeOf(call).list(args, ({ suite }) => (args.suite ?? suite) === suite);
   const flows = items.map(({ name, description, suite, steps }) => ({ name, description, suite, steps: steps.length }));
-  return { flows, ...counts, invalid: invalid.length > 0 ? invalid : undefined };
+  return { flows, ...listing };
 }
 
 export async function handleFlow(args: FlowArgs, call: Call): Promise<object> {
