@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, it } from 'node:test';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { before, describe, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { startApp } from '../../support/drivers.ts';
 import { ROOT, read } from '../../support/manual.ts';
 import { tempFolder } from '../../support/server.ts';
 import { startSite } from '../../support/site.ts';
@@ -13,23 +14,71 @@ import { openTerminal } from './terminal.ts';
 describe('CONTRIBUTING.md', () => {
   const tool = block('CONTRIBUTING.md', 'defineTabTool');
   const toolTest = block('CONTRIBUTING.md', 'onBothDrivers');
+  const [source, testFile] = ['count-links.ts', 'count-links.test.ts'].map((name) => inline('CONTRIBUTING.md', name));
+  const dialectFiles = {
+    [inline('CONTRIBUTING.md', 'plain/main.ts')]: block('CONTRIBUTING.md', 'createWorker'),
+    [inline('CONTRIBUTING.md', 'dialects/plain.ts')]: block('CONTRIBUTING.md', 'workerSource'),
+  };
+  const dialectEntry = block('CONTRIBUTING.md', 'plain: async');
+  const [settingsFile, chooseFile] = ['src/core/settings.ts', 'src/drivers/choose.ts'];
+  let run;
+
+  // One copy gets both examples, since the checks take most of the time.
+  before(async () => {
+    const cwd = await installedCopy();
+    ({ run } = openTerminal({ cwd }));
+    const toolset = join(dirname(source), 'toolset.ts');
+    const importing = swap(
+      read(toolset),
+      'import { crawlSite }',
+      "import { countLinks } from './count-links.ts';\nimport { crawlSite }",
+    );
+    const files = {
+      [source]: tool,
+      [toolset]: swap(importing, 'crawlSite]', 'crawlSite, countLinks]'),
+      [testFile]: toolTest,
+      ...dialectFiles,
+      [settingsFile]: swap(read(settingsFile), "'auto', 'arc', ", "'auto', 'arc', 'plain', "),
+      [chooseFile]: swap(read(chooseFile), 'DIALECTS = {\n', `DIALECTS = {\n  ${dialectEntry}\n`),
+    };
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(cwd, path)), { recursive: true });
+      writeFileSync(join(cwd, path), `${text.trimEnd()}\n`);
+    }
+    await run('npm run docs && npm run lint && npm run typecheck');
+    const changed = await run('git status --porcelain --untracked-files=all | cut -c4-');
+    assert.deepEqual(changed.split('\n').sort(), ['docs/tools.md', ...Object.keys(files)].sort());
+  });
+
+  it('adds a dialect by its facts and its verbs, which then does the main job', async (test) => {
+    const app = await startApp(test, 'arc');
+    const url = app.site.page(
+      `<form action="/join"><label>Name <input name="who"></label><button>Join</button></form>`,
+    );
+    const tabsBefore = await app.tabIds();
+    const steps = [
+      { tool: 'arc_status' },
+      { tool: 'open_url', args: { url } },
+      { tool: 'fill', args: { selector: 'label=Name', value: 'Ada' } },
+      { tool: 'click', args: { selector: 'text=Join' } },
+      { tool: 'wait_for_load', args: { url_contains: '/join' } },
+      { tool: 'close_tab' },
+    ];
+    const settings = `ARC_MCP_BROWSER=plain ARC_MCP_OSASCRIPT='${app.browser.env.ARC_MCP_OSASCRIPT}'`;
+    const { results } = JSON.parse(
+      await run(`echo '${JSON.stringify(steps)}' | ${settings} node dist/main.js batch -`),
+    );
+    assert.equal(results[0].result.browser, 'plain');
+    assert.equal(app.site.requestsTo('/join')[0].url, '/join?who=Ada');
+    assert.deepEqual(await app.tabIds(), tabsBefore);
+  });
 
   it('adds a tool by one file and its test', async () => {
-    const { cwd, run } = openTerminal({ cwd: await installedCopy() });
-    const source = inline('CONTRIBUTING.md', 'content.ts');
-    const testFile = inline('CONTRIBUTING.md', 'count-links.test.ts');
-    const list = 'export const CONTENT_TOOLS = [';
-    writeFileSync(join(cwd, source), swap(read(source), list, `${tool}\n\n${list}countLinks, `));
-    writeFileSync(join(cwd, testFile), `${toolTest}\n`);
-
-    await run('npm run docs && npm run lint && npm run typecheck');
     const withToolListTests = `${testFile} test/quick/mcp/protocol.test.ts test/surface/names.test.ts`;
     const report = await run(
       swap(inline('CONTRIBUTING.md', '--test'), 'test/browser/tools/click.test.ts', withToolListTests),
     );
     assert.equal(report.match(/(?:ok \d+ -|✔) counts the links that match/g).length, 2);
-    const changed = await run('git status --porcelain | cut -c4-');
-    assert.deepEqual(changed.split('\n'), ['docs/tools.md', source, testFile]);
   });
 });
 
