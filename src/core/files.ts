@@ -1,6 +1,6 @@
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { messageOf, ToolError } from './errors.ts';
+import { ignore, messageOf, ToolError } from './errors.ts';
 
 /** Every process that shares a lock must agree on this. */
 const LOCK_STALE_MS = 5_000;
@@ -81,9 +81,9 @@ export async function acquireLock(path: string): Promise<Lock> {
   return {
     async release() {
       clearInterval(heartbeat);
-      // After a pause another process may hold the lock. The library must notice that first, or this would release theirs.
+      // After a pause the lock may be another process's. The library needs a moment to notice, and then keeps it.
       if (wasPaused()) await new Promise((resolve) => setTimeout(resolve, 100));
-      if (!compromised) await unlock().catch(() => undefined);
+      if (!compromised) await unlock().catch(ignore);
     },
   };
 }

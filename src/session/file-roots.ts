@@ -45,17 +45,12 @@ export class FileRoots {
     const { fileRoots } = this.settings;
     const roots = await Promise.all(fileRoots.map(realPathOf));
     const relativePaths = roots.map((root) => segmentsBelow(root, real)).filter((segments) => segments !== undefined);
-    if (relativePaths.length === 0) {
-      throw new ToolError('blocked', `${path} is outside ARC_MCP_FILE_ROOTS (${fileRoots.join(', ')}).`);
-    }
+    const refuse = (why: string) => new ToolError('blocked', `${path} ${why}.`);
+    if (relativePaths.length === 0) throw refuse(`is outside ARC_MCP_FILE_ROOTS (${fileRoots.join(', ')})`);
     if (relativePaths.every((segments) => segments.some((segment) => segment.startsWith('.')))) {
-      throw new ToolError(
-        'blocked',
-        `${path} is, or is inside, a dot-file, which ARC_MCP_FILE_ROOTS never gives access to.`,
-      );
+      throw refuse('is, or is inside, a dot-file, which ARC_MCP_FILE_ROOTS never gives access to');
     }
-    if (await this.#holdsOurCredentials(real))
-      throw new ToolError('blocked', `${path} holds this server's own credentials.`);
+    if (await this.#holdsOurCredentials(real)) throw refuse("holds this server's own credentials");
     return real;
   }
 

@@ -46,7 +46,7 @@ export class Host {
     return new Host(settings, await chooseDriver(settings), secrets, audit);
   }
 
-  /** A script could get round origin rules and read secrets, so either setting blocks scripts unless they are allowed. */
+  /** A script could get round origin rules and read secrets, so both block scripts unless those are allowed. */
   get settingThatBlocksScripts(): string | undefined {
     const { allowScripts, allowedOrigins, blockedOrigins, secretsFile } = this.settings;
     if (allowScripts) return undefined;

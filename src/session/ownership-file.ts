@@ -2,7 +2,7 @@ import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Mutex } from 'async-mutex';
 import { z } from 'zod/v3';
-import { messageOf } from '../core/errors.ts';
+import { ignore, messageOf } from '../core/errors.ts';
 import { readTextIfPresent, rewriteShared } from '../core/files.ts';
 import { isRunning, isSameProcess } from '../core/processes.ts';
 import type { Settings } from '../core/settings.ts';
@@ -76,7 +76,7 @@ export class OwnershipFile {
 
   /** 0.3.0 named a session by its pid and start time. Its older, flat file names no session, so has no stale tabs. */
   async #recordsOf030(): Promise<Pick<SessionRecord, 'pid' | 'startedAt' | 'owned' | 'hasEnded'>[]> {
-    const text = await readTextIfPresent(this.#pathOf030).catch(() => undefined);
+    const text = await readTextIfPresent(this.#pathOf030).catch(ignore);
     const sessions = FILE_OF_0_3_0.safeParse(tryParseJson(text ?? '')).data?.sessions ?? {};
     return Object.entries(sessions).flatMap(([id, { owned }]) => {
       const [pid, startedAt] = id.split('-').map(Number);
@@ -86,13 +86,11 @@ export class OwnershipFile {
 
   /** The tabs of sessions that are over. */
   async staleTabIds(): Promise<Set<string>> {
-    const stored = await this.#read().catch(() => undefined);
+    const stored = await this.#read().catch(ignore);
+    const records = [...Object.values(stored ?? {}), ...(await this.#recordsOf030())];
     const stale = new Set<string>();
     const live = new Set<string>();
-    for (const { pid, startedAt, owned, hasEnded } of [
-      ...Object.values(stored ?? {}),
-      ...(await this.#recordsOf030()),
-    ]) {
+    for (const { pid, startedAt, owned, hasEnded } of records) {
       const isLive = !hasEnded && (await isSameProcess(pid, startedAt));
       for (const id of owned) (isLive ? live : stale).add(id);
     }

@@ -1,5 +1,6 @@
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import type { Dialog, Input } from '../drivers/capabilities.ts';
+import { outcomeUnknown } from '../drivers/errors.ts';
 import type { Changes } from '../page/actions/changes.ts';
 import type { ActionOutcome, ActionProgress, Actions } from '../page/actions/runner.ts';
 import type { Envelope, Gesture } from '../page/protocol.ts';
@@ -83,10 +84,7 @@ export class ActionRun {
       if (hasCode(error, 'stale_ref') && error.details.isFrameGone) return this.#interrupted('navigation');
       if (!hasCode(error, 'tab_unresponsive', 'browser_unavailable', 'permission_denied', 'tab_not_found')) throw error;
       const cause = dialogs ? '' : ' A dialog is the likely cause.';
-      throw new ToolError(
-        'outcome_unknown',
-        `The input was sent, but what came of it is not known.${cause} ${error.message}`,
-      );
+      throw outcomeUnknown(`The input was sent, but what came of it is not known.${cause} ${error.message}`);
     }
   }
 
@@ -155,10 +153,7 @@ export class ActionRun {
       await input.send(gesture, delivery, this.tab.deadline);
     } catch (error) {
       if (!hasCode(error, 'tab_loading')) throw error;
-      throw new ToolError(
-        'outcome_unknown',
-        'The page began to navigate, so the action was not finished. Look at it again.',
-      );
+      throw outcomeUnknown('The page began to navigate, so the action was not finished.');
     } finally {
       // What the page offered to report is true only of the whole gesture.
       if (delivery.isPartial) this.#known = { trusted: step.trusted };
@@ -211,14 +206,8 @@ export class ActionRun {
     const { partialResult, trusted } = this.#known;
     this.interruptedBy = interruptedBy;
     if (partialResult) return { result: partialResult, trusted, settled: this.#isSettled, ...more };
-    if (more.dialog) {
-      throw new ToolError('dialog_open', 'A dialog opened before the action was finished. Call handle_dialog.', {
-        dialog: more.dialog,
-      });
-    }
-    throw new ToolError(
-      'outcome_unknown',
-      'The page went away before the action was finished. Look at it before you repeat anything.',
-    );
+    const { dialog } = more;
+    if (!dialog) throw outcomeUnknown('The page went away before the action was finished.');
+    throw new ToolError('dialog_open', 'A dialog opened before the action ended. Call handle_dialog.', { dialog });
   }
 }

@@ -65,8 +65,9 @@ export class Frame {
     const isNewDocument = Boolean(options.isNewDocument || this.tab.link.mayBeAsleep);
     const sendsLibrary = isNewDocument && !this.link.hasPreloaded;
     let reply = await this.#evaluate(command, args, { ...options, isNewDocument }, sendsLibrary);
-    if (reply === LIBRARY_MISSING)
+    if (reply === LIBRARY_MISSING) {
       reply = await this.#evaluate(command, args, { ...options, isNewDocument: true }, true);
+    }
     if (!reply?.startsWith('{')) {
       const advice = this.tab.link.events
         ? 'Call reload_tab.'

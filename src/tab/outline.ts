@@ -8,14 +8,6 @@ const MAX_FRAME_DEPTH = 4;
 const LONG_OUTLINE_CHARS = 100_000;
 const MAX_WALK_MS = 20_000;
 
-export interface Snapshot {
-  snapshot: string;
-  truncated?: true;
-  nextOffset?: number;
-  matched?: number;
-  isDiff?: boolean;
-}
-
 /** A document's lines, with those of each cross-origin frame that can be read put under that frame's line. */
 async function withFrames(frame: Frame, outline: Outline, request: SnapshotRequest, depth: number): Promise<string[]> {
   const { lines } = outline;
@@ -36,7 +28,7 @@ async function withFrames(frame: Frame, outline: Outline, request: SnapshotReque
 }
 
 /** `offset` counts lines, and a page ends at the end of one. */
-export async function takeSnapshot(tab: Tab, request: SnapshotRequest): Promise<Snapshot> {
+export async function takeSnapshot(tab: Tab, request: SnapshotRequest) {
   const { offset, maxChars } = request;
   const isLong = maxChars > LONG_OUTLINE_CHARS || offset > 0 || request.query !== undefined;
   const { frame, value } = await find(tab, 'snapshot', request, { replyTimeoutMs: isLong ? MAX_WALK_MS : undefined });

@@ -12,24 +12,15 @@ const MAX_BYTES = 950_000;
 /** A longer page is cut, because its text could not be read if it were scaled down any further. */
 const MAX_AREA_PX = 4_000;
 
-export interface PictureRequest extends Partial<Target> {
+interface PictureRequest extends Partial<Target> {
   fullPage: boolean;
   format: Encoding['format'];
   quality: number;
   timeoutMs: number;
 }
 
-export interface Picture extends Size {
-  base64: string;
-  format: Encoding['format'];
-  method: 'devtools' | 'rendered' | 'window';
-  scaled: boolean;
-  truncated: boolean;
-  matched?: number;
-}
-
 interface Source extends Size {
-  method: Picture['method'];
+  method: 'devtools' | 'rendered' | 'window';
   encode(encoding: Encoding): Promise<string>;
 }
 
@@ -38,7 +29,7 @@ function fromBrowser(tab: Tab, screenshots: Screenshots, view: View, timeoutMs: 
   return { method: 'devtools', width: view.area.width, height: view.area.height, encode };
 }
 
-/** The page holds the picture and encodes it: a capture of the window if that shows the tab, else a drawing of the DOM. */
+/** The page encodes the picture: a capture of the window if that shows the tab, or else a drawing of the DOM. */
 async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<Source> {
   const { mainFrame, driver, deadline } = tab;
   const promiseId = newPromiseId();
@@ -69,7 +60,7 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
 }
 
 /** Never selects the tab. */
-export async function takePicture(tab: Tab, request: PictureRequest): Promise<Picture> {
+export async function takePicture(tab: Tab, request: PictureRequest) {
   const { screenshots } = tab.link;
   const view = await tab.mainFrame.call('pictureArea', request);
   const frameOrigins = screenshots?.origins().filter((origin) => origin.startsWith('http')) ?? [];

@@ -1,5 +1,6 @@
 import type { Deadline } from '../core/deadline.ts';
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
+import { outcomeUnknown } from '../drivers/errors.ts';
 import type { ScriptOutcome } from '../page/scripts/outcome.ts';
 import type { PromiseState } from '../page/scripts/promises.ts';
 import type { Tab } from './tab.ts';
@@ -26,12 +27,7 @@ export async function pollPromise<Value>(tab: Tab, promiseId: string, first: Pro
   return wait.poll(async () => {
     const reading = tab.mainFrame.call('readPromiseState', { promiseId }, { failIfLoading: true });
     const state = await reading.catch(tolerate('tab_loading'));
-    if (state === null) {
-      throw new ToolError(
-        'outcome_unknown',
-        'The page navigated before the script had finished, so its result is lost.',
-      );
-    }
+    if (state === null) throw outcomeUnknown('The page navigated before the script had finished.');
     return state && !('isPending' in state) ? (state as Settled<Value>) : undefined;
   });
 }

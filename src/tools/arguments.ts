@@ -1,8 +1,7 @@
 import type { z } from 'zod/v3';
-import { ToolError } from '../core/errors.ts';
+import { hasCode, ToolError } from '../core/errors.ts';
 import { abbreviate, tryParseJson } from '../core/text.ts';
-import type { Tool } from './tool.ts';
-import { type JsonSchema, jsonSchemaOf } from './tool.ts';
+import { type JsonSchema, jsonSchemaOf, type Tool } from './tool.ts';
 
 const MAX_ISSUES = 5;
 /** Text that may arrive as the number or the boolean that it looks like. */
@@ -52,9 +51,8 @@ function errorMapFor(schema: JsonSchema): z.ZodErrorMap {
       schema,
     );
     const valid = Object.keys(holder?.properties ?? {}).join(', ');
-    return {
-      message: `Unknown argument ${abbreviate(issue.keys.join(', '), 200)}. ${valid ? `The valid names are ${valid}` : 'It takes none'}`,
-    };
+    const advice = valid ? `The valid names are ${valid}` : 'It takes none';
+    return { message: `Unknown argument ${abbreviate(issue.keys.join(', '), 200)}. ${advice}` };
   };
 }
 
@@ -94,9 +92,7 @@ export function parseArguments(tool: Tool, raw: unknown): ParsedArguments {
   try {
     tool.check?.(parsed.data);
   } catch (error) {
-    throw error instanceof ToolError && error.code === 'invalid_arguments'
-      ? invalidArguments(tool.name, error.message)
-      : error;
+    throw hasCode(error, 'invalid_arguments') ? invalidArguments(tool.name, error.message) : error;
   }
   return { given, args: parsed.data };
 }

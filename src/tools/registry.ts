@@ -23,8 +23,8 @@ export class Registry {
   }
 
   checkPermitted(tool: Tool): void {
-    if (!this.#permits(tool))
-      throw new ToolError('blocked', `${tool.name} changes things, and ARC_MCP_READ_ONLY is set.`);
+    if (this.#permits(tool)) return;
+    throw new ToolError('blocked', `${tool.name} changes things, and ARC_MCP_READ_ONLY is set.`);
   }
 
   #permits(tool: Tool): boolean {

@@ -51,21 +51,15 @@ export function defineTool<Shape extends z.ZodRawShape>(
 }
 
 /** Tools that `ARC_MCP_TOOLSETS` turns on together. */
-export interface Toolset {
+interface Toolset {
   name: Settings['toolsets'][number];
   /** In the order that a client lists them. */
   tools: Tool[];
   /** Sessions keep the bodies of their tabs' requests and responses, as a bug file needs. */
-  recordsTraffic: boolean;
+  recordsTraffic?: boolean;
 }
 
-export function defineToolset({
-  name,
-  tools,
-  recordsTraffic = false,
-}: Omit<Toolset, 'recordsTraffic'> & Partial<Toolset>): Toolset {
-  return { name, tools, recordsTraffic };
-}
+export const defineToolset = (toolset: Toolset) => toolset;
 
 export function isReadOnly(tool: Tool): boolean {
   return KINDS[tool.kind].readOnlyHint;

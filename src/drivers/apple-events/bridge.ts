@@ -29,7 +29,7 @@ interface BridgeRequest<N extends Name> {
   isRepeatable: boolean;
 }
 
-/** A request gets some time even if the deadline has passed, and otherwise ends early enough to report why it failed. */
+/** A request gets some time even after the deadline, and otherwise ends early enough to report why it failed. */
 function timeoutWithin(maxMs: number, deadline: Deadline): number {
   return Math.max(MIN_TIMEOUT_MS, Math.min(maxMs, deadline.remainingMs - EXPIRY_MARGIN_MS));
 }
@@ -78,7 +78,7 @@ export class Bridge {
     this.#isPermitted = true;
   }
 
-  /** Throws `AppleEventError` or `WorkerNoReply`. Tries once more where the worker, rather than the browser, may be at fault. */
+  /** Throws `AppleEventError` or `WorkerNoReply`. It tries once more where the worker may be at fault. */
   async send<N extends Name>(request: BridgeRequest<N>, deadline: Deadline): Promise<Result<N>> {
     try {
       return await this.#attempt(request, deadline);

@@ -139,9 +139,9 @@ export class DevToolsPort {
 
   #noteMissingTarget(browser: DevToolsBrowser, tabId: string): void {
     const retryAt = Date.now() + RETRY_MS;
+    const message = this.#otherBrowserMessage();
     if (this.#isSameBrowser) this.context.registry.record(tabId).devtools = { retryAt };
-    else if (browser.isConnected)
-      this.#problem = { message: this.#otherBrowserMessage(), retryAt, isOtherBrowser: true };
+    else if (browser.isConnected) this.#problem = { message, retryAt, isOtherBrowser: true };
   }
 
   #targets(browser: DevToolsBrowser): ReturnType<DevToolsBrowser['pageTargets']> {

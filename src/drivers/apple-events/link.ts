@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
-import { ToolError, tolerate } from '../../core/errors.ts';
+import { ignore, ToolError, tolerate } from '../../core/errors.ts';
 import type { Script, TabLink } from '../driver.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { DriverContext } from './context.ts';
@@ -17,7 +17,7 @@ const LATE_REPLY_MS = 100;
 /** After this long without a script, a tab may have gone to sleep or to another window. */
 const STAYS_AWAKE_MS = 30_000;
 const MAX_WINDOWS_PROBED = 3;
-/** Long enough for the browser to hand the script to the page, and short enough that a stuck tab delays others little. */
+/** Long enough for the script to reach the page, and short enough that a stuck tab delays others little. */
 const SELECTION_HOLD_MS = 750;
 
 const PROBE: Script = { source: () => '""', changesPage: false };
@@ -184,7 +184,7 @@ export class AppleEventLink implements TabLink {
     const { reply } = await this.context.agentWindow.withLock(deadline, async () => {
       const address = await selectInDedicatedWindow(this.context, this.tabId, deadline);
       const reply = this.#execute(address, options, deadline);
-      await deadline.race(reply, SELECTION_HOLD_MS).catch(() => undefined);
+      await deadline.race(reply, SELECTION_HOLD_MS).catch(ignore);
       // In an object, so that the lock is released without waiting for it.
       return { reply };
     });

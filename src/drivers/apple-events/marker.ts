@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Deadline } from '../../core/deadline.ts';
-import { hasCode } from '../../core/errors.ts';
+import { hasCode, tolerate } from '../../core/errors.ts';
 import type { DriverContext } from './context.ts';
 import { ScriptReplyLost } from './errors.ts';
 import { AppleEventLink } from './link.ts';
@@ -46,12 +46,8 @@ export class Marker {
   }
 
   async takeFrom(tabId: string, isOurs: boolean, deadline: Deadline): Promise<boolean> {
-    try {
-      return (await this.#run(tabId, isOurs, () => this.takeScript(), deadline)) === this.name;
-    } catch (error) {
-      if (hasCode(error, 'tab_loading', 'tab_not_found')) return false;
-      throw error;
-    }
+    const taking = this.#run(tabId, isOurs, () => this.takeScript(), deadline);
+    return (await taking.catch(tolerate('tab_loading', 'tab_not_found'))) === this.name;
   }
 
   async #run(tabId: string, isOurs: boolean, source: (expires: number) => string, deadline: Deadline) {

@@ -18,8 +18,8 @@ function isSameUrl(one: string, other: string): boolean {
 }
 
 /**
- * The browser does not say which tab it made. Ours is the one that was not there before, and if the person has opened one
- * too, the URL decides. Where nothing decides, this gives nothing: a guess could make their tab ours to close.
+ * The browser does not say which tab it made. Ours is the one that was not there before, and if the person has opened
+ * one too, the URL decides. Where nothing decides, this gives nothing: a guess could make their tab ours to close.
  */
 export function findNewTab(
   bridge: Bridge,

@@ -52,7 +52,7 @@ export async function selectInDedicatedWindow(
   async function selectIn(windowId: string | undefined): Promise<TabAddress | undefined> {
     if (!windowId) return undefined;
     const address = { windowId, tabId };
-    // This is not sent as a change: selecting twice does no harm, and `outcome_unknown` would seem to be about the script.
+    // Not sent as a change: selecting twice does no harm, and `outcome_unknown` would seem to be about the script.
     const select = { args: () => address, replyTimeoutMs: SELECT_TIMEOUT_MS, isRepeatable: true };
     if (!(await bridge.send({ name: 'selectIfVisible', ...select }, deadline))) return undefined;
     registry.setWindow(address);

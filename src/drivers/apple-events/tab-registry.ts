@@ -8,7 +8,7 @@ import { isGone, noWindow } from './errors.ts';
 import type { Args } from './jxa/protocol.ts';
 import type { TabAddress, TabFields, WindowState } from './jxa/verbs.ts';
 
-/** All that the driver keeps of a tab, so that later calls need not ask. It is dropped when the tab is seen to be gone. */
+/** All that the driver keeps of a tab, so that later calls need not ask. It is dropped when the tab has gone. */
 interface TabRecord {
   /** A page answers scripts only through the window that holds it. */
   windowId?: string;

@@ -67,11 +67,8 @@ export class ChromiumDriver implements Driver {
 
   async status(): Promise<DriverStatus> {
     const { cdpUrl, chromium } = this.settings;
-    const status = {
-      isolation: cdpUrl ? 'shared-window' : 'own-browser',
-      agentSpace: null,
-      workerRestarts: 0,
-    } as const;
+    const isolation = cdpUrl ? 'shared-window' : 'own-browser';
+    const status = { isolation, agentSpace: null, workerRestarts: 0 } as const;
     try {
       const browser = await this.#running();
       if (browser) return { ...status, version: (await browser.send('Browser.getVersion')).product };

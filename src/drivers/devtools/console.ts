@@ -66,10 +66,8 @@ export function recordConsole(session: Session, log: TabLog, documentOf: Documen
   session.on('Runtime.exceptionThrown', ({ exceptionDetails: details, timestamp }) => {
     const text = details.exception ? `${details.text} ${textOf(details.exception)}` : details.text;
     const stack = stackOf(details.exception, details.stackTrace);
-    add(
-      { level: 'error', text, stack, url: stack ? undefined : details.url, time: timestamp },
-      details.executionContextId,
-    );
+    const url = stack ? undefined : details.url;
+    add({ level: 'error', text, stack, url, time: timestamp }, details.executionContextId);
   });
   session.on('Log.entryAdded', ({ entry }) => {
     // The browser's advice to developers, and its own request for an icon, are not the page's doing.

@@ -51,11 +51,9 @@ export class Exchanges {
   }
 
   #chain(id: string): RedirectChain | undefined {
-    if (!this.#chains.has(id)) {
-      if (this.#chains.size < MAX_EXCHANGES) {
-        this.#chains.set(id, { hops: [], rawRequests: [], rawResponses: [], startedAt: 0 });
-      } else this.isFull = true;
-    }
+    if (this.#chains.has(id)) return this.#chains.get(id);
+    if (this.#chains.size >= MAX_EXCHANGES) this.isFull = true;
+    else this.#chains.set(id, { hops: [], rawRequests: [], rawResponses: [], startedAt: 0 });
     return this.#chains.get(id);
   }
 

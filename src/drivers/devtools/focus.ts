@@ -1,6 +1,8 @@
 import { ignore } from '../../core/errors.ts';
 import type { Session } from './puppeteer.ts';
 
+const SMALLEST_SCREENCAST = { format: 'jpeg', maxWidth: 16, maxHeight: 16 } as const;
+
 /** Makes a background tab take input and draw as if it were in front. */
 export class Focus {
   #isAlwaysOn = false;
@@ -41,8 +43,7 @@ export class Focus {
     const needsScreencast = enabled && !this.isSurelyInFront();
     if (needsScreencast === this.#isScreencasting) return;
     this.#isScreencasting = needsScreencast;
-    if (needsScreencast)
-      session.send('Page.startScreencast', { format: 'jpeg', maxWidth: 16, maxHeight: 16 }).catch(ignore);
+    if (needsScreencast) session.send('Page.startScreencast', SMALLEST_SCREENCAST).catch(ignore);
     else session.send('Page.stopScreencast').catch(ignore);
   }
 }

@@ -64,7 +64,7 @@ async function visit(tab: DevToolsTab, url: string, deadline: Deadline): Promise
   throw new ToolError('timed_out', `The starting storage could not be restored: ${url} did not load.`);
 }
 
-/** Fills a blank tab's storage, by visiting an empty page on each origin. That request is answered here, not by a server. */
+/** Fills a blank tab's storage by visiting an empty page on each origin. No server sees that request. */
 export async function restoreStorage(tab: DevToolsTab, saved: OriginStorage[], deadline: Deadline): Promise<void> {
   if (saved.length === 0) return;
   const { session } = tab;

@@ -4,7 +4,7 @@ import { joinNotes } from '../../core/text.ts';
 import type { ActionResult, ActionRun } from '../../tab/action.ts';
 import { checkAddress, type Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { openTab } from './opening.ts';
+import { DIALOG_NOTE, openTab } from './opening.ts';
 
 export const HIDDEN_NOTE =
   'The tab is hidden, so it gets no frames: lazy content and animated pop-ups may not appear. switch_to_tab shows it.';
@@ -15,7 +15,7 @@ const NEW_TAB_LOAD_MS = 1_000;
 const NOTES_BY_INTERRUPTION = {
   navigation: undefined,
   loading: 'The tab is loading. Call wait_for_load; do not repeat the action.',
-  dialog: 'A dialog is holding the page. Call handle_dialog.',
+  dialog: DIALOG_NOTE,
   closing: 'The page then closed its tab.',
 };
 

@@ -1,5 +1,4 @@
 import { z } from 'zod/v3';
-import { ToolError } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
 import { includesIgnoringCase } from '../../core/text.ts';
 import { hasFailed, LEVELS, type RequestEntry } from '../../drivers/log.ts';
@@ -33,6 +32,8 @@ const consoleMessages = defineTabTool({
   },
 });
 
+const httpStatus = name().refine((text) => /^[1-5](?:\d\d|xx)$/i.test(text), 'Give 4xx, 5xx or a number such as 404.');
+
 function hasStatus({ status }: RequestEntry, wanted: string): boolean {
   return status !== undefined && String(status).startsWith(wanted.replace(/xx$/i, ''));
 }
@@ -45,16 +46,12 @@ const networkRequests = defineTabTool({
   shape: {
     url_contains: name().optional(),
     type: name().optional().describe('document, fetch, xhr, script, image, …'),
-    status: name().optional().describe('4xx, 5xx or a number'),
+    status: httpStatus.optional().describe('4xx, 5xx or a number'),
     failed_only: flag(),
     include_headers: flag(),
     include_query: flag(),
     ...paging(100, 500),
     clear: flag(),
-  },
-  check({ status }) {
-    if (status === undefined || /^[1-5](?:\d\d|xx)$/i.test(status)) return;
-    throw new ToolError('invalid_arguments', 'status: Give 4xx, 5xx or a number such as 404.');
   },
   async handler(args, tab, call) {
     const { session } = call;
@@ -67,10 +64,8 @@ const networkRequests = defineTabTool({
       (!status || hasStatus(entry, status)) &&
       (!failed_only || hasFailed(entry));
     const shows = { query: args.include_query, headers: args.include_headers };
-    const { items, ...counts } = newestPageOf(
-      presentRequests(session, visibleRequests(session, log).filter(isWanted), shows),
-      args,
-    );
+    const wanted = visibleRequests(session, log).filter(isWanted);
+    const { items, ...counts } = newestPageOf(presentRequests(session, wanted, shows), args);
     const dropped = log.dropped.requests;
     if (args.clear) log.clearRequests();
     return { requests: items, ...counts, dropped, coverage };

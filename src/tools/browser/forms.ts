@@ -12,19 +12,17 @@ import { act } from './acting.ts';
 const value = atMost(MAX_VALUE_CHARS);
 
 /** Awaits `work`, and remembers which of the values went into password fields, however it ends. */
-export async function rememberPasswords<Value>(
+export function rememberPasswords<Value>(
   { session }: Call,
   tab: Tab,
   fields: { selector: string; value: string }[],
   work: Promise<Value>,
 ): Promise<Value> {
-  try {
-    return await work;
-  } finally {
+  return work.finally(() => {
     for (const field of fields) {
       if (tab.passwordSelectors.has(field.selector)) session.passwords.add(field.value);
     }
-  }
+  });
 }
 
 const fill = defineTabTool({

@@ -115,12 +115,10 @@ export function presentRequests(session: Session, entries: RequestEntry[], shows
     const { referer } = headers;
     return maskHeaders(referer && !shows.query ? { ...headers, referer: withoutQueries(referer) } : headers);
   };
+  const urlOf = (url: string) => safeText(session, shows.query ? url : url.replace(/[?#].*/s, ''));
   const shown = entries.map((entry) => ({
     method: entry.method,
-    url: abbreviate(
-      safeText(session, shows.query ? entry.url : entry.url.replace(/[?#].*/s, '')),
-      shows.query ? 2_000 : MAX_URL_CHARS,
-    ),
+    url: abbreviate(urlOf(entry.url), shows.query ? 2_000 : MAX_URL_CHARS),
     type: entry.type,
     status: entry.status,
     error: entry.error,

@@ -1,5 +1,4 @@
 import { tolerate } from '../../core/errors.ts';
-import { joinNotes } from '../../core/text.ts';
 import { requireCapability } from '../../drivers/capabilities.ts';
 import {
   type LoadWait,
@@ -13,6 +12,9 @@ import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { withTab } from '../targeting.ts';
 
+export const DIALOG_NOTE = 'A dialog is holding the page. Call handle_dialog.';
+const STILL_LOADING_NOTE = 'The page is still loading. Call wait_for_load, or stop_loading to use it as it is.';
+
 export function loadWaitOf(args: { wait_until_loaded: boolean; timeout_ms: number }): LoadWait {
   return { untilLoaded: args.wait_until_loaded, timeoutMs: args.timeout_ms };
 }
@@ -20,15 +22,8 @@ export function loadWaitOf(args: { wait_until_loaded: boolean; timeout_ms: numbe
 /** The keys that every navigation ends with. */
 export function loadReport({ now, dialog, noReply }: NavigationResult, load: LoadWait) {
   const loaded = now?.ready === 'complete';
-  const note = joinNotes(
-    dialog && 'A dialog is holding the page. Call handle_dialog.',
-    noReply,
-    !loaded &&
-      !dialog &&
-      !noReply &&
-      load.untilLoaded &&
-      'The page is still loading. Call wait_for_load, or stop_loading to use it as it is.',
-  );
+  const obstacle = dialog ? DIALOG_NOTE : noReply;
+  const note = obstacle ?? (load.untilLoaded && !loaded ? STILL_LOADING_NOTE : undefined);
   return { loaded, ready: now?.ready ?? 'loading', status: now?.status, dialog, note };
 }
 

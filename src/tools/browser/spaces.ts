@@ -19,10 +19,8 @@ const focusSpace = defineTool({
   kind: 'arrange',
   shape: { space: name() },
   async handler({ space }, { session, deadline }) {
-    return {
-      action: 'focused space',
-      space: await requireCapability(session.host.driver, 'spaces').focus(space, deadline),
-    };
+    const spaces = requireCapability(session.host.driver, 'spaces');
+    return { action: 'focused space', space: await spaces.focus(space, deadline) };
   },
 });
 

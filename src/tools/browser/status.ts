@@ -1,4 +1,4 @@
-import { type Failure, toFailure } from '../../core/errors.ts';
+import { toFailure } from '../../core/errors.ts';
 import { PACKAGE } from '../../core/package.ts';
 import type { TabRow } from '../../drivers/driver.ts';
 import type { Call } from '../call.ts';
@@ -8,10 +8,7 @@ import { MAX_LISTED_URL_CHARS } from './tabs.ts';
 
 const MAX_OWN_TABS = 100;
 
-async function readTabs({
-  session,
-  deadline,
-}: Call): Promise<{ tabs?: TabRow[]; activeId?: string; problem?: Failure }> {
+async function readTabs({ session, deadline }: Call) {
   try {
     const tabs = await session.listTabs(deadline);
     return { tabs, activeId: session.tabs.currentId ? undefined : await session.host.driver.activeTabId(deadline) };

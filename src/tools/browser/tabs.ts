@@ -39,11 +39,8 @@ const listTabs = defineTool({
     const isWanted = (tab: TabRow) => {
       const { mine, title, url } = session.present(tab, Number.POSITIVE_INFINITY);
       const isInPlace = (space ?? tab.space) === tab.space && (window_id ?? tab.windowId) === tab.windowId;
-      return (
-        (scope === 'all' || mine) &&
-        isInPlace &&
-        (includesIgnoringCase(title, query) || includesIgnoringCase(url, query))
-      );
+      const matchesQuery = includesIgnoringCase(title, query) || includesIgnoringCase(url, query);
+      return (scope === 'all' || mine) && isInPlace && matchesQuery;
     };
     const matching = (await session.listTabs(call.deadline)).filter(isWanted).sort((a, b) => rankOf(a) - rankOf(b));
     const { items, total, nextOffset } = pageOf(matching, args);
@@ -108,10 +105,8 @@ const closeOwnTabs = defineTool({
     const { session, deadline } = call;
     const { driver, ownership } = session.host;
     const stale = include_stale ? await ownership.staleTabIds() : new Set<string>();
-    const hasAny = session.tabs.ids.length + stale.size > 0;
-    const toClose = hasAny
-      ? (await session.listTabs(deadline)).filter(({ id }) => session.tabs.has(id) || stale.has(id))
-      : [];
+    const open = session.tabs.ids.length + stale.size > 0 ? await session.listTabs(deadline) : [];
+    const toClose = open.filter(({ id }) => session.tabs.has(id) || stale.has(id));
     if (toClose.length === 0) return { closed: 0, note: 'This session has no open tabs of its own.' };
 
     const tabs: { id: string; title: string }[] = [];

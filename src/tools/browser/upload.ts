@@ -10,6 +10,8 @@ import { act } from './acting.ts';
 /** Where input is imitated, the files' bytes are sent inside a script. */
 const MAX_INLINE_BYTES = 10_000_000;
 
+const absolutePath = name().refine(isAbsolute, (path) => ({ message: `${path} is not an absolute path.` }));
+
 async function sizeOf(path: string, given: string): Promise<number> {
   const found = await stat(path).catch(() => undefined);
   if (!found) throw new ToolError('not_found', `There is no file at ${given}.`);
@@ -21,11 +23,7 @@ export const uploadFile = defineTabTool({
   name: 'upload_file',
   description: 'Give local files, by absolute path, to a file input. The input may be hidden. Do not click it first.',
   kind: 'act',
-  shape: { ...target, paths: z.array(name()).min(1).max(20), ...actionTiming },
-  check({ paths }) {
-    const relative = paths.find((path) => !isAbsolute(path));
-    if (relative) throw new ToolError('invalid_arguments', `paths: ${relative} is not an absolute path.`);
-  },
+  shape: { ...target, paths: z.array(absolutePath).min(1).max(20), ...actionTiming },
   async handler(args, tab, call) {
     const { default: mime } = await import('mime/lite');
     const files: UploadedFile[] = [];

@@ -114,6 +114,21 @@ describe('the server, before any browser is needed', () => {
     assert.deepEqual(childrenOf(server.pid), []);
   });
 
+  it('names the tool and the argument once, whichever check refuses it', async (test) => {
+    const testing = await startServer({ ARC_MCP_TOOLSETS: 'browser,testing' });
+    test.after(() => testing.stop());
+    const cases = [
+      ['bug', { action: 'diff', path: 'a.bug' }, 'other_path: diff needs it.'],
+      ['flow', { action: 'get' }, 'name: get needs it.'],
+      ['network_requests', { status: 'bad' }, 'status: Give 4xx, 5xx or a number such as 404.'],
+      ['upload_file', { selector: 'input', paths: ['a.txt'] }, 'paths.0: a.txt is not an absolute path.'],
+    ];
+    for (const [tool, args, problem] of cases) {
+      const { error } = await testing.fails('invalid_arguments', tool, args);
+      assert.equal(error, `Invalid arguments for ${tool}. ${problem}`);
+    }
+  });
+
   it('offers prompts that name real tools', async () => {
     const { prompts } = await server.client.listPrompts();
     for (const name of ['check_app', 'debug_page', 'debug_performance']) {

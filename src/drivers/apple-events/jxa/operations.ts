@@ -17,7 +17,7 @@ interface ScreenWindow {
   kCGWindowNumber: number;
 }
 
-/** The CoreGraphics windows that could be the browser's. Its own window id means nothing there, so the title is used. */
+/** The CoreGraphics windows that could be the browser's, by title: its own window id means nothing there. */
 function screenWindows(appName: string, title: string) {
   ObjC.import('CoreGraphics');
   const entries = ObjC.deepUnwrap(ObjC.castRefToObject($.CGWindowListCopyWindowInfo(ON_SCREEN_WITHOUT_DESKTOP, 0)));
