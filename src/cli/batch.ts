@@ -19,13 +19,10 @@ async function readBatch(file: string): Promise<unknown> {
 
 /** Exits 0, 1 for a failed step, or 2 for bad input. */
 export async function batch(file: string): Promise<number> {
-  let args: unknown;
-  try {
-    args = await readBatch(file);
-  } catch (error) {
+  const args = await readBatch(file).catch((error: unknown) => {
     console.log(JSON.stringify({ ok: false, ...toFailure(error) }));
     throw error;
-  }
+  });
   return withRuntime(async ({ host, registry }) => {
     const { result, text: json } = await callTool(registry, new Session(host), 'batch', args);
     console.log(json);

@@ -27,13 +27,12 @@ async function installChromeForTesting(): Promise<void> {
   });
 }
 
-export async function installBrowser(): Promise<number> {
+export async function installBrowser(): Promise<void> {
   try {
     if (!(await findChromium())) await ((await isRootOnDebian()) ? installFromDebian() : installChromeForTesting());
     const executable = await findChromium();
     if (!executable) throw new Error('it is not where it was expected');
     console.log(`Chromium is at ${executable}.`);
-    return 0;
   } catch (error) {
     throw new ToolError(
       'browser_unavailable',

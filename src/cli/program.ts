@@ -10,28 +10,26 @@ function overview(): string {
   const settings = Object.values(SETTINGS).map(
     ({ variable, meaning, fallback }) => `  ${variable.padEnd(25)}${meaning} (default: ${fallback})`,
   );
-  return [
-    '',
-    `It serves ${BROWSER_TOOLSET.tools.length} tools, and ${TESTING_TOOLSET.tools.length} more with ARC_MCP_TOOLSETS=browser,testing.`,
-    '',
-    'Settings (environment variables):',
-    ...settings,
-  ].join('\n');
+  return `
+It serves ${BROWSER_TOOLSET.tools.length} tools, and ${TESTING_TOOLSET.tools.length} more with ARC_MCP_TOOLSETS=browser,testing.
+
+Settings (environment variables):
+${settings.join('\n')}`;
 }
 
-/** Runs the command that `argv` names and returns its exit code. Each command's module is loaded on demand. */
-export async function runProgram(argv: string[]): Promise<number> {
-  let exitCode = 0;
-  const exitWith = (code: number) => {
-    exitCode = code;
-  };
+function exitWith(code: number): void {
+  process.exitCode = code;
+}
+
+/** Runs the command that `argv` names. Each command's module is loaded on demand. */
+export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command(PACKAGE.name)
     .description("An MCP server that works in the person's own browser. With no command, it serves MCP on stdio.")
     .version(PACKAGE.version, '-v, --version')
     .addHelpText('after', overview)
     .exitOverride();
 
-  addServeCommands(program, exitWith);
+  addServeCommands(program);
   program
     .command('batch <file>')
     .description('Run a JSON list of steps (- for stdin) and print the result')
@@ -61,13 +59,12 @@ export async function runProgram(argv: string[]): Promise<number> {
   program
     .command('install-browser')
     .description('Get a Chromium, where none is found')
-    .action(async () => exitWith(await (await import('./install-browser.ts')).installBrowser()));
+    .action(async () => (await import('./install-browser.ts')).installBrowser());
 
   try {
     await program.parseAsync(argv, { from: 'user' });
-    return exitCode;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    return error.exitCode === 0 ? 0 : 2;
+    exitWith(error.exitCode === 0 ? 0 : 2);
   }
 }

@@ -24,13 +24,13 @@ function withDaemonOptions(command: Command, minPort: number): Command {
 }
 
 /** Declares `serve` and `service`, which share the daemon's options. */
-export function addServeCommands(program: Command, exitWith: (code: number) => void): void {
+export function addServeCommands(program: Command): void {
   const serve = program.command('serve').description('Serve MCP on stdio, or with --http as a daemon');
   withDaemonOptions(serve.option('--http', 'Serve Streamable HTTP at /mcp'), 0).action(async (options) => {
-    if (options.http) return exitWith(await (await import('./serve-http.ts')).serveHttp(options));
+    if (options.http) return (await import('./serve-http.ts')).serveHttp(options);
     const daemonOption = serve.options.find((option) => serve.getOptionValueSource(option.attributeName()) === 'cli');
     if (daemonOption) serve.error(`error: ${daemonOption.long} needs --http`);
-    exitWith(await (await import('./serve.ts')).serve());
+    await (await import('./serve.ts')).serve();
   });
 
   const service = program.command('service').description('Keep the daemon running, through launchd or systemd');
@@ -38,13 +38,13 @@ export function addServeCommands(program: Command, exitWith: (code: number) => v
   withDaemonOptions(service.command('install'), 1)
     .description('Start the daemon now and at every login, with the settings of this shell')
     .option('--print', 'Only show the file that would be installed')
-    .action(async (options) => exitWith(await (await load()).install(options)));
+    .action(async (options) => (await load()).install(options));
   service
     .command('uninstall')
     .description('Stop the daemon and remove its file')
-    .action(async () => exitWith(await (await load()).uninstall()));
+    .action(async () => (await load()).uninstall());
   service
     .command('status')
     .description('Say whether the daemon is installed and answering; exit 1 if not')
-    .action(async () => exitWith(await (await load()).status()));
+    .action(async () => (await load()).status());
 }

@@ -3,7 +3,7 @@ import { type DaemonOptions, startDaemon } from '../mcp/http/daemon.ts';
 import { isLoopback } from '../mcp/http/hosts.ts';
 import { withRuntime } from './runtime.ts';
 
-export function serveHttp(options: DaemonOptions): Promise<number> {
+export function serveHttp(options: DaemonOptions): Promise<void> {
   return withRuntime(async ({ host, registry }) => {
     const { url, closed } = await startDaemon(host, registry, options);
     console.error(`Serving MCP at ${url} to clients that send ${describeAuthentication(host.settings)}.`);
@@ -11,6 +11,5 @@ export function serveHttp(options: DaemonOptions): Promise<number> {
       console.error(`Other machines may reach ${options.host}, and plain HTTP shows them the token. Put TLS in front.`);
     }
     await closed;
-    return 0;
   });
 }

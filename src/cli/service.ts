@@ -32,10 +32,7 @@ async function answeringPid(address: Address): Promise<number | undefined> {
   }
 }
 
-async function findProblem(
-  manager: ServiceManager,
-  address: Address,
-): Promise<{ text: string; isFinal?: true } | undefined> {
+async function findProblem(manager: ServiceManager, address: Address) {
   const answering = await answeringPid(address);
   const pid = await manager.pid();
   if (answering === undefined) return { text: pid ? `does not answer at ${localOrigin(address)}` : 'is not running' };
@@ -52,7 +49,7 @@ async function writeFiles(manager: ServiceManager, file: string, settings: Setti
   }
 }
 
-export async function install(options: DaemonOptions & { print?: boolean }): Promise<number> {
+export async function install(options: DaemonOptions & { print?: boolean }): Promise<void> {
   const manager = findManager();
   const settings = readSettings();
   checkAuthentication(settings);
@@ -60,7 +57,7 @@ export async function install(options: DaemonOptions & { print?: boolean }): Pro
   const file = manager.render(job);
   if (options.print) {
     process.stdout.write(file);
-    return 0;
+    return;
   }
 
   // A trial start reports bad settings here, where the user sees them, and not in the daemon's log.
@@ -79,35 +76,34 @@ export async function install(options: DaemonOptions & { print?: boolean }): Pro
     const problem = await findProblem(manager, options);
     return !problem || problem.isFinal;
   });
-  const exitCode = await status();
-  if (exitCode === 0) console.log(`Clients send ${describeAuthentication({ ...settings, token: undefined })}.`);
-  return exitCode;
+  await status();
+  if (!process.exitCode) console.log(`Clients send ${describeAuthentication({ ...settings, token: undefined })}.`);
 }
 
-export async function uninstall(): Promise<number> {
+export async function uninstall(): Promise<void> {
   const manager = findManager();
   if ((await readTextIfPresent(manager.path)) === undefined) {
     console.log('The service is not installed.');
-    return 0;
+    return;
   }
   await manager.stop();
   await rm(manager.path);
   await manager.afterUninstall?.();
   console.log(`Stopped the service and removed ${manager.path}. The state folder, with its token, is kept.`);
-  return 0;
 }
 
-export async function status(): Promise<number> {
+export async function status(): Promise<void> {
   const manager = findManager();
   const file = await readTextIfPresent(manager.path);
   if (file === undefined) {
     console.log('The service is not installed. Run `arc-control-mcp service install`.');
-    return 1;
+    process.exitCode = 1;
+    return;
   }
   const address = addressIn(file);
   if (!address) throw new ToolError('invalid_file', `${manager.path} names no --host= and --port=. Install it again.`);
   const problem = await findProblem(manager, address);
   if (problem) console.log(`The service is installed, but ${problem.text}. See ${manager.log}.`);
   else console.log(`The service is running, at ${localOrigin(address)}/mcp.`);
-  return problem ? 1 : 0;
+  process.exitCode = problem ? 1 : 0;
 }

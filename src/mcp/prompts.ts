@@ -10,15 +10,15 @@ import { PROMPTS } from './prompt-definitions.ts';
 
 export function servePrompts(server: Server, registry: Registry): void {
   const listed = new Set(registry.listed.map((tool) => tool.name));
-  const offered = PROMPTS.filter((prompt) => prompt.needs.every((name) => listed.has(name)));
+  const offered = new Map(Object.entries(PROMPTS).filter(([, { needs }]) => needs.every((name) => listed.has(name))));
 
   server.setRequestHandler(ListPromptsRequestSchema, () => ({
-    prompts: offered.map(({ needs, write, ...advertised }) => advertised),
+    prompts: [...offered].map(([name, { needs, write, ...advertised }]) => ({ name, ...advertised })),
   }));
   server.setRequestHandler(GetPromptRequestSchema, ({ params: { name, arguments: given = {} } }) => {
-    const prompt = offered.find((each) => each.name === name);
+    const prompt = offered.get(name);
     if (!prompt) {
-      const names = offered.map((each) => each.name).join(', ');
+      const names = [...offered.keys()].join(', ');
       throw new McpError(ErrorCode.InvalidParams, `Unknown prompt ${name}. The prompts are ${names}.`);
     }
     const missing = prompt.arguments.find((argument) => argument.required && !given[argument.name]);

@@ -15,7 +15,6 @@ interface ReadContext {
 interface Resource {
   /** A URI with `{name}` parts is listed as a template. */
   uri: string;
-  name: string;
   description: string;
   /** JSON by default. */
   mimeType?: string;
@@ -32,52 +31,45 @@ async function evidenceOf({ id = '', index }: UriParts, { session }: ReadContext
   return { name: result?.name, ...result?.failure, steps: result?.steps, ...evidence };
 }
 
-export const RESOURCES: Resource[] = [
-  {
+export const RESOURCES: Record<string, Resource> = {
+  tabs: {
     uri: 'arc-control://tabs',
-    name: 'tabs',
     description: 'The open tabs, as list_tabs gives them',
     needs: 'list_tabs',
     read: (_, { callTool }) => callTool('list_tabs', {}),
   },
-  {
+  tab: {
     uri: 'arc-control://tab/{id}',
-    name: 'tab',
     description: "A tab's outline, as snapshot gives it",
     needs: 'snapshot',
     read: ({ id }, { callTool }) => callTool('snapshot', { tab_id: id }),
   },
-  {
+  flows: {
     uri: 'arc-control://flows',
-    name: 'flows',
     description: 'The saved flows',
     needs: 'flow',
     read: (_, { callTool }) => callTool('flow', { action: 'list', limit: 500 }),
   },
-  {
+  flow: {
     uri: 'arc-control://flow/{name}',
-    name: 'flow',
     description: 'A saved flow, with its steps',
     needs: 'flow',
     read: ({ name }, { callTool }) => callTool('flow', { action: 'get', name }),
   },
-  {
+  runs: {
     uri: 'arc-control://runs',
-    name: 'runs',
     description: 'The runs of flows, newest first',
     needs: 'runs',
     read: (_, { callTool }) => callTool('runs', { action: 'list', limit: 200 }),
   },
-  {
+  run: {
     uri: 'arc-control://run/{id}',
-    name: 'run',
     description: 'A run, with the result of each flow',
     needs: 'runs',
     read: ({ id }, { callTool }) => callTool('runs', { action: 'get', run_id: id, limit: 500 }),
   },
-  {
+  failure: {
     uri: 'arc-control://run/{id}/failure/{index}',
-    name: 'failure',
     description: "A failure's step and error, and the page's outline, console errors and failed requests",
     needs: 'runs',
     async read(parts, context) {
@@ -85,9 +77,8 @@ export const RESOURCES: Resource[] = [
       return { mimeType: JSON_TYPE, text: JSON.stringify(evidence) };
     },
   },
-  {
+  'failure-screenshot': {
     uri: 'arc-control://run/{id}/screenshot/{index}',
-    name: 'failure-screenshot',
     description: 'The page as it was when a step failed',
     mimeType: 'image/jpeg',
     needs: 'runs',
@@ -97,4 +88,4 @@ export const RESOURCES: Resource[] = [
       return { mimeType: screenshot.mimeType, blob: screenshot.data };
     },
   },
-];
+};

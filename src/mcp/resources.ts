@@ -21,7 +21,8 @@ function partsOf(template: string, uri: string): Record<string, string> {
 }
 
 export function serveResources(server: Server, registry: Registry, session: Session): void {
-  const offered = RESOURCES.filter(({ needs }) => registry.listed.some((tool) => tool.name === needs));
+  const named = Object.entries(RESOURCES).map(([name, resource]) => ({ name, ...resource }));
+  const offered = named.filter(({ needs }) => registry.listed.some((tool) => tool.name === needs));
   const advertised = offered.map(({ needs, read, ...rest }) => ({ mimeType: JSON_TYPE, ...rest }));
 
   server.setRequestHandler(ListResourcesRequestSchema, () => ({

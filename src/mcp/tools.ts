@@ -8,13 +8,14 @@ import {
   type ServerNotification,
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
-import { messageOf } from '../core/errors.ts';
+import { ignore, messageOf } from '../core/errors.ts';
 import type { Session } from '../session/session.ts';
 import type { Caller } from '../tools/call.ts';
 import { callTool } from '../tools/pipeline.ts';
 import type { Registry } from '../tools/registry.ts';
 import { jsonSchemaOf, KINDS, type Tool } from '../tools/tool.ts';
-import type { Client } from './client.ts';
+
+export type Client = { supportsResourceLinks: boolean };
 
 function advertise(tool: Tool) {
   const { name, title, description, kind, meta } = tool;
@@ -35,14 +36,14 @@ function callerOf(server: Server, extra: RequestHandlerExtra<ServerRequest, Serv
   if (progressToken !== undefined) {
     caller.progress = (progress, total, message) => {
       const params = { progressToken, progress, total, message };
-      extra.sendNotification({ method: 'notifications/progress', params }).catch(() => undefined);
+      extra.sendNotification({ method: 'notifications/progress', params }).catch(ignore);
     };
   }
   if (server.getClientCapabilities()?.elicitation?.form) {
     caller.confirm = async (message, deadline) => {
       const question = { message, requestedSchema: { type: 'object' as const, properties: {} } };
       const options = { signal: deadline.signal, relatedRequestId: requestId, timeout: deadline.remainingMs };
-      const answer = await server.elicitInput(question, options).catch(() => undefined);
+      const answer = await server.elicitInput(question, options).catch(ignore);
       return answer && answer.action === 'accept';
     };
   }

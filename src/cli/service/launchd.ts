@@ -12,31 +12,30 @@ function string(text: string): string {
   return `<string>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</string>`;
 }
 
+/** The job is `Interactive` because launchd throttles the CPU and disk of any other kind. */
 function render({ command, env, folder }: Job, log: string): string {
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    '<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">',
-    '<plist version="1.0">',
-    '<dict>',
-    `  <key>Label</key>${string(LABEL)}`,
-    '  <key>ProgramArguments</key>',
-    '  <array>',
-    ...command.map((word) => `    ${string(word)}`),
-    '  </array>',
-    '  <key>EnvironmentVariables</key>',
-    '  <dict>',
-    ...Object.entries(env).map(([name, value]) => `    <key>${name}</key>${string(value)}`),
-    '  </dict>',
-    `  <key>WorkingDirectory</key>${string(folder)}`,
-    `  <key>StandardErrorPath</key>${string(log)}`,
-    '  <key>RunAtLoad</key><true/>',
-    '  <key>KeepAlive</key><true/>',
-    // launchd throttles the CPU and disk of any other kind of job.
-    `  <key>ProcessType</key>${string('Interactive')}`,
-    '</dict>',
-    '</plist>',
-    '',
-  ].join('\n');
+  const variables = Object.entries(env).map(([name, value]) => `<key>${name}</key>${string(value)}`);
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+  <key>Label</key>${string(LABEL)}
+  <key>ProgramArguments</key>
+  <array>
+    ${command.map(string).join('\n    ')}
+  </array>
+  <key>EnvironmentVariables</key>
+  <dict>
+    ${variables.join('\n    ')}
+  </dict>
+  <key>WorkingDirectory</key>${string(folder)}
+  <key>StandardErrorPath</key>${string(log)}
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><true/>
+  <key>ProcessType</key><string>Interactive</string>
+</dict>
+</plist>
+`;
 }
 
 export function launchd(): ServiceManager {
@@ -51,7 +50,7 @@ export function launchd(): ServiceManager {
     if ((await describe()).failed) return;
     // `bootout` may fail or return while the job is still stopping, so we poll until launchd no longer lists it.
     const { stderr } = await runCommand('launchctl', ['bootout', target]);
-    const isGone = await new Deadline(UNLOAD_TIMEOUT_MS).poll(async () => (await describe()).failed || undefined);
+    const isGone = await new Deadline(UNLOAD_TIMEOUT_MS).until(async () => (await describe()).failed);
     if (!isGone) throw new ToolError('blocked', `launchd still has ${target}. ${stderr}`.trim());
   }
 

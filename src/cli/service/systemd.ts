@@ -16,24 +16,23 @@ function commandLine([program = '', ...args]: string[]): string {
 
 /** A user unit starts in the home folder by itself. */
 function render({ command, env }: Job): string {
-  return [
-    '[Unit]',
-    'Description=arc-control-mcp HTTP daemon',
-    '',
-    '[Service]',
-    `ExecStart=${commandLine(command)}`,
-    ...Object.entries(env).map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`),
-    'Restart=always',
-    'RestartSec=2',
-    '# 2 is a bad setting, which no restart mends; 143 is a clean stop.',
-    'RestartPreventExitStatus=2',
-    'SuccessExitStatus=143',
-    'KillMode=mixed',
-    '',
-    '[Install]',
-    'WantedBy=default.target',
-    '',
-  ].join('\n');
+  const variables = Object.entries(env).map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`);
+  return `[Unit]
+Description=arc-control-mcp HTTP daemon
+
+[Service]
+ExecStart=${commandLine(command)}
+${variables.join('\n')}
+Restart=always
+RestartSec=2
+# 2 is a bad setting, which no restart mends; 143 is a clean stop.
+RestartPreventExitStatus=2
+SuccessExitStatus=143
+KillMode=mixed
+
+[Install]
+WantedBy=default.target
+`;
 }
 
 export function systemd(): ServiceManager {

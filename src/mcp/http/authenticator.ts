@@ -1,6 +1,6 @@
 import type { Settings } from '../../core/settings.ts';
-import { type ProtectedResource, readProtectedResource } from './protected-resource.ts';
-import { HttpError } from './responses.ts';
+import { HttpError } from './errors.ts';
+import { readProtectedResource } from './protected-resource.ts';
 import { checkToken, isSameToken, loadToken, tokenPath } from './token.ts';
 
 const TOKEN_PRINCIPAL = 'token';
@@ -18,36 +18,30 @@ export function describeAuthentication(settings: Settings): string {
   return `the token in ${token === undefined ? tokenPath(settings) : 'ARC_MCP_TOKEN'}`;
 }
 
-/** Identifies callers by OAuth if an issuer is set, and otherwise by the bearer token. */
-export class Authenticator {
-  private constructor(
-    private readonly token: string | undefined,
-    readonly resource: ProtectedResource | undefined,
-  ) {}
+function challenge(metadataUrl: string | undefined, problem?: string): HttpError {
+  const parameters = [
+    'realm="arc-control-mcp"',
+    ...(problem ? ['error="invalid_token"', `error_description="${problem}"`] : []),
+    ...(metadataUrl ? [`resource_metadata="${metadataUrl}"`] : []),
+  ];
+  const message = problem ?? 'Send the header "Authorization: Bearer <token>".';
+  return new HttpError(401, message, { 'www-authenticate': `Bearer ${parameters.join(', ')}` });
+}
 
-  static async open(settings: Settings): Promise<Authenticator> {
-    checkAuthentication(settings);
-    const resource = readProtectedResource(settings);
-    return new Authenticator(resource ? undefined : (settings.token ?? (await loadToken(settings))), resource);
-  }
+/** Identifies callers by OAuth if an issuer is set, and otherwise by the bearer token. */
+export async function createAuthenticator(settings: Settings) {
+  checkAuthentication(settings);
+  const resource = readProtectedResource(settings);
+  const token = resource ? undefined : (settings.token ?? (await loadToken(settings)));
 
   /** Returns the principal: a name for the caller that stays the same when its token is renewed. */
-  async identify(authorization = ''): Promise<string> {
+  async function identify(authorization = ''): Promise<string> {
     const [, offered] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
-    if (offered === undefined) throw this.#challenge();
-    if (this.token !== undefined && isSameToken(offered, this.token)) return TOKEN_PRINCIPAL;
-    const verified = (await this.resource?.issuer.verify(offered)) ?? { problem: 'The token is wrong.' };
-    if ('problem' in verified) throw this.#challenge(verified.problem);
+    if (offered === undefined) throw challenge(resource?.metadataUrl);
+    if (token !== undefined && isSameToken(offered, token)) return TOKEN_PRINCIPAL;
+    const verified = (await resource?.verify(offered)) ?? { problem: 'The token is wrong.' };
+    if ('problem' in verified) throw challenge(resource?.metadataUrl, verified.problem);
     return verified.principal;
   }
-
-  #challenge(problem?: string): HttpError {
-    const parameters = [
-      'realm="arc-control-mcp"',
-      ...(problem ? ['error="invalid_token"', `error_description="${problem}"`] : []),
-      ...(this.resource ? [`resource_metadata="${this.resource.metadataUrl}"`] : []),
-    ];
-    const message = problem ?? 'Send the header "Authorization: Bearer <token>".';
-    return new HttpError(401, message, { 'www-authenticate': `Bearer ${parameters.join(', ')}` });
-  }
+  return { identify, resource };
 }

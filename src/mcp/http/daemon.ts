@@ -5,10 +5,10 @@ import { messageOf, ToolError, toFailure } from '../../core/errors.ts';
 import { PACKAGE } from '../../core/package.ts';
 import type { Host } from '../../session/host.ts';
 import type { Registry } from '../../tools/registry.ts';
-import { Authenticator } from './authenticator.ts';
+import { createAuthenticator } from './authenticator.ts';
+import { HttpError } from './errors.ts';
 import { type Address, checkHostAndOrigin, localOrigin } from './hosts.ts';
 import { readPublicUrl } from './protected-resource.ts';
-import { HttpError, sendError, sendJson } from './responses.ts';
 import { createMcpHandler } from './sessions.ts';
 
 /** TCP keep-alive detects a client that vanished with its event stream open, so its session can expire. */
@@ -27,20 +27,26 @@ function cannotListen({ host, port }: Address, error: unknown): ToolError {
   return new ToolError('blocked', `Cannot listen on port ${port} of ${host}: ${cause}.`);
 }
 
-function respondWithError(response: ServerResponse, error: unknown): void {
-  const httpError = error instanceof HttpError ? error : new HttpError(500, toFailure(error).error);
-  if (httpError.status >= 500) console.error(httpError.message);
+function sendJson(response: ServerResponse, status: number, body: object, headers?: HttpError['headers']): void {
+  response.writeHead(status, { 'content-type': 'application/json', 'cache-control': 'no-store', ...headers });
+  response.end(JSON.stringify(body));
+}
+
+/** Uses the same JSON-RPC body as the SDK's own errors, so a client has only one format to read. */
+function sendError(response: ServerResponse, error: unknown): void {
+  const { status, message, headers } = error instanceof HttpError ? error : new HttpError(500, toFailure(error).error);
+  if (status >= 500) console.error(message);
   if (response.headersSent) response.destroy();
-  else sendError(response, httpError);
+  else sendJson(response, status, { jsonrpc: '2.0', error: { code: -32000, message }, id: null }, headers);
 }
 
 /** Serves Streamable HTTP until the process ends. It touches no browser until a tool needs one. */
 export async function startDaemon(host: Host, registry: Registry, options: DaemonOptions) {
-  const authenticator = await Authenticator.open(host.settings);
+  const authenticator = await createAuthenticator(host.settings);
   const publicUrl = readPublicUrl(host.settings);
   const handleMcp = createMcpHandler(host, registry, options.idleTimeout * 1000);
   const health = { ok: true, name: PACKAGE.name, version: PACKAGE.version, pid: process.pid };
-  const documents = new Map([['/health', health], ...(authenticator.resource?.metadata ?? [])]);
+  const documents = new Map<string, object>([['/health', health], ...(authenticator.resource?.metadata ?? [])]);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     checkHostAndOrigin(request, options.host, publicUrl);
@@ -57,7 +63,7 @@ export async function startDaemon(host: Host, registry: Registry, options: Daemo
   }
 
   const server = createServer({ ...SOCKET_OPTIONS, keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    route(request, response).catch((error: unknown) => respondWithError(response, error));
+    route(request, response).catch((error: unknown) => sendError(response, error));
   });
   await once(server.listen(options.port, options.host), 'listening').catch((error: unknown) => {
     throw cannotListen(options, error);

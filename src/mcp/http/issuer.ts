@@ -1,14 +1,12 @@
-import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { createRemoteJWKSet, errors, jwtVerify } from 'jose';
 import { z } from 'zod/v3';
 import { messageOf } from '../../core/errors.ts';
+import { HttpError } from './errors.ts';
 import { isLoopback } from './hosts.ts';
-import { HttpError } from './responses.ts';
 
 const FETCH_TIMEOUT_MS = 5_000;
 const CLOCK_TOLERANCE_S = 5;
 const METADATA = z.object({ issuer: z.string(), jwks_uri: z.string().url() });
-
-type Discovered = { issuer: string; keys: JWTVerifyGetKey };
 
 export function withoutTrailingSlash(url: string): string {
   return url.replace(/\/$/, '');
@@ -30,7 +28,7 @@ function metadataUrls(issuer: string): Set<string> {
   ]);
 }
 
-async function discover(issuer: string): Promise<Discovered> {
+async function discover(issuer: string) {
   for (const url of metadataUrls(issuer)) {
     const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS), redirect: 'manual' });
     const { data: metadata } = METADATA.safeParse(await response.json().catch(() => undefined));
@@ -55,35 +53,25 @@ function tokenProblemOf(error: unknown): string | undefined {
   return isIssuersFault ? undefined : 'The token is not a JWT that the issuer signed.';
 }
 
-/** An OAuth authorization server. We contact it when the first token arrives, so it may be down at start-up. */
-export class Issuer {
-  #discovered?: Promise<Discovered>;
-
-  constructor(
-    readonly url: string,
-    private readonly audiences: string[],
-  ) {}
-
-  async verify(token: string): Promise<{ principal: string } | { problem: string }> {
+/** Checks tokens with an OAuth issuer. We contact it when the first token arrives, so it may be down at start-up. */
+export function createVerifier(url: string, audiences: string[]) {
+  let discovered: ReturnType<typeof discover> | undefined;
+  return async (token: string): Promise<{ principal: string } | { problem: string }> => {
     try {
-      const { issuer, keys } = await this.#discover();
-      const rules = { issuer, audience: this.audiences, requiredClaims: ['exp'], clockTolerance: CLOCK_TOLERANCE_S };
+      discovered ??= discover(url).catch((error: unknown) => {
+        discovered = undefined;
+        throw error;
+      });
+      const { issuer, keys } = await discovered;
+      const rules = { issuer, audience: audiences, requiredClaims: ['exp'], clockTolerance: CLOCK_TOLERANCE_S };
       const { payload } = await jwtVerify(token, keys, rules);
       return { principal: JSON.stringify([payload.sub, payload.client_id ?? payload.azp]) };
     } catch (error) {
       const problem = tokenProblemOf(error);
       if (problem) return { problem };
       // A 401 would make the user sign in again, which cannot help.
-      const message = `Tokens cannot be checked with ARC_MCP_OAUTH_ISSUER, ${this.url}: ${messageOf(error)}.`;
+      const message = `Tokens cannot be checked with ARC_MCP_OAUTH_ISSUER, ${url}: ${messageOf(error)}.`;
       throw new HttpError(503, message, { 'retry-after': '5' });
     }
-  }
-
-  #discover(): Promise<Discovered> {
-    this.#discovered ??= discover(this.url).catch((error: unknown) => {
-      this.#discovered = undefined;
-      throw error;
-    });
-    return this.#discovered;
-  }
+  };
 }

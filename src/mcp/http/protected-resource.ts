@@ -1,16 +1,8 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
-import { Issuer, isSafeForKeys, withoutTrailingSlash } from './issuer.ts';
+import { createVerifier, isSafeForKeys, withoutTrailingSlash } from './issuer.ts';
 
 const WELL_KNOWN = '/.well-known/oauth-protected-resource';
-
-/** The daemon as an OAuth protected resource (RFC 9728). */
-export interface ProtectedResource {
-  issuer: Issuer;
-  metadataUrl: string;
-  /** The metadata documents, by the path that each is served at. */
-  metadata: Map<string, object>;
-}
 
 function invalid(message: string): ToolError {
   return new ToolError('invalid_arguments', message);
@@ -23,8 +15,8 @@ export function readPublicUrl({ publicUrl }: Settings): URL | undefined {
   throw invalid('ARC_MCP_PUBLIC_URL: give an http or https address, with no query or fragment.');
 }
 
-/** The public address may be given with `/mcp` or without, and a token may name either. */
-export function readProtectedResource(settings: Settings): ProtectedResource | undefined {
+/** Describes the daemon as RFC 9728 asks. The public address may end in `/mcp` or not, and a token may name either. */
+export function readProtectedResource(settings: Settings) {
   const { oauthIssuer } = settings;
   const publicUrl = readPublicUrl(settings);
   if (oauthIssuer === undefined) return undefined;
@@ -42,8 +34,9 @@ export function readProtectedResource(settings: Settings): ProtectedResource | u
   });
   const audiences = [givenPath, `${givenPath}/`, endpointPath].map((path) => origin + path);
   return {
-    issuer: new Issuer(oauthIssuer, audiences),
+    verify: createVerifier(oauthIssuer, audiences),
     metadataUrl: origin + WELL_KNOWN + endpointPath,
+    /** The metadata documents, by the path that each is served at. */
     metadata: new Map([
       [WELL_KNOWN, describe(givenPath)],
       [WELL_KNOWN + endpointPath, describe(endpointPath)],

@@ -6,7 +6,7 @@ import { Session } from '../../session/session.ts';
 import { SessionStore, type StoredSession } from '../../session/store.ts';
 import type { Registry } from '../../tools/registry.ts';
 import { createServer } from '../server.ts';
-import { HttpError } from './responses.ts';
+import { HttpError } from './errors.ts';
 
 const MAX_SESSIONS = 200;
 
