@@ -39,7 +39,7 @@ export function dispatch(request: PageRequest, payload?: unknown): string {
     title: document.title,
     documentId,
     hidden: document.hidden,
-    nextRef: nextRefNumber(),
+    nextRef: nextRefNumber,
   };
   return JSON.stringify({ page, ...outcome, ...takeExtras() } satisfies Envelope);
 }

@@ -1,24 +1,12 @@
-import type { Envelope, TargetHint } from './protocol.ts';
+import type { Envelope } from './protocol.ts';
+
+type ResultExtras = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors' | 'passwordSelectors' | 'fieldHints'>;
 
 /** What the command in progress has to tell the host besides its value. */
-export type ResultExtras = Pick<Envelope, 'unsearchedFrames' | 'durableSelectors' | 'passwordSelectors' | 'fieldHints'>;
-
-let extras: ResultExtras = {};
-
-export function addExtras(more: ResultExtras): void {
-  Object.assign(extras, more);
-}
+export let extras: ResultExtras = {};
 
 export function addDurableSelectors(selector: string, durable: string[]): void {
   extras.durableSelectors = { ...extras.durableSelectors, [selector]: durable };
-}
-
-export function addPasswordSelector(selector: string): void {
-  extras.passwordSelectors = [...(extras.passwordSelectors ?? []), selector];
-}
-
-export function addFieldHint(selector: string, hint: TargetHint): void {
-  extras.fieldHints = { ...extras.fieldHints, [selector]: hint };
 }
 
 export function takeExtras(): ResultExtras {

@@ -145,7 +145,7 @@ export class ActionRun {
 
   async #sendGesture(input: Input, step: Step & { gesture: Gesture }): Promise<void> {
     const gesture = await toInputCoordinates(this.frame, step.gesture);
-    const delivery = { fileInput: `${(await loadLibrary()).name}.uploadInput()`, isPartial: false };
+    const delivery = { fileInput: `${(await loadLibrary()).name}.uploadInput`, isPartial: false };
     const blockingError = this.tab.link.events?.blockingError();
     if (blockingError) throw blockingError;
     this.#known = step;

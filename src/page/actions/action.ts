@@ -1,4 +1,5 @@
 import { hasCode, type ToolError } from '../../core/errors.ts';
+import { parseSelector } from '../../core/selectors.ts';
 import { finishAnimationsIfHidden } from '../dom/animations.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import { noteActionStarted } from '../outline/refs.ts';
@@ -12,7 +13,6 @@ import { Activity } from './activity.ts';
 import { Baseline } from './changes.ts';
 
 const MAX_SETTLE_MS = 1_000;
-const USES_REF = /(?:^|[\s=[])e\d+\]?(?:$|\s)/;
 
 /** What an action yields when it must hand over control. See `runner.ts`. */
 export type Step =
@@ -67,7 +67,8 @@ export class Action {
 
   /** Call this before changing the page. It takes the baseline for `changes` and starts watching for effects. */
   beforeInput(element: Element, target?: Target): Activity {
-    if (target && USES_REF.test(target.selector)) addDurableSelectors(target.selector, durableSelectorsOf(element));
+    const usesRef = target && parseSelector(target.selector).some(({ engine }) => engine === 'ref');
+    if (usesRef) addDurableSelectors(target.selector, durableSelectorsOf(element));
     const warning = target && partialRowNote(target.selector, element);
     if (warning) this.notes.add(warning);
     noteActionStarted(element);

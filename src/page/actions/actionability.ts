@@ -66,15 +66,15 @@ export function clickablePointOf(element: Element): Point | undefined {
 }
 
 /** Finds a point at which a click would reach the element, scrolling only if it must. Throws if there is none. */
-export function scrollToClickablePoint(element: Element): Point {
+export function scrollToClickablePoint(element: Element): { at: Point } {
   requireShown(element);
   const drawn = visibleProxyOf(element) ?? element;
   // A cross-origin frame cannot tell whether its parent has it in view.
   if (window !== top) scrollTo(drawn, 'nearest');
   for (const position of [undefined, ...SCROLL_POSITIONS]) {
     if (position) scrollTo(drawn, position);
-    const point = clickablePointOf(element);
-    if (point) return point;
+    const at = clickablePointOf(element);
+    if (at) return { at };
   }
 
   scrollTo(drawn, 'center');
@@ -89,7 +89,7 @@ export function scrollToClickablePoint(element: Element): Point {
 export function prepareClick(element: Element): { at: Point } {
   requireShown(element);
   requireEnabled(element);
-  return { at: scrollToClickablePoint(element) };
+  return scrollToClickablePoint(element);
 }
 
 /** Converts a point in a cross-origin frame to this viewport, and checks that nothing here covers it. */

@@ -93,10 +93,6 @@ export class Activity {
     setTimeout(countTask);
   }
 
-  #isAnimating(): boolean {
-    return revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
-  }
-
   #awaitsFade(): boolean {
     if (this.mutationCount === 0 || document.hidden || Date.now() - this.#lastChangeAt >= FADE_START_MS) return false;
     return laidOutPopups().some((popup) => !this.#earlierPopups.has(popup) && awaitsFade(popup));
@@ -107,7 +103,8 @@ export class Activity {
     this.#record(this.#observer.takeRecords());
     const gapMs = Math.max(quietMs, this.#isInBurst ? BURST_GAP_MS : 0);
     const awaitsTasks = this.#taskCount < WATCHED_TASKS && !document.hidden;
-    return this.#isAnimating() || awaitsTasks || Date.now() - this.#lastChangeAt < gapMs || this.#awaitsFade();
+    const isAnimating = revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
+    return isAnimating || awaitsTasks || Date.now() - this.#lastChangeAt < gapMs || this.#awaitsFade();
   }
 
   stop(): void {

@@ -1,8 +1,9 @@
 import { abbreviate } from '../../core/text.ts';
+import { topElementsOf } from '../dom/modal.ts';
 import { bodyOf, contains, findUp, isAttached, rectOf } from '../dom/nodes.ts';
 import { diffLines, type LineDiff, renderRemoved } from '../outline/diff.ts';
 import { clickablesIn, type Line, render, textOfLine } from '../outline/lines.ts';
-import { topElementsOf, walk } from '../outline/walk.ts';
+import { walk } from '../outline/walk.ts';
 
 const MAX_CHANGES_CHARS = 1_500;
 const MAX_LINE_CHARS = 200;

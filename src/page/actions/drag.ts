@@ -15,7 +15,7 @@ interface DragEnd {
 }
 
 function resolveEnd(end: EndSpec): DragEnd {
-  if ('selector' in end) return locateAndCheck(end, (element) => ({ at: scrollToClickablePoint(element) }));
+  if ('selector' in end) return locateAndCheck(end, scrollToClickablePoint);
   const element = elementAt(end);
   if (element) return { element, at: end };
   const viewport = `${innerWidth}x${innerHeight}`;

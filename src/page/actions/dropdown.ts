@@ -11,14 +11,7 @@ import { locate } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { clickElement } from './click.ts';
-import {
-  clickablesBesideList,
-  describeOption,
-  isListOpen,
-  type OptionDescription,
-  optionsOf,
-  pickOption,
-} from './options.ts';
+import { describeOption, isListOpen, type OptionDescription, optionsOf, pickOption } from './options.ts';
 import { authorizeEntry, type FieldEntry, replaceText } from './text-input.ts';
 
 const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
@@ -54,13 +47,7 @@ function* clickOption(action: Action, widget: Element, args: SelectArgs, resultO
   const activity = action.beforeInput(widget, args);
   const isOpen = matches(widget, '[role=listbox]') || isListOpen(widget);
   const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
-  const find = () => {
-    const marked = optionsOf(widget, shownBefore);
-    if (marked.length > 0) return pickOption(marked, args.option);
-    // Some libraries put `role=option` only on a hidden copy for screen readers.
-    const beside = clickablesBesideList(widget);
-    return pickOption(beside.length > 0 ? beside : (action.baseline?.newClickables() ?? []), args.option);
-  };
+  const find = () => pickOption(optionsOf(widget, shownBefore, action.baseline), args.option);
   if (!isOpen) yield* clickElement(action, activity, widget, prepareClick(widget));
 
   let wasTyped = false;

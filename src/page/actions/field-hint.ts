@@ -3,7 +3,7 @@ import { fieldKindOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { is } from '../dom/nodes.ts';
 import type { Target, TargetHint } from '../protocol.ts';
-import { addFieldHint } from '../result-extras.ts';
+import { extras } from '../result-extras.ts';
 import { hitsOf } from '../selectors/engines.ts';
 import type { Located } from '../selectors/locate.ts';
 import { nativeOption } from './options.ts';
@@ -28,8 +28,7 @@ function sharesItsLabel(element: Element, selector: string): boolean {
 
 /** Tells the host what kind of field is about to get `value`, so that a saved flow can keep that. */
 export function reportField({ selector }: Target, { element, matched }: Located, value: string, isCustom: boolean) {
-  addFieldHint(selector, {
-    field: isCustom ? 'dropdown' : hintedKindOf(element, value),
-    unique: matched === 1 && !sharesItsLabel(element, selector),
-  });
+  const field = isCustom ? 'dropdown' : hintedKindOf(element, value);
+  const unique = matched === 1 && !sharesItsLabel(element, selector);
+  extras.fieldHints = { ...extras.fieldHints, [selector]: { field, unique } };
 }

@@ -38,9 +38,7 @@ function hasHoverRule(element: Element): boolean {
 }
 
 export function* hover(action: Action, args: Target & { verbose: boolean }): Steps<object> {
-  const { element, matched, at } = yield* action.waitForTarget(args, (found) => ({
-    at: scrollToClickablePoint(found),
-  }));
+  const { element, matched, at } = yield* action.waitForTarget(args, scrollToClickablePoint);
   const activity = action.beforeInput(element, args);
   const result = () => ({ hovered: describe(element, args.verbose), matched });
   action.partialResult = result();

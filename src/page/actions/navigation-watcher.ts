@@ -35,10 +35,8 @@ export class NavigationWatcher {
     addEventListener('beforeunload', noteUnloading, { signal: activity.signal });
     navigation.addEventListener('navigate', (event) => this.#noteNavigation(event), { signal: activity.signal });
     for (const type of ['click', 'auxclick'] as const) {
-      activity.on(type, (event) => this.#cancelBlockedLink(event));
-      if (isNative) continue;
-      activity.on(type, (event) => this.#noteLink(event));
-      activity.on(type, (event) => this.#takeOver(event), false);
+      activity.on(type, (event) => this.#noteClick(event));
+      if (!isNative) activity.on(type, (event) => this.#takeOver(event), false);
     }
   }
 
@@ -54,15 +52,12 @@ export class NavigationWatcher {
     this.isDownloading ||= event.downloadRequest !== null && !event.defaultPrevented;
   }
 
-  /** A link that targets another tab or frame fires no `navigate` event here, so its click is checked. */
-  #cancelBlockedLink(event: MouseEvent): void {
+  #noteClick(event: MouseEvent): void {
     const link = linkOf(event);
-    if (link) this.#cancelIfBlocked(event, link.href);
-  }
-
-  #noteLink(event: MouseEvent): void {
-    const link = linkOf(event);
-    if (!link || event.isTrusted || event.button === 2 || attribute(link, 'download') !== null) return;
+    if (!link) return;
+    // A link that targets another tab or frame fires no `navigate` event here, so its click is checked.
+    this.#cancelIfBlocked(event, link.href);
+    if (this.isNative || event.isTrusted || event.button === 2 || attribute(link, 'download') !== null) return;
     const opensTab = event.button === 1 || targetsNewTab(link);
     if (opensTab) this.#newTab = { url: link.href, event, isTakenOver: false };
   }

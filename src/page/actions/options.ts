@@ -7,6 +7,7 @@ import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { clickablesIn } from '../outline/lines.ts';
 import { walk } from '../outline/walk.ts';
+import type { Baseline } from './changes.ts';
 
 const MAX_LISTED = 25;
 const HAS_SUGGESTIONS = '[role=combobox], [aria-haspopup=listbox], [aria-autocomplete=list], [aria-autocomplete=both]';
@@ -25,17 +26,20 @@ export function isListOpen(widget: Element): boolean {
 }
 
 /** The visible options: those in the widget or the list that it names, or else any that appeared since it opened. */
-export function optionsOf(widget: Element, shownBefore: Set<Element>): Element[] {
+function markedOptionsOf(widget: Element, shownBefore: Set<Element>): Element[] {
   const lists = [widget, ...listsNamedBy(widget)];
   const own = lists.flatMap((list) => selectEverywhere('[role=option]', list)).filter(isVisible);
   if (own.length > 0) return own;
   return selectEverywhere('[role=option]').filter((option) => !shownBefore.has(option) && isVisible(option));
 }
 
-/** The clickable elements in the widget's pop-up, for libraries whose listbox is a hidden copy for screen readers. */
-export function clickablesBesideList(widget: Element): Element[] {
+/** Some libraries put `role=option` only on a hidden copy for screen readers, so what is clickable counts too. */
+export function optionsOf(widget: Element, shownBefore: Set<Element>, baseline?: Baseline): Element[] {
+  const marked = markedOptionsOf(widget, shownBefore);
+  if (marked.length > 0) return marked;
   const popups = listsNamedBy(widget).flatMap((list) => findUp(list, isVisible) ?? []);
-  return clickablesIn(walk(popups.filter((popup) => !contains(popup, widget))));
+  const besideList = clickablesIn(walk(popups.filter((popup) => !contains(popup, widget))));
+  return besideList.length > 0 ? besideList : (baseline?.newClickables() ?? []);
 }
 
 export type OptionDescription = { value: string; text: string };

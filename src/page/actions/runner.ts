@@ -21,17 +21,31 @@ const ACTIONS = { click, hover, drag, scroll, fill, fillForm, select, press, typ
 
 export type Actions = typeof ACTIONS;
 
-export interface ActionOutcome {
-  result: object;
-  trusted: boolean;
-  settled: boolean;
-  changes?: Changes;
-  /** The DOM changed, whether or not the outline did. */
-  hasMutated: boolean;
-  notes: string[];
-  linkToOpen?: string;
-  isDownloading: boolean;
+/** What an action that has ended did. Throws if it started a navigation that could not go ahead. */
+function outcomeOf({ activity, baseline, isTrusted, isSettled, notes }: Action, result: object) {
+  const navigation = activity?.navigation;
+  const blockedReason = navigation?.blockedReason;
+  if (blockedReason) throw new ToolError('blocked', `The page was kept from going there: ${blockedReason}`);
+  if (navigation?.hasBlockedForm) {
+    throw needsDevTools('The form opens a new tab, which needs a real click, so it was not sent.');
+  }
+  return {
+    result,
+    trusted: isTrusted,
+    settled: isSettled,
+    changes: activity && baseline?.changesSince(activity.changedElements),
+    /** The DOM changed, whether or not the outline did. */
+    hasMutated: (activity?.mutationCount ?? 0) > 0,
+    notes: [...notes],
+    isDownloading: navigation?.isDownloading ?? false,
+    linkToOpen: navigation?.linkToOpen,
+  };
 }
+
+export type ActionOutcome = ReturnType<typeof outcomeOf>;
+
+type ActionRequest = { id: string; name: keyof Actions; args: unknown; options: ActionOptions };
+type ReportedStep = Exclude<Step, { kind: 'wait' }> | { kind: 'wait' };
 
 export type ActionProgress =
   /** The target is not ready and the page is unchanged, so the host begins again, here or in another frame. */
@@ -39,10 +53,7 @@ export type ActionProgress =
   | { kind: 'done'; outcome: ActionOutcome }
   /** The action belongs to an earlier document. */
   | { kind: 'documentChanged'; changes: Changes }
-  | ({ partialResult?: object; trusted: boolean; isLeaving: boolean } & (
-      | Exclude<Step, { kind: 'wait' }>
-      | { kind: 'wait' }
-    ));
+  | ({ partialResult?: object; trusted: boolean; isLeaving: boolean } & ReportedStep);
 
 /** Advances one action's generator, and reports its progress. */
 class ActionRunner {
@@ -75,33 +86,13 @@ class ActionRunner {
     if (current === this) this.advance();
   }
 
-  #finish(result: object): ActionProgress {
-    const { activity, baseline, isTrusted, isSettled, notes } = this.action;
-    const blockedReason = activity?.navigation.blockedReason;
-    if (blockedReason) throw new ToolError('blocked', `The page was kept from going there: ${blockedReason}`);
-    if (activity?.navigation.hasBlockedForm) {
-      throw needsDevTools('The form opens a new tab, which needs a real click, so it was not sent.');
-    }
-    const outcome = {
-      result,
-      trusted: isTrusted,
-      settled: isSettled,
-      changes: activity && baseline?.changesSince(activity.changedElements),
-      hasMutated: (activity?.mutationCount ?? 0) > 0,
-      notes: [...notes],
-      isDownloading: activity?.navigation.isDownloading ?? false,
-      linkToOpen: activity?.navigation.linkToOpen,
-    };
-    return { kind: 'done', outcome };
-  }
-
   report(): ActionProgress {
     const { step, end, action } = this;
     this.isStepReported = true;
     if (end) {
       try {
         if ('error' in end) throw end.error;
-        return this.#finish(end.result);
+        return { kind: 'done', outcome: outcomeOf(action, end.result) };
       } finally {
         this.stop();
       }
@@ -123,12 +114,7 @@ class ActionRunner {
 
 let current: ActionRunner | undefined;
 
-export function beginAction(request: {
-  id: string;
-  name: keyof Actions;
-  args: unknown;
-  options: ActionOptions;
-}): ActionProgress {
+export function beginAction(request: ActionRequest): ActionProgress {
   if (!current?.end) current?.stop();
   const action = new Action(request.options);
   const start = ACTIONS[request.name] as (action: Action, args: unknown) => Steps<object>;

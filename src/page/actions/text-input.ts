@@ -6,7 +6,7 @@ import { contains, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
 import { notActionable } from '../errors.ts';
 import type { Target, TextEntry } from '../protocol.ts';
-import { addPasswordSelector } from '../result-extras.ts';
+import { extras } from '../result-extras.ts';
 import { moveCaretToEnd, selectContent } from '../synthetic/editing.ts';
 import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
@@ -39,22 +39,13 @@ export function authorizeEntry(element: Element, target: FieldEntry): void {
     );
   }
   if (secrets.length > 0) markSensitive(element);
-  else if (isSensitive(element)) addPasswordSelector(target.selector);
+  else if (isSensitive(element)) extras.passwordSelectors = [...(extras.passwordSelectors ?? []), target.selector];
 }
 
 /** Keys go to the focused element, so this throws unless the focus has really moved. */
 export function requireFocus(element: Element): void {
   focus(element);
   if (!contains(element, focusedElement())) throw notActionable(element, 'focus_refused');
-}
-
-function* selectAllIn(action: Action, element: Element): Steps<void> {
-  requireFocus(element);
-  // A field may reformat itself as it gains the focus, which drops a selection.
-  yield { kind: 'flushMicrotasks' };
-  requireFocus(element);
-  if (isTextField(element)) selectContent(element);
-  else yield* action.perform({ kind: 'keys', keys: [SELECT_ALL] }, element);
 }
 
 /** An editor in an unfocused tab ignores a selection made by script, but obeys a key. */
@@ -66,6 +57,11 @@ export function* goToEnd(action: Action, element: Element): Steps<void> {
 
 export function* replaceText(action: Action, element: Element, text: string): Steps<void> {
   if (!text && !rawValueOf(element)) return;
-  yield* selectAllIn(action, element);
+  requireFocus(element);
+  // A field may reformat itself as it gains the focus, which drops a selection.
+  yield { kind: 'flushMicrotasks' };
+  requireFocus(element);
+  if (isTextField(element)) selectContent(element);
+  else yield* action.perform({ kind: 'keys', keys: [SELECT_ALL] }, element);
   yield* action.perform(text ? { kind: 'insert', text } : { kind: 'keys', keys: [DELETE] }, element);
 }

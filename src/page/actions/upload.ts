@@ -7,12 +7,8 @@ import type { Action, Steps } from './action.ts';
 import { requireEnabled } from './actionability.ts';
 
 const MAX_WRAPPER_DEPTH = 3;
-let current: HTMLInputElement | undefined;
-
-/** The host calls this, because DevTools sets files through a handle to the input. */
-export function uploadInput(): HTMLInputElement | undefined {
-  return current;
-}
+/** The host reads this, because DevTools sets files through a handle to the input. */
+export let uploadInput: HTMLInputElement | undefined;
 
 /** Pages hide the input behind a label, a button or a drop zone. */
 function fileInputFor(element: Element): HTMLInputElement {
@@ -43,7 +39,7 @@ export function* upload(action: Action, args: Target & { files: UploadedFile[] }
   action.beforeInput(input, args).on('input', () => {
     received ??= selectedFiles();
   });
-  current = input;
+  uploadInput = input;
   action.partialResult = { files: files.map(({ name }) => ({ name })), matched };
   yield* action.perform({ kind: 'files', files }, input);
   yield* action.settle();

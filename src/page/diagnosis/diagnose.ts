@@ -36,11 +36,6 @@ function cumulativeLayoutShift(): number {
   return Number(worst.toFixed(3));
 }
 
-/** When the document was first hidden, if it ever was. */
-function firstHiddenTime(): number | undefined {
-  return performance.getEntriesByType('visibility-state').find((entry) => entry.name === 'hidden')?.startTime;
-}
-
 /** A paint after the tab was hidden measures when the user came back to it, so it is ignored. */
 function largestPaintTime(hiddenAt = Number.POSITIVE_INFINITY): number | undefined {
   const paints = entriesOf('largest-contentful-paint').filter((paint) => paint.startTime < hiddenAt);
@@ -60,7 +55,7 @@ export function diagnose() {
   const timing = navigationTiming();
   const rounded = (ms: number | undefined) => (ms ? Math.round(ms) : undefined);
   const tasks = entriesOf('longtask').map((task) => task.duration);
-  const hiddenAt = firstHiddenTime();
+  const hiddenAt = performance.getEntriesByType('visibility-state').find(({ name }) => name === 'hidden')?.startTime;
   const { memory } = performance as { memory?: { usedJSHeapSize: number } };
   return {
     brokenImages: brokenImages(),

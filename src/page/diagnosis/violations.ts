@@ -1,12 +1,7 @@
 import { cut } from '../../core/text.ts';
 
-export interface Violation {
-  directive: string;
-  blocked: string;
-}
-
 const MAX_VIOLATIONS = 50;
-const seen = new Map<string, Violation>();
+const seen = new Map<string, { directive: string; blocked: string }>();
 let observer: ReportingObserver | undefined;
 
 function keep(reports: Report[]): void {
@@ -18,7 +13,7 @@ function keep(reports: Report[]): void {
 }
 
 /** The document's violations of its Content Security Policy, from its first byte. */
-export function violations(): Violation[] {
+export function violations() {
   if (!observer) {
     observer = new ReportingObserver(keep, { types: ['csp-violation'], buffered: true });
     observer.observe();

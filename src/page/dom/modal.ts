@@ -1,7 +1,7 @@
 import { foldSpace } from '../../core/text.ts';
 import { memoized } from './cache.ts';
 import { elementAt, isOnTop } from './geometry.ts';
-import { attribute, contains, documentOf, findUp, matches, rectOf, textContentOf } from './nodes.ts';
+import { attribute, bodyOf, contains, documentOf, findUp, matches, rectOf, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 import { isVisible, styleOf } from './visibility.ts';
 
@@ -42,4 +42,10 @@ export const modalLayersOf = memoized((owner: Document): Element[] => {
 export function isBehindModal(element: Element): boolean {
   const layers = modalLayersOf(documentOf(element));
   return layers.length > 0 && !layers.some((layer) => contains(layer, element));
+}
+
+/** Where a document's outline starts: at its open modal if it has one, as nothing behind that can be used. */
+export function topElementsOf(owner: Document): Element[] {
+  const layers = modalLayersOf(owner);
+  return layers.length > 0 ? layers : [bodyOf(owner)];
 }

@@ -19,7 +19,7 @@ export const firstElementIn = getter(Element.prototype, 'firstElementChild');
 export const nextElementOf = getter(Element.prototype, 'nextElementSibling');
 export const previousElementOf = getter(Element.prototype, 'previousElementSibling');
 const parentNodeOf = getter(Node.prototype, 'parentNode');
-const ownerOf = getter(Node.prototype, 'ownerDocument');
+export const documentOf = getter(Node.prototype, 'ownerDocument') as (element: Element) => Document;
 const slotOf = getter(Element.prototype, 'assignedSlot');
 const rawTextOf = getter(Node.prototype, 'textContent');
 const innerTextOf = getter(HTMLElement.prototype, 'innerText');
@@ -70,10 +70,6 @@ export function rectOf(element: Element): DOMRect {
 export function selectAll<Found extends Element = Element>(scope: Root | Element, selector: string): Found[] {
   const query = isElement(scope) ? Element.prototype.querySelectorAll : scope.querySelectorAll;
   return [...(query.call(scope, selector) as NodeListOf<Found>)];
-}
-
-export function documentOf(element: Element): Document {
-  return ownerOf(element) as Document;
 }
 
 export function bodyOf(owner: Document): Element {

@@ -1,33 +1,19 @@
 import { attribute, closest, is, tagOf } from './nodes.ts';
 
+/** The tags whose role has the same name. */
+const NAMED_AS_ROLE = /^(?:article|button|dialog|form|img|main|meter|option|search|table)$/;
 const BY_TAG = new Map(
   Object.entries({
-    article: 'article',
     aside: 'complementary',
-    button: 'button',
-    dialog: 'dialog',
     fieldset: 'group',
-    form: 'form',
-    h1: 'heading',
-    h2: 'heading',
-    h3: 'heading',
-    h4: 'heading',
-    h5: 'heading',
-    h6: 'heading',
     hr: 'separator',
-    img: 'img',
     li: 'listitem',
-    main: 'main',
-    meter: 'meter',
     nav: 'navigation',
     ol: 'list',
-    option: 'option',
     output: 'status',
     progress: 'progressbar',
-    search: 'search',
     section: 'region',
     summary: 'button',
-    table: 'table',
     td: 'cell',
     textarea: 'textbox',
     th: 'columnheader',
@@ -67,6 +53,8 @@ function implicitRoleOf(element: Element): string | undefined {
   if (is(element, 'select')) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
   if (isEditorRoot(element)) return 'textbox';
   const tag = tagOf(element);
+  if (NAMED_AS_ROLE.test(tag)) return tag;
+  if (/^h[1-6]$/.test(tag)) return 'heading';
   if (tag === 'a' || tag === 'area') return attribute(element, 'href') === null ? undefined : 'link';
   if (tag !== 'header' && tag !== 'footer') return BY_TAG.get(tag);
   if (closest(element, 'article, aside, main, nav, section')) return undefined;

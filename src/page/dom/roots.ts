@@ -1,5 +1,5 @@
 import { memoized } from './cache.ts';
-import { type Root, rectOf, selectAll, shadowOf, tagOf } from './nodes.ts';
+import { flatChildrenOf, isElement, type Root, rectOf, selectAll, shadowOf, tagOf } from './nodes.ts';
 import { isVisible } from './visibility.ts';
 
 export function isFrame(element: Element): element is HTMLIFrameElement {
@@ -62,4 +62,16 @@ export function focusedElement(): Element {
     if (!inner) return focused;
     focused = inner;
   }
+}
+
+/** Every element in the order of the flat tree, through shadow roots and same-origin frames. */
+export function elementsInFlatOrder(): Element[] {
+  const ordered: Element[] = [];
+  const pending: Element[] = [document.documentElement];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    ordered.push(next);
+    const framed = isFrame(next) ? readableDocumentOf(next)?.documentElement : undefined;
+    for (const child of framed ? [framed] : flatChildrenOf(next).filter(isElement).reverse()) pending.push(child);
+  }
+  return ordered;
 }

@@ -16,10 +16,6 @@ export function isPane(element: Element): boolean {
   return element.scrollHeight > element.clientHeight + 1 && !/hidden|clip/.test(styleOf(element).overflowY);
 }
 
-export function paneAround(element: Element): Element {
-  return findUp(element, isPane) ?? mainPane();
-}
-
 /** The scroll container that a user would scroll: that of an open modal, or else the page or the largest one. */
 export function mainPane(): Element {
   const root = rootPaneOf(document);

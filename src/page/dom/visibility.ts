@@ -1,16 +1,5 @@
 import { domCache, memoized } from './cache.ts';
-import {
-  findUp,
-  flatChildrenOf,
-  is,
-  isElement,
-  isLaidOut,
-  parentOf,
-  rectOf,
-  selfAndAncestorsOf,
-  tagOf,
-  viewOf,
-} from './nodes.ts';
+import { findUp, flatChildrenOf, is, isElement, isLaidOut, parentOf, rectOf, tagOf, viewOf } from './nodes.ts';
 
 const MIN_VISIBLE_PX = 2;
 
@@ -61,15 +50,9 @@ const hiddenSubtrees = domCache<Element, boolean>();
 
 function isInHiddenSubtree(element: Element): boolean {
   const unknown: Element[] = [];
-  let isHidden = false;
-  for (const current of selfAndAncestorsOf(element)) {
-    const known = hiddenSubtrees.get(current);
-    if (known !== undefined) {
-      isHidden = known;
-      break;
-    }
-    unknown.push(current);
-  }
+  let known: Element | undefined = element;
+  for (; known && !hiddenSubtrees.has(known); known = parentOf(known)) unknown.push(known);
+  let isHidden = known !== undefined && hiddenSubtrees.get(known) === true;
   for (const current of unknown.reverse()) {
     const style = styleOf(current);
     isHidden ||= style.display === 'none' || hidesContent(current, style);

@@ -8,10 +8,6 @@ export interface LineDiff {
   changed: Line[];
 }
 
-function takeFrom<Key>(groups: Map<Key, Line[]>, key: Key): Line | undefined {
-  return groups.get(key)?.shift();
-}
-
 /** Matches controls by element and text by content, so that a re-render alone is not a change. */
 export function diffLines(before: Line[], after: Line[]): LineDiff {
   const identityOf = (line: Line) => (line.isActionable ? line.element : textOfLine(line));
@@ -20,7 +16,7 @@ export function diffLines(before: Line[], after: Line[]): LineDiff {
   const kept: Line[] = [];
   const fresh: Line[] = [];
   for (const line of after) {
-    const earlier = takeFrom(unmatched, identityOf(line));
+    const earlier = unmatched.get(identityOf(line))?.shift();
     if (!earlier) fresh.push(line);
     else if (textOfLine(earlier) !== textOfLine(line)) changed.add(line);
     else kept.push(line);
@@ -29,7 +25,7 @@ export function diffLines(before: Line[], after: Line[]): LineDiff {
   const left = new Set([...unmatched.values()].flat());
   const leftByElement = Map.groupBy(left, (line) => line.element);
   const added = fresh.filter((line) => {
-    const earlier = takeFrom(leftByElement, line.element);
+    const earlier = leftByElement.get(line.element)?.shift();
     if (earlier && left.delete(earlier)) changed.add(line);
     return !earlier;
   });

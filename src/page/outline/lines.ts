@@ -5,6 +5,7 @@ import { attribute, is, matches, parentOf, renderedTextOf, tagOf } from '../dom/
 import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
 import { virtualRowsStateOf } from './grids.ts';
 import { refFor } from './refs.ts';
+import { isSemanticRow, neighboursOf } from './rows.ts';
 
 const MAX_VALUE_CHARS = 300;
 const MAX_OPTIONS = 12;
@@ -106,4 +107,11 @@ export function renderControl(element: Element): string {
   const role = roleOf(element) ?? 'clickable';
   const name = abbreviate(nameOf(element), 100);
   return render({ depth: 0, element, role, name, detail: controlDetailOf(element, role), isActionable: true });
+}
+
+/** Marks lines that only make sense together, such as a name and the Delete button beside it. */
+export function groupAsRow(element: Element, lines: Line[]): void {
+  const isMixed = lines.some((line) => line.isActionable) && lines.some((line) => !line.isActionable);
+  if (!isSemanticRow(element) && !(isMixed && parentOf(element) && neighboursOf(element).length > 0)) return;
+  for (const line of lines) line.row ??= lines;
 }

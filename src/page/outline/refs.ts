@@ -5,12 +5,7 @@ import { contains, isAttached, isConnected, selectAll, selfAndAncestorsOf, textC
 import { isControl, roleOf } from '../dom/roles.ts';
 import { distinguishingWord, neighboursOf, type RowWord, rowOf, wordsOf } from './rows.ts';
 
-/** The text of an element and its row when the agent last saw them. Virtual lists reuse nodes for other records. */
-interface Fingerprint {
-  role: string | undefined;
-  label: string;
-  words: Omit<RowWord, 'from'>[];
-}
+type Fingerprint = ReturnType<typeof fingerprintOf>;
 
 interface Ref {
   id: string;
@@ -29,15 +24,11 @@ interface LastAction {
 const byId = new Map<string, Ref>();
 const byElement = new WeakMap<Element, Ref>();
 const finalizer = new FinalizationRegistry<string>((id) => byId.delete(id));
-let nextNumber = 1;
+export let nextRefNumber = 1;
 let lastAction: LastAction | undefined;
 
-export function nextRefNumber(): number {
-  return nextNumber;
-}
-
 export function raiseRefNumber(floor: number): void {
-  nextNumber = Math.max(nextNumber, floor);
+  nextRefNumber = Math.max(nextRefNumber, floor);
 }
 
 function wordsAround(element: Element): RowWord[] {
@@ -45,7 +36,8 @@ function wordsAround(element: Element): RowWord[] {
   return row ? wordsOf(row).filter(({ from }) => !contains(element, from)) : [];
 }
 
-function fingerprintOf(element: Element): Fingerprint {
+/** The text of an element and its row when the agent last saw them. Virtual lists reuse nodes for other records. */
+function fingerprintOf(element: Element) {
   return {
     role: roleOf(element),
     label: isControl(element) ? nameOf(element) : foldSpace(cut(textContentOf(element), 400)),
@@ -97,7 +89,7 @@ export function refFor(element: Element): string {
   const known = byElement.get(element);
   if (known && revalidate(known, element)) return known.id;
   const ref = {
-    id: `e${nextNumber++}`,
+    id: `e${nextRefNumber++}`,
     element: new WeakRef(element),
     fingerprint: fingerprintOf(element),
     isStale: false,

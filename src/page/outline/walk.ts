@@ -1,25 +1,13 @@
 import { cut, foldSpace } from '../../core/text.ts';
 import { fieldKindOf } from '../dom/fields.ts';
-import { modalLayersOf } from '../dom/modal.ts';
+import { topElementsOf } from '../dom/modal.ts';
 import { isShown, nameOf } from '../dom/names.ts';
-import {
-  attribute,
-  bodyOf,
-  flatChildrenOf,
-  is,
-  isElement,
-  isText,
-  parentOf,
-  selectAll,
-  tagOf,
-  textContentOf,
-} from '../dom/nodes.ts';
+import { attribute, flatChildrenOf, is, isElement, isText, selectAll, tagOf, textContentOf } from '../dom/nodes.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
 import { boxOf, hidesContent, isVisible } from '../dom/visibility.ts';
 import { inDisplayOrder, sortStateOf } from './grids.ts';
-import { containerDetailOf, controlDetailOf, type Line } from './lines.ts';
-import { isSemanticRow, neighboursOf } from './rows.ts';
+import { containerDetailOf, controlDetailOf, groupAsRow, type Line } from './lines.ts';
 
 const NEVER_DRAWN = new Set(['script', 'style', 'template', 'noscript', 'head', 'defs', 'title', 'desc', 'metadata']);
 const LEAF_TAGS = new Set(['select', 'textarea', 'input', 'video', 'audio', 'canvas', 'object', 'progress', 'meter']);
@@ -85,7 +73,7 @@ class Walk {
 
   constructor(readonly options: WalkOptions) {}
 
-  run(roots: Element[]): void {
+  run(roots: Element[]): Line[] {
     for (const root of roots.toReversed()) {
       this.#work.push(
         () => this.#flush(),
@@ -97,6 +85,7 @@ class Walk {
       else if (isText(next[0])) this.#addText(next[0].data, next[1]);
       else if (isElement(next[0])) this.#enter(next[0], next[1]);
     }
+    return this.lines;
   }
 
   #write(line: Line): void {
@@ -223,7 +212,11 @@ class Walk {
       context.isPointer = true;
       return this.#lineFor(element, context, { role, name, detail, isActionable: true });
     }
-    if (isFrame(element)) return isVisible(element) ? this.#describeFrame(element, context) : undefined;
+    if (isFrame(element)) {
+      if (!isVisible(element)) return undefined;
+      const detail = readableDocumentOf(element) ? '' : ` (unreadable: ${cut(element.src, 200)})`;
+      return this.#lineFor(element, context, { role: 'iframe', name: foldSpace(element.title), detail });
+    }
     if (is(element, 'label') && element.control && isShown(element.control)) {
       context.alreadyShown = withoutSpace(nameOf(element.control));
       context.isPointer = true;
@@ -247,11 +240,6 @@ class Walk {
     if (context.alreadyShown && TEXT_HOLDERS.test(role)) return undefined;
     return this.#lineFor(element, context, { role, name, detail: containerDetailOf(element, role) });
   }
-
-  #describeFrame(frame: HTMLIFrameElement, context: Context): Line {
-    const detail = readableDocumentOf(frame) ? '' : ` (unreadable: ${cut(frame.src, 200)})`;
-    return this.#lineFor(frame, context, { role: 'iframe', name: foldSpace(frame.title), detail });
-  }
 }
 
 function containerNameOf(element: Element, role: string): string {
@@ -260,21 +248,6 @@ function containerNameOf(element: Element, role: string): string {
   return isLabelled || PICTURES.test(role) ? nameOf(element) : '';
 }
 
-/** Marks lines that only make sense together, such as a name and the Delete button beside it. */
-function groupAsRow(element: Element, lines: Line[]): void {
-  const isMixed = lines.some((line) => line.isActionable) && lines.some((line) => !line.isActionable);
-  if (!isSemanticRow(element) && !(isMixed && parentOf(element) && neighboursOf(element).length > 0)) return;
-  for (const line of lines) line.row ??= lines;
-}
-
-/** Where a document's outline starts: at its open modal if it has one, as nothing behind that can be used. */
-export function topElementsOf(owner: Document): Element[] {
-  const layers = modalLayersOf(owner);
-  return layers.length > 0 ? layers : [bodyOf(owner)];
-}
-
 export function walk(roots: Element[], options: WalkOptions = {}): Line[] {
-  const walker = new Walk(options);
-  walker.run(roots);
-  return walker.lines;
+  return new Walk(options).run(roots);
 }

@@ -1,69 +1,26 @@
 import { pageOfText, type TextPage, type TextRange } from '../../core/paging.ts';
 import { MASK } from '../../core/text.ts';
-import { memoized } from '../dom/cache.ts';
 import { isSensitive } from '../dom/fields.ts';
-import {
-  attribute,
-  bodyOf,
-  flatChildrenOf,
-  is,
-  isElement,
-  isText,
-  renderedTextOf,
-  selectAll,
-  selfAndAncestorsOf,
-  shadowOf,
-} from '../dom/nodes.ts';
-import { isFrame, readableDocumentOf, scopesIn } from '../dom/roots.ts';
+import { attribute, bodyOf, isElement, isText, renderedTextOf, selectAll, shadowOf, tagOf } from '../dom/nodes.ts';
+import { isFrame } from '../dom/roots.ts';
+import { childrenThroughFrames, visibleTextOf } from '../dom/text.ts';
 import { styleOf } from '../dom/visibility.ts';
 import type { Target } from '../protocol.ts';
 import { findAll, hasSelector, locate, noMatch } from '../selectors/locate.ts';
 
-/** The elements with a shadow root, a slot or a frame at or below them: `innerText` does not look into those. */
-const compositeElements = memoized((top: Document) => {
-  const composite = new Set<Element>();
-  for (const scope of scopesIn(top).slice(1)) {
-    const host = 'host' in scope ? scope.host : (scope as Document).defaultView?.frameElement;
-    for (const element of [...(host ? [host] : []), ...selectAll(scope, 'slot')]) {
-      for (const above of selfAndAncestorsOf(element)) composite.add(above);
-    }
-  }
-  return composite;
-});
+const MAX_COPY_DEPTH = 100;
+/** Converting to Markdown takes about a second for every 5,000 elements. */
+const MAX_ELEMENTS = 15_000;
+const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'lang', 'href', 'src'];
+const LEFT_OUT = /^(?:input|script|style|svg|noscript|embed|object)$/;
 
-export function childrenThroughFrames(element: Element): Node[] {
-  const body = isFrame(element) ? readableDocumentOf(element)?.body : undefined;
-  return body ? [body] : flatChildrenOf(element);
-}
-
-/** The text that a person sees in an element, through shadow roots and same-origin frames. */
-export function visibleTextOf(top: Element): string {
-  const composite = compositeElements(document);
-  if (!composite.has(top)) return renderedTextOf(top);
-  let text = '';
-  const pending: (Node | string)[] = [top];
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    if (typeof next === 'string') text += next;
-    else if (isText(next)) text += next.data.replace(/\s+/g, ' ');
-    else if (isElement(next) && styleOf(next).display !== 'none') {
-      const isInline = /^(?:inline|contents)/.test(styleOf(next).display) && !isFrame(next) && !is(next, 'br');
-      const edge = isInline ? '' : '\n';
-      pending.push(edge);
-      if (composite.has(next)) pending.push(...childrenThroughFrames(next).reverse());
-      else pending.push(renderedTextOf(next));
-      pending.push(edge);
-    }
-  }
-  return text.replace(/ *\n\s*/g, '\n').trim();
-}
-
-export interface Selection {
+interface Selection {
   selector?: string;
   exact?: boolean;
   firstOnly?: boolean;
 }
 
-export function selected({ selector, exact, firstOnly }: Selection): { elements: Element[]; matched: number } {
+function selected({ selector, exact, firstOnly }: Selection): { elements: Element[]; matched: number } {
   if (selector === undefined) return { elements: [bodyOf(document)], matched: 1 };
   const all = findAll(selector, exact);
   if (all.length === 0) throw noMatch(selector);
@@ -93,4 +50,35 @@ export function html(request: Partial<Target> & TextRange & { outer: boolean }):
   const found = hasSelector(request) ? locate(request) : undefined;
   const markup = markupOf(found?.element ?? document.documentElement, request.outer);
   return { ...pageOfText(markup, request), matched: found?.matched ?? 1 };
+}
+
+/** Copies what is rendered, with shadow roots and frames inlined and with inputs left out. */
+function renderedCopyOf(element: Element, owner: Document, budget: { left: number }, depth = 0): Node {
+  if (depth > MAX_COPY_DEPTH) return owner.createTextNode(renderedTextOf(element));
+  const tag = tagOf(element);
+  const copy = owner.createElement(/^(?:i?frame|body|form|slot)$|[^a-z\d]/.test(tag) ? 'div' : tag);
+  for (const name of KEPT_ATTRIBUTES) {
+    const value = attribute(element, name);
+    const isAddress = name === 'href' || name === 'src';
+    if (value === null || (isAddress && (isFrame(element) || !URL.canParse(value, element.baseURI)))) continue;
+    copy.setAttribute(name, isAddress ? new URL(value, element.baseURI).href : value);
+  }
+  for (const child of childrenThroughFrames(element)) {
+    if (isText(child)) copy.append(child.data);
+    if (!isElement(child) || LEFT_OUT.test(tagOf(child)) || styleOf(child).display === 'none') continue;
+    if (--budget.left < 0) break;
+    copy.append(renderedCopyOf(child, owner, budget, depth + 1));
+  }
+  return copy;
+}
+
+export function articleHtml(request: Selection) {
+  const { elements, matched } = selected(request);
+  const inert = document.implementation.createHTMLDocument(document.title);
+  const budget = { left: MAX_ELEMENTS };
+  for (const element of elements) {
+    if (--budget.left >= 0) inert.body.append(renderedCopyOf(element, inert, budget));
+  }
+  const returned = inert.body.childNodes.length;
+  return { html: inert.documentElement.outerHTML, isWhole: budget.left >= 0, matched, returned };
 }

@@ -5,12 +5,12 @@ import { describe } from '../dom/describe.ts';
 import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf, rawValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
 import { bodyOf } from '../dom/nodes.ts';
+import { visibleTextOf } from '../dom/text.ts';
 import { elementOfRef, isKnownRef } from '../outline/refs.ts';
 import { addDurableSelectors } from '../result-extras.ts';
 import { nearestCandidates } from '../selectors/candidates.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
 import { findAll } from '../selectors/locate.ts';
-import { visibleTextOf } from './content.ts';
 
 const MAX_ACTUAL_CHARS = 300;
 
@@ -58,22 +58,12 @@ function matchesFor({ selector, exact, text, value, state, count }: Expectation)
 function stateOf(all: Element[], wanted: State): string {
   const [first] = all;
   if (!first) return wanted === 'hidden' ? wanted : 'absent';
-  switch (wanted) {
-    case 'present':
-    case 'absent':
-      return 'present';
-    case 'visible':
-    case 'hidden':
-      return all.some(isShown) ? 'visible' : 'hidden';
-    case 'enabled':
-    case 'disabled':
-      return disabledReasonOf(first) ? 'disabled' : 'enabled';
-    default: {
-      const checked = checkedStateOf(first);
-      if (checked === null) return 'not checkable';
-      return checked ? 'checked' : 'unchecked';
-    }
-  }
+  if (wanted === 'present' || wanted === 'absent') return 'present';
+  if (wanted === 'visible' || wanted === 'hidden') return all.some(isShown) ? 'visible' : 'hidden';
+  if (wanted === 'enabled' || wanted === 'disabled') return disabledReasonOf(first) ? 'disabled' : 'enabled';
+  const checked = checkedStateOf(first);
+  if (checked === null) return 'not checkable';
+  return checked ? 'checked' : 'unchecked';
 }
 
 export function presence(request: { selector: string; exact: boolean; state: State; verbose: boolean }) {
@@ -88,29 +78,17 @@ export function presence(request: { selector: string; exact: boolean; state: Sta
   };
 }
 
-interface CheckResult {
-  isMet: boolean;
-  /** What was found, for each part that was asked about. */
-  actual: Record<string, unknown>;
-  matched: number;
-  isSensitive: boolean;
-  candidates?: string[];
-}
-
-export function check(expectation: Expectation & { isLastTry: boolean }): CheckResult {
+export function check(expectation: Expectation & { isLastTry: boolean }) {
   const { selector, exact, nth, text, value, count, state, urlContains, titleContains } = expectation;
   const all = matchesFor(expectation);
   const subjects = nth === undefined ? all : all.slice(nth, nth + 1);
   const [first] = subjects;
-  const result: CheckResult = {
-    isMet: true,
-    actual: {},
-    matched: all.length,
-    isSensitive: !!first && isSensitive(first),
-  };
-  const record = (name: string, actual: unknown, holds: boolean) => {
-    result.actual[name] = typeof actual === 'string' ? abbreviate(actual, MAX_ACTUAL_CHARS) : actual;
-    result.isMet &&= holds;
+  /** What was found, for each part that was asked about. */
+  const actual: Record<string, unknown> = {};
+  let isMet = true;
+  const record = (name: string, found: unknown, holds: boolean) => {
+    actual[name] = typeof found === 'string' ? abbreviate(found, MAX_ACTUAL_CHARS) : found;
+    isMet &&= holds;
   };
 
   if (text !== undefined) {
@@ -131,8 +109,7 @@ export function check(expectation: Expectation & { isLastTry: boolean }): CheckR
   if (urlContains !== undefined) record('url_contains', location.href, location.href.includes(urlContains));
   if (titleContains !== undefined) record('title_contains', document.title, document.title.includes(titleContains));
 
-  if (!result.isMet && expectation.isLastTry && selector && all.length === 0) {
-    result.candidates = nearestCandidates(selector);
-  }
-  return result;
+  const isFinalMiss = !isMet && expectation.isLastTry && all.length === 0;
+  const candidates = isFinalMiss && selector ? nearestCandidates(selector) : undefined;
+  return { isMet, actual, matched: all.length, isSensitive: !!first && isSensitive(first), candidates };
 }

@@ -5,10 +5,10 @@ import { fieldKindOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { attribute, bodyOf, renderedTextOf, selectAll, tagOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
+import { visibleTextOf } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { refFor } from '../outline/refs.ts';
 import { findAll } from '../selectors/locate.ts';
-import { visibleTextOf } from './content.ts';
 
 const MAX_HEADINGS = 30;
 const MAX_MAPPED_LINKS = 1_000;

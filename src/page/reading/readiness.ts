@@ -3,23 +3,13 @@ import { watchBackgroundChanges } from '../actions/activity.ts';
 
 export const documentId = `${performance.timeOrigin}-${Math.random().toString(36).slice(2, 8)}`;
 
-export interface Readiness {
-  ready: DocumentReadyState;
-  /** Differs for every history entry, also for two that share a document and a URL. */
-  entry: string;
-  historyLength: number;
-  /** When the navigation to this document began, in epoch milliseconds by the current system clock. */
-  navigationStartedAt: number;
-  status?: number;
-  /** Set on the browser's own error page. */
-  failure?: { url: string; reason: string };
-}
+export type Readiness = ReturnType<typeof readiness>;
 
 export function navigationTiming(): PerformanceNavigationTiming | undefined {
   return performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined;
 }
 
-export function readiness(): Readiness {
+export function readiness() {
   if (document.readyState === 'complete') watchBackgroundChanges();
   const timing = navigationTiming();
   const showsError = isErrorPage(location.href);
@@ -29,10 +19,13 @@ export function readiness(): Readiness {
   const hasFailed = showsError && (status ?? 0) < 400;
   return {
     ready: document.readyState,
+    /** Differs for every history entry, also for two that share a document and a URL. */
     entry: `${documentId} ${navigation.currentEntry?.id ?? location.href}`,
     historyLength: history.length,
+    /** In epoch milliseconds by the current system clock. */
     navigationStartedAt: Date.now() - performance.now(),
     status,
+    /** Set on the browser's own error page. */
     failure: hasFailed ? { url: timing?.name ?? '', reason: reason || 'the browser showed its error page' } : undefined,
   };
 }

@@ -28,15 +28,12 @@ function serialise(result: unknown): { json: string; lost: string[] } {
     ancestors.length = ancestors.lastIndexOf(this) + 1;
     if (ancestors.includes(value)) return substitute('a circular reference', '[circular]');
     const kind = kindOf(value);
+    const isOpaque = () => kind === 'Window' || Object.keys(value).length === 0 || 'nodeType' in value;
     let plain: unknown = value;
     if (kind === 'Map' || kind === 'Set') plain = substitute(`a ${kind}`, [...(value as Set<unknown>)]);
     else if (kind === 'Error' || kind === 'RegExp') return substitute(`a value of type ${kind}`, String(value));
     else if (kind === 'NodeList' || kind === 'HTMLCollection') plain = [...(value as NodeList)];
-    else if (
-      kind !== 'Object' &&
-      kind !== 'Array' &&
-      (kind === 'Window' || Object.keys(value).length === 0 || 'nodeType' in value)
-    ) {
+    else if (kind !== 'Object' && kind !== 'Array' && isOpaque()) {
       return substitute(`a value of type ${kind}`, `[${kind}]`);
     }
     ancestors.push(value, plain);

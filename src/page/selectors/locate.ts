@@ -9,14 +9,11 @@ import { crossOriginFrames } from '../dom/roots.ts';
 import { withDetails } from '../errors.ts';
 import { isKnownRef } from '../outline/refs.ts';
 import type { Target } from '../protocol.ts';
-import { addExtras } from '../result-extras.ts';
+import { extras } from '../result-extras.ts';
 import { nearestCandidates } from './candidates.ts';
 import { type Hit, hitsOf } from './engines.ts';
 
-export interface Located {
-  element: Element;
-  matched: number;
-}
+export type Located = ReturnType<typeof locate>;
 
 function requiresExactMatch(part: SelectorPart, exact: boolean): boolean {
   if (part.engine === 'role') return !part.isSubstring;
@@ -46,7 +43,7 @@ export function matchesOf(selector: string, exact = false, top: Root | Element =
 
 /** Like `matchesOf`, but reports a miss to the host, which can then try the cross-origin frames. */
 export function findAll(selector: string, exact = false, ranksCss = true): Element[] {
-  const reportMiss = () => addExtras({ unsearchedFrames: crossOriginFrames().length });
+  const reportMiss = () => Object.assign(extras, { unsearchedFrames: crossOriginFrames().length });
   if (parseSelector(selector).some((part) => part.engine === 'ref' && !isKnownRef(part.value))) reportMiss();
   const all = matchesOf(selector, exact, document, ranksCss);
   if (all.length === 0) reportMiss();
@@ -70,7 +67,7 @@ export function hasSelector<Args extends Partial<Target>>(args: Args): args is A
   return args.selector !== undefined;
 }
 
-export function locate({ selector, nth = 0, exact }: Target): Located {
+export function locate({ selector, nth = 0, exact }: Target) {
   const all = findAll(selector, exact);
   const element = all[nth];
   if (element) return { element, matched: all.length };

@@ -1,17 +1,6 @@
 import { isBehindModal } from '../dom/modal.ts';
-import {
-  attribute,
-  documentOf,
-  findUp,
-  fire,
-  flatChildrenOf,
-  isElement,
-  isHtml,
-  isLaidOut,
-  matches,
-  viewOf,
-} from '../dom/nodes.ts';
-import { focusedElement, isFrame, readableDocumentOf } from '../dom/roots.ts';
+import { attribute, documentOf, findUp, fire, isHtml, isLaidOut, matches, viewOf } from '../dom/nodes.ts';
+import { elementsInFlatOrder, focusedElement } from '../dom/roots.ts';
 import { styleOf } from '../dom/visibility.ts';
 
 const FOCUSABLE =
@@ -39,17 +28,6 @@ export function focus(element: Element | undefined): void {
   if (browserFiresEvents || after === before) return;
   if (before !== documentOf(before).body) fireFocusEvents(before, ['blur', 'focusout'], after);
   if (after !== documentOf(after).body) fireFocusEvents(after, ['focus', 'focusin'], before);
-}
-
-function elementsInFlatOrder(): Element[] {
-  const ordered: Element[] = [];
-  const pending: Element[] = [document.documentElement];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    ordered.push(next);
-    const framed = isFrame(next) ? readableDocumentOf(next)?.documentElement : undefined;
-    for (const child of framed ? [framed] : flatChildrenOf(next).filter(isElement).reverse()) pending.push(child);
-  }
-  return ordered;
 }
 
 /** Where Tab, or Shift+Tab, leads from an element. */

@@ -2,10 +2,9 @@ import { elementAt } from '../dom/geometry.ts';
 import { viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
 import type { Gesture, UploadedFile } from '../protocol.ts';
-import { drag } from './drag.ts';
 import { fireInputAndChange, insert } from './editing.ts';
 import { pressKey } from './keyboard.ts';
-import { dispatchClick, dispatchMove } from './mouse.ts';
+import { dispatchClick, dispatchDrag, dispatchMove } from './mouse.ts';
 
 function giveFiles(input: HTMLInputElement, files: UploadedFile[]): void {
   const { DataTransfer, File } = viewOf(input);
@@ -28,7 +27,7 @@ export function* dispatchSynthetic(gesture: Gesture, subject: Element): Generato
       dispatchMove(elementAt(gesture.at) ?? subject, gesture.at);
       break;
     case 'drag':
-      yield* drag(gesture.at, gesture.path);
+      yield* dispatchDrag(gesture.at, gesture.path);
       break;
     case 'insert':
       insert(focusedElement(), gesture.text);

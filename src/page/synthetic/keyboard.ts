@@ -1,8 +1,8 @@
 import type { Key } from '../../core/keys.ts';
 import { defaultButtonOf, submitsOnEnter } from '../dom/forms.ts';
-import { documentOf, fire, is, matches, rootOf, selectAll, viewOf } from '../dom/nodes.ts';
+import { documentOf, findUp, fire, is, matches, rootOf, selectAll, viewOf } from '../dom/nodes.ts';
 import { focusedElement, selectEverywhere } from '../dom/roots.ts';
-import { paneAround, scrollPane } from '../dom/scrolling.ts';
+import { isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
 import { edit, fireInputAndChange, fireSelectionChange, isEditable, moveCaretToEnd, selectContent } from './editing.ts';
 import { focus, nextTabStop } from './focus.ts';
 
@@ -53,7 +53,7 @@ function move(by: 1 | -1, unit: 'character' | 'line' | 'lineboundary' | 'page'):
       fireSelectionChange(element);
       return;
     }
-    const pane = paneAround(element);
+    const pane = findUp(element, isPane) ?? mainPane();
     const distances = { character: 0, line: LINE_PX, page: pane.clientHeight * 0.875, lineboundary: pane.scrollHeight };
     scrollPane(pane, pane.scrollTop + by * distances[unit]);
   };
@@ -93,11 +93,6 @@ const SHORTCUTS: Record<string, Effect> = {
   undo: (element) => edit(element, 'historyUndo'),
   redo: (element) => edit(element, 'historyRedo'),
 };
-
-function afterKeyDown(element: Element, key: Key): void {
-  const effect = key.command ? SHORTCUTS[key.command] : ON_KEY_DOWN.get(key.key);
-  effect?.(element, key);
-}
 
 function enter(element: Element, key: Key): void {
   if (matches(element, `${BUTTONS}, a[href]`)) {
@@ -146,7 +141,8 @@ export function fireKey(element: Element, type: string, { key, code, keyCode, te
 export function pressKey(key: Key): void {
   const isAllowed = fireKey(focusedElement(), 'keydown', key);
   if (isAllowed) {
-    afterKeyDown(focusedElement(), key);
+    const effect = key.command ? SHORTCUTS[key.command] : ON_KEY_DOWN.get(key.key);
+    effect?.(focusedElement(), key);
     if (key.text && fireKey(focusedElement(), 'keypress', key)) afterKeyPress(focusedElement(), key);
   }
   if (fireKey(focusedElement(), 'keyup', key) && isAllowed) afterKeyUp(focusedElement(), key);

@@ -1,5 +1,5 @@
 import { elementAt, originOfView } from '../dom/geometry.ts';
-import { contains, fire, isAttached, selfAndAncestorsOf, viewOf } from '../dom/nodes.ts';
+import { closest, contains, fire, is, isAttached, selfAndAncestorsOf, viewOf } from '../dom/nodes.ts';
 import type { MouseButton, Point } from '../protocol.ts';
 import { focus, focusableAround } from './focus.ts';
 
@@ -9,13 +9,13 @@ const BUTTONS = {
   right: { button: 2, buttons: 2 },
 };
 
-export function mouseInit(element: Element, at: Point): MouseEventInit {
+function mouseInit(element: Element, at: Point): MouseEventInit {
   const view = viewOf(element);
   const origin = originOfView(view);
   return { view, clientX: at.x - origin.x, clientY: at.y - origin.y, bubbles: true, cancelable: true, composed: true };
 }
 
-export function fireMouse(element: Element, type: string, at: Point, more: MouseEventInit = {}): boolean {
+function fireMouse(element: Element, type: string, at: Point, more: MouseEventInit = {}): boolean {
   const { MouseEvent, PointerEvent } = viewOf(element);
   const init = { ...mouseInit(element, at), ...more };
   const isPointer = /^pointer|^(?:aux)?click$|^contextmenu$/.test(type);
@@ -47,7 +47,7 @@ export function dispatchMove(element: Element, at: Point, buttons = 0): void {
 }
 
 /** Returns false if the page cancelled `pointerdown`, which suppresses `mousedown` and `mouseup`. */
-export function dispatchPress(element: Element, at: Point, button: MouseButton, detail: number): boolean {
+function dispatchPress(element: Element, at: Point, button: MouseButton, detail: number): boolean {
   const firesMouseEvents = fireMouse(element, 'pointerdown', at, BUTTONS[button]);
   if (!firesMouseEvents || fireMouse(element, 'mousedown', at, { ...BUTTONS[button], detail })) {
     focus(focusableAround(element));
@@ -82,4 +82,51 @@ export function dispatchClick(element: Element, at: Point, button: MouseButton, 
     if (button === 'right') fireMouse(element, 'contextmenu', at, BUTTONS.right);
     if (!dispatchRelease(element, at, button, detail, firesMouseEvents)) return;
   }
+}
+
+const under = (point: Point) => elementAt(point) ?? document.documentElement;
+
+/** HTML drag and drop. Returns false if the page cancelled `dragstart`. */
+function* dragAndDrop(source: Element, at: Point, path: Point[]): Generator<void, boolean> {
+  const { DataTransfer, DragEvent } = viewOf(source);
+  const dataTransfer = new DataTransfer();
+  const fireDrag = (target: Element, type: string, point: Point) =>
+    fire(target, new DragEvent(type, { ...mouseInit(target, point), dataTransfer }));
+  if (!fireDrag(source, 'dragstart', at)) return false;
+
+  let over: Element | undefined;
+  let isAccepted = false;
+  for (const point of path) {
+    yield;
+    fireDrag(source, 'drag', point);
+    const target = under(point);
+    if (target !== over) fireDrag(target, 'dragenter', point);
+    if (target !== over && over) fireDrag(over, 'dragleave', point);
+    over = target;
+    isAccepted = !fireDrag(target, 'dragover', point);
+  }
+  const end = path.at(-1) ?? at;
+  if (over) fireDrag(over, isAccepted ? 'drop' : 'dragleave', end);
+  fireDrag(source, 'dragend', end);
+  return true;
+}
+
+/** Yields wherever the page needs a moment to react. */
+export function* dispatchDrag(at: Point, path: Point[]): Generator<void> {
+  const grabbed = under(at);
+  dispatchMove(grabbed, at);
+  dispatchPress(grabbed, at, 'left', 1);
+  const source =
+    closest(grabbed, '[draggable=true]') ?? (is(grabbed, 'img') && grabbed.draggable ? grabbed : undefined);
+  if (source && (yield* dragAndDrop(source, at, path))) return;
+
+  // A synthetic pointer cannot be captured, so we send the events to a handle that tried to capture it.
+  const captures = grabbed.hasPointerCapture(1);
+  for (const point of path) {
+    yield;
+    dispatchMove(captures ? grabbed : under(point), point, 1);
+  }
+  yield;
+  const end = path.at(-1) ?? at;
+  for (const type of ['pointerup', 'mouseup']) fireMouse(captures ? grabbed : under(end), type, end);
 }
