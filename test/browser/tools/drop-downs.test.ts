@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { inOneTab } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
+
+useFullChromium();
 
 inOneTab('drop-downs and dialogs as libraries make them', (app) => {
   it('picks again in an open list whose roles are on a hidden twin', async () => {

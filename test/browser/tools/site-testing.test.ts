@@ -4,8 +4,11 @@ import { join } from 'node:path';
 import { it } from 'node:test';
 import { onDrivers } from '../../support/drivers.ts';
 import { faultyPage } from '../../support/faults.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { tempFolder } from '../../support/server.ts';
 import { deadOrigin } from '../../support/site.ts';
+
+useFullChromium();
 
 const env = { ARC_MCP_TOOLSETS: 'browser,testing' };
 

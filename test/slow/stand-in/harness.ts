@@ -7,8 +7,6 @@ import { startArc } from '../../support/arc/index.ts';
 import { useFullChromium } from '../../support/headless-shell.ts';
 import { eventually } from '../../support/wait.ts';
 
-useFullChromium();
-
 const PRELUDE = `
   var app = Application('Arc'), win = app.windows[0];
   function tab(id) { return win.tabs.byId(id); }
@@ -18,7 +16,8 @@ const PRELUDE = `
 /** One stand-in for the file, which is reset after each test. */
 export let arc;
 
-export function useArc(options?) {
+export function useArc({ allowsHeadlessShell = false, ...options } = {}) {
+  if (!allowsHeadlessShell) useFullChromium();
   before(async () => {
     arc = await startArc(options);
   });

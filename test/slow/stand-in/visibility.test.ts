@@ -6,7 +6,8 @@ import { test } from 'node:test';
 import { execa } from 'execa';
 import { arc, eventually, execute, jxa, loaded, startSite, useArc } from './harness.ts';
 
-useArc();
+// Most tests of hidden tabs run in the headless shell, so this checks that its tabs are as hidden as a browser's.
+useArc({ allowsHeadlessShell: true });
 const site = await startSite();
 const open = (html?, options?) => arc.person.openTab(site.page(html), options);
 const hidden = (...ids) => Promise.all(ids.map((id) => arc.evaluate(id, 'document.hidden')));
