@@ -101,10 +101,13 @@ export class Activity {
   isBusy(quietMs: number): boolean {
     finishAnimationsIfHidden();
     this.#record(this.#observer.takeRecords());
-    const gapMs = Math.max(quietMs, this.#isInBurst ? BURST_GAP_MS : 0);
+    const sinceChangeMs = Date.now() - this.#lastChangeAt;
+    // One long task can fill the whole gap, so a burst counts as ended only from the next look on.
+    const wasInBurst = this.#isInBurst;
+    if (sinceChangeMs >= BURST_GAP_MS) this.#isInBurst = false;
     const awaitsTasks = this.#taskCount < WATCHED_TASKS && !document.hidden;
     const isAnimating = revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
-    return isAnimating || awaitsTasks || Date.now() - this.#lastChangeAt < gapMs || this.#awaitsFade();
+    return isAnimating || awaitsTasks || wasInBurst || sinceChangeMs < quietMs || this.#awaitsFade();
   }
 
   stop(): void {

@@ -70,6 +70,20 @@ function declare(app) {
     assert.equal((await click()).settled, false);
   });
 
+  it('does not take a long task between two changes for the end of them', async () => {
+    await app.open(`<button id="go" onclick="setTimeout(show)">Go</button><p id="out">0</p><script>
+      const { port1, port2 } = new MessageChannel();
+      function show() { port2.postMessage(0); out.textContent++ }
+      function compute() { for (const end = Date.now() + 90; Date.now() < end; ); port1.postMessage(0) }
+      port1.onmessage = () => out.textContent < 4 ? compute() : (out.textContent = 'Finished');
+      port2.onmessage = show;
+    </script>`);
+    await app.ok('switch_to_tab', { tab_id: app.tabId });
+    const { settled, changes } = await click();
+    if (settled) assert.match(JSON.stringify(changes), /Finished/);
+    await app.until("out.textContent === 'Finished'");
+  });
+
   it('tells of a navigation, also within the document', async () => {
     const to = app.site.page(`<button id="go" onclick="history.pushState(0, '', '/inner')">Inner</button>`);
     const from = (await app.open(`<a id="go" href="${to}">Next</a>`)).tab.url;
