@@ -17,6 +17,9 @@ const LONG_FILES = /manual|scale|stuck|package|bugs-replay|export|running|driver
 /** Most files spend part of their time waiting, and one more than there are cores fills those gaps. */
 const FILES_AT_ONCE = availableParallelism() + 1;
 
+/** A file that hangs, as one can whose set-up has failed, then fails instead of holding up the run for ever. */
+const MAX_FILE_MS = 900_000;
+
 /** Compiled tests find their packages from here. */
 const CACHE = 'node_modules/.cache';
 
@@ -46,7 +49,13 @@ await mkdir(CACHE, { recursive: true });
 const folder = await mkdtemp(`${CACHE}/tests-`);
 try {
   const compiled = await compileTests(longFirst, folder);
-  const options = ['--enable-source-maps', '--test', `--test-concurrency=${FILES_AT_ONCE}`, '--test-reporter=spec'];
+  const options = [
+    '--enable-source-maps',
+    '--test',
+    `--test-concurrency=${FILES_AT_ONCE}`,
+    `--test-timeout=${MAX_FILE_MS}`,
+    '--test-reporter=spec',
+  ];
   const { exitCode } = await execa(process.execPath, [...options, ...compiled], {
     env,
     stdio: 'inherit',
