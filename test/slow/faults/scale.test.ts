@@ -1,9 +1,13 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { onBothDrivers } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { megabytesOf } from '../../support/processes.ts';
 import { eventually } from '../../support/wait.ts';
 import { AWKWARD, assertArrivesIntact, assertLeavesNothing, ownedIn } from './helpers.ts';
+
+// The headless shell has dropped its connection under this many clients.
+useFullChromium();
 
 const SERVERS = 8;
 /** A real tab costs half a second to open. test/quick/session/ownership-file.test.ts records 200 without a browser. */
