@@ -33,6 +33,6 @@ export function formatReport({ version, system, checks }: ReturnType<typeof make
     ...(fix ? [row('', '', `Fix: ${fix}`)] : []),
   ]);
   const failures = checks.filter(({ ok }) => !ok).length;
-  const summary = failures === 0 ? 'NoArgs failed.' : `${failures} of ${checks.length} checks failed.`;
+  const summary = failures === 0 ? 'Nothing failed.' : `${failures} of ${checks.length} checks failed.`;
   return [`${PACKAGE.name} ${version} on ${system}`, '', ...rows, '', summary].join('\n');
 }

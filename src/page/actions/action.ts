@@ -77,6 +77,18 @@ export class Action {
     return this.activity;
   }
 
+  /**
+   * For steps that only prepare the input: there is no partial result until the returned function is called. Synthetic
+   * input needs no such care, as it follows in microtasks, before the page could go away.
+   */
+  withholdResult(): () => void {
+    const { partialResult } = this;
+    if (this.options.isNative) this.partialResult = undefined;
+    return () => {
+      this.partialResult = partialResult;
+    };
+  }
+
   /** Has the host send the gesture as real input if it can, and otherwise fires synthetic events. */
   *perform(gesture: Gesture, subject: Element): Steps<void> {
     checkInputTarget(gesture);

@@ -57,11 +57,13 @@ export function* goToEnd(action: Action, element: Element): Steps<void> {
 
 export function* replaceText(action: Action, element: Element, text: string): Steps<void> {
   if (!text && !rawValueOf(element)) return;
+  const restoreResult = action.withholdResult();
   requireFocus(element);
   // A field may reformat itself as it gains the focus, which drops a selection.
   yield { kind: 'flushMicrotasks' };
   requireFocus(element);
   if (isTextField(element)) selectContent(element);
   else yield* action.perform({ kind: 'keys', keys: [SELECT_ALL] }, element);
+  restoreResult();
   yield* action.perform(text ? { kind: 'insert', text } : { kind: 'keys', keys: [DELETE] }, element);
 }

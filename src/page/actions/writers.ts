@@ -86,11 +86,14 @@ const segments: Writer = {
     return wanted === actual ? 'kept' : 'reformatted';
   },
   *write(action, element, value) {
-    for (const [index, part] of partsOf(value).entries()) {
+    const parts = partsOf(value);
+    const restoreResult = action.withholdResult();
+    for (const [index, part] of parts.entries()) {
       const segment = segmentsOf(element)[index] ?? element;
       const keys = /^(?:\d+|[AP]M)$/.test(part) ? [...part.replace('M', '')].map(keyFor) : [DELETE];
       requireFocus(segment);
       yield { kind: 'flushMicrotasks' };
+      if (index === parts.length - 1) restoreResult();
       yield* action.perform({ kind: 'keys', keys }, segment);
     }
   },

@@ -65,7 +65,7 @@ onBothDrivers('a call that is disturbed', (app) => {
     ];
     for (const [effect, tool, args, refusals] of changes) {
       const { ok, code, note, text } = await app.call(tool, args);
-      // The next test covers real input whose result could not be read back.
+      // Real input may be lost to a navigation that begins as it is sent, and the result then says so.
       const isUnchecked = app.devtools && /could not be read back/.test(note);
       if (ok && !isUnchecked) await eventually(() => timesTold(effect) > 0);
       if (!ok) assert.ok([...refusals, 'outcome_unknown'].includes(code), `${tool}: ${text}`);
@@ -73,16 +73,33 @@ onBothDrivers('a call that is disturbed', (app) => {
     }
   });
 
-  const todo = app.devtools && 'Real input is sent although the document has changed, and fill answers ok.';
-  it('does not claim a fill whose page went away before the text arrived', { todo }, async () => {
-    const next = app.site.page('<p>Next</p>');
-    // The page stays busy while the next one arrives, so the documents are swapped as soon as the field has focus.
-    const leave = `location.href = '${next}'; for (const end = Date.now() + 500; Date.now() < end; );`;
-    await app.open(`<input onfocus="${leave}" oninput="sessionStorage.entered = value">`);
-    const { ok, text } = await app.call('fill', { selector: 'input', value: 'Ada' });
-    await app.until("document.readyState === 'complete'");
-    assert.ok(!ok || (await app.read('sessionStorage.entered')) === 'Ada', text);
-  });
+  const segment = (name, handlers) =>
+    `<span role="spinbutton" aria-label="${name}" contenteditable ${handlers}>00</span>`;
+  const entries = [
+    ['an input', 'fill', { value: 'Ada' }, (handlers) => `<input id="field" ${handlers}>`],
+    ['an editor', 'fill', { value: 'Ada' }, (handlers) => `<p id="field" contenteditable ${handlers}>Old</p>`],
+    [
+      'the last part of a time',
+      'fill',
+      { value: '09:30' },
+      (handlers) => `<div id="field" role="group">${segment('hour', '')}:${segment('minute', handlers)}</div>`,
+    ],
+    ['an input', 'type', { text: 'A' }, (handlers) => `<input id="field" ${handlers}>`],
+    ['an input', 'press_key', { key: 'a' }, (handlers) => `<input id="field" ${handlers}>`],
+  ];
+  for (const [field, tool, args, markup] of entries) {
+    it(`does not claim a ${tool} of ${field} whose page went away as it got the focus`, async () => {
+      const next = app.site.page('<input autofocus oninput="sessionStorage.stray = true">');
+      // The page stays busy while the next one arrives, so the documents are swapped as soon as the field has focus.
+      const leave = `location.href = '${next}'; for (const end = Date.now() + 500; Date.now() < end; );`;
+      await app.open(markup(`onfocus="${leave}" oninput="sessionStorage.entered = true"`));
+      const { ok, code, text } = await app.call(tool, { selector: '#field', ...args });
+      await app.until(`location.href === '${next}' && document.readyState === 'complete'`);
+      if (ok) assert.equal(await app.read('sessionStorage.entered'), 'true', text);
+      else assert.equal(code, 'outcome_unknown', text);
+      assert.equal(await app.read('sessionStorage.stray'), undefined);
+    });
+  }
 
   it('does not run a script again in the next tab when its own is closed under it', async () => {
     await app.open('<p>Older</p>');
