@@ -7,12 +7,15 @@ type Target = Protocol.Target.TargetInfo & { embedderData?: { tabActive?: boolea
 
 /** Lists tabs from what the browser process knows, so that no page is asked or woken. */
 export async function listTabs(browser: DevToolsBrowser): Promise<TabRow[]> {
-  const [pages, { targetInfos }] = await Promise.all([
+  const [pages, { targetInfos }, { product }] = await Promise.all([
     browser.pageTargets(),
     browser.send('Target.getTargets', { filter: [{ type: 'tab' }] }),
+    browser.send('Browser.getVersion'),
   ]);
   const windowOf = (targetId: string) => browser.send('Browser.getWindowForTarget', { targetId }).catch(ifRefused);
-  const windows = await Promise.all(pages.map((page) => windowOf(page.targetId)));
+  // The headless shell has no real windows, and crashes if it is asked for that of a tab which is closing.
+  const isShell = product.startsWith('HeadlessChrome');
+  const windows = await Promise.all(pages.map((page) => (isShell ? { windowId: 1 } : windowOf(page.targetId))));
 
   // Only a "tab" target knows its place in the strip, and nothing but its address and title links it to its page.
   const strip: Target[] = targetInfos;
