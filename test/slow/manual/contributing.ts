@@ -21,6 +21,7 @@ describe('CONTRIBUTING.md', () => {
   };
   const dialectEntry = block('CONTRIBUTING.md', 'plain: async');
   const [settingsFile, chooseFile] = ['src/core/settings.ts', 'src/drivers/choose.ts'];
+  const hintsTest = inline('CONTRIBUTING.md', 'protocol.test.ts');
   let run;
 
   // One copy gets both examples, since the checks take most of the time.
@@ -37,6 +38,7 @@ describe('CONTRIBUTING.md', () => {
       [source]: tool,
       [toolset]: swap(importing, 'crawlSite]', 'crawlSite, countLinks]'),
       [testFile]: toolTest,
+      [hintsTest]: swap(read(hintsTest), '  diagnose_page', '  count_links diagnose_page'),
       ...dialectFiles,
       [settingsFile]: swap(read(settingsFile), "'auto', 'arc', ", "'auto', 'arc', 'plain', "),
       [chooseFile]: swap(read(chooseFile), 'DIALECTS = {\n', `DIALECTS = {\n  ${dialectEntry}\n`),
@@ -74,7 +76,7 @@ describe('CONTRIBUTING.md', () => {
   });
 
   it('adds a tool by one file and its test', async () => {
-    const withToolListTests = `${testFile} test/quick/mcp/protocol.test.ts test/surface/names.test.ts`;
+    const withToolListTests = `${testFile} ${hintsTest} test/surface/names.test.ts`;
     const report = await run(
       swap(inline('CONTRIBUTING.md', '--test'), 'test/browser/tools/click.test.ts', withToolListTests),
     );
