@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
+import { DEFINE_REQUIRE } from './define-require.ts';
 import { noticesFor } from './notices.ts';
 
 const JXA = 'src/drivers/apple-events/jxa';
@@ -18,16 +19,26 @@ const EMBEDDED = [
   ...dialects.map(({ name }) => ({ name: `jxa-${name}`, entry: `${JXA}/${name}/main.ts`, target: 'es2019' })),
 ];
 
-/** What every start loads. Node takes longer to find and link these hundreds of files than to run them. */
-const BUNDLED = /^(?:@modelcontextprotocol\/sdk|zod|zod-to-json-schema|async-mutex|escape-string-regexp)(?:\/|$)/;
+/** What every session loads. Node takes longer to find and link these hundreds of files than to run them. */
+const BUNDLED = [
+  '@modelcontextprotocol/sdk',
+  'async-mutex',
+  'commander',
+  'escape-string-regexp',
+  'execa',
+  'proper-lockfile',
+  'which',
+  'zod',
+  'zod-to-json-schema',
+];
 
 const bundleStartUp: Plugin = {
   name: 'bundle-start-up',
   setup({ onResolve }) {
     onResolve({ filter: /\/ajv-provider\.js$/ }, () => ({ path: resolve('scripts/lazy-ajv.ts') }));
     onResolve({ filter: /^[^./]/ }, ({ path, importer, kind }) => {
-      const isBundled =
-        kind === 'entry-point' || BUNDLED.test(path) || relative('.', importer).includes('node_modules');
+      const isListed = BUNDLED.some((name) => path === name || path.startsWith(`${name}/`));
+      const isBundled = kind === 'entry-point' || isListed || relative('.', importer).includes('node_modules');
       return isBundled ? undefined : { external: true };
     });
   },
@@ -64,6 +75,7 @@ const server = await build({
   platform: 'node',
   target: 'node20',
   metafile: true,
+  banner: { js: DEFINE_REQUIRE },
   plugins: [bundleStartUp],
 });
 // The linter cannot tell a type import from another, so the build checks that only types cross to Node.

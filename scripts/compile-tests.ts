@@ -2,13 +2,16 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type Plugin } from 'esbuild';
+import { DEFINE_REQUIRE } from './define-require.ts';
 
-/** Nearly every test imports the MCP SDK, whose hundreds of files take Node half a second to find and link. */
-const bundleOnlyTheSdk: Plugin = {
-  name: 'bundle-only-the-sdk',
+/** Nearly every test imports these, whose hundreds of files take Node over a second to find and link. */
+const BUNDLED = /^(?:@modelcontextprotocol\/sdk|@puppeteer\/browsers|puppeteer-core|execa|which)(?:\/|$)/;
+
+const bundleCommonPackages: Plugin = {
+  name: 'bundle-common-packages',
   setup({ onResolve }) {
     onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
-      const isBundled = path.startsWith('@modelcontextprotocol/sdk') || importer.includes('node_modules');
+      const isBundled = BUNDLED.test(path) || importer.includes('node_modules');
       return isBundled ? undefined : { external: true };
     });
   },
@@ -25,9 +28,6 @@ const keepSourceUrls: Plugin = {
     });
   },
 };
-
-/** Some of the SDK's dependencies are CommonJS, and `require` Node's modules. */
-const DEFINE_REQUIRE = "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);";
 
 /**
  * Compiles the test files to JavaScript in one go, because tsx would spend seconds on loading each.
@@ -49,7 +49,7 @@ export async function compileTests(files: string[], folder: string): Promise<str
     sourcemap: true,
     sourcesContent: false,
     banner: { js: DEFINE_REQUIRE },
-    plugins: [bundleOnlyTheSdk, keepSourceUrls],
+    plugins: [bundleCommonPackages, keepSourceUrls],
   });
   return entryPoints.map(({ out }) => join(folder, `${out}.mjs`));
 }

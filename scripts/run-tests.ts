@@ -43,7 +43,9 @@ const longFirst = [...files.filter((file) => LONG_FILES.test(file)), ...files.fi
 
 // The quick tier does the main job in the browser that users have. See test/support/headless-shell.ts for the others.
 const headlessShell = tier === 'quick' ? null : await which('chromium-headless-shell', { nothrow: true });
-const env = { TEST_HEADLESS_SHELL: headlessShell ?? undefined };
+// Extra certificates add a fifth of a second to every start of Node, and only the slow tier needs the registry.
+const certificates = tier === 'slow' ? process.env.NODE_EXTRA_CA_CERTS : undefined;
+const env = { TEST_HEADLESS_SHELL: headlessShell ?? undefined, NODE_EXTRA_CA_CERTS: certificates };
 
 await mkdir(CACHE, { recursive: true });
 const folder = await mkdtemp(`${CACHE}/tests-`);

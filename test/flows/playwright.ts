@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { findChromium } from '../../src/drivers/chromium/find.ts';
+import { headlessShell } from '../support/headless-shell.ts';
 import { tempFolder } from '../support/server.ts';
 
 const MODULES = fileURLToPath(new URL('../../node_modules', import.meta.url));
@@ -14,7 +15,7 @@ export async function exportProject(server, names: string[]) {
   const config = {
     fullyParallel: true,
     reporter: 'json',
-    use: { launchOptions: { executablePath: await findChromium() } },
+    use: { launchOptions: { executablePath: headlessShell() ?? (await findChromium()) } },
   };
   writeFileSync(join(folder, 'playwright.config.js'), `module.exports = ${JSON.stringify(config)};`);
   for (const name of names) {
