@@ -1,13 +1,13 @@
-import type { App } from './app.ts';
-import { fail } from './errors.ts';
+import { type Scripting, urlOf } from '../stand-in/app.ts';
+import { fail } from '../stand-in/errors.ts';
+import type { Arc } from './app.ts';
 import { execute } from './execute.ts';
-import { NEW_TAB_URL } from './page.ts';
-import { type Tab, urlOf } from './sidebar.ts';
+import type { Tab } from './sidebar.ts';
 
+export const NEW_TAB_URL = 'arc://newtab';
 const MAKEABLE_URL = /^(https?|file|arc):/i;
 
-/** Turns a specifier into objects. It is done anew for every event, so an index may name another tab next time. */
-export function resolve({ sidebar }: App, specifier) {
+function resolve({ sidebar }: Arc, specifier) {
   const pick = (items, step, active?) => {
     if (step.active) return active ?? fail(-1728);
     if ('index' in step) return items[step.index] ?? fail(-1719);
@@ -19,15 +19,13 @@ export function resolve({ sidebar }: App, specifier) {
   return { window, space, tab };
 }
 
-export const windowName = (window) => window.activeTab?.title ?? 'Arc';
-
 const shownUrl = (tab: Tab) => (tab.startingUrl && tab.page?.isBeforeFirstLoad ? NEW_TAB_URL : urlOf(tab));
 
-function listTabs({ sidebar }: App, space?) {
+function listTabs({ sidebar }: Arc, space?) {
   return space ? sidebar.tabs.filter((tab) => tab.space === space) : sidebar.shuffledTabs;
 }
 
-async function makeTab(app: App, { window, space }, url) {
+async function makeTab(app: Arc, { window, space }, url) {
   const { sidebar } = app;
   if (space) sidebar.focus(window, space);
   if (!MAKEABLE_URL.test(url) || !URL.canParse(url)) {
@@ -35,7 +33,7 @@ async function makeTab(app: App, { window, space }, url) {
     fail(-1701);
   }
   if (!window) return void sidebar.littleArc.push(url);
-  const tab = sidebar.addTab(url, window.activeSpace ?? sidebar.spaces[0]);
+  const tab = app.addTab(window, url);
   tab.startingUrl = 'unreadable';
   sidebar.raise(window);
   await app.select(window, tab);
@@ -49,7 +47,7 @@ function readUrl(tab: Tab) {
   return shownUrl(tab);
 }
 
-function setUrl(app: App, { window, tab }, url) {
+function setUrl(app: Arc, { window, tab }, url) {
   if (typeof url !== 'string') fail(-1700);
   if (!URL.canParse(url) || /^\s*javascript:/i.test(url)) fail(-10000);
   tab.startingUrl = undefined;
@@ -58,13 +56,12 @@ function setUrl(app: App, { window, tab }, url) {
   else app.wake(tab, window);
 }
 
-async function withTitles(app: App, read) {
+async function withTitles(app: Arc, read) {
   await app.readTitles();
   return read();
 }
 
-/** What Arc does for each Apple Event, by the name that `onEvent` reports. */
-export const DICTIONARY = {
+const events = {
   launch: () => undefined,
   activate: (app) => {
     app.frontmost = true;
@@ -80,7 +77,7 @@ export const DICTIONARY = {
   'tabs.location': (app) => listTabs(app).map((tab) => tab.location),
 
   id: (_app, { window, space, tab }) => (tab ?? space ?? window).id,
-  name: (app, { window }) => withTitles(app, () => windowName(window)),
+  name: (app, { window }) => withTitles(app, () => app.windowName(window)),
   visible: (_app, { window }) => window.state === 'open',
   title: (app, { space, tab }) => (tab ? withTitles(app, () => tab.title) : space.title),
   url: (_app, { tab }) => readUrl(tab) || null,
@@ -99,4 +96,12 @@ export const DICTIONARY = {
     app.sidebar.focus(window, space);
     return app.refresh();
   },
+};
+
+export const SCRIPTING: Scripting = {
+  name: 'Arc',
+  bundleId: 'company.thebrowser.Browser',
+  jxa: new URL('application.js', import.meta.url),
+  resolve,
+  events,
 };

@@ -1,31 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import type { Page } from './page.ts';
+import type { Tab as AnyTab, Window } from '../stand-in/app.ts';
 
-export interface Space {
+interface Space {
   id: string;
   title: string;
 }
 
-export interface Tab {
-  id: string;
+export interface Tab extends AnyTab {
   location: 'topApp' | 'pinned' | 'unpinned';
   /** Favourites (`topApp`) are in no space. */
   space?: Space;
-  /** What the sidebar remembers while the tab has no page. */
-  url: string;
-  title: string;
-  page?: Page;
   /** The one window through which the page answers scripts. */
   ownerWindow?: ArcWindow;
   /** How the URL of a tab that a script made reads until its page starts: an error at first, then arc://newtab. */
   startingUrl?: 'unreadable' | 'newtab';
 }
 
-export interface ArcWindow {
-  id: string;
-  /** Its CGWindowID. */
-  number: number;
-  state: 'open' | 'minimized' | 'closed';
+export interface ArcWindow extends Window {
   activeSpace?: Space;
   activeTab?: Tab;
   /** Tabs that were selected here, latest first. */
@@ -33,10 +24,6 @@ export interface ArcWindow {
 }
 
 const newId = () => randomUUID().toUpperCase();
-
-export const urlOf = (tab: Tab) => tab.page?.url ?? tab.url;
-
-export const isShown = (tab: Tab) => tab.ownerWindow?.state === 'open' && tab.ownerWindow.activeTab === tab;
 
 /** Arc's spaces, tabs and windows, and the rules of selection. It knows nothing of Chromium. */
 export class Sidebar {

@@ -1,3 +1,5 @@
+import type { Page } from './engine.ts';
+
 const MESSAGES = {
   12: 'Executing JavaScript through AppleScript is turned off.',
   [-600]: "Application isn't running.",
@@ -8,19 +10,24 @@ const MESSAGES = {
   [-1712]: 'AppleEvent timed out.',
   [-1719]: 'Invalid index.',
   [-1728]: "Can't get object.",
-  [-1743]: 'Not authorised to send Apple events to Arc.',
   [-10000]: 'AppleEvent handler failed.',
 };
 
 export class AppleEventError extends Error {
   errorNumber: number;
 
-  constructor(errorNumber: keyof typeof MESSAGES) {
-    super(MESSAGES[errorNumber]);
+  constructor(errorNumber: number, message = MESSAGES[errorNumber]) {
+    super(message);
     this.errorNumber = errorNumber;
   }
 }
 
-export function fail(errorNumber: keyof typeof MESSAGES): never {
-  throw new AppleEventError(errorNumber);
+export function fail(errorNumber: number, message?: string): never {
+  throw new AppleEventError(errorNumber, message);
+}
+
+/** Gives no reply for as long as the page is open. */
+export async function hang(page: Page) {
+  if (!page.closed) await new Promise((resolve) => page.once('closed', resolve));
+  fail(-10000);
 }

@@ -1,27 +1,36 @@
-import { Page } from './page.ts';
-import { ignoreClosed } from './wait.ts';
+import { type Engine, WINDOW_SIZE } from '../engine.ts';
+import { ignoreClosed } from '../wait.ts';
+import { ChromiumPage } from './page.ts';
+import { Chromium } from './process.ts';
 
-export const WINDOW_SIZE = { width: 1280, height: 900 };
+/** A new page shows `newTabUrl`, and every URL of that scheme is a page of the browser's own. */
+export async function startChromiumEngine(folder: string, { newTabUrl, devtools = false }): Promise<Engine> {
+  const engine = new ChromiumEngine(await Chromium.launch(folder, devtools), newTabUrl);
+  await engine.start();
+  return engine;
+}
 
 /**
  * The pages of the one Chromium. Each gets a Chromium window of its own, minimized to hide it, because a tab cannot be
- * moved between windows over DevTools and several Arc windows must be able to show a page at once.
+ * moved between windows over DevTools and several windows must be able to show a page at once.
  */
-export class Pages {
-  /** Page targets that neither Arc nor one of its pages made. */
-  strays: { targetId: string; url: string }[] = [];
-  onPopup: (page: Page, opener: Page) => void;
+class ChromiumEngine implements Engine {
+  /** Page targets that neither the app nor one of its pages made. */
+  #strays: { targetId: string; url: string }[] = [];
+  onPopup: (page: ChromiumPage, opener: ChromiumPage) => void;
 
   #chromium;
-  #pages = new Set<Page>();
+  #newTabUrl: string;
+  #pages = new Set<ChromiumPage>();
   #creations = new Set<Promise<unknown>>();
   #madeTargets = new Set<string>();
   #sessions = new Map<string, string>();
-  #shownInWindow = new Map<number, Page | undefined>();
+  #shownInWindow = new Map<number, ChromiumPage | undefined>();
   #arranging = Promise.resolve();
   #classifying = Promise.resolve();
 
-  constructor(chromium) {
+  constructor(chromium, newTabUrl: string) {
+    this.#newTabUrl = newTabUrl;
     this.#chromium = chromium;
     chromium.on('Target.attachedToTarget', (attached) => {
       this.#sessions.set(attached.targetInfo.targetId, attached.sessionId);
@@ -31,6 +40,14 @@ export class Pages {
       this.#sessions.delete(targetId);
       this.#find(targetId)?.markClosed();
     });
+  }
+
+  get debuggingUrl() {
+    return this.#chromium.debuggingUrl;
+  }
+
+  stop() {
+    return this.#chromium.kill();
   }
 
   start() {
@@ -51,23 +68,26 @@ export class Pages {
       })
       .finally(() => this.#creations.delete(creation));
     this.#creations.add(creation);
-    return this.#track(new Page(this.#chromium, creation));
+    return this.#track(new ChromiumPage(this.#chromium, creation, { newTabUrl: this.#newTabUrl }));
   }
 
-  /** Titles by target id, from the browser process, so that a stuck page does not hold up the answer. */
+  /** They come from the browser process, which a stuck page does not hold up. */
   async titles() {
     const { targetInfos } = await this.#chromium.send('Target.getTargets');
-    return new Map<string, string>(targetInfos.map(({ targetId, title }) => [targetId, title]));
+    return new Map(targetInfos.map(({ targetId, title }) => [this.#find(targetId), title]));
   }
 
   async listStrays() {
     await this.#chromium.send('Target.getTargets');
     await this.#classifying;
-    return [...this.strays];
+    return [...this.#strays];
   }
 
-  /** Shows the pages that `isVisible` picks and hides the rest. */
-  arrange(isVisible: (page: Page) => boolean) {
+  forgetStrays() {
+    this.#strays = [];
+  }
+
+  arrange(isVisible: (page: ChromiumPage) => boolean) {
     this.#arranging = this.#arranging.then(async () => {
       const placed = [...this.#pages].filter((page) => page.chromiumWindowId !== undefined);
       for (const windowId of new Set(placed.map((page) => page.chromiumWindowId))) {
@@ -80,7 +100,7 @@ export class Pages {
     return this.#arranging;
   }
 
-  async #show(windowId: number, page?: Page) {
+  async #show(windowId: number, page?: ChromiumPage) {
     const bounds = { windowState: page ? 'normal' : 'minimized' };
     await this.#chromium.send('Browser.setWindowBounds', { windowId, bounds });
     // A popup shares its opener's Chromium window.
@@ -91,7 +111,7 @@ export class Pages {
     return [...this.#pages].find((page) => targetId && page.targetId === targetId);
   }
 
-  #track(page: Page) {
+  #track(page: ChromiumPage) {
     this.#pages.add(page);
     page.once('closed', () => {
       this.#pages.delete(page);
@@ -106,11 +126,12 @@ export class Pages {
 
     const opener = subtype ? undefined : (this.#find(openerId) ?? (await this.#findOpener()));
     if (opener) {
-      const popup = new Page(this.#chromium, Promise.resolve({ targetId, sessionId }), { popup: true });
+      const options = { newTabUrl: this.#newTabUrl, popup: true };
+      const popup = new ChromiumPage(this.#chromium, Promise.resolve({ targetId, sessionId }), options);
       this.onPopup(this.#track(popup), opener);
       return;
     }
-    if (!subtype) this.strays.push({ targetId, url });
+    if (!subtype) this.#strays.push({ targetId, url });
     this.#chromium.send('Runtime.runIfWaitingForDebugger', {}, sessionId).catch(ignoreClosed);
     await this.#chromium.send('Target.detachFromTarget', { sessionId });
   }

@@ -25,18 +25,21 @@ function findSyntaxError(source: string) {
 export class Host {
   binFolder: string;
   #socketPath: string;
+  #jxaModule: string;
   #server = createServer((socket) => this.#serve(socket));
   #clients = new Map<Socket, { program?: string; pid?: number }>();
   #calls;
 
   constructor(folder: string, app: App, events: AppleEvents) {
     this.binFolder = join(folder, 'bin');
-    this.#socketPath = join(folder, 'arc.sock');
+    this.#socketPath = join(folder, 'host.sock');
+    this.#jxaModule = app.scripting.jxa.href;
     this.#calls = {
       async start({ source }) {
         events.counts.spawns++;
         if (app.settings.spawnDelayMs) await delay(app.settings.spawnDelayMs);
-        return { withholdOutput: app.settings.neverGreets, syntaxError: findSyntaxError(source) };
+        const appNames = [app.scripting.name, app.scripting.bundleId];
+        return { withholdOutput: app.settings.neverGreets, syntaxError: findSyntaxError(source), appNames };
       },
       running: () => app.running,
       event: ({ event, pid }) => events.send(event, pid),
@@ -49,7 +52,7 @@ export class Host {
     await mkdir(this.binFolder);
     for (const program of ['osascript', 'screencapture']) {
       const script = fileURLToPath(new URL(`bin/${program}.js`, import.meta.url));
-      const command = [process.execPath, script, this.#socketPath].map(quoted).join(' ');
+      const command = [process.execPath, script, this.#socketPath, this.#jxaModule].map(quoted).join(' ');
       const launcher = `#!/bin/sh\nunset NODE_OPTIONS NODE_V8_COVERAGE NODE_EXTRA_CA_CERTS\nexec ${command} "$@"\n`;
       await writeFile(join(this.binFolder, program), launcher, { mode: 0o755 });
     }

@@ -13,7 +13,7 @@ const { values, positionals } = parseArgs({
   options: { x: { type: 'boolean' }, o: { type: 'boolean' }, l: { type: 'string' }, t: { type: 'string' } },
   allowPositionals: true,
 });
-const [socketPath, file] = positionals;
+const [socketPath, _jxaModule, file] = positionals;
 const format = FORMATS[values.t ?? 'png'];
 if (!values.l || !file || !format) quit('usage: screencapture -x -o -l windowid [-t png|jpg] file');
 

@@ -1,21 +1,15 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import { ignoreClosed, until } from './wait.ts';
-
-export const NEW_TAB_URL = 'arc://newtab';
+import type { Page } from '../engine.ts';
+import { ignoreClosed, until } from '../wait.ts';
 
 // `loading` reads false for a moment after a URL is set.
 const NAVIGATION_LAG_MS = 20;
 
-const isArcUrl = (url: string) => url.startsWith('arc:');
-
-/** The live page of a tab. Emits `loaded` whenever a load ends, and `closed`. */
-export class Page extends EventEmitter {
-  /** The pending URL if there is one, else the committed one. */
+export class ChromiumPage extends EventEmitter implements Page {
   url: string;
-  /** True until the first navigation starts. */
   isBeforeFirstLoad: boolean;
-  showsArcPage: boolean;
+  showsOwnPage: boolean;
   dialogOpen = false;
   /** The page asked for a tab without an opener, as a middle click does. */
   askedForTab = false;
@@ -30,14 +24,16 @@ export class Page extends EventEmitter {
   #queuedNavigation?: symbol;
   #loads = new Set();
   #startsOnBlank: boolean;
+  #ownScheme: string;
 
   /** `target` resolves to a DevTools session on a page that is paused before its first script. */
-  constructor(chromium, target: Promise<{ targetId: string; sessionId: string }>, { popup = false } = {}) {
+  constructor(chromium, target: Promise<{ targetId: string; sessionId: string }>, { newTabUrl, popup = false }) {
     super();
     this.setMaxListeners(0);
     this.#chromium = chromium;
-    this.url = popup ? 'about:blank' : NEW_TAB_URL;
-    this.isBeforeFirstLoad = this.showsArcPage = this.#startsOnBlank = !popup;
+    this.url = popup ? 'about:blank' : newTabUrl;
+    this.#ownScheme = new URL(newTabUrl).protocol;
+    this.isBeforeFirstLoad = this.showsOwnPage = this.#startsOnBlank = !popup;
     this.ready = target.then((attached) => this.#attach(attached)).catch(() => this.markClosed());
   }
 
@@ -53,7 +49,6 @@ export class Page extends EventEmitter {
     return this.#chromium.send(method, params, this.#sessionId);
   }
 
-  /** Returns at once, as Arc does. The load starts a moment after `prepared` resolves. */
   navigate(url: string, prepared: Promise<unknown> = this.ready) {
     const navigation = Symbol(url);
     this.url = url;
@@ -83,6 +78,40 @@ export class Page extends EventEmitter {
     });
   }
 
+  async execute(expression: string) {
+    // Chromium gives the same world for the same name, for as long as the document lives.
+    const world = await this.send('Page.createIsolatedWorld', { frameId: this.targetId, worldName: 'AppleScript' });
+    const { result, exceptionDetails } = await this.send('Runtime.evaluate', {
+      expression,
+      contextId: world.executionContextId,
+      returnByValue: true,
+      silent: true,
+      allowUnsafeEvalBlockedByCSP: false,
+    }).catch((error) => {
+      if (/reference chain|returned by value/.test(error.message)) return { result: {} };
+      throw error;
+    });
+    return exceptionDetails ? { thrown: exceptionDetails.exception?.className ?? 'Error' } : { value: result.value };
+  }
+
+  async evaluate(expression: string) {
+    const { result, exceptionDetails } = await this.send('Runtime.evaluate', {
+      expression,
+      awaitPromise: true,
+      returnByValue: true,
+    });
+    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+    return result.value;
+  }
+
+  async dismissDialog() {
+    await this.send('Page.handleJavaScriptDialog', { accept: false });
+  }
+
+  async screenshot(format: 'png' | 'jpeg') {
+    return (await this.send('Page.captureScreenshot', { format })).data;
+  }
+
   markClosed() {
     this.closed = true;
     this.#loads.clear();
@@ -104,19 +133,26 @@ export class Page extends EventEmitter {
   async #load(url: string, navigation: symbol) {
     this.#queuedNavigation = undefined;
     this.isBeforeFirstLoad = false;
-    this.showsArcPage = isArcUrl(url);
+    this.showsOwnPage = this.#isOwnUrl(url);
     this.#loads.add(navigation);
-    const { errorText } = await this.send('Page.navigate', { url: isArcUrl(url) ? 'about:blank' : url }).catch(() => ({
-      errorText: 'net::ERR_ABORTED',
-    }));
+    const { errorText } = await this.send('Page.navigate', { url: this.#isOwnUrl(url) ? 'about:blank' : url }).catch(
+      () => ({
+        errorText: 'net::ERR_ABORTED',
+      }),
+    );
     if (errorText === 'net::ERR_ABORTED') {
       if (this.url === url) this.url = this.#committedUrl ?? url;
     } else if (this.#startsOnBlank) {
-      // The blank page on which Chromium makes a tab is no part of an Arc tab's history.
-      this.#startsOnBlank = isArcUrl(url);
+      // The blank page on which Chromium makes a tab is no part of the tab's history.
+      this.#startsOnBlank = this.#isOwnUrl(url);
       await until(async () => this.closed || (await this.#succeeds('Page.resetNavigationHistory')));
     }
     this.#endLoad(navigation);
+  }
+
+  /** The browser's own pages are played by a blank one. */
+  #isOwnUrl(url: string) {
+    return url.startsWith(this.#ownScheme);
   }
 
   #succeeds(method: string) {
@@ -131,8 +167,8 @@ export class Page extends EventEmitter {
   }
 
   #commit(url: string) {
-    if (this.isBeforeFirstLoad || (this.showsArcPage && url === 'about:blank')) return;
-    this.showsArcPage = false;
+    if (this.isBeforeFirstLoad || (this.showsOwnPage && url === 'about:blank')) return;
+    this.showsOwnPage = false;
     this.#committedUrl = url;
     if (!this.#queuedNavigation) this.url = url;
   }

@@ -1,19 +1,20 @@
 import { writeFileSync } from 'node:fs';
-import { createApplication } from './application.js';
 import { connect } from './host-client.js';
 import { createBridge } from './objc.js';
 import { createRealm } from './realm.js';
+import { createSpecifiers } from './specifiers.js';
 
 const STDOUT = 1;
 const STDERR = 2;
 const UNCAUGHT_EXCEPTION = -2700;
 
-const [socketPath, languageFlag, language, sourceFlag, source, ...argv] = process.argv.slice(2);
+const [socketPath, jxaModule, languageFlag, language, sourceFlag, source, ...argv] = process.argv.slice(2);
 if (languageFlag !== '-l' || language !== 'JavaScript' || sourceFlag !== '-e' || source === undefined) {
   writeFileSync(STDERR, 'usage: osascript -l JavaScript -e source [argument ...]\n');
   process.exit(2);
 }
 
+const { createApplication } = await import(jxaModule);
 const call = await connect(socketPath, 'osascript');
 const realm = createRealm();
 const withheld = [];
@@ -28,11 +29,14 @@ function sleep(seconds) {
 }
 
 function runScript() {
-  const { withholdOutput, syntaxError } = ask('start', { source });
+  const { withholdOutput, syntaxError, appNames } = ask('start', { source });
   if (syntaxError) throw new SyntaxError(syntaxError);
   const writeOutput = (bytes) => void (withholdOutput ? withheld.push(bytes) : writeFileSync(STDOUT, bytes));
+  const specifiers = createSpecifiers(realm, ask);
+  const findApplication = (name) =>
+    appNames.includes(name) ? createApplication(specifiers) : realm.raise("Application can't be found.", -2700);
   Object.assign(realm.context, createBridge(realm, ask, writeOutput), {
-    Application: createApplication(realm, ask),
+    Application: findApplication,
     delay: sleep,
     console: realm.strict('console', { log: (...values) => writeFileSync(STDERR, `${values.join(' ')}\n`) }),
   });

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { App } from './app.ts';
-import { DICTIONARY, resolve } from './dictionary.ts';
 import { AppleEventError, fail } from './errors.ts';
 
 /** Takes each Apple Event from a script: counts it, shows it to the test, checks permission, and runs it or times out. */
@@ -16,7 +15,7 @@ export class AppleEvents {
     this.#app = app;
   }
 
-  /** Resolves to Arc's reply. Arc carries out the event even if its sender has been killed. */
+  /** Resolves to the browser's reply. It carries out the event even if its sender has been killed. */
   send(event, pid: number) {
     const app = this.#app;
     this.counts.events++;
@@ -38,7 +37,7 @@ export class AppleEvents {
       };
       app.once('quit', onQuit);
       this.#notifyAndAuthorize(event, pid)
-        .then(() => lost || DICTIONARY[event.name](app, resolve(app, event.specifier), event))
+        .then(() => lost || app.scripting.events[event.name](app, app.scripting.resolve(app, event.specifier), event))
         .then(
           (value) => finish(answer, value),
           (error) => finish(reject, error),
@@ -57,13 +56,14 @@ export class AppleEvents {
       }
     }
     while (settings.permission === 'prompting') await once(this.#app, 'settings');
-    if (settings.permission === 'refused') fail(-1743);
+    if (settings.permission === 'refused')
+      fail(-1743, `Not authorised to send Apple events to ${this.#app.scripting.name}.`);
     if (settings.eventDelayMs) await delay(settings.eventDelayMs);
   }
 
   #tabId(specifier) {
     try {
-      return specifier.tab.id ?? resolve(this.#app, specifier).tab.id;
+      return specifier.tab.id ?? this.#app.scripting.resolve(this.#app, specifier).tab.id;
     } catch {
       return undefined;
     }

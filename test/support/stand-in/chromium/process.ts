@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
-import { findChromium } from '../../../src/drivers/chromium/find.ts';
-import { headlessShell } from '../headless-shell.ts';
+import { findChromium } from '../../../../src/drivers/chromium/find.ts';
+import { headlessShell } from '../../headless-shell.ts';
 
 // Puppeteer's launcher would turn off throttling and popup blocking, and the stand-in needs both.
 const FLAGS = [
@@ -40,7 +40,7 @@ export class Chromium extends EventEmitter {
 
   static async launch(folder: string, devtools: boolean) {
     const executable = process.env.ARC_MCP_CHROMIUM || headlessShell() || (await findChromium());
-    if (!executable) throw new Error('The Arc stand-in needs Chromium. Run `arc-control-mcp install-browser`.');
+    if (!executable) throw new Error('The stand-in needs Chromium. Run `arc-control-mcp install-browser`.');
     const chromium = new Chromium(executable, folder, devtools);
     await chromium.#ready(devtools);
     return chromium;
