@@ -1,4 +1,5 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { messageOf } from '../core/errors.ts';
 import { PACKAGE } from '../core/package.ts';
 import { SETTINGS } from '../core/settings.ts';
 import { BROWSER_TOOLSET } from '../tools/browser/toolset.ts';
@@ -17,6 +18,15 @@ Settings (environment variables):
 ${settings.join('\n')}`;
 }
 
+/** The flag sets the variable, so that every command, and a service that one installs, reads it in the same way. */
+function chooseBrowser(name: string): void {
+  try {
+    process.env[SETTINGS.browser.variable] = SETTINGS.browser.read(name);
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error)}.`);
+  }
+}
+
 function exitWith(code: number): void {
   process.exitCode = code;
 }
@@ -26,6 +36,8 @@ export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command(PACKAGE.name)
     .description("An MCP server that works in the person's own browser. With no command, it serves MCP on stdio.")
     .version(PACKAGE.version, '-v, --version')
+    .option('--browser <name>', `The same as ${SETTINGS.browser.variable}`, chooseBrowser)
+    .configureHelp({ showGlobalOptions: true })
     .addHelpText('after', overview)
     .exitOverride();
 
@@ -41,7 +53,6 @@ export async function runProgram(argv: string[]): Promise<void> {
     .option('--env <name>', 'the environment to run against')
     .option('--base-url <url>', "in place of each flow's starting origin")
     .option('--failed', 'only the flows that failed when they last ran')
-    .option('--browser <name>', 'arc or chromium')
     .option('--workers <count>', 'flows at a time on Chromium (default: one a core, up to 4)')
     .option('--retries <count>', 'further attempts at a flow that fails')
     .option('--junit <file>', 'write a JUnit XML report')
@@ -62,7 +73,9 @@ export async function runProgram(argv: string[]): Promise<void> {
     .action(async () => (await import('./install-browser.ts')).installBrowser());
 
   try {
-    await program.parseAsync(argv, { from: 'user' });
+    const { operands, unknown } = program.parseOptions([...argv]);
+    const namesNoCommand = operands.length === 0 && unknown.length === 0;
+    await program.parseAsync(namesNoCommand ? ['serve'] : argv, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     exitWith(error.exitCode === 0 ? 0 : 2);

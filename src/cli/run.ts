@@ -21,7 +21,6 @@ export interface RunFlags {
   env?: string;
   baseUrl?: string;
   failed?: boolean;
-  browser?: string;
   workers?: string;
   retries?: string;
   junit?: string;
@@ -58,7 +57,7 @@ async function writeReport(path: string, content: string): Promise<void> {
 }
 
 async function perform(targets: string[], flags: RunFlags) {
-  const settings = readSettings({ ...process.env, ARC_MCP_BROWSER: flags.browser ?? process.env.ARC_MCP_BROWSER });
+  const settings = readSettings();
   settings.runsOnlyFlows = true;
   // With this toolset, sessions record the bodies that a bug file needs.
   if (flags.bugs) settings.toolsets.push('testing');

@@ -3,6 +3,8 @@ import { join, parse, resolve } from 'node:path';
 import { messageOf, ToolError } from './errors.ts';
 import { parseOriginRule } from './origins.ts';
 
+const MAX_IDLE_MS = 3_600_000;
+
 interface Setting<T> {
   variable: string;
   /** The default, in words. */
@@ -65,15 +67,51 @@ function label(text: string): string {
   return text;
 }
 
+function appName(text: string): string {
+  if (/[\\/\p{Cc}]/u.test(text) || text.length > 255) {
+    throw new Error("give an app's name or bundle id, not a path, in up to 255 characters");
+  }
+  return text.replace(/^([^.]+)\.app$/, '$1');
+}
+
+function milliseconds(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= MAX_IDLE_MS) return Number(text);
+  throw new Error(`"${text}" is not a whole number of milliseconds from 0 to ${MAX_IDLE_MS}`);
+}
+
 const originRules = listOf(parseOriginRule);
 
 /** Every setting, declared once: this table feeds `--help` and the docs. */
 export const SETTINGS = {
   browser: defaulted(
     'ARC_MCP_BROWSER',
-    oneOf('auto', 'arc', 'chromium'),
+    oneOf('auto', 'arc', 'chrome', 'brave', 'edge', 'vivaldi', 'dia', 'safari', 'chromium'),
     'auto',
-    'arc or chromium; auto is Arc on a Mac that has it, else Chromium',
+    "The person's arc, chrome, brave, edge, vivaldi, dia or safari, or a chromium that the server starts; " +
+      'auto is Arc on a Mac that has it, else Chromium',
+  ),
+  app: optional(
+    'ARC_MCP_APP',
+    appName,
+    "Name or bundle id of another app with that browser's scripting dictionary, such as Google Chrome Canary",
+  ),
+  devtools: optional(
+    'ARC_MCP_DEVTOOLS',
+    flag,
+    "1 or 0: use the remote-debugging switch of the person's browser",
+    'on without Apple Events',
+  ),
+  userDataDir: optional(
+    'ARC_MCP_USER_DATA_DIR',
+    path,
+    "Folder in which the person's browser keeps DevToolsActivePort",
+    "the browser's usual one",
+  ),
+  idleMs: defaulted(
+    'ARC_MCP_IDLE_MS',
+    milliseconds,
+    '1500',
+    'How long the person must be idle before Apple Events may take the screen; 0 is off',
   ),
   label: defaulted('ARC_MCP_LABEL', label, 'default', "Name of this agent's ownership file"),
   space: defaulted('ARC_MCP_SPACE', String, 'Agent', 'Arc space for new tabs, if it exists'),
@@ -144,6 +182,9 @@ type Declared = { [Name in keyof typeof SETTINGS]: ReturnType<(typeof SETTINGS)[
 export type Settings = Declared & {
   stateDir: string;
   headless: boolean;
+  /** This is a Mac, or `ARC_MCP_OSASCRIPT` names a program that stands in for one. */
+  hasAppleEvents: boolean;
+  devtools: boolean;
   fileRoots: string[];
   flowsDir: string;
   /** Set by a command that opens tabs only for flows. */
@@ -174,9 +215,12 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   const declared = Object.fromEntries(entries) as Declared;
   const stateDir = declared.stateDir ?? platformStateDir(env);
   const hasDisplay = process.platform !== 'linux' || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
+  const hasAppleEvents = process.platform === 'darwin' || Boolean(env[SETTINGS.osascript.variable]?.trim());
   return {
     ...declared,
     stateDir,
+    hasAppleEvents,
+    devtools: declared.devtools ?? !hasAppleEvents,
     headless: declared.headless ?? !hasDisplay,
     fileRoots: declared.fileRoots ?? defaultFileRoots(),
     flowsDir: declared.flowsDir ?? join(stateDir, 'flows'),

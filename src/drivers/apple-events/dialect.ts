@@ -8,6 +8,8 @@ export interface Dialect {
   name: string;
   /** As macOS knows the app, and as messages name it. */
   appName: string;
+  /** Unknown for an app that `ARC_MCP_APP` gives by a name that `browsers.ts` lacks. */
+  bundleId?: string;
   /** The JXA worker, bundled with this dialect's verbs. */
   workerSource: string;
   /** Whether `execute` gives the JSON text of a script's value, or the value itself. */

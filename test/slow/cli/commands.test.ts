@@ -32,6 +32,22 @@ describe('the command line', () => {
     assert.deepEqual([exitCode, JSON.parse(stdout).result.serverInfo.version], [0, version]);
   });
 
+  it('takes --browser on any command, or on none, in place of the variable', async () => {
+    const env = { ARC_MCP_BROWSER: 'netscape', ARC_MCP_OSASCRIPT: join(tempFolder(), 'absent') };
+    for (const args of [
+      ['--browser', 'arc', 'batch', '-'],
+      ['batch', '-', '--browser=Arc'],
+    ]) {
+      const { stdout } = await runCli(args, { env, input: '[{"tool":"arc_status"}]' });
+      assert.equal(JSON.parse(stdout).results[0].result.browser, 'arc');
+    }
+    const input = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' })}\n`;
+    assert.equal(JSON.parse((await runCli(['--browser', 'chromium'], { env, input })).stdout).id, 1);
+    const { exitCode, stderr } = await runCli(['doctor', '--browser', '']);
+    assert.equal(exitCode, 2);
+    assert.match(stderr, /--browser.*is not one of auto, arc/);
+  });
+
   it('stops at a bad setting, naming it', async () => {
     for (const [name, value] of Object.entries({ ARC_MCP_BROWSER: 'netscape', ARC_MCP_LABEL: '../other' })) {
       const { exitCode, stdout, stderr } = await runCli([], { env: { [name]: value } });

@@ -20,7 +20,9 @@ describe('CONTRIBUTING.md', () => {
     [inline('CONTRIBUTING.md', 'dialects/plain.ts')]: block('CONTRIBUTING.md', 'workerSource'),
   };
   const dialectEntry = block('CONTRIBUTING.md', 'plain: async');
+  const browserEntry = block('CONTRIBUTING.md', 'plain: { appName');
   const [settingsFile, chooseFile] = ['src/core/settings.ts', 'src/drivers/choose.ts'];
+  const browsersFile = 'src/drivers/browsers.ts';
   const hintsTest = inline('CONTRIBUTING.md', 'protocol.test.ts');
   let run;
 
@@ -41,7 +43,8 @@ describe('CONTRIBUTING.md', () => {
       [hintsTest]: swap(read(hintsTest), '  diagnose_page', '  count_links diagnose_page'),
       ...dialectFiles,
       [settingsFile]: swap(read(settingsFile), "'auto', 'arc', ", "'auto', 'arc', 'plain', "),
-      [chooseFile]: swap(read(chooseFile), 'DIALECTS = {\n', `DIALECTS = {\n  ${dialectEntry}\n`),
+      [browsersFile]: swap(read(browsersFile), 'BrowserFacts> = {\n', `BrowserFacts> = {\n  ${browserEntry}\n`),
+      [chooseFile]: swap(read(chooseFile), 'LoadDialect> = {\n', `LoadDialect> = {\n  ${dialectEntry}\n`),
     };
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(cwd, path)), { recursive: true });

@@ -1,0 +1,124 @@
+import type { Settings } from '../core/settings.ts';
+
+/** The browsers that are the person's own, as `ARC_MCP_BROWSER` spells them. */
+export type BrowserName = Exclude<Settings['browser'], 'auto' | 'default' | 'chromium'>;
+
+interface AppFacts {
+  /** As macOS knows the app, and as messages name it. */
+  appName: string;
+  bundleId?: string;
+  /** Under the platform's folder for apps' data. Only a browser with a remote-debugging switch has them listed. */
+  userDataFolders?: Partial<Record<NodeJS.Platform, string>>;
+}
+
+interface BrowserFacts extends AppFacts {
+  /** Its scripting dictionary, as a key of `DIALECTS` in `choose.ts`. */
+  dialect: string;
+  hasSpaces: boolean;
+  /** Other apps with the same dictionary, which `ARC_MCP_APP` can name. */
+  relatives?: AppFacts[];
+}
+
+export interface Browser extends BrowserFacts {
+  name: BrowserName;
+}
+
+const BROWSERS: Record<BrowserName, BrowserFacts> = {
+  arc: { appName: 'Arc', bundleId: 'company.thebrowser.Browser', dialect: 'arc', hasSpaces: true },
+  chrome: {
+    appName: 'Google Chrome',
+    bundleId: 'com.google.Chrome',
+    dialect: 'chrome',
+    hasSpaces: false,
+    userDataFolders: { darwin: 'Google/Chrome', linux: 'google-chrome', win32: 'Google/Chrome/User Data' },
+    relatives: [
+      {
+        appName: 'Google Chrome Beta',
+        bundleId: 'com.google.Chrome.beta',
+        userDataFolders: {
+          darwin: 'Google/Chrome Beta',
+          linux: 'google-chrome-beta',
+          win32: 'Google/Chrome Beta/User Data',
+        },
+      },
+      {
+        appName: 'Google Chrome Canary',
+        bundleId: 'com.google.Chrome.canary',
+        userDataFolders: {
+          darwin: 'Google/Chrome Canary',
+          linux: 'google-chrome-canary',
+          win32: 'Google/Chrome SxS/User Data',
+        },
+      },
+      {
+        appName: 'Chromium',
+        bundleId: 'org.chromium.Chromium',
+        userDataFolders: { darwin: 'Chromium', linux: 'chromium', win32: 'Chromium/User Data' },
+      },
+      { appName: 'Helium', bundleId: 'net.imput.helium' },
+      { appName: 'Comet', bundleId: 'ai.perplexity.comet' },
+    ],
+  },
+  brave: {
+    appName: 'Brave Browser',
+    bundleId: 'com.brave.Browser',
+    dialect: 'chrome',
+    hasSpaces: false,
+    userDataFolders: {
+      darwin: 'BraveSoftware/Brave-Browser',
+      linux: 'BraveSoftware/Brave-Browser',
+      win32: 'BraveSoftware/Brave-Browser/User Data',
+    },
+  },
+  edge: {
+    appName: 'Microsoft Edge',
+    bundleId: 'com.microsoft.edgemac',
+    dialect: 'chrome',
+    hasSpaces: false,
+    userDataFolders: { darwin: 'Microsoft Edge', linux: 'microsoft-edge', win32: 'Microsoft/Edge/User Data' },
+  },
+  vivaldi: {
+    appName: 'Vivaldi',
+    bundleId: 'com.vivaldi.Vivaldi',
+    dialect: 'chrome',
+    hasSpaces: false,
+    userDataFolders: { darwin: 'Vivaldi', linux: 'vivaldi', win32: 'Vivaldi/User Data' },
+  },
+  dia: {
+    appName: 'Dia',
+    bundleId: 'company.thebrowser.dia',
+    dialect: 'dia',
+    hasSpaces: true,
+    userDataFolders: { darwin: 'Dia/User Data' },
+  },
+  safari: {
+    appName: 'Safari',
+    bundleId: 'com.apple.Safari',
+    dialect: 'safari',
+    hasSpaces: false,
+    relatives: [{ appName: 'Safari Technology Preview', bundleId: 'com.apple.SafariTechnologyPreview' }],
+  },
+};
+
+const BUNDLE_ID = /^[\w-]+(?:\.[\w-]+){2,}$/;
+
+function asApp(name: BrowserName, { appName, bundleId, userDataFolders }: AppFacts): Browser {
+  return { ...BROWSERS[name], name, appName, bundleId, userDataFolders };
+}
+
+/** Every app in the table, each browser before its relatives. */
+const KNOWN_APPS = Object.entries(BROWSERS).flatMap(([name, facts]) =>
+  [facts, ...(facts.relatives ?? [])].map((app) => asApp(name as BrowserName, app)),
+);
+
+function findApp(nameOrBundleId: string): Browser | undefined {
+  // People say "Chrome Canary" and "Edge", and macOS ignores case.
+  const simplify = (text = '') => text.toLowerCase().replace(/^(?:google|microsoft) /, '');
+  return KNOWN_APPS.find((app) => [app.appName, app.bundleId].map(simplify).includes(simplify(nameOrBundleId)));
+}
+
+/** A browser's facts, with the names of `app` if that is to be driven in its place. */
+export function browserNamed(name: BrowserName, app?: string): Browser {
+  if (app === undefined) return asApp(name, BROWSERS[name]);
+  return asApp(name, findApp(app) ?? { appName: app, bundleId: BUNDLE_ID.test(app) ? app : undefined });
+}
