@@ -8,7 +8,7 @@ import { PasswordNames, seemsToBePassword } from '../flows/passwords.ts';
 import { stepsFromJournal } from '../flows/recording.ts';
 import type { FailedFlow } from '../flows/runner.ts';
 import { STEP_TOOLS } from '../flows/steps.ts';
-import { escapeVariables } from '../flows/variables.ts';
+import { escapeVariables, rewriteStrings } from '../flows/variables.ts';
 import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { bugOf } from './capture.ts';
@@ -113,11 +113,21 @@ async function collectBug(capture: Capture): Promise<Bug> {
   const { code, error, cause = {}, expected, actual } = failure;
   const { screenshot, outline, url } = evidence;
   const secrets = [...session.host.secrets.byName].map(([name, { value }]) => [name, value] as const);
+  const dropMargins = <Value>(value: Value) => rewriteStrings(value, (text) => session.host.secrets.dropMargins(text));
   return bugOf({
     content: {
       flow,
-      failure: { failedIndex: flow.steps.length - 1, code, error, cause, expected, actual, url, fingerprint: '' },
-      console: messages,
+      failure: dropMargins({
+        failedIndex: flow.steps.length - 1,
+        code,
+        error,
+        cause,
+        expected,
+        actual,
+        url,
+        fingerprint: '',
+      }),
+      console: dropMargins(messages),
       exchanges,
       state,
       outline,

@@ -15,6 +15,7 @@ import { plural } from '../core/text.ts';
 import { printable } from '../flows/reports/markup.ts';
 import { type FailedFlow, runFlow } from '../flows/runner.ts';
 import { planRun } from '../flows/runs/plan.ts';
+import { failureAsJson } from '../privacy/output.ts';
 import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
 import { selectionOf } from './run.ts';
 import { withRuntime } from './runtime.ts';
@@ -166,7 +167,7 @@ export async function runBugCommand(command: Command): Promise<number> {
     console.log(flags.json ? JSON.stringify({ ok: true, ...result }) : printable(text));
     return isNegative ? 1 : 0;
   } catch (error) {
-    if (flags.json) console.log(JSON.stringify({ ok: false, ...toFailure(error) }));
+    if (flags.json) console.log(failureAsJson(error));
     console.error(printable(toFailure(error).error));
     return 2;
   }

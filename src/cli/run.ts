@@ -10,6 +10,7 @@ import { startRun } from '../flows/runs/execution.ts';
 import { planRun, type Selection } from '../flows/runs/plan.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { presentRun } from '../flows/runs/summary.ts';
+import { failureAsJson } from '../privacy/output.ts';
 import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
 import { withRuntime } from './runtime.ts';
 
@@ -96,7 +97,7 @@ export async function run(targets: string[], flags: RunFlags): Promise<number> {
     if (finished.status !== 'passed') return 1;
     return finished.invalid ? 2 : 0;
   } catch (error) {
-    if (flags.json) console.log(JSON.stringify({ ok: false, ...toFailure(error) }));
+    if (flags.json) console.log(failureAsJson(error));
     console.error(printable(toFailure(error).error));
     return error instanceof ToolError && !hasCode(error, 'browser_unavailable', 'permission_denied') ? 2 : 1;
   }

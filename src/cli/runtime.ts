@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { Deadline } from '../core/deadline.ts';
 import { readSettings, type Settings } from '../core/settings.ts';
+import { maskStandardError } from '../privacy/output.ts';
 import { Host } from '../session/host.ts';
 import { Registry } from '../tools/registry.ts';
 
@@ -19,6 +20,7 @@ export async function withRuntime<Value>(
 ) {
   const registry = new Registry(settings);
   const host = await Host.start(settings);
+  if (!host.secrets.isEmpty) maskStandardError(host.secrets);
   host.recordsTraffic = registry.recordsTraffic;
   const close = () => new Deadline(MAX_EXIT_MS).race(host.close());
   for (const signal of SIGNALS) {

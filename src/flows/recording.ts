@@ -1,5 +1,6 @@
 import { ToolError } from '../core/errors.ts';
 import type { TargetHint } from '../page/protocol.ts';
+import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { type Flow, PLACEMENT_ARGUMENTS, type Step } from './format.ts';
@@ -86,9 +87,11 @@ function expectsPassword({ tool, args }: Step, passwords: Set<string>, passwordS
 }
 
 function masked(step: Step, session: Session): Step {
-  return rewriteStep(step, (text, key) =>
-    key === 'code' ? session.passwords.maskAnywhere(session.mask(text)) : session.mask(text),
-  );
+  return rewriteStep(step, (text, key) => {
+    if (key === 'url') return session.maskAddress(text);
+    const hidden = session.mask(text, SECRET_REFERENCE);
+    return key === 'code' ? session.passwords.maskAnywhere(hidden) : hidden;
+  });
 }
 
 /** Makes steps of the given journal entries, including any that failed. */

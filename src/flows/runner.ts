@@ -142,7 +142,7 @@ export async function runFlow(flow: Flow, tools: ToolRunner, options: RunnerOpti
       const { problem, healed } = await attempt({ ...step, args });
       if (problem && signal?.aborted) return { status: 'cancelled', steps };
       steps.push({
-        step: describeStep(step),
+        step: describeStep(maskedStep(step, session)),
         status: problem ? 'failed' : healed.length > 0 ? 'healed' : 'passed',
         durationMs: Math.round(performance.now() - startedAt),
         healed: healed.length > 0 ? healed : undefined,

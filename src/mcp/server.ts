@@ -41,12 +41,22 @@ function watchClient(transport: ClientTransport): Client {
   return client;
 }
 
+/** An error of the protocol is no tool's result, so the pipeline has not masked it. */
+function maskErrors(transport: Transport, session: Session): void {
+  const send = transport.send.bind(transport);
+  transport.send = (message, options) => {
+    if (!('error' in message)) return send(message, options);
+    return send({ ...message, error: { ...message.error, message: session.mask(message.error.message) } }, options);
+  };
+}
+
 /** One MCP server for one session. It touches no browser until a tool needs one. */
 export function createServer(registry: Registry, session: Session, transport: ClientTransport): Server {
   const server = new Server(
     { name: 'arc-control', title: 'Arc Control', version: PACKAGE.version, websiteUrl: PACKAGE.homepage },
     { capabilities: { tools: {}, prompts: {}, resources: {} }, instructions: INSTRUCTIONS },
   );
+  maskErrors(transport, session);
   serveTools(server, registry, session, watchClient(transport));
   servePrompts(server, registry);
   serveResources(server, registry, session);

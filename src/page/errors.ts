@@ -1,6 +1,7 @@
 import type { CauseCode, ElementFacts } from '../core/cause.ts';
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
-import { abbreviate, foldSpace } from '../core/text.ts';
+import { excerpt } from '../core/excerpt.ts';
+import { foldSpace } from '../core/text.ts';
 import { maskIfSensitive } from './dom/fields.ts';
 import { nameOf } from './dom/names.ts';
 import { attribute, tagOf, textContentOf } from './dom/nodes.ts';
@@ -23,12 +24,12 @@ export const REASONS = {
 export function briefDescriptionOf(element: Element): string {
   const facts = factsOf(element);
   const detail = facts.id ? ` id="${facts.id}"` : facts.class ? ` class="${facts.class}"` : '';
-  const tag = `<${facts.tag}${abbreviate(detail, 60)}>`;
+  const tag = `<${facts.tag}${excerpt(detail, 60)}>`;
   return facts.name ? `${tag} "${facts.name}"` : tag;
 }
 
 export function factsOf(element: Element): ElementFacts {
-  const shortened = (text?: string | null) => (text ? abbreviate(text, 60) : undefined);
+  const shortened = (text?: string | null) => (text ? excerpt(text, 60) : undefined);
   const id = shortened(attribute(element, 'id'));
   return {
     tag: tagOf(element),
@@ -58,7 +59,7 @@ export function covered(element: Element, cover: Element, code: 'covered' | 'cov
 
 export function valueRejected(element: Element, code: CauseCode, why: string, actual: string): ToolError {
   return new ToolError('value_rejected', `${briefDescriptionOf(element)} ${why}.`, {
-    actual: abbreviate(maskIfSensitive(element, actual), 2_000),
+    actual: excerpt(maskIfSensitive(element, actual), 2_000),
   }).because({ code, elements: [factsOf(element)] });
 }
 

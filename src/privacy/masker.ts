@@ -1,40 +1,77 @@
-import escapeForRegExp from 'escape-string-regexp';
-import { MASK } from '../core/text.ts';
+import { MARGINS } from '../core/excerpt.ts';
+import { foldSpace, MASK } from '../core/text.ts';
+import { MIN_SEARCHED_CHARS, replaceSpans, type Span, ValueFinder, WEB_ORIGIN } from './finder.ts';
 
-const HTML_ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+/** Outlines write any `[e1]` in a page's text as `(e1)`, so in one this is always a ref. */
+export const OUTLINE_REF = /\[e\d+\]/g;
 
-/** Matches one character as it is, or as a URL, JSON or HTML would write it. */
-function spellingsOf(character: string): string {
-  const hex = (code: number, digits: number) =>
-    code
-      .toString(16)
-      .padStart(digits, '0')
-      .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-  const bytes = [...Buffer.from(character)];
-  const literals = [
-    character,
-    JSON.stringify(character).slice(1, -1),
-    HTML_ENTITIES[character],
-    character === ' ' && '+',
-  ];
-  const spellings = [
-    ...literals.filter((literal) => typeof literal === 'string').map(escapeForRegExp),
-    bytes.map((byte) => `%(?:25)?${hex(byte, 2)}`).join(''),
-    character.replace(/[\s\S]/g, (unit) => `\\\\u${hex(unit.charCodeAt(0), 4)}`),
-    ...(character === '/' ? ['\\\\/'] : []),
-  ];
-  return `(?:${[...new Set(spellings)].sort((a, b) => b.length - a.length).join('|')})`;
+export function isTooShortToMask(value: string): boolean {
+  return foldSpace(value).length < MIN_SEARCHED_CHARS;
 }
 
-/** A pattern that matches a value in any mix of those spellings, since each encoder escapes different characters. */
-export function patternOf(value: string): string {
-  return [...value].map(spellingsOf).join('');
+/** For spans in the order of their starts, gives a test of whether one holds `inner`. Ask it in that order too. */
+function containment(outers: Span[]): (inner: Span) => boolean {
+  let next = 0;
+  let farthestEnd = -1;
+  return (inner) => {
+    for (let outer = outers[next]; outer && outer.start <= inner.start; outer = outers[++next]) {
+      farthestEnd = Math.max(farthestEnd, outer.end);
+    }
+    return inner.end <= farthestEnd;
+  };
 }
 
-/** Returns a function that takes the values out of text. */
-export function maskerFor(values: string[], { before = '', after = '' } = {}): (text: string) => string {
-  const longestFirst = values.filter(Boolean).sort((a, b) => b.length - a.length);
-  if (longestFirst.length === 0) return (text) => text;
-  const pattern = new RegExp(`${before}(?:${longestFirst.map(patternOf).join('|')})${after}`, 'g');
-  return (text) => text.replace(pattern, MASK);
+/** Takes values out of text. */
+export class Masker {
+  readonly #finder = new ValueFinder();
+
+  constructor(values: string[]) {
+    for (const value of values) if (!isTooShortToMask(value)) this.#finder.add(value, { inParts: true });
+  }
+
+  #spansIn(text: string, spared?: RegExp): Span[] {
+    const found = this.#finder.find(text);
+    if (!spared || found.length === 0) return found;
+    const spans = [...text.matchAll(spared)].map(({ index, 0: match }) => ({
+      start: index,
+      end: index + match.length,
+    }));
+    const isSpared = containment(spans);
+    return found.filter((span) => !isSpared(span));
+  }
+
+  /** A value that lies wholly inside a match of `spared` is there by chance, and stays. */
+  mask(text: string, spared?: RegExp): string {
+    const plain = this.dropMargins(text);
+    return replaceSpans(plain, this.#spansIn(plain, spared), () => MASK);
+  }
+
+  /** Leaves the origin, without which nothing could use the address. */
+  maskAddress(url: string): string {
+    return this.mask(url, new RegExp(WEB_ORIGIN, 'g'));
+  }
+
+  /** A value may run over several lines. Their number stays the same, since it is what pages are counted in. */
+  maskOutline(lines: string[]): string[] {
+    const text = lines.join('\n');
+    const maskEachLine = ({ start, end }: Span) => text.slice(start, end).replace(/\S.*/g, MASK);
+    return lines.length === 0 ? [] : replaceSpans(text, this.#spansIn(text, OUTLINE_REF), maskEachLine).split('\n');
+  }
+
+  /** Drops the margins of excerpts, and masks what they show to be a piece of a value. Other values stay. */
+  dropMargins(text: string): string {
+    const pieces = text.split(MARGINS);
+    if (pieces.length === 1) return text;
+    const spans = this.#finder.find(pieces.join(''));
+    let start = 0;
+    const kept = pieces.map((piece, index) => {
+      const [from, to] = [start, start + piece.length];
+      start = to;
+      if (index % 2 === 1 || piece === '') return '';
+      const cutThrough = spans.filter((span) => [from, to].some((edge) => span.start < edge && edge < span.end));
+      const inPiece = cutThrough.map((span) => ({ start: span.start - from, end: span.end - from }));
+      return replaceSpans(piece, inPiece, () => MASK);
+    });
+    return kept.join('');
+  }
 }

@@ -1,24 +1,35 @@
-import { maskerFor } from './masker.ts';
+import { MASK } from '../core/text.ts';
+import { matchesAt, replaceSpans, type Span, ValueFinder } from './finder.ts';
+import { Masker } from './masker.ts';
 
 const MAX_REMEMBERED = 20;
 const MAX_PASSWORD_CHARS = 200;
-const MIN_CHARS_IN_PROSE = 4;
+const PARAMETER_START = /(?<=[?&#][^=&\s]{1,100}=)/y;
+const PARAMETER_END = /(?![^&#\s"])/y;
 
 /** What a session has typed into password fields, so that it can be kept out of addresses and logs. */
 export class TypedPasswords {
   values: string[] = [];
-  #inAddresses = maskerFor([]);
-  maskAnywhere = maskerFor([]);
+  #finder = new ValueFinder();
+  #masker = new Masker([]);
 
   add(value: string): void {
     if (!value || value.length > MAX_PASSWORD_CHARS || this.values.includes(value)) return;
     this.values = [...this.values, value].slice(-MAX_REMEMBERED);
-    this.#inAddresses = maskerFor(this.values, { before: '(?<=[?&#][^=&\\s]{1,100}=)', after: '(?![^&#\\s"])' });
-    this.maskAnywhere = maskerFor(this.values.filter((known) => known.length >= MIN_CHARS_IN_PROSE));
+    this.#masker = new Masker(this.values);
+    this.#finder = new ValueFinder();
+    for (const known of this.values) this.#finder.add(known);
+  }
+
+  maskAnywhere(text: string): string {
+    return this.#masker.mask(text);
   }
 
   /** Safe for any result. A password may be a common word, so only its place in a query string is masked. */
   maskInAddresses(text: string): string {
-    return text.includes('=') ? this.#inAddresses(text) : text;
+    if (!text.includes('=')) return text;
+    const isParameter = ({ start, end }: Span) =>
+      matchesAt(PARAMETER_START, text, start) && matchesAt(PARAMETER_END, text, end);
+    return replaceSpans(text, this.#finder.find(text).filter(isParameter), () => MASK);
   }
 }

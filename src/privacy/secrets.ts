@@ -3,7 +3,7 @@ import { readText } from '../core/files.ts';
 import { type OriginRule, parseOriginRule } from '../core/origins.ts';
 import { listOf } from '../core/settings.ts';
 import type { TextEntry } from '../page/protocol.ts';
-import { maskerFor } from './masker.ts';
+import { Masker } from './masker.ts';
 
 export const SECRET_REFERENCE = /\{\{\s*secret:\s*([^{}]*?)\s*\}\}/g;
 const ORIGINS_SUFFIX = '_ORIGINS';
@@ -43,11 +43,9 @@ async function readSecrets(path: string): Promise<Map<string, Secret>> {
 }
 
 /** Values that the agent can have entered without ever seeing them. */
-export class Secrets {
-  readonly mask: (text: string) => string;
-
+export class Secrets extends Masker {
   constructor(readonly byName: ReadonlyMap<string, Secret> = new Map()) {
-    this.mask = maskerFor([...byName.values()].map((secret) => secret.value));
+    super([...byName.values()].map((secret) => secret.value));
   }
 
   static async load(path: string | undefined): Promise<Secrets> {
@@ -58,14 +56,19 @@ export class Secrets {
     }
   }
 
+  get isEmpty(): boolean {
+    return this.byName.size === 0;
+  }
+
   /** Puts the secrets in place of their names. The page checks their origins in the call that enters them. */
   entryFor(template: string): TextEntry {
     const secrets: NonNullable<TextEntry['secrets']> = [];
     const text = template.replace(SECRET_REFERENCE, (_, name: string) => {
       const secret = this.byName.get(name);
       if (!secret) {
-        const known =
-          this.byName.size > 0 ? `The names are ${[...this.byName.keys()].join(', ')}.` : 'ARC_MCP_SECRETS gives none.';
+        const known = this.isEmpty
+          ? 'ARC_MCP_SECRETS gives none.'
+          : `The names are ${[...this.byName.keys()].join(', ')}.`;
         throw new ToolError('not_found', `No secret is named ${name}. ${known}`);
       }
       secrets.push({ name, origins: secret.origins });

@@ -35,7 +35,7 @@ export class Host {
     this.fileRoots = new FileRoots(settings);
     this.rules = {
       origins: allowed || blocked ? { allowed: allowed ?? [], blocked: blocked ?? [] } : undefined,
-      maskSecrets: secrets.byName.size > 0 ? (text) => secrets.mask(text) : undefined,
+      secrets,
       checkFileUrl: (url) => this.fileRoots.admitUrl(url),
     };
   }

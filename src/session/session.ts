@@ -59,11 +59,15 @@ export class Session {
     const mine = this.tabs.has(tab.id);
     if (this.isRefused(tab.url)) return { ...tab, title: '', url: originOf(tab.url), mine };
     const title = abbreviate(this.mask(tab.title), MAX_TITLE_CHARS);
-    return { ...tab, title, url: abbreviate(this.mask(tab.url), maxUrlChars), mine };
+    return { ...tab, title, url: abbreviate(this.maskAddress(tab.url), maxUrlChars), mine };
   }
 
-  mask(text: string): string {
-    return this.passwords.maskInAddresses(this.host.secrets.mask(text));
+  mask(text: string, spared?: RegExp): string {
+    return this.passwords.maskInAddresses(this.host.secrets.mask(text, spared));
+  }
+
+  maskAddress(url: string): string {
+    return this.passwords.maskInAddresses(this.host.secrets.maskAddress(url));
   }
 
   /** Called when a session ends before its process does. */

@@ -1,4 +1,5 @@
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
+import { mayHaveMargins } from '../core/excerpt.ts';
 import type { FrameLink } from '../drivers/driver.ts';
 import type { Commands } from '../page/commands.ts';
 import type { Envelope, PageRequest } from '../page/protocol.ts';
@@ -75,7 +76,7 @@ export class Frame {
       const code = options.changesPage ? 'outcome_unknown' : 'tab_unresponsive';
       throw new ToolError(code, `The page gave no answer. ${advice}`);
     }
-    const envelope: Envelope = JSON.parse(reply);
+    const envelope = this.#parse(reply);
     nextRef = Math.max(nextRef, envelope.page.nextRef);
     this.tab.noteReply(envelope, this);
 
@@ -90,6 +91,12 @@ export class Frame {
     if (!options.ignoresRules) await this.tab.rules.checkFileUrl(envelope.page.url);
     this.#approvedFile = envelope.page.url;
     return this.#requestNow(command, args, options);
+  }
+
+  #parse(reply: string): Envelope {
+    if (!mayHaveMargins(reply)) return JSON.parse(reply);
+    const { secrets } = this.tab.rules;
+    return JSON.parse(reply, (_, value) => (typeof value === 'string' ? secrets.dropMargins(value) : value));
   }
 
   async #evaluate(command: CommandName, args: unknown, options: CallOptions, sendsLibrary: boolean) {

@@ -7,6 +7,8 @@ import type { Tab } from './tab.ts';
 const MAX_FRAME_DEPTH = 4;
 const LONG_OUTLINE_CHARS = 100_000;
 const MAX_WALK_MS = 20_000;
+/** The last lines of an unfinished outline may start a secret that ends later, so they wait for the next page. */
+const LINES_PAST_END = 8;
 
 /** A document's lines, with those of each cross-origin frame that can be read put under that frame's line. */
 async function withFrames(frame: Frame, outline: Outline, request: SnapshotRequest, depth: number): Promise<string[]> {
@@ -32,8 +34,7 @@ export async function takeSnapshot(tab: Tab, request: SnapshotRequest) {
   const { offset, maxChars } = request;
   const isLong = maxChars > LONG_OUTLINE_CHARS || offset > 0 || request.query !== undefined;
   const { frame, value } = await find(tab, 'snapshot', request, { replyTimeoutMs: isLong ? MAX_WALK_MS : undefined });
-  const { maskSecrets = String } = tab.rules;
-  const lines = (await withFrames(frame, value, request, 0)).slice(offset).map((line) => maskSecrets(line));
+  const lines = tab.rules.secrets.maskOutline(await withFrames(frame, value, request, 0)).slice(offset);
 
   let chars = -1;
   const overflow = lines.findIndex((line) => {
@@ -41,8 +42,9 @@ export async function takeSnapshot(tab: Tab, request: SnapshotRequest) {
     return chars > maxChars;
   });
   const { matched, isDiff } = value;
-  if (overflow < 0) return { snapshot: lines.join('\n'), matched, isDiff };
-  const kept = Math.max(overflow, 1);
+  // Masking shortens lines, so they may all fit although the page has stopped early.
+  if (overflow < 0 && !value.hasMore) return { snapshot: lines.join('\n'), matched, isDiff };
+  const kept = Math.max(overflow < 0 ? lines.length - LINES_PAST_END : overflow, 1);
   const snapshot = cut(lines.slice(0, kept).join('\n'), maxChars);
   return { snapshot, truncated: true, nextOffset: offset + kept, matched, isDiff };
 }

@@ -3,14 +3,14 @@ import { ToolError } from '../core/errors.ts';
 import { isErrorPage, type OriginPolicy, refusalOf } from '../core/origins.ts';
 import type { Driver, TabInfo, TabLink } from '../drivers/driver.ts';
 import type { Envelope, PageState } from '../page/protocol.ts';
+import type { Secrets } from '../privacy/secrets.ts';
 import { Frame } from './frame.ts';
 import type { TabState } from './state.ts';
 
 /** The guardrails that apply inside a tab. */
 export interface Rules {
   origins?: OriginPolicy;
-  /** It must run before any cut, because it would not recognise the part of a secret that a cut leaves. */
-  maskSecrets?(text: string): string;
+  secrets: Secrets;
   /** Throws `blocked` for a `file:` address outside the file roots. */
   checkFileUrl(url: string): Promise<void>;
 }

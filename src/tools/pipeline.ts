@@ -5,6 +5,7 @@ import type { Attachment, Result } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
 import { invalidArguments, parseArguments } from './arguments.ts';
 import type { Call, Caller } from './call.ts';
+import { maskResult } from './masking.ts';
 import type { Registry } from './registry.ts';
 import { isReadOnly, type Tool } from './tool.ts';
 
@@ -59,10 +60,11 @@ export async function callTool(
 
   const durationMs = deadline.elapsedMs;
   session.host.health.count(outcome.ok, durationMs);
-  const text = serialise(withoutCause(outcome), session);
+  const masked = maskResult(outcome, raw, session);
+  const text = JSON.stringify(withoutCause(masked));
   return {
     get result() {
-      return JSON.parse(outcome.ok ? text : serialise(outcome, session));
+      return JSON.parse(masked.ok ? text : JSON.stringify(masked));
     },
     isOk: outcome.ok,
     text,
@@ -77,7 +79,9 @@ async function runTool(tool: Tool, raw: unknown, context: CallContext): Promise<
   const startedAt = Date.now();
   const runStep = async (name: string, args: unknown) => {
     const stepContext = { ...context, caller: { ...context.caller, progress: undefined } };
-    return withoutCause(await runTool(context.registry.require(name), args, stepContext));
+    const outcome = await runTool(context.registry.require(name), args, stepContext);
+    // A batch cuts its steps' results to fit, and a secret must be masked before that.
+    return maskResult(withoutCause(outcome), args, context.session);
   };
   const call: Call = { ...context, tool, given: {}, runStep };
   let result: Result;
@@ -141,10 +145,4 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
 /** A failure's cause repeats its message, so a client is not sent it. */
 function withoutCause(result: Result): Result {
   return result.ok ? result : { ...result, cause: undefined };
-}
-
-function serialise(result: Result, session: Session): string {
-  return JSON.stringify(result, (key, value) =>
-    typeof value === 'string' && !(key === 'code' && !result.ok) ? session.mask(value).toWellFormed() : value,
-  );
 }

@@ -1,13 +1,16 @@
 import { tryParseJson } from '../../core/text.ts';
 import { JWT } from '../../privacy/credentials.ts';
 import { holdsCredential } from '../../privacy/detect.ts';
-import { patternOf } from '../../privacy/masker.ts';
+import { type Match, MIN_SEARCHED_CHARS, matchesAt, replaceSpans, ValueFinder } from '../../privacy/finder.ts';
 import type { BugMetadata, MaskKind } from '../format.ts';
 
 const WHOLE_JWT = new RegExp(`^${JWT.source}$`);
-const MIN_SEARCHED_CHARS = 4;
 const MAX_WORD_CHARS = 12;
-const MAX_ANCHOR_CHARS = 200;
+/** What must come before and after a value for it to stand alone. */
+const PARAMETER = [/(?<=(?:^|[?&])[\w%.-]{1,100}=)/y, /(?![^&#\s"])/y] as const;
+const JSON_VALUE = [/(?<=":\s?")/y, /(?=")/y] as const;
+/** If the password is "password", `type="password"` in the page must not be replaced. */
+const WORD = [/(?<![A-Za-z\d](?<!%[\dA-F]{2}|\\[nrt])|type=\\?["']?)/y, /(?![A-Za-z\d])/y] as const;
 /** The year 2100, so that a page that checks its token's expiry accepts the token in any later replay. */
 const FAR_EXPIRY = 4_102_444_800;
 
@@ -16,32 +19,14 @@ interface Entry {
   name: string;
   placeholder: string;
   count: number;
-  /** A value with no anchor is not searched for. */
-  anchor?: string;
-}
-
-/** A pattern for the value in URL, JSON or HTML encoding, none of which changes letters and digits. */
-function anyEncodingOf(value: string): string {
-  return value.replace(/[^A-Za-z\d]/gu, (character) => {
-    const code = character.codePointAt(0) ?? 0;
-    return `(?:${patternOf(character)}|&#0*${code};|&#x0*${code.toString(16)};)`;
-  });
 }
 
 /** A value that could be part of something else is replaced only where it stands alone. */
-function patternFor(value: string): string {
-  if (value.length < MIN_SEARCHED_CHARS) {
-    return `(?<=(?:^|[?&])[\\w%.-]{1,100}=)${anyEncodingOf(value)}(?![^&#\\s"])|(?<=":\\s?")${anyEncodingOf(value)}(?=")`;
-  }
-  if (value.length > MAX_WORD_CHARS || !/^(?:[a-z]+|\d+)$/i.test(value)) return anyEncodingOf(value);
-  // If the password is "password", `type="password"` in the page must not be replaced.
-  return `(?<![A-Za-z\\d](?<!%[\\dA-F]{2}|\\\\[nrt])|type=\\\\?["']?)${value}(?![A-Za-z\\d])`;
-}
-
-/** A part of the value that no encoding changes. A text without it can be skipped quickly. */
-function anchorOf(value: string): string {
-  const runs = value.match(/[A-Za-z\d]+/g) ?? [];
-  return (runs.sort((a, b) => b.length - a.length)[0] ?? '').slice(0, MAX_ANCHOR_CHARS);
+function isReplaceable({ value, start, end }: Match, text: string): boolean {
+  const isBetween = ([before, after]: readonly [RegExp, RegExp]) =>
+    matchesAt(before, text, start) && matchesAt(after, text, end);
+  if (value.length < MIN_SEARCHED_CHARS) return isBetween(PARAMETER) || isBetween(JSON_VALUE);
+  return value.length > MAX_WORD_CHARS || !/^(?:[a-z]+|\d+)$/i.test(value) || isBetween(WORD);
 }
 
 /** A PIN must stay a number and an e-mail address an address, or the page would refuse the placeholder. */
@@ -61,6 +46,7 @@ function claimsOf(token: string): object {
 /** Gives each private value one placeholder, and replaces the value with it everywhere. */
 export class Placeholders {
   readonly #byValue = new Map<string, Entry>();
+  readonly #finder = new ValueFinder();
 
   get masked(): BugMetadata['masked'] {
     const used = [...this.#byValue.values()].filter(({ count }) => count > 0);
@@ -70,7 +56,8 @@ export class Placeholders {
   /** A value that is added twice keeps its first kind and name. */
   add(value: string, kind: MaskKind, name: string, placeholder = placeholderFor(value, this.#byValue.size + 1)): void {
     if (value === '' || this.#byValue.has(value)) return;
-    this.#byValue.set(value, { kind, name, placeholder, count: 0, anchor: anchorOf(value) });
+    this.#byValue.set(value, { kind, name, placeholder, count: 0 });
+    this.#finder.add(value, { inParts: kind === 'secret' });
   }
 
   /** Pages often send what was typed in base64. */
@@ -110,24 +97,9 @@ export class Placeholders {
     return WHOLE_JWT.test(value) ? this.#unsigned(value, masked.placeholder) : masked.placeholder;
   }
 
-  /** Searches for each value separately, because one pattern for thousands of values would take minutes. */
-  #matchesIn(text: string) {
-    return [...this.#byValue].flatMap(([value, { anchor }]) => {
-      if (anchor === undefined || !text.includes(anchor)) return [];
-      const matches = [...text.matchAll(new RegExp(patternFor(value), 'g'))];
-      return matches.map(({ index, 0: match }) => ({ value, start: index, end: index + match.length }));
-    });
-  }
-
   /** Replaces every known value. Where two values overlap, both are replaced whole. */
   replaceIn(text: string): string {
-    let replaced = '';
-    let done = 0;
-    for (const { value, start, end } of this.#matchesIn(text).sort((a, b) => a.start - b.start || b.end - a.end)) {
-      if (end <= done) continue;
-      replaced += text.slice(done, start) + this.use(value);
-      done = end;
-    }
-    return replaced + text.slice(done);
+    const matches = this.#finder.find(text).filter((match) => isReplaceable(match, text));
+    return replaceSpans(text, matches, ({ value }) => this.use(value));
   }
 }

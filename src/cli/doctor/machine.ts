@@ -5,6 +5,8 @@ import { makePrivateFolder } from '../../core/files.ts';
 import { PACKAGE } from '../../core/package.ts';
 import { readSettings, SETTINGS, type Settings } from '../../core/settings.ts';
 import { checkAuthentication } from '../../mcp/http/authenticator.ts';
+import { MIN_SEARCHED_CHARS } from '../../privacy/finder.ts';
+import { isTooShortToMask } from '../../privacy/masker.ts';
 import { Secrets } from '../../privacy/secrets.ts';
 import { AuditLog } from '../../session/audit.ts';
 import { type Check, type Finding, fail, note, pass } from './finding.ts';
@@ -25,6 +27,14 @@ async function tryToStart(env: NodeJS.ProcessEnv): Promise<void> {
   if (auditLog !== undefined) await AuditLog.open(auditLog);
 }
 
+async function checkSecrets({ secretsFile }: Settings): Promise<Finding[]> {
+  const { byName } = await Secrets.load(secretsFile);
+  const names = [...byName].filter(([, { value }]) => value !== '' && isTooShortToMask(value)).map(([name]) => name);
+  if (names.length === 0) return [];
+  const rule = `A secret of under ${MIN_SEARCHED_CHARS} characters is hidden only in the field where it was entered.`;
+  return [note(`These secrets are too short to hide in a page's text: ${names.join(', ')}. ${rule}`)];
+}
+
 /** Start-up stops at the first bad setting. This names them all, and gives the rest so that other checks can run. */
 export async function checkSettings(): Promise<{ checks: Check[]; settings: Settings }> {
   const findings: Finding[] = [];
@@ -38,6 +48,7 @@ export async function checkSettings(): Promise<{ checks: Check[]; settings: Sett
     });
   }
   const settings = readSettings(usable);
+  findings.push(...(await checkSecrets(settings)));
   try {
     checkAuthentication(settings);
   } catch (error) {

@@ -1,4 +1,4 @@
-import { abbreviate } from '../../core/text.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import type { ConsoleEntry, Level, TabLog } from '../log.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 
@@ -42,7 +42,7 @@ function stackOf(error?: Protocol.Runtime.RemoteObject, trace?: Protocol.Runtime
   const traced = trace?.callFrames.map(
     (call) => `at ${call.functionName || '<anonymous>'} (${call.url}:${call.lineNumber + 1}:${call.columnNumber + 1})`,
   );
-  const lines = (own ?? traced ?? []).slice(0, MAX_STACK_LINES).map((line) => abbreviate(line, 300));
+  const lines = (own ?? traced ?? []).slice(0, MAX_STACK_LINES).map((line) => excerpt(line, 300));
   return lines.join('\n') || undefined;
 }
 
@@ -52,8 +52,8 @@ export type DocumentOf = (contextId?: number) => { key: string; origin: string }
 export function recordConsole(session: Session, log: TabLog, documentOf: DocumentOf): void {
   const add = (entry: Omit<ConsoleEntry, 'count' | 'source'>, contextId?: number) => {
     const { key, origin } = documentOf(contextId);
-    const url = entry.url ? abbreviate(entry.url, 300) : undefined;
-    log.addMessage({ ...entry, text: abbreviate(entry.text, MAX_TEXT_CHARS), url, count: 1, source: origin }, key);
+    const url = entry.url ? excerpt(entry.url, 300) : undefined;
+    log.addMessage({ ...entry, text: excerpt(entry.text, MAX_TEXT_CHARS), url, count: 1, source: origin }, key);
   };
 
   session.on('Runtime.consoleAPICalled', ({ type, args, stackTrace, timestamp, executionContextId }) => {

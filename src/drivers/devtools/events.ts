@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { ToolError } from '../../core/errors.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import type { Dialog, TabActivity, TabEvents } from '../capabilities.ts';
 import { TabLog } from '../log.ts';
 import { DevToolsActivity } from './activity.ts';
@@ -74,7 +75,9 @@ export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabE
     });
     session.on('Page.loadEventFired', () => this.update({ isLoading: state.pendingUrl !== undefined }));
     session.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt }) => {
-      this.update({ dialog: { type, message: message.slice(0, 1_000), defaultPrompt: defaultPrompt || undefined } });
+      this.update({
+        dialog: { type, message: excerpt(message, 1_000, ''), defaultPrompt: defaultPrompt || undefined },
+      });
     });
     session.on('Page.javascriptDialogClosed', () => this.update({ dialog: undefined }));
     session.on('Inspector.targetCrashed', () => {

@@ -1,5 +1,5 @@
 import type { EventEmitter } from 'node:events';
-import { abbreviate } from '../../core/text.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import type { RequestEntry, TabLog } from '../log.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 
@@ -19,7 +19,7 @@ interface OpenRequest {
 
 function bounded(headers: Protocol.Network.Headers): Record<string, string> {
   const entries = Object.entries(headers).filter(([name]) => !name.startsWith(':'));
-  return Object.fromEntries(entries.slice(0, 50).map(([name, value]) => [name.toLowerCase(), abbreviate(value, 500)]));
+  return Object.fromEntries(entries.slice(0, 50).map(([name, value]) => [name.toLowerCase(), excerpt(value, 500)]));
 }
 
 /** Writes a tab's requests to its log, and knows which are still in flight. */
@@ -69,11 +69,11 @@ export class Network {
       if (isBrowsersOwn || !/^(?:https?|file):/.test(request.url)) return;
       const entry = {
         method: request.method,
-        url: abbreviate(request.url, 2_000),
+        url: excerpt(request.url, 2_000),
         type: (event.type ?? 'Other').toLowerCase(),
         requestHeaders: bounded(request.headers),
         time: event.wallTime * 1_000,
-        source: abbreviate(event.documentURL, 300),
+        source: excerpt(event.documentURL, 300),
       };
       this.log.addRequest(entry);
       this.#open.set(requestId, { entry, number: ++this.count, startedAt: timestamp });

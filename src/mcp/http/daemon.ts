@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { messageOf, ToolError, toFailure } from '../../core/errors.ts';
 import { PACKAGE } from '../../core/package.ts';
+import { maskFailure } from '../../privacy/output.ts';
 import type { Host } from '../../session/host.ts';
 import type { Registry } from '../../tools/registry.ts';
 import { createAuthenticator } from './authenticator.ts';
@@ -34,7 +35,8 @@ function sendJson(response: ServerResponse, status: number, body: object, header
 
 /** Uses the same JSON-RPC body as the SDK's own errors, so a client has only one format to read. */
 function sendError(response: ServerResponse, error: unknown): void {
-  const { status, message, headers } = error instanceof HttpError ? error : new HttpError(500, toFailure(error).error);
+  const { status, message, headers } =
+    error instanceof HttpError ? error : new HttpError(500, maskFailure(toFailure(error).error));
   if (status >= 500) console.error(message);
   if (response.headersSent) response.destroy();
   else sendJson(response, status, { jsonrpc: '2.0', error: { code: -32000, message }, id: null }, headers);

@@ -1,4 +1,4 @@
-import { abbreviate } from '../../core/text.ts';
+import { excerpt, withoutMargins } from '../../core/excerpt.ts';
 import { topElementsOf } from '../dom/modal.ts';
 import { bodyOf, contains, findUp, isAttached, rectOf } from '../dom/nodes.ts';
 import { diffLines, type LineDiff, renderRemoved } from '../outline/diff.ts';
@@ -39,8 +39,8 @@ function withinBudget(diff: LineDiff): Changes {
     for (const kind of kinds) {
       const line = shown[kind][index];
       if (!line) continue;
-      const text = abbreviate(kind === 'removed' ? renderRemoved(line) : render(line), MAX_LINE_CHARS);
-      chars += text.length + 3;
+      const text = excerpt(kind === 'removed' ? renderRemoved(line) : render(line), MAX_LINE_CHARS);
+      chars += withoutMargins(text).length + 3;
       if (chars > MAX_CHANGES_CHARS) return { ...changes, truncated: total - written };
       changes[kind].push(text);
       written++;

@@ -1,4 +1,5 @@
 import { hasCode, ToolError } from '../../core/errors.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { fieldKindOf, isReadOnly, isTextField, rawValueOf } from '../dom/fields.ts';
@@ -82,7 +83,7 @@ function* clickOption(action: Action, widget: Element, args: SelectArgs, resultO
   if (showsChoice(shown, option, selected.text, wasTyped)) return selected;
   const message = `"${selected.text}" was clicked, but ${briefDescriptionOf(shown)} does not show it as chosen.`;
   throw new ToolError('value_rejected', message, {
-    actual: rawValueOf(shown) ?? foldSpace(renderedTextOf(shown)).slice(0, 200),
+    actual: rawValueOf(shown) ?? excerpt(foldSpace(renderedTextOf(shown)), 200, ''),
   }).because({ code: 'choice_not_shown', text: selected.text, elements: [factsOf(shown)] });
 }
 

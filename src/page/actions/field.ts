@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
-import { abbreviate } from '../../core/text.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import { checkedStateOf, fieldKindOf, isReadOnly, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
 import { attribute, closest, findUp, is, isAttached, matches } from '../dom/nodes.ts';
 import { isEditorRoot, roleOf } from '../dom/roles.ts';
@@ -95,7 +95,7 @@ export class FieldFill {
       action.notes.add('The text is typed, but no option is chosen: select_option does that.');
     }
     if (comparison === 'kept') return {};
-    if (comparison === 'reformatted') return { actual: abbreviate(maskIfSensitive(element, actual), 2_000) };
+    if (comparison === 'reformatted') return { actual: excerpt(maskIfSensitive(element, actual), 2_000) };
 
     action.partialResult = undefined;
     if (actual !== this.#before && checkedStateOf(element) === null && isAttached(element)) {

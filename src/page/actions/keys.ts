@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
-import { cut } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf, isSensitive, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
 import { attribute, contains, isAttached, tagOf } from '../dom/nodes.ts';
@@ -20,7 +20,7 @@ import { authorizeEntry, type FieldEntry, goToEnd, replaceText, requireFocus } f
 function identify(element: Element): Record<string, string> {
   const attributes = ['id', 'name', 'type', 'aria-label'].flatMap((name) => {
     const value = attribute(element, name);
-    return value ? [[name, cut(value, 80)]] : [];
+    return value ? [[name, excerpt(value, 80, '')]] : [];
   });
   return { tag: tagOf(element), ...Object.fromEntries(attributes) };
 }

@@ -1,5 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
-import { abbreviate, foldSpace } from '../../core/text.ts';
+import { excerpt } from '../../core/excerpt.ts';
+import { foldSpace } from '../../core/text.ts';
 import { disabledReasonOf, isTextField } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { attribute, contains, findUp, is, matches, renderedTextOf, rootOf } from '../dom/nodes.ts';
@@ -60,7 +61,7 @@ export function pickOption<Option extends Element>(options: Option[], wanted: st
     described.find(({ text }) => text.toLowerCase() === label.toLowerCase())
   )?.option;
   if (!found) {
-    throw new ToolError('no_match', `No option has the value or label "${abbreviate(wanted, 80)}". See available.`, {
+    throw new ToolError('no_match', `No option has the value or label "${excerpt(wanted, 80)}". See available.`, {
       available: options.slice(0, MAX_LISTED).map(describeOption),
       total: options.length,
     });

@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
-import { abbreviate } from '../../core/text.ts';
 import { fieldKindOf, isSensitive } from '../dom/fields.ts';
 import { defaultButtonOf, formOf, invalidControlsOf, submitsOnEnter } from '../dom/forms.ts';
 import { notActionable } from '../errors.ts';
@@ -16,8 +16,7 @@ function requireValid(form: HTMLFormElement): void {
   if (invalid.length === 0) return;
   const described = invalid.map((control) => ({
     field: renderControl(control),
-    message:
-      isSensitive(control) && control.validity.customError ? 'invalid' : abbreviate(control.validationMessage, 200),
+    message: isSensitive(control) && control.validity.customError ? 'invalid' : excerpt(control.validationMessage, 200),
   }));
   HTMLFormElement.prototype.reportValidity.call(form);
   throw new ToolError('value_rejected', 'The field was filled, but the form failed validation and was not submitted.', {

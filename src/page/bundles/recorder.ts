@@ -1,4 +1,4 @@
-import { cut } from '../../core/text.ts';
+import { excerpt } from '../../core/excerpt.ts';
 
 const LEVELS = { error: 'error', warn: 'warning', info: 'info', log: 'log', debug: 'debug' } as const;
 const MAX_TEXT_CHARS = 2_000;
@@ -14,11 +14,12 @@ function textOf(value: unknown): string {
 }
 
 function stackOf(value: unknown): string | undefined {
-  return value instanceof Error && value.stack ? cut(value.stack, MAX_TEXT_CHARS) : undefined;
+  return value instanceof Error && value.stack ? excerpt(value.stack, MAX_TEXT_CHARS, '') : undefined;
 }
 
 function recordConsole(send: Send): void {
-  const log = (level: string, text: string, stack?: string) => send({ level, text: cut(text, MAX_TEXT_CHARS), stack });
+  const log = (level: string, text: string, stack?: string) =>
+    send({ level, text: excerpt(text, MAX_TEXT_CHARS, ''), stack });
   for (const [method, level] of Object.entries(LEVELS) as [keyof typeof LEVELS, string][]) {
     const original = console[method];
     console[method] = (...values: unknown[]) => {
@@ -38,9 +39,16 @@ function startRequest(send: Send, type: string, method: string, address: string,
   return (outcome: { status?: number; error?: string }) => {
     const durationMs = Math.round(performance.now() - start);
     const requestHeaders = Object.fromEntries(
-      [...headers].slice(0, 20).map(([name, value]) => [name, cut(value, 300)]),
+      [...headers].slice(0, 20).map(([name, value]) => [name, excerpt(value, 300, '')]),
     );
-    send({ type, method: method.toUpperCase(), url: cut(url, MAX_TEXT_CHARS), durationMs, requestHeaders, ...outcome });
+    send({
+      type,
+      method: method.toUpperCase(),
+      url: excerpt(url, MAX_TEXT_CHARS, ''),
+      durationMs,
+      requestHeaders,
+      ...outcome,
+    });
   };
 }
 
@@ -55,7 +63,7 @@ function recordFetch(send: Send): void {
       end({ status: response.status || undefined });
       return response;
     } catch (error) {
-      end({ error: cut(textOf(error), 200) });
+      end({ error: excerpt(textOf(error), 200, '') });
       throw error;
     }
   };

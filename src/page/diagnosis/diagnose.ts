@@ -1,4 +1,4 @@
-import { cut } from '../../core/text.ts';
+import { addressExcerpt, withoutMargins } from '../../core/excerpt.ts';
 import { attribute } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { navigationTiming } from '../reading/readiness.ts';
@@ -47,8 +47,8 @@ function brokenImages(): string[] {
     image.complete && image.naturalWidth === 0 && Boolean(attribute(image, 'src') || attribute(image, 'srcset'));
   const urls = selectEverywhere<HTMLImageElement>('img')
     .filter(isBroken)
-    .map((image) => cut((image.currentSrc || image.src).split('?')[0] ?? '', 200));
-  return [...new Set(urls)].slice(0, MAX_BROKEN_IMAGES);
+    .map((image) => addressExcerpt(image.currentSrc || image.src));
+  return [...new Map(urls.map((url) => [withoutMargins(url), url])).values()].slice(0, MAX_BROKEN_IMAGES);
 }
 
 export function diagnose() {

@@ -1,8 +1,9 @@
+import { excerpt } from '../../core/excerpt.ts';
 import { navigationTiming } from '../reading/readiness.ts';
 import { injectScript, onMessage } from '../scripts/main-world.ts';
 
 const MAX_MESSAGES = 1_000;
-const MAX_MESSAGE_CHARS = 12_000;
+const MAX_MESSAGE_CHARS = 20_000;
 /** Unless the page raised it, the browser keeps this many resource timings. */
 const TIMING_BUFFER_SIZE = 250;
 
@@ -56,7 +57,7 @@ function keepTimings(entries: PerformanceEntry[]): void {
     const isRecorded = startTime >= recorderStart && /^(?:fetch|xmlhttprequest)$/.test(initiator);
     const isBrowsersOwn = initiator === 'other' && url.endsWith('/favicon.ico');
     if (!report || isRecorded || isBrowsersOwn || time >= seenSince) continue;
-    report.timings.push({ url: url.slice(0, 2_000), initiator, status, durationMs: Math.round(duration), time });
+    report.timings.push({ url: excerpt(url, 2_000, ''), initiator, status, durationMs: Math.round(duration), time });
     if (report.timings.length > MAX_MESSAGES) report.timings.shift();
   }
 }

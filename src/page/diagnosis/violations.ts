@@ -1,4 +1,4 @@
-import { cut } from '../../core/text.ts';
+import { addressExcerpt, withoutMargins } from '../../core/excerpt.ts';
 
 const MAX_VIOLATIONS = 50;
 const seen = new Map<string, { directive: string; blocked: string }>();
@@ -7,8 +7,8 @@ let observer: ReportingObserver | undefined;
 function keep(reports: Report[]): void {
   for (const { body } of reports) {
     const { effectiveDirective, blockedURL } = body as unknown as Record<string, string | null>;
-    const violation = { directive: effectiveDirective ?? '', blocked: cut(blockedURL?.split('?')[0] ?? '', 200) };
-    if (seen.size < MAX_VIOLATIONS) seen.set(JSON.stringify(violation), violation);
+    const violation = { directive: effectiveDirective ?? '', blocked: addressExcerpt(blockedURL ?? '') };
+    if (seen.size < MAX_VIOLATIONS) seen.set(withoutMargins(JSON.stringify(violation)), violation);
   }
 }
 

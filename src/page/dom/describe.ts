@@ -1,4 +1,5 @@
-import { abbreviate, cut, MASK } from '../../core/text.ts';
+import { excerpt } from '../../core/excerpt.ts';
+import { MASK } from '../../core/text.ts';
 import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf } from './fields.ts';
 import { inTopViewport } from './geometry.ts';
 import { attributesOf, is, rectOf, renderedTextOf, tagOf } from './nodes.ts';
@@ -17,15 +18,12 @@ export function describe(element: Element, verbose = false) {
   const value = maskedValueOf(element);
   const attributes = [...attributesOf(element)]
     .filter(({ name }) => name !== 'style')
-    .map(({ name, value: text }) => [
-      name,
-      isMasked && name === 'value' ? MASK : abbreviate(text, verbose ? 200 : 120),
-    ]);
+    .map(({ name, value: text }) => [name, isMasked && name === 'value' ? MASK : excerpt(text, verbose ? 200 : 120)]);
   const text = (!isMasked && renderedTextOf(element).trim()) || value;
   return {
     tag: tagOf(element),
-    text: text ? cut(text, verbose ? 400 : 200) : null,
-    value: value === null ? null : cut(value, MAX_VALUE_CHARS),
+    text: text ? excerpt(text, verbose ? 400 : 200, '') : null,
+    value: value === null ? null : excerpt(value, MAX_VALUE_CHARS, ''),
     href: is(element, 'a') && typeof element.href === 'string' && element.href ? element.href : null,
     visible: isVisible(element),
     disabled: disabledReasonOf(element) !== undefined,

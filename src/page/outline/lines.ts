@@ -1,4 +1,5 @@
-import { abbreviate, foldSpace } from '../../core/text.ts';
+import { excerpt } from '../../core/excerpt.ts';
+import { foldSpace } from '../../core/text.ts';
 import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, maskedValueOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { attribute, is, matches, parentOf, renderedTextOf, tagOf } from '../dom/nodes.ts';
@@ -75,7 +76,7 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
 export function controlDetailOf(element: Element, role: string, mayBeDisabled = true): string {
   const value = displayedValueOf(element, role);
   const states = statesOf(element, role, mayBeDisabled);
-  const shownValue = value ? ` = ${abbreviate(value, MAX_VALUE_CHARS).replace(/\r?\n|[\r\u2028\u2029]/g, '\\n')}` : '';
+  const shownValue = value ? ` = ${excerpt(value, MAX_VALUE_CHARS).replace(/\r?\n|[\r\u2028\u2029]/g, '\\n')}` : '';
   return states.length > 0 ? `${shownValue} (${states.join(', ')})` : shownValue;
 }
 
@@ -105,7 +106,7 @@ export function render(line: Line): string {
 /** The line of one control, outside any outline. */
 export function renderControl(element: Element): string {
   const role = roleOf(element) ?? 'clickable';
-  const name = abbreviate(nameOf(element), 100);
+  const name = excerpt(nameOf(element), 100);
   return render({ depth: 0, element, role, name, detail: controlDetailOf(element, role), isActionable: true });
 }
 

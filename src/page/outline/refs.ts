@@ -1,5 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
-import { abbreviate, cut, foldSpace } from '../../core/text.ts';
+import { excerpt, withoutMargins } from '../../core/excerpt.ts';
+import { foldSpace } from '../../core/text.ts';
 import { nameOf } from '../dom/names.ts';
 import { contains, isAttached, isConnected, selectAll, selfAndAncestorsOf, textContentOf } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
@@ -38,9 +39,11 @@ function wordsAround(element: Element): RowWord[] {
 
 /** The text of an element and its row when the agent last saw them. Virtual lists reuse nodes for other records. */
 function fingerprintOf(element: Element) {
+  const text = isControl(element) ? nameOf(element) : foldSpace(excerpt(textContentOf(element), 400, ''));
   return {
     role: roleOf(element),
-    label: isControl(element) ? nameOf(element) : foldSpace(cut(textContentOf(element), 400)),
+    label: withoutMargins(text).trimEnd(),
+    shownLabel: excerpt(text, 60),
     words: wordsAround(element).map(({ text, isValue }) => ({ text, isValue })),
   };
 }
@@ -113,7 +116,7 @@ export function elementOfRef(id: string): Element {
   const ref = byId.get(id);
   if (!ref) throw stale('is not a ref of the page now in this tab');
   const element = ref.element.deref();
-  const was = `${ref.fingerprint.role ?? 'element'} "${abbreviate(ref.fingerprint.label, 60)}"`;
+  const was = `${ref.fingerprint.role ?? 'element'} "${ref.fingerprint.shownLabel}"`;
   if (!element || !isAttached(element)) throw stale(`(${was}) is no longer on the page`);
   if (!revalidate(ref, element)) throw stale(`(${was}) or its row now says something else`);
   return element;

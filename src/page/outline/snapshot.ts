@@ -1,3 +1,4 @@
+import { withoutMargins } from '../../core/excerpt.ts';
 import { foldSpace } from '../../core/text.ts';
 import { roundedBoxOf } from '../dom/describe.ts';
 import { topElementsOf } from '../dom/modal.ts';
@@ -10,6 +11,8 @@ import { isSemanticRow } from './rows.ts';
 import { walk } from './walk.ts';
 
 const MAX_INDENT_DEPTH = 20;
+/** Enough for the last match to have its row, and for the host to see the end of a secret that spans lines. */
+const LINES_PAST_END = 12;
 /** The words that we add to lines, such as roles and states. A row's markup need not contain them. */
 const GENERATED_WORDS = `article banner button cell checkbox clickable columnheader combobox complementary contentinfo dialog
   form group heading iframe img link listbox listitem main meter navigation option progressbar radio region row search
@@ -35,6 +38,8 @@ export interface Outline {
   /** All lines from the first. The host does the paging, because it splices in the cross-origin frames. */
   lines: string[];
   frames: { lineIndex: number; frameIndex: number }[];
+  /** The page has more lines than these. */
+  hasMore?: boolean;
   matched?: number;
   isDiff?: boolean;
 }
@@ -78,17 +83,18 @@ export function snapshot(request: SnapshotRequest): Outline {
   const { scope, exact, interactiveOnly, depth = Number.POSITIVE_INFINITY, offset, maxChars } = request;
   const scoped = scope === undefined ? undefined : locate({ selector: scope, exact });
   const query = foldSpace(request.query ?? '').toLowerCase();
-  const isMatch = (line: Line) => textOfLine(line).toLowerCase().includes(query);
+  const isMatch = (line: Line) => withoutMargins(textOfLine(line)).toLowerCase().includes(query);
   const isWanted = (line: Line) =>
     line.depth <= depth && (!interactiveOnly || line.isActionable || line.role === 'iframe');
 
-  // Underestimates the output and walks one row further, so that the last match on the page has its context.
+  // Underestimates the output, so that the walk never ends too soon.
   let counted = 0;
   let chars = 0;
   let linesPastEnd = 0;
   const isEnough = (line: Line) => {
-    if (chars > maxChars) return ++linesPastEnd > 12;
-    if (isWanted(line) && (!query || isMatch(line)) && counted++ >= offset) chars += textOfLine(line).length + 1;
+    if (chars > maxChars) return ++linesPastEnd > LINES_PAST_END;
+    if (isWanted(line) && (!query || isMatch(line)) && counted++ >= offset)
+      chars += withoutMargins(textOfLine(line)).length + 1;
     return false;
   };
   const walked = walk(scoped ? [scoped.element] : topElementsOf(document), { isEnough, skip: skipRowsWithout(query) });
@@ -106,13 +112,14 @@ export function snapshot(request: SnapshotRequest): Outline {
 
   const outline: Outline = { lines: [], frames: [], matched: scoped?.matched };
   let written = 0;
+  let spareLines = LINES_PAST_END;
   for (const [lineIndex, line] of lines.entries()) {
     const text = renderLine(line, request);
     outline.lines.push(text);
     const frameIndex = frameIndexOf(line);
     if (frameIndex >= 0) outline.frames.push({ lineIndex, frameIndex });
-    if (written > maxChars) break;
-    if (lineIndex >= offset) written += text.length + 1;
+    if (written > maxChars && --spareLines === 0) break;
+    if (lineIndex >= offset) written += withoutMargins(text).length + 1;
   }
-  return outline;
+  return { ...outline, hasMore: outline.lines.length < lines.length || linesPastEnd > LINES_PAST_END };
 }

@@ -1,4 +1,5 @@
-import { cut, foldSpace } from '../../core/text.ts';
+import { excerpt, splitIntoExcerpts } from '../../core/excerpt.ts';
+import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { topElementsOf } from '../dom/modal.ts';
 import { isShown, nameOf } from '../dom/names.ts';
@@ -117,12 +118,11 @@ class Walk {
 
   #flush(): void {
     const context = this.#textContext;
-    let text = context ? foldSpace(this.#text) : '';
+    const text = context ? foldSpace(this.#text) : '';
     this.#text = '';
     this.#textContext = undefined;
-    while (context && text) {
-      const name = cut(text, MAX_LINE_CHARS);
-      text = text.slice(name.length);
+    if (!context) return;
+    for (const name of splitIntoExcerpts(text, MAX_LINE_CHARS)) {
       const holder = context.parent;
       const takesText = holder && !holder.name && (holder.isActionable || TEXT_HOLDERS.test(holder.role ?? ''));
       if (takesText && this.#unwritten.delete(holder)) {
@@ -214,7 +214,7 @@ class Walk {
     }
     if (isFrame(element)) {
       if (!isVisible(element)) return undefined;
-      const detail = readableDocumentOf(element) ? '' : ` (unreadable: ${cut(element.src, 200)})`;
+      const detail = readableDocumentOf(element) ? '' : ` (unreadable: ${excerpt(element.src, 200, '')})`;
       return this.#lineFor(element, context, { role: 'iframe', name: foldSpace(element.title), detail });
     }
     if (is(element, 'label') && element.control && isShown(element.control)) {

@@ -1,6 +1,7 @@
 import { hasCode } from '../../core/errors.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import { parseSelector } from '../../core/selectors.ts';
-import { abbreviate, foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
 import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf, rawValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
@@ -87,7 +88,7 @@ export function check(expectation: Expectation & { isLastTry: boolean }) {
   const actual: Record<string, unknown> = {};
   let isMet = true;
   const record = (name: string, found: unknown, holds: boolean) => {
-    actual[name] = typeof found === 'string' ? abbreviate(found, MAX_ACTUAL_CHARS) : found;
+    actual[name] = typeof found === 'string' ? excerpt(found, MAX_ACTUAL_CHARS) : found;
     isMet &&= holds;
   };
 

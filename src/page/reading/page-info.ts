@@ -1,5 +1,6 @@
+import { excerpt } from '../../core/excerpt.ts';
 import { pageOf } from '../../core/paging.ts';
-import { cut, foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
@@ -34,7 +35,7 @@ function allLinks() {
   return selectEverywhere('a[href]').map((element) => {
     const written = attribute(element, 'href') ?? '';
     const href = URL.canParse(written, element.baseURI) ? new URL(written, element.baseURI).href : written;
-    const text = () => cut(foldSpace(renderedTextOf(element)) || nameOf(element), 200);
+    const text = () => excerpt(foldSpace(renderedTextOf(element)) || nameOf(element), 200, '');
     return { element, href, text };
   });
 }
@@ -65,10 +66,10 @@ export function info() {
     title: document.title,
     url: location.href,
     ready: document.readyState,
-    description: description ? cut(description.content, 1_000) : null,
+    description: description ? excerpt(description.content, 1_000, '') : null,
     headings: headings
       .slice(0, MAX_HEADINGS)
-      .map((heading) => ({ level: tagOf(heading), text: cut(foldSpace(renderedTextOf(heading)), 150) })),
+      .map((heading) => ({ level: tagOf(heading), text: excerpt(foldSpace(renderedTextOf(heading)), 150, '') })),
     truncated: headings.length > MAX_HEADINGS || undefined,
     counts: {
       links: count('a[href]'),
@@ -84,12 +85,12 @@ export function info() {
 /** The links that a crawl can follow, and the forms that it lists without submitting them. */
 export function siteMap() {
   const forms = selectEverywhere('form').map((form) => ({
-    action: cut(Reflect.get(HTMLFormElement.prototype, 'action', form), 300),
+    action: excerpt(Reflect.get(HTMLFormElement.prototype, 'action', form), 300, ''),
     method: Reflect.get(HTMLFormElement.prototype, 'method', form).toUpperCase(),
     fields: selectAll(form, 'input, select, textarea')
       .filter(fieldKindOf)
       .slice(0, 30)
-      .map((field) => cut(attribute(field, 'name') || nameOf(field), 60)),
+      .map((field) => excerpt(attribute(field, 'name') || nameOf(field), 60, '')),
   }));
   const mapped = allLinks()
     .slice(0, MAX_MAPPED_LINKS)

@@ -1,6 +1,6 @@
 import type { Cause } from '../../core/cause.ts';
 import { ToolError, toFailure } from '../../core/errors.ts';
-import { cut } from '../../core/text.ts';
+import { excerpt } from '../../core/excerpt.ts';
 
 /** How a script ended. `json` is cut to the size that was asked for; `length` is that of the whole. */
 export type ScriptOutcome = { json: string; length: number; lost: string[] } | { thrown: string; cause?: Cause };
@@ -44,7 +44,7 @@ function serialise(result: unknown): { json: string; lost: string[] } {
 
 function thrown(error: unknown): ScriptOutcome {
   const isPlain = kindOf(error) === 'Object';
-  const text = cut(isPlain ? serialise(error).json : String(error), 2_000);
+  const text = excerpt(isPlain ? serialise(error).json : String(error), 2_000, '');
   // The `A` helpers throw messages of ours, which a cause must not quote.
   return { thrown: text, cause: error instanceof ToolError ? toFailure(error).cause : { code: 'thrown', text } };
 }
@@ -53,7 +53,7 @@ function thrown(error: unknown): ScriptOutcome {
 export function outcomeOf(script: () => unknown, maxChars: number): ScriptOutcome | Promise<ScriptOutcome> {
   const returned = (value: unknown): ScriptOutcome => {
     const { json, lost } = serialise(value);
-    return { json: cut(json, maxChars), length: json.length, lost };
+    return { json: excerpt(json, maxChars, ''), length: json.length, lost };
   };
   try {
     const value = script();

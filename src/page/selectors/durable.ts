@@ -1,5 +1,6 @@
+import { excerpt, withoutMargins } from '../../core/excerpt.ts';
 import { quote } from '../../core/selectors.ts';
-import { cut, foldSpace } from '../../core/text.ts';
+import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { attribute, previousElementOf, tagOf, textContentOf } from '../dom/nodes.ts';
@@ -39,7 +40,7 @@ function rowSelectorOf(element: Element): string | undefined {
   const row = rowOf(element);
   const word = row && row !== element && distinguishingWord(row, wordsOf(row));
   if (!row || !word) return undefined;
-  const name = quote(cut(word, MAX_TEXT_CHARS));
+  const name = quote(excerpt(word, MAX_TEXT_CHARS, ''));
   const role = roleOf(row);
   return role ? `role=${role}[name~=${name}]` : `row=${name}`;
 }
@@ -59,7 +60,7 @@ function pathTo(element: Element): string {
 /** Selectors that match this element and no other, best first. A CSS path is the last resort. */
 export function durableSelectorsOf(element: Element): string[] {
   const matchesItAlone = (selector: string) => {
-    const found = matchesOf(selector);
+    const found = matchesOf(withoutMargins(selector));
     return found.length === 1 && found[0] === element;
   };
   const row = rowSelectorOf(element);

@@ -1,6 +1,7 @@
 import escapeForRegExp from 'escape-string-regexp';
+import { excerpt } from '../../core/excerpt.ts';
 import { parseSelector } from '../../core/selectors.ts';
-import { abbreviate, foldSpace } from '../../core/text.ts';
+import { foldSpace } from '../../core/text.ts';
 import { is, ownTextOf, renderedTextOf, textContentOf } from '../dom/nodes.ts';
 import { rowOf } from '../outline/rows.ts';
 
@@ -39,5 +40,5 @@ export function partialRowNote(selector: string, element: Element): string | und
   const matcher = rowTextMatcher(part.value);
   const row = rowOf(element);
   const found = row && !matcher.isWholeWordsIn(row) && matcher.foundIn(row);
-  return found ? `row=${abbreviate(part.value, 80)} matched only a part of "${abbreviate(found, 160)}".` : undefined;
+  return found ? `row=${excerpt(part.value, 80)} matched only a part of "${excerpt(found, 160)}".` : undefined;
 }

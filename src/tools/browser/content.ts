@@ -14,10 +14,10 @@ function cutNote({ nextOffset }: TextPage): string | undefined {
 
 /** The page cuts its own text, unless there are secrets to take out first. */
 async function readRange<Read extends TextPage>(tab: Tab, range: TextRange, read: (range: TextRange) => Promise<Read>) {
-  const { maskSecrets } = tab.rules;
-  if (!maskSecrets) return read(range);
+  const { secrets } = tab.rules;
+  if (secrets.isEmpty) return read(range);
   const whole = await read({ offset: 0, maxChars: Number.MAX_SAFE_INTEGER });
-  const page = pageOfText(maskSecrets(whole.text), range);
+  const page = pageOfText(secrets.mask(whole.text), range);
   return { ...whole, ...page, truncated: whole.truncated || page.truncated };
 }
 

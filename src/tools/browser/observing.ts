@@ -78,8 +78,9 @@ export async function observe(tab: Tab, call: Call, topics: Topic[]): Promise<{ 
   return { log, coverage: coverageOf(tab, recording, call, topics) };
 }
 
-function safeText(session: Session, text: string): string {
-  return maskCredentials(session.passwords.maskAnywhere(session.mask(text)));
+/** Secrets go first, because `shorten` could cut through one. */
+function safeText(session: Session, text: string, shorten = (whole: string) => whole): string {
+  return maskCredentials(shorten(session.passwords.maskAnywhere(session.mask(text))));
 }
 
 /** The messages that the agent may see. */
@@ -92,8 +93,8 @@ export function presentMessage(session: Session, { level, text, count, stack, ur
     level,
     text: safeText(session, text),
     count: count > 1 ? count : undefined,
-    stack: stack && safeText(session, withoutQueries(stack)),
-    url: url && (session.isRefused(url) ? originOf(url) : safeText(session, withoutQueries(url))),
+    stack: stack && safeText(session, stack, withoutQueries),
+    url: url && (session.isRefused(url) ? originOf(url) : safeText(session, url, withoutQueries)),
   };
 }
 
@@ -112,10 +113,14 @@ export function visibleRequests(session: Session, log: TabLog): RequestEntry[] {
 export function presentRequests(session: Session, entries: RequestEntry[], shows = { query: false, headers: false }) {
   const headersOf = (headers: Record<string, string> | undefined) => {
     if (!shows.headers || !headers) return undefined;
-    const { referer } = headers;
-    return maskHeaders(referer && !shows.query ? { ...headers, referer: withoutQueries(referer) } : headers);
+    const shown = Object.entries(headers).map(([name, value]) => {
+      const masked = session.mask(value);
+      return [name, name === 'referer' && !shows.query ? withoutQueries(masked) : masked];
+    });
+    return maskHeaders(Object.fromEntries(shown));
   };
-  const urlOf = (url: string) => safeText(session, shows.query ? url : url.replace(/[?#].*/s, ''));
+  const urlOf = (url: string) =>
+    safeText(session, url, (whole) => (shows.query ? whole : whole.replace(/[?#].*/s, '')));
   const shown = entries.map((entry) => ({
     method: entry.method,
     url: abbreviate(urlOf(entry.url), shows.query ? 2_000 : MAX_URL_CHARS),

@@ -32,7 +32,7 @@ export const executeJavascript = defineTool({
     return withTab(call, tab_id, 'hold', async (tab) => {
       const timeoutMs = Math.min(timeout_ms, call.deadline.remainingMs);
       const { json, length, lost } = await runScript(tab, { source, world, maxChars: max_chars, timeoutMs });
-      const truncated = json.length < length;
+      const truncated = length > max_chars;
       const note = joinNotes(
         truncated &&
           `The result is the first ${json.length} of ${length} characters of its JSON. Raise max_chars, or return less.`,

@@ -1,0 +1,66 @@
+import escapeForRegExp from 'escape-string-regexp';
+import type { Result } from '../core/result.ts';
+import { OUTLINE_REF } from '../privacy/masker.ts';
+import type { Session } from '../session/session.ts';
+
+/** Under these keys a page, a script or a person names the keys too, so nothing there is taken for ours. */
+const FOREIGN = /(?:^|\.)(?:attrs|\w+Headers|args|variables|actual|expected|cause\.elements)$|(?<!\.results)\.result$/;
+/** The places of what the server or the browser made up. A client needs these whole, and they hold no page text. */
+const MADE_UP = [
+  /\.(?:ref|runId|sessionId|windowId|cursor|fingerprint|evidence|screenshot|startedAt|stateFile)$/,
+  /\.(?:tool|status|level|browser|browserVersion|version|location|source)$/,
+  /(?:^|[tT]abs?|\.failed|\.spaces|\.result)\.id$/,
+  /\.(?:results|problem|failure|cause)\.code$/,
+  /^\.(?:paths?|form|format|results\.file)$/,
+];
+const MAX_WORD_CHARS = 1_000;
+const OUTLINE = /\.(?:snapshot|candidates|changes\.\w+)$/;
+const ADDRESS = /\.(?:url|urlBefore|baseUrl|from|to)$/;
+const MESSAGE = /\.(?:error|note|selector)$/;
+
+const isMadeUp = (place: string) => MADE_UP.some((pattern) => pattern.test(place));
+
+type Rewrite = (text: string, place: string | undefined) => string;
+
+/** `place` is the path of keys, such as `.tab.id`, and is unset inside what is foreign. */
+function rewriteResult(value: unknown, rewrite: Rewrite, place: string | undefined): unknown {
+  if (typeof value === 'string') return rewrite(value, place);
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => rewriteResult(item, rewrite, place));
+  const entries = Object.entries(value).map(([key, inner]) => {
+    if (place === undefined) return [rewrite(key, undefined), rewriteResult(inner, rewrite, undefined)];
+    const innerPlace = `${place}.${key}`;
+    return [key, rewriteResult(inner, rewrite, FOREIGN.test(innerPlace) ? undefined : innerPlace)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** The ids, refs and offset that the result's messages may repeat. */
+function ownWordsOf(result: Result, given: unknown): RegExp | undefined {
+  const args: Record<string, unknown> = Object(given);
+  const words = [args.tab_id, args.run_id, result.nextOffset && `offset: ${result.nextOffset}`];
+  words.push(...Object.values(args).map((value) => typeof value === 'string' && /(?<=^ref=)e\d+/.exec(value)?.[0]));
+  const collect: Rewrite = (text, place) => {
+    if (place && /(?:\.id|Id|\.paths?)$/.test(place) && isMadeUp(place)) words.push(text);
+    return text;
+  };
+  rewriteResult(result, collect, '');
+  const patterns = words.flatMap((word) =>
+    word && typeof word === 'string' && word.length <= MAX_WORD_CHARS ? escapeForRegExp(word) : [],
+  );
+  return patterns.length > 0 ? new RegExp(patterns.join('|'), 'g') : undefined;
+}
+
+/** Takes secrets and typed passwords out of a result, and leaves what the server made up. */
+export function maskResult(result: Result, args: unknown, session: Session): Result {
+  const hasSecrets = !session.host.secrets.isEmpty;
+  const ownWords = hasSecrets ? ownWordsOf(result, args) : undefined;
+  const mask: Rewrite = (text, place) => {
+    if (!hasSecrets || place === undefined) return session.mask(text);
+    if (isMadeUp(place) || (place === '.code' && !result.ok)) return text;
+    if (ADDRESS.test(place)) return session.maskAddress(text);
+    if (OUTLINE.test(place)) return session.mask(text, OUTLINE_REF);
+    return session.mask(text, MESSAGE.test(place) ? ownWords : undefined);
+  };
+  return rewriteResult(result, (text, place) => mask(text, place).toWellFormed(), '') as Result;
+}
