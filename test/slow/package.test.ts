@@ -55,7 +55,7 @@ describe('the package', { timeout: 900_000 }, () => {
     const imports = Object.values(metafile.inputs).flatMap((input) => input.imports.filter((each) => each.external));
     const names = imports.map(({ path }) => /^(?:@[^/]+\/)?[^/]+/.exec(path)[0]);
     const undeclared = names.filter((name) => !name.startsWith('node:') && !(name in manifest.dependencies));
-    assert.deepEqual([names.includes('execa'), undeclared], [true, []]);
+    assert.deepEqual([names.includes('defuddle'), undeclared], [true, []]);
   });
 
   it('installs from its tarball without a development dependency, and runs by npx', async () => {
