@@ -1,4 +1,4 @@
-import { ADD_DEVTOOLS, ToolError, tolerate } from '../core/errors.ts';
+import { ADD_DEVTOOLS, hasCode, ToolError } from '../core/errors.ts';
 import type { Screenshots, View } from '../drivers/capabilities.ts';
 import type { Area, Encoding, Size } from '../page/pictures.ts';
 import type { Target } from '../page/protocol.ts';
@@ -21,6 +21,8 @@ interface PictureRequest extends Partial<Target> {
 
 interface Source extends Size {
   method: 'devtools' | 'rendered' | 'window';
+  /** Why a better method could not be used. */
+  note?: string;
   encode(encoding: Encoding): Promise<string>;
 }
 
@@ -36,7 +38,11 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
   const replyTimeoutMs = Math.max(request.timeoutMs, 3_000);
   const isOnScreen = !tab.page?.hidden && !request.fullPage && request.selector === undefined;
   const capturing = isOnScreen ? driver.captureWindow?.(tab.id, deadline) : undefined;
-  const png = await capturing?.catch(tolerate('unsupported', 'permission_denied'));
+  let note: string | undefined;
+  const png = await capturing?.catch((error: unknown) => {
+    if (!hasCode(error, 'unsupported', 'permission_denied')) throw error;
+    note = error.message;
+  });
 
   let first: PromiseState<Size>;
   if (png) {
@@ -50,12 +56,12 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
   const made = await pollPromise(tab, promiseId, first, deadline.within(request.timeoutMs));
   if (made && 'value' in made) {
     const encode = (encoding: Encoding) => mainFrame.call('encodePicture', encoding);
-    return { method: png ? 'window' : 'rendered', ...made.value, encode };
+    return { method: png ? 'window' : 'rendered', ...made.value, note, encode };
   }
   const reason = made ? `its Content Security Policy may forbid it (${made.error})` : 'it took too long';
   throw new ToolError(
     'unsupported',
-    `The page could not be drawn from its DOM: ${reason}. Call switch_to_tab first. ${ADD_DEVTOOLS}`,
+    `The page could not be drawn from its DOM: ${reason}. ${note ?? 'Call switch_to_tab first.'} ${ADD_DEVTOOLS}`,
   );
 }
 
@@ -87,5 +93,6 @@ export async function takePicture(tab: Tab, request: PictureRequest) {
     scaled: encoding.scale < 1,
     truncated: Math.max(view.area.width, view.area.height) > MAX_AREA_PX,
     matched: view.matched,
+    note: source.note,
   };
 }

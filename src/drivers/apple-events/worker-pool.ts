@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import type { execa as Execa } from 'execa';
 import { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Dialect } from './dialect.ts';
@@ -11,6 +12,9 @@ const STUCK_MS = 700;
 const FIRST_START_MS = 3_000;
 /** Once one worker has been ready, a slow start only means a busy machine. */
 const LATER_START_MS = 10_000;
+/** The pause before a worker is tried again doubles from the first to the last. */
+const FIRST_RETRY_MS = 2_000;
+const LAST_RETRY_MS = 600_000;
 /** osascript is known to leak, so no process is kept for ever. */
 const MAX_REQUESTS = 5_000;
 const LAST_IDLE_MS = 600_000;
@@ -28,6 +32,7 @@ export class WorkerPool {
   readonly #events = new EventEmitter<{ free: [] }>().setMaxListeners(0);
   #wasEverReady = false;
   #isClosed = false;
+  #retry = { pauseMs: FIRST_RETRY_MS, at: 0 };
 
   constructor(
     private readonly dialect: Dialect,
@@ -39,6 +44,7 @@ export class WorkerPool {
     for (;;) {
       deadline.throwIfCancelled();
       if (this.#isClosed) throw new ToolError('cancelled', 'The server is shutting down.');
+      if (this.mode === 'one-shot') void this.#retryWorker(execa);
       // The most recently used one is taken, so that extra workers stay idle and expire.
       const idle = [...this.#idle.keys()].findLast((worker) => worker.isAlive);
       if (idle) return this.#markBusy(idle);
@@ -111,9 +117,30 @@ export class WorkerPool {
           'Check ARC_MCP_OSASCRIPT, or set ARC_MCP_BROWSER=chromium.',
       );
     }
-    if (!this.#wasEverReady) this.mode = 'one-shot';
+    if (!this.#wasEverReady) this.#fallBack();
     else if (deadline.expired || worker.stderr) throw new WorkerNoReply(this.dialect, false, worker.stderr);
     return false;
+  }
+
+  #fallBack(): void {
+    const { pauseMs } = this.#retry;
+    this.mode = 'one-shot';
+    this.#retry = { pauseMs: Math.min(2 * pauseMs, LAST_RETRY_MS), at: performance.now() + pauseMs };
+  }
+
+  /** The first start may only have been slow, as at login. No request waits for this one. */
+  async #retryWorker(execa: typeof Execa): Promise<void> {
+    if (performance.now() < this.#retry.at) return;
+    this.#retry.at = Number.POSITIVE_INFINITY;
+    const worker = this.#track(new Worker(execa, this.program, this.dialect.workerSource, 'worker'));
+    if ((await new Deadline(LATER_START_MS).race(worker.ready)) === true) {
+      this.#wasEverReady = true;
+      this.mode = 'worker';
+      this.release(worker);
+    } else {
+      await this.#retire(worker);
+      this.#fallBack();
+    }
   }
 
   #markBusy(worker: Worker): Worker {

@@ -69,6 +69,7 @@ const screenshot = defineTabTool({
       picture.format !== args.format && 'It is a JPEG, as a PNG was too large.',
       picture.method === 'rendered' &&
         'It was drawn from the DOM, so frames, video and some styles may differ or be missing.',
+      picture.note,
       picture.method === 'window' && "It shows the browser's whole window.",
     );
     return { ...picture, note };

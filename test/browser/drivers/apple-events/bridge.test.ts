@@ -135,8 +135,21 @@ describe('the Arc bridge', () => {
     const { server, read } = await serverWithPage(COUNTER);
     await server.ok('click', CLICK);
     assert.equal(await read('clicks'), 1);
-    assert.deepEqual(await rig.cost(() => server.ok('get_page_content')), { spawns: 1, events: 2 });
+    const { spawns, events } = await rig.cost(() => server.ok('get_page_content'));
+    assert.ok(spawns === 1 || spawns === 2, 'one for the call, and perhaps a new try at a lasting worker');
+    assert.equal(events, 2);
     assert.equal((await server.ok('arc_status')).bridge, 'one-shot');
+  });
+
+  it('goes back to a lasting worker after a first start that was only slow', async () => {
+    await rig.arc.set({ spawnDelayMs: 3_200 });
+    const listing = rig.driver.listTabs(soon());
+    await eventually(() => rig.arc.counts().spawns === 1);
+    await rig.arc.set({ spawnDelayMs: 0 });
+    await listing;
+    assert.equal((await rig.driver.status(soon())).bridge, 'one-shot');
+    await eventually(async () => (await rig.driver.status(soon())).bridge === 'worker');
+    assert.equal((await rig.cost(() => rig.driver.listTabs(soon()))).spawns, 0);
   });
 
   it('carries on with Apple Events when the DevTools port is dead', async () => {

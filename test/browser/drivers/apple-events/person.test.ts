@@ -105,6 +105,18 @@ onDrivers(['arc'], "sharing the person's Arc", (app) => {
     assert.equal((await app.ok('screenshot')).method, 'window');
   });
 
+  it('says why it drew a visible tab and did not photograph it', async () => {
+    await app.personOpens('<h1>Seen</h1>');
+    const withoutProgram = await app.startServer({ PATH: '/nowhere' });
+    const missing = await withoutProgram.ok('screenshot');
+    assert.deepEqual([missing.method, /Recording/.test(missing.note)], ['rendered', false]);
+    assert.match(missing.note, /neither on the PATH nor in \/usr\/sbin/);
+
+    await app.browser.set({ screenRecording: false });
+    const refused = await app.ok('screenshot').finally(() => app.browser.set({ screenRecording: true }));
+    assert.match(refused.note, /Screen & System Audio Recording/);
+  });
+
   it("puts no recorder into the person's tab unless it is named, nor in read-only mode", async () => {
     const theirs = await app.personOpens('<script>var original = [console.log, fetch]</script>');
     const isUntouched = () => app.read('original[0] === console.log && original[1] === fetch', theirs);
