@@ -18,9 +18,33 @@ const ALIASES = new Map([
   ['right', 'ArrowRight'],
 ]);
 
-const EDITING_SHORTCUTS = new Map(
-  Object.entries({ a: 'selectAll', c: 'copy', x: 'cut', v: 'paste', z: 'undo', Z: 'redo' }),
-);
+/** Chromium binds these on every platform. */
+const EDITING_COMMANDS = {
+  'ControlOrMeta+A': 'selectAll',
+  'ControlOrMeta+C': 'copy',
+  'ControlOrMeta+X': 'cut',
+  'ControlOrMeta+V': 'paste',
+  'ControlOrMeta+Shift+V': 'pasteAndMatchStyle',
+  'ControlOrMeta+Z': 'undo',
+  'ControlOrMeta+Shift+Z': 'redo',
+  'Control+Insert': 'copy',
+  'Shift+Delete': 'cut',
+  'Shift+Insert': 'paste',
+};
+
+/** macOS binds these outside the page's process, so a key that DevTools sends has to name its command. */
+const MAC_EDITING_COMMANDS = {
+  'Meta+ArrowLeft': 'moveToLeftEndOfLine',
+  'Meta+ArrowRight': 'moveToRightEndOfLine',
+  'Meta+ArrowUp': 'moveToBeginningOfDocument',
+  'Meta+ArrowDown': 'moveToEndOfDocument',
+  'Meta+Shift+ArrowLeft': 'moveToLeftEndOfLineAndModifySelection',
+  'Meta+Shift+ArrowRight': 'moveToRightEndOfLineAndModifySelection',
+  'Meta+Shift+ArrowUp': 'moveToBeginningOfDocumentAndModifySelection',
+  'Meta+Shift+ArrowDown': 'moveToEndOfDocumentAndModifySelection',
+  'Meta+Backspace': 'deleteToBeginningOfLine',
+  'Meta+Shift+Backspace': 'deleteToBeginningOfLine',
+};
 
 function isOneCharacter(text: string): boolean {
   return [...text].length === 1;
@@ -52,8 +76,7 @@ function keyNamed(name: string, modifiers: Modifier[] = []): Key {
   };
 }
 
-/** Reads `Enter`, `a`, `Control+Shift+A` or `ControlOrMeta++`. */
-export function parseChord(chord: string, isMac: boolean): Key {
+function readChord(chord: string, isMac: boolean): Key {
   const parts = chord.split(/\+(?!$)/).map((part) => canonicalName(part.trim() || part, isMac));
   const name = parts.pop();
   const modifiers = MODIFIERS.filter((modifier) => parts.includes(modifier));
@@ -64,9 +87,24 @@ export function parseChord(chord: string, isMac: boolean): Key {
         'after any of Control+, Shift+, Alt+, Meta+ and ControlOrMeta+. To enter text, call type.',
     );
   }
-  const key = keyNamed(name, modifiers);
-  const isShortcut = modifiers.includes(isMac ? 'Meta' : 'Control') && !modifiers.includes('Alt');
-  return { ...key, command: isShortcut ? EDITING_SHORTCUTS.get(key.key) : undefined };
+  return keyNamed(name, modifiers);
+}
+
+/** Browsers bind a command to a key code, so `Shift+Numpad0` pastes as `Shift+Insert` does. */
+function commandOf({ keyCode, modifiers }: Key, isMac: boolean): string | undefined {
+  const bindings = Object.entries({ ...EDITING_COMMANDS, ...(isMac ? MAC_EDITING_COMMANDS : {}) });
+  const binding = bindings.find(([chord]) => {
+    const bound = readChord(chord, isMac);
+    return bound.keyCode === keyCode && bound.modifiers.join() === modifiers.join();
+  });
+  return binding?.[1];
+}
+
+/** Reads `Enter`, `a`, `Control+Shift+A` or `ControlOrMeta++`. */
+export function parseChord(chord: string, isMac: boolean): Key {
+  const key = readChord(chord, isMac);
+  const command = commandOf(key, isMac);
+  return command ? { ...key, text: undefined, command } : key;
 }
 
 export function keysToType(text: string): Key[] {

@@ -41,8 +41,18 @@ const COMMANDS = {
   insertLineBreak: 'insertLineBreak',
   deleteContentBackward: 'delete',
   deleteContentForward: 'forwardDelete',
+  deleteWordBackward: 'delete',
+  deleteWordForward: 'forwardDelete',
+  deleteSoftLineBackward: 'delete',
   historyUndo: 'undo',
   historyRedo: 'redo',
+};
+
+/** `execCommand` deletes one character or the selection, so these first select what they delete. */
+const DELETED_RANGES: Partial<Record<keyof typeof COMMANDS, [direction: string, granularity: string]>> = {
+  deleteWordBackward: ['backward', 'word'],
+  deleteWordForward: ['forward', 'word'],
+  deleteSoftLineBackward: ['backward', 'lineboundary'],
 };
 
 /** Edits at the caret as the keyboard would. `execCommand` fires `input` but no `beforeinput`, which editors need. */
@@ -50,6 +60,9 @@ export function edit(element: Element, inputType: keyof typeof COMMANDS, data?: 
   if (!isEditable(element)) return;
   const init = { inputType, data, bubbles: true, cancelable: true, composed: true };
   if (!element.dispatchEvent(new (viewOf(element).InputEvent)('beforeinput', init))) return;
+  const selection = documentOf(element).getSelection();
+  const range = DELETED_RANGES[inputType];
+  if (range && selection?.type === 'Caret') selection.modify('extend', ...range);
   documentOf(element).execCommand(COMMANDS[inputType], false, data);
 }
 

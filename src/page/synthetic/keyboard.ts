@@ -3,7 +3,7 @@ import { defaultButtonOf, submitsOnEnter } from '../dom/forms.ts';
 import { documentOf, findUp, fire, is, matches, rootOf, selectAll, viewOf } from '../dom/nodes.ts';
 import { focusedElement, selectEverywhere } from '../dom/roots.ts';
 import { isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
-import { edit, fireInputAndChange, fireSelectionChange, isEditable, moveCaretToEnd, selectContent } from './editing.ts';
+import { edit, fireInputAndChange, fireSelectionChange, isEditable, selectContent } from './editing.ts';
 import { focus, nextTabStop } from './focus.ts';
 
 /** What the browser does by default for a key. A synthetic event has no such effect, so we supply it. */
@@ -42,20 +42,33 @@ function stepControl(element: Element, by: number, isVertical: boolean): boolean
   return true;
 }
 
-function move(by: 1 | -1, unit: 'character' | 'line' | 'lineboundary' | 'page'): Effect {
+type Unit = 'character' | 'line' | 'lineboundary' | 'documentboundary' | 'page';
+
+const isByWord = (key: Key) => hasModifier(key, 'Control') || hasModifier(key, 'Alt');
+
+function moveCaret(element: Element, key: Key, direction: string, granularity: string): void {
+  const selection = documentOf(element).getSelection();
+  selection?.modify(hasModifier(key, 'Shift') ? 'extend' : 'move', direction, granularity);
+  fireSelectionChange(element);
+}
+
+function move(by: 1 | -1, unit: Unit): Effect {
   return (element, key) => {
     if ((unit === 'character' || unit === 'line') && stepControl(element, by, unit === 'line')) return;
     if (isEditable(element) && unit !== 'page') {
       const wider = unit === 'character' ? 'word' : 'documentboundary';
-      const granularity = hasModifier(key, 'Control') || hasModifier(key, 'Alt') ? wider : unit;
-      const selection = documentOf(element).getSelection();
-      selection?.modify(hasModifier(key, 'Shift') ? 'extend' : 'move', by > 0 ? 'forward' : 'backward', granularity);
-      fireSelectionChange(element);
+      moveCaret(element, key, by > 0 ? 'forward' : 'backward', isByWord(key) ? wider : unit);
       return;
     }
     const pane = findUp(element, isPane) ?? mainPane();
-    const distances = { character: 0, line: LINE_PX, page: pane.clientHeight * 0.875, lineboundary: pane.scrollHeight };
-    scrollPane(pane, pane.scrollTop + by * distances[unit]);
+    const distances: Partial<Record<Unit, number>> = { character: 0, line: LINE_PX, page: pane.clientHeight * 0.875 };
+    scrollPane(pane, pane.scrollTop + by * (distances[unit] ?? pane.scrollHeight));
+  };
+}
+
+function moveToEndOfLine(side: 'left' | 'right'): Effect {
+  return (element, key) => {
+    if (isEditable(element)) moveCaret(element, key, side, 'lineboundary');
   };
 }
 
@@ -75,8 +88,8 @@ function closeTopLayer(): void {
 const ON_KEY_DOWN = new Map<string, Effect>([
   ['Tab', moveFocus],
   ['Escape', closeTopLayer],
-  ['Backspace', (element) => edit(element, 'deleteContentBackward')],
-  ['Delete', (element) => edit(element, 'deleteContentForward')],
+  ['Backspace', (element, key) => edit(element, isByWord(key) ? 'deleteWordBackward' : 'deleteContentBackward')],
+  ['Delete', (element, key) => edit(element, isByWord(key) ? 'deleteWordForward' : 'deleteContentForward')],
   ['ArrowLeft', move(-1, 'character')],
   ['ArrowRight', move(1, 'character')],
   ['ArrowUp', move(-1, 'line')],
@@ -87,9 +100,14 @@ const ON_KEY_DOWN = new Map<string, Effect>([
   ['PageDown', move(1, 'page')],
 ]);
 
+/** By editing command. One that extends the selection is listed under its plain name, as its key has Shift. */
 const SHORTCUTS: Record<string, Effect> = {
   selectAll: selectContent,
-  moveToEndOfDocument: moveCaretToEnd,
+  moveToLeftEndOfLine: moveToEndOfLine('left'),
+  moveToRightEndOfLine: moveToEndOfLine('right'),
+  moveToBeginningOfDocument: move(-1, 'documentboundary'),
+  moveToEndOfDocument: move(1, 'documentboundary'),
+  deleteToBeginningOfLine: (element) => edit(element, 'deleteSoftLineBackward'),
   undo: (element) => edit(element, 'historyUndo'),
   redo: (element) => edit(element, 'historyRedo'),
 };
@@ -141,7 +159,7 @@ export function fireKey(element: Element, type: string, { key, code, keyCode, te
 export function pressKey(key: Key): void {
   const isAllowed = fireKey(focusedElement(), 'keydown', key);
   if (isAllowed) {
-    const effect = key.command ? SHORTCUTS[key.command] : ON_KEY_DOWN.get(key.key);
+    const effect = key.command ? SHORTCUTS[key.command.replace('AndModifySelection', '')] : ON_KEY_DOWN.get(key.key);
     effect?.(focusedElement(), key);
     if (key.text && fireKey(focusedElement(), 'keypress', key)) afterKeyPress(focusedElement(), key);
   }
