@@ -45,16 +45,20 @@ export async function startChromium() {
     return targetInfos.filter(({ type }) => type === 'page').map((target) => ({ ...target, id: target.targetId }));
   }
 
-  async function evaluate(targetId: string, expression: string) {
+  async function send(targetId: string, method: string, params = {}) {
     const { sessionId } = await connection.send('Target.attachToTarget', { targetId, flatten: true });
     try {
-      const request = { expression, awaitPromise: true, returnByValue: true };
-      const { result, exceptionDetails } = await connection.session(sessionId).send('Runtime.evaluate', request);
-      if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
-      return result.value;
+      return await connection.session(sessionId).send(method, params);
     } finally {
       await connection.send('Target.detachFromTarget', { sessionId });
     }
+  }
+
+  async function evaluate(targetId: string, expression: string) {
+    const request = { expression, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails } = await send(targetId, 'Runtime.evaluate', request);
+    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+    return result.value;
   }
 
   const person = {
@@ -80,5 +84,5 @@ export async function startChromium() {
 
   await eventually(async () => (await tabs()).length > 0);
   const env = { ARC_MCP_BROWSER: 'chromium', ARC_MCP_CDP_URL: `http://${new URL(endpoint).host}` };
-  return { env, person, evaluate, state: async () => ({ tabs: await tabs() }), stop };
+  return { env, person, evaluate, send, state: async () => ({ tabs: await tabs() }), stop };
 }

@@ -39,7 +39,9 @@ export class DevToolsActivity implements TabActivity {
     const target = await deadline.within(MAX_POPUP_WAIT_MS).poll(async () => {
       const opened = browser.newTargets.filter(({ seenAt }) => seenAt >= this.#startedAt);
       const byOpener = opened.find(({ openerId }) => openerId === targetId);
-      return byOpener ?? opened.find(({ url }) => url !== '' && url === state.popupUrl);
+      // A middle click gives its tab no opener. If two such tabs have the address, one is the person's.
+      const byUrl = opened.filter(({ url, openerId }) => !openerId && url !== '' && url === state.popupUrl);
+      return byOpener ?? (byUrl.length === 1 ? byUrl[0] : undefined);
     });
     return target?.targetId;
   }

@@ -1,3 +1,4 @@
+import { ignore } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import type { ConsoleEntry, Level, TabLog } from '../log.ts';
 import type { Protocol, Session } from './puppeteer.ts';
@@ -49,7 +50,31 @@ function stackOf(error?: Protocol.Runtime.RemoteObject, trace?: Protocol.Runtime
 /** Tells which document a script context, or with none the session itself, belongs to. */
 export type DocumentOf = (contextId?: number) => { key: string; origin: string };
 
+/**
+ * The browser keeps each logged or thrown object alive for a session, until that session releases it. The function that
+ * this gives does so, with one command in flight at most.
+ */
+function loggedObjectReleaser(session: Session): () => void {
+  let isReleasing = false;
+  return () => {
+    if (isReleasing) return;
+    isReleasing = true;
+    // A message that arrives before the reply was logged before the release, which therefore covers it.
+    void session
+      .send('Runtime.releaseObjectGroup', { objectGroup: 'console' })
+      .catch(ignore)
+      .then(() => {
+        isReleasing = false;
+      });
+  };
+}
+
 export function recordConsole(session: Session, log: TabLog, documentOf: DocumentOf): void {
+  const releaseObjects = loggedObjectReleaser(session);
+  session.on('Runtime.consoleAPICalled', ({ args }) => args.some((value) => value.objectId) && releaseObjects());
+  session.on('Runtime.exceptionThrown', releaseObjects);
+  session.on('Log.entryAdded', ({ entry }) => entry.args && releaseObjects());
+
   const add = (entry: Omit<ConsoleEntry, 'count' | 'source'>, contextId?: number) => {
     const { key, origin } = documentOf(contextId);
     const url = entry.url ? excerpt(entry.url, 300) : undefined;

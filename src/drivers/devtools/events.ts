@@ -16,6 +16,7 @@ class Lifecycle {
   pendingUrl: string | undefined;
   /** Why the latest navigation failed. */
   failure: string | undefined;
+  /** The address of the latest of the `popups`. */
   popupUrl: string | undefined;
   hasCrashed = false;
   /** Each of these only grows, so that a caller can tell what has happened since it last looked. */
@@ -51,7 +52,7 @@ export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabE
       if (disposition === 'currentTab') onMainFrame(frameId, { navigationRequests: state.navigationRequests + 1 });
       else if (disposition !== 'download') this.update({ popups: state.popups + 1, popupUrl: url });
     });
-    session.on('Page.windowOpen', () => this.update({ popups: state.popups + 1 }));
+    session.on('Page.windowOpen', ({ url }) => this.update({ popups: state.popups + 1, popupUrl: url }));
     session.on('Page.frameStartedNavigating', ({ frameId, url, loaderId, navigationType }) => {
       if (frameId !== targetId || /sameDocument/i.test(navigationType)) return;
       pendingLoader = loaderId;

@@ -5,7 +5,7 @@ import type { FrameLink, Script } from '../driver.ts';
 import { betweenDocuments, REPLY_TIMEOUT_MS, wasNotRun } from './errors.ts';
 import { inputOf } from './input.ts';
 import type { Protocol } from './puppeteer.ts';
-import type { DevToolsTab } from './tab.ts';
+import type { DevToolsTab, ReplyOptions } from './tab.ts';
 import type { Worlds } from './worlds.ts';
 
 /** One frame of a tab, in whichever process it runs. */
@@ -24,6 +24,11 @@ export class DevToolsFrame implements FrameLink {
 
   get hasPreloaded(): boolean {
     return this.worlds.hasPreloaded;
+  }
+
+  /** Waits for a command that this frame's process must answer. */
+  awaitReply<Reply>(send: () => Promise<Reply>, deadline: Deadline, options: ReplyOptions = {}): Promise<Reply> {
+    return this.tab.awaitReply(send, deadline, { ...options, answeredBy: this.worlds.session });
   }
 
   async #run(expression: string, returnByValue: boolean): Promise<Protocol.Runtime.RemoteObject> {
@@ -46,7 +51,7 @@ export class DevToolsFrame implements FrameLink {
   async evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
     const { changesPage, replyTimeoutMs = REPLY_TIMEOUT_MS } = script;
     const run = () => this.#run(script.source(Date.now() + replyTimeoutMs), true);
-    const { value } = await this.tab.awaitReply(run, deadline, { changesPage, replyTimeoutMs });
+    const { value } = await this.awaitReply(run, deadline, { changesPage, replyTimeoutMs });
     return typeof value === 'string' ? value : undefined;
   }
 
@@ -54,7 +59,7 @@ export class DevToolsFrame implements FrameLink {
     const uniqueContextId = this.worlds.mainIn(this.id);
     if (!uniqueContextId) throw betweenDocuments();
     const start = () => this.worlds.session.send('Runtime.evaluate', { expression, uniqueContextId, silent: true });
-    await this.tab.awaitReply(start, deadline, { changesPage: true, replyTimeoutMs });
+    await this.awaitReply(start, deadline, { changesPage: true, replyTimeoutMs });
   }
 
   /** Calls `use` with a handle on the element that an expression gives, and releases the handle afterwards. */
@@ -73,7 +78,7 @@ export class DevToolsFrame implements FrameLink {
 
   async #child(expression: string, deadline: Deadline): Promise<DevToolsFrame | undefined> {
     const describe = (objectId: string) => this.worlds.session.send('DOM.describeNode', { objectId });
-    const described = await this.tab.awaitReply(() => this.withElement(expression, describe), deadline);
+    const described = await this.awaitReply(() => this.withElement(expression, describe), deadline);
     const id = described?.node.frameId;
     return id ? new DevToolsFrame(this.tab, this.tab.worldsByFrame.get(id) ?? this.worlds, id) : undefined;
   }

@@ -137,7 +137,7 @@ export function inputOf(frame: DevToolsFrame): Input {
     const sending = { isWanted: () => !hasEnded && !activity.hasCommitted, delivery };
     const options = { changesPage: true, replyTimeoutMs: REPLY_TIMEOUT_MS + extraTimeFor(gesture) };
     try {
-      await tab.awaitReply(() => dispatch(frame, gesture, sending), deadline, options);
+      await frame.awaitReply(() => dispatch(frame, gesture, sending), deadline, options);
     } finally {
       hasEnded = true;
     }

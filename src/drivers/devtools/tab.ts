@@ -8,6 +8,7 @@ import { ifRefused, interruptedChange, noReplyError, REPLY_TIMEOUT_MS, toToolErr
 import { DevToolsEvents } from './events.ts';
 import { Focus } from './focus.ts';
 import { DevToolsFrame } from './frame.ts';
+import { OverdueCommands } from './overdue-commands.ts';
 import type { Session } from './puppeteer.ts';
 import { screenshotsOf } from './screenshots.ts';
 import { Worlds } from './worlds.ts';
@@ -15,6 +16,13 @@ import { Worlds } from './worlds.ts';
 const RENDERER_STARTS_MS = 10_000;
 /** How long a command that the page need not answer is waited for, or retried. */
 const COMMAND_MS = 1_000;
+
+export interface ReplyOptions {
+  changesPage?: boolean;
+  replyTimeoutMs?: number;
+  /** The session whose process answers, if only a script can hold the command up. */
+  answeredBy?: Session;
+}
 
 /** One tab's DevTools session, with those of its frames that run in other processes. */
 export class DevToolsTab implements TabLink {
@@ -33,7 +41,7 @@ export class DevToolsTab implements TabLink {
     startInMainWorld: (...args) => this.mainFrame.startInMainWorld(...args),
     terminateStuck: (deadline) => this.#terminateStuckScript(deadline),
   };
-  #pendingReplies = 0;
+  readonly #overdue = new OverdueCommands();
 
   constructor(
     readonly browser: DevToolsBrowser,
@@ -77,7 +85,7 @@ export class DevToolsTab implements TabLink {
   async awaitReply<Reply>(
     send: () => Promise<Reply>,
     deadline: Deadline,
-    { changesPage = false, replyTimeoutMs = REPLY_TIMEOUT_MS } = {},
+    { changesPage = false, replyTimeoutMs = REPLY_TIMEOUT_MS, answeredBy }: ReplyOptions,
   ): Promise<Reply> {
     const { events } = this;
     const loadingError = () =>
@@ -94,8 +102,8 @@ export class DevToolsTab implements TabLink {
       };
     });
     events.on('change', onChange);
-    this.#pendingReplies++;
-    const reply = send().finally(() => this.#pendingReplies--);
+    const reply = send();
+    if (answeredBy) this.#overdue.track(answeredBy, reply, replyTimeoutMs);
     try {
       const outcome = await deadline.race(Promise.race([reply, interruption]), replyTimeoutMs);
       if (outcome !== TIMED_OUT) return outcome;
@@ -163,10 +171,8 @@ export class DevToolsTab implements TabLink {
 
   async #terminateStuckScript(deadline: Deadline): Promise<boolean> {
     const { events } = this;
-    const isStuck = this.#pendingReplies > 0 && !events.blockingError() && events.state.pendingUrl === undefined;
-    // With no script running, the command would end the next one instead.
-    if (isStuck) await deadline.race(this.session.send('Runtime.terminateExecution').catch(ignore), COMMAND_MS);
-    return isStuck;
+    const isHeldUpOtherwise = events.blockingError() || events.state.pendingUrl !== undefined;
+    return !isHeldUpOtherwise && this.#overdue.terminateScripts(deadline);
   }
 
   async #answerDialog(accept: boolean, promptText?: string): Promise<void> {
