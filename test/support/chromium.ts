@@ -64,6 +64,13 @@ export async function startChromium() {
   const person = {
     openTab: async (url: string) => (await connection.send('Target.createTarget', { url })).targetId,
     selectTab: (targetId: string) => connection.send('Target.activateTarget', { targetId }),
+    /** Only a session that saw a dialog open can answer it. This starts one, and gives the function that answers. */
+    async expectDialog(targetId: string) {
+      const { sessionId } = await connection.send('Target.attachToTarget', { targetId, flatten: true });
+      const session = connection.session(sessionId);
+      await session.send('Page.enable');
+      return () => session.send('Page.handleJavaScriptDialog', { accept: false });
+    },
     async closeTab(targetId: string) {
       // A tab that is already closing is no longer found, which is the outcome wanted.
       await connection.send('Target.closeTarget', { targetId }).catch(() => {});

@@ -53,6 +53,8 @@ export async function startStandIn({ env, startEngine, createApp, createPerson =
     },
     person: createPerson(app),
     evaluate: (tabId: string, expression: string) => evaluate(app, tabId, expression),
+    /** A DevTools command for a page that Chromium runs, which the app knows nothing of. */
+    send: (tabId: string, method: string, params = {}) => findTab(app, tabId).page.send(method, params),
     async state() {
       await app.readTitles();
       return app.describe();
