@@ -10,6 +10,7 @@ import type { LaunchedBrowser } from './launch.ts';
 import { listTabs } from './listing.ts';
 
 const CHANGE_MS = 5_000;
+const FIRST_CLOSE_GAP_MS = 20;
 
 /** For `.catch` on a change that the browser has been sent, and may yet make. */
 function rethrowAsOutcomeUnknown(error: unknown): never {
@@ -119,12 +120,18 @@ export class ChromiumDriver implements Driver {
   async closeTab(tabId: string, deadline: Deadline): Promise<void> {
     await this.describeTab(tabId);
     const browser = await this.#requireRunning(tabId);
-    // Each poll asks again, because Chromium drops a request to close that arrives as a navigation commits.
+    // Chromium drops a request to close that arrives as a navigation commits, so it is repeated. The gaps grow, since
+    // each request also restarts the half second after which Chromium gives up on a page that is stuck.
+    const wait = deadline.within(CHANGE_MS);
+    let askAgainAtMs = 0;
     const isGone = async () => {
-      await browser.send('Target.closeTarget', { targetId: tabId }).catch(ifRefused);
+      if (wait.elapsedMs >= askAgainAtMs) {
+        askAgainAtMs = wait.elapsedMs * 3 + FIRST_CLOSE_GAP_MS;
+        await browser.send('Target.closeTarget', { targetId: tabId }).catch(ifRefused);
+      }
       return (await targetInfoOf(browser, tabId)) === undefined;
     };
-    if (!(await deadline.within(CHANGE_MS).until(isGone).catch(rethrowAsOutcomeUnknown))) {
+    if (!(await wait.until(isGone).catch(rethrowAsOutcomeUnknown))) {
       throw outcomeUnknown('The tab was asked to close, and is still open.');
     }
     await this.#contexts.removeTab(tabId, browser);

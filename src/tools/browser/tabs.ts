@@ -1,7 +1,7 @@
 import { z } from 'zod/v3';
-import { ToolError, toFailure, tolerate } from '../../core/errors.ts';
+import { type Failure, hasCode, ToolError, toFailure, tolerate } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
-import { includesIgnoringCase } from '../../core/text.ts';
+import { includesIgnoringCase, plural } from '../../core/text.ts';
 import type { TabRow } from '../../drivers/driver.ts';
 import { checkAddress } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
@@ -95,6 +95,24 @@ const closeTab = defineTool({
   },
 });
 
+/** A tab that does not close is passed over. Only a failure that the next tab would meet too ends the work. */
+async function closeEach(tabs: TabRow[], { session, deadline }: Call) {
+  const closed: TabRow[] = [];
+  let failure: Failure | undefined;
+  for (const tab of tabs) {
+    try {
+      deadline.throwIfCancelled();
+      if (deadline.expired) throw new ToolError('timed_out', 'The time ran out. Call close_own_tabs again.');
+      await session.host.driver.closeTab(tab.id, deadline).catch(tolerate('tab_not_found'));
+      closed.push(tab);
+    } catch (error) {
+      failure = toFailure(error);
+      if (hasCode(error, 'browser_unavailable', 'permission_denied', 'cancelled', 'timed_out')) break;
+    }
+  }
+  return { closed, failure };
+}
+
 const closeOwnTabs = defineTool({
   name: 'close_own_tabs',
   description:
@@ -103,31 +121,24 @@ const closeOwnTabs = defineTool({
   shape: { include_stale: flag() },
   async handler({ include_stale }, call) {
     const { session, deadline } = call;
-    const { driver, ownership } = session.host;
+    const { ownership } = session.host;
     const stale = include_stale ? await ownership.staleTabIds() : new Set<string>();
     const open = session.tabs.ids.length + stale.size > 0 ? await session.listTabs(deadline) : [];
     const toClose = open.filter(({ id }) => session.tabs.has(id) || stale.has(id));
     if (toClose.length === 0) return { closed: 0, note: 'This session has no open tabs of its own.' };
 
-    const tabs: { id: string; title: string }[] = [];
-    const report = () => ({
-      closed: tabs.length,
-      staleClosed: include_stale ? tabs.filter(({ id }) => stale.has(id)).length : undefined,
-      tabs,
-    });
-    try {
-      for (const tab of toClose) {
-        await driver.closeTab(tab.id, deadline).catch(tolerate('tab_not_found'));
-        tabs.push({ id: tab.id, title: session.present(tab).title });
-      }
-      return report();
-    } catch (error) {
-      throw ToolError.from({ ...toFailure(error), ...report() });
-    } finally {
-      const ids = tabs.map(({ id }) => id);
-      await session.forgetTabs(ids);
-      if (stale.size > 0) await ownership.forget(ids);
-    }
+    const { closed, failure } = await closeEach(toClose, call);
+    const ids = closed.map(({ id }) => id);
+    await session.forgetTabs(ids);
+    if (stale.size > 0) await ownership.forget(ids);
+
+    const brief = (tab: TabRow) => ({ id: tab.id, title: session.present(tab).title });
+    const staleClosed = include_stale ? ids.filter((id) => stale.has(id)).length : undefined;
+    const report = { closed: ids.length, staleClosed, tabs: closed.map(brief) };
+    if (!failure) return report;
+    const stillOpen = toClose.filter((tab) => !closed.includes(tab)).map(brief);
+    const error = `${plural(stillOpen.length, 'tab')} of ${toClose.length} did not close: see stillOpen. ${failure.error}`;
+    throw ToolError.from({ ...failure, error, ...report, stillOpen });
   },
 });
 
