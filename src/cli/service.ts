@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
 import { Deadline } from '../core/deadline.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { readTextIfPresent, writeAtomically } from '../core/files.ts';
@@ -105,5 +107,8 @@ export async function status(): Promise<void> {
   const problem = await findProblem(manager, address);
   if (problem) console.log(`The service is installed, but ${problem.text}. See ${manager.log}.`);
   else console.log(`The service is running, at ${localOrigin(address)}/mcp.`);
+  for (const missing of manager.commandIn(file).filter((word) => isAbsolute(word) && !existsSync(word))) {
+    console.log(`It cannot start again, because ${missing} is missing. Run \`arc-control-mcp service install\`.`);
+  }
   process.exitCode = problem ? 1 : 0;
 }

@@ -1,5 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import which from 'which';
 import { ToolError } from '../../core/errors.ts';
 import { SETTINGS, type Settings } from '../../core/settings.ts';
 import type { DaemonOptions } from '../../mcp/http/daemon.ts';
@@ -29,6 +31,22 @@ function environment(settings: Settings): Record<string, string> {
   return env;
 }
 
+/** fnm gives each shell a link of its own, which does not outlive the login. */
+const isShortLived = (path: string) => path.includes('/fnm_multishells/');
+
+/** `execPath` has its links resolved, so under Homebrew it names a version, which the next upgrade removes. */
+function lastingNodePath(): string {
+  const running = realpathSync(process.execPath);
+  const onPath = (which.sync('node', { all: true, nothrow: true }) ?? []).map((path) => resolve(path));
+  return onPath.find((path) => path !== running && !isShortLived(path) && realpathSync(path) === running) ?? running;
+}
+
+/** For the same reason, a link by which this program was started is kept as it is. */
+function lastingMainPath(): string {
+  const main = process.argv[1] ?? '';
+  return isShortLived(main) ? realpathSync(main) : main;
+}
+
 export function describeJob({ host, port, idleTimeout }: DaemonOptions, settings: Settings): Job {
   const env = environment(settings);
   for (const [variable, value] of Object.entries(env)) {
@@ -36,9 +54,8 @@ export function describeJob({ host, port, idleTimeout }: DaemonOptions, settings
       throw new ToolError('invalid_arguments', `${variable} holds a line break or another control character.`);
     }
   }
-  const main = realpathSync(process.argv[1] ?? '');
   const options = [`--host=${host}`, `--port=${port}`, `--idle-timeout=${idleTimeout}`];
-  return { command: [process.execPath, main, 'serve', '--http', ...options], env, folder: homedir() };
+  return { command: [lastingNodePath(), lastingMainPath(), 'serve', '--http', ...options], env, folder: homedir() };
 }
 
 /** Reads the address back from either manager's file. */

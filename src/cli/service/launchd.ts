@@ -12,6 +12,13 @@ function string(text: string): string {
   return `<string>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</string>`;
 }
 
+function commandIn(file: string): string[] {
+  const [, array = ''] = /<key>ProgramArguments<\/key>(.*?)<\/array>/s.exec(file) ?? [];
+  return [...array.matchAll(/<string>(.*?)<\/string>/g)].map(([, text = '']) =>
+    text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&'),
+  );
+}
+
 /** The job is `Interactive` because launchd throttles the CPU and disk of any other kind. */
 function render({ command, env, folder }: Job, log: string): string {
   const variables = Object.entries(env).map(([name, value]) => `<key>${name}</key>${string(value)}`);
@@ -58,6 +65,7 @@ export function launchd(): ServiceManager {
     path,
     log,
     render: (job) => render(job, log),
+    commandIn,
     async start() {
       await stop();
       await makePrivateFolder(dirname(log));

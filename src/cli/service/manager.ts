@@ -16,6 +16,8 @@ export interface ServiceManager {
   /** Tells a person where to find the daemon's log. */
   log: string;
   render(job: Job): string;
+  /** Reads the job's command back from what `render` gave. */
+  commandIn(file: string): string[];
   /** Starts the service from the current file, replacing any running instance. */
   start(): Promise<void>;
   stop(): Promise<void>;

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { tryParseJson } from '../../core/text.ts';
 import { type Job, runCommand, runOrThrow, type ServiceManager } from './manager.ts';
 
 const UNIT = 'arc-control-mcp.service';
@@ -12,6 +13,12 @@ function quote(text: string): string {
 /** In a command's arguments it expands `$` too. */
 function commandLine([program = '', ...args]: string[]): string {
   return [program, ...args.map((arg) => arg.replaceAll('$', () => '$$'))].map(quote).join(' ');
+}
+
+function commandIn(file: string): string[] {
+  const words = /^ExecStart=.*/m.exec(file)?.[0].match(/"(?:[^"\\]|\\.)*"/g) ?? [];
+  const [program, ...args] = words.map((word) => String(tryParseJson(word) ?? word).replaceAll('%%', '%'));
+  return program === undefined ? [] : [program, ...args.map((arg) => arg.replaceAll('$$', '$'))];
 }
 
 /** A user unit starts in the home folder by itself. */
@@ -41,6 +48,7 @@ export function systemd(): ServiceManager {
     path: join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd/user', UNIT),
     log: `\`journalctl --user -u ${UNIT}\``,
     render,
+    commandIn,
     async start() {
       await systemctl('daemon-reload');
       await systemctl('enable', UNIT);

@@ -1,6 +1,15 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { before, describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -70,6 +79,23 @@ for (const platform of Object.keys(FILES)) {
       await service(['uninstall'], 0, /removed/);
       assert.deepEqual([existsSync(file), isRunning(second)], [false, false]);
       await service(['status'], 1, /not installed/);
+    });
+
+    it('starts Node by its link on the PATH, and says when that has gone', async (test) => {
+      const { cwd, file, service } = machine(test, platform);
+      const [otherNode, perShell, lasting] = ['other', 'fnm_multishells/1', 'brew & <co> 100%'].map((name) => {
+        mkdirSync(join(cwd, name), { recursive: true });
+        return join(cwd, name, 'node');
+      });
+      writeFileSync(otherNode, '#!/bin/sh', { mode: 0o755 });
+      for (const link of [perShell, lasting]) symlinkSync(process.execPath, link);
+      const PATH = [bin, ...[otherNode, perShell, lasting].map(dirname), process.env.PATH].join(delimiter);
+
+      const output = await service(['install', '--port', new URL(await deadOrigin()).port], 0, /is running/, { PATH });
+      assert.doesNotMatch(output, /missing/);
+      assert.match(readFileSync(file, 'utf8'), /brew .* 100%+\/node/);
+      rmSync(lasting);
+      await service(['status'], 0, /cannot start again, because .*brew & <co> 100%\/node is missing/);
     });
 
     it('leaves nothing installed when the manager refuses', async (test) => {
