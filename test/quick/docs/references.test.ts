@@ -39,6 +39,12 @@ describe('server.json', () => {
     assert.ok(description.length <= 100, "The registry's limit is 100 characters.");
   });
 
+  it("has the name that the repository's owner can publish, or a placeholder while there is no repository", () => {
+    const [, owner] = /github(?:\.com[/:]|:)([\w-]+)\//.exec(JSON.stringify(manifest.repository ?? '')) ?? [];
+    const namespace = owner ? `io.github.${owner}` : 'local';
+    assert.equal(name, `${namespace}/${manifest.name}`, 'See "Releasing" in CONTRIBUTING.md.');
+  });
+
   it('offers real settings, with their real defaults', () => {
     for (const { name: variable, default: fallback = 'unset', choices = [] } of npm.environmentVariables) {
       assert.equal(Object.values(SETTINGS).find((setting) => setting.variable === variable)?.fallback, fallback);
