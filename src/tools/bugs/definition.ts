@@ -27,7 +27,7 @@ export const bug = defineTool({
     'Hand over a failure as one redacted file that replays without its server. capture writes it, repeating ' +
     'no action. replay runs it in a throw-away Chromium, offline unless live or base_url, ' +
     'and gives a verdict: reproduced, different_failure or passed.',
-  kind: 'act',
+  kind: 'script',
   shape,
   check(args) {
     onlyFor(args, ['run_id', 'name', 'sign', 'confirm'], 'capture');

@@ -9,8 +9,8 @@ const READING = words(`list_tabs get_current_tab arc_status wait_for_load get_pa
   get_links get_page_info wait_for_selector list_spaces snapshot screenshot expect console_messages network_requests
   diagnose_page`);
 const CHANGING = words(`switch_to_tab open_url go_back go_forward reload_tab click fill select_option press_key scroll
-  focus_space stop_loading fill_form type hover drag upload_file handle_dialog bug runs probe_page crawl_site`);
-const DESTRUCTIVE = words('close_tab close_own_tabs execute_javascript batch flow environment run_flows');
+  focus_space stop_loading fill_form type hover drag upload_file handle_dialog runs probe_page crawl_site`);
+const DESTRUCTIVE = words('close_tab close_own_tabs execute_javascript batch flow environment run_flows bug');
 
 describe('the server, before any browser is needed', () => {
   let server;
