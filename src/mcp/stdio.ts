@@ -1,17 +1,19 @@
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Session } from '../session/session.ts';
 import type { Registry } from '../tools/registry.ts';
 import { createServer } from './server.ts';
+import { StdioTransport } from './stdio-transport.ts';
 
 /** Serves until the client goes away. */
 export async function serveStdio(registry: Registry, session: Session): Promise<void> {
   // stdout carries the protocol, so whatever a dependency logs goes to stderr.
   console.log = console.info = console.debug = console.error;
-  const transport = new StdioServerTransport();
+  const transport = new StdioTransport(process.stdin, process.stdout);
   const server = createServer(registry, session, transport);
   const clientLeft = new Promise<void>((resolve) => {
-    // The SDK's transport takes no notice of the end of its input.
-    process.stdin.once('end', resolve).once('close', resolve);
+    process.stdin
+      .once('end', resolve)
+      .once('close', resolve)
+      .on('error', () => resolve());
     process.stdout.on('error', () => resolve());
     server.onclose = resolve;
   });
