@@ -1,7 +1,8 @@
 import { hash, type KeyObject } from 'node:crypto';
 import type { z } from 'zod/v3';
 import { ignore, messageOf, ToolError } from '../core/errors.ts';
-import { parseJson, writeAtomically } from '../core/files.ts';
+import { writeAtomically } from '../core/files.ts';
+import { parseJson } from '../core/json.ts';
 import { formatJson, parseDocument, readLimitedFile, refuseNewer } from '../flows/documents.ts';
 import { FLOW } from '../flows/format.ts';
 import { type Entries, MAX_BYTES, pack, unpack } from './archive.ts';

@@ -2,8 +2,8 @@ import type { KeyObject } from 'node:crypto';
 import { createPrivateKey, createPublicKey, generateKeyPairSync, hash, sign, verify } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod/v3';
-import { ToolError } from '../core/errors.ts';
-import { readTextIfPresent, writeAtomically } from '../core/files.ts';
+import { blameStorage, ToolError } from '../core/errors.ts';
+import { checkThenChange, readTextIfPresent, writeAtomically } from '../core/files.ts';
 
 export const signatureSchema = z
   .object({ algorithm: z.literal('ed25519'), publicKey: z.string().max(1_000), signature: z.string().max(200) })
@@ -39,12 +39,15 @@ const privateKeyPath = (stateDir: string) => join(stateDir, 'bug-key.pem');
 
 export async function generateKeys(stateDir: string, replaces: boolean) {
   const paths = { privateKey: privateKeyPath(stateDir), publicKey: join(stateDir, 'bug-key.pub') };
-  if (!replaces && (await readTextIfPresent(paths.privateKey)) !== undefined) {
+  const check = async () => {
+    if (replaces || (await readTextIfPresent(paths.privateKey)) === undefined) return;
     throw new ToolError('confirmation_required', `There is a key at ${paths.privateKey}. Pass --force to replace it.`);
-  }
+  };
   const { privateKey, publicKey } = generateKeyPairSync('ed25519');
-  await writeAtomically(paths.publicKey, pemOf(publicKey), 0o644);
-  await writeAtomically(paths.privateKey, privateKey.export({ type: 'pkcs8', format: 'pem' }));
+  await checkThenChange(paths.privateKey, check, async () => {
+    await writeAtomically(paths.publicKey, pemOf(publicKey), 0o644);
+    await writeAtomically(paths.privateKey, privateKey.export({ type: 'pkcs8', format: 'pem' }));
+  }).catch(blameStorage({ folder: stateDir, variable: 'ARC_MCP_STATE_DIR' }));
   return { ...paths, keyId: keyIdOf(publicKey) };
 }
 

@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { messageOf, ToolError, toFailure } from '../core/errors.ts';
-import { parseJson, readText } from '../core/files.ts';
+import { readText } from '../core/files.ts';
+import { parseJson } from '../core/json.ts';
 import { Session } from '../session/session.ts';
 import { callTool } from '../tools/pipeline.ts';
 import { withRuntime } from './runtime.ts';

@@ -39,7 +39,7 @@ export interface Failure {
   [detail: string]: unknown;
 }
 
-/** An expected failure. Any other exception is a bug of ours. */
+/** An expected failure. Any other exception is a bug of ours, unless it is the file system's. */
 export class ToolError extends Error {
   constructor(
     readonly code: ErrorCode,
@@ -83,8 +83,53 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+const NEEDS_SPACE = 'Free some space there';
+const NEEDS_ACCESS = 'Make it readable and writable';
+const NEEDS_CLEARING = 'Move that out of the way';
+
+/** By the system's error code: what is wrong with a folder, and what mends it. */
+const STORAGE_FAULTS = new Map<unknown, [fault: string, remedy: string]>([
+  ['ENOSPC', ['its disk is full', NEEDS_SPACE]],
+  ['EDQUOT', ['its disk quota is used up', NEEDS_SPACE]],
+  ['EFBIG', ['a file is over the size that the system allows', 'Raise that limit']],
+  ['EROFS', ['its disk is read-only', NEEDS_ACCESS]],
+  ['EACCES', ['permission is denied', NEEDS_ACCESS]],
+  ['EPERM', ['permission is denied', NEEDS_ACCESS]],
+  ['EIO', ['its disk reports an error', 'Check the disk']],
+  ['ENOTDIR', ['a file is where a folder should be', NEEDS_CLEARING]],
+  ['EEXIST', ['a file is where a folder should be', NEEDS_CLEARING]],
+  ['EISDIR', ['a folder is where a file should be', NEEDS_CLEARING]],
+  ['ENOTEMPTY', ['a lock has files in it', NEEDS_CLEARING]],
+  ['ELOCKED', ['another process does not release its lock', 'Try again']],
+]);
+
+/** A folder that the product keeps files in, and the setting that chooses it. */
+export interface Storage {
+  folder: string;
+  variable: string;
+}
+
+/** Gives nothing for an error that is not the file system's. */
+export function storageError(error: unknown, storage?: Storage): ToolError | undefined {
+  const { code, path } = (error ?? {}) as { code?: unknown; path?: unknown };
+  const [fault, remedy] = STORAGE_FAULTS.get(code) ?? [];
+  if (!fault || typeof path !== 'string') return undefined;
+  const folder = storage?.folder ?? path.replace(/(?<=.)[\\/][^\\/]*$/, '');
+  const otherwise = storage ? `, or set ${storage.variable} to another folder` : '';
+  const message = `The folder ${folder} cannot be used: ${fault} (${code} at ${path}). ${remedy}${otherwise}.`;
+  return new ToolError('invalid_file', message);
+}
+
+/** For `.catch`: rethrows an error of the file system with the folder and the remedy, and any other as it is. */
+export function blameStorage(storage: Storage): (error: unknown) => never {
+  return (error) => {
+    throw storageError(error, storage) ?? error;
+  };
+}
+
 export function toFailure(error: unknown): Failure {
-  if (error instanceof ToolError) return { code: error.code, error: error.message, ...error.details };
+  const expected = error instanceof ToolError ? error : storageError(error);
+  if (expected) return { code: expected.code, error: expected.message, ...expected.details };
   return { code: 'internal', error: `This is a bug in arc-control-mcp; please report it. ${messageOf(error)}` };
 }
 

@@ -1,9 +1,13 @@
-import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rename, rm, stat, utimes } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { ignore, messageOf, ToolError } from './errors.ts';
+import { Deadline } from './deadline.ts';
+import { ignore } from './errors.ts';
 
 /** Every process that shares a lock must agree on this. */
 const LOCK_STALE_MS = 5_000;
+const LOCK_WAIT_MS = 15_000;
+/** The library dates a new lock up to a second ahead, to learn how precise the file system's times are. */
+const LOCK_MAX_AHEAD_MS = 2_000;
 
 export function isMissingFile(error: unknown): boolean {
   return (error as NodeJS.ErrnoException).code === 'ENOENT';
@@ -15,7 +19,7 @@ export async function makePrivateFolder(path: string): Promise<void> {
 
 /** UTF-8 text, less any byte order mark. */
 export async function readText(path: string): Promise<string> {
-  return new TextDecoder().decode(await readFile(path));
+  return new TextDecoder().decode(await readFile(path).catch(rethrowWithPath(path)));
 }
 
 export async function readTextIfPresent(path: string): Promise<string | undefined> {
@@ -25,53 +29,53 @@ export async function readTextIfPresent(path: string): Promise<string | undefine
   });
 }
 
-function commonMistakeAt(text: string, offset: number): string | undefined {
-  const [before, rest] = [text.slice(0, offset), text.slice(offset)];
-  if (/^\/[/*]/.test(rest)) return 'JSON allows no comments';
-  return before.trimEnd().endsWith(',') && /^[\]}]/.test(rest) ? 'remove the comma before this bracket' : undefined;
-}
-
-/** Parses JSON that a person may have written; a mistake is `invalid_file`, with its line and column. */
-export async function parseJson(text: string, fileName: string): Promise<unknown> {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    // JSON.parse names no place for most mistakes on Node 20.
-    const { parse, printParseErrorCode } = await import('jsonc-parser');
-    const mistakes: import('jsonc-parser').ParseError[] = [];
-    parse(text, mistakes, { disallowComments: true });
-    const [first] = mistakes;
-    const lines = text.slice(0, first?.offset).split('\n');
-    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    const reason = first ? (commonMistakeAt(text, first.offset) ?? printParseErrorCode(first.error)) : messageOf(error);
-    throw new ToolError('invalid_file', `${fileName} is not valid JSON at ${place}: ${reason}.`);
-  }
+/** For `.catch`: the error of a read, a write or a wait for a lock names no path by itself. */
+function rethrowWithPath(path: string): (error: NodeJS.ErrnoException) => never {
+  return (error) => {
+    throw Object.assign(error, { path });
+  };
 }
 
 /** Writes an owner-only file so that a reader, or a crash, sees the old content or the new and never a part. */
 export async function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): Promise<void> {
   const { default: writeFileAtomic } = await import('write-file-atomic');
   await makePrivateFolder(dirname(path));
-  await writeFileAtomic(path, Buffer.from(content), { mode, fsync: false });
+  await writeFileAtomic(path, Buffer.from(content), { mode, fsync: false }).catch(rethrowWithPath(path));
 }
 
 interface Lock {
   release(): Promise<void>;
 }
 
+/** After the clock was set back, a dead process's lock would not go stale until the clock had caught up. */
+async function expireIfInFuture(lockPath: string): Promise<void> {
+  const found = await stat(lockPath).catch(ignore);
+  if (found && found.mtimeMs > Date.now() + LOCK_MAX_AHEAD_MS) await utimes(lockPath, 0, 0).catch(ignore);
+}
+
+/** The library's own retries would also repeat an attempt that cannot succeed, as in a read-only folder. */
+async function waitForLock(path: string, onCompromised: () => void): Promise<() => Promise<void>> {
+  const { default: lockfile } = await import('proper-lockfile');
+  const deadline = new Deadline(LOCK_WAIT_MS);
+  for (;;) {
+    try {
+      return await lockfile.lock(path, { realpath: false, stale: LOCK_STALE_MS, onCompromised });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED' || deadline.expired) throw error;
+    }
+    await expireIfInFuture(`${path}.lock`);
+    // A random pause keeps the waiting processes from trying in step.
+    await deadline.sleep(4 + Math.random() * 30);
+  }
+}
+
 /** Takes the cross-process lock for `path`, waiting for its holder to release it or to go stale. */
 export async function acquireLock(path: string): Promise<Lock> {
-  const { default: lockfile } = await import('proper-lockfile');
   await makePrivateFolder(dirname(path));
   let compromised = false;
-  const unlock = await lockfile.lock(path, {
-    realpath: false,
-    stale: LOCK_STALE_MS,
-    retries: { retries: 400, minTimeout: 4, maxTimeout: 40, factor: 1.3, randomize: true },
-    onCompromised: () => {
-      compromised = true;
-    },
-  });
+  const unlock = await waitForLock(path, () => {
+    compromised = true;
+  }).catch(rethrowWithPath(path));
   let lastSeenRunning = Date.now();
   const wasPaused = () => Date.now() - lastSeenRunning > LOCK_STALE_MS / 2;
   const heartbeat = setInterval(() => {
@@ -106,6 +110,7 @@ async function tryRewrite(path: string, rewrite: () => Promise<string>): Promise
     return true;
   } catch (error) {
     if (isMissingFile(error)) return false;
+    await rm(join(folder, ownName), { force: true }).catch(ignore);
     throw error;
   } finally {
     await draft.close();
@@ -116,6 +121,28 @@ async function tryRewrite(path: string, rewrite: () => Promise<string>): Promise
 export async function rewriteShared(path: string, rewrite: () => Promise<string>): Promise<void> {
   for (let isWritten = false; !isWritten; ) {
     const lock = await acquireLock(path);
-    isWritten = await tryRewrite(path, rewrite).finally(lock.release);
+    isWritten = await tryRewrite(path, rewrite).catch(rethrowWithPath(path)).finally(lock.release);
+  }
+}
+
+async function versionOf(path: string): Promise<string | undefined> {
+  const found = await stat(path).catch(ignore);
+  return found && `${found.ino} ${found.size} ${found.mtimeMs}`;
+}
+
+/**
+ * Runs `change` only if the file is still the one that `check` saw, and otherwise checks again. `check` throws to
+ * refuse. It runs outside the lock, since it may wait for a person's answer.
+ */
+export async function checkThenChange<Value>(path: string, check: () => Promise<void>, change: () => Promise<Value>) {
+  for (;;) {
+    const checked = await versionOf(path);
+    await check();
+    const lock = await acquireLock(path);
+    try {
+      if (checked === (await versionOf(path))) return await change();
+    } finally {
+      await lock.release();
+    }
   }
 }

@@ -1,8 +1,10 @@
 import { readFile, stat } from 'node:fs/promises';
 import { z } from 'zod/v3';
 import { messageOf, ToolError } from '../core/errors.ts';
-import { isMissingFile, parseJson } from '../core/files.ts';
+import { isMissingFile } from '../core/files.ts';
+import { parseJson } from '../core/json.ts';
 import { abbreviate } from '../core/text.ts';
+import { validate } from '../core/validation.ts';
 
 const MAX_BYTES = 10_000_000;
 const MAX_ISSUES = 3;
@@ -19,7 +21,7 @@ export function problemsIn({ issues }: z.ZodError): string {
 /** `source` names the content in an error. A schema with a literal `version` first refuses any newer version. */
 export function parseDocument<Schema extends z.ZodTypeAny>(schema: Schema, content: unknown, source: string) {
   if (schema instanceof z.ZodObject && schema.shape.version) refuseNewer(content, schema.shape.version.value, source);
-  const parsed = schema.safeParse(content);
+  const parsed = validate(schema, content);
   if (parsed.success) return parsed.data as z.output<Schema>;
   throw new ToolError('invalid_file', `${source} cannot be used. ${problemsIn(parsed.error)}.`);
 }

@@ -1,8 +1,8 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod/v3';
-import { ToolError, tolerate } from '../core/errors.ts';
-import { isMissingFile, readTextIfPresent, writeAtomically } from '../core/files.ts';
+import { blameStorage, ToolError, tolerate } from '../core/errors.ts';
+import { checkThenChange, isMissingFile, readTextIfPresent, writeAtomically } from '../core/files.ts';
 import { pageOf } from '../core/paging.ts';
 import { abbreviate } from '../core/text.ts';
 import { formatJson, problemsIn, readDocument } from './documents.ts';
@@ -31,6 +31,10 @@ class JsonStore<Item extends { name: string }> {
     private readonly schema: z.ZodType<Item, z.ZodTypeDef, unknown>,
   ) {}
 
+  get #blameFolder() {
+    return blameStorage({ folder: this.folder, variable: 'ARC_MCP_FLOWS_DIR' });
+  }
+
   pathOf(name: string): string {
     const checked = NAME.safeParse(name);
     if (checked.success) return join(this.folder, `${name}.${this.kind}.json`);
@@ -39,7 +43,8 @@ class JsonStore<Item extends { name: string }> {
 
   async names(): Promise<string[]> {
     const suffix = `.${this.kind}.json`;
-    const files = (await entriesOf(this.folder)).filter((file) => file.endsWith(suffix) && !file.startsWith('.'));
+    const entries = await entriesOf(this.folder).catch(this.#blameFolder);
+    const files = entries.filter((file) => file.endsWith(suffix) && !file.startsWith('.'));
     return files.map((file) => file.slice(0, -suffix.length)).sort();
   }
 
@@ -75,17 +80,21 @@ class JsonStore<Item extends { name: string }> {
   async put(item: Item, confirm: (question: string) => Promise<void>): Promise<string> {
     const path = this.pathOf(item.name);
     const content = formatJson(item);
-    const before = await readTextIfPresent(path);
-    if (before !== undefined && before !== content) await confirm(`Overwrite the ${this.kind} "${item.name}"?`);
-    await writeAtomically(path, content);
+    const check = async () => {
+      const before = await readTextIfPresent(path);
+      if (before !== undefined && before !== content) await confirm(`Overwrite the ${this.kind} "${item.name}"?`);
+    };
+    await checkThenChange(path, check, () => writeAtomically(path, content)).catch(this.#blameFolder);
     return path;
   }
 
   async delete(name: string, confirm: (question: string) => Promise<void>): Promise<void> {
     const path = this.pathOf(name);
-    if ((await readTextIfPresent(path)) === undefined) throw await this.#missing(name);
-    await confirm(`Delete the ${this.kind} "${name}"?`);
-    await rm(path, { force: true });
+    const check = async () => {
+      if ((await readTextIfPresent(path)) === undefined) throw await this.#missing(name);
+      await confirm(`Delete the ${this.kind} "${name}"?`);
+    };
+    await checkThenChange(path, check, () => rm(path, { force: true })).catch(this.#blameFolder);
   }
 }
 

@@ -1,8 +1,8 @@
 import { copyFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Mutex } from 'async-mutex';
 import { z } from 'zod/v3';
-import { ignore, messageOf } from '../core/errors.ts';
+import { ignore, messageOf, storageError } from '../core/errors.ts';
 import { readTextIfPresent, rewriteShared } from '../core/files.ts';
 import { isRunning, isSameProcess } from '../core/processes.ts';
 import type { Settings } from '../core/settings.ts';
@@ -69,7 +69,9 @@ export class OwnershipFile {
         await rewriteShared(this.path, () => this.#changed(change));
         this.problem = undefined;
       } catch (error) {
-        this.problem = `${this.path} could not be written (${messageOf(error)}), so later sessions will not know of this one's tabs. Check ARC_MCP_STATE_DIR.`;
+        const explained = storageError(error, { folder: dirname(this.path), variable: 'ARC_MCP_STATE_DIR' });
+        const reason = explained?.message ?? `Check ARC_MCP_STATE_DIR: ${messageOf(error)}.`;
+        this.problem = `${this.path} could not be written, so later sessions will not know of this one's tabs. ${reason}`;
       }
     });
   }

@@ -1,6 +1,8 @@
 import type { z } from 'zod/v3';
 import { hasCode, ToolError } from '../core/errors.ts';
+import { isNestedTooDeeply, MAX_DEPTH } from '../core/json.ts';
 import { abbreviate, tryParseJson } from '../core/text.ts';
+import { validate } from '../core/validation.ts';
 import { type JsonSchema, jsonSchemaOf, type Tool } from './tool.ts';
 
 const MAX_ISSUES = 5;
@@ -23,7 +25,11 @@ function normalise(value: unknown, schema: JsonSchema | undefined, key = ''): un
     return LOOSELY_TYPED.has(key) && (typeof value === 'number' || typeof value === 'boolean') ? String(value) : value;
   }
   const parsed = typeof value === 'string' ? tryParseJson(value) : value;
-  if (Array.isArray(parsed) && schema.type === 'array') return parsed.map((item) => normalise(item, schema.items));
+  if (Array.isArray(parsed) && schema.type === 'array') {
+    // One item past the limit is enough to have the list refused.
+    const items = parsed.slice(0, (schema.maxItems ?? parsed.length) + 1);
+    return items.map((item) => normalise(item, schema.items));
+  }
   if (isRecord(parsed) && schema.type === 'object') return normaliseObject(parsed, schema);
   if (typeof parsed === 'number' && /number|integer/.test(schema.type)) {
     return key === 'timeout_ms' ? Math.min(parsed, schema.maximum ?? parsed) : parsed;
@@ -82,12 +88,14 @@ interface ParsedArguments {
 export function parseArguments(tool: Tool, raw: unknown): ParsedArguments {
   const schema = jsonSchemaOf(tool);
   const given = normalise(raw ?? {}, schema) as Record<string, unknown>;
-  const parsed = tool.schema.safeParse(given, { errorMap: errorMapFor(schema) });
+  if (isNestedTooDeeply(given))
+    throw invalidArguments(tool.name, `They are nested more than ${MAX_DEPTH} levels deep.`);
+  const parsed = validate(tool.schema, given, errorMapFor(schema));
   if (!parsed.success) {
-    const problems = parsed.error.issues.map(({ path, message }) =>
-      path.length > 0 ? `${path.join('.')}: ${message}` : message,
-    );
-    throw invalidArguments(tool.name, problems.slice(0, MAX_ISSUES).join('; '));
+    const problems = parsed.error.issues
+      .slice(0, MAX_ISSUES)
+      .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+    throw invalidArguments(tool.name, problems.join('; '));
   }
   try {
     tool.check?.(parsed.data);

@@ -73,6 +73,7 @@ export interface JsonSchema {
   minLength?: number;
   minimum?: number;
   maximum?: number;
+  maxItems?: number;
   items?: JsonSchema;
   properties?: Record<string, JsonSchema>;
   additionalProperties?: JsonSchema | boolean;

@@ -63,7 +63,8 @@ export async function htmlReport(run: Run, store: RunStore): Promise<string> {
   const { runId, status, results, invalid = [] } = run;
   const flows: Markup[] = [];
   for (const result of results.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status))) {
-    flows.push(flowOf(result, result.failure && (await store.evidence(runId, result.index))));
+    const hasEvidence = result.failure && !result.failure.lacksEvidence;
+    flows.push(flowOf(result, hasEvidence ? await store.evidence(runId, result.index) : undefined));
   }
   const names = new Set(results.map(({ name }) => name));
   const trends = trendsOf(await store.all()).filter(({ name }) => names.has(name));

@@ -34,8 +34,8 @@ export function progressLines(result: FlowResult, { results, total }: Run): stri
   return printable([heading, ...findingsOf(result)].join('\n').replaceAll('\n', '\n    '));
 }
 
-export function summaryLine({ results, total, durationMs }: Run): string {
+export function summaryLine({ results, total, durationMs, problem }: Run): string {
   const counts = Object.entries(tallyOf(results)).filter(([, count]) => count !== undefined);
   const tally = counts.map(([status, count]) => `${count} ${status}`).join(', ');
-  return `${plural(total, 'flow')} in ${formatDuration(durationMs)}: ${tally}`;
+  return `${plural(total, 'flow')} in ${formatDuration(durationMs)}: ${tally}${problem ? `. ${printable(problem)}` : ''}`;
 }

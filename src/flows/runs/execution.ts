@@ -1,11 +1,11 @@
 import { availableParallelism } from 'node:os';
 import { Mutex, Semaphore } from 'async-mutex';
-import { ignore } from '../../core/errors.ts';
+import { ignore, toFailure } from '../../core/errors.ts';
 import { PROCESS_STARTED_AT } from '../../core/processes.ts';
 import type { Host } from '../../session/host.ts';
 import { type FailedFlow, type Outcome, runFlow, type ToolRunner } from '../runner.ts';
 import type { Plan, PlannedFlow } from './plan.ts';
-import { type FlowResult, RUN_VERSION, type Run, type StoredFailure } from './record.ts';
+import { type FlowResult, RUN_VERSION, type Run, type StoredFailure, toStoredFailure } from './record.ts';
 import { newRunId, RunStore } from './store.ts';
 
 const MAX_DEFAULT_WORKERS = 4;
@@ -40,8 +40,14 @@ async function runWithRetries(execution: Execution, { flow, file }: PlannedFlow,
   const startedAt = performance.now();
   let failure: StoredFailure | undefined;
   const onFailure = async (failed: FailedFlow) => {
-    await tools.storeBug(failed, run.runId, index);
-    failure = await store.saveFailure(run.runId, index, failed);
+    failure = toStoredFailure(failed);
+    try {
+      await store.saveEvidence(run.runId, index, failed.evidence);
+      await tools.storeBug(failed, run.runId, index);
+    } catch (error) {
+      failure.lacksEvidence = true;
+      run.problem = `The evidence of a failure was not saved. ${toFailure(error).error}`;
+    }
   };
   let attempts = 0;
   let outcome: Outcome;
@@ -63,15 +69,12 @@ async function runAll(execution: Execution, flows: PlannedFlow[]): Promise<Run> 
   const startedAt = performance.now();
   // Saves run in order, so that a late progress save cannot overwrite the final one.
   const saving = new Mutex();
-  const save = () => {
-    run.durationMs = Math.round(performance.now() - startedAt);
-    return saving.runExclusive(() => store.save(run));
-  };
+  const timedRun = () => Object.assign(run, { durationMs: Math.round(performance.now() - startedAt) });
   let savedResults = run.results;
   const poll = setInterval(() => {
     if (store.isCancelRequested(run.runId)) stop.abort();
     // If saving fails, the final save reports it.
-    if (savedResults !== run.results) save().catch(ignore);
+    if (savedResults !== run.results) saving.runExclusive(() => store.save(timedRun())).catch(ignore);
     savedResults = run.results;
   }, POLL_MS);
 
@@ -83,9 +86,9 @@ async function runAll(execution: Execution, flows: PlannedFlow[]): Promise<Run> 
   const crash = ends.find((end) => end.status === 'rejected');
   const has = (status: FlowResult['status']) => run.results.some((result) => result.status === status);
   run.status = has('cancelled') ? 'cancelled' : crash || has('failed') ? 'failed' : 'passed';
-  await save();
+  const finished = await saving.runExclusive(() => store.finish(timedRun()));
   if (crash) throw crash.reason;
-  return run;
+  return finished;
 }
 
 /** Starts a run that goes on in the background. A key that was used before returns that run, with no `ended`. */

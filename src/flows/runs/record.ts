@@ -1,14 +1,27 @@
 import { z } from 'zod/v3';
 import type { Evidence } from '../evidence.ts';
 import type { InvalidFile } from '../json-store.ts';
-import type { FlowFailure, StepResult } from '../runner.ts';
+import type { FailedFlow, FlowFailure, StepResult } from '../runner.ts';
 
 export const RUN_VERSION = 1;
+const MAX_IN_SUMMARY = 3;
 
 /** A failure with a summary of its evidence. The full evidence is in files beside the run. */
 export interface StoredFailure extends FlowFailure, Pick<Evidence, 'url' | 'consoleErrors' | 'failedRequests'> {
   /** The media type of its screenshot, if one could be taken. */
   screenshotType?: string;
+  /** Those files could not be written. */
+  lacksEvidence?: true;
+}
+
+export function toStoredFailure({ failure, evidence }: FailedFlow): StoredFailure {
+  return {
+    ...failure,
+    url: evidence.url,
+    consoleErrors: evidence.consoleErrors.slice(-MAX_IN_SUMMARY).map(({ text }) => ({ text })),
+    failedRequests: evidence.failedRequests.slice(-MAX_IN_SUMMARY),
+    screenshotType: evidence.screenshot?.mimeType,
+  };
 }
 
 export interface FlowResult {
@@ -48,6 +61,8 @@ export interface Run extends z.output<typeof RUN> {
   total: number;
   results: FlowResult[];
   invalid?: InvalidFile[];
+  /** What could not be saved, and why. */
+  problem?: string;
 }
 
 export function isHealed({ steps }: FlowResult): boolean {

@@ -1,20 +1,24 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { ToolError, tolerate } from '../../core/errors.ts';
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { blameStorage, ignore, messageOf, ToolError, tolerate } from '../../core/errors.ts';
 import { acquireLock, writeAtomically } from '../../core/files.ts';
 import { isSameProcess } from '../../core/processes.ts';
 import { abbreviate } from '../../core/text.ts';
 import { parseDocument, readJsonFile } from '../documents.ts';
 import type { Evidence } from '../evidence.ts';
 import { entriesOf } from '../json-store.ts';
-import type { FailedFlow } from '../runner.ts';
-import { RUN, type Run, type StoredFailure } from './record.ts';
+import { RUN, type Run } from './record.ts';
 
 const MAX_RUNS = 200;
-const MAX_IN_SUMMARY = 3;
 const RUN_ID = /^\d{8}-\d{9}-[\da-f]{4}$/;
+const SAVE_AGAIN_MS = 1_000;
+/** An empty file, for which even a full disk mostly has room. It tells other processes that the run is over. */
+const UNSAVED_MARK = 'unsaved';
+
+/** The ended runs of this process that the disk has not taken yet, by the path of their file. */
+const unsavedRuns = new Map<string, Run>();
 
 /** Ids sort by time. */
 export function newRunId(now: Date): string {
@@ -25,9 +29,11 @@ export function newRunId(now: Date): string {
 /** Keeps each run in a folder of its own. All processes with the same state folder share the runs. */
 export class RunStore {
   readonly #folder: string;
+  readonly #blameFolder: (error: unknown) => never;
 
   constructor(stateDir: string) {
     this.#folder = join(stateDir, 'runs');
+    this.#blameFolder = blameStorage({ folder: stateDir, variable: 'ARC_MCP_STATE_DIR' });
   }
 
   #missing(runId: string): ToolError {
@@ -39,21 +45,36 @@ export class RunStore {
     return join(this.#folder, runId, file);
   }
 
+  async #folderNames(): Promise<string[]> {
+    return (await entriesOf(this.#folder).catch(this.#blameFolder)).filter((entry) => RUN_ID.test(entry));
+  }
+
+  /** A process that fails or dies between making a run's folder and its file leaves a folder that is no run. */
+  #hasBegun(runId: string): boolean {
+    return existsSync(this.pathOf(runId, 'run.json'));
+  }
+
   /** Newest first. */
   async ids(): Promise<string[]> {
-    const ids = (await entriesOf(this.#folder)).filter((entry) => RUN_ID.test(entry));
+    const ids = (await this.#folderNames()).filter((id) => this.#hasBegun(id));
     return ids.sort().reverse();
   }
 
-  /** A run whose process has died reads as cancelled. */
+  /** A run whose process has died, or could not save its end, reads as cancelled. */
   async get(runId: string): Promise<Run> {
     const path = this.pathOf(runId, 'run.json');
+    const unsaved = unsavedRuns.get(path);
+    if (unsaved) return unsaved;
     const content = await readJsonFile(path).catch(tolerate('not_found'));
     if (content === undefined) throw this.#missing(runId);
     parseDocument(RUN, content, path);
     const run = content as Run;
-    const hasDeadOwner = run.status === 'running' && !(await isSameProcess(run.owner.pid, run.owner.startedAt));
-    return hasDeadOwner ? { ...run, status: 'cancelled' } : run;
+    if (run.status !== 'running') return run;
+    if (existsSync(this.pathOf(runId, UNSAVED_MARK))) {
+      const problem = `The run has ended, but its results could not be saved in ${dirname(path)}. Is the disk full?`;
+      return { ...run, status: 'cancelled', problem };
+    }
+    return (await isSameProcess(run.owner.pid, run.owner.startedAt)) ? run : { ...run, status: 'cancelled' };
   }
 
   /** Newest first. Runs that cannot be read are skipped. */
@@ -66,21 +87,49 @@ export class RunStore {
     return key === undefined ? undefined : (await this.all()).find((run) => run.idempotencyKey === key);
   }
 
+  #write(runId: string, file: string, content: string | Uint8Array): Promise<void> {
+    return writeAtomically(this.pathOf(runId, file), content).catch(this.#blameFolder);
+  }
+
   save(run: Run): Promise<void> {
-    return writeAtomically(this.pathOf(run.runId, 'run.json'), JSON.stringify(run));
+    return this.#write(run.runId, 'run.json', JSON.stringify(run));
+  }
+
+  /** Saves a run that has ended. If the disk refuses it, it is returned with a `problem`, and kept until the disk takes it. */
+  async finish(run: Run): Promise<Run> {
+    const path = this.pathOf(run.runId, 'run.json');
+    try {
+      await this.save(run);
+      unsavedRuns.delete(path);
+      return run;
+    } catch (error) {
+      const unsaved = { ...run, problem: `The results are not saved yet. ${messageOf(error)}` };
+      unsavedRuns.set(path, unsaved);
+      await writeFile(this.pathOf(run.runId, UNSAVED_MARK), '', { mode: 0o600 }).catch(ignore);
+      setTimeout(() => this.finish(run), SAVE_AGAIN_MS).unref();
+      return unsaved;
+    }
+  }
+
+  /** Call it under the lock, so that no folder is that of a run which is just beginning. */
+  async #prune(): Promise<void> {
+    const remove = (id: string) => rm(this.pathOf(id), { recursive: true, force: true }).catch(ignore);
+    for (const id of await this.#folderNames()) {
+      if (!this.#hasBegun(id)) await remove(id);
+    }
+    for (const id of (await this.ids()).slice(MAX_RUNS)) {
+      const old = await this.get(id).catch(tolerate('not_found', 'invalid_file'));
+      if (old?.status !== 'running') await remove(id);
+    }
   }
 
   /** Stores a new run and returns it. If an earlier run has the same idempotency key, returns that one instead. */
   async begin(run: Run): Promise<Run> {
-    const lock = await acquireLock(this.#folder);
+    const lock = await acquireLock(this.#folder).catch(this.#blameFolder);
     try {
       const earlier = await this.withKey(run.idempotencyKey);
       if (earlier) return earlier;
-      await this.save(run);
-      for (const id of (await this.ids()).slice(MAX_RUNS)) {
-        const old = await this.get(id).catch(tolerate('not_found', 'invalid_file'));
-        if (old?.status !== 'running') await rm(this.pathOf(id), { recursive: true, force: true });
-      }
+      await this.save(run).finally(() => this.#prune());
       return run;
     } finally {
       await lock.release();
@@ -89,30 +138,22 @@ export class RunStore {
 
   /** The request is a file, so that it also reaches a run in another process. */
   requestCancel(runId: string): Promise<void> {
-    return writeAtomically(this.pathOf(runId, 'cancel'), '');
+    return this.#write(runId, 'cancel', '');
   }
 
   isCancelRequested(runId: string): boolean {
     return existsSync(this.pathOf(runId, 'cancel'));
   }
 
-  /** Writes the evidence beside the run, and returns the failure as the run's own file holds it. */
-  async saveFailure(runId: string, index: number, { failure, evidence }: FailedFlow): Promise<StoredFailure> {
-    const { screenshot, ...rest } = evidence;
-    await writeAtomically(this.pathOf(runId, `${index}.json`), JSON.stringify(rest));
-    if (screenshot) await writeAtomically(this.pathOf(runId, `${index}.image`), Buffer.from(screenshot.data, 'base64'));
-    return {
-      ...failure,
-      url: evidence.url,
-      consoleErrors: evidence.consoleErrors.slice(-MAX_IN_SUMMARY).map(({ text }) => ({ text })),
-      failedRequests: evidence.failedRequests.slice(-MAX_IN_SUMMARY),
-      screenshotType: screenshot?.mimeType,
-    };
+  async saveEvidence(runId: string, index: number, { screenshot, ...rest }: Evidence): Promise<void> {
+    await this.#write(runId, `${index}.json`, JSON.stringify(rest));
+    if (screenshot) await this.#write(runId, `${index}.image`, Buffer.from(screenshot.data, 'base64'));
   }
 
   async evidence(runId: string, index: number): Promise<Evidence> {
     const failure = (await this.get(runId)).results.find((result) => result.index === index)?.failure;
     if (!failure) throw new ToolError('not_found', `The run ${runId} has no failure ${index}.`);
+    if (failure.lacksEvidence) throw new ToolError('not_found', 'The evidence of this failure could not be saved.');
     const evidence = (await readJsonFile(this.pathOf(runId, `${index}.json`))) as Evidence;
     if (!failure.screenshotType) return evidence;
     const data = await readFile(this.pathOf(runId, `${index}.image`), 'base64');

@@ -2,14 +2,14 @@ import { pageOf } from '../../core/paging.ts';
 import { type FlowResult, type Run, type StoredFailure, tallyOf } from './record.ts';
 
 export function presentFailure(runId: string, index: number, stored: StoredFailure) {
-  const { cause, screenshotType, consoleErrors, failedRequests, ...failure } = stored;
+  const { cause, screenshotType, lacksEvidence, consoleErrors, failedRequests, ...failure } = stored;
   const base = `arc-control://run/${runId}`;
+  const links = { evidence: `${base}/failure/${index}`, screenshot: screenshotType && `${base}/screenshot/${index}` };
   return {
     ...failure,
     consoleErrors: consoleErrors.length > 0 ? consoleErrors.map(({ text }) => text) : undefined,
     failedRequests: failedRequests.length > 0 ? failedRequests : undefined,
-    evidence: `${base}/failure/${index}`,
-    screenshot: screenshotType && `${base}/screenshot/${index}`,
+    ...(lacksEvidence ? {} : links),
   };
 }
 
@@ -41,5 +41,6 @@ export function presentRun(run: Run, range = { limit: Number.POSITIVE_INFINITY, 
     results: items.map((result) => presentResult(run.runId, result)),
     nextOffset,
     invalid: run.invalid,
+    problem: run.problem,
   };
 }

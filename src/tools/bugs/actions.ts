@@ -9,6 +9,7 @@ import { replay as replayBug } from '../../bugs/replay.ts';
 import { failureOfRun } from '../../bugs/runs.ts';
 import { readPublicKey, readSigningKey } from '../../bugs/signing.ts';
 import { ToolError } from '../../core/errors.ts';
+import { checkThenChange } from '../../core/files.ts';
 import type { CallInTab } from '../../flows/evidence.ts';
 import { NAME } from '../../flows/format.ts';
 import type { Call } from '../call.ts';
@@ -31,9 +32,11 @@ async function capture({ path: given, run_id, name, sign, confirm }: BugArgs, ca
   const bug = run_id
     ? await failureOfRun(stateDir, run_id, name)
     : await bugFromSession(session, callInSession, flowName);
-  if (existsSync(path)) await confirmationFor(call, confirm)(`Overwrite ${path}?`);
-  deadline.throwIfCancelled();
-  return writeCapture(path, bug, signingKey);
+  const check = async () => {
+    if (existsSync(path)) await confirmationFor(call, confirm)(`Overwrite ${path}?`);
+    deadline.throwIfCancelled();
+  };
+  return checkThenChange(path, check, () => writeCapture(path, bug, signingKey));
 }
 
 async function verify({ path, key }: BugArgs, call: Call) {

@@ -1,3 +1,4 @@
+import { validate } from '../../core/validation.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import { ENVIRONMENT, ENVIRONMENT_VERSION, type Environment } from '../../flows/environment.ts';
 import { environmentStore } from '../../flows/json-store.ts';
@@ -9,7 +10,7 @@ import type { EnvironmentArgs } from './definitions.ts';
 
 function environmentFrom({ name, base_url, variables }: EnvironmentArgs, { session }: Call): Environment {
   const baseUrl = base_url && parseAddress(base_url).replace(/\/$/, '');
-  const parsed = ENVIRONMENT.safeParse({ version: ENVIRONMENT_VERSION, name, baseUrl, variables });
+  const parsed = validate(ENVIRONMENT, { version: ENVIRONMENT_VERSION, name, baseUrl, variables });
   if (!parsed.success) throw invalidArguments('environment', problemsIn(parsed.error).replace('baseUrl', 'base_url'));
   for (const [variable, value] of Object.entries(parsed.data.variables)) {
     if (session.host.secrets.mask(value) === value) continue;

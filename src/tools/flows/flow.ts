@@ -1,8 +1,9 @@
 import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
 import { cut, joinNotes, MASK } from '../../core/text.ts';
+import { validate } from '../../core/validation.ts';
 import { problemsIn } from '../../flows/documents.ts';
-import { FLOW, FLOW_VERSION, type Flow, STEP, type Step } from '../../flows/format.ts';
+import { FLOW, FLOW_VERSION, type Flow, MAX_STEPS, STEP, type Step } from '../../flows/format.ts';
 import { flowStore } from '../../flows/json-store.ts';
 import { type Recorded, stepsFromDraft, stepsFromJournal } from '../../flows/recording.ts';
 import { describeStep, EXPECTATIONS } from '../../flows/steps.ts';
@@ -42,7 +43,7 @@ function recordedSinceSave(session: Session): Recorded {
 }
 
 function parseDraft(steps: unknown): Step[] {
-  const parsed = z.object({ steps: z.array(STEP) }).safeParse({ steps });
+  const parsed = validate(z.object({ steps: z.array(STEP).max(MAX_STEPS) }), { steps });
   if (!parsed.success) throw invalidArguments('flow', problemsIn(parsed.error));
   return parsed.data.steps;
 }
@@ -53,7 +54,7 @@ async function storeFlow(name: string, { steps, hints, leftOut }: Recorded, args
     action === 'import'
       ? new ToolError('invalid_file', `${args.path} makes no flow. ${problem}`, { leftOut })
       : invalidArguments('flow', problem);
-  const parsed = FLOW.safeParse({ version: FLOW_VERSION, name, description, suite, steps, hints });
+  const parsed = validate(FLOW, { version: FLOW_VERSION, name, description, suite, steps, hints });
   if (!parsed.success) throw refuse(problemsIn(parsed.error));
   const problem = findInvalidUnfilledStep(steps, call);
   if (problem) throw refuse(problem);

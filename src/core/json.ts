@@ -1,0 +1,55 @@
+import { messageOf, ToolError } from './errors.ts';
+
+/** Code that walks a value recurses, and a few thousand levels overflow the stack. */
+export const MAX_DEPTH = 100;
+
+export function isNestedTooDeeply(value: unknown, levelsLeft = MAX_DEPTH): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levelsLeft === 0 || Object.values(value).some((inner) => isNestedTooDeeply(inner, levelsLeft - 1));
+}
+
+function commonMistakeAt(text: string, offset: number): string | undefined {
+  const [before, rest] = [text.slice(0, offset), text.slice(offset)];
+  if (/^\/[/*]/.test(rest)) return 'JSON allows no comments';
+  return before.trimEnd().endsWith(',') && /^[\]}]/.test(rest) ? 'remove the comma before this bracket' : undefined;
+}
+
+/** JSON.parse names no place for most mistakes on Node 20, so another parser looks for the first. */
+async function throwFirstMistake(text: string, fileName: string): Promise<void> {
+  const { visit, printParseErrorCode } = await import('jsonc-parser');
+  let depth = 0;
+  const enter = () => {
+    if (++depth > MAX_DEPTH) throw nestedTooDeeply(fileName);
+  };
+  const leave = () => void depth--;
+  const visitor: import('jsonc-parser').JSONVisitor = {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onError(code, offset) {
+      const lines = text.slice(0, offset).split('\n');
+      const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+      const reason = commonMistakeAt(text, offset) ?? printParseErrorCode(code);
+      throw new ToolError('invalid_file', `${fileName} is not valid JSON at ${place}: ${reason}.`);
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
+}
+
+function nestedTooDeeply(fileName: string): ToolError {
+  return new ToolError('invalid_file', `${fileName} cannot be used. It is nested more than ${MAX_DEPTH} levels deep.`);
+}
+
+/** Parses JSON that a person may have written; a mistake is `invalid_file`, with its line and column. */
+export async function parseJson(text: string, fileName: string): Promise<unknown> {
+  let content: unknown;
+  try {
+    content = JSON.parse(text);
+  } catch (error) {
+    await throwFirstMistake(text, fileName);
+    throw new ToolError('invalid_file', `${fileName} is not valid JSON: ${messageOf(error)}.`);
+  }
+  if (isNestedTooDeeply(content)) throw nestedTooDeeply(fileName);
+  return content;
+}
