@@ -13,6 +13,13 @@ export function abbreviate(text: string, maxChars: number): string {
   return text.length <= maxChars ? text : `${cut(text, maxChars)}…`;
 }
 
+/** Keeps both ends, for a message that quotes something long between its cause and its remedy. */
+export function abbreviateMiddle(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const endChars = Math.floor((maxChars - 1) / 2);
+  return `${cut(text, endChars)}…${text.slice(-endChars).replace(/^[\udc00-\udfff]/, '')}`;
+}
+
 export function includesIgnoringCase(text: string, part: string): boolean {
   return text.toLowerCase().includes(part.toLowerCase());
 }

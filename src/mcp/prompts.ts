@@ -8,6 +8,8 @@ import {
 import type { Registry } from '../tools/registry.ts';
 import { PROMPTS } from './prompt-definitions.ts';
 
+const MAX_ARGUMENT_CHARS = 20_000;
+
 export function servePrompts(server: Server, registry: Registry): void {
   const listed = new Set(registry.listed.map((tool) => tool.name));
   const offered = new Map(Object.entries(PROMPTS).filter(([, { needs }]) => needs.every((name) => listed.has(name))));
@@ -23,6 +25,8 @@ export function servePrompts(server: Server, registry: Registry): void {
     }
     const missing = prompt.arguments.find((argument) => argument.required && !given[argument.name]);
     if (missing) throw new McpError(ErrorCode.InvalidParams, `${name} needs the argument ${missing.name}.`);
+    const long = prompt.arguments.find((argument) => (given[argument.name] ?? '').length > MAX_ARGUMENT_CHARS);
+    if (long) throw new McpError(ErrorCode.InvalidParams, `${long.name} is over ${MAX_ARGUMENT_CHARS} characters.`);
     return {
       description: prompt.description,
       messages: [{ role: 'user', content: { type: 'text', text: prompt.write(given) } }],

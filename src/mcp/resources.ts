@@ -11,6 +11,7 @@ import { hasCode, ToolError, toFailure } from '../core/errors.ts';
 import type { Session } from '../session/session.ts';
 import { callTool } from '../tools/pipeline.ts';
 import type { Registry } from '../tools/registry.ts';
+import { limitReply } from './reply-limit.ts';
 import { JSON_TYPE, RESOURCES } from './resource-definitions.ts';
 
 const RESOURCE_NOT_FOUND = -32002;
@@ -46,6 +47,7 @@ export function serveResources(server: Server, registry: Registry, session: Sess
     };
     try {
       const content = await resource.read(partsOf(resource.uri, uri), { session, callTool: readTool });
+      if ('text' in content) content.text = limitReply({ text: content.text, isOk: true });
       return { contents: [{ uri, ...content }] };
     } catch (thrown) {
       const { code, error } = toFailure(thrown);

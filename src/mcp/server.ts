@@ -2,9 +2,11 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type RequestId, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 import { PACKAGE } from '../core/package.ts';
+import { abbreviateMiddle } from '../core/text.ts';
 import type { Session } from '../session/session.ts';
 import type { Registry } from '../tools/registry.ts';
 import { servePrompts } from './prompts.ts';
+import { MAX_ERROR_CHARS } from './reply-limit.ts';
 import { serveResources } from './resources.ts';
 import { type Client, serveTools } from './tools.ts';
 
@@ -41,12 +43,13 @@ function watchClient(transport: ClientTransport): Client {
   return client;
 }
 
-/** An error of the protocol is no tool's result, so the pipeline has not masked it. */
+/** An error of the protocol is no tool's result, so it has been neither masked nor cut. */
 function maskErrors(transport: Transport, session: Session): void {
   const send = transport.send.bind(transport);
   transport.send = (message, options) => {
     if (!('error' in message)) return send(message, options);
-    return send({ ...message, error: { ...message.error, message: session.mask(message.error.message) } }, options);
+    const text = abbreviateMiddle(session.mask(message.error.message), MAX_ERROR_CHARS);
+    return send({ ...message, error: { ...message.error, message: text } }, options);
   };
 }
 

@@ -9,11 +9,15 @@ import {
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import { ignore, messageOf } from '../core/errors.ts';
+import { abbreviate } from '../core/text.ts';
 import type { Session } from '../session/session.ts';
 import type { Caller } from '../tools/call.ts';
 import { callTool } from '../tools/pipeline.ts';
 import type { Registry } from '../tools/registry.ts';
 import { jsonSchemaOf, KINDS, type Tool } from '../tools/tool.ts';
+import { limitReply } from './reply-limit.ts';
+
+const MAX_PROGRESS_CHARS = 300;
 
 export type Client = { supportsResourceLinks: boolean };
 
@@ -29,12 +33,17 @@ function advertise(tool: Tool) {
   };
 }
 
-function callerOf(server: Server, extra: RequestHandlerExtra<ServerRequest, ServerNotification>): Caller {
+function callerOf(
+  server: Server,
+  session: Session,
+  extra: RequestHandlerExtra<ServerRequest, ServerNotification>,
+): Caller {
   const { signal, requestId } = extra;
   const progressToken = extra._meta?.progressToken;
   const caller: Caller = { signal };
   if (progressToken !== undefined) {
-    caller.progress = (progress, total, message) => {
+    caller.progress = (progress, total, text) => {
+      const message = text && abbreviate(session.mask(text), MAX_PROGRESS_CHARS);
       const params = { progressToken, progress, total, message };
       extra.sendNotification({ method: 'notifications/progress', params }).catch(ignore);
     };
@@ -58,12 +67,14 @@ export function serveTools(server: Server, registry: Registry, session: Session,
     } catch (error) {
       throw new McpError(ErrorCode.InvalidParams, messageOf(error));
     }
-    const reply = await callTool(registry, session, params.name, params.arguments, callerOf(server, extra));
+    const reply = await callTool(registry, session, params.name, params.arguments, callerOf(server, session, extra));
+    const { pagesFromEnd } = registry.require(params.name);
+    const text = limitReply(reply, { args: params.arguments, pagesFromEnd });
     const attachments = reply.attachments.filter(
       ({ type }) => client.supportsResourceLinks || type !== 'resource_link',
     );
     return {
-      content: [{ type: 'text', text: reply.text }, ...attachments],
+      content: [{ type: 'text', text }, ...attachments],
       isError: reply.isOk ? undefined : true,
       _meta: { requestId: reply.requestId, durationMs: reply.durationMs },
     };

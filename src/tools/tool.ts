@@ -34,6 +34,8 @@ export interface Definition<Shape extends z.ZodRawShape> {
   reportsProgress?: boolean;
   /** The tool only runs other tools, and the guardrails are applied to each of those. */
   runsSteps?: boolean;
+  /** Its `offset` counts back from the end of its list. */
+  pagesFromEnd?: boolean;
   /** Advertised as the tool's `_meta`. */
   meta?: Record<string, unknown>;
 }

@@ -20,6 +20,7 @@ const consoleMessages = defineTabTool({
     "Read a tab's newest console messages and uncaught errors, with stacks. coverage says what could not be seen.",
   kind: 'read',
   queueing: 'follow',
+  pagesFromEnd: true,
   shape: { level: z.enum(['all', ...LEVELS]).default('all'), ...paging(100, 500), clear: flag() },
   async handler(args, tab, call) {
     const { session } = call;
@@ -43,6 +44,7 @@ const networkRequests = defineTabTool({
   description: "Read a tab's newest requests, with credentials masked. coverage says what could not be seen.",
   kind: 'read',
   queueing: 'follow',
+  pagesFromEnd: true,
   shape: {
     url_contains: name().optional(),
     type: name().optional().describe('document, fetch, xhr, script, image, …'),

@@ -1,5 +1,6 @@
 import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
+import { pageOfText } from '../../core/paging.ts';
 import { cut, joinNotes, MASK } from '../../core/text.ts';
 import { validate } from '../../core/validation.ts';
 import { problemsIn } from '../../flows/documents.ts';
@@ -15,6 +16,9 @@ import type { Call } from '../call.ts';
 import { confirmationFor } from './confirmation.ts';
 import type { FlowArgs } from './definitions.ts';
 import { findInvalidStep } from './tool-runner.ts';
+
+/** Code is of no use with a part left out, so a long export comes in pages that each fit a reply. */
+const MAX_EXPORT_CHARS = 80_000;
 
 /** How many journal entries each session had at its last save. */
 const savedUpTo = new WeakMap<Session, number>();
@@ -88,7 +92,7 @@ async function importRecording(path: string, args: FlowArgs, call: Call) {
   return storeFlow(args.name ?? fromTitle, recorded, args, call);
 }
 
-async function exportAsTest(flow: Flow, call: Call) {
+async function exportAsTest(flow: Flow, offset: number, call: Call) {
   const problem = findInvalidUnfilledStep(flow.steps, call);
   if (problem) throw new ToolError('invalid_file', `${storeOf(call).pathOf(flow.name)} cannot be used. ${problem}`);
   // The export puts numbers and booleans into code as they are, so they must first be parsed as their tools would.
@@ -97,7 +101,18 @@ async function exportAsTest(flow: Flow, call: Call) {
     return { ...step, args: parseArguments({ ...tool, check: undefined }, step.args).given };
   });
   const { code, leftOut } = (await import('../../flows/export/playwright.ts')).exportFlow({ ...flow, steps });
-  return { fileName: `${flow.name}.spec.js`, code, leftOut: leftOut.length > 0 ? leftOut : undefined };
+  const { text, nextOffset } = pageOfText(call.session.mask(code), { offset, maxChars: MAX_EXPORT_CHARS });
+  const rest = nextOffset && {
+    truncated: true,
+    nextOffset,
+    note: `Pass offset: ${nextOffset} for the rest of the code.`,
+  };
+  return {
+    fileName: `${flow.name}.spec.js`,
+    code: text,
+    leftOut: leftOut.length > 0 ? leftOut : undefined,
+    ...(rest || {}),
+  };
 }
 
 async function list(args: FlowArgs, call: Call) {
@@ -121,6 +136,6 @@ export async function handleFlow(args: FlowArgs, call: Call): Promise<object> {
     case 'import':
       return importRecording(path, args, call);
     case 'export':
-      return exportAsTest(await storeOf(call).get(name), call);
+      return exportAsTest(await storeOf(call).get(name), args.offset, call);
   }
 }
