@@ -146,7 +146,7 @@ export const SETTINGS = {
     'ARC_MCP_FILE_ROOTS',
     listOf(path),
     'Comma list of folders that uploads and file: URLs must stay in',
-    'working, temp and Downloads folders',
+    'working, temp and Downloads folders, and /tmp',
   ),
   readOnly: defaulted('ARC_MCP_READ_ONLY', flag, '0', '1 lists and runs only read-only tools'),
   allowedOrigins: optional(
@@ -199,7 +199,9 @@ function platformStateDir(env: NodeJS.ProcessEnv): string {
 function defaultFileRoots(): string[] {
   const working = process.cwd();
   const isTooWide = working === parse(working).root || working === homedir();
-  return [...(isTooWide ? [] : [working]), tmpdir(), join(homedir(), 'Downloads')];
+  // On macOS the temp folder is under /var/folders, while people and agents write to /tmp.
+  const temporary = new Set(process.platform === 'win32' ? [tmpdir()] : [tmpdir(), '/tmp']);
+  return [...(isTooWide ? [] : [working]), ...temporary, join(homedir(), 'Downloads')];
 }
 
 function readOne({ variable, read }: Setting<unknown>, env: NodeJS.ProcessEnv): unknown {
