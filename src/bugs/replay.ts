@@ -133,7 +133,7 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
 
   const folder = await mkdtemp(join(tmpdir(), 'arc-control-replay-'));
   const settings = replaySettings(userHost.settings, folder, shared.length > 0);
-  const driver = new ChromiumDriver(settings, isLive ? [] : CLOSED_NETWORK_FLAGS);
+  const driver = new ChromiumDriver(settings, { extraFlags: isLive ? [] : CLOSED_NETWORK_FLAGS });
   const host = new Host(settings, driver, secrets, userHost.audit);
   try {
     const problem = tools.findInvalidStep(flow.steps);

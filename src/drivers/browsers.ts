@@ -1,4 +1,9 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import type { Settings } from '../core/settings.ts';
+
+/** Where the person turns on remote debugging, in Chromium 144 and newer. */
+export const SWITCH_PAGE = 'chrome://inspect/#remote-debugging';
 
 /** The browsers that are the person's own, as `ARC_MCP_BROWSER` spells them. */
 export type BrowserName = Exclude<Settings['browser'], 'auto' | 'default' | 'chromium'>;
@@ -7,7 +12,7 @@ interface AppFacts {
   /** As macOS knows the app, and as messages name it. */
   appName: string;
   bundleId?: string;
-  /** Under the platform's folder for apps' data. Only a browser with a remote-debugging switch has them listed. */
+  /** Where it keeps `DevToolsActivePort`, under the platform's folder for apps' data. */
   userDataFolders?: Partial<Record<NodeJS.Platform, string>>;
 }
 
@@ -24,7 +29,13 @@ export interface Browser extends BrowserFacts {
 }
 
 const BROWSERS: Record<BrowserName, BrowserFacts> = {
-  arc: { appName: 'Arc', bundleId: 'company.thebrowser.Browser', dialect: 'arc', hasSpaces: true },
+  arc: {
+    appName: 'Arc',
+    bundleId: 'company.thebrowser.Browser',
+    dialect: 'arc',
+    hasSpaces: true,
+    userDataFolders: { darwin: 'Arc/User Data' },
+  },
   chrome: {
     appName: 'Google Chrome',
     bundleId: 'com.google.Chrome',
@@ -121,4 +132,15 @@ function findApp(nameOrBundleId: string): Browser | undefined {
 export function browserNamed(name: BrowserName, app?: string): Browser {
   if (app === undefined) return asApp(name, BROWSERS[name]);
   return asApp(name, findApp(app) ?? { appName: app, bundleId: BUNDLE_ID.test(app) ? app : undefined });
+}
+
+function appDataFolder(): string {
+  if (process.platform === 'darwin') return join(homedir(), 'Library/Application Support');
+  if (process.platform === 'win32') return process.env.LOCALAPPDATA || join(homedir(), 'AppData/Local');
+  return process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+}
+
+export function userDataFolderOf({ userDataFolders }: Browser): string | undefined {
+  const folder = userDataFolders?.[process.platform];
+  return folder && join(appDataFolder(), folder);
 }

@@ -5,6 +5,7 @@ import { ToolError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Dialect } from './apple-events/dialect.ts';
 import { type Browser, browserNamed } from './browsers.ts';
+import { Attachment } from './chromium/attachment.ts';
 import type { Driver } from './driver.ts';
 
 /** It is given the browser, for facts that differ among those which share the dialect. */
@@ -27,11 +28,25 @@ async function dialectOf(browser: Browser): Promise<Dialect> {
   return { ...dialect, name, appName, bundleId };
 }
 
+/** Arc and Dia keep Apple Events for their tabs and spaces, and Safari has no DevTools. */
+function devToolsUse({ dialect }: Browser, settings: Settings): 'alone' | 'on top' | 'none' {
+  const { devtools, cdpUrl, hasAppleEvents } = settings;
+  if (dialect === 'safari') return 'none';
+  if (dialect === 'chrome' && devtools) return 'alone';
+  return cdpUrl || (devtools && hasAppleEvents) ? 'on top' : 'none';
+}
+
+async function chromiumDriver(settings: Settings, personsBrowser?: Browser): Promise<Driver> {
+  return new (await import('./chromium/driver.ts')).ChromiumDriver(settings, { personsBrowser });
+}
+
 export async function chooseDriver(settings: Settings): Promise<Driver> {
-  const { browser, app } = settings;
-  if (browser === 'chromium' || (browser === 'auto' && !hasArc())) {
-    return new (await import('./chromium/driver.ts')).ChromiumDriver(settings);
-  }
-  const dialect = await dialectOf(browserNamed(browser === 'auto' ? 'arc' : browser, app));
-  return new (await import('./apple-events/driver.ts')).AppleEventsDriver(dialect, settings);
+  const { browser: name, app } = settings;
+  if (name === 'chromium' || (name === 'auto' && !hasArc())) return chromiumDriver(settings);
+  const browser = browserNamed(name === 'auto' ? 'arc' : name, app);
+  const use = devToolsUse(browser, settings);
+  if (use === 'alone') return chromiumDriver(settings, browser);
+  const attachment = use === 'on top' ? new Attachment(settings, browser) : undefined;
+  const dialect = await dialectOf(browser);
+  return new (await import('./apple-events/driver.ts')).AppleEventsDriver(dialect, settings, attachment);
 }

@@ -57,7 +57,7 @@ export interface DriverStatus {
   version?: string;
   bridge?: 'worker' | 'one-shot';
   /** Only where DevTools was asked for on top of Apple Events. */
-  devtools?: { connected: boolean; problem?: string };
+  devtools?: { connected: boolean; problem?: string; consent?: 'awaited' | 'refused' };
   workerRestarts: number;
 }
 
@@ -116,14 +116,18 @@ export interface TabLink extends FrameLink {
  * start one. An unknown or closed tab is `tab_not_found` everywhere. One driver serves every session of a process.
  */
 export interface Driver {
-  /** `chromium`, or the name of an Apple Events dialect. */
+  /** The browser, as `ARC_MCP_BROWSER` spells it. */
   readonly name: string;
+  /** The browser, as messages name it. */
+  readonly appName: string;
   /** It can give a session cookies and storage of its own, unless a kept profile is in use. */
   readonly isolatesSessions: boolean;
   /** Each tab that it opens has its console and requests logged from the first byte, with no recorder in the page. */
   readonly logsFromStart: boolean;
   /** Reports a problem with the browser in `problem`, and does not throw it. */
   status(deadline: Deadline): Promise<DriverStatus>;
+  /** Lets the browser ask the person again, after they have refused a DevTools connection. */
+  forgetRefusal(): void;
   listTabs(deadline: Deadline): Promise<Listing>;
   /** Asks the browser, and runs no script. */
   describeTab(tabId: string, deadline: Deadline): Promise<TabInfo>;

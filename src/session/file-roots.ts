@@ -27,12 +27,16 @@ function segmentsBelow(root: string, path: string): string[] | undefined {
 
 /** The folders whose files the agent may hand to a page or open. */
 export class FileRoots {
-  constructor(private readonly settings: Pick<Settings, 'fileRoots' | 'secretsFile' | 'profile' | 'stateDir'>) {}
+  constructor(
+    private readonly settings: Pick<Settings, 'fileRoots' | 'secretsFile' | 'profile' | 'userDataDir' | 'stateDir'>,
+  ) {}
 
-  /** The secrets, the profile's cookies, and the tokens and keys at the top of the state folder. */
+  /** The secrets, the profiles' cookies, and the tokens and keys at the top of the state folder. */
   async #holdsOurCredentials(real: string): Promise<boolean> {
-    const { secretsFile, profile, stateDir } = this.settings;
-    const kept = await Promise.all([secretsFile, profile].filter((path) => path !== undefined).map(realPathOf));
+    const { secretsFile, profile, userDataDir, stateDir } = this.settings;
+    const kept = await Promise.all(
+      [secretsFile, profile, userDataDir].filter((path) => path !== undefined).map(realPathOf),
+    );
     const isKey = dirname(real) === (await realPathOf(stateDir)) && /token|key|\.pem$/.test(basename(real));
     return isKey || kept.some((path) => segmentsBelow(path, real));
   }

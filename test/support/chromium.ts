@@ -7,8 +7,8 @@ import { headlessShell } from './headless-shell.ts';
 import { tempFolder } from './server.ts';
 import { eventually } from './wait.ts';
 
-const FLAGS = [
-  '--headless',
+/** They keep a test's Chromium small and off the network. */
+export const QUIET_FLAGS = [
   '--no-sandbox',
   '--no-first-run',
   '--no-proxy-server',
@@ -24,9 +24,8 @@ const FLAGS = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
   '--password-store=basic',
   '--use-mock-keychain',
-  '--remote-debugging-port=0',
-  '--window-size=1280,900',
 ];
+const FLAGS = [...QUIET_FLAGS, '--headless', '--remote-debugging-port=0', '--window-size=1280,900'];
 
 /** A person's Chromium with a debugging port and one blank tab. It is attached to a tab only while reading it. */
 export async function startChromium() {

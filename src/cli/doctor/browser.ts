@@ -3,73 +3,121 @@ import { hasCode, messageOf } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { AppleEventsDriver } from '../../drivers/apple-events/driver.ts';
 import { hasAppQuit } from '../../drivers/apple-events/errors.ts';
+import { SWITCH_PAGE } from '../../drivers/browsers.ts';
 import type { ChromiumDriver } from '../../drivers/chromium/driver.ts';
-import type { Driver } from '../../drivers/driver.ts';
+import type { Driver, DriverStatus } from '../../drivers/driver.ts';
 import { type Check, fail, note, pass, runCheck, untried } from './finding.ts';
 
-/** Long enough for a person to answer macOS's prompt. */
+/** Long enough for a person to answer a prompt, whether it is macOS's or the browser's. */
 const PROMPT_TIMEOUT_MS = 40_000;
 
-const OPEN_ARC = 'Open Arc, with a window, and run doctor again. To do without Arc, set ARC_MCP_BROWSER=chromium.';
-const ALLOW_AUTOMATION =
-  'Turn on Arc under this app in System Settings > Privacy & Security > Automation. If it is not listed there, ' +
-  '`tccutil reset AppleEvents` makes macOS ask again, for every app.';
-const OPEN_PORT = 'Start the browser with --remote-debugging-port, or correct or unset ARC_MCP_CDP_URL.';
 const GET_CHROMIUM = 'Run `arc-control-mcp install-browser`, or set ARC_MCP_CHROMIUM to a browser that starts.';
 
+function howToOpen({ appName }: Driver): string {
+  return `Open ${appName}, with a window, and run doctor again. To do without it, set ARC_MCP_BROWSER=chromium.`;
+}
+
+function howToOpenPort({ appName }: Driver, { cdpUrl }: Settings): string {
+  if (cdpUrl) return 'Start the browser with --remote-debugging-port, or correct or unset ARC_MCP_CDP_URL.';
+  return `Open ${SWITCH_PAGE} in ${appName}, turn on the switch there, and run doctor again.`;
+}
+
+function howToAllowDebugging({ appName }: Driver): string {
+  return `Run doctor again, and click Allow when ${appName} asks about remote debugging.`;
+}
+
+function howToAllowAutomation({ appName }: Driver): string {
+  return (
+    `Turn on ${appName} under this app in System Settings > Privacy & Security > Automation. ` +
+    'If it is not listed there, `tccutil reset AppleEvents` makes macOS ask again, for every app.'
+  );
+}
+
+/** The status once the person has answered the browser's prompt, if it shows one, or has had time to. */
+async function settledStatus(driver: Driver): Promise<DriverStatus> {
+  const deadline = new Deadline(PROMPT_TIMEOUT_MS);
+  for (;;) {
+    const status = await driver.status(new Deadline(PROMPT_TIMEOUT_MS));
+    if ((status.problem ?? status.devtools)?.consent !== 'awaited' || deadline.expired) return status;
+    await deadline.pause();
+  }
+}
+
 /** It is started, since a browser that is found may still lack a library or a display. */
-async function checkChromium(driver: ChromiumDriver, { cdpUrl }: Settings): Promise<Check[]> {
+async function checkLaunched(driver: ChromiumDriver): Promise<Check[]> {
   const start = async () => {
     const { product } = await (await driver.browser()).connection.send('Browser.getVersion');
-    return pass(`Chromium (${product}), ${cdpUrl ? 'at ARC_MCP_CDP_URL' : 'started by the server'}`);
+    return pass(`Chromium (${product}), started by the server`);
   };
+  return [await runCheck('browser', start, GET_CHROMIUM), { name: 'permission', ...pass('Chromium needs none') }];
+}
+
+async function checkAttached(driver: Driver, settings: Settings): Promise<Check[]> {
+  const { problem, version } = await settledStatus(driver);
+  const { appName } = driver;
+  if (problem?.code === 'permission_denied') {
+    const detail = problem.consent === 'refused' ? 'Remote debugging was refused.' : 'The prompt was not answered.';
+    return [
+      { name: 'browser', ...pass(`${appName} is running, with remote debugging on`) },
+      { name: 'permission', ...fail(detail, howToAllowDebugging(driver)) },
+    ];
+  }
+  if (problem) {
+    return [
+      { name: 'browser', ...fail(problem.error, howToOpenPort(driver, settings)) },
+      { name: 'permission', ...untried('the browser must answer first') },
+    ];
+  }
+  const place = settings.cdpUrl ? 'at ARC_MCP_CDP_URL' : 'through its remote-debugging switch';
   return [
-    await runCheck('browser', start, cdpUrl ? OPEN_PORT : GET_CHROMIUM),
-    { name: 'permission', ...pass('Chromium needs none') },
+    { name: 'browser', ...pass(`${appName} (${version}), ${place}`) },
+    { name: 'permission', ...pass('the connection was allowed') },
   ];
 }
 
-function explainArcFailure(error: unknown): Check[] {
+function explainAppleEventFailure(driver: Driver, error: unknown): Check[] {
+  const { appName } = driver;
   if (hasCode(error, 'permission_denied')) {
     return [
-      { name: 'browser', ...pass('Arc is running') },
-      { name: 'permission', ...fail(error.message, ALLOW_AUTOMATION) },
+      { name: 'browser', ...pass(`${appName} is running`) },
+      { name: 'permission', ...fail(error.message, howToAllowAutomation(driver)) },
     ];
   }
   // The driver's message for a browser that is not running is meant for an agent.
+  const detail = hasAppQuit(error) ? `${appName} is not running.` : messageOf(error);
   return [
-    { name: 'browser', ...fail(hasAppQuit(error) ? 'Arc is not running.' : messageOf(error), OPEN_ARC) },
-    { name: 'permission', ...untried('Arc must be open first') },
+    { name: 'browser', ...fail(detail, howToOpen(driver)) },
+    { name: 'permission', ...untried(`${appName} must be open first`) },
   ];
 }
 
-async function checkArc(driver: AppleEventsDriver, settings: Settings): Promise<Check[]> {
-  const deadline = new Deadline(PROMPT_TIMEOUT_MS);
+async function checkAppleEvents(driver: Driver, settings: Settings): Promise<Check[]> {
+  const { appName } = driver;
   try {
-    // Unlike `status`, this waits for the answer to the prompt.
-    await driver.activeTabId(deadline);
+    // Unlike `status`, this waits for the answer to macOS's prompt.
+    await driver.activeTabId(new Deadline(PROMPT_TIMEOUT_MS));
   } catch (error) {
-    return explainArcFailure(error);
+    return explainAppleEventFailure(driver, error);
   }
-  const { problem, version, agentSpace, devtools } = await driver.status(deadline);
-  const browser = problem ? fail(problem.error, OPEN_ARC) : pass(`Arc ${version ?? 'of an unknown version'}`);
+  const { problem, version = 'of an unknown version', agentSpace, devtools } = await settledStatus(driver);
   const checks: Check[] = [
-    { name: 'browser', ...browser },
-    { name: 'permission', ...pass('the app that ran this command may control Arc') },
+    { name: 'browser', ...(problem ? fail(problem.error, howToOpen(driver)) : pass(`${appName} ${version}`)) },
+    { name: 'permission', ...pass(`the app that ran this command may control ${appName}`) },
   ];
-  if (!problem && !agentSpace) {
+  if (!problem && driver.spaces && !agentSpace) {
     const advice = `No space is named ${settings.space}, so new tabs open among yours. Make one to keep them apart.`;
     checks.push({ name: 'space', ...note(advice) });
   }
   if (devtools) {
-    const port = devtools.connected ? pass('the port answers') : fail(devtools.problem ?? 'No answer.', OPEN_PORT);
+    const fix = devtools.consent ? howToAllowDebugging(driver) : howToOpenPort(driver, settings);
+    const port = devtools.connected ? pass('the port answers') : fail(devtools.problem ?? 'No answer.', fix);
     checks.push({ name: 'devtools', ...port });
   }
   return checks;
 }
 
 export function checkBrowser(driver: Driver, settings: Settings): Promise<Check[]> {
-  return driver instanceof AppleEventsDriver
-    ? checkArc(driver, settings)
-    : checkChromium(driver as ChromiumDriver, settings);
+  if (driver instanceof AppleEventsDriver) return checkAppleEvents(driver, settings);
+  const isLaunched = driver.name === 'chromium' && !settings.cdpUrl;
+  return isLaunched ? checkLaunched(driver as ChromiumDriver) : checkAttached(driver, settings);
 }

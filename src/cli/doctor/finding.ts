@@ -10,7 +10,7 @@ export interface Finding {
 export type Check = Finding & { name: string };
 
 const REPORT_IT = 'Paste this report into a bug report.';
-const ALLOW_SCRIPTS = 'Turn on "Allow JavaScript from Apple Events" in Arc, and check the Automation permission.';
+const ALLOW_SCRIPTS = 'Turn on "Allow JavaScript from Apple Events", and check the Automation permission.';
 
 export const pass = (detail: string): Finding => ({ status: 'ok', detail });
 export const fail = (detail: string, fix = REPORT_IT): Finding => ({ status: 'fail', detail, fix });

@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { Deadline } from '../../core/deadline.ts';
+import type { Deadline } from '../../core/deadline.ts';
 import { hasCode, messageOf, tolerate } from '../../core/errors.ts';
+import type { Attachment } from '../chromium/attachment.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
 import type { DevToolsTab } from '../devtools/tab.ts';
+import type { DriverStatus } from '../driver.ts';
 import type { DriverContext } from './context.ts';
 import { Marker } from './marker.ts';
 
 /** After a failure, calls carry on with Apple Events for this long before DevTools is tried again. */
 const RETRY_MS = 30_000;
-const CONNECT_MS = 2_000;
+const CONNECT_MS = 4_000;
 const TARGET_APPEARS_MS = 3_000;
 const LOAD_ENDS_MS = 1_000;
 
@@ -21,14 +23,14 @@ function withoutFragment(url: string): string {
  * a tab to a target, so they are matched by a marker.
  */
 export class DevToolsPort {
-  #connection?: Promise<DevToolsBrowser | undefined>;
+  #lastConnection?: DevToolsBrowser;
   #problem?: { message: string; retryAt: number; isOtherBrowser: boolean };
   /** A marker has been seen through both Apple Events and this connection. */
   #isSameBrowser = false;
 
   constructor(
     private readonly context: DriverContext,
-    private readonly url: string,
+    private readonly attachment: Attachment,
   ) {}
 
   /** Gives nothing if the tab must be driven by Apple Events alone. */
@@ -82,58 +84,50 @@ export class DevToolsPort {
     return tabId;
   }
 
-  async status(answersAppleEvents: boolean, deadline: Deadline): Promise<{ connected: boolean; problem?: string }> {
+  async status(answersAppleEvents: boolean, deadline: Deadline): Promise<DriverStatus['devtools']> {
     // The person may just have opened the port, so this does not wait for the next retry.
     if (!this.#problem?.isOtherBrowser) this.#problem = undefined;
     const browser = await this.#browser(deadline);
     if (browser && answersAppleEvents && !this.#isSameBrowser && (await this.#lacksActiveTab(browser, deadline))) {
       return { connected: false, problem: this.#otherBrowserMessage() };
     }
-    return browser ? { connected: true } : { connected: false, problem: this.#problem?.message };
+    if (browser) return { connected: true };
+    const { consent } = this.attachment;
+    return { connected: false, problem: this.#problem?.message, consent: consent === 'given' ? undefined : consent };
   }
 
   #tabIdOfKnownTarget(targetId: string): string | undefined {
     return [...this.context.registry.records].find(([, { devtools }]) => devtools?.targetId === targetId)?.[0];
   }
 
-  async close(): Promise<void> {
-    const browser = await new Deadline(500).race(this.#connection ?? Promise.resolve(undefined));
-    if (typeof browser === 'object') await browser.close();
-  }
-
   async #browser(deadline: Deadline): Promise<DevToolsBrowser | undefined> {
     if (this.#problem && Date.now() < this.#problem.retryAt) return undefined;
-    this.#connection ??= this.#open();
-    const connection = this.#connection;
-    const browser = await deadline.race(connection, CONNECT_MS * 2);
-    if (typeof browser === 'symbol') return this.#fail(`${this.url} does not answer.`);
-    if (browser?.isConnected) return browser;
-    if (this.#connection === connection) this.#connection = undefined;
-    // A connection that has dropped is made again at once: the browser may have restarted.
-    return browser && this.#browser(deadline);
-  }
-
-  async #open(): Promise<DevToolsBrowser | undefined> {
-    this.#isSameBrowser = false;
-    for (const record of this.context.registry.records.values()) record.devtools = undefined;
-    const { attachToBrowser } = await import('../chromium/attach.ts');
-    try {
-      const browser = await attachToBrowser(this.url, this.context.settings.stateDir);
-      return browser.isConnected ? browser : this.#fail(`${this.url} closed the connection.`);
-    } catch (error) {
-      return this.#fail(messageOf(error));
+    // Only the call that raises the browser's prompt waits for it.
+    const wait = deadline.within(this.attachment.consent === 'awaited' ? 0 : CONNECT_MS);
+    const browser = await this.attachment.connect(wait).catch((error: unknown) => {
+      deadline.throwIfCancelled();
+      return this.#fail(error);
+    });
+    if (browser && browser !== this.#lastConnection) {
+      this.#lastConnection = browser;
+      this.#isSameBrowser = false;
+      for (const record of this.context.registry.records.values()) record.devtools = undefined;
     }
+    return browser;
   }
 
-  #fail(cause: string): undefined {
-    const message = `${cause} Carrying on with Apple Events alone.`;
-    this.#problem = { message, retryAt: Date.now() + RETRY_MS, isOtherBrowser: false };
+  #fail(error: unknown): undefined {
+    const message = `${messageOf(error)} Carrying on with Apple Events alone.`;
+    // The person may allow the connection at any moment, and it costs nothing to look.
+    const retryAt = hasCode(error, 'permission_denied') ? 0 : Date.now() + RETRY_MS;
+    this.#problem = { message, retryAt, isOtherBrowser: false };
   }
 
   #otherBrowserMessage(): string {
+    const { dialect, settings } = this.context;
     return (
-      `${this.context.dialect.appName}'s tabs are not at ${this.url}, which seems to be another browser's port. ` +
-      'Check ARC_MCP_CDP_URL. Carrying on with Apple Events alone.'
+      `${dialect.appName}'s tabs are not at the DevTools port, which seems to be another browser's. ` +
+      `Check ${settings.cdpUrl ? 'ARC_MCP_CDP_URL' : 'ARC_MCP_USER_DATA_DIR'}. Carrying on with Apple Events alone.`
     );
   }
 

@@ -1,6 +1,7 @@
 import type { Deadline } from '../../core/deadline.ts';
 import { ignore, toFailure, tolerate } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
+import { Attachment } from '../chromium/attachment.ts';
 import type { Driver, DriverStatus, OpenedTab, OpenRequest, TabLink } from '../driver.ts';
 import { outcomeUnknown } from '../errors.ts';
 import { captureWindow } from './capture.ts';
@@ -17,6 +18,7 @@ const STATUS_MS = 3_000;
 /** A Mac browser, driven through Apple Events, with DevTools on top where a port is given. */
 export class AppleEventsDriver implements Driver {
   readonly name: string;
+  readonly appName: string;
   readonly isolatesSessions = false;
   readonly logsFromStart = false;
   readonly spaces: Driver['spaces'];
@@ -24,14 +26,19 @@ export class AppleEventsDriver implements Driver {
   readonly #context: DriverContext;
   readonly #port?: DevToolsPort;
 
-  constructor(dialect: Dialect, settings: Settings) {
+  constructor(
+    dialect: Dialect,
+    settings: Settings,
+    private readonly attachment = settings.cdpUrl ? new Attachment(settings) : undefined,
+  ) {
     const { spaces, openLittleArc } = dialect;
     const context = createContext(dialect, settings);
     this.name = dialect.name;
+    this.appName = dialect.appName;
     this.spaces = spaces && { list: spaces.list.bind(spaces, context), focus: spaces.focus.bind(spaces, context) };
     this.littleArc = openLittleArc && { open: (url, deadline) => openLittleArc(context, url, deadline) };
     this.#context = context;
-    this.#port = settings.cdpUrl ? new DevToolsPort(context, settings.cdpUrl) : undefined;
+    this.#port = attachment && new DevToolsPort(context, attachment);
   }
 
   async status(deadline: Deadline): Promise<DriverStatus> {
@@ -62,6 +69,10 @@ export class AppleEventsDriver implements Driver {
       deadline.throwIfCancelled();
       return { agentSpace: null, problem: toFailure(error) };
     }
+  }
+
+  forgetRefusal(): void {
+    this.attachment?.forgetRefusal();
   }
 
   listTabs(deadline: Deadline) {
@@ -122,6 +133,7 @@ export class AppleEventsDriver implements Driver {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#context.bridge.pool.close(), this.#port?.close()]);
+    this.attachment?.close();
+    await this.#context.bridge.pool.close();
   }
 }

@@ -1,14 +1,18 @@
-import type { Deadline } from '../../core/deadline.ts';
+import { Deadline } from '../../core/deadline.ts';
 import { ignore, messageOf, toFailure } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
+import type { Browser } from '../browsers.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
 import { ifRefused } from '../devtools/errors.ts';
 import type { Driver, DriverStatus, Listing, OpenedTab, OpenRequest, TabInfo, TabLink } from '../driver.ts';
 import { outcomeUnknown, tabNotFound } from '../errors.ts';
+import { Attachment } from './attachment.ts';
 import { Contexts } from './contexts.ts';
 import type { LaunchedBrowser } from './launch.ts';
 import { listTabs } from './listing.ts';
+import { ProfilesInUse } from './profiles-in-use.ts';
 
+const START_MS = 45_000;
 const CHANGE_MS = 5_000;
 const FIRST_CLOSE_GAP_MS = 20;
 
@@ -21,72 +25,97 @@ function targetInfoOf(browser: DevToolsBrowser, targetId: string) {
   return browser.send('Target.getTargetInfo', { targetId }).catch(ifRefused);
 }
 
-/** A Chromium of our own, launched when the first tab is opened, or the one at `ARC_MCP_CDP_URL`. */
+interface ChromiumOptions {
+  /** The person's own browser, which is attached to and never launched. */
+  personsBrowser?: Browser;
+  /** For a browser that is launched. */
+  extraFlags?: string[];
+}
+
+/** A browser driven by DevTools alone: one of our own, launched when the first tab is opened, or one that is running. */
 export class ChromiumDriver implements Driver {
-  readonly name = 'chromium';
-  readonly isolatesSessions = true;
+  readonly name: string;
+  readonly appName: string;
+  readonly isolatesSessions: boolean;
   readonly logsFromStart = true;
+  readonly #attachment?: Attachment;
+  readonly #profiles = new ProfilesInUse();
   #starting: Promise<LaunchedBrowser> | undefined;
   #contexts = new Contexts();
 
   constructor(
     private readonly settings: Settings,
-    private readonly extraFlags: string[] = [],
-  ) {}
-
-  async #start(): Promise<LaunchedBrowser> {
-    const { cdpUrl, stateDir } = this.settings;
-    this.#contexts = new Contexts();
-    if (!cdpUrl) return (await import('./launch.ts')).launchChromium(this.settings, this.extraFlags);
-    const browser = await (await import('./attach.ts')).attachToBrowser(cdpUrl, stateDir);
-    return { browser, close: async () => browser.close() };
+    private readonly options: ChromiumOptions = {},
+  ) {
+    const { personsBrowser } = options;
+    this.name = personsBrowser?.name ?? 'chromium';
+    this.appName = personsBrowser?.appName ?? 'Chromium';
+    // A new context would lack the person's sign-ins, and would open a window over their work.
+    this.isolatesSessions = !personsBrowser;
+    this.#attachment = personsBrowser || settings.cdpUrl ? new Attachment(settings, personsBrowser) : undefined;
   }
 
-  /** Starts the browser if it is not running, and again if it has died. */
-  async browser(): Promise<DevToolsBrowser> {
+  async #launch(): Promise<LaunchedBrowser> {
+    this.#contexts = new Contexts();
+    return (await import('./launch.ts')).launchChromium(this.settings, this.options.extraFlags ?? []);
+  }
+
+  /** Attaches to the browser, or launches it if it is not running or has died. */
+  async browser(deadline = new Deadline(START_MS)): Promise<DevToolsBrowser> {
+    if (this.#attachment) return this.#attachment.connect(deadline);
     const attempt = this.#starting;
     const started = await attempt?.catch(ignore);
     if (started?.browser.isConnected) return started.browser;
     if (this.#starting === attempt) {
-      this.#starting = Promise.resolve(started?.close()).then(() => this.#start());
+      this.#starting = Promise.resolve(started?.close()).then(() => this.#launch());
     }
     return (await (this.#starting as Promise<LaunchedBrowser>)).browser;
   }
 
   /** A browser that we have yet to launch has no tabs to ask about. */
-  async #running(): Promise<DevToolsBrowser | undefined> {
-    if (this.settings.cdpUrl) return this.browser();
+  async #running(deadline: Deadline): Promise<DevToolsBrowser | undefined> {
+    if (this.#attachment) return this.browser(deadline);
     const started = await this.#starting?.catch(ignore);
     return started?.browser.isConnected ? started.browser : undefined;
   }
 
-  async #requireRunning(tabId: string): Promise<DevToolsBrowser> {
-    const browser = await this.#running();
+  async #requireRunning(tabId: string, deadline: Deadline): Promise<DevToolsBrowser> {
+    const browser = await this.#running(deadline);
     if (!browser) throw tabNotFound(tabId);
     return browser;
   }
 
-  async status(): Promise<DriverStatus> {
-    const { cdpUrl, chromium } = this.settings;
-    const isolation = cdpUrl ? 'shared-window' : 'own-browser';
+  /** Gives nothing where every tab may be listed. */
+  async #listedContexts(browser: DevToolsBrowser) {
+    const isPersons = this.options.personsBrowser || this.#attachment?.consent;
+    return isPersons ? this.#profiles.update(browser) : undefined;
+  }
+
+  async status(deadline: Deadline): Promise<DriverStatus> {
+    const isolation = this.#attachment ? 'shared-window' : 'own-browser';
     const status = { isolation, agentSpace: null, workerRestarts: 0 } as const;
     try {
-      const browser = await this.#running();
+      const browser = await this.#running(deadline);
       if (browser) return { ...status, version: (await browser.send('Browser.getVersion')).product };
-      await (await import('./find.ts')).requireChromium(chromium);
+      await (await import('./find.ts')).requireChromium(this.settings.chromium);
       return status;
     } catch (error) {
+      deadline.throwIfCancelled();
       return { ...status, problem: toFailure(error) };
     }
   }
 
-  async listTabs(): Promise<Listing> {
-    const browser = await this.#running();
-    return { tabs: browser ? await listTabs(browser) : [], isComplete: true };
+  forgetRefusal(): void {
+    this.#attachment?.forgetRefusal();
   }
 
-  async describeTab(tabId: string): Promise<TabInfo> {
-    const browser = await this.#requireRunning(tabId);
+  async listTabs(deadline: Deadline): Promise<Listing> {
+    const browser = await this.#running(deadline);
+    return { tabs: browser ? await listTabs(browser, await this.#listedContexts(browser)) : [], isComplete: true };
+  }
+
+  async describeTab(tabId: string, deadline: Deadline): Promise<TabInfo> {
+    const browser = await this.#requireRunning(tabId, deadline);
     const found = await targetInfoOf(browser, tabId);
     if (found?.targetInfo.type !== 'page') throw tabNotFound(tabId);
     return { id: tabId, title: found.targetInfo.title, url: found.targetInfo.url, location: 'unpinned' };
@@ -96,15 +125,17 @@ export class ChromiumDriver implements Driver {
     return 'unpinned';
   }
 
-  async activeTabId(): Promise<string | undefined> {
-    return (await this.listTabs()).tabs.find((tab) => tab.isActive)?.id;
+  async activeTabId(deadline: Deadline): Promise<string | undefined> {
+    return (await this.listTabs(deadline)).tabs.find((tab) => tab.isActive)?.id;
   }
 
   async openTab({ activate, context, onCreated }: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
-    const browser = await this.browser();
+    const browser = await this.browser(deadline);
+    // The new tab's profile must stay listed, whichever one the person uses next.
+    await this.#listedContexts(browser);
     deadline.throwIfCancelled();
-    const browserContextId =
-      context && !this.settings.profile ? await this.#contexts.named(context, browser) : undefined;
+    const isIsolated = context && this.isolatesSessions && !this.settings.profile;
+    const browserContextId = isIsolated ? await this.#contexts.named(context, browser) : undefined;
     const request = { url: 'about:blank', background: !activate, browserContextId };
     // The tab is recorded even if it appears only after this call has given up on it.
     const created = browser.connection.send('Target.createTarget', request);
@@ -118,8 +149,8 @@ export class ChromiumDriver implements Driver {
   }
 
   async closeTab(tabId: string, deadline: Deadline): Promise<void> {
-    await this.describeTab(tabId);
-    const browser = await this.#requireRunning(tabId);
+    await this.describeTab(tabId, deadline);
+    const browser = await this.#requireRunning(tabId, deadline);
     // Chromium drops a request to close that arrives as a navigation commits, so it is repeated. The gaps grow, since
     // each request also restarts the half second after which Chromium gives up on a page that is stuck.
     const wait = deadline.within(CHANGE_MS);
@@ -138,11 +169,11 @@ export class ChromiumDriver implements Driver {
   }
 
   async selectTab(tabId: string, _raise: boolean, deadline: Deadline) {
-    await this.describeTab(tabId);
-    const browser = await this.#requireRunning(tabId);
+    await this.describeTab(tabId, deadline);
+    const browser = await this.#requireRunning(tabId, deadline);
     deadline.throwIfCancelled();
     await browser.send('Target.activateTarget', { targetId: tabId }).catch(rethrowAsOutcomeUnknown);
-    const isSelected = async () => (await this.listTabs()).tabs.some((tab) => tab.id === tabId && tab.isActive);
+    const isSelected = async () => (await this.listTabs(deadline)).tabs.some((tab) => tab.id === tabId && tab.isActive);
     if (!(await deadline.within(CHANGE_MS).until(isSelected))) {
       throw outcomeUnknown('The browser was asked to select the tab, and does not show it as selected.');
     }
@@ -150,7 +181,7 @@ export class ChromiumDriver implements Driver {
   }
 
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {
-    return (await this.#requireRunning(tabId)).attach(tabId, isOurs, deadline);
+    return (await this.#requireRunning(tabId, deadline)).attach(tabId, isOurs, deadline);
   }
 
   async tabIdOfTarget(targetId: string): Promise<string> {
@@ -158,6 +189,7 @@ export class ChromiumDriver implements Driver {
   }
 
   async close(): Promise<void> {
+    this.#attachment?.close();
     await (await this.#starting?.catch(ignore))?.close();
   }
 }

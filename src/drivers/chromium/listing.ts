@@ -6,12 +6,16 @@ import type { TabRow } from '../driver.ts';
 type Target = Protocol.Target.TargetInfo & { embedderData?: { tabActive?: boolean; tabStripIndex?: number } };
 
 /** Lists tabs from what the browser process knows, so that no page is asked or woken. */
-export async function listTabs(browser: DevToolsBrowser): Promise<TabRow[]> {
-  const [pages, { targetInfos }, { product }] = await Promise.all([
+export async function listTabs(
+  browser: DevToolsBrowser,
+  contextIds?: ReadonlySet<string | undefined>,
+): Promise<TabRow[]> {
+  const [everyPage, { targetInfos }, { product }] = await Promise.all([
     browser.pageTargets(),
     browser.send('Target.getTargets', { filter: [{ type: 'tab' }] }),
     browser.send('Browser.getVersion'),
   ]);
+  const pages = everyPage.filter(({ browserContextId }) => contextIds?.has(browserContextId) ?? true);
   const windowOf = (targetId: string) => browser.send('Browser.getWindowForTarget', { targetId }).catch(ifRefused);
   // The headless shell has no real windows, and crashes if it is asked for that of a tab which is closing.
   const isShell = product.startsWith('HeadlessChrome');

@@ -2,6 +2,7 @@ import { toFailure } from '../../core/errors.ts';
 import { PACKAGE } from '../../core/package.ts';
 import type { TabRow } from '../../drivers/driver.ts';
 import type { Call } from '../call.ts';
+import { flag } from '../fields.ts';
 import { NO_OWN_TAB } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 import { MAX_LISTED_URL_CHARS } from './tabs.ts';
@@ -23,10 +24,11 @@ export const arcStatus = defineTool({
   description:
     'Call this first. Says which browser is in use, whether it works, and which tab a call without tab_id would use.',
   kind: 'inspect',
-  shape: {},
-  async handler(_, call) {
+  shape: { reconnect: flag().describe('Ask the person again after they refused remote debugging') },
+  async handler({ reconnect }, call) {
     const { session, deadline } = call;
     const { driver, settings, ownership, health } = session.host;
+    if (reconnect) driver.forgetRefusal();
     const { workerRestarts, version, ...status } = await driver.status(deadline);
     const { tabs = [], activeId, problem = status.problem } = status.problem ? {} : await readTabs(call);
 
