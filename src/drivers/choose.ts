@@ -14,6 +14,7 @@ type LoadDialect = (browser: Browser) => Promise<Dialect>;
 /** The scripting dictionaries that Apple Events drive. Each is loaded only if it is chosen. */
 const DIALECTS: Record<string, LoadDialect> = {
   arc: async () => (await import('./apple-events/dialects/arc.ts')).arc,
+  chrome: async (browser) => (await import('./apple-events/dialects/chrome.ts')).chrome(browser),
 };
 
 function hasArc(): boolean {

@@ -44,6 +44,8 @@ export interface OpenedTab {
   /** A space's title, or "main window". */
   openedIn: string;
   restoredUserTab: boolean;
+  /** The browser may have come to the front. */
+  raised?: boolean;
   /** The tab was left blank so that DevTools sees its first request. The caller navigates it. */
   isBlank: boolean;
 }
@@ -93,6 +95,8 @@ export interface FrameLink {
 export interface TabLink extends FrameLink {
   /** The tab has not answered a script yet, so its page most likely lacks the library too. */
   readonly mayBeAsleep?: boolean;
+  /** Something that was done through this link may have brought the browser to the front. */
+  readonly hasRaised?: boolean;
   isLoading(deadline: Deadline): Promise<boolean>;
   /** These three return once the browser has the request, not when the page has loaded. */
   navigate(url: string, deadline: Deadline): Promise<void>;
@@ -138,7 +142,7 @@ export interface Driver {
   openTab(request: OpenRequest, deadline: Deadline): Promise<OpenedTab>;
   /** These two return only when they have seen the change. */
   closeTab(tabId: string, deadline: Deadline): Promise<void>;
-  selectTab(tabId: string, raise: boolean, deadline: Deadline): Promise<{ isOutOfSight: boolean }>;
+  selectTab(tabId: string, raise: boolean, deadline: Deadline): Promise<{ isOutOfSight: boolean; raised?: boolean }>;
   /** Every tool call connects, so a repeated call must be cheap. */
   connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink>;
   /** The tab behind a DevTools target that a page opened. */
@@ -147,6 +151,8 @@ export interface Driver {
   close(): Promise<void>;
   /** A PNG of the window that is showing the tab. It throws `unsupported`, with the reason, if there is none. */
   captureWindow?(tabId: string, deadline: Deadline): Promise<Uint8Array>;
+  /** Hands the system a notification for the person. Whether it is shown cannot be told. */
+  notify?(message: string, deadline: Deadline): Promise<void>;
   readonly spaces?: Spaces;
   readonly littleArc?: { open(url: string, deadline: Deadline): Promise<void> };
 }

@@ -30,6 +30,8 @@ export interface Call {
   urlBefore?: string;
   /** A tab that the call opened. */
   newTabId?: string;
+  /** The call may have brought the browser to the front. */
+  raised?: boolean;
   /** Set by a handler that fails half-way: the arguments of the half that was done. */
   partDone?: Record<string, unknown>;
   /** For the audit log: the tab or address that the call is about, if it sets no `tab`. */

@@ -58,14 +58,18 @@ export function withTab<Value extends object>(
       const isOurs = session.tabs.has(id);
       const tab = new Tab(id, state, await driver.connect(id, isOurs, deadline), driver, rules, deadline);
       call.tab = tab;
+      const about = async () => ({
+        raised: call.raised || tab.link.hasRaised || undefined,
+        tab: await presentTab(call, tab),
+      });
       if (isOurs) await session.trafficRecorders?.record(tab);
       try {
         // A dialog's message is page content, and the page cannot check the rules while the dialog is open.
         if (rules.origins && tab.link.dialogs?.current()) await tab.checkAddress();
-        return { ...(await work(tab)), tab: await presentTab(call, tab) };
+        return { ...(await work(tab)), ...(await about()) };
       } catch (error) {
         if (hasCode(error, 'tab_not_found', 'browser_unavailable', 'permission_denied', 'cancelled')) throw error;
-        throw ToolError.from({ ...toFailure(error), tab: await presentTab(call, tab) });
+        throw ToolError.from({ ...toFailure(error), ...(await about()) });
       }
     } finally {
       if (queueing === 'hold') unlock?.();

@@ -1,4 +1,5 @@
 import { startArc } from './arc/index.ts';
+import { startChrome } from './chrome/index.ts';
 import { startChromium } from './chromium.ts';
 
 export interface TestedDriver {
@@ -23,4 +24,5 @@ export const DRIVERS: Record<string, TestedDriver> = {
   chromium: { start: startChromium, devtools: true, gaps: {} },
   arc: { start: startArc, devtools: false, gaps: WITHOUT_DEVTOOLS },
   'arc with DevTools': { start: (options) => startArc({ ...options, devtools: true }), devtools: true, gaps: {} },
+  chrome: { start: startChrome, devtools: false, gaps: WITHOUT_DEVTOOLS },
 };

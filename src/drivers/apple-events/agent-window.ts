@@ -6,10 +6,25 @@ import { acquireLock, readText, writeAtomically } from '../../core/files.ts';
 import type { Settings } from '../../core/settings.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { Bridge } from './bridge.ts';
+import type { WindowState } from './jxa/verbs.ts';
 
 const FILE_VERSION = 1;
 const MIN_LOCK_WAIT_MS = 3_000;
 const NEW_WINDOW_MS = 4_000;
+
+/** Gives the id of a new window. `before` are the windows that are there already. */
+export async function makeWindow(bridge: Bridge, before: WindowState[], deadline: Deadline): Promise<string> {
+  const id = await bridge.change('makeWindow', {}, deadline);
+  if (bridge.dialect.tabsBelongToWindows && typeof id === 'string') return id;
+  const made = await deadline.within(NEW_WINDOW_MS).poll(async () => {
+    const windows = await bridge.read('windows', {}, deadline);
+    const added = windows.filter(({ id, visible }) => visible && !before.some((old) => old.id === id));
+    // One that shows a tab is the person's, opened or restored at the same moment.
+    return added.find((window) => !window.activeTabId) ?? (added.length === 1 ? added[0] : undefined);
+  });
+  if (!made) throw outcomeUnknown('The browser was asked for a window, but none has appeared.');
+  return made.id;
+}
 
 /** What the agents on one machine share: the lock on the browser's selection, and the dedicated window. */
 export class AgentWindow {
@@ -37,20 +52,15 @@ export class AgentWindow {
 
   /** Finds or makes the dedicated window. Call it inside `withLock`, as no script could close a second one. */
   async ensure(deadline: Deadline): Promise<string> {
-    const listWindows = () => this.bridge.read('windows', {}, deadline);
-    const [knownId, before] = await Promise.all([this.id(), listWindows()]);
-    if (knownId && before.some(({ id, visible }) => id === knownId && visible)) return knownId;
+    const [knownId, before] = await Promise.all([this.id(), this.bridge.read('windows', {}, deadline)]);
+    // In a sidebar browser, a window that is not visible may be a closed one.
+    const isOpen = ({ visible }: WindowState) => visible || this.bridge.dialect.tabsBelongToWindows;
+    if (knownId && before.some((window) => window.id === knownId && isOpen(window))) return knownId;
 
-    await this.bridge.change('makeWindow', {}, deadline);
-    const made = await deadline.within(NEW_WINDOW_MS).poll(async () => {
-      const added = (await listWindows()).filter(({ id, visible }) => visible && !before.some((old) => old.id === id));
-      // One that shows a tab is the person's, opened or restored at the same moment.
-      return added.find((window) => !window.activeTabId) ?? (added.length === 1 ? added[0] : undefined);
-    });
-    if (!made) throw outcomeUnknown('The browser was asked for a window for the agents, but none has appeared.');
-    const saving = writeAtomically(this.#path, JSON.stringify({ version: FILE_VERSION, windowId: made.id }));
-    this.#unsavedId = await saving.then(ignore, () => made.id);
-    return made.id;
+    const windowId = await makeWindow(this.bridge, before, deadline);
+    const saving = writeAtomically(this.#path, JSON.stringify({ version: FILE_VERSION, windowId }));
+    this.#unsavedId = await saving.then(ignore, () => windowId);
+    return windowId;
   }
 
   /** Runs `work` while no other agent makes or selects a tab. */

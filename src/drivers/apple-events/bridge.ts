@@ -10,7 +10,8 @@ import {
   NOT_PERMITTED,
   WorkerNoReply,
 } from './errors.ts';
-import type { Args, ChangeName, Name, ReadName, Result } from './jxa/protocol.ts';
+import { InstanceFinder, otherCopy } from './instance.ts';
+import type { Args, ChangeName, Name, ReadName, Result, SystemName } from './jxa/protocol.ts';
 import { WorkerPool } from './worker-pool.ts';
 
 const READ_TIMEOUT_MS = 8_000;
@@ -37,13 +38,16 @@ function timeoutWithin(maxMs: number, deadline: Deadline): number {
 /** Carries requests to the browser, each change at most once. */
 export class Bridge {
   readonly pool: WorkerPool;
+  readonly #instances?: InstanceFinder;
   #isPermitted = false;
 
   constructor(
     readonly dialect: Dialect,
     program: string,
+    userDataDir?: string,
   ) {
     this.pool = new WorkerPool(dialect, program);
+    this.#instances = dialect.idsLastForOneRun ? new InstanceFinder(dialect, userDataDir) : undefined;
   }
 
   async read<N extends ReadName>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
@@ -66,6 +70,12 @@ export class Bridge {
     });
   }
 
+  /** For what macOS answers itself, which needs neither the browser nor the permission to control it. */
+  askSystem<N extends SystemName>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
+    const replyTimeoutMs = timeoutWithin(READ_TIMEOUT_MS, deadline);
+    return this.send({ name, args: () => args, replyTimeoutMs, isRepeatable: name !== 'notify' }, deadline);
+  }
+
   /** Starts the browser if it is not running, and tells whether it had to. */
   async launch(deadline: Deadline): Promise<boolean> {
     return (await this.#withTimeForPrompt('launch', deadline)) === true;
@@ -81,7 +91,7 @@ export class Bridge {
   /** Throws `AppleEventError` or `WorkerNoReply`. It tries once more where the worker may be at fault. */
   async send<N extends Name>(request: BridgeRequest<N>, deadline: Deadline): Promise<Result<N>> {
     try {
-      return await this.#attempt(request, deadline);
+      return await this.#sendToInstance(request, deadline);
     } catch (error) {
       const workerDied = error instanceof WorkerNoReply && error.stderr !== undefined;
       const mayBeStale = hasAppQuit(error) && this.pool.mode === 'worker';
@@ -89,7 +99,21 @@ export class Bridge {
       if (!isSafe || !(workerDied || mayBeStale)) throw error;
       // An old process may not notice that the browser has been restarted.
       if (mayBeStale) this.pool.retireIdle();
-      return this.#attempt(request, deadline);
+      return this.#sendToInstance(request, deadline);
+    }
+  }
+
+  /** The worker sends nothing unless the process that was last found still runs. */
+  async #sendToInstance<N extends Name>(request: BridgeRequest<N>, deadline: Deadline): Promise<Result<N>> {
+    for (let hasSearched = false; ; hasSearched = true) {
+      try {
+        return await this.#attempt(request, deadline);
+      } catch (error) {
+        if (hasAppQuit(error)) this.#instances?.noteQuit();
+        if (!(error instanceof AppleEventError) || error.reason !== 'other-instance') throw error;
+        if (hasSearched) throw otherCopy(this.dialect);
+        await this.#instances?.find();
+      }
     }
   }
 
@@ -106,7 +130,8 @@ export class Bridge {
     const { name, args, replyTimeoutMs, isRepeatable } = request;
     const worker = await this.pool.acquire(deadline);
     const expires = Date.now() + replyTimeoutMs - EXPIRY_MARGIN_MS;
-    const answer = worker.ask({ appName: this.dialect.appName, name, args: args(expires), expires });
+    const instance = this.#instances && (this.#instances.current ?? null);
+    const answer = worker.ask({ appName: this.dialect.appName, instance, name, args: args(expires), expires });
     const reply = await deadline.race(answer, replyTimeoutMs).catch(async (error: unknown) => {
       await this.pool.discard(worker);
       // A cancelled call gets no reply. Any other reason to stop must not read as if nothing had happened.

@@ -14,7 +14,7 @@ export interface DriverContext {
 }
 
 export function createContext(dialect: Dialect, settings: Settings): DriverContext {
-  const bridge = new Bridge(dialect, settings.osascript);
+  const bridge = new Bridge(dialect, settings.osascript, settings.userDataDir);
   const agentWindow = new AgentWindow(bridge, settings);
   return { dialect, settings, bridge, agentWindow, registry: new TabRegistry(bridge, agentWindow) };
 }

@@ -16,10 +16,19 @@ export interface Dialect {
   result: 'json' | 'native';
   /** A script that is sent to a loading tab is never answered, so the `loading` verb goes before each. */
   hangsWhileLoading: boolean;
+  /**
+   * A tab is in one window and closes with it, and answers scripts whether or not it is selected. Without this, every
+   * window lists every tab, as in Arc's sidebar.
+   */
+  tabsBelongToWindows?: boolean;
+  /** After a restart an id may name another tab, so each request says which run of the browser it is for. */
+  idsLastForOneRun?: boolean;
   /** How the browser refuses scripts while its switch for them is off, and what the person must do. */
   scriptsOff: { errorNumber: number; remedy: string };
   /** The browser's own pages, which run no scripts. */
   internalUrl: RegExp;
+  /** They might run scripts after all, so each script looks at where it is. */
+  internalPagesRunScripts?: boolean;
   newTab: {
     /** What a new tab shows before it shows the URL that it was made with. */
     startUrl: string;

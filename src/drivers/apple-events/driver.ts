@@ -10,6 +10,7 @@ import { DevToolsPort } from './devtools-port.ts';
 import type { Dialect } from './dialect.ts';
 import { AppleEventLink } from './link.ts';
 import { ensureRunning, openTab } from './open.ts';
+import { notify, waitUntilIdle } from './person.ts';
 import { CONFIRMATION_MS, selectTab } from './selection.ts';
 
 /** A caller asks for the status when something is wrong, so that does not wait out a permission prompt. */
@@ -60,10 +61,15 @@ export class AppleEventsDriver implements Driver {
     const { dialect, bridge, registry } = this.#context;
     const wait = deadline.within(STATUS_MS);
     try {
-      const { id: windowId } = await registry.personsWindow(wait);
-      const place = await dialect.spaces?.forNewTab(this.#context, windowId, undefined, wait);
+      // A browser that can be given a window is usable without one.
+      const window = dialect.tabsBelongToWindows
+        ? (await registry.windows(wait))[0]
+        : await registry.personsWindow(wait);
+      const place = window && (await dialect.spaces?.forNewTab(this.#context, window.id, undefined, wait));
       // `version` has only been seen to work from AppleScript.
-      const version = await bridge.read('version', {}, wait).catch(tolerate('browser_unavailable', 'internal'));
+      const version = await bridge
+        .read('version', {}, wait)
+        .catch(tolerate('browser_unavailable', 'internal', 'unsupported'));
       return { agentSpace: place?.space ?? null, version };
     } catch (error) {
       deadline.throwIfCancelled();
@@ -92,12 +98,13 @@ export class AppleEventsDriver implements Driver {
   }
 
   async openTab(request: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
+    await waitUntilIdle(this.#context, deadline);
     await ensureRunning(this.#context, deadline);
     const blankUrl = await this.#port?.blankUrl(deadline);
     const opened = await openTab(this.#context, { ...request, url: blankUrl ?? request.url }, deadline);
     if (!blankUrl) return { ...opened, isBlank: false };
     if (await this.#port?.attachToBlankTab(opened.tabId, blankUrl, deadline)) return { ...opened, isBlank: true };
-    await new AppleEventLink(this.#context, opened.tabId, true).navigate(request.url, deadline);
+    await new AppleEventLink(this.#context, opened.tabId, true).setUrl(request.url, deadline);
     return { ...opened, isBlank: false };
   }
 
@@ -117,6 +124,10 @@ export class AppleEventsDriver implements Driver {
 
   selectTab(tabId: string, raise: boolean, deadline: Deadline) {
     return selectTab(this.#context, tabId, raise, deadline);
+  }
+
+  notify(message: string, deadline: Deadline) {
+    return notify(this.#context, message, deadline);
   }
 
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {

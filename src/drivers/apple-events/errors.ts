@@ -28,6 +28,10 @@ function noReplyMessage(app: string): string {
   return `${app} does not answer. It may be busy, or ${promptAdvice(app)}. Then try again.`;
 }
 
+export function keptChangingMessage(app: string): string {
+  return `${app}'s tabs or windows kept moving while they were read. Try again.`;
+}
+
 /** Errors are told apart by number, since macOS translates their messages. */
 function explain({ appName: app, scriptsOff, newTab }: Dialect, { reason, message }: WorkerError): [ErrorCode, string] {
   if (APP_IS_GONE.includes(reason)) {
@@ -37,6 +41,8 @@ function explain({ appName: app, scriptsOff, newTab }: Dialect, { reason, messag
   switch (reason) {
     case 'not-installed':
       return ['browser_unavailable', `${app} is not installed. Install it, or set ARC_MCP_BROWSER=chromium.`];
+    case 'kept-changing':
+      return ['browser_unavailable', keptChangingMessage(app)];
     case 'missing-verb':
       return ['unsupported', `${app} has no Apple Event for that.`];
     case NOT_PERMITTED:

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
-import { ignore, ToolError, tolerate } from '../../core/errors.ts';
+import { hasCode, ignore, ToolError, tolerate } from '../../core/errors.ts';
 import type { Script, TabLink } from '../driver.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { DriverContext } from './context.ts';
 import { AppleEventError, isGone, mayHaveHappened, ScriptReplyLost, WorkerNoReply } from './errors.ts';
 import type { TabAddress } from './jxa/verbs.ts';
-import { selectInDedicatedWindow } from './selection.ts';
+import { COMMANDS, exceptIn, navigationTo, PROBE, READY_STATE } from './page-scripts.ts';
+import { waitUntilIdle } from './person.ts';
+import { restoreWindow, selectInDedicatedWindow, topWindow, usesDedicatedWindow } from './selection.ts';
 
 const REPLY_TIMEOUT_MS = 2_800;
 /** A read that has taken this long is probed, while the wait for it goes on. */
@@ -20,9 +22,8 @@ const MAX_WINDOWS_PROBED = 3;
 /** Long enough for the script to reach the page, and short enough that a stuck tab delays others little. */
 const SELECTION_HOLD_MS = 750;
 
-const PROBE: Script = { source: () => '""', changesPage: false };
-const READY_STATE: Script = { source: () => 'document.readyState', changesPage: false };
-const COMMAND_SCRIPTS = { reload: 'location.reload()', stop: 'window.stop()' };
+/** The addresses that any page may go to. */
+const WEB_URL = /^https?:/;
 
 interface SendOptions {
   script: Script;
@@ -38,6 +39,7 @@ class TabChangedWindow extends Error {}
 
 /** The connection to a tab by Apple Events alone. It runs scripts, and works out what it means if one gets no reply. */
 export class AppleEventLink implements TabLink {
+  hasRaised = false;
   /** The tab is selected in the dedicated window before each script. */
   readonly #selectsFirst: boolean;
 
@@ -46,7 +48,7 @@ export class AppleEventLink implements TabLink {
     private readonly tabId: string,
     private readonly isOurs: boolean,
   ) {
-    this.#selectsFirst = isOurs && context.agentWindow.isDedicated;
+    this.#selectsFirst = usesDedicatedWindow(context, isOurs);
   }
 
   get #record() {
@@ -62,9 +64,33 @@ export class AppleEventLink implements TabLink {
     return isLoading ?? (await this.evaluate(READY_STATE, deadline)) !== 'complete';
   }
 
+  /** Setting a tab's URL can bring the browser to the front, so it is done only where a script cannot do the same. */
   async navigate(url: string, deadline: Deadline): Promise<void> {
-    await this.#withAddress(deadline, (tab) => this.context.bridge.change('setUrl', { ...tab, url }, deadline));
+    if (WEB_URL.test(url) && (await this.#navigateByScript(url, deadline))) return;
+    await waitUntilIdle(this.context, deadline);
+    await this.setUrl(url, deadline);
+  }
+
+  async setUrl(url: string, deadline: Deadline): Promise<void> {
+    const { bridge } = this.context;
+    const theirWindow = await topWindow(this.context, deadline);
+    await this.#withAddress(deadline, async (tab) => {
+      await bridge.change('setUrl', { ...tab, url }, deadline);
+      this.hasRaised = true;
+      await restoreWindow(bridge, theirWindow, tab.windowId, deadline).catch(ignore);
+    });
     this.#record.url = url;
+  }
+
+  async #navigateByScript(url: string, deadline: Deadline): Promise<boolean> {
+    try {
+      return Boolean(await this.evaluate(navigationTo(url), deadline));
+    } catch (error) {
+      // The reply can be lost with the old document. The caller goes on to see whether the tab has moved.
+      if (hasCode(error, 'outcome_unknown')) return true;
+      if (hasCode(error, 'tab_loading', 'tab_unresponsive', 'unsupported', 'permission_denied')) return false;
+      throw error;
+    }
   }
 
   reload(deadline: Deadline): Promise<void> {
@@ -75,13 +101,12 @@ export class AppleEventLink implements TabLink {
     return this.#command('stop', deadline);
   }
 
-  async #command(name: keyof typeof COMMAND_SCRIPTS, deadline: Deadline): Promise<void> {
+  async #command(name: keyof typeof COMMANDS, deadline: Deadline): Promise<void> {
     try {
       await this.#withAddress(deadline, (tab) => this.context.bridge.change(name, tab, deadline));
     } catch (error) {
       tolerate('unsupported')(error);
-      const source = (expires: number) => `Date.now()>${expires}||${COMMAND_SCRIPTS[name]}`;
-      await this.evaluate({ source, changesPage: true }, deadline);
+      await this.evaluate(COMMANDS[name], deadline);
     }
   }
 
@@ -100,7 +125,9 @@ export class AppleEventLink implements TabLink {
     const needsProbe = !isAwake && (script.changesPage || replyTimeoutMs > REPLY_TIMEOUT_MS);
     if (needsProbe) await this.#read({ script: PROBE, replyTimeoutMs: REPLY_TIMEOUT_MS }, deadline);
     const options = { script, replyTimeoutMs, skipsLoadingCheck: needsProbe };
-    return script.changesPage ? this.#change(options, deadline) : this.#read(options, deadline);
+    const reply = await (script.changesPage ? this.#change(options, deadline) : this.#read(options, deadline));
+    if (reply === undefined && this.context.dialect.internalPagesRunScripts) await this.#refuseInternalPage(deadline);
+    return reply;
   }
 
   async #change(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
@@ -127,7 +154,7 @@ export class AppleEventLink implements TabLink {
       if (!(error instanceof ScriptReplyLost) && !isGone(error)) throw error;
       this.#record.isAnswering = false;
       await this.#refuseInternalPage(deadline);
-      throw tabUnresponsive(this.isOurs && !this.#selectsFirst);
+      throw tabUnresponsive(this.isOurs && !this.#selectsFirst && !this.context.dialect.tabsBelongToWindows);
     } finally {
       abandon.abort();
     }
@@ -182,7 +209,8 @@ export class AppleEventLink implements TabLink {
 
   async #selectAndExecute(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
     const { reply } = await this.context.agentWindow.withLock(deadline, async () => {
-      const address = await selectInDedicatedWindow(this.context, this.tabId, deadline);
+      const { raised, ...address } = await selectInDedicatedWindow(this.context, this.tabId, deadline);
+      if (raised) this.hasRaised = true;
       const reply = this.#execute(address, options, deadline);
       await deadline.race(reply, SELECTION_HOLD_MS).catch(ignore);
       // In an object, so that the lock is released without waiting for it.
@@ -202,7 +230,12 @@ export class AppleEventLink implements TabLink {
     let expiry = 0;
     const args = (expires: number) => {
       expiry = expires;
-      return { ...address, script: script.source(expires), checksLoading };
+      const source = script.source(expires);
+      return {
+        ...address,
+        script: dialect.internalPagesRunScripts ? exceptIn(dialect.internalUrl, source) : source,
+        checksLoading,
+      };
     };
     const { isLoading, result } = await bridge
       .send({ name: 'execute', args, replyTimeoutMs, isRepeatable: !script.changesPage }, deadline)

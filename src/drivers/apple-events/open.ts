@@ -1,11 +1,12 @@
 import { Deadline } from '../../core/deadline.ts';
-import { hasCode } from '../../core/errors.ts';
+import { hasCode, ignore } from '../../core/errors.ts';
 import type { OpenedTab, OpenRequest } from '../driver.ts';
 import { outcomeUnknown } from '../errors.ts';
+import { makeWindow } from './agent-window.ts';
 import type { DriverContext } from './context.ts';
 import { AppleEventLink } from './link.ts';
 import { findNewTab, isStarting } from './new-tab.ts';
-import { restoreSelection } from './selection.ts';
+import { restoreSelection, restoreWindow, topWindow } from './selection.ts';
 
 const WINDOWS_RETURN_MS = 8_000;
 const UNCANCELLABLE_MS = 10_000;
@@ -29,7 +30,7 @@ export async function openTab(context: DriverContext, request: OpenRequest, dead
   );
   const { tabId } = opened;
   if (request.activate) await context.bridge.change('activate', {}, deadline);
-  if (firstUrl !== url) await new AppleEventLink(context, tabId, true).navigate(url, deadline);
+  if (firstUrl !== url) await new AppleEventLink(context, tabId, true).setUrl(url, deadline);
   if (!internalUrl.test(url)) {
     // A script that is sent while the tab is still on the browser's own page is lost.
     const hasStarted = async () => !isStarting(context.dialect, await context.registry.urlOf(tabId, deadline));
@@ -38,11 +39,19 @@ export async function openTab(context: DriverContext, request: OpenRequest, dead
   return opened;
 }
 
+async function windowForNewTab(context: DriverContext, deadline: Deadline): Promise<string> {
+  const { dialect, bridge, registry, agentWindow } = context;
+  if (agentWindow.isDedicated) return agentWindow.ensure(deadline);
+  if (!dialect.tabsBelongToWindows) return (await registry.personsWindow(deadline)).id;
+  // On a Mac, a browser goes on running when its last window has been closed.
+  const [window] = await registry.windows(deadline);
+  return window?.id ?? makeWindow(bridge, [], deadline);
+}
+
 async function makeTab(context: DriverContext, request: OpenRequest, deadline: Deadline): Promise<Opened> {
   const { dialect, bridge, registry, agentWindow } = context;
-  const windowId = agentWindow.isDedicated
-    ? await agentWindow.ensure(deadline)
-    : (await registry.personsWindow(deadline)).id;
+  const theirWindow = await topWindow(context, deadline);
+  const windowId = await windowForNewTab(context, deadline);
   const place = await dialect.spaces?.forNewTab(context, windowId, request.space, deadline);
   const target = { windowId, spaceIndex: place?.index, url: request.url };
   const idsBefore = await bridge.read('tabIds', target, deadline);
@@ -52,8 +61,12 @@ async function makeTab(context: DriverContext, request: OpenRequest, deadline: D
   // From here on a tab may exist, and it must be recorded whatever becomes of the call.
   const uncancellable = new Deadline(UNCANCELLABLE_MS);
   const keepsSelection = request.activate || agentWindow.isDedicated;
-  const restore = async (newTabId?: string) =>
-    !keepsSelection && restoreSelection(bridge, { windowId, before, newTabId }, uncancellable);
+  async function restore(newTabId?: string): Promise<boolean> {
+    const hasTabBack =
+      !keepsSelection && (await restoreSelection(bridge, { windowId, before, newTabId }, uncancellable));
+    if (!request.activate) await restoreWindow(bridge, theirWindow, windowId, uncancellable).catch(ignore);
+    return hasTabBack;
+  }
 
   await bridge.change('makeTab', target, uncancellable).catch(async (error: unknown) => {
     // If only the answer was lost, the search below finds the tab.
@@ -71,5 +84,5 @@ async function makeTab(context: DriverContext, request: OpenRequest, deadline: D
   const [recording, restoring] = await Promise.allSettled([request.onCreated(tabId), restore(tabId)]);
   if (recording.status === 'rejected') throw recording.reason;
   const restoredUserTab = restoring.status === 'fulfilled' && restoring.value;
-  return { tabId, openedIn: place?.space.title ?? 'main window', restoredUserTab };
+  return { tabId, openedIn: place?.space.title ?? 'main window', restoredUserTab, raised: true };
 }

@@ -1,20 +1,28 @@
 import type { Deadline } from '../../core/deadline.ts';
+import { tolerate } from '../../core/errors.ts';
 import { outcomeUnknown, tabNotFound } from '../errors.ts';
 import type { Bridge } from './bridge.ts';
 import type { DriverContext } from './context.ts';
 import type { Result } from './jxa/protocol.ts';
 import type { TabAddress } from './jxa/verbs.ts';
+import { waitUntilIdle } from './person.ts';
 
 /** How long the browser gets to show a change that it has accepted. */
 export const CONFIRMATION_MS = 3_000;
 const SELECT_TIMEOUT_MS = 3_000;
 
+/** In a sidebar browser, a tab of ours is selected in the dedicated window before it is used. */
+export function usesDedicatedWindow({ agentWindow, dialect }: DriverContext, isOurs = false): boolean {
+  return isOurs && agentWindow.isDedicated && !dialect.tabsBelongToWindows;
+}
+
 export async function selectTab(context: DriverContext, tabId: string, raise: boolean, deadline: Deadline) {
   const { bridge, registry, agentWindow } = context;
   await bridge.ensurePermission(deadline);
+  await waitUntilIdle(context, deadline);
   // Under the lock, so that an agent that is opening a tab does not put the old selection back.
   const shownIn = await agentWindow.withLock(deadline, async () => {
-    const staysInDedicatedWindow = agentWindow.isDedicated && registry.record(tabId).isOurs;
+    const staysInDedicatedWindow = usesDedicatedWindow(context, registry.record(tabId).isOurs);
     const select = staysInDedicatedWindow ? selectInDedicatedWindow : selectForPerson;
     const { windowId } = await select(context, tabId, deadline);
     const isSelected = async () => (await bridge.read('selection', { windowId }, deadline)).tabId === tabId;
@@ -23,9 +31,12 @@ export async function selectTab(context: DriverContext, tabId: string, raise: bo
     }
     return windowId;
   });
-  if (raise) await bridge.change('activate', {}, deadline);
-  const front = await bridge.read('frontWindow', {}, deadline);
-  return { isOutOfSight: front?.id !== shownIn };
+  if (raise) {
+    await bridge.change('raiseWindow', { windowId: shownIn }, deadline).catch(tolerate('unsupported'));
+    await bridge.change('activate', {}, deadline);
+  }
+  const frontId = (await topWindow(context, deadline)) ?? (await bridge.read('frontWindow', {}, deadline))?.id;
+  return { isOutOfSight: frontId !== shownIn, raised: raise || undefined };
 }
 
 /** In the person's front window, unless another of theirs is showing the tab already. */
@@ -42,12 +53,12 @@ async function selectForPerson(context: DriverContext, tabId: string, deadline: 
   });
 }
 
-/** Call it inside `agentWindow.withLock`. */
+/** Call it inside `agentWindow.withLock`. It says `raised` if the window had to be made again. */
 export async function selectInDedicatedWindow(
   context: DriverContext,
   tabId: string,
   deadline: Deadline,
-): Promise<TabAddress> {
+): Promise<TabAddress & { raised?: true }> {
   const { bridge, agentWindow, registry } = context;
   async function selectIn(windowId: string | undefined): Promise<TabAddress | undefined> {
     if (!windowId) return undefined;
@@ -63,9 +74,10 @@ export async function selectInDedicatedWindow(
   if (selected) return selected;
   // No window is made for a tab that has gone.
   await registry.windowsOf(tabId, deadline);
+  await waitUntilIdle(context, deadline);
   const address = await selectIn(await agentWindow.ensure(deadline));
   if (!address) throw tabNotFound(tabId);
-  return address;
+  return { ...address, raised: true };
 }
 
 interface SelectionChange {
@@ -100,4 +112,18 @@ export async function restoreSelection(
     now = await look();
   }
   return before.tabId !== undefined && now.tabId === before.tabId;
+}
+
+/** Puts the window that the person had in front back above the one that was raised, unless they have switched since. */
+export async function restoreWindow(bridge: Bridge, theirs: string | undefined, raised: string, deadline: Deadline) {
+  if (!theirs || theirs === raised || (await bridge.read('topWindow', {}, deadline)) !== raised) return;
+  await bridge.change('raiseWindow', { windowId: theirs }, deadline);
+}
+
+/** Gives nothing where the browser cannot put its windows in order. */
+export function topWindow(
+  { dialect, bridge }: DriverContext,
+  deadline: Deadline,
+): Promise<string | undefined> | undefined {
+  return dialect.tabsBelongToWindows ? bridge.read('topWindow', {}, deadline) : undefined;
 }

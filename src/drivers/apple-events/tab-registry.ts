@@ -1,10 +1,11 @@
 import type { Deadline } from '../../core/deadline.ts';
+import { ToolError } from '../../core/errors.ts';
 import type { DevToolsTab } from '../devtools/tab.ts';
 import type { Listing, TabInfo, TabLocation, TabRow } from '../driver.ts';
 import { tabNotFound } from '../errors.ts';
 import type { AgentWindow } from './agent-window.ts';
 import type { Bridge } from './bridge.ts';
-import { isGone, noWindow } from './errors.ts';
+import { isGone, keptChangingMessage, noWindow } from './errors.ts';
 import type { Args } from './jxa/protocol.ts';
 import type { TabAddress, TabFields, WindowState } from './jxa/verbs.ts';
 
@@ -24,6 +25,9 @@ interface TabRecord {
   /** With a DevTools port: the tab's target and its link or, if none was found, when to look again. */
   devtools?: { targetId?: string; link?: DevToolsTab; retryAt?: number };
 }
+
+/** How often a tab is followed to another window within one request. */
+const MAX_MOVES = 8;
 
 function toLocation(location: string): TabLocation {
   return location === 'topApp' || location === 'pinned' ? location : 'unpinned';
@@ -70,32 +74,38 @@ export class TabRegistry {
 
   /** The windows that list a tab, likeliest holder first. */
   async windowsOf(tabId: string, deadline: Deadline): Promise<[WindowState, ...WindowState[]]> {
-    const { windows, listing } = await this.bridge.read('windowsListing', { tabId }, deadline);
-    if (windows.length === 0) throw noWindow(this.bridge.dialect);
-    const ranked = (await this.#rank(windows)).filter(({ id }) => listing.some((window) => window.id === id));
-    const [likeliest, ...others] = this.#byLikelihood(tabId, ranked);
+    const [likeliest, ...others] = await this.#windowsListing(tabId, deadline);
     if (likeliest) return [likeliest, ...others];
     this.records.delete(tabId);
     throw tabNotFound(tabId);
   }
 
+  async #windowsListing(tabId: string, deadline: Deadline): Promise<WindowState[]> {
+    if (this.bridge.dialect.tabsBelongToWindows) return this.bridge.read('windowsHolding', { tabId }, deadline);
+    const { windows, listing } = await this.bridge.read('windowsListing', { tabId }, deadline);
+    if (windows.length === 0) throw noWindow(this.bridge.dialect);
+    const ranked = (await this.#rank(windows)).filter(({ id }) => listing.some((window) => window.id === id));
+    return this.#byLikelihood(tabId, ranked);
+  }
+
   /** Runs `use` on the tab's address, and looks for the tab again if the browser finds nothing there. */
   async withAddress<T>(tabId: string, deadline: Deadline, use: (address: TabAddress) => Promise<T>): Promise<T> {
-    const tryWindow = (windowId: string) => {
+    const { tabsBelongToWindows, appName } = this.bridge.dialect;
+    let windowId = this.records.get(tabId)?.windowId ?? this.#onlyWindowId;
+    for (let moves = 0; moves <= (tabsBelongToWindows ? MAX_MOVES : 1); moves++) {
+      windowId ??= (await this.windowsOf(tabId, deadline))[0].id;
       this.setWindow({ tabId, windowId });
-      return use({ tabId, windowId });
-    };
-    const find = async () => (await this.windowsOf(tabId, deadline))[0].id;
-    try {
-      return await tryWindow(this.records.get(tabId)?.windowId ?? this.#onlyWindowId ?? (await find()));
-    } catch (error) {
-      if (!isGone(error)) throw error;
+      try {
+        return await use({ tabId, windowId });
+      } catch (error) {
+        if (!isGone(error)) throw error;
+        windowId = undefined;
+      }
     }
-    return tryWindow(await find()).catch((error: unknown) => {
-      if (!isGone(error)) throw error;
-      this.records.delete(tabId);
-      throw tabNotFound(tabId);
-    });
+    // A tab that has moved again is not closed, and to say so would send the next action to another.
+    if (tabsBelongToWindows) throw new ToolError('browser_unavailable', keptChangingMessage(appName));
+    this.records.delete(tabId);
+    throw tabNotFound(tabId);
   }
 
   read<N extends 'describe' | 'url' | 'location' | 'loading'>(name: N, tabId: string, deadline: Deadline) {
@@ -121,7 +131,7 @@ export class TabRegistry {
   async activeTabId(deadline: Deadline): Promise<string | undefined> {
     const except = await this.agentWindow.id();
     const window = await this.bridge.read('frontWindow', { except }, deadline);
-    if (!window) await this.personsWindow(deadline);
+    if (!window && !this.bridge.dialect.tabsBelongToWindows) await this.personsWindow(deadline);
     if (window?.activeTabId) this.setWindow({ tabId: window.activeTabId, windowId: window.id });
     return window?.activeTabId;
   }
@@ -129,8 +139,12 @@ export class TabRegistry {
   async list(deadline: Deadline): Promise<Listing> {
     const knownBefore = [...this.records.keys()];
     const listed = await this.bridge.read('tabs', {}, deadline);
-    if (listed.windows.length === 0) throw noWindow(this.bridge.dialect);
-    const windows = (await this.#rank(listed.windows)).map((window) => ({
+    if (listed.windows.length === 0 && !this.bridge.dialect.tabsBelongToWindows) throw noWindow(this.bridge.dialect);
+    // A blank tab of ours that is alone in its window only looks like picture-in-picture.
+    const shown = listed.windows.filter(
+      ({ mayFloat, tabIds }) => !mayFloat || tabIds.some((id) => this.records.get(id)?.isOurs),
+    );
+    const windows = (await this.#rank(shown)).map((window) => ({
       ...window,
       positions: new Map(window.tabIds.map((id, index) => [id, index + 1])),
     }));

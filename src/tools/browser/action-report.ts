@@ -30,6 +30,7 @@ async function openLink(call: Call, url: string) {
     return { tab: toFailure(error).tab };
   });
   call.newTabId = opening.newTabId;
+  call.raised = opening.raised;
   return opened.tab;
 }
 

@@ -41,6 +41,7 @@ const openUrl = defineTool({
       return {
         action: 'opened in Little Arc',
         url,
+        raised: true,
         tab: null,
         note: 'Little Arc cannot be read, so this was not checked.',
       };
@@ -63,6 +64,7 @@ const openUrl = defineTool({
       const arrival = await navigate(tab, url, load, await beginNavigation(call, tab));
       await session.tabs.makeCurrent(tab.id);
       const selection = args.activate ? await driver.selectTab(tab.id, true, deadline) : undefined;
+      call.raised = selection?.raised;
       return { action: 'navigated existing tab', ...(await report(tab, arrival, selection?.isOutOfSight)) };
     });
   },

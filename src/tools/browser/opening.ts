@@ -55,8 +55,9 @@ export async function openTab<Value extends object>(
   const onCreated = (tabId: string) => session.tabs.add(tabId);
   const opened = await session.host.driver.openTab({ url, space, activate, context, onCreated }, deadline);
   call.newTabId = opened.tabId;
+  call.raised = opened.raised;
   return withTab(call, opened.tabId, 'hold', async (tab) => {
-    const arrival = opened.isBlank ? await navigate(tab, url, load) : await waitForNavigation(tab, {}, load);
+    const arrival = opened.isBlank ? await navigate(tab, url, load) : await waitForNavigation(tab, { url }, load);
     return { openedIn: opened.openedIn, restoredUserTab: opened.restoredUserTab, ...(await work(tab, arrival)) };
   });
 }

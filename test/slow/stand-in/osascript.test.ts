@@ -58,7 +58,7 @@ test('anything outside the attested surface throws', async () => {
     'app.Window()',
     'tab("x").goBack()',
     'tab("x").execute({ javascript: "1" }, { timeout: 1 })',
-    'ObjC.import("AppKit")',
+    'ObjC.import("IOKit")',
     '$.NSFileHandle',
   ];
   const errors = await jxa(`[${uses.map((use) => `errorOf(() => ${use})`)}]`);

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Engine, Page } from './engine.ts';
+import { Mac, newProcess } from './mac.ts';
 import { until } from './wait.ts';
 
 const WINDOWS_RETURN_AFTER_MS = 300;
@@ -9,6 +10,8 @@ const DEFAULT_SETTINGS = {
   neverGreets: false,
   javascriptSwitchOff: false,
   screenRecording: true,
+  idleClock: true,
+  allowsPs: true,
   spawnDelayMs: 0,
   eventDelayMs: 0,
   eventTimeoutMs: 120_000,
@@ -52,6 +55,9 @@ export const urlOf = (tab: Tab) => tab.page?.url ?? tab.url;
 export abstract class App extends EventEmitter {
   readonly engine: Engine;
   readonly scripting: Scripting;
+  readonly mac = new Mac(this);
+  /** That of the current run, or of the last. */
+  process = newProcess();
   running = true;
   frontmost = false;
   /** Set while the pages are being closed. */
@@ -188,6 +194,7 @@ export abstract class App extends EventEmitter {
   launch() {
     if (!this.running) {
       this.running = true;
+      this.process = newProcess();
       this.#launching = delay(WINDOWS_RETURN_AFTER_MS).then(() => {
         this.restoreWindows();
         if (this.windows.length === 0) this.addWindow();
@@ -202,6 +209,8 @@ export abstract class App extends EventEmitter {
     await this.quit();
     this.set(this.#defaults);
     this.dropTabs();
+    this.mac.reset();
+    this.process = newProcess();
     this.addWindow();
     this.running = true;
   }

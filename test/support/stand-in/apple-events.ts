@@ -63,9 +63,9 @@ export class AppleEvents {
 
   #tabId(specifier) {
     try {
-      return specifier.tab.id ?? this.#app.scripting.resolve(this.#app, specifier).tab.id;
+      return this.#app.scripting.resolve(this.#app, specifier).tab.id;
     } catch {
-      return undefined;
+      return specifier.tab.id;
     }
   }
 }

@@ -21,7 +21,7 @@ function findSyntaxError(source: string) {
   }
 }
 
-/** Plays the part of macOS: installs `osascript` and `screencapture` in a folder, and answers their calls on a socket. */
+/** Plays the part of macOS: installs `osascript`, `screencapture` and `ps` in a folder, and answers their calls on a socket. */
 export class Host {
   binFolder: string;
   #socketPath: string;
@@ -41,7 +41,12 @@ export class Host {
         const appNames = [app.scripting.name, app.scripting.bundleId];
         return { withholdOutput: app.settings.neverGreets, syntaxError: findSyntaxError(source), appNames };
       },
-      running: () => app.running,
+      running: () => app.mac.processes.length > 0,
+      countProcesses: ({ bundleId }) => (bundleId === app.scripting.bundleId ? app.mac.processes.length : 0),
+      activationPolicy: ({ appPid }) => app.mac.activationPolicy(appPid),
+      listProcesses: () => app.mac.listProcesses(),
+      idleSeconds: ({ type }) => app.mac.idleSeconds(type),
+      notify: ({ title, message }) => void app.mac.notifications.push({ title, message }),
       event: ({ event, pid }) => events.send(event, pid),
       listWindows: () => listWindows(app),
       capture: ({ number, format }) => captureWindow(app, number, format),
@@ -50,10 +55,12 @@ export class Host {
 
   async start() {
     await mkdir(this.binFolder);
-    for (const program of ['osascript', 'screencapture']) {
+    for (const program of ['osascript', 'screencapture', 'ps']) {
       const script = fileURLToPath(new URL(`bin/${program}.js`, import.meta.url));
       const command = [process.execPath, script, this.#socketPath, this.#jxaModule].map(quoted).join(' ');
-      const launcher = `#!/bin/sh\nunset NODE_OPTIONS NODE_V8_COVERAGE NODE_EXTRA_CA_CERTS\nexec ${command} "$@"\n`;
+      // Questions about one process are about a real one.
+      const realPs = program === 'ps' ? 'case " $* " in *" -p "*) exec /bin/ps "$@";; esac\n' : '';
+      const launcher = `#!/bin/sh\n${realPs}unset NODE_OPTIONS NODE_V8_COVERAGE NODE_EXTRA_CA_CERTS\nexec ${command} "$@"\n`;
       await writeFile(join(this.binFolder, program), launcher, { mode: 0o755 });
     }
     await once(this.#server.listen(this.#socketPath), 'listening');

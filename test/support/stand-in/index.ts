@@ -60,6 +60,7 @@ export async function startStandIn({ env, startEngine, createApp, createPerson =
       return app.describe();
     },
     counts: () => ({ ...events.counts }),
+    notifications: () => [...app.mac.notifications],
     resetCounts,
     workerPids: () => host.workerPids(),
     strayTargets: () => engine.listStrays(),

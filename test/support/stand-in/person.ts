@@ -1,4 +1,5 @@
 import type { App, Tab, Window } from './app.ts';
+import { newProcess } from './mac.ts';
 import { until } from './wait.ts';
 
 function find<Item extends { id: string }>(items: Item[], id: string, kind: string) {
@@ -56,6 +57,27 @@ export class Person<Browser extends App = App> {
     const { page } = findTab(this.app, tabId);
     if (!(await until(() => page?.dialogOpen))) throw new Error(`Tab ${tabId} shows no dialog.`);
     await page.dismissDialog();
+  }
+
+  /** These two only reset the idle clock, which the person's other steps leave alone so that tests need not wait. */
+  pressKey() {
+    this.app.mac.lastInputAt.set(10, Date.now());
+  }
+
+  click() {
+    this.app.mac.lastInputAt.set(1, Date.now());
+  }
+
+  switchToOtherApp() {
+    this.app.frontmost = false;
+  }
+
+  /** Has a tool start another copy of the browser. Gives its process id, and a function that ends it. */
+  startOtherCopy(flags = '--headless --user-data-dir=/tmp/profile') {
+    const { mac } = this.app;
+    const copy = newProcess(flags);
+    mac.otherCopies.push(copy);
+    return { pid: copy.pid, end: () => void mac.otherCopies.splice(mac.otherCopies.indexOf(copy), 1) };
   }
 
   quit() {

@@ -5,6 +5,7 @@ import { outcomeUnknown } from '../../errors.ts';
 import type { DriverContext } from '../context.ts';
 import type { Dialect } from '../dialect.ts';
 import { ensureRunning } from '../open.ts';
+import { waitUntilIdle } from '../person.ts';
 import { CONFIRMATION_MS } from '../selection.ts';
 
 function findSpace(all: Space[], idOrTitle: string): Space | undefined {
@@ -39,9 +40,11 @@ export const spaces: Dialect['spaces'] = {
     };
   },
 
-  async focus({ bridge, registry }, idOrTitle, deadline) {
+  async focus(context, idOrTitle, deadline) {
+    const { bridge, registry } = context;
     const { id: windowId } = await registry.personsWindow(deadline);
     const space = requireSpace(await bridge.read('spaces', { windowId }, deadline), idOrTitle);
+    await waitUntilIdle(context, deadline);
     await bridge.change('focusSpace', { windowId, spaceId: space.id }, deadline);
     const isShown = async () => (await bridge.read('selection', { windowId }, deadline)).spaceId === space.id;
     if (await deadline.within(CONFIRMATION_MS).until(isShown)) return space;
@@ -59,6 +62,7 @@ export async function openLittleArc(context: DriverContext, url: string, deadlin
   if (!context.dialect.newTab.acceptedUrl.test(url)) {
     throw new ToolError('unsupported', 'Little Arc opens only http, https and file URLs. Leave out little_arc.');
   }
+  await waitUntilIdle(context, deadline);
   await ensureRunning(context, deadline);
   await context.bridge.change('makeLittleArc', { url }, deadline);
 }

@@ -1,32 +1,6 @@
 import { requireVerb, unlessGone } from './errors.ts';
+import { screenWindows } from './system.ts';
 import type { App, TabAddress, Verbs, WindowAddress } from './verbs.ts';
-
-declare const ObjC: {
-  import(framework: 'CoreGraphics'): void;
-  castRefToObject(ref: unknown): unknown;
-  deepUnwrap(object: unknown): ScreenWindow[];
-};
-declare const $: { CGWindowListCopyWindowInfo(options: number, relativeTo: number): unknown };
-
-const ON_SCREEN_WITHOUT_DESKTOP = 17;
-
-interface ScreenWindow {
-  kCGWindowOwnerName?: string;
-  kCGWindowName?: string;
-  kCGWindowLayer: number;
-  kCGWindowNumber: number;
-}
-
-/** The CoreGraphics windows that could be the browser's, by title: its own window id means nothing there. */
-function screenWindows(appName: string, title: string) {
-  ObjC.import('CoreGraphics');
-  const entries = ObjC.deepUnwrap(ObjC.castRefToObject($.CGWindowListCopyWindowInfo(ON_SCREEN_WITHOUT_DESKTOP, 0)));
-  const ofApp = entries.filter((entry) => entry.kCGWindowOwnerName === appName && entry.kCGWindowLayer === 0);
-  return {
-    numbers: ofApp.filter((entry) => entry.kCGWindowName === title).map((entry) => entry.kCGWindowNumber),
-    hasTitles: ofApp.length === 0 || ofApp.some((entry) => entry.kCGWindowName),
-  };
-}
 
 function withDefaults(verbs: Verbs) {
   const windowAt = ({ windowId }: WindowAddress) => verbs.windows().find(({ id }) => id === windowId);
@@ -45,22 +19,21 @@ function withDefaults(verbs: Verbs) {
  * be repeated. A change calls `commit` before its changing event, which throws if the host has stopped waiting.
  */
 export function operationsOf(app: App, appName: string, dialect: Verbs, commit: () => void) {
-  const { makeTab, select, close, setUrl, execute, reload, stop, makeWindow, focusSpace, makeLittleArc, ...verbs } =
-    withDefaults(dialect);
+  const { makeTab, select, close, setUrl, execute, reload, stop, ...others } = withDefaults(dialect);
+  const { launch, makeWindow, raiseWindow, focusSpace, makeLittleArc, ...verbs } = others;
 
   /** An event cannot be called back. So a harmless one goes first, and takes any wait for a busy app or a prompt. */
-  function afterPing<Args extends object>(verb: ((args: Args) => void) | undefined) {
+  function afterPing<Args extends object, Result>(verb: ((args: Args) => Result) | undefined) {
     return (args: Args) => {
       const send = requireVerb(verb);
       verbs.ping(args);
       commit();
-      send(args);
+      return send(args);
     };
   }
 
   const reads = {
     ...verbs,
-    version: () => app.version(),
     windowsListing({ tabId }: { tabId: string }) {
       const windows = verbs.windows();
       const listsTab = (windowId: string) => unlessGone(() => verbs.ping({ windowId, tabId })) !== undefined;
@@ -79,13 +52,16 @@ export function operationsOf(app: App, appName: string, dialect: Verbs, commit: 
     reload: afterPing(reload),
     stop: afterPing(stop),
     makeWindow: afterPing(makeWindow),
+    raiseWindow: afterPing(raiseWindow),
     focusSpace: afterPing(focusSpace),
     makeLittleArc: afterPing(makeLittleArc),
     /** Gives true if the app was not running. */
     launch() {
       if (app.running()) return false;
       commit();
-      app.launch();
+      // Any event launches an app.
+      if (launch) launch();
+      else verbs.ping({});
       return true;
     },
     /** Gives true unless the tab has gone or the window is not visible. */

@@ -17,7 +17,7 @@ export interface WindowState {
 export type TabFields = Record<'id' | 'title' | 'url' | 'location', string>;
 
 export interface TabListing {
-  windows: (WindowState & { tabIds: string[] })[];
+  windows: (WindowState & { tabIds: string[] /** It looks like picture-in-picture. */; mayFloat?: boolean })[];
   tabs: (TabFields & { space: string | null })[];
   /** A tab that is not listed is known to be closed. */
   isComplete: boolean;
@@ -27,9 +27,7 @@ export interface TabListing {
 export interface App {
   /** The one member that sends no event, and so does not launch the app. */
   running(): boolean;
-  launch(): void;
   activate(): void;
-  version(): string;
 }
 
 /** How one dictionary spells each thing that the driver does. A verb throws if its window or tab has gone. */
@@ -60,8 +58,19 @@ export interface Verbs {
   tabIds?(container: ContainerAddress): string[];
 
   // Where these are missing, a call that needs one is `unsupported`.
-  makeWindow?(): void;
+  /** Gives the window's id, if the browser tells it. */
+  makeWindow?(): unknown;
   windowTitle?(window: WindowAddress): string;
+
+  launch?(): void;
+  version?(): string;
+
+  // Only for a browser whose `tabsBelongToWindows`.
+  /** The one window that has the tab, or none. */
+  windowsHolding?(args: { tabId: string }): WindowState[];
+  /** The window that the person has in front, even if it is not among those in use. */
+  topWindow?(): string | undefined;
+  raiseWindow?(window: WindowAddress): void;
 
   // Only for a browser with a sidebar of spaces.
   location?(tab: TabAddress): string;

@@ -1,7 +1,8 @@
 import { asciiJson } from '../../../core/text.ts';
 import { Aborted, requireVerb } from './errors.ts';
 import { operationsOf } from './operations.ts';
-import type { Line, Reply, Request } from './protocol.ts';
+import type { Instance, Line, Reply, Request } from './protocol.ts';
+import { isCurrent, SYSTEM_OPERATIONS } from './system.ts';
 import type { App, Verbs } from './verbs.ts';
 
 /** JXA gives `length` as a string. */
@@ -20,7 +21,7 @@ declare const $: {
   };
 };
 
-type VerbsOf = (app: App) => Verbs;
+type VerbsOf = (app: App, instance?: Instance) => Verbs;
 
 /** Each request gets a new one, since a kept one may go stale when the app restarts. */
 function findApp(name: string): App {
@@ -31,21 +32,30 @@ function findApp(name: string): App {
   }
 }
 
-function dispatch(verbsOf: VerbsOf, { appName, name, args, expires }: Request, onSending?: () => void): Reply {
+function findOperation(verbsOf: VerbsOf, { appName, instance, name }: Request, commit: () => void) {
+  if (name === 'idleMs' || name === 'notify') return SYSTEM_OPERATIONS[name];
+  const app = findApp(appName);
+  if (!app.running()) {
+    // Any event would launch the app.
+    if (name !== 'launch') throw new Aborted('not-running');
+  } else if (instance === null || (instance && !isCurrent(instance))) {
+    throw new Aborted('other-instance');
+  }
+  const { reads, changes } = operationsOf(app, appName, verbsOf(app, instance ?? undefined), commit);
+  return requireVerb({ ...reads, ...changes }[name]);
+}
+
+function dispatch(verbsOf: VerbsOf, request: Request, onSending?: () => void): Reply {
   let wasSent = false;
   function commit(): void {
-    if (Date.now() > expires) throw new Aborted('expired');
+    if (Date.now() > request.expires) throw new Aborted('expired');
     onSending?.();
     wasSent = true;
   }
 
   try {
-    const app = findApp(appName);
-    // Any event would launch the app.
-    if (name !== 'launch' && !app.running()) throw new Aborted('not-running');
-    const { reads, changes } = operationsOf(app, appName, verbsOf(app), commit);
-    const operation = requireVerb({ ...reads, ...changes }[name]) as (args: unknown) => unknown;
-    const value = operation(args);
+    const operation = findOperation(verbsOf, request, commit) as (args: unknown) => unknown;
+    const value = operation(request.args);
     return { value, wasSent };
   } catch (error) {
     const { errorNumber, message } = error as Error & { errorNumber?: number };
@@ -76,7 +86,7 @@ function write(line: Line): void {
 }
 
 /** The two ways in which osascript runs a dialect. `Dictionary` is the app, with the members that the dialect uses. */
-export function createWorker<Dictionary extends App>(verbsOf: (app: Dictionary) => Verbs) {
+export function createWorker<Dictionary extends App>(verbsOf: (app: Dictionary, instance?: Instance) => Verbs) {
   return {
     /** Answers requests until the input ends, as it does when the server dies. */
     serve(): void {

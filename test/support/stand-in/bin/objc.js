@@ -62,7 +62,21 @@ export function createBridge({ refuse, strict, withExactArguments, copyIntoRealm
         fileHandleWithStandardOutput: strict('stdout', { writeData: (bytes) => writeOutput(unwrap(bytes, 'NSData')) }),
       }),
     },
+    AppKit: {
+      NSRunningApplication: strict('NSRunningApplication', {
+        runningApplicationsWithBundleIdentifier: (bundleId) =>
+          strict('NSArray', { count: String(ask('countProcesses', { bundleId })) }),
+        runningApplicationWithProcessIdentifier(appPid) {
+          // Every property of nil is undefined.
+          return strict('NSRunningApplication', { activationPolicy: ask('activationPolicy', { appPid })?.toString() });
+        },
+      }),
+    },
     CoreGraphics: {
+      CGEventSourceSecondsSinceLastEventType(source, type) {
+        if (source !== 1 || ![1, 10, 0xffffffff].includes(type)) refuse('That idle clock');
+        return ask('idleSeconds', { type });
+      },
       CGWindowListCopyWindowInfo(options, relativeTo) {
         if (options !== ON_SCREEN_WITHOUT_DESKTOP || relativeTo !== 0) refuse('That window list');
         return wrap('Ref', ask('listWindows'));

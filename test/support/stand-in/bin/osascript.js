@@ -28,6 +28,20 @@ function sleep(seconds) {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, seconds * 1000);
 }
 
+/** osascript itself, which can show a notification once it has the standard additions. */
+function currentApplication() {
+  let hasAdditions = false;
+  return realm.strict('currentApplication', {
+    set includeStandardAdditions(value) {
+      hasAdditions = value;
+    },
+    displayNotification(message, { withTitle }) {
+      if (!hasAdditions) realm.raise('Message not understood.', -1708);
+      ask('notify', { title: withTitle, message });
+    },
+  });
+}
+
 function runScript() {
   const { withholdOutput, syntaxError, appNames } = ask('start', { source });
   if (syntaxError) throw new SyntaxError(syntaxError);
@@ -36,7 +50,7 @@ function runScript() {
   const findApplication = (name) =>
     appNames.includes(name) ? createApplication(specifiers) : realm.raise("Application can't be found.", -2700);
   Object.assign(realm.context, createBridge(realm, ask, writeOutput), {
-    Application: findApplication,
+    Application: realm.strict('Application', { currentApplication }, { call: findApplication }),
     delay: sleep,
     console: realm.strict('console', { log: (...values) => writeFileSync(STDERR, `${values.join(' ')}\n`) }),
   });

@@ -39,6 +39,8 @@ export interface ArcWindow {
 }
 
 export interface Arc extends App, Record<'select' | 'close' | 'reload' | 'stop', (tab: ArcTab) => void> {
+  launch(): void;
+  version(): string;
   windows: ArrayLike<ArcWindow> & { byId(id: string): ArcWindow };
   tabs: Pick<TabContainer, 'push'>;
   Tab(properties: { url: string }): NewTab;

@@ -29,6 +29,8 @@ export function verbsOf(arc: Arc): Verbs {
     loading: (tab) => tabAt(tab).loading(),
     reload: (tab) => arc.reload(tabAt(tab)),
     stop: (tab) => arc.stop(tabAt(tab)),
+    launch: () => arc.launch(),
+    version: () => arc.version(),
     frontWindow: ({ except }) => frontWindow(arc, except),
     isVisible: (window) => windowAt(window).visible(),
     activeTab: (window) => activeTabOf(windowAt(window)),

@@ -1,0 +1,24 @@
+import { source } from '../../../generated/jxa-chrome.ts';
+import type { Browser } from '../../browsers.ts';
+import type { Dialect } from '../dialect.ts';
+
+/** Chrome and the browsers that keep its dictionary. docs/browsers.md explains the facts. */
+export function chrome({ name, appName }: Browser): Dialect {
+  const menu = name === 'vivaldi' ? 'Settings > Privacy and Security' : 'View > Developer';
+  return {
+    name,
+    appName,
+    workerSource: source,
+    result: 'native',
+    hangsWhileLoading: false,
+    tabsBelongToWindows: true,
+    idsLastForOneRun: true,
+    scriptsOff: {
+      errorNumber: 12,
+      remedy: `Ask the person to turn on "Allow JavaScript from Apple Events" under ${menu}. Each profile has its own switch.`,
+    },
+    internalUrl: /^(?:chrome(?:-untrusted|-extension|-search)?|devtools|view-source|brave|edge|vivaldi):/,
+    internalPagesRunScripts: true,
+    newTab: { startUrl: 'chrome://newtab', acceptedUrl: /^/, refusedErrorNumber: 5 },
+  };
+}

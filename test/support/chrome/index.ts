@@ -1,0 +1,46 @@
+import { startChromiumEngine } from '../stand-in/chromium/engine.ts';
+import { startStandIn } from '../stand-in/index.ts';
+import { findTab, Person } from '../stand-in/person.ts';
+import { Chrome } from './app.ts';
+import { NEW_TAB_URL, scriptingOf } from './dictionary.ts';
+
+class ChromePerson extends Person<Chrome> {
+  selectTab(id: string) {
+    return super.selectTab(id, { windowId: this.app.windowOf(findTab(this.app, id)).id });
+  }
+
+  async openWindow(options?) {
+    const id = await super.openWindow(options);
+    await this.app.refresh();
+    await this.app.settle();
+    return id;
+  }
+
+  /** Drags a tab to a place in its own window or another. */
+  async moveTab(id: string, { windowId, index = 0 } = {}) {
+    const tab = findTab(this.app, id);
+    await this.app.moveTab(tab, windowId ? this.windowFor(windowId) : this.app.windowOf(tab), index);
+  }
+
+  /** Leaves a tab alone until Chrome discards it, and gives the id that it has then. */
+  async letDiscard(id: string) {
+    const tab = findTab(this.app, id);
+    await this.app.discard(tab);
+    return tab.id;
+  }
+}
+
+/** Starts the stand-in for Chrome or a relative, with one window that shows a new tab. See docs/stand-in.md. */
+export function startChrome({
+  browser = 'chrome',
+  name = 'Google Chrome',
+  bundleId = 'com.google.Chrome',
+  devtools = false,
+} = {}) {
+  return startStandIn({
+    env: { ARC_MCP_BROWSER: browser },
+    startEngine: (folder) => startChromiumEngine(folder, { devtools, newTabUrl: NEW_TAB_URL }),
+    createApp: (engine) => new Chrome(engine, scriptingOf(name, bundleId), browser),
+    createPerson: (app) => new ChromePerson(app),
+  });
+}
