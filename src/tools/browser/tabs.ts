@@ -1,15 +1,16 @@
 import { z } from 'zod/v3';
 import { type Failure, hasCode, ToolError, toFailure, tolerate } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
-import { includesIgnoringCase, plural } from '../../core/text.ts';
+import { includesIgnoringCase, joinNotes, plural } from '../../core/text.ts';
 import type { TabRow } from '../../drivers/driver.ts';
 import { checkAddress } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { flag, name, paging, tabId } from '../fields.ts';
+import { atMost, flag, name, paging, tabId } from '../fields.ts';
 import { withTabId } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 
 export const MAX_LISTED_URL_CHARS = 200;
+const MAX_MESSAGE_CHARS = 500;
 
 /** A tab of the person's on a refused origin may not be closed or selected either. */
 async function describeIfAllowed(call: Call, id: string) {
@@ -63,18 +64,33 @@ const getCurrentTab = defineTool({
 export const OUT_OF_SIGHT_NOTE =
   'It is selected in a window that is minimized or behind another, which only the person can raise.';
 
+async function notify({ session, deadline }: Call, message: string) {
+  const sending = session.host.driver.notify?.(session.mask(message), deadline).then(() => true);
+  if (await sending?.catch(tolerate('internal', 'browser_unavailable', 'permission_denied'))) {
+    return { notified: true, note: 'The system may not show the notification, so tell the person in your reply too.' };
+  }
+  return { notified: false, note: 'No notification could be sent, so tell the person in your reply.' };
+}
+
 const switchToTab = defineTool({
   name: 'switch_to_tab',
   description:
-    'Show a tab to the person, or wake a sleeping one. Other tools do not need it: pass them tab_id. activate also raises the browser.',
+    'Show a tab to the person, or wake a sleeping one. Other tools do not need it: pass them tab_id. activate also raises the browser. message notifies the person, to hand over a sign-in.',
   kind: 'arrange',
-  shape: { tab_id: name(), activate: flag() },
-  async handler({ tab_id, activate }, call) {
+  shape: { tab_id: name(), activate: flag(), message: atMost(MAX_MESSAGE_CHARS, name()).optional() },
+  async handler({ tab_id, activate, message }, call) {
     const { session, deadline } = call;
     const tab = await describeIfAllowed(call, tab_id);
-    const { isOutOfSight } = await session.host.driver.selectTab(tab_id, activate, deadline);
+    // It takes nothing from the person, so it does not wait for them to be idle, as the switch does.
+    const notice = message === undefined ? undefined : await notify(call, message);
+    const notified = notice?.notified;
+    const selecting = session.host.driver.selectTab(tab_id, activate, deadline);
+    const { isOutOfSight, raised } = await selecting.catch((error: unknown) => {
+      throw error instanceof ToolError ? error.with({ notified }) : error;
+    });
     await session.tabs.makeCurrent(tab_id);
-    return { action: 'switched', tab, note: isOutOfSight ? OUT_OF_SIGHT_NOTE : undefined };
+    const note = joinNotes(isOutOfSight && OUT_OF_SIGHT_NOTE, notice?.note);
+    return { action: 'switched', tab, raised, notified, note };
   },
 });
 

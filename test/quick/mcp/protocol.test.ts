@@ -27,7 +27,7 @@ describe('the server, before any browser is needed', () => {
     assert.deepEqual([name, typeof title], ['arc-control', 'string']);
     const instructions = server.client.getInstructions();
     assert.ok(instructions.length < 2000);
-    for (const topic of ['arc_status', 'tab_id', 'text=', 'batch', 'instructions']) {
+    for (const topic of ['arc_status', 'tab_id', 'text=', 'batch', 'hand over', 'instructions']) {
       assert.ok(instructions.includes(topic), topic);
     }
     assert.deepEqual([childrenOf(server.pid), readdirSync(server.stateDir)], [[], []]);

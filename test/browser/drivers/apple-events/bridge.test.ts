@@ -115,10 +115,11 @@ describe('the Arc bridge', () => {
     const names = [];
     rig.onEvent(({ name }) => void names.push(name));
     await rig.arc.set({ permission: 'prompting' });
-    await fails(link.navigate(rig.site.page('<p>Late</p>'), soon()), 'browser_unavailable', /prompt/);
+    const urls = [rig.site.page('<p>By script</p>'), 'data:text/html,By its URL'];
+    await Promise.all(urls.map((url) => fails(link.navigate(url, soon()), 'browser_unavailable', /prompt/)));
     await rig.arc.set({ permission: 'granted' });
     await link.isLoading(soon());
-    assert.deepEqual(names, ['id', 'loading']);
+    assert.deepEqual(names.sort(), ['id', 'loading', 'loading']);
   });
 
   it('kills a stuck worker when its call is cancelled', async () => {

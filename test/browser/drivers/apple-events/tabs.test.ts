@@ -71,9 +71,9 @@ describe("Arc's tabs", () => {
   });
 
   it('says when the window in which it selected a tab is not the one in front', async () => {
-    assert.deepEqual(await rig.driver.selectTab(rig.theirs, true, soon()), { isOutOfSight: false });
+    assert.deepEqual(await rig.driver.selectTab(rig.theirs, true, soon()), { isOutOfSight: false, raised: true });
     await rig.arc.person.openWindow();
-    assert.deepEqual(await rig.driver.selectTab(rig.theirs, true, soon()), { isOutOfSight: true });
+    assert.deepEqual(await rig.driver.selectTab(rig.theirs, true, soon()), { isOutOfSight: true, raised: true });
   });
 
   it('tells its tab from one that the person opens at the same moment, and leaves theirs selected', async () => {
