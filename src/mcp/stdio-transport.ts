@@ -80,9 +80,14 @@ export class StdioTransport implements Transport {
     const { id, result, error } = (content ?? {}) as Record<string, unknown>;
     // An error in answer to an answer could go back and forth for ever.
     const isAnswer = result !== undefined || error !== undefined;
-    if (message) this.onmessage?.(message);
-    else if (content === undefined) this.#refuse(undefined, ErrorCode.ParseError, 'The line is not JSON.');
-    else if (!isAnswer) this.#refuse(id, ErrorCode.InvalidRequest, 'The line is not one JSON-RPC 2.0 message.');
+    const refuse = (code: ErrorCode, problem: string) => isAnswer || this.#refuse(id, code, problem);
+    try {
+      if (message) this.onmessage?.(message);
+      else if (content === undefined) refuse(ErrorCode.ParseError, 'The line is not JSON.');
+      else refuse(ErrorCode.InvalidRequest, 'The line is not one JSON-RPC 2.0 message.');
+    } catch {
+      refuse(ErrorCode.InvalidRequest, 'The message could not be read.');
+    }
   }
 
   #refuse(id: unknown, code: ErrorCode, problem: string): void {

@@ -59,6 +59,13 @@ describe('input that is too large or malformed, on stdio', () => {
     assert.deepEqual((await send('\r\n{"jsonrpc":"2.0","id":4,"method":"ping"}\r')).result, {});
   });
 
+  it('outlives a message that its handlers cannot read', async () => {
+    const initialize = { jsonrpc: '2.0', id: 5, method: 'initialize', params: { protocolVersion: { toString: 0 } } };
+    assert.equal((await send(initialize)).id, 5);
+    child.stdin.write(`{"jsonrpc":"2.0","id":99,"result":{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}}\n`);
+    await assertStillServes();
+  });
+
   it('refuses a great many mistakes without gathering them all', async () => {
     const many = (item: unknown) => Array(300_000).fill(item);
     const variables = Object.fromEntries(Array.from({ length: 100_000 }, (_, index) => [index, []]));
