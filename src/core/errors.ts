@@ -99,6 +99,8 @@ const STORAGE_FAULTS = new Map<unknown, [fault: string, remedy: string]>([
   ['ENOTDIR', ['a file is where a folder should be', NEEDS_CLEARING]],
   ['EEXIST', ['a file is where a folder should be', NEEDS_CLEARING]],
   ['EISDIR', ['a folder is where a file should be', NEEDS_CLEARING]],
+  ['ENAMETOOLONG', ['a name is too long for its disk', 'Use a shorter name']],
+  ['ELOOP', ['its links form a loop', 'Mend the links']],
   ['ENOTEMPTY', ['a lock has files in it', NEEDS_CLEARING]],
   ['ELOCKED', ['another process does not release its lock', 'Try again']],
 ]);

@@ -52,7 +52,8 @@ export class Downloads {
   async moveToOurFolder(download: Download): Promise<string | undefined> {
     const source = await download.saved;
     if (!source) return undefined;
-    await makePrivateFolder(this.folder);
+    // If our folder cannot be written, the copy fails too, and the file stays where it is.
+    await makePrivateFolder(this.folder).catch(ignore);
     const { name, ext } = parse(download.name);
     for (let copy = 1; ; copy++) {
       const path = join(this.folder, copy === 1 ? download.name : `${name} (${copy})${ext}`);

@@ -8,7 +8,7 @@ import { inspect } from '../../bugs/inspect.ts';
 import { replay as replayBug } from '../../bugs/replay.ts';
 import { failureOfRun } from '../../bugs/runs.ts';
 import { readPublicKey, readSigningKey } from '../../bugs/signing.ts';
-import { ToolError } from '../../core/errors.ts';
+import { storageError, ToolError } from '../../core/errors.ts';
 import { checkThenChange } from '../../core/files.ts';
 import type { CallInTab } from '../../flows/evidence.ts';
 import { NAME } from '../../flows/format.ts';
@@ -36,7 +36,10 @@ async function capture({ path: given, run_id, name, sign, confirm }: BugArgs, ca
     if (existsSync(path)) await confirmationFor(call, confirm)(`Overwrite ${path}?`);
     deadline.throwIfCancelled();
   };
-  return checkThenChange(path, check, () => writeCapture(path, bug, signingKey));
+  return checkThenChange(path, check, () => writeCapture(path, bug, signingKey)).catch((error: unknown) => {
+    const problem = storageError(error);
+    throw problem ? new ToolError('invalid_arguments', `${path} cannot be written. ${problem.message}`) : error;
+  });
 }
 
 async function verify({ path, key }: BugArgs, call: Call) {

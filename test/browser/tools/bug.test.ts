@@ -61,6 +61,10 @@ test('a failed run is captured later, by another server, without running again',
     'it is not signed',
   ]);
 
+  const contested = { action: 'capture', path: newPath(), run_id: runId };
+  const replies = await Promise.all([1, 2, 3].map(() => second.call('bug', contested)));
+  assert.deepEqual(replies.map(({ code = 'ok' }) => code).sort(), [...Array(2).fill('confirmation_required'), 'ok']);
+
   const prompt = await second.client.getPrompt({ name: 'report_bug', arguments: { run_id: runId } });
   assert.match(prompt.messages[0].content.text, new RegExp(`action: capture, run_id: "${runId}"`));
 });

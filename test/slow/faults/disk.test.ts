@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, it } from 'node:test';
 import { onDrivers } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
 import { runCli, tempFolder } from '../../support/server.ts';
 import { eventually } from '../../support/wait.ts';
 import { ownedIn } from './helpers.ts';
+
+useFullChromium();
 
 const [folder, faultFile] = [tempFolder(), join(tempFolder(), 'fault')];
 const shared = { ARC_MCP_STATE_DIR: folder, ARC_MCP_TOOLSETS: 'browser,testing' };
@@ -75,6 +78,14 @@ onDrivers(
       mendDisk();
       await eventually(async () => (await seenByOther()).status === 'failed');
       assert.match((await seenByOther()).problem, /evidence of a failure was not saved/);
+    });
+
+    it('reports a download where the browser put it', async () => {
+      await app.open(`<a href="${app.site.file('Total', 'text/csv')}" download="report.csv">Export</a>`);
+      breakDisk('EROFS');
+      const { download } = await app.ok('click', { selector: 'a' });
+      assert.equal(readFileSync(download.path, 'utf8'), 'Total');
+      rmSync(download.path);
     });
 
     it('takes no empty folder for the newest run', async () => {
