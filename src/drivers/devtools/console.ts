@@ -50,13 +50,10 @@ function stackOf(error?: Protocol.Runtime.RemoteObject, trace?: Protocol.Runtime
 /** Tells which document a script context, or with none the session itself, belongs to. */
 export type DocumentOf = (contextId?: number) => { key: string; origin: string };
 
-/**
- * The browser keeps each logged or thrown object alive for a session, until that session releases it. The function that
- * this gives does so, with one command in flight at most.
- */
-function loggedObjectReleaser(session: Session): () => void {
+/** The browser keeps each logged or thrown object alive for every session that hears of it, until that one releases it. */
+export function releaseLoggedObjects(session: Session): void {
   let isReleasing = false;
-  return () => {
+  const releaseObjects = () => {
     if (isReleasing) return;
     isReleasing = true;
     // A message that arrives before the reply was logged before the release, which therefore covers it.
@@ -67,14 +64,13 @@ function loggedObjectReleaser(session: Session): () => void {
         isReleasing = false;
       });
   };
-}
-
-export function recordConsole(session: Session, log: TabLog, documentOf: DocumentOf): void {
-  const releaseObjects = loggedObjectReleaser(session);
   session.on('Runtime.consoleAPICalled', ({ args }) => args.some((value) => value.objectId) && releaseObjects());
   session.on('Runtime.exceptionThrown', releaseObjects);
   session.on('Log.entryAdded', ({ entry }) => entry.args && releaseObjects());
+}
 
+export function recordConsole(session: Session, log: TabLog, documentOf: DocumentOf): void {
+  releaseLoggedObjects(session);
   const add = (entry: Omit<ConsoleEntry, 'count' | 'source'>, contextId?: number) => {
     const { key, origin } = documentOf(contextId);
     const url = entry.url ? excerpt(entry.url, 300) : undefined;

@@ -5,6 +5,8 @@ import type { Protocol, Session } from './puppeteer.ts';
 export const MAX_BODY_BYTES = 8_000_000;
 const MAX_TOTAL_BODY_BYTES = 32_000_000;
 const MAX_EXCHANGES = 3_000;
+/** Of addresses and headers. One address can have two million characters. */
+const MAX_TOTAL_HEAD_CHARS = 16_000_000;
 
 /** One request id. A redirect adds a hop, and the raw headers of each hop come in events of their own, in order. */
 interface RedirectChain {
@@ -41,6 +43,7 @@ export class Exchanges {
   bytes = 0;
   isFull = false;
   hasSockets = false;
+  #headChars = 0;
   readonly #chains = new Map<string, RedirectChain>();
   /** For each response whose body has not been read yet, the function that reads it. */
   readonly #unread = new Map<string, () => Promise<void>>();
@@ -52,7 +55,7 @@ export class Exchanges {
 
   #chain(id: string): RedirectChain | undefined {
     if (this.#chains.has(id)) return this.#chains.get(id);
-    if (this.#chains.size >= MAX_EXCHANGES) this.isFull = true;
+    if (this.#chains.size >= MAX_EXCHANGES || this.#headChars > MAX_TOTAL_HEAD_CHARS) this.isFull = true;
     else this.#chains.set(id, { hops: [], rawRequests: [], rawResponses: [], startedAt: 0 });
     return this.#chains.get(id);
   }
@@ -91,6 +94,7 @@ export class Exchanges {
       waitMs: 0,
     };
     chain.hops.push(exchange);
+    this.#headChars += request.url.length + JSON.stringify(request.headers).length;
     chain.startedAt = event.timestamp;
     if (!request.hasPostData || exchange.requestBody?.length) return;
     session.send('Network.getRequestPostData', { requestId }).then(({ postData, base64Encoded }) => {
@@ -118,6 +122,7 @@ export class Exchanges {
       const exchange = this.#latest(requestId);
       if (!exchange) return;
       setResponse(exchange, response);
+      this.#headChars += JSON.stringify(response.headers).length;
       if (type === 'Preflight' || type === 'EventSource' || response.status === 204) exchange.body = Buffer.alloc(0);
       else this.#unread.set(requestId, () => this.#read(requestId, exchange, [session, owner]));
     });

@@ -3,6 +3,7 @@ import { source as storageBundle } from '../../generated/page-storage.ts';
 import type { OriginStorage } from '../../page/bundles/storage.ts';
 import type { Traffic } from '../capabilities.ts';
 import type { TabLog } from '../log.ts';
+import { releaseLoggedObjects } from './console.ts';
 import { Exchanges, MAX_BODY_BYTES } from './exchanges.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 import type { DevToolsTab } from './tab.ts';
@@ -22,11 +23,14 @@ export class TrafficRecorder implements Traffic {
   cookies: Protocol.Network.Cookie[] = [];
   browser = '';
   viewport: Traffic['viewport'];
-  #session: Session | undefined;
+  readonly #attaching: Promise<Session | null>;
   #storageChars = 0;
 
   constructor(tab: DevToolsTab) {
     this.log = tab.events.log;
+    const { connection } = tab.browser;
+    const attached = connection.send('Target.attachToTarget', { targetId: tab.targetId, flatten: true });
+    this.#attaching = attached.then(({ sessionId }) => connection.session(sessionId));
     this.started = this.#start(tab);
   }
 
@@ -41,6 +45,7 @@ export class TrafficRecorder implements Traffic {
   /** Chromium pauses each new frame and worker until this listens to it, so that its first request is not missed. */
   #listenTo(session: Session, owner: Session, hasDocuments: boolean): Promise<unknown> {
     this.exchanges.listenTo(session, owner);
+    releaseLoggedObjects(session);
     session.on('Runtime.bindingCalled', ({ name, payload }) => name === BINDING && this.#noteStorage(payload));
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const child = session.connection()?.session(sessionId);
@@ -65,11 +70,9 @@ export class TrafficRecorder implements Traffic {
     ]);
   }
 
-  async #start({ browser: { connection }, targetId, events }: DevToolsTab): Promise<void> {
-    const { sessionId } = await connection.send('Target.attachToTarget', { targetId, flatten: true });
-    const session = connection.session(sessionId);
+  async #start({ browser: { connection }, events }: DevToolsTab): Promise<void> {
+    const session = await this.#attaching;
     if (!session) return;
-    this.#session = session;
     const [{ cookies }, { product }, { cssLayoutViewport }] = await Promise.all([
       session.send('Network.getAllCookies'),
       connection.send('Browser.getVersion'),
@@ -86,6 +89,8 @@ export class TrafficRecorder implements Traffic {
   }
 
   stop(): void {
-    this.#session?.detach().catch(ignore);
+    // A recorder that is stopped while it starts fails to start, and nobody may be waiting to hear that.
+    this.started.catch(ignore);
+    this.#attaching.then((session) => session?.detach()).catch(ignore);
   }
 }

@@ -21,8 +21,10 @@ onDrivers(['chromium'], 'a DevTools session', (app) => {
       const alive = () => logged.filter((each) => each.deref()).length;
     </script>`;
     const frame = app.site.other.page(script);
-    const tab_id = await app.personOpens(`${script}<iframe src="${frame}"></iframe>`);
-    await app.ok('snapshot', { tab_id });
+    // With this toolset the tab has a second session, which records its traffic.
+    const server = await app.startServer({ ARC_MCP_TOOLSETS: 'browser,testing' });
+    const { tab } = await server.ok('open_url', { url: app.site.page(`${script}<iframe src="${frame}"></iframe>`) });
+    const tab_id = tab.id;
     const { targetInfos } = await app.browser.send(tab_id, 'Target.getTargets');
     for (const id of [tab_id, targetInfos.find(({ url }) => url === frame).targetId]) {
       await app.read('log()', id);
@@ -31,7 +33,7 @@ onDrivers(['chromium'], 'a DevTools session', (app) => {
         return (await app.read('alive()', id)) <= KEPT_BY_BROWSER;
       });
     }
-    assert.match((await app.ok('console_messages', { tab_id })).text, /Uncaught/);
+    assert.match((await server.ok('console_messages')).text, /Uncaught/);
   });
 
   it("does not take the person's new tab for a pop-up that was refused", async () => {
