@@ -1,3 +1,4 @@
+import { navigationApi } from '../dom/engine.ts';
 import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
 import { blockedReasonFor } from '../origin-rules.ts';
 import type { Activity } from './activity.ts';
@@ -6,6 +7,14 @@ import type { Activity } from './activity.ts';
 function linkOf(event: Event): HTMLAnchorElement | undefined {
   const link = closest(event.composedPath()[0] as Element, 'a[href]') as HTMLAnchorElement | undefined;
   return link && /^https?:/.test(link.href) ? link : undefined;
+}
+
+/** Where a form is being sent, or nothing that a rule could refuse if the page has kept it from going. */
+function destinationOf({ target, submitter, defaultPrevented }: SubmitEvent): string {
+  const form = target as Element;
+  const action = (submitter && attribute(submitter, 'formaction')) ?? attribute(form, 'action') ?? '';
+  const { baseURI } = documentOf(form);
+  return !defaultPrevented && URL.canParse(action, baseURI) ? new URL(action, baseURI).href : '';
 }
 
 function targetsNewTab(element: Element): boolean {
@@ -33,11 +42,23 @@ export class NavigationWatcher {
       this.#isUnloading = true;
     };
     addEventListener('beforeunload', noteUnloading, { signal: activity.signal });
-    navigation.addEventListener('navigate', (event) => this.#noteNavigation(event), { signal: activity.signal });
+    const navigation = navigationApi();
+    navigation?.addEventListener('navigate', (event) => this.#noteNavigation(event), { signal: activity.signal });
+    if (!navigation) this.#watchFormsAndLinks(activity);
     for (const type of ['click', 'auxclick'] as const) {
       activity.on(type, (event) => this.#noteClick(event));
       if (!isNative) activity.on(type, (event) => this.#takeOver(event), false);
     }
+  }
+
+  /** Without the Navigation API these can still be seen, though a script that sets `location` cannot. */
+  #watchFormsAndLinks(activity: Activity): void {
+    activity.on('submit', (event) => this.#cancelIfBlocked(event, destinationOf(event)), false);
+    const noteDownload = (event: MouseEvent) => {
+      const link = closest(event.composedPath()[0] as Element, 'a[href][download]');
+      this.isDownloading ||= link !== undefined && !event.defaultPrevented;
+    };
+    activity.on('click', noteDownload, false);
   }
 
   #cancelIfBlocked(event: Event, url: string): void {

@@ -1,5 +1,5 @@
 import type { Point } from '../protocol.ts';
-import { contains, rectOf, shadowOf, type View, viewOf } from './nodes.ts';
+import { contains, rectOf, selfAndAncestorsOf, shadowOf, type View, viewOf } from './nodes.ts';
 import { isFrame, readableDocumentOf } from './roots.ts';
 import { styleOf } from './visibility.ts';
 
@@ -19,9 +19,17 @@ export function originOfView(view: View): Point {
   return frame ? contentOriginOf(frame) : { x: 0, y: 0 };
 }
 
+/** An engine without `currentCSSZoom` gives a zoomed element's box in that element's own, zoomed pixels. */
+function unappliedZoomOf(element: Element): number {
+  if ('currentCSSZoom' in Element.prototype) return 1;
+  const inDocument = [...selfAndAncestorsOf(element)].filter((each) => viewOf(each) === viewOf(element));
+  return inDocument.reduce((zoom, each) => zoom * (Number(styleOf(each).zoom) || 1), 1);
+}
+
 export function inTopViewport(element: Element, rect: DOMRect): DOMRect {
   const origin = originOfView(viewOf(element));
-  return new DOMRect(rect.x + origin.x, rect.y + origin.y, rect.width, rect.height);
+  const zoom = unappliedZoomOf(element);
+  return new DOMRect(rect.x * zoom + origin.x, rect.y * zoom + origin.y, rect.width * zoom, rect.height * zoom);
 }
 
 export function centerOf(rect: DOMRect): Point {

@@ -1,3 +1,4 @@
+import { IS_WEBKIT } from '../dom/engine.ts';
 import { isBehindModal } from '../dom/modal.ts';
 import { attribute, documentOf, findUp, fire, isHtml, isLaidOut, matches, viewOf } from '../dom/nodes.ts';
 import { elementsInFlatOrder, focusedElement } from '../dom/roots.ts';
@@ -16,11 +17,11 @@ function fireFocusEvents(element: Element, types: [string, string], relatedTarge
   fire(element, new FocusEvent(types[1], { composed: true, bubbles: true, relatedTarget }));
 }
 
-/** Focuses the element, or blurs if given none. An unfocused tab fires no focus events, so we fire them. */
+/** Focuses the element, or blurs if given none. An unfocused tab of Chromium's fires no focus events, so we fire them. */
 export function focus(element: Element | undefined): void {
   const before = focusedElement();
   if (element === before) return;
-  const browserFiresEvents = document.hasFocus();
+  const browserFiresEvents = IS_WEBKIT || document.hasFocus();
   if (element) ((isHtml(element) ? HTMLElement : SVGElement).prototype.focus as HTMLElement['focus']).call(element);
   else if (isHtml(before)) HTMLElement.prototype.blur.call(before);
 

@@ -1,4 +1,5 @@
 import type { Key } from '../../core/keys.ts';
+import { IS_WEBKIT } from '../dom/engine.ts';
 import { defaultButtonOf, submitsOnEnter } from '../dom/forms.ts';
 import { documentOf, findUp, fire, is, matches, rootOf, selectAll, viewOf } from '../dom/nodes.ts';
 import { focusedElement, selectEverywhere } from '../dom/roots.ts';
@@ -113,6 +114,8 @@ const SHORTCUTS: Record<string, Effect> = {
 };
 
 function enter(element: Element, key: Key): void {
+  // WebKit has done this already, in answer to the `keypress`.
+  if (IS_WEBKIT && matches(element, `${BUTTONS}, input`)) return;
   if (matches(element, `${BUTTONS}, a[href]`)) {
     (element as HTMLElement).click();
   } else if (is(element, 'input')) {
