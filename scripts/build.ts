@@ -9,13 +9,16 @@ const JXA = 'src/drivers/apple-events/jxa';
 /** Each folder there holds the verbs of one dialect. */
 const dialects = (await readdir(JXA, { withFileTypes: true })).filter((entry) => entry.isDirectory());
 
+const BROWSERS = ['chrome120', 'safari17.4'];
+
 /** Code that runs outside Node. Each becomes a string that, once run, leaves its exports in `bundle`. */
 const EMBEDDED = [
-  { name: 'page-library', entry: 'src/page/main.ts', target: 'chrome120' },
-  { name: 'page-renderer', entry: 'src/page/bundles/renderer.ts', target: 'chrome120' },
-  { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: 'chrome120' },
-  { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: 'chrome120' },
-  { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: 'chrome120' },
+  { name: 'page-library', entry: 'src/page/main.ts', target: BROWSERS },
+  { name: 'page-renderer', entry: 'src/page/bundles/renderer.ts', target: BROWSERS },
+  { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: BROWSERS },
+  { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: BROWSERS },
+  { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: BROWSERS },
+  { name: 'page-tab-mark', entry: 'src/page/bundles/tab-mark.ts', target: BROWSERS },
   ...dialects.map(({ name }) => ({ name: `jxa-${name}`, entry: `${JXA}/${name}/main.ts`, target: 'es2019' })),
 ];
 

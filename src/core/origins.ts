@@ -74,6 +74,14 @@ export function refusalOf(policy: OriginPolicy, address: string): string | undef
   return `${originOf(address)} matches no rule in ARC_MCP_ALLOWED_ORIGINS (${rules}).`;
 }
 
+/** Why a secret may not be entered at an address; nothing if it may. */
+export function refusalOfSecret(secret: { name: string; origins?: OriginRule[] }, address: string): string | undefined {
+  const { name, origins } = secret;
+  if (!origins || matchingRule(origins, address)) return undefined;
+  const rules = origins.map((rule) => rule.text).join(', ');
+  return `The secret ${name} is not for ${originOf(address) || 'this page'}: ${name}_ORIGINS is ${rules}.`;
+}
+
 /** Whether a document's own address is that of the page which the browser shows for a failed load. */
 export function isErrorPage(url: string): boolean {
   return url.startsWith('chrome-error:');

@@ -15,6 +15,7 @@ type LoadDialect = (browser: Browser) => Promise<Dialect>;
 const DIALECTS: Record<string, LoadDialect> = {
   arc: async () => (await import('./apple-events/dialects/arc.ts')).arc,
   chrome: async (browser) => (await import('./apple-events/dialects/chrome.ts')).chrome(browser),
+  safari: async () => (await import('./apple-events/dialects/safari.ts')).safari,
 };
 
 function hasArc(): boolean {
@@ -49,5 +50,6 @@ export async function chooseDriver(settings: Settings): Promise<Driver> {
   if (use === 'alone') return chromiumDriver(settings, browser);
   const attachment = use === 'on top' ? new Attachment(settings, browser) : undefined;
   const dialect = await dialectOf(browser);
+  if (dialect.Driver) return new dialect.Driver(dialect, settings);
   return new (await import('./apple-events/driver.ts')).AppleEventsDriver(dialect, settings, attachment);
 }

@@ -82,6 +82,8 @@ export interface FrameLink {
   evaluate(script: Script, deadline: Deadline): Promise<string | undefined>;
   /** Each new document gets the script that was given to `prepareForFirstPage`. */
   readonly hasPreloaded?: boolean;
+  /** There is no isolated world, so the page can see and change whatever a script does. */
+  readonly isInPageWorld?: boolean;
   /** Without it, the page imitates input. */
   readonly input?: Input;
   readonly frames?: {

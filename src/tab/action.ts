@@ -3,7 +3,7 @@ import type { Dialog, Input } from '../drivers/capabilities.ts';
 import { outcomeUnknown } from '../drivers/errors.ts';
 import type { Changes } from '../page/actions/changes.ts';
 import type { ActionOutcome, ActionProgress, Actions } from '../page/actions/runner.ts';
-import type { Envelope, Gesture } from '../page/protocol.ts';
+import type { Envelope, Gesture, TextEntry } from '../page/protocol.ts';
 import { Effects } from './effects.ts';
 import { type Frame, valueIn } from './frame.ts';
 import { toInputCoordinates } from './gestures.ts';
@@ -39,6 +39,11 @@ function mayBeInOtherFrame({ value, failure, unsearchedFrames }: Envelope<Action
   const code = value?.kind === 'notReady' ? value.failure.code : failure?.code;
   const isUntouched = (failure?.failedIndex ?? 0) === 0;
   return unsearchedFrames !== undefined && isUntouched && (code === 'no_match' || code === 'stale_ref');
+}
+
+function secretsIn(args: object): NonNullable<TextEntry['secrets']> {
+  const { entry, fields = [] } = args as { entry?: TextEntry; fields?: object[] };
+  return [...(entry?.secrets ?? []), ...fields.flatMap(secretsIn)];
 }
 
 /**
@@ -96,7 +101,7 @@ export class ActionRun {
     const options = { ...timing, timeoutMs: Math.max(timing.timeoutMs, 100), isNative: tab.link.input !== undefined };
     if (JSON.stringify(args).length > LONG_INPUT.chars) this.#replyTimeoutMs = LONG_INPUT.replyTimeoutMs;
     const request = { id: this.#id, name, args, options };
-    const callOptions = { changesPage: true, replyTimeoutMs: this.#replyTimeoutMs };
+    const callOptions = { changesPage: true, replyTimeoutMs: this.#replyTimeoutMs, secrets: secretsIn(args) };
     for (;;) {
       const found = await search(tab.mainFrame, 'beginAction', request, callOptions, mayBeInOtherFrame);
       const { value, failure } = found.envelope;

@@ -2,8 +2,9 @@ import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import { mayHaveMargins } from '../core/excerpt.ts';
 import type { FrameLink } from '../drivers/driver.ts';
 import type { Commands } from '../page/commands.ts';
-import type { Envelope, PageRequest } from '../page/protocol.ts';
+import type { Envelope, PageRequest, TextEntry } from '../page/protocol.ts';
 import { loadLibrary } from './library.ts';
+import { readForgeable, runWhereAllowed } from './page-world.ts';
 import type { Tab } from './tab.ts';
 
 export type CommandName = keyof Commands;
@@ -21,6 +22,8 @@ export interface CallOptions {
   isNewDocument?: boolean;
   /** For a call that only finds out where the tab is, before the tab is sent elsewhere. */
   ignoresRules?: boolean;
+  /** The secrets that are among the arguments. */
+  secrets?: TextEntry['secrets'];
 }
 
 const MAX_LOAD_WAIT_MS = 10_000;
@@ -69,14 +72,14 @@ export class Frame {
     if (reply === LIBRARY_MISSING) {
       reply = await this.#evaluate(command, args, { ...options, isNewDocument: true }, true);
     }
-    if (!reply?.startsWith('{')) {
+    const envelope = reply?.startsWith('{') ? this.#read(reply) : undefined;
+    if (!envelope) {
       const advice = this.tab.link.events
         ? 'Call reload_tab.'
         : 'In the browser, check that "Allow JavaScript from Apple Events" is on.';
       const code = options.changesPage ? 'outcome_unknown' : 'tab_unresponsive';
       throw new ToolError(code, `The page gave no answer. ${advice}`);
     }
-    const envelope = this.#parse(reply);
     nextRef = Math.max(nextRef, envelope.page.nextRef);
     this.tab.noteReply(envelope, this);
 
@@ -91,6 +94,11 @@ export class Frame {
     if (!options.ignoresRules) await this.tab.rules.checkFileUrl(envelope.page.url);
     this.#approvedFile = envelope.page.url;
     return this.#requestNow(command, args, options);
+  }
+
+  #read(reply: string): Envelope | undefined {
+    if (!this.link.isInPageWorld) return this.#parse(reply);
+    return readForgeable(() => this.#parse(reply), this.tab.state.address ?? '', nextRef);
   }
 
   #parse(reply: string): Envelope {
@@ -112,7 +120,10 @@ export class Frame {
       if (sendsLibrary) return `${library.install}.${call}`;
       return `${library.find}?${library.name}.${call}:"${LIBRARY_MISSING}"`;
     };
-    return this.link.evaluate({ source, changesPage, replyTimeoutMs }, tab.deadline).catch((error) => {
+    const run = (guard: (expression: string) => string) =>
+      this.link.evaluate({ source: (expires) => guard(source(expires)), changesPage, replyTimeoutMs }, tab.deadline);
+    const restrictions = { origins, secrets: options.secrets };
+    return (this.link.isInPageWorld ? runWhereAllowed(tab, restrictions, run) : run(String)).catch((error) => {
       tab.wasReached ||= hasCode(error, 'tab_loading');
       throw error;
     });

@@ -37,7 +37,7 @@ async function start(tab: Tab, promiseId: string, request: ScriptRequest): Promi
   const { mainFrame } = tab;
   const { scripts } = tab.link;
   const replyTimeoutMs = Math.max(timeoutMs, MIN_REPLY_TIMEOUT_MS);
-  if (world === 'isolated') {
+  if (world === 'isolated' || tab.link.isInPageWorld) {
     // Where a script cannot be ended, a long silence more likely means a dialog, so it is not waited out.
     const options = { payload: source, changesPage: true, replyTimeoutMs: scripts && replyTimeoutMs };
     return mainFrame.call('runScript', { promiseId, maxChars }, options);

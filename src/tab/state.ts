@@ -21,6 +21,8 @@ export class TabState {
   interruption: Interruption | undefined;
   /** The link on which traffic has been recorded. A recorder that was stopped is not started again halfway. */
   recordedLink: TabLink | undefined;
+  /** Where the page can forge its replies: the address that `location` last gave. */
+  address: string | undefined;
   readonly #mutex = new Mutex();
 
   get isLocked(): boolean {

@@ -1,6 +1,8 @@
 import { startArc } from './arc/index.ts';
 import { startChrome } from './chrome/index.ts';
 import { startChromium } from './chromium.ts';
+import { startSafari } from './safari/index.ts';
+import { whyNoWebKit } from './stand-in/webkit/process.ts';
 
 export interface TestedDriver {
   /** Starts a real browser or a stand-in, which has `env`, `person`, `evaluate`, `state` and `stop`. */
@@ -8,6 +10,8 @@ export interface TestedDriver {
   devtools: boolean;
   /** The tests of the shared driver suite that it cannot pass, each with the error that it must fail with. */
   gaps: Record<string, RegExp>;
+  /** Says why its tests are skipped, if what it needs is not installed. */
+  whyMissing?(): string | undefined;
 }
 
 /** Apple Events can only run a script in the page. */
@@ -19,10 +23,19 @@ const WITHOUT_DEVTOOLS = {
   'reads and drives a cross-origin frame, by ref and by selector': /No line has "textbox Card"/,
 };
 
+/** WebKit tells a page no status and never completes a stopped load, and Safari has no isolated world. */
+const ON_WEBKIT = {
+  ...WITHOUT_DEVTOOLS,
+  'gives the status of a 404, and fails on a refused connection': /undefined !== 404/,
+  "sees the page's globals only in the main world": /'object'/,
+  'gives the tab of a page that never finishes, which stop_loading frees': /'interactive'/,
+};
+
 /** Every driver listed here runs the main job and the shared driver suite. */
 export const DRIVERS: Record<string, TestedDriver> = {
   chromium: { start: startChromium, devtools: true, gaps: {} },
   arc: { start: startArc, devtools: false, gaps: WITHOUT_DEVTOOLS },
   'arc with DevTools': { start: (options) => startArc({ ...options, devtools: true }), devtools: true, gaps: {} },
   chrome: { start: startChrome, devtools: false, gaps: WITHOUT_DEVTOOLS },
+  safari: { start: startSafari, devtools: false, gaps: ON_WEBKIT, whyMissing: whyNoWebKit },
 };

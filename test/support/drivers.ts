@@ -75,6 +75,7 @@ export class App {
   /** Another server on the same browser, stopped when the test ends. */
   async startServer(env: Env = {}, client?) {
     const server = await startServer({ ...this.browser.env, ...env }, client);
+    this.browser.translateIds?.(server.client);
     this.#otherServers.push(server);
     return server;
   }
@@ -86,6 +87,7 @@ export class App {
     const [existing] = await this.tabIds();
     this.#firstTabId = existing ?? (await this.personOpens('<title>Inbox</title><h1>Inbox</h1>'));
     this.server = await startServer({ ...this.browser.env, ...(typeof env === 'function' ? env(this) : env) });
+    this.browser.translateIds?.(this.server.client);
   }
 
   /** Leaves only the person's first tab, and the tab that is reused. */
@@ -107,7 +109,7 @@ export class App {
 /** Declares the same tests once for each driver, with one browser and one server each. */
 export function onDrivers(drivers: DriverName[], name: string, declare: (app: App) => void, options?: Options) {
   for (const driver of drivers) {
-    describe(`${name} (${driver})`, () => {
+    describe(`${name} (${driver})`, { skip: DRIVERS[driver].whyMissing?.() }, () => {
       const app = new App(driver);
       before(() => app.start(options));
       afterEach(() => app.reset());
@@ -128,7 +130,7 @@ export function onBothDrivers(name: string, declare: (app: App) => void, options
 
 /** For tests of what happens inside one page. They share a tab. */
 export function inOneTab(name: string, declare: (app: App) => void) {
-  onBothDrivers(name, declare, { reusesTab: true });
+  onDrivers(['chromium', 'arc', 'safari'], name, declare, { reusesTab: true });
 }
 
 /** An app for a single test, for one that would leave a shared browser unusable. */

@@ -42,10 +42,20 @@ async function screencapture(windowNumber: number, deadline: Deadline): Promise<
   }
 }
 
-export async function captureWindow(context: DriverContext, tabId: string, deadline: Deadline): Promise<Uint8Array> {
-  const { bridge, registry } = context;
-  const windows = await registry.windowsOf(tabId, deadline);
-  const windowId = windows.find(({ visible, activeTabId }) => visible && activeTabId === tabId)?.id;
+export function captureWindow(context: DriverContext, tabId: string, deadline: Deadline): Promise<Uint8Array> {
+  const windowShowingIt = async () => {
+    const windows = await context.registry.windowsOf(tabId, deadline);
+    return windows.find(({ visible, activeTabId }) => visible && activeTabId === tabId)?.id;
+  };
+  return captureShownTab(context, windowShowingIt, deadline);
+}
+
+export async function captureShownTab(
+  { bridge }: DriverContext,
+  windowShowingIt: () => Promise<string | undefined>,
+  deadline: Deadline,
+): Promise<Uint8Array> {
+  const windowId = await windowShowingIt();
   if (!windowId) throw cannotCapture('no visible window is showing the tab.');
 
   const { numbers, hasTitles } = await bridge.read('screenWindows', { windowId }, deadline);
@@ -56,7 +66,6 @@ export async function captureWindow(context: DriverContext, tabId: string, deadl
 
   const picture = await screencapture(number, deadline);
   // Otherwise the picture could be of a tab that no call named.
-  const selection = await bridge.read('selection', { windowId }, deadline);
-  if (selection.tabId !== tabId) throw cannotCapture('another tab was selected meanwhile.');
+  if ((await windowShowingIt()) !== windowId) throw cannotCapture('another tab was selected meanwhile.');
   return picture;
 }

@@ -1,5 +1,7 @@
 import type { Deadline } from '../../core/deadline.ts';
+import type { Settings } from '../../core/settings.ts';
 import type { Space, SpaceListing } from '../capabilities.ts';
+import type { Driver } from '../driver.ts';
 import type { DriverContext } from './context.ts';
 
 /** Facts about the browsers that share one scripting dictionary. Their verbs are in `jxa/`. */
@@ -36,6 +38,11 @@ export interface Dialect {
     acceptedUrl: RegExp;
     refusedErrorNumber: number;
   };
+  /** For a browser whose tabs have no ids, which the general driver needs. */
+  Driver?: new (
+    dialect: Dialect,
+    settings: Settings,
+  ) => Driver;
   spaces?: {
     list(context: DriverContext, deadline: Deadline): Promise<SpaceListing>;
     focus(context: DriverContext, idOrTitle: string, deadline: Deadline): Promise<Space>;

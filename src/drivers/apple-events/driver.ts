@@ -31,9 +31,9 @@ export class AppleEventsDriver implements Driver {
     dialect: Dialect,
     settings: Settings,
     private readonly attachment = settings.cdpUrl ? new Attachment(settings) : undefined,
+    context = createContext(dialect, settings),
   ) {
     const { spaces, openLittleArc } = dialect;
-    const context = createContext(dialect, settings);
     this.name = dialect.name;
     this.appName = dialect.appName;
     this.spaces = spaces && { list: spaces.list.bind(spaces, context), focus: spaces.focus.bind(spaces, context) };

@@ -3,7 +3,7 @@ import type { Script } from '../driver.ts';
 export const PROBE: Script = { source: () => '""', changesPage: false };
 export const READY_STATE: Script = { source: () => 'document.readyState', changesPage: false };
 
-const unlessExpired = (expression: string): Script => ({
+export const unlessExpired = (expression: string): Script => ({
   source: (expires) => `Date.now()>${expires}?"":${expression}`,
   changesPage: true,
 });
@@ -17,7 +17,7 @@ function followLink(url: string): string {
   const note = (event: Event) => {
     navigation = event;
   };
-  (window as { navigation?: EventTarget }).navigation?.addEventListener('navigate', note, listening);
+  (window as { navigation?: EventTarget }).navigation?.addEventListener?.('navigate', note, listening);
   const link = document.createElementNS('http://www.w3.org/1999/xhtml', 'a');
   Object.assign(link, { href: url, target: '_self', referrerPolicy: 'no-referrer' }).click();
   listening.abort();

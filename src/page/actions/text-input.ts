@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
-import { matchingRule, originOf } from '../../core/origins.ts';
+import { refusalOfSecret } from '../../core/origins.ts';
 import { isSensitive, isTextField, markSensitive, rawValueOf } from '../dom/fields.ts';
 import { contains, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
@@ -30,14 +30,8 @@ const SELECT_ALL: Key = {
 export function authorizeEntry(element: Element, target: FieldEntry): void {
   const { secrets = [] } = target.entry;
   const { origin } = viewOf(element);
-  for (const { name, origins } of secrets) {
-    if (!origins || matchingRule(origins, origin)) continue;
-    const rules = origins.map((rule) => rule.text).join(', ');
-    throw new ToolError(
-      'blocked',
-      `The secret ${name} is not for ${originOf(origin) || 'this page'}: ${name}_ORIGINS is ${rules}.`,
-    );
-  }
+  const refusal = secrets.map((secret) => refusalOfSecret(secret, origin)).find(Boolean);
+  if (refusal) throw new ToolError('blocked', refusal);
   if (secrets.length > 0) markSensitive(element);
   else if (isSensitive(element)) extras.passwordSelectors = [...(extras.passwordSelectors ?? []), target.selector];
 }

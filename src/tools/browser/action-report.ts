@@ -21,6 +21,8 @@ const NOTES_BY_INTERRUPTION = {
 
 /** Imitated input cannot open a tab, so the page hands over the link's address and the driver opens it. */
 async function openLink(call: Call, url: string) {
+  // A page that shares its world with the library can name any address here.
+  if (!/^https?:/.test(url)) return undefined;
   await checkAddress(call.session.host.rules, url);
   // A copy, so that the call's own tab stays the one that was acted on.
   const opening = { ...call };

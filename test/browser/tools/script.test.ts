@@ -51,10 +51,11 @@ inOneTab('execute_javascript', (app) => {
     assert.ok(long.text.length < 1500);
   });
 
-  it('reaches the main world under a strict CSP only with DevTools', async () => {
+  it('reaches the main world under a strict CSP only with DevTools, or where there is no other', async () => {
     await app.open('<title>Strict</title>', { headers: { 'content-security-policy': "script-src 'none'" } });
     const args = { code: 'document.title', world: 'main' };
-    if (app.devtools) assert.equal((await app.ok('execute_javascript', args)).result, 'Strict');
+    if (app.devtools || app.driver === 'safari')
+      assert.equal((await app.ok('execute_javascript', args)).result, 'Strict');
     else await app.fails('unsupported', 'execute_javascript', args);
   });
 

@@ -1,0 +1,63 @@
+import type { Deadline } from '../../../core/deadline.ts';
+import type { DriverContext } from '../context.ts';
+import { isGone } from '../errors.ts';
+import type { Expectation } from '../jxa/safari/expectation.ts';
+import { cannotAnswer, cannotBeSure } from './errors.ts';
+import { asListed, type TabRecord } from './evidence.ts';
+import { hasMark } from './scripts.ts';
+import { addressOf } from './survey.ts';
+import type { Located, Tabs } from './tabs.ts';
+
+/** How long tabs that keep moving, or a person who keeps typing, are waited for. */
+const STILLNESS_MS = 8_000;
+
+/** Longer than it takes from pressing a key or a button to having closed or opened a tab. */
+const HANDS_OFF_MS = 1_000;
+
+type Change = { name: 'close' | 'select' } | { name: 'setUrl'; url: string };
+
+const VERBS = { close: 'close', select: 'select', setUrl: 'navigate' };
+
+/** What the tab in that place must show just before it is changed. Throws if nothing could show that it is the one. */
+function expectationOf({ dialect }: DriverContext, record: TabRecord, located: Located, change: Change): Expectation {
+  if (located.kind === 'found') return { script: hasMark(located.facts.mark) };
+  // A page that is there and does not answer may be asking about unsaved work.
+  if (located.silence === 'no-reply' && change.name !== 'select') throw cannotAnswer(dialect, located.silence);
+  const { row, survey } = located;
+  if (row.url !== asListed(record.url) || survey.withUrl(row.url).length > 1) {
+    throw cannotBeSure(VERBS[change.name], 'this one runs no script and has no address of its own to be known by');
+  }
+  return { urls: survey.rows.filter(({ windowId }) => windowId === row.windowId).map(({ url }) => url) };
+}
+
+/**
+ * Sends one of the events that can name a tab only by its position. The worker checks the tab with the event before.
+ * Nobody must move a tab in between, so other agents wait, and the person must have left the Mac alone for a moment.
+ */
+export async function changeByPosition(
+  context: DriverContext,
+  tabs: Tabs,
+  record: TabRecord,
+  change: Change,
+  deadline: Deadline,
+): Promise<Located> {
+  const { bridge, agentWindow } = context;
+  const { name, ...details } = change;
+  // Selecting another tab would lose nothing, and would be noticed.
+  const idleMs = name === 'select' ? undefined : HANDS_OFF_MS;
+  const attempt = async () => {
+    const located = await tabs.locate(record, deadline);
+    const expected = { ...expectationOf(context, record, located, change), idleMs };
+    const args = { ...addressOf(located.row), ...details, expected };
+    try {
+      await bridge.change(name, args, deadline);
+      return located;
+    } catch (error) {
+      if (isGone(error)) return undefined;
+      throw error;
+    }
+  };
+  const changed = await deadline.within(STILLNESS_MS).poll(() => agentWindow.withLock(deadline, attempt));
+  if (changed) return changed;
+  throw cannotBeSure(VERBS[name], 'the person is using the Mac or the tabs keep moving');
+}

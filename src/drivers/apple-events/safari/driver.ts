@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import type { Deadline } from '../../../core/deadline.ts';
+import type { Settings } from '../../../core/settings.ts';
+import type { Listing, OpenedTab, OpenRequest, TabInfo, TabLink, TabLocation } from '../../driver.ts';
+import { outcomeUnknown } from '../../errors.ts';
+import { captureShownTab } from '../capture.ts';
+import { createContext, type DriverContext } from '../context.ts';
+import type { Dialect } from '../dialect.ts';
+import { AppleEventsDriver } from '../driver.ts';
+import { hasAppQuit } from '../errors.ts';
+import { ensureRunning } from '../open.ts';
+import { waitUntilIdle } from '../person.ts';
+import { CONFIRMATION_MS } from '../selection.ts';
+import { changeByPosition } from './by-position.ts';
+import { closeTab } from './close.ts';
+import { TAB_STARTS_MS } from './evidence.ts';
+import { SafariLink } from './link.ts';
+import { makeTab, windowForNewTab } from './open.ts';
+import { SavedTabs } from './saved-tabs.ts';
+import { Tabs } from './tabs.ts';
+
+/** The Apple Events driver, with all that names a tab done over again: Safari's tabs have positions, and no ids. */
+export class SafariDriver extends AppleEventsDriver {
+  readonly #context: DriverContext;
+  readonly #tabs: Tabs;
+
+  constructor(dialect: Dialect, settings: Settings) {
+    const context = createContext(dialect, settings);
+    // Safari has no DevTools port.
+    super(dialect, { ...settings, cdpUrl: undefined }, undefined, context);
+    this.#context = context;
+    this.#tabs = new Tabs(context.bridge, new SavedTabs(join(settings.stateDir, dialect.name, 'tabs')));
+  }
+
+  override async listTabs(deadline: Deadline): Promise<Listing> {
+    const { records, isComplete } = await this.#tabs.list(deadline);
+    const windowIds = [...new Set([...records.keys()].map(({ windowId }) => windowId))];
+    const tabs = [...records].map(([{ title, url, windowId, index, isActive }, { id }]) => {
+      const position = { windowId, windowIndex: windowIds.indexOf(windowId) + 1, tabIndex: index + 1 };
+      return { id, title, url, location: 'unpinned' as const, space: null, ...position, isActive };
+    });
+    return { tabs, isComplete };
+  }
+
+  override async describeTab(tabId: string, deadline: Deadline): Promise<TabInfo> {
+    const { title, url } = await this.#tabs.describe(this.#tabs.get(tabId), deadline);
+    return { id: tabId, title, url, location: 'unpinned' };
+  }
+
+  override async locationOf(): Promise<TabLocation> {
+    return 'unpinned';
+  }
+
+  override async activeTabId(deadline: Deadline): Promise<string | undefined> {
+    const [window] = await this.#context.registry.windows(deadline);
+    return window && (await this.#tabs.shownIn(window.id, deadline))?.id;
+  }
+
+  override async openTab(request: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
+    const context = this.#context;
+    const { bridge, agentWindow } = context;
+    // Adding a tab takes nothing from the person, so only starting Safari and showing the tab wait for them.
+    const isRunning = await this.#isRunning(deadline);
+    if (!isRunning || request.activate) await waitUntilIdle(context, deadline);
+    await ensureRunning(context, deadline);
+    const { windowId, raised: hasMadeWindow } = await windowForNewTab(context, deadline);
+    const making = () => makeTab(bridge, this.#tabs, { ...request, windowId }, deadline);
+    const { id } = await agentWindow.withLock(deadline, making);
+    if (request.activate) await this.selectTab(id, true, deadline);
+    const raised = !isRunning || request.activate || hasMadeWindow;
+    return { tabId: id, openedIn: 'main window', restoredUserTab: false, isBlank: false, raised };
+  }
+
+  async #isRunning(deadline: Deadline): Promise<boolean> {
+    try {
+      await this.#context.bridge.read('ping', {}, deadline);
+      return true;
+    } catch (error) {
+      if (hasAppQuit(error)) return false;
+      throw error;
+    }
+  }
+
+  override closeTab(tabId: string, deadline: Deadline): Promise<void> {
+    return closeTab(this.#context, this.#tabs, this.#tabs.get(tabId), deadline);
+  }
+
+  override async selectTab(tabId: string, raise: boolean, deadline: Deadline) {
+    const { bridge } = this.#context;
+    const record = this.#tabs.get(tabId);
+    await waitUntilIdle(this.#context, deadline);
+    const { kind } = await changeByPosition(this.#context, this.#tabs, record, { name: 'select' }, deadline);
+    // A tab that was not loaded loads now, and that page is its own.
+    if (kind === 'silent' && record.identity.kind === 'listed') record.identity.seenAt = Date.now() + TAB_STARTS_MS;
+    const selected = await deadline.within(CONFIRMATION_MS).poll(async () => {
+      const row = await this.#tabs.describe(record, deadline);
+      return row.isActive ? row : undefined;
+    });
+    if (!selected) throw outcomeUnknown('Safari was asked to select the tab, but shows another.');
+    const { windowId } = selected;
+    if (raise) {
+      await bridge.change('raiseWindow', { windowId }, deadline);
+      await bridge.change('activate', {}, deadline);
+    }
+    // Sources disagree on whether selecting a tab brings Safari to the front.
+    return { isOutOfSight: (await bridge.read('topWindow', {}, deadline)) !== windowId, raised: true as const };
+  }
+
+  override async connect(tabId: string): Promise<TabLink> {
+    return new SafariLink(this.#context, this.#tabs, this.#tabs.get(tabId));
+  }
+
+  override async captureWindow(tabId: string, deadline: Deadline): Promise<Uint8Array> {
+    const record = this.#tabs.get(tabId);
+    const windowShowingIt = async () => {
+      const { windowId, isActive } = (await this.#tabs.locate(record, deadline)).row;
+      return isActive && (await this.#context.bridge.read('isVisible', { windowId }, deadline)) ? windowId : undefined;
+    };
+    return captureShownTab(this.#context, windowShowingIt, deadline);
+  }
+}

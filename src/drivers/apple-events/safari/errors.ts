@@ -1,0 +1,39 @@
+import { ToolError } from '../../../core/errors.ts';
+import type { Dialect } from '../dialect.ts';
+import { AppleEventError } from '../errors.ts';
+import type { Silence } from './evidence.ts';
+
+export function unproven(): ToolError {
+  return new ToolError(
+    'tab_unresponsive',
+    'Safari has no tab ids, and no tab can now show that it is this one. It may have gone to another site by itself, ' +
+      'or be showing a file or a dialog. Call list_tabs, and name the tab by the id that it has there.',
+  );
+}
+
+export function sharesItsAddress(count: number): ToolError {
+  return new ToolError(
+    'unsupported',
+    `Safari has no tab ids, and this address is or was open in several tabs (now ${count}), so nothing was done. ` +
+      'Those that are loaded have now been told apart: call list_tabs, and use the new id.',
+  );
+}
+
+export function cannotAnswer(dialect: Dialect, silence: Silence): ToolError {
+  if (silence === 'scripts-off') {
+    return new AppleEventError(dialect, { reason: dialect.scriptsOff.errorNumber, message: '' }, false);
+  }
+  const causes = {
+    'no-page':
+      'shows no page that runs scripts: it is not loaded, or shows a file or the Start Page. If it is not loaded',
+    'no-reply': 'does not answer. It may be busy, or showing a dialog, which the person must close. To show it to them',
+  };
+  return new ToolError('tab_unresponsive', `The tab ${causes[silence]}, call switch_to_tab.`);
+}
+
+export function cannotBeSure(what: string, why: string): ToolError {
+  return new ToolError(
+    'unsupported',
+    `Safari can ${what} a tab only by its position, and ${why}, so nothing was done. Try again, or ask the person to.`,
+  );
+}

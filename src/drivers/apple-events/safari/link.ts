@@ -1,0 +1,158 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Deadline } from '../../../core/deadline.ts';
+import { hasCode, ToolError, tolerate } from '../../../core/errors.ts';
+import type { Script, TabLink } from '../../driver.ts';
+import { outcomeUnknown } from '../../errors.ts';
+import type { DriverContext } from '../context.ts';
+import { isGone, mayHaveHappened } from '../errors.ts';
+import { COMMANDS, navigationTo, unlessExpired } from '../page-scripts.ts';
+import { waitUntilIdle } from '../person.ts';
+import { changeByPosition } from './by-position.ts';
+import { cannotAnswer, unproven } from './errors.ts';
+import { asListed, isAt, marksOf, type TabRecord } from './evidence.ts';
+import { guarded, readGuarded, TAB_MARK } from './scripts.ts';
+import { addressOf, execute } from './survey.ts';
+import type { Tabs } from './tabs.ts';
+
+const REPLY_TIMEOUT_MS = 2_800;
+/** After this long without a script, a tab may be showing a dialog, which would leave a change in doubt. */
+const STAYS_AWAKE_MS = 30_000;
+/** A page cannot tell that its navigation has come to nothing, so one that keeps the address counts for this long. */
+const LEAVING_MS = 5_000;
+/** A new tab that has shown no page for this long more likely shows a file. */
+const FIRST_PAGE_MS = 30_000;
+const MAX_SENDS = 8;
+/** No page may send its tab to any other kind of address. */
+const SCRIPT_CAN_OPEN = /^(?:https?:|about:blank$)/i;
+
+const LOAD_STATE: Script = {
+  source: () => `${TAB_MARK}.loadState()`,
+  changesPage: false,
+};
+
+/** The connection to a tab of Safari's. Each script checks the document's mark first, so none runs in another tab. */
+export class SafariLink implements TabLink {
+  readonly isInPageWorld = true;
+  hasRaised = false;
+
+  constructor(
+    private readonly context: DriverContext,
+    private readonly tabs: Tabs,
+    private readonly record: TabRecord,
+  ) {}
+
+  async isLoading(deadline: Deadline): Promise<boolean> {
+    let state: string | undefined;
+    try {
+      state = await this.evaluate(LOAD_STATE, deadline);
+    } catch (error) {
+      if (!hasCode(error, 'tab_loading', 'tab_unresponsive')) throw error;
+      return error.code === 'tab_loading';
+    }
+    const [ready, leavingAt, url = ''] = state?.split(' ') ?? [];
+    if (ready !== 'complete' || Date.now() - Number(leavingAt) < LEAVING_MS) return state !== undefined;
+    if (leavingAt === '0') return false;
+    // Safari lists the address that a tab is going to.
+    const listed = await this.context.bridge.read('url', addressOf(this.record.place), deadline).catch(unlessGone);
+    return listed !== asListed(url);
+  }
+
+  async navigate(url: string, deadline: Deadline): Promise<void> {
+    const { record } = this;
+    // A fresh listing is what the next document will be looked for against.
+    const { kind } = await this.tabs.locate(record, deadline);
+    if (kind === 'found' && SCRIPT_CAN_OPEN.test(url)) {
+      return this.#command(navigationTo(url), deadline);
+    }
+    await waitUntilIdle(this.context, deadline);
+    const openedAt = Date.now();
+    const { survey, row } = await changeByPosition(this.context, this.tabs, record, { name: 'setUrl', url }, deadline);
+    this.hasRaised = true;
+    if (kind === 'found') return;
+    const identity = { kind: 'opened', openedAt, seenAt: Date.now(), silentBefore: 0 } as const;
+    Object.assign(record, { identity, url, listing: { rows: survey.rows, own: row } });
+  }
+
+  reload(deadline: Deadline): Promise<void> {
+    return this.#command(COMMANDS.reload, deadline);
+  }
+
+  stop(deadline: Deadline): Promise<void> {
+    return this.#command(unlessExpired(`${TAB_MARK}.stopLoading()`), deadline);
+  }
+
+  /** The reply can be lost with the old document. The caller goes on to see what the tab has done. */
+  async #command(script: Script, deadline: Deadline): Promise<void> {
+    await this.evaluate(script, deadline).catch(tolerate('outcome_unknown'));
+  }
+
+  async evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
+    const { record } = this;
+    await this.context.bridge.ensurePermission(deadline);
+    const isIdle = Date.now() - record.identity.seenAt > STAYS_AWAKE_MS;
+    if (record.identity.kind !== 'marked' || record.isInDoubt || (isIdle && script.changesPage))
+      await this.#find(deadline);
+
+    for (let count = 0; count < MAX_SENDS; count++) {
+      const { place } = record;
+      const mark = this.#mark;
+      const reply = await this.#send(script, deadline);
+      if (typeof reply === 'object') return reply.text;
+      await this.#find(deadline);
+      // An empty reply may be that of a tab with no page, or of a script that has run.
+      const wasElsewhere = reply === 'elsewhere' || (mark === this.#mark && !isAt(place, record.place));
+      if (!wasElsewhere && (script.changesPage || count > 0)) return undefined;
+    }
+    throw unproven();
+  }
+
+  get #mark(): string {
+    return marksOf(this.record).at(-1) ?? '';
+  }
+
+  async #find(deadline: Deadline): Promise<void> {
+    const located = await this.tabs.locate(this.record, deadline);
+    if (located.kind === 'found') return;
+    const { identity } = this.record;
+    const isDue = identity.kind === 'opened' ? identity.openedAt + FIRST_PAGE_MS : identity.seenAt;
+    if (located.silence !== 'no-page' || Date.now() > isDue) throw cannotAnswer(this.context.dialect, located.silence);
+    throw new ToolError(
+      'tab_loading',
+      'The tab has shown no page yet. Wait for it, unless its address is that of a file.',
+    );
+  }
+
+  /** Sends the script once, to where the tab last was. It gives nothing if the reply is empty or lost. */
+  async #send({ source, changesPage, replyTimeoutMs = 0 }: Script, deadline: Deadline) {
+    const { record } = this;
+    const askedAt = Date.now();
+    let expiry = 0;
+    const request = {
+      source: (expires: number) => {
+        expiry = expires;
+        return guarded(this.#mark, source(expires));
+      },
+      replyTimeoutMs: Math.max(REPLY_TIMEOUT_MS, Math.min(replyTimeoutMs, deadline.remainingMs)),
+      isRepeatable: !changesPage,
+    };
+    try {
+      const text = await execute(this.context.bridge, record.place, request, deadline);
+      const reply = text === undefined ? undefined : readGuarded(text);
+      if (typeof reply === 'object') Object.assign(record.identity, { askedAt, seenAt: Date.now() });
+      return reply;
+    } catch (error) {
+      if (!mayHaveHappened(error)) return unlessGone(error) ?? 'elsewhere';
+      record.isInDoubt = true;
+      if (!changesPage) return undefined;
+      // Safari may still run the script, which does nothing once it has expired.
+      if (!isGone(error)) await sleep(Math.max(0, expiry - Date.now() + 1), undefined, { ref: false });
+      const cause = isGone(error) ? 'the tab closed' : 'it opened a dialog, which the person must close';
+      throw outcomeUnknown(`The action was sent once, but the tab did not answer. Most likely ${cause}.`);
+    }
+  }
+}
+
+function unlessGone(error: unknown): undefined {
+  if (isGone(error)) return undefined;
+  throw error;
+}

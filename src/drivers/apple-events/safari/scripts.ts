@@ -1,0 +1,25 @@
+import { randomUUID } from 'node:crypto';
+import { source } from '../../../generated/page-tab-mark.ts';
+
+/** An expression that gives the exports of `page/bundles/tab-mark.ts`. */
+export const TAB_MARK = `(()=>{${source};return bundle})()`;
+const MISS = 'miss';
+
+/** An expression that gives the JSON of a document's `DocumentFacts`. */
+export const inspection = () => `${TAB_MARK}.inspect("${randomUUID()}")`;
+
+/** No function is handed the mark, so a page in another tab cannot learn which one is expected. */
+export const hasMark = (mark: string) => `window.arcControlTab?.mark===${JSON.stringify(mark)}`;
+
+/** A script that evaluates the expression only in the document with that mark. */
+export function guarded(mark: string, expression: string): string {
+  const run = `try{"+"+(${expression})}catch{"-"}`;
+  const watch = `window.arcControlTab.isWatched||${TAB_MARK}.watch()`;
+  return `if(${hasMark(mark)}){${watch};${run}}else"${MISS}"`;
+}
+
+/** Gives `elsewhere` if another document got the script, and no `text` if the expression threw. */
+export function readGuarded(reply: string): 'elsewhere' | { text?: string } {
+  if (reply === MISS) return 'elsewhere';
+  return reply.startsWith('+') ? { text: reply.slice(1) } : {};
+}

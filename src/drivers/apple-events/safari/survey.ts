@@ -1,0 +1,110 @@
+import type { Deadline } from '../../../core/deadline.ts';
+import { groupBy } from '../../../core/group.ts';
+import { originOf } from '../../../core/origins.ts';
+import type { Bridge } from '../bridge.ts';
+import { AppleEventError, isGone, mayHaveHappened } from '../errors.ts';
+import type { TabAddress } from '../jxa/verbs.ts';
+import { asListed, isAt, type Place, type Row, type Sighting, type TabRecord } from './evidence.ts';
+import { inspection } from './scripts.ts';
+
+const INSPECTION_TIMEOUT_MS = 1_800;
+
+type Answer = Pick<Sighting, 'facts' | 'silence'>;
+
+/** To Safari's verbs, a tab's id is its index. */
+export const addressOf = ({ windowId, index }: Place): TabAddress => ({ windowId, tabId: String(index) });
+
+/** Sends a script to whichever tab is in that place. */
+export async function execute(
+  bridge: Bridge,
+  place: Place,
+  request: { source(expires: number): string; replyTimeoutMs: number; isRepeatable: boolean },
+  deadline: Deadline,
+): Promise<string | undefined> {
+  const args = (expires: number) => ({ ...addressOf(place), script: request.source(expires), checksLoading: false });
+  const { result } = await bridge.send({ ...request, name: 'execute', args }, deadline);
+  return typeof result === 'string' && result !== '' ? result : undefined;
+}
+
+function parseFacts(reply: string | undefined): Answer {
+  try {
+    const facts = JSON.parse(reply ?? '');
+    const isSound = [facts.mark, facts.url, facts.referrer].every((text) => typeof text === 'string');
+    return isSound ? { facts } : { silence: 'no-page' };
+  } catch {
+    return { silence: 'no-page' };
+  }
+}
+
+/** One listing of the tabs, and what those of them that were asked said of themselves. */
+export class Survey {
+  readonly takenAt = Date.now();
+  readonly #answers = new Map<Row, Answer>();
+  readonly #byUrl: Map<string, Row[]>;
+
+  static async take(bridge: Bridge, deadline: Deadline): Promise<Survey> {
+    const { windows, tabs } = await bridge.read('tabs', {}, deadline);
+    const places = windows.flatMap(({ id, tabIds, activeTabId }) =>
+      tabIds.map((tabId, index) => ({ windowId: id, index, isActive: tabId === activeTabId })),
+    );
+    const rows = places.map((place, at) => ({ ...place, url: tabs[at]?.url ?? '', title: tabs[at]?.title ?? '' }));
+    return new Survey(bridge, rows);
+  }
+
+  private constructor(
+    private readonly bridge: Bridge,
+    /** Front window first. */
+    readonly rows: Row[],
+  ) {
+    this.#byUrl = groupBy(rows, ({ url }) => url);
+  }
+
+  get hasAsked(): boolean {
+    return this.#answers.size > 0;
+  }
+
+  /** The same for two surveys between which no tab was seen to move. */
+  get outline(): string {
+    const describe = (row: Row) => [row.windowId, row.url, this.#answers.get(row)?.facts?.mark];
+    return JSON.stringify(this.rows.map(describe));
+  }
+
+  withUrl(url: string): Row[] {
+    return this.#byUrl.get(asListed(url)) ?? [];
+  }
+
+  /** The tabs that could be the record's, likeliest first. No others are sent a script. */
+  candidatesFor({ identity, place, url, listing }: TabRecord): Pick<Sighting, 'row' | 'isUnexplained'>[] {
+    const others = listing?.rows.filter((row) => row !== listing.own) ?? [];
+    const before = groupBy(others, (row) => row.url);
+    const isUnexplained = (row: Row) =>
+      listing ? this.withUrl(row.url).length > (before.get(row.url)?.length ?? 0) : originOf(row.url) === originOf(url);
+    const distance = (row: Row) => (row.windowId === place.windowId ? Math.abs(row.index - place.index) : 1e6);
+    return this.rows
+      .map((row) => ({ row, isUnexplained: isUnexplained(row) }))
+      .filter(({ row, isUnexplained }) => {
+        return row.url === asListed(url) || (identity.kind !== 'listed' && (isUnexplained || isAt(row, place)));
+      })
+      .sort((one, other) => distance(one.row) - distance(other.row));
+  }
+
+  async ask(row: Row, deadline: Deadline): Promise<Answer> {
+    const answer = this.#answers.get(row) ?? (await this.#inspect(row, deadline));
+    this.#answers.set(row, answer);
+    return answer;
+  }
+
+  async #inspect(row: Row, deadline: Deadline): Promise<Answer> {
+    const { bridge } = this;
+    const request = { source: inspection, replyTimeoutMs: INSPECTION_TIMEOUT_MS, isRepeatable: true };
+    try {
+      return parseFacts(await execute(bridge, row, request, deadline));
+    } catch (error) {
+      if (isGone(error)) return { silence: 'no-page' };
+      if (mayHaveHappened(error)) return { silence: 'no-reply' };
+      const isOff = error instanceof AppleEventError && error.reason === bridge.dialect.scriptsOff.errorNumber;
+      if (isOff) return { silence: 'scripts-off' };
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import { App, type Tab, type Window } from '../stand-in/app.ts';
+import type { Engine } from '../stand-in/engine.ts';
+import { SCRIPTING } from './dictionary.ts';
+
+export type SafariWindow = Window & { tabs: Tab[] };
+
+/** Safari: windows with a row of tabs each. A tab's `id` is known to tests alone. */
+export class Safari extends App {
+  /** What scripts have done, from which `TabNames` works out the tab that a server means. */
+  madeByScript: Tab[] = [];
+  lastScripted?: Tab;
+  lastListed = new Map<string, Tab[]>();
+
+  #windows: SafariWindow[] = [];
+  #savedWindows: SafariWindow[] = [];
+  #lastNumber = 100;
+
+  constructor(engine: Engine) {
+    super(engine, SCRIPTING);
+    this.addWindow();
+  }
+
+  get tabs() {
+    return this.#windows.flatMap((window) => window.tabs);
+  }
+
+  get windows() {
+    return this.#windows;
+  }
+
+  windowOf(tab: Tab) {
+    return this.#windows.find((window) => window.tabs.includes(tab));
+  }
+
+  addWindow() {
+    const number = ++this.#lastNumber;
+    const window: SafariWindow = { id: String(number), number, state: 'open', tabs: [] };
+    this.#windows.unshift(window);
+    return window;
+  }
+
+  /** A tab that a page opens goes next to it, and any other goes last. */
+  addTab(window: SafariWindow, url: string, { opener } = {}) {
+    const tab = { id: `tab-${++this.#lastNumber}`, url, title: '' };
+    window.tabs.splice(opener ? window.tabs.indexOf(opener) + 1 : window.tabs.length, 0, tab);
+    return tab;
+  }
+
+  moveTab(tab: Tab, window: SafariWindow, index: number) {
+    if (window === this.windowOf(tab)) window.tabs.splice(window.tabs.indexOf(tab), 1);
+    else this.removeTab(tab);
+    window.tabs.splice(index, 0, tab);
+    window.activeTab ??= tab;
+    return this.refresh();
+  }
+
+  raise(window: SafariWindow) {
+    this.#windows = [window, ...this.#windows.filter((other) => other !== window)];
+  }
+
+  closeWindow(window: SafariWindow) {
+    window.state = 'closed';
+    return Promise.all([...window.tabs].map((tab) => this.closeTab(tab)));
+  }
+
+  dropTabs() {
+    this.#windows = [];
+    this.#savedWindows = [];
+  }
+
+  protected describeTab(tab: Tab) {
+    return { ...super.describeTab(tab), windowId: this.windowOf(tab).id };
+  }
+
+  protected setActiveTab(_window: SafariWindow, tab: Tab) {
+    this.windowOf(tab).activeTab = tab;
+  }
+
+  /** A window closes with its last tab, and lingers in the list. */
+  protected removeTab(tab: Tab) {
+    const window = this.windowOf(tab);
+    if (!window) return;
+    const index = window.tabs.indexOf(tab);
+    window.tabs.splice(index, 1);
+    if (window.activeTab === tab) window.activeTab = window.tabs[index] ?? window.tabs.at(-1);
+    if (window.tabs.length === 0) window.state = 'closed';
+  }
+
+  protected saveWindows() {
+    this.#savedWindows = this.#windows.filter((window) => window.tabs.length > 0);
+    this.#windows = [];
+  }
+
+  /** Windows come back under new ids, with only their selected tabs loaded. */
+  protected restoreWindows() {
+    for (const { tabs, activeTab } of this.#savedWindows.toReversed()) {
+      Object.assign(this.addWindow(), { tabs, activeTab });
+    }
+  }
+}
