@@ -1,5 +1,5 @@
 import { pointInFrame } from './actions/actionability.ts';
-import { beginAction, resumeAction } from './actions/runner.ts';
+import { abandonAction, beginAction, resumeAction } from './actions/runner.ts';
 import { diagnose } from './diagnosis/diagnose.ts';
 import { snapshot } from './outline/snapshot.ts';
 import { encodePicture, loadPicture, pictureArea, renderPicture } from './pictures.ts';
@@ -29,6 +29,7 @@ export const commands = {
   // Every action, such as a click or a fill, runs through these two.
   beginAction,
   resumeAction,
+  abandonAction,
   pointInFrame,
   runScript,
   awaitMainWorld,

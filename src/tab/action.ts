@@ -1,19 +1,21 @@
-import { hasCode, ToolError, tolerate } from '../core/errors.ts';
+import { Deadline } from '../core/deadline.ts';
+import { hasCode, ignore, ToolError, tolerate } from '../core/errors.ts';
 import type { Dialog, Input } from '../drivers/capabilities.ts';
 import { outcomeUnknown } from '../drivers/errors.ts';
 import type { Changes } from '../page/actions/changes.ts';
 import type { ActionOutcome, ActionProgress, Actions } from '../page/actions/runner.ts';
 import type { Envelope, Gesture, TextEntry } from '../page/protocol.ts';
 import { Effects } from './effects.ts';
-import { type Frame, valueIn } from './frame.ts';
+import { Frame, valueIn } from './frame.ts';
 import { toInputCoordinates } from './gestures.ts';
 import { loadLibrary } from './library.ts';
 import { search, toSearchError } from './search.ts';
 import type { Interruption } from './state.ts';
-import type { Tab } from './tab.ts';
+import { Tab } from './tab.ts';
 
 const MAX_SETTLE_MS = 1_000;
 const MAX_SETTLE_PAUSE_MS = 20;
+const ABANDON_MS = 500;
 /** A page needs time to lay out a long value. */
 const LONG_INPUT = { chars: 100_000, replyTimeoutMs: 20_000 };
 
@@ -74,6 +76,24 @@ export class ActionRun {
   }
 
   async perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<ActionResult> {
+    try {
+      return await this.#perform(name, args, timing);
+    } catch (error) {
+      if (this.tab.deadline.signal.aborted) await this.#abandon();
+      throw error;
+    }
+  }
+
+  /** Has the page remove at once what the action put there. If this fails, the page does so when its lease ends. */
+  async #abandon(): Promise<void> {
+    const { id, state, link, driver, rules } = this.tab;
+    // The signal ends the wait sooner than the script expires, so a busy page still gets the message.
+    const deadline = new Deadline(ABANDON_MS, AbortSignal.timeout(ABANDON_MS));
+    const frame = new Frame(new Tab(id, state, link, driver, rules, deadline), this.frame.link, this.frame.owner);
+    await frame.call('abandonAction', { id: this.#id }, { failIfLoading: true }).catch(ignore);
+  }
+
+  async #perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<ActionResult> {
     const { dialogs, events } = this.tab.link;
     const dialogBefore = dialogs?.current();
     const first = await this.#begin(name, args, timing).catch((error: unknown) => {

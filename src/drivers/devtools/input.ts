@@ -1,5 +1,6 @@
-import type { Deadline } from '../../core/deadline.ts';
+import { Deadline } from '../../core/deadline.ts';
 import { ignore } from '../../core/errors.ts';
+import { extraTimeFor, OUR_PRESSURE } from '../../core/gestures.ts';
 import type { Key, Modifier } from '../../core/keys.ts';
 import type { Gesture, Point } from '../../page/protocol.ts';
 import type { Input, InputDelivery } from '../capabilities.ts';
@@ -10,17 +11,21 @@ import type { Protocol, Session } from './puppeteer.ts';
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const MODIFIER_CODES: Record<Modifier, number> = { Alt: 18, Control: 17, Meta: 91, Shift: 16 };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
-const MS_PER_STEP = 40;
-const INSERTED_CHARS_PER_MS = 25;
+const HELD = { button: 'left', buttons: 1, force: OUR_PRESSURE } as const;
+/** How long a call that was cancelled waits for its drag to let go. */
+const RELEASE_MS = 500;
 
 type MouseEvent = Protocol.Input.DispatchMouseEventRequest;
 type KeyEvent = Protocol.Input.DispatchKeyEventRequest;
 
 interface Sending {
-  /** False once the call has ended or the page has navigated, which stops a gesture of many steps. */
-  isWanted(): boolean;
+  /** Either of these stops a gesture of many steps. */
+  hasCallEnded(): boolean;
+  hasNavigated(): boolean;
   delivery: InputDelivery;
 }
+
+const isWanted = (sending: Sending) => !sending.hasCallEnded() && !sending.hasNavigated();
 
 /** The events are sent together, because each would wait for a frame if they were awaited one by one. */
 async function sendMouse(session: Session, events: MouseEvent[]): Promise<void> {
@@ -29,10 +34,19 @@ async function sendMouse(session: Session, events: MouseEvent[]): Promise<void> 
 
 function click(session: Session, { at, button, count }: Extract<Gesture, { kind: 'click' }>): Promise<void> {
   const presses = Array.from({ length: count }, (_, index): MouseEvent[] => [
-    { type: 'mousePressed', ...at, button, buttons: BUTTON_BITS[button], clickCount: index + 1, force: 0.5 },
+    { type: 'mousePressed', ...at, button, buttons: BUTTON_BITS[button], clickCount: index + 1, force: OUR_PRESSURE },
     { type: 'mouseReleased', ...at, button, buttons: 0, clickCount: index + 1 },
   ]);
   return sendMouse(session, [{ type: 'mouseMoved', ...at }, ...presses.flat()]);
+}
+
+/** Lets go where the drag began, so that nothing is dropped half-way. */
+async function abandonDrag(session: Session, at: Point, data?: Protocol.Input.DragData): Promise<void> {
+  if (data) return session.send('Input.dispatchDragEvent', { type: 'dragCancel', ...at, data });
+  await sendMouse(session, [
+    { type: 'mouseMoved', ...at, ...HELD },
+    { type: 'mouseReleased', ...at, button: 'left', buttons: 0, clickCount: 1 },
+  ]);
 }
 
 /** Once HTML drag and drop starts, Chromium ignores mouse events, so drag events are sent from then on. */
@@ -44,10 +58,9 @@ async function drag(session: Session, at: Point, path: Point[], sending: Sending
   session.on('Input.dragIntercepted', intercept);
   await session.send('Input.setInterceptDrags', { enabled: true });
   try {
-    const held = { button: 'left', buttons: 1, force: 0.5 } as const;
     await sendMouse(session, [
       { type: 'mouseMoved', ...at },
-      { type: 'mousePressed', ...at, ...held, clickCount: 1 },
+      { type: 'mousePressed', ...at, ...HELD, clickCount: 1 },
     ]);
     let hasEntered = false;
     const dragTo = async (point: Point, dragged: Protocol.Input.DragData) => {
@@ -57,10 +70,11 @@ async function drag(session: Session, at: Point, path: Point[], sending: Sending
     };
     sending.delivery.isPartial = true;
     for (const point of path) {
-      if (!sending.isWanted()) return;
-      await (data ? dragTo(point, data) : sendMouse(session, [{ type: 'mouseMoved', ...point, ...held }]));
+      if (!isWanted(sending)) break;
+      await (data ? dragTo(point, data) : sendMouse(session, [{ type: 'mouseMoved', ...point, ...HELD }]));
     }
-    if (!sending.isWanted()) return;
+    if (sending.hasNavigated()) return;
+    if (sending.hasCallEnded()) return await abandonDrag(session, at, data);
     sending.delivery.isPartial = false;
     const end = path.at(-1) ?? at;
     if (data) {
@@ -95,7 +109,7 @@ function keyEventsOf({ key, code, keyCode, text, modifiers, command }: Key): Key
 
 async function pressKeys(session: Session, keys: Key[], sending: Sending): Promise<void> {
   for (const [index, key] of keys.entries()) {
-    if (!sending.isWanted()) return;
+    if (!isWanted(sending)) return;
     sending.delivery.isPartial = index < keys.length - 1;
     await Promise.all(keyEventsOf(key).map((event) => session.send('Input.dispatchKeyEvent', event)));
   }
@@ -123,23 +137,23 @@ function dispatch(frame: DevToolsFrame, gesture: Gesture, sending: Sending): Pro
   }
 }
 
-function extraTimeFor(gesture: Gesture): number {
-  if (gesture.kind === 'keys') return gesture.keys.length * MS_PER_STEP;
-  if (gesture.kind === 'drag') return gesture.path.length * MS_PER_STEP;
-  return gesture.kind === 'insert' ? gesture.text.length / INSERTED_CHARS_PER_MS : 0;
-}
-
 export function inputOf(frame: DevToolsFrame): Input {
   const { tab } = frame;
   async function send(gesture: Gesture, delivery: InputDelivery, deadline: Deadline): Promise<void> {
     const activity = tab.events.watch();
     let hasEnded = false;
-    const sending = { isWanted: () => !hasEnded && !activity.hasCommitted, delivery };
+    const sending = { hasCallEnded: () => hasEnded, hasNavigated: () => activity.hasCommitted, delivery };
     const options = { changesPage: true, replyTimeoutMs: REPLY_TIMEOUT_MS + extraTimeFor(gesture) };
+    let dispatched: Promise<unknown> = Promise.resolve();
+    const start = () => {
+      dispatched = dispatch(frame, gesture, sending);
+      return dispatched;
+    };
     try {
-      await frame.awaitReply(() => dispatch(frame, gesture, sending), deadline, options);
+      await frame.awaitReply(start, deadline, options);
     } finally {
       hasEnded = true;
+      if (deadline.signal.aborted) await new Deadline(RELEASE_MS).race(dispatched.catch(ignore));
     }
   }
   return { send, rootFrameId: frame.worlds.rootFrameId, withFocus: (work) => tab.focus.during(work) };

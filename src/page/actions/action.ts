@@ -2,7 +2,7 @@ import { hasCode, type ToolError } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
 import { finishAnimationsIfHidden } from '../dom/animations.ts';
 import { checkInputTarget } from '../origin-rules.ts';
-import { noteActionStarted } from '../outline/refs.ts';
+import { noteActionEnded, noteActionStarted } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
 import { addDurableSelectors } from '../result-extras.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
@@ -73,7 +73,10 @@ export class Action {
     if (warning) this.notes.add(warning);
     noteActionStarted(element);
     this.baseline ??= new Baseline();
-    this.activity ??= new Activity(this.options.isNative);
+    if (!this.activity) {
+      this.activity = new Activity(this.options.isNative);
+      this.activity.lease.onEnd(noteActionEnded);
+    }
     return this.activity;
   }
 
@@ -92,13 +95,16 @@ export class Action {
   /** Has the host send the gesture as real input if it can, and otherwise fires synthetic events. */
   *perform(gesture: Gesture, subject: Element): Steps<void> {
     checkInputTarget(gesture);
+    this.activity?.input.begin(gesture);
     if (this.options.isNative) yield { kind: 'gesture', gesture };
     else for (const _pause of dispatchSynthetic(gesture, subject)) yield { kind: 'flushMicrotasks' };
+    this.activity?.input.end();
   }
 
   /** Makes by script a change that real input cannot make, such as choosing in a native select. */
   *simulate(change: () => void): Steps<void> {
     this.isTrusted = false;
+    this.activity?.input.begin();
     change();
     yield { kind: 'flushMicrotasks' };
   }

@@ -1,6 +1,8 @@
 import { awaitsFade, finishAnimationsIfHidden, laidOutPopups, revealingAnimations } from '../dom/animations.ts';
 import { isElement, parentOf, type Root } from '../dom/nodes.ts';
 import { scopesIn } from '../dom/roots.ts';
+import { InputSource } from './input-source.ts';
+import { Lease } from './lease.ts';
 import { NavigationWatcher } from './navigation-watcher.ts';
 
 /** A burst of DOM changes has ended when this long passes without one. */
@@ -10,6 +12,9 @@ const FADE_START_MS = 300;
 /** Browsers throttle nested timers from the fifth on, so waiting for this many adds no delay. */
 const WATCHED_TASKS = 3;
 const BACKGROUND_WINDOW_MS = 1_500;
+const BACKGROUND_LEASE_MS = 600_000;
+/** The host waits 3.5 s for an answer, so one that has been silent for longer has given up or gone. */
+const ACTION_LEASE_MS = 4_000;
 const MAX_TRACKED = 200;
 const ALL_MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
 
@@ -28,8 +33,12 @@ const backgroundObserver = new MutationObserver((records) => {
   }
 });
 
+const backgroundLease = new Lease();
+backgroundLease.hold(() => backgroundObserver.observe(document, ALL_MUTATIONS));
+backgroundLease.onEnd(() => backgroundObserver.disconnect());
+
 export function watchBackgroundChanges(): void {
-  backgroundObserver.observe(document, ALL_MUTATIONS);
+  backgroundLease.renew(BACKGROUND_LEASE_MS);
 }
 
 function isBackgroundChange(element: Element, since: number): boolean {
@@ -37,37 +46,61 @@ function isBackgroundChange(element: Element, since: number): boolean {
   return known !== undefined && known.count > 1 && since - known.at < BACKGROUND_WINDOW_MS;
 }
 
-/** Watches the page during an action, to tell what the action caused and when the page has settled. */
+/**
+ * Watches the page during an action, to tell what the action caused and when the page has settled. Everything that the
+ * action puts in the page goes through its `lease`.
+ */
 export class Activity {
   /** The first few elements that changed. */
   readonly changedElements = new Set<Element>();
+  readonly lease = new Lease();
+  readonly input: InputSource;
   readonly navigation: NavigationWatcher;
+  /** The documents and shadow roots that the page had when the action began. */
+  readonly roots = scopesIn() as Root[];
+  readonly views = this.roots.flatMap((root) => (root as Document).defaultView ?? []);
   mutationCount = 0;
   readonly #startedAt = Date.now();
   readonly #observer = new MutationObserver((records) => this.#record(records));
-  readonly #stopped = new AbortController();
   readonly #earlierAnimations = new Set(document.getAnimations());
   readonly #earlierPopups = new Set(laidOutPopups());
-  readonly #views: Set<Window>;
   #taskCount = 0;
   #lastChangeAt = Date.now();
   #isInBurst = false;
 
   constructor(isNative: boolean) {
-    backgroundObserver.disconnect();
-    const roots = scopesIn() as Root[];
-    for (const root of roots) this.#observer.observe(root, ALL_MUTATIONS);
-    this.#views = new Set(roots.flatMap((root) => (root as Document).defaultView ?? []));
+    this.lease.hold(() => {
+      backgroundLease.end();
+      for (const root of this.roots) this.#observer.observe(root, ALL_MUTATIONS);
+    });
+    this.lease.onEnd(() => {
+      this.#observer.disconnect();
+      watchBackgroundChanges();
+    });
+    this.input = new InputSource(this, isNative);
     this.navigation = new NavigationWatcher(this, isNative);
+    this.renew();
+  }
+
+  /** The host is still there, and may need `busyMs` for its next step. */
+  renew(busyMs = 0): void {
+    this.lease.renew(ACTION_LEASE_MS + busyMs);
+  }
+
+  /** Listens until the action ends. */
+  listen<Heard extends Event>(target: EventTarget, type: string, listener: (event: Heard) => void, capture = true) {
+    this.lease.hold((signal) => {
+      try {
+        target.addEventListener(type, listener as EventListener, { capture, signal });
+      } catch {
+        // The target is a frame that has gone to another origin since the action began.
+      }
+    });
   }
 
   /** Listens in every same-origin frame, ahead of the page's own listeners, until the action ends. */
   on<Type extends keyof WindowEventMap>(type: Type, listener: (event: WindowEventMap[Type]) => void, capture = true) {
-    for (const view of this.#views) view.addEventListener(type, listener, { capture, signal: this.signal });
-  }
-
-  get signal(): AbortSignal {
-    return this.#stopped.signal;
+    for (const view of this.views) this.listen(view, type, listener, capture);
   }
 
   #record(records: MutationRecord[]): void {
@@ -108,11 +141,5 @@ export class Activity {
     const awaitsTasks = this.#taskCount < WATCHED_TASKS && !document.hidden;
     const isAnimating = revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
     return isAnimating || awaitsTasks || wasInBurst || sinceChangeMs < quietMs || this.#awaitsFade();
-  }
-
-  stop(): void {
-    this.#observer.disconnect();
-    this.#stopped.abort();
-    watchBackgroundChanges();
   }
 }

@@ -21,8 +21,6 @@ const MOUSE_EVENTS = [
   'dblclick',
   'contextmenu',
 ] as const;
-/** The guard expires, because if the host is cancelled before it clicks, the next click is the user's own. */
-const MAX_GUARD_MS = 3_000;
 
 interface ClickGuard {
   /** The element that received the first event. */
@@ -45,7 +43,6 @@ function boxAwayFrom(element: Element, { x, y }: Point): DOMRect | undefined {
 /** The layout can shift at any moment of a click. This blocks the events that would then hit another element. */
 function guardClick(activity: Activity, element: Element, at: Point): ClickGuard {
   const guard: ClickGuard = { hasMissed: false, isOver: false };
-  const endsAt = Date.now() + MAX_GUARD_MS;
   let presses = 0;
   const inspect = (type: string, hit: Element) => {
     if (!guard.hit) {
@@ -59,7 +56,7 @@ function guardClick(activity: Activity, element: Element, at: Point): ClickGuard
   };
   for (const type of MOUSE_EVENTS) {
     activity.on(type, (event) => {
-      if (guard.isOver || Date.now() > endsAt) return;
+      if (guard.isOver || !activity.input.isOurs(event)) return;
       if (!guard.hasMissed && !guard.moved) inspect(type, event.composedPath()[0] as Element);
       if (!guard.hasMissed && !guard.moved) return;
       event.preventDefault();

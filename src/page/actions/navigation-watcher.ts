@@ -3,110 +3,148 @@ import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
 import { blockedReasonFor } from '../origin-rules.ts';
 import type { Activity } from './activity.ts';
 
-/** The web link that a click landed on. */
-function linkOf(event: Event): HTMLAnchorElement | undefined {
-  const link = closest(event.composedPath()[0] as Element, 'a[href]') as HTMLAnchorElement | undefined;
-  return link && /^https?:/.test(link.href) ? link : undefined;
+/** Where a link or a form leads. */
+interface Destination {
+  /** Set only for a web address. */
+  url?: string;
+  opensIn: 'self' | 'frame' | 'tab';
 }
 
-/** Where a form is being sent, or nothing that a rule could refuse if the page has kept it from going. */
-function destinationOf({ target, submitter, defaultPrevented }: SubmitEvent): string {
-  const form = target as Element;
-  const action = (submitter && attribute(submitter, 'formaction')) ?? attribute(form, 'action') ?? '';
-  const { baseURI } = documentOf(form);
-  return !defaultPrevented && URL.canParse(action, baseURI) ? new URL(action, baseURI).href : '';
-}
-
-function targetsNewTab(element: Element): boolean {
+function destinationOf(element: Element, address: string | null, ownTarget: string | null): Destination {
   const owner = documentOf(element);
-  const target = attribute(element, 'target') ?? selectAll<HTMLBaseElement>(owner, 'base[target]')[0]?.target ?? '';
-  if (/^(?:|_self|_top|_parent)$/i.test(target)) return false;
-  return ![owner, document].some((scope) => selectAll(scope, `iframe[name="${CSS.escape(target)}"]`).length > 0);
+  const resolved = address !== null && URL.canParse(address, owner.baseURI) ? new URL(address, owner.baseURI).href : '';
+  const url = /^https?:/.test(resolved) ? resolved : undefined;
+  const target = ownTarget ?? selectAll<HTMLBaseElement>(owner, 'base[target]')[0]?.target ?? '';
+  if (/^(?:|_self)$/i.test(target)) return { url, opensIn: 'self' };
+  const namedFrame = `:is(iframe, frame, object)[name="${CSS.escape(target)}"]`;
+  const isFrame =
+    /^_(?:top|parent)$/i.test(target) || [owner, document].some((scope) => selectAll(scope, namedFrame).length > 0);
+  return { url, opensIn: isFrame ? 'frame' : 'tab' };
+}
+
+/** Gives nothing for a form that only closes its dialog. The button that submits a form can override its attributes. */
+function destinationOfForm(form: Element, submitter: Element | null): Destination | undefined {
+  const setting = (name: string) => (submitter && attribute(submitter, `form${name}`)) ?? attribute(form, name);
+  if (setting('method')?.toLowerCase() === 'dialog') return undefined;
+  return destinationOf(form, setting('action'), setting('target'));
 }
 
 /** Detects in the page that an action starts a navigation or a download, before the host could see it. */
 export class NavigationWatcher {
-  readonly submissions: SubmitEvent[] = [];
+  /** The action's submit events, each with where it leads. */
+  readonly submissions = new Map<Event, Destination | undefined>();
   isDownloading = false;
   /** Why the origin rules cancelled a navigation that the action started. */
   blockedReason: string | undefined;
   #isUnloading = false;
-  #newTab: { url: string; event: Event; isTakenOver: boolean } | undefined;
+  #newTabLink: { url: string; event: Event } | undefined;
+  /** The events that would have opened a tab, which we cancelled although the page did not. */
+  readonly #takenOver = new Set<Event>();
 
   constructor(
-    activity: Activity,
+    private readonly activity: Activity,
     readonly isNative: boolean,
   ) {
-    activity.on('submit', (event) => this.submissions.push(event));
-    const noteUnloading = () => {
+    activity.listen(window, 'beforeunload', () => {
       this.#isUnloading = true;
-    };
-    addEventListener('beforeunload', noteUnloading, { signal: activity.signal });
-    const navigation = navigationApi();
-    navigation?.addEventListener('navigate', (event) => this.#noteNavigation(event), { signal: activity.signal });
-    if (!navigation) this.#watchFormsAndLinks(activity);
-    for (const type of ['click', 'auxclick'] as const) {
-      activity.on(type, (event) => this.#noteClick(event));
-      if (!isNative) activity.on(type, (event) => this.#takeOver(event), false);
+    });
+    for (const view of activity.views) {
+      if (navigationApi())
+        this.#watch<NavigateEvent>(view.navigation, 'navigate', (event) => this.#noteNavigation(event));
+      for (const type of ['click', 'auxclick']) {
+        this.#watch<MouseEvent>(view, type, (event) => this.#noteClick(event));
+        this.#watch(view, type, (event) => this.#newTabLink?.event === event && this.#takeOver(event), false);
+      }
+    }
+    if (!navigationApi()) activity.on('click', (event) => this.#noteDownloadLink(event), false);
+    // A submit event does not leave its shadow root.
+    for (const root of activity.roots) {
+      const top = (root as Document).defaultView ?? root;
+      this.#watch<SubmitEvent>(top, 'submit', (event) => this.#noteSubmission(event));
+      this.#watch<SubmitEvent>(top, 'submit', (event) => this.#noteHandledSubmission(event), false);
     }
   }
 
-  /** Without the Navigation API these can still be seen, though a script that sets `location` cannot. */
-  #watchFormsAndLinks(activity: Activity): void {
-    activity.on('submit', (event) => this.#cancelIfBlocked(event, destinationOf(event)), false);
-    const noteDownload = (event: MouseEvent) => {
-      const link = closest(event.composedPath()[0] as Element, 'a[href][download]');
-      this.isDownloading ||= link !== undefined && !event.defaultPrevented;
-    };
-    activity.on('click', noteDownload, false);
+  #watch<Heard extends Event>(target: EventTarget, type: string, listener: (event: Heard) => void, capture = true) {
+    const { activity } = this;
+    activity.listen<Heard>(target, type, (event) => activity.input.isPersonActing || listener(event), capture);
   }
 
-  #cancelIfBlocked(event: Event, url: string): void {
-    const blockedReason = blockedReasonFor(url);
+  #cancelIfBlocked(event: Event, url: string | undefined): void {
+    const blockedReason = url && blockedReasonFor(url);
     if (!blockedReason || !event.cancelable) return;
     event.preventDefault();
     this.blockedReason = blockedReason;
   }
 
   #noteNavigation(event: NavigateEvent): void {
-    this.#cancelIfBlocked(event, event.destination.url);
-    this.isDownloading ||= event.downloadRequest !== null && !event.defaultPrevented;
+    const { url } = event.destination;
+    const isOfFrame = event.target !== navigation;
+    // A frame may show what has no site of its own, such as `about:srcdoc`.
+    if (!isOfFrame || /^https?:/.test(url)) this.#cancelIfBlocked(event, url);
+    this.isDownloading ||= !isOfFrame && event.downloadRequest !== null && !event.defaultPrevented;
   }
 
   #noteClick(event: MouseEvent): void {
-    const link = linkOf(event);
+    const link = closest(event.composedPath()[0] as Element, ':is(a, area)[*|href]');
     if (!link) return;
+    const address = attribute(link, 'href') ?? attribute(link, 'xlink:href');
+    const { url, opensIn } = destinationOf(link, address, attribute(link, 'target'));
     // A link that targets another tab or frame fires no `navigate` event here, so its click is checked.
-    this.#cancelIfBlocked(event, link.href);
-    if (this.isNative || event.isTrusted || event.button === 2 || attribute(link, 'download') !== null) return;
-    const opensTab = event.button === 1 || targetsNewTab(link);
-    if (opensTab) this.#newTab = { url: link.href, event, isTakenOver: false };
+    this.#cancelIfBlocked(event, url);
+    if (!url || this.isNative || event.isTrusted || event.button === 2 || attribute(link, 'download') !== null) return;
+    if (event.button === 1 || opensIn === 'tab') this.#newTabLink = { url, event };
   }
 
-  /** A synthetic click opens a tab only if the site may show pop-ups. We cancel it, and the host opens the link. */
+  #noteDownloadLink(event: MouseEvent): void {
+    const link = closest(event.composedPath()[0] as Element, 'a[href][download]');
+    this.isDownloading ||= link !== undefined && !event.defaultPrevented;
+  }
+
+  #noteSubmission(event: SubmitEvent): void {
+    const destination = destinationOfForm(event.target as Element, event.submitter);
+    this.submissions.set(event, destination);
+    // A `navigate` event is the better judge, as it comes only if the page lets the form be sent.
+    const firesNavigate = destination?.opensIn === 'self' && navigationApi() !== undefined;
+    if (!firesNavigate) this.#cancelIfBlocked(event, destination?.url);
+  }
+
+  /** The page's own listeners have run, and may have pointed the form elsewhere. */
+  #noteHandledSubmission(event: SubmitEvent): void {
+    if (event.defaultPrevented) return;
+    this.#noteSubmission(event);
+    if (this.submissions.get(event)?.opensIn === 'tab') this.#takeOver(event);
+  }
+
+  /** Synthetic input opens a tab only if the site may show pop-ups. We cancel it, so that the outcome is known. */
   #takeOver(event: Event): void {
-    if (this.#newTab?.event !== event || event.defaultPrevented) return;
-    this.#newTab.isTakenOver = true;
+    if (this.isNative || event.defaultPrevented) return;
+    this.#takenOver.add(event);
     event.preventDefault();
+  }
+
+  #wasAllowedByPage(event: Event): boolean {
+    return this.#takenOver.has(event) || !event.defaultPrevented;
   }
 
   /** A link that the host has to open in a new tab. */
   get linkToOpen(): string | undefined {
-    const link = this.#newTab;
-    return link && (link.isTakenOver || !link.event.defaultPrevented) ? link.url : undefined;
+    const link = this.#newTabLink;
+    return link && this.#wasAllowedByPage(link.event) ? link.url : undefined;
   }
 
-  get #submittedForms(): Element[] {
-    const forms = this.submissions.filter((event) => !event.defaultPrevented).map((event) => event.target as Element);
-    return forms.filter((form) => attribute(form, 'method') !== 'dialog');
+  get #formDestinations(): Destination[] {
+    return [...this.submissions].flatMap(
+      ([event, destination]) => (this.#wasAllowedByPage(event) && destination) || [],
+    );
   }
 
   get isLeaving(): boolean {
     if (this.blockedReason) return false;
-    return this.#isUnloading || this.#submittedForms.some((form) => !targetsNewTab(form));
+    return this.#isUnloading || this.#formDestinations.some(({ opensIn }) => opensIn !== 'tab');
   }
 
   get hasBlockedForm(): boolean {
-    return !this.isNative && this.#submittedForms.some(targetsNewTab);
+    return !this.isNative && this.#formDestinations.some(({ opensIn }) => opensIn === 'tab');
   }
 }

@@ -1,7 +1,7 @@
 import { type Failure, ToolError, toFailure } from '../../core/errors.ts';
+import { extraTimeFor } from '../../core/gestures.ts';
 import { clearDomCaches } from '../dom/cache.ts';
 import { needsDevTools } from '../errors.ts';
-import { noteActionEnded } from '../outline/refs.ts';
 import { Action, type ActionOptions, type Step, type Steps } from './action.ts';
 import { type Changes, firstLines } from './changes.ts';
 import { click } from './click.ts';
@@ -55,6 +55,12 @@ export type ActionProgress =
   | { kind: 'documentChanged'; changes: Changes }
   | ({ partialResult?: object; trusted: boolean; isLeaving: boolean } & ReportedStep);
 
+/** How long the host may be busy with a step before it asks the page again. */
+function durationOf(step: Step | undefined): number {
+  if (step?.kind === 'gesture') return extraTimeFor(step.gesture);
+  return step?.kind === 'settle' ? step.remainingMs : 0;
+}
+
 /** Advances one action's generator, and reports its progress. */
 class ActionRunner {
   step: Step | undefined;
@@ -98,6 +104,7 @@ class ActionRunner {
       }
     }
     if (step?.kind === 'wait' && !action.activity) return { kind: 'notReady', failure: toFailure(step.reason) };
+    action.activity?.renew(durationOf(step));
     const state = {
       partialResult: action.partialResult,
       trusted: action.isTrusted,
@@ -107,15 +114,15 @@ class ActionRunner {
   }
 
   stop(): void {
-    this.action.activity?.stop();
-    if (this.action.activity) noteActionEnded();
+    this.end ??= { result: {} };
+    this.action.activity?.lease.end();
   }
 }
 
 let current: ActionRunner | undefined;
 
 export function beginAction(request: ActionRequest): ActionProgress {
-  if (!current?.end) current?.stop();
+  current?.stop();
   const action = new Action(request.options);
   const start = ACTIONS[request.name] as (action: Action, args: unknown) => Steps<object>;
   current = new ActionRunner(request.id, action, start(action, request.args));
@@ -129,6 +136,13 @@ export function resumeAction({ id, shouldAbandon }: { id: string; shouldAbandon?
   if (shouldAbandon) current.end ??= { result: {} };
   const hostMustSeeStep =
     !current.isStepReported && (current.step?.kind === 'gesture' || current.step?.kind === 'pause');
+  if (!current.end) current.action.activity?.renew();
   if (!current.end && !hostMustSeeStep) current.advance();
   return current.report();
+}
+
+/** The host has given up on the action. */
+export function abandonAction({ id }: { id: string }): null {
+  if (current?.id === id) current.stop();
+  return null;
 }

@@ -38,13 +38,10 @@ export function* submit(action: Action, field: Element, filled: object): Steps<b
   const { submissions } = activity.navigation;
   const keyEvents: Event[] = [];
   for (const type of ['keydown', 'keypress'] as const) activity.on(type, (event) => keyEvents.push(event));
-  // A submit event does not leave its shadow root.
-  const noteSubmission = (event: Event) => submissions.push(event as SubmitEvent);
-  if (form) EventTarget.prototype.addEventListener.call(form, 'submit', noteSubmission, { signal: activity.signal });
   const changedBefore = activity.mutationCount;
 
   action.partialResult = { ...filled, submitted: true };
-  if (submissions.length > 0) {
+  if (submissions.size > 0) {
     action.notes.add('The page submitted the form itself when the value changed.');
   } else if (form && !(submitsOnEnter(field) && fieldKindOf(field) === 'text')) {
     yield* action.simulate(() => (button ? button.click() : HTMLFormElement.prototype.requestSubmit.call(form)));
@@ -53,7 +50,7 @@ export function* submit(action: Action, field: Element, filled: object): Steps<b
     yield* action.perform({ kind: 'keys', keys: [ENTER] }, field);
   }
   yield* action.settle();
-  if (submissions.length > 0) return true;
+  if (submissions.size > 0) return true;
 
   const hasReacted = activity.mutationCount > changedBefore || keyEvents.some((event) => event.defaultPrevented);
   if (form && !hasReacted) {

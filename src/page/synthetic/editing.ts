@@ -22,16 +22,24 @@ export function setValue(element: Element, value: string): void {
   fireBubbling(element, 'input');
 }
 
-/** Fires the `change` that leaving the field would, and keeps the browser from firing it a second time. */
+let repeatedChange: AbortController | undefined;
+
+/**
+ * Fires the `change` that leaving the field would, and keeps the browser from firing it a second time. That comes after
+ * the action, whenever the field is left, so the listener lasts until anyone edits the page again.
+ */
 export function commitChange(element: Element): void {
   const value = rawValueOf(element);
   const view = viewOf(element);
+  repeatedChange?.abort();
+  const watch = new AbortController();
+  repeatedChange = watch;
   const dropRepeat = (event: Event) => {
-    if (!event.isTrusted || event.target !== element) return;
-    view.removeEventListener('change', dropRepeat, true);
-    if (rawValueOf(element) === value) event.stopImmediatePropagation();
+    if (event.isTrusted && event.target === element && rawValueOf(element) === value) event.stopImmediatePropagation();
   };
-  view.addEventListener('change', dropRepeat, true);
+  const options = { capture: true, signal: watch.signal };
+  view.addEventListener('change', dropRepeat, options);
+  view.addEventListener('input', (event) => event.isTrusted && watch.abort(), options);
   fireBubbling(element, 'change');
 }
 

@@ -130,3 +130,15 @@ export function* dispatchDrag(at: Point, path: Point[]): Generator<void> {
   const end = path.at(-1) ?? at;
   for (const type of ['pointerup', 'mouseup']) fireMouse(captures ? grabbed : under(end), type, end);
 }
+
+/** Ends a real drag that was cut off. It lets go where the drag began, so that nothing is dropped half-way. */
+export function dispatchDragAbandoned(grabbed: Element, at: Point, isDragAndDrop: boolean): void {
+  const target = isAttached(grabbed) ? grabbed : under(at);
+  if (isDragAndDrop) {
+    const { DataTransfer, DragEvent } = viewOf(target);
+    fire(target, new DragEvent('dragend', { ...mouseInit(target, at), dataTransfer: new DataTransfer() }));
+    return;
+  }
+  dispatchMove(target, at, 1);
+  for (const type of ['pointerup', 'mouseup']) fireMouse(target, type, at);
+}
