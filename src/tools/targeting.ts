@@ -58,18 +58,17 @@ export function withTab<Value extends object>(
       const isOurs = session.tabs.has(id);
       const tab = new Tab(id, state, await driver.connect(id, isOurs, deadline), driver, rules, deadline);
       call.tab = tab;
-      const about = async () => ({
-        raised: call.raised || tab.link.hasRaised || undefined,
-        tab: await presentTab(call, tab),
-      });
+      const raised = () => call.raised || tab.link.hasRaised || undefined;
       if (isOurs) await session.trafficRecorders?.record(tab);
       try {
         // A dialog's message is page content, and the page cannot check the rules while the dialog is open.
         if (rules.origins && tab.link.dialogs?.current()) await tab.checkAddress();
-        return { ...(await work(tab)), ...(await about()) };
+        return { ...(await work(tab)), raised: raised(), tab: await presentTab(call, tab) };
       } catch (error) {
-        if (hasCode(error, 'tab_not_found', 'browser_unavailable', 'permission_denied', 'cancelled')) throw error;
-        throw ToolError.from({ ...toFailure(error), ...(await about()) });
+        if (hasCode(error, 'tab_not_found', 'browser_unavailable', 'permission_denied', 'cancelled')) {
+          throw raised() ? error.with({ raised: true }) : error;
+        }
+        throw ToolError.from({ ...toFailure(error), raised: raised(), tab: await presentTab(call, tab) });
       }
     } finally {
       if (queueing === 'hold') unlock?.();

@@ -14,7 +14,7 @@ export async function waitUntilIdle({ bridge, settings }: Context, deadline: Dea
   const wait = deadline.within(deadline.remainingMs * SHARE_OF_CALL);
   for (;;) {
     // A clock that cannot be read holds nothing up.
-    const idleMs = await bridge.askSystem('idleMs', {}, deadline).catch(tolerate('internal'));
+    const idleMs = await bridge.askSystem('idleMs', {}, deadline).catch(tolerate('internal', 'browser_unavailable'));
     const missingMs = settings.idleMs - (idleMs ?? settings.idleMs);
     if (missingMs <= 0) return;
     if (missingMs > wait.remainingMs) {

@@ -41,6 +41,12 @@ export class Arc extends App {
     return this.sidebar.addTab(url, chosen ?? window.activeSpace ?? this.sidebar.spaces[0], location);
   }
 
+  /** All windows share the sidebar, so the tab joins the space that the window shows, and its page stays where it is. */
+  moveTab(tab: Tab, window: ArcWindow, index: number) {
+    this.sidebar.tabs = this.tabs.filter((other) => other !== tab).toSpliced(index, 0, tab);
+    if (tab.space) tab.space = window.activeSpace ?? tab.space;
+  }
+
   raise(window: ArcWindow) {
     this.sidebar.raise(window);
   }

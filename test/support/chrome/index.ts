@@ -16,10 +16,10 @@ class ChromePerson extends Person<Chrome> {
     return id;
   }
 
-  /** Drags a tab to a place in its own window or another. */
-  async moveTab(id: string, { windowId, index = 0 } = {}) {
+  async goTo(id: string, url: string) {
     const tab = findTab(this.app, id);
-    await this.app.moveTab(tab, windowId ? this.windowFor(windowId) : this.app.windowOf(tab), index);
+    tab.page.navigate(url);
+    await this.app.settle([tab]);
   }
 
   /** Leaves a tab alone until Chrome discards it, and gives the id that it has then. */

@@ -87,6 +87,7 @@ export abstract class App extends EventEmitter {
   abstract addWindow(options?): Window;
   /** Adds a tab with no page, and does not select it. `options` come from `person.openTab`, or name an `opener`. */
   abstract addTab(window: Window, url: string, options?): Tab;
+  abstract moveTab(tab: Tab, window: Window, index: number): unknown;
   abstract raise(window: Window): void;
   abstract closeWindow(window: Window): Promise<unknown>;
   protected abstract setActiveTab(window: Window, tab: Tab): void;

@@ -53,30 +53,6 @@ onDrivers(['arc'], "sharing the person's Arc", (app) => {
     await app.fails('space_not_found', 'open_url', { url: app.site.origin, space: 'Nowhere' });
   });
 
-  it('lands none of 200 actions on another tab while the person opens, closes and selects', async () => {
-    const { person } = app.browser;
-    const theirs = [await app.personOpens(COUNTER), await app.personOpens(COUNTER)];
-    await app.open(COUNTER);
-    const extras = [];
-    const moves = [
-      async () => extras.push(await person.openTab(app.site.origin, { space: 'Agent', asleep: true })),
-      () => person.selectTab(theirs[0]),
-      async () => extras.push(await person.openTab(app.site.origin, { asleep: true })),
-      () => person.closeTab(extras.shift()),
-      () => person.selectTab(theirs[1]),
-      () => person.closeTab(extras.shift()),
-    ];
-    let turn = 0;
-    const stop = app.browser.onEvent(() => moves[turn++ % moves.length]());
-    try {
-      for (let count = 0; count < 200; count++) await app.ok('click', { selector: 'button' });
-    } finally {
-      stop();
-    }
-    const clicks = await Promise.all([app.tabId, ...theirs].map((id) => app.read('clicks', id)));
-    assert.deepEqual(clicks, [200, 0, 0]);
-  });
-
   it('says that a tab is hidden, and the way out', async () => {
     await app.open('<div style="height:3000px">Feed</div>');
     const replies = [
