@@ -33,7 +33,10 @@ export async function beginNavigation({ session }: Call, tab: Tab): Promise<Navi
   if (!isOurs && (tab.rules.origins || tab.page?.url.startsWith('file:'))) await tab.checkAddress();
   // A sleeping tab would take seconds not to answer.
   if (tab.link.mayBeAsleep) return new NavigationStart(tab);
-  return new NavigationStart(tab, await readLoadState(tab, { ignoresRules: true }).catch(tolerate('outcome_unknown', 'unsupported')));
+  return new NavigationStart(
+    tab,
+    await readLoadState(tab, { ignoresRules: true }).catch(tolerate('outcome_unknown', 'unsupported')),
+  );
 }
 
 interface NewTabRequest {

@@ -39,7 +39,11 @@ export class Person<Browser extends App = App> {
   /** Drags a tab to a place, from 0, in its own window or another. */
   async moveTab(id: string, { windowId, index = 0 } = {}) {
     const tab = findTab(this.app, id);
-    await this.app.moveTab(tab, windowId ? this.windowFor(windowId) : (this.app.windowOf(tab) ?? this.windowFor()), index);
+    await this.app.moveTab(
+      tab,
+      windowId ? this.windowFor(windowId) : (this.app.windowOf(tab) ?? this.windowFor()),
+      index,
+    );
   }
 
   async closeTab(id: string) {

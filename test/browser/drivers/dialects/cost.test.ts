@@ -32,7 +32,8 @@ onDrivers(CHEAP, 'the cost in Apple Events', (app) => {
   it('is at most 6 for listing 500 tabs in three windows', async () => {
     const { person } = app.browser;
     const windowIds = [await person.openWindow(), await person.openWindow()];
-    const add = (number) => person.openTab(`${app.site.origin}/${number}`, { asleep: true, windowId: windowIds[number % 2] });
+    const add = (number) =>
+      person.openTab(`${app.site.origin}/${number}`, { asleep: true, windowId: windowIds[number % 2] });
     const added = [await add(0), await add(1)];
     await app.ok('list_tabs');
     for (let number = (await app.tabIds()).length; number < 500; number++) added.push(await add(number));

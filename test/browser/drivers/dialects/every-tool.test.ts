@@ -18,8 +18,8 @@ const PAGE = `<title>Shop</title><h1>Orders</h1><a href="/help">Help</a><img src
 /** The tools that Apple Events alone may lack, and how each refusal gives the way out. */
 const WAYS_OUT = {
   handle_dialog: /ask the person.*(?:ARC_MCP_\w+)/,
-  list_spaces: /list_tabs/,
-  focus_space: /list_tabs/,
+  list_spaces: /feature of Arc/,
+  focus_space: /feature of Arc/,
 };
 
 /** One session. Each step is a tool, its arguments, and a fact about the page or a pattern for the reply. */
@@ -83,7 +83,10 @@ onEveryDialect(
       const steps = stepsOf(app.site.page(PAGE), () => app.tabId);
       const { tools } = await app.server.client.listTools();
       const untried = tools.filter(({ name }) => !steps.some(([tool]) => tool === name));
-      assert.deepEqual(untried.map(({ name }) => name), []);
+      assert.deepEqual(
+        untried.map(({ name }) => name),
+        [],
+      );
 
       for (const [tool, args, proof] of steps.filter(([name]) => tools.some((each) => each.name === name))) {
         const result = await app.call(tool, typeof args === 'function' ? args() : args);

@@ -54,9 +54,16 @@ onEveryDialect(
     it('hands over with a notification, and shows the tab once the person is idle', async () => {
       await app.open('<p>Sign in</p>');
       const message = 'Please enter the code for "Shop" \\ 漢';
-      const { result, after } = await afterInput('click', 'switch_to_tab', { tab_id: app.tabId, activate: true, message });
+      const { result, after } = await afterInput('click', 'switch_to_tab', {
+        tab_id: app.tabId,
+        activate: true,
+        message,
+      });
       assert.deepEqual([after.frontmost, after.tabId, result.notified], [true, app.tabId, true]);
-      assert.deepEqual(app.browser.notifications().map((shown) => shown.message), [message]);
+      assert.deepEqual(
+        app.browser.notifications().map((shown) => shown.message),
+        [message],
+      );
     });
 
     it('gives up when the person will not be idle within the call, and still notifies them', async () => {

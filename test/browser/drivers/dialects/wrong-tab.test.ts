@@ -163,11 +163,17 @@ onEveryDialect('a person who opens, moves and closes tabs with the same address'
     }
     test.diagnostic(`The person: ${JSON.stringify(scene.steps)}. Refused: ${refusals.join(', ') || 'none'}.`);
     assert.ok(ACTIONS - refusals.length >= MIN_DONE, refusals.join(', '));
-    assert.ok(Object.values(scene.steps).every((count) => count >= 10), 'The person did too little.');
+    assert.ok(
+      Object.values(scene.steps).every((count) => count >= 10),
+      'The person did too little.',
+    );
 
     const theirs = (await app.tabIds()).filter((id) => !scene.ours.has(id));
     await app.ok('close_own_tabs');
     const left = await app.tabIds();
-    assert.deepEqual(theirs.filter((id) => !left.includes(id)), []);
+    assert.deepEqual(
+      theirs.filter((id) => !left.includes(id)),
+      [],
+    );
   });
 });
