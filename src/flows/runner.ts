@@ -64,7 +64,7 @@ export interface FailedFlow {
 }
 
 interface RunnerOptions {
-  /** All the session's tabs are closed at the end. By default it is a new one with cookies of its own. */
+  /** The session ends with the flow, and its tabs are closed. By default it is a new one with cookies of its own. */
   session?: Session;
   signal?: AbortSignal;
   /** Called before the first navigation, with the flow's tab open and blank. */
@@ -152,5 +152,6 @@ export async function runFlow(flow: Flow, tools: ToolRunner, options: RunnerOpti
     return { status: 'passed', steps };
   } finally {
     await tools.callTool(session, 'close_own_tabs', {});
+    await session.end();
   }
 }

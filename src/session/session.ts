@@ -6,6 +6,7 @@ import type { TabInfo, TabRow } from '../drivers/driver.ts';
 import { TypedPasswords } from '../privacy/passwords.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
+import { SessionLinks } from './links.ts';
 import { OwnTabs } from './own-tabs.ts';
 import { TrafficRecorders } from './traffic-recorders.ts';
 
@@ -18,6 +19,7 @@ let sessionCount = 0;
 export class Session {
   readonly id = `${process.pid}-${PROCESS_STARTED_AT}-${++sessionCount}`;
   readonly tabs: OwnTabs;
+  readonly links: SessionLinks;
   readonly journal = new Journal();
   readonly passwords = new TypedPasswords();
   /** Only where a bug file may be asked for. */
@@ -31,6 +33,7 @@ export class Session {
     readonly isIsolated = false,
   ) {
     this.tabs = new OwnTabs(this.id, host.ownership);
+    this.links = new SessionLinks(host.tabStates);
     if (host.recordsTraffic) this.trafficRecorders = new TrafficRecorders();
   }
 
@@ -70,8 +73,10 @@ export class Session {
     return this.passwords.maskInAddresses(this.host.secrets.maskAddress(url));
   }
 
-  /** Called when a session ends before its process does. */
+  /** Called when a session ends before its process does. Its tabs stay open, and nothing of ours goes on in them. */
   end(): Promise<void> {
+    this.trafficRecorders?.stop();
+    this.links.end();
     return this.tabs.markEnded();
   }
 }

@@ -9,6 +9,7 @@ const START_MS = 3_000;
 export class TrafficRecorders {
   /** Least recently used first. */
   readonly #byTab = new Map<string, Traffic>();
+  #isStopped = false;
 
   of(tabId: string): Traffic | undefined {
     return this.#byTab.get(tabId);
@@ -16,11 +17,12 @@ export class TrafficRecorders {
 
   /** Called before each use of a tab of the session's own. */
   async record({ id, link, state, deadline }: Tab): Promise<void> {
-    if (!link.recordTraffic) return;
+    if (!link.recordTraffic || this.#isStopped) return;
     const isNew = state.recordedLink !== link;
     state.recordedLink = link;
     const recorder = isNew ? await link.recordTraffic() : this.#byTab.get(id);
     if (!recorder) return;
+    if (this.#isStopped) return recorder.stop();
     this.#byTab.delete(id);
     this.#byTab.set(id, recorder);
     for (const [oldestId, oldest] of [...this.#byTab].slice(0, -MAX_RECORDERS)) {
@@ -30,5 +32,11 @@ export class TrafficRecorders {
     if (!isNew) return;
     const starting = recorder.started.catch(() => void this.#byTab.delete(id));
     await deadline.race(starting, START_MS);
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    for (const recorder of this.#byTab.values()) recorder.stop();
+    this.#byTab.clear();
   }
 }

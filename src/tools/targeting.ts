@@ -54,10 +54,12 @@ export function withTab<Value extends object>(
     const state = tabStates.of(id);
     const unlock = queueing === 'skip' ? undefined : await state.lock(deadline);
     if (queueing === 'follow') unlock?.();
+    const endCall = session.links.beginCall();
     try {
       const isOurs = session.tabs.has(id);
       const tab = new Tab(id, state, await driver.connect(id, isOurs, deadline), driver, rules, deadline);
       call.tab = tab;
+      session.links.add(id, tab.link, isOurs);
       const raised = () => call.raised || tab.link.hasRaised || undefined;
       if (isOurs) await session.trafficRecorders?.record(tab);
       try {
@@ -72,6 +74,7 @@ export function withTab<Value extends object>(
       }
     } finally {
       if (queueing === 'hold') unlock?.();
+      endCall();
     }
   });
 }

@@ -15,9 +15,14 @@ export class Focus {
     private readonly isSurelyInFront: () => boolean,
   ) {}
 
-  /** For a tab of ours, which has the focus until it closes. */
+  /** For a tab of ours, which has the focus until `release`. */
   keepOn(): void {
     this.#isAlwaysOn = true;
+    this.update();
+  }
+
+  release(): void {
+    this.#isAlwaysOn = false;
     this.update();
   }
 

@@ -74,6 +74,7 @@ async function requireReachable({ host, callTool }: ToolRunner, url: string, sig
   const session = new Session(host, true);
   const { result } = await callTool(session, 'open_url', { url, timeout_ms: BASE_URL_TIMEOUT_MS }, signal);
   await callTool(session, 'close_own_tabs', {});
+  await session.end();
   if (result.ok && (result.status !== undefined || result.ready !== 'loading')) return;
   if (!result.ok && result.code !== 'navigation_failed') throw new ToolError(result.code, result.error);
   const reason = result.ok ? `Nothing came within ${BASE_URL_TIMEOUT_MS / 1_000} s.` : result.error;
