@@ -9,6 +9,7 @@ export class Safari extends App {
   /** What scripts have done, from which `TabNames` works out the tab that a server means. */
   madeByScript: Tab[] = [];
   lastScripted?: Tab;
+  /** By window, the tab that a listing or a script last met in each place. */
   lastListed = new Map<string, Tab[]>();
 
   #windows: SafariWindow[] = [];

@@ -24,7 +24,8 @@ async function withTitles(app: Safari, read) {
 }
 
 /** A tab that is not loaded, the Start Page and a tab whose first page has not come all give an empty reply. */
-async function execute(app: Safari, tab: Tab, script: string) {
+async function execute(app: Safari, { window, tab }, script: string) {
+  app.lastListed.get(window.id)?.splice(window.tabs.indexOf(tab), 1, tab);
   if (app.settings.javascriptSwitchOff) fail(8, SCRIPTS_OFF);
   if (!tab.page || tab.page.showsOwnPage) return undefined;
   app.lastScripted = tab;
@@ -74,7 +75,7 @@ export const SCRIPTING: Scripting = {
     name: (app, { tab }) => withTitles(app, () => nameOf(tab)),
     url: (_app, { tab }) => shownUrl(tab),
 
-    execute: (app, { tab }, { script }) => execute(app, tab, script),
+    execute: (app, objects, { script }) => execute(app, objects, script),
     make: (app, { window }, { url }) => makeTab(app, window, url),
     close: (app, { tab }) => app.closeTab(tab),
     closeWindow: (app, { window }) => app.closeWindow(window),

@@ -50,8 +50,10 @@ export class TabNames {
 
   #learn(row, madeBefore: number, listed: Set<string>) {
     if (!String(row.id).match(SERVER_ID)) return;
-    const tabId = this.#tabIds.get(row.id) ?? this.#firstMeaningOf(row, madeBefore)?.id;
-    if (!tabId) return;
+    // Twins that the server has not told apart may trade ids between listings.
+    const known = row.tabIndex && !row.mine ? undefined : this.#tabIds.get(row.id);
+    const tabId = known ?? this.#firstMeaningOf(row, madeBefore)?.id;
+    if (!tabId || (!known && !row.mine && this.#opened.has(tabId))) return;
     this.#tabIds.set(row.id, tabId);
     this.#serverIds.set(tabId, row.id);
     listed.add(tabId);

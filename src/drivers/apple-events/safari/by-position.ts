@@ -24,10 +24,11 @@ function expectationOf({ dialect }: DriverContext, record: TabRecord, located: L
   // A page that is there and does not answer may be asking about unsaved work.
   if (located.silence === 'no-reply' && change.name !== 'select') throw cannotAnswer(dialect, located.silence);
   const { row, survey } = located;
-  if (row.url !== asListed(record.url) || survey.withUrl(row.url).length > 1) {
+  const isTagged = record.identity.kind === 'opened' && row.tag !== undefined && row.tag === record.identity.tag;
+  if (!isTagged && (row.url !== asListed(record.url) || survey.withUrl(row.url).length > 1)) {
     throw cannotBeSure(VERBS[change.name], 'this one runs no script and has no address of its own to be known by');
   }
-  return { urls: survey.rows.filter(({ windowId }) => windowId === row.windowId).map(({ url }) => url) };
+  return { urls: survey.rows.filter(({ windowId }) => windowId === row.windowId).map(({ listedUrl }) => listedUrl) };
 }
 
 /**

@@ -16,6 +16,7 @@ import { closeTab } from './close.ts';
 import { TAB_STARTS_MS } from './evidence.ts';
 import { SafariLink } from './link.ts';
 import { makeTab, windowForNewTab } from './open.ts';
+import { Records } from './records.ts';
 import { SavedTabs } from './saved-tabs.ts';
 import { Tabs } from './tabs.ts';
 
@@ -29,13 +30,13 @@ export class SafariDriver extends AppleEventsDriver {
     // Safari has no DevTools port.
     super(dialect, { ...settings, cdpUrl: undefined }, undefined, context);
     this.#context = context;
-    this.#tabs = new Tabs(context.bridge, new SavedTabs(join(settings.stateDir, dialect.name, 'tabs')));
+    this.#tabs = new Tabs(context.bridge, new Records(new SavedTabs(join(settings.stateDir, dialect.name, 'tabs'))));
   }
 
   override async listTabs(deadline: Deadline): Promise<Listing> {
-    const { records, isComplete } = await this.#tabs.list(deadline);
-    const windowIds = [...new Set([...records.keys()].map(({ windowId }) => windowId))];
-    const tabs = [...records].map(([{ title, url, windowId, index, isActive }, { id }]) => {
+    const { tabs: listed, isComplete } = await this.#tabs.list(deadline);
+    const windowIds = [...new Set(listed.map(({ row }) => row.windowId))];
+    const tabs = listed.map(({ row: { title, url, windowId, index, isActive }, record: { id } }) => {
       const position = { windowId, windowIndex: windowIds.indexOf(windowId) + 1, tabIndex: index + 1 };
       return { id, title, url, location: 'unpinned' as const, space: null, ...position, isActive };
     });
@@ -43,7 +44,7 @@ export class SafariDriver extends AppleEventsDriver {
   }
 
   override async describeTab(tabId: string, deadline: Deadline): Promise<TabInfo> {
-    const { title, url } = await this.#tabs.describe(this.#tabs.get(tabId), deadline);
+    const { title, url } = await this.#tabs.describe(this.#tabs.records.get(tabId), deadline);
     return { id: tabId, title, url, location: 'unpinned' };
   }
 
@@ -82,12 +83,12 @@ export class SafariDriver extends AppleEventsDriver {
   }
 
   override closeTab(tabId: string, deadline: Deadline): Promise<void> {
-    return closeTab(this.#context, this.#tabs, this.#tabs.get(tabId), deadline);
+    return closeTab(this.#context, this.#tabs, this.#tabs.records.get(tabId), deadline);
   }
 
   override async selectTab(tabId: string, raise: boolean, deadline: Deadline) {
     const { bridge } = this.#context;
-    const record = this.#tabs.get(tabId);
+    const record = this.#tabs.records.get(tabId);
     await waitUntilIdle(this.#context, deadline);
     const { kind } = await changeByPosition(this.#context, this.#tabs, record, { name: 'select' }, deadline);
     // A tab that was not loaded loads now, and that page is its own.
@@ -107,11 +108,11 @@ export class SafariDriver extends AppleEventsDriver {
   }
 
   override async connect(tabId: string): Promise<TabLink> {
-    return new SafariLink(this.#context, this.#tabs, this.#tabs.get(tabId));
+    return new SafariLink(this.#context, this.#tabs, this.#tabs.records.get(tabId));
   }
 
   override async captureWindow(tabId: string, deadline: Deadline): Promise<Uint8Array> {
-    const record = this.#tabs.get(tabId);
+    const record = this.#tabs.records.get(tabId);
     const windowShowingIt = async () => {
       const { windowId, isActive } = (await this.#tabs.locate(record, deadline)).row;
       return isActive && (await this.#context.bridge.read('isVisible', { windowId }, deadline)) ? windowId : undefined;

@@ -11,11 +11,11 @@ export function unproven(): ToolError {
   );
 }
 
-export function sharesItsAddress(count: number): ToolError {
+export function sharesItsAddress(): ToolError {
   return new ToolError(
     'unsupported',
-    `Safari has no tab ids, and this address is or was open in several tabs (now ${count}), so nothing was done. ` +
-      'Those that are loaded have now been told apart: call list_tabs, and use the new id.',
+    'Safari has no tab ids, and more than one tab has had this address, so nothing was done. Those that are loaded ' +
+      'have now been told apart: call list_tabs, and use the new id.',
   );
 }
 

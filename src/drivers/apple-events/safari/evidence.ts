@@ -16,7 +16,14 @@ export interface Place {
   index: number;
 }
 
-export type Row = Place & { url: string; title: string; isActive: boolean };
+export interface Row extends Place {
+  /** As Safari gives it, which is `url` with any `tag`. */
+  listedUrl: string;
+  url: string;
+  tag?: string;
+  title: string;
+  isActive: boolean;
+}
 
 /** Why a tab said nothing of itself: it gave an empty reply or none, or Safari runs no scripts. */
 export type Silence = 'no-page' | 'no-reply' | 'scripts-off';
@@ -37,7 +44,7 @@ export type Identity =
   /** Its documents have been marked. The latest is last, and it last ran a script between these two times. */
   | { kind: 'marked'; marks: string[]; askedAt: number; seenAt: number; historyLength: number }
   /** We opened it, and it has shown no page yet. `silentBefore` other tabs had its address and no page. */
-  | { kind: 'opened'; openedAt: number; seenAt: number; silentBefore: number }
+  | { kind: 'opened'; openedAt: number; seenAt: number; silentBefore: number; tag?: string }
   /** It is known only from a listing. */
   | { kind: 'listed'; seenAt: number; hasTwin: boolean };
 
@@ -57,12 +64,13 @@ export type Verdict =
   | { kind: 'found'; row: Row; facts: DocumentFacts }
   /** No other tab can be the one, but it cannot show that it is. */
   | { kind: 'silent'; row: Row; silence: Silence }
-  | { kind: 'twins' | 'unproven' | 'gone' };
+  | { kind: 'ambiguous' | 'unproven' | 'gone' };
 
 /** Safari lists a blank tab without an address. */
 export const asListed = (url: string) => (url === 'about:blank' ? '' : url);
 export const isAt = (one: Place, other: Place) => one.windowId === other.windowId && one.index === other.index;
 export const marksOf = ({ identity }: TabRecord) => (identity.kind === 'marked' ? identity.marks : []);
+export const hasTwin = ({ identity }: TabRecord) => identity.kind === 'listed' && identity.hasTwin;
 
 const hasAnswered = (sighting: Sighting): sighting is Answered => sighting.facts !== undefined;
 const onlyOne = <Item>(items: Item[]) => (items.length === 1 ? items[0] : undefined);
@@ -109,34 +117,47 @@ const judgeMarked: Judge<'marked'> = (record, { marks, askedAt, seenAt, historyL
   return { kind: quiet.length > 0 ? 'unproven' : 'gone' };
 };
 
-const judgeOpened: Judge<'opened'> = (record, { openedAt, seenAt, silentBefore }, sightings, { others }) => {
+const judgeOpened: Judge<'opened'> = (record, { openedAt, seenAt, silentBefore, tag }, sightings, { others }) => {
   const hasOurUrl = ({ row }: Sighting) => row.url === asListed(record.url);
+  const hasPage = (each: Sighting): each is Answered =>
+    hasAnswered(each) && (!each.facts.isEmpty || record.url === 'about:blank');
+  const isFresh = ({ facts }: Answered) => facts.startedAt >= openedAt - CLOCK_SLACK_MS;
+  const tagged = tag ? onlyOne(sightings.filter(({ row }) => row.tag === tag)) : undefined;
+  if (tagged) return hasPage(tagged) && isFresh(tagged) ? found(tagged) : silent(tagged);
+
   const isOursElsewhere = (sighting: Sighting) =>
     others.some(({ identity, place, url }) => {
       const isTheirs = isAt(sighting.row, place) || (sighting.row.url === url && !hasOurUrl(sighting));
       return identity.kind === 'opened' && isTheirs;
     });
   const possible = sightings.filter((each) => (each.isUnexplained || hasOurUrl(each)) && !isOursElsewhere(each));
-  const hasPage = (each: Sighting): each is Answered =>
-    hasAnswered(each) && (!each.facts.isEmpty || record.url === 'about:blank');
-  const fresh = possible.filter(hasPage).filter(({ facts }) => facts.startedAt >= openedAt - CLOCK_SLACK_MS);
-  const quiet = possible.filter((each) => !hasPage(each));
-
-  const only = onlyOne(fresh);
-  const fits = only && (hasOurUrl(only) || isAt(only.row, record.place));
-  if (fits && quiet.length <= silentBefore && only.facts.startedAt <= seenAt + TAB_STARTS_MS) return found(only);
-  if (quiet.length <= silentBefore) return { kind: fresh.length > 0 ? 'unproven' : 'gone' };
-  const likely = [...quiet, ...fresh].find(({ row }) => isAt(row, record.place)) ?? onlyOne(quiet);
+  const isInPlace = ({ row }: Sighting) => isAt(row, record.place);
+  const fresh = possible.filter(hasPage).filter(isFresh);
+  const quiet = possible.filter((each) => !hasPage(each) && (hasOurUrl(each) || isInPlace(each)));
+  const newlyQuiet = quiet.length - silentBefore;
+  if (fresh.length + Math.max(newlyQuiet, 0) > 1) {
+    // Tabs with other addresses are no rivals of the one that has both our address and our place.
+    const [only, twin] = [...fresh, ...quiet].filter(hasOurUrl);
+    if (!only || twin || !isInPlace(only)) return { kind: 'unproven' };
+    return hasPage(only) ? found(only) : silent(only);
+  }
+  const [loaded] = fresh;
+  if (loaded) {
+    const fits = (hasOurUrl(loaded) || isInPlace(loaded)) && loaded.facts.startedAt <= seenAt + TAB_STARTS_MS;
+    return fits ? found(loaded) : { kind: 'unproven' };
+  }
+  if (newlyQuiet < 1)
+    return { kind: possible.some((each) => !hasPage(each) && !hasOurUrl(each)) ? 'unproven' : 'gone' };
+  const likely = onlyOne(quiet) ?? quiet.find(isInPlace);
   return likely ? silent(likely) : { kind: 'unproven' };
 };
 
-const judgeListed: Judge<'listed'> = (record, { seenAt, hasTwin }, sightings) => {
-  if (hasTwin) return { kind: sightings.length > 0 ? 'twins' : 'gone' };
+const judgeListed: Judge<'listed'> = (record, { seenAt, hasTwin }, sightings, { rows }) => {
+  if (!rows.some(({ url }) => url === record.url)) return { kind: 'gone' };
   const wasThere = ({ facts }: Sighting) => !facts || facts.isRevisit || facts.startedAt <= seenAt + CLOCK_SLACK_MS;
-  const possible = sightings.filter((each) => each.row.url === record.url && wasThere(each));
-  const only = onlyOne(possible);
-  if (only) return hasAnswered(only) ? found(only) : silent(only);
-  return { kind: possible.length > 0 ? 'twins' : 'gone' };
+  const only = onlyOne(sightings.filter(wasThere));
+  if (hasTwin || !only) return { kind: 'ambiguous' };
+  return hasAnswered(only) ? found(only) : silent(only);
 };
 
 /** Decides, where no sighting `isProof`, which of them is the tab. `rows` is the whole listing. */

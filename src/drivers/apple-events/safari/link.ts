@@ -7,6 +7,7 @@ import type { DriverContext } from '../context.ts';
 import { isGone, mayHaveHappened } from '../errors.ts';
 import { COMMANDS, navigationTo, unlessExpired } from '../page-scripts.ts';
 import { waitUntilIdle } from '../person.ts';
+import { splitTag } from './address-tag.ts';
 import { changeByPosition } from './by-position.ts';
 import { cannotAnswer, unproven } from './errors.ts';
 import { asListed, isAt, marksOf, type TabRecord } from './evidence.ts';
@@ -54,7 +55,7 @@ export class SafariLink implements TabLink {
     if (leavingAt === '0') return false;
     // Safari lists the address that a tab is going to.
     const listed = await this.context.bridge.read('url', addressOf(this.record.place), deadline).catch(unlessGone);
-    return listed !== asListed(url);
+    return asListed(splitTag(listed ?? '').url) !== asListed(url);
   }
 
   async navigate(url: string, deadline: Deadline): Promise<void> {

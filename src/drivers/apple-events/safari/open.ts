@@ -8,19 +8,20 @@ import type { DriverContext } from '../context.ts';
 import type { WindowAddress } from '../jxa/verbs.ts';
 import { waitUntilIdle } from '../person.ts';
 import { restoreWindow, topWindow } from '../selection.ts';
+import { newTag, withTag } from './address-tag.ts';
 import type { Place, TabRecord } from './evidence.ts';
-import type { Survey } from './survey.ts';
+import { MAX_CANDIDATES } from './search.ts';
+import { Survey } from './survey.ts';
 import type { Tabs } from './tabs.ts';
 
 const UNCANCELLABLE_MS = 10_000;
 /** Other agents wait this long for the tab's first page, as their tabs could be taken for it until then. */
 const FIRST_PAGE_MS = 1_500;
-const MAX_TWINS_ASKED = 64;
 
 /** How many tabs have that address and no page, as the new one will at first. */
 async function countSilent(survey: Survey, url: string, deadline: Deadline): Promise<number> {
   let count = 0;
-  for (const row of survey.withUrl(url).slice(0, MAX_TWINS_ASKED)) {
+  for (const row of survey.withUrl(url).slice(0, MAX_CANDIDATES)) {
     const { facts } = await survey.ask(row, deadline);
     if (!facts || (facts.isEmpty && url !== 'about:blank')) count++;
   }
@@ -52,17 +53,20 @@ export async function windowForNewTab(
 /** A tab that is added goes last in its window, and is not selected. Call it inside `agentWindow.withLock`. */
 export async function makeTab(bridge: Bridge, tabs: Tabs, request: OpenRequest & WindowAddress, deadline: Deadline) {
   const { url, windowId } = request;
-  const survey = await tabs.survey(deadline);
+  const survey = await Survey.take(bridge, deadline);
   const silentBefore = await countSilent(survey, url, deadline);
   deadline.throwIfCancelled();
 
   // From here on a tab may exist, and it must be recorded whatever becomes of the call.
   const uncancellable = new Deadline(UNCANCELLABLE_MS);
+  const tag = survey.withUrl(url).length > 0 ? newTag() : undefined;
   const openedAt = Date.now();
-  await bridge.change('makeTab', { windowId, url }, uncancellable).catch(tolerate('outcome_unknown'));
+  await bridge
+    .change('makeTab', { windowId, url: tag ? withTag(url, tag) : url }, uncancellable)
+    .catch(tolerate('outcome_unknown'));
   const place: Place = { windowId, index: survey.rows.filter((row) => row.windowId === windowId).length };
-  const identity = { kind: 'opened', openedAt, seenAt: Date.now(), silentBefore } as const;
-  const record = tabs.addOwn({ identity, place, url, listing: { rows: survey.rows } });
+  const identity = { kind: 'opened', openedAt, seenAt: Date.now(), silentBefore, tag } as const;
+  const record = tabs.records.addOwn({ identity, place, url, listing: { rows: survey.rows } });
   await requireListed(tabs, record, uncancellable);
   await request.onCreated(record.id);
   return record;
@@ -77,6 +81,6 @@ async function requireListed(tabs: Tabs, record: TabRecord, deadline: Deadline):
     })
     .then(ignore, (error: unknown) => error);
   if (!hasCode(failure, 'tab_not_found', 'tab_unresponsive')) return;
-  await tabs.forget(record);
+  await tabs.records.forget(record);
   throw outcomeUnknown('Safari was asked for a new tab, but it could not be told from others. See list_tabs.');
 }

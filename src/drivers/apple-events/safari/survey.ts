@@ -4,6 +4,7 @@ import { originOf } from '../../../core/origins.ts';
 import type { Bridge } from '../bridge.ts';
 import { AppleEventError, isGone, mayHaveHappened } from '../errors.ts';
 import type { TabAddress } from '../jxa/verbs.ts';
+import { splitTag } from './address-tag.ts';
 import { asListed, isAt, type Place, type Row, type Sighting, type TabRecord } from './evidence.ts';
 import { inspection } from './scripts.ts';
 
@@ -47,7 +48,11 @@ export class Survey {
     const places = windows.flatMap(({ id, tabIds, activeTabId }) =>
       tabIds.map((tabId, index) => ({ windowId: id, index, isActive: tabId === activeTabId })),
     );
-    const rows = places.map((place, at) => ({ ...place, url: tabs[at]?.url ?? '', title: tabs[at]?.title ?? '' }));
+    const rows = places.map((place, at) => {
+      const listedUrl = tabs[at]?.url ?? '';
+      const { url, tag } = splitTag(listedUrl);
+      return { ...place, listedUrl, url: asListed(url), tag, title: tabs[at]?.title ?? '' };
+    });
     return new Survey(bridge, rows);
   }
 
@@ -75,6 +80,9 @@ export class Survey {
 
   /** The tabs that could be the record's, likeliest first. No others are sent a script. */
   candidatesFor({ identity, place, url, listing }: TabRecord): Pick<Sighting, 'row' | 'isUnexplained'>[] {
+    const tagged =
+      identity.kind === 'opened' && identity.tag ? this.rows.filter(({ tag }) => tag === identity.tag) : [];
+    if (tagged.length === 1) return tagged.map((row) => ({ row, isUnexplained: true }));
     const others = listing?.rows.filter((row) => row !== listing.own) ?? [];
     const before = groupBy(others, (row) => row.url);
     const isUnexplained = (row: Row) =>

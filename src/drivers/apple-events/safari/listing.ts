@@ -1,0 +1,63 @@
+import type { Deadline } from '../../../core/deadline.ts';
+import { groupBy } from '../../../core/group.ts';
+import type { Bridge } from '../bridge.ts';
+import { hasTwin, isProof, type Row, type TabRecord, type Verdict } from './evidence.ts';
+import type { Records } from './records.ts';
+import { agreementOn, rowByAddress, untilSteady, verdictOn } from './search.ts';
+import type { Survey } from './survey.ts';
+
+/** Where a record's tab is: by its address alone, or by a verdict. */
+type Placement = { record: TabRecord; row?: Row; verdict?: Verdict };
+
+/** Every tab with its record. It is not complete if a tab that may be open could not be placed. */
+export async function listTabs(bridge: Bridge, records: Records, deadline: Deadline) {
+  await records.loadSaved();
+  const followed = records.all.filter(({ identity }) => identity.kind !== 'listed');
+
+  async function placeAll(survey: Survey): Promise<Placement[]> {
+    const { byUrl } = records;
+    const placements: Placement[] = [];
+    for (const record of followed) {
+      const row = rowByAddress(record, survey, byUrl);
+      const verdict = row ? undefined : await verdictOn(record, records, survey, deadline);
+      placements.push({ record, verdict, row: verdict && 'row' in verdict ? verdict.row : row });
+    }
+    return placements;
+  }
+
+  function agreement(placements: Placement[], survey: Survey) {
+    const counts = placements.map(({ record, verdict }) => (verdict ? agreementOn(record, verdict, survey).count : 1));
+    return { count: Math.max(1, ...counts), outline: survey.outline };
+  }
+
+  const { result, survey, isSteady } = await untilSteady(bridge, placeAll, agreement, deadline);
+  const placed = new Map<Row, TabRecord>();
+  let isComplete = true;
+  for (const { record, row, verdict } of result) {
+    const isSure = isSteady || !verdict || (verdict.kind === 'found' && isProof(record, verdict.facts));
+    if (!isSure || (row && placed.has(row))) isComplete = false;
+    else if (row) placed.set(row, verdict ? await records.update(record, verdict, survey) : record);
+    else await (verdict?.kind === 'gone' ? records.forget(record) : records.retire(record));
+  }
+  await nameTheRest(records, survey, placed);
+  return { tabs: survey.rows.map((row) => ({ row, record: placed.get(row) as TabRecord })), isComplete };
+}
+
+/** A tab that has never been sent a script keeps its id for as long as it keeps its address. */
+async function nameTheRest(records: Records, survey: Survey, placed: Map<Row, TabRecord>): Promise<void> {
+  const earlier = new Set(records.all.filter(({ identity }) => identity.kind === 'listed'));
+  const earlierByUrl = groupBy([...earlier], ({ url }) => url);
+  const unplaced = survey.rows.filter((row) => !placed.has(row));
+  for (const [url, rows] of groupBy(unplaced, (row) => row.url)) {
+    const areTwins = rows.length > 1;
+    const reusable = earlierByUrl.get(url)?.filter((record) => hasTwin(record) === areTwins) ?? [];
+    for (const [at, row] of rows.entries()) {
+      const record = reusable[at] ?? records.addListed(row, survey, areTwins);
+      earlier.delete(record);
+      placed.set(row, record);
+    }
+  }
+  const drop = (record: TabRecord) =>
+    survey.withUrl(record.url).length > 0 ? records.retire(record) : records.forget(record);
+  await Promise.all([...earlier].map(drop));
+}

@@ -1,0 +1,98 @@
+import { randomBytes } from 'node:crypto';
+import { groupBy } from '../../../core/group.ts';
+import type { DocumentFacts } from '../../../page/bundles/tab-mark.ts';
+import { tabNotFound } from '../../errors.ts';
+import { unproven } from './errors.ts';
+import { asListed, type Identity, isProof, marksOf, type Row, type TabRecord, type Verdict } from './evidence.ts';
+import type { SavedTabs } from './saved-tabs.ts';
+import type { Survey } from './survey.ts';
+
+/** Documents that the tab may go back to. */
+const MAX_MARKS = 16;
+const MAX_RETIRED = 5_000;
+
+/** The ids that have been given to Safari's tabs, and what is known of the tab behind each. */
+export class Records {
+  readonly #byId = new Map<string, TabRecord>();
+  /** Ids that lead nowhere now, although their tabs may be open. */
+  readonly #retired = new Set<string>();
+
+  constructor(private readonly saved: SavedTabs) {}
+
+  get all(): TabRecord[] {
+    return [...this.#byId.values()];
+  }
+
+  get byUrl(): Map<string, TabRecord[]> {
+    return groupBy(this.all, ({ url }) => asListed(url));
+  }
+
+  get(tabId: string): TabRecord {
+    const record = this.#byId.get(tabId);
+    if (!record) throw this.#retired.has(tabId) ? unproven() : tabNotFound(tabId);
+    return record;
+  }
+
+  ownerOf(facts: DocumentFacts | undefined): TabRecord | undefined {
+    return facts && this.all.find((record) => isProof(record, facts));
+  }
+
+  /** For a tab that an agent has opened. */
+  addOwn(fields: Omit<TabRecord, 'id'>): TabRecord {
+    const record = this.#add(fields);
+    this.saved.ownIds.add(record.id);
+    return record;
+  }
+
+  addListed(row: Row, { takenAt }: Survey, hasTwin = false): TabRecord {
+    return this.#add({ identity: { kind: 'listed', seenAt: takenAt, hasTwin }, place: row, url: row.url });
+  }
+
+  /** For a document that has just answered, and that belongs to no record. */
+  addMarked(row: Row, facts: DocumentFacts, survey: Survey): Promise<TabRecord> {
+    return this.update(this.addListed(row, survey), { kind: 'found', row, facts }, survey);
+  }
+
+  /** Takes in the tabs that other servers have opened, or have followed to a new page. */
+  async loadSaved(): Promise<void> {
+    for (const record of await this.saved.others()) {
+      const known = this.#byId.get(record.id);
+      if (!known || !marksOf(known).includes(marksOf(record).at(-1) ?? '')) this.#byId.set(record.id, record);
+    }
+  }
+
+  async forget({ id, identity }: TabRecord): Promise<void> {
+    this.#byId.delete(id);
+    if (identity.kind !== 'listed') await this.saved.remove(id);
+  }
+
+  retire(record: TabRecord): Promise<void> {
+    this.#retired.add(record.id);
+    const [oldest = ''] = this.#retired;
+    if (this.#retired.size > MAX_RETIRED) this.#retired.delete(oldest);
+    return this.forget(record);
+  }
+
+  /** Brings the record up to date with a verdict. */
+  async update(record: TabRecord, verdict: Verdict, survey: Survey): Promise<TabRecord> {
+    record.isInDoubt = verdict.kind !== 'found';
+    if (verdict.kind === 'gone') await this.forget(record);
+    if ('row' in verdict) record.place = verdict.row;
+    if (verdict.kind === 'silent' && record.identity.kind === 'opened') record.identity.seenAt = survey.takenAt;
+    if (verdict.kind !== 'found') return record;
+
+    const { mark, historyLength, url } = verdict.facts;
+    const earlier = marksOf(record);
+    const marks = [...earlier.filter((each) => each !== mark), mark].slice(-MAX_MARKS);
+    const identity: Identity = { kind: 'marked', marks, askedAt: survey.takenAt, seenAt: Date.now(), historyLength };
+    Object.assign(record, { identity, url, listing: { rows: survey.rows, own: verdict.row } });
+    if (earlier.at(-1) !== mark) await this.saved.update(record);
+    return record;
+  }
+
+  #add(fields: Omit<TabRecord, 'id'>): TabRecord {
+    const record = { id: `safari-${randomBytes(6).toString('hex')}`, ...fields };
+    this.#byId.set(record.id, record);
+    return record;
+  }
+}
