@@ -1,12 +1,14 @@
 import { checkBrowser } from './doctor/browser.ts';
 import { type Check, runCheck, untried } from './doctor/finding.ts';
+import { checkInstalled } from './doctor/installed.ts';
 import { checkLive } from './doctor/live/run.ts';
 import { checkNode, checkSettings, checkStateFolder } from './doctor/machine.ts';
 import { formatReport, makeReport } from './doctor/report.ts';
 import { type Runtime, withRuntime } from './runtime.ts';
 
 async function checkWithBrowser(runtime: Runtime, isLive?: boolean): Promise<Check[]> {
-  const checks = await checkBrowser(runtime.host.driver, runtime.host.settings);
+  const { driver, settings } = runtime.host;
+  const checks = [...(await checkBrowser(driver, settings)), ...(await checkInstalled(driver, settings))];
   if (!isLive) return checks;
   // Calls carry on without DevTools.
   const isUsable = checks.every(({ name, status }) => status !== 'fail' || name === 'devtools');

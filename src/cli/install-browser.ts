@@ -2,9 +2,10 @@ import { Browser, detectBrowserPlatform, install, resolveBuildId } from '@puppet
 import { execa } from 'execa';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { readTextIfPresent } from '../core/files.ts';
-import { downloadFolder, findChromium } from '../drivers/chromium/find.ts';
+import { downloadFolder, findChromium, isSharedApp } from '../drivers/chromium/find.ts';
 
 async function isRootOnDebian(): Promise<boolean> {
+  if (process.platform !== 'linux') return false;
   return process.getuid?.() === 0 && /^ID="?debian"?$/m.test((await readTextIfPresent('/etc/os-release')) ?? '');
 }
 
@@ -29,7 +30,9 @@ async function installChromeForTesting(): Promise<void> {
 
 export async function installBrowser(): Promise<void> {
   try {
-    if (!(await findChromium())) await ((await isRootOnDebian()) ? installFromDebian() : installChromeForTesting());
+    const found = await findChromium();
+    if (!found || isSharedApp(found))
+      await ((await isRootOnDebian()) ? installFromDebian() : installChromeForTesting());
     const executable = await findChromium();
     if (!executable) throw new Error('it is not where it was expected');
     console.log(`Chromium is at ${executable}.`);

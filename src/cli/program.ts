@@ -69,7 +69,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   addBugCommands(program, exitWith);
   program
     .command('install-browser')
-    .description('Get a Chromium, where none is found')
+    .description('Get a Chromium, where none is found; on a Mac, Chrome for Testing')
     .action(async () => (await import('./install-browser.ts')).installBrowser());
 
   try {

@@ -18,8 +18,8 @@ export async function withRuntime<Value>(
   work: (runtime: Runtime) => Promise<Value>,
   settings: Settings = readSettings(),
 ) {
-  const registry = new Registry(settings);
   const host = await Host.start(settings);
+  const registry = new Registry(settings, host.driver);
   if (!host.secrets.isEmpty) maskStandardError(host.secrets);
   host.recordsTraffic = registry.recordsTraffic;
   const close = () => new Deadline(MAX_EXIT_MS).race(host.close());

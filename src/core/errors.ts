@@ -137,4 +137,5 @@ export function toFailure(error: unknown): Failure {
 
 /** The remedy for every `unsupported` that DevTools would cure. */
 export const ADD_DEVTOOLS =
-  'Start the browser with a debugging port and set ARC_MCP_CDP_URL, or use ARC_MCP_BROWSER=chromium.';
+  'DevTools can do it, in any browser but Safari: turn on chrome://inspect/#remote-debugging and set ' +
+  'ARC_MCP_DEVTOOLS=1, give a debugging port as ARC_MCP_CDP_URL, or use ARC_MCP_BROWSER=chromium.';

@@ -85,9 +85,9 @@ const originRules = listOf(parseOriginRule);
 export const SETTINGS = {
   browser: defaulted(
     'ARC_MCP_BROWSER',
-    oneOf('auto', 'arc', 'chrome', 'brave', 'edge', 'vivaldi', 'dia', 'safari', 'chromium'),
+    oneOf('auto', 'arc', 'chrome', 'brave', 'edge', 'vivaldi', 'dia', 'safari', 'default', 'chromium'),
     'auto',
-    "The person's arc, chrome, brave, edge, vivaldi, dia or safari, or a chromium that the server starts; " +
+    "The person's arc, chrome, brave, edge, vivaldi, dia or safari, the system's default, or a chromium that the server starts; " +
       'auto is Arc on a Mac that has it, else Chromium',
   ),
   app: optional(
@@ -114,7 +114,7 @@ export const SETTINGS = {
     'How long the person must be idle before Apple Events may take the screen; 0 is off',
   ),
   label: defaulted('ARC_MCP_LABEL', label, 'default', "Name of this agent's ownership file"),
-  space: defaulted('ARC_MCP_SPACE', String, 'Agent', 'Arc space for new tabs, if it exists'),
+  space: defaulted('ARC_MCP_SPACE', String, 'Agent', 'Space for new tabs in Arc or Dia, if it exists'),
   stateDir: optional(
     'ARC_MCP_STATE_DIR',
     path,

@@ -12,6 +12,8 @@ interface AppFacts {
   /** As macOS knows the app, and as messages name it. */
   appName: string;
   bundleId?: string;
+  /** What Linux calls its command and desktop file, and the ProgId by which Windows opens links in it. */
+  otherIds?: string[];
   /** Where it keeps `DevToolsActivePort`, under the platform's folder for apps' data. */
   userDataFolders?: Partial<Record<NodeJS.Platform, string>>;
 }
@@ -19,7 +21,6 @@ interface AppFacts {
 interface BrowserFacts extends AppFacts {
   /** Its scripting dictionary, as a key of `DIALECTS` in `choose.ts`. */
   dialect: string;
-  hasSpaces: boolean;
   /** Other apps with the same dictionary, which `ARC_MCP_APP` can name. */
   relatives?: AppFacts[];
 }
@@ -33,19 +34,19 @@ const BROWSERS: Record<BrowserName, BrowserFacts> = {
     appName: 'Arc',
     bundleId: 'company.thebrowser.Browser',
     dialect: 'arc',
-    hasSpaces: true,
     userDataFolders: { darwin: 'Arc/User Data' },
   },
   chrome: {
     appName: 'Google Chrome',
     bundleId: 'com.google.Chrome',
+    otherIds: ['google-chrome', 'ChromeHTML'],
     dialect: 'chrome',
-    hasSpaces: false,
     userDataFolders: { darwin: 'Google/Chrome', linux: 'google-chrome', win32: 'Google/Chrome/User Data' },
     relatives: [
       {
         appName: 'Google Chrome Beta',
         bundleId: 'com.google.Chrome.beta',
+        otherIds: ['google-chrome-beta', 'ChromeBHTML'],
         userDataFolders: {
           darwin: 'Google/Chrome Beta',
           linux: 'google-chrome-beta',
@@ -55,6 +56,7 @@ const BROWSERS: Record<BrowserName, BrowserFacts> = {
       {
         appName: 'Google Chrome Canary',
         bundleId: 'com.google.Chrome.canary',
+        otherIds: ['google-chrome-canary', 'ChromeSSHTM'],
         userDataFolders: {
           darwin: 'Google/Chrome Canary',
           linux: 'google-chrome-canary',
@@ -64,6 +66,7 @@ const BROWSERS: Record<BrowserName, BrowserFacts> = {
       {
         appName: 'Chromium',
         bundleId: 'org.chromium.Chromium',
+        otherIds: ['chromium', 'chromium-browser', 'ChromiumHTM'],
         userDataFolders: { darwin: 'Chromium', linux: 'chromium', win32: 'Chromium/User Data' },
       },
       { appName: 'Helium', bundleId: 'net.imput.helium' },
@@ -73,8 +76,8 @@ const BROWSERS: Record<BrowserName, BrowserFacts> = {
   brave: {
     appName: 'Brave Browser',
     bundleId: 'com.brave.Browser',
+    otherIds: ['brave-browser', 'BraveHTML'],
     dialect: 'chrome',
-    hasSpaces: false,
     userDataFolders: {
       darwin: 'BraveSoftware/Brave-Browser',
       linux: 'BraveSoftware/Brave-Browser',
@@ -84,42 +87,42 @@ const BROWSERS: Record<BrowserName, BrowserFacts> = {
   edge: {
     appName: 'Microsoft Edge',
     bundleId: 'com.microsoft.edgemac',
+    otherIds: ['microsoft-edge', 'MSEdgeHTM'],
     dialect: 'chrome',
-    hasSpaces: false,
     userDataFolders: { darwin: 'Microsoft Edge', linux: 'microsoft-edge', win32: 'Microsoft/Edge/User Data' },
   },
   vivaldi: {
     appName: 'Vivaldi',
     bundleId: 'com.vivaldi.Vivaldi',
+    otherIds: ['vivaldi-stable', 'VivaldiHTM'],
     dialect: 'chrome',
-    hasSpaces: false,
     userDataFolders: { darwin: 'Vivaldi', linux: 'vivaldi', win32: 'Vivaldi/User Data' },
   },
   dia: {
     appName: 'Dia',
     bundleId: 'company.thebrowser.dia',
     dialect: 'dia',
-    hasSpaces: true,
     userDataFolders: { darwin: 'Dia/User Data' },
   },
   safari: {
     appName: 'Safari',
     bundleId: 'com.apple.Safari',
     dialect: 'safari',
-    hasSpaces: false,
     relatives: [{ appName: 'Safari Technology Preview', bundleId: 'com.apple.SafariTechnologyPreview' }],
   },
 };
 
 const BUNDLE_ID = /^[\w-]+(?:\.[\w-]+){2,}$/;
 
-function asApp(name: BrowserName, { appName, bundleId, userDataFolders }: AppFacts): Browser {
-  return { ...BROWSERS[name], name, appName, bundleId, userDataFolders };
+function asApp(name: BrowserName, { appName, bundleId, otherIds, userDataFolders }: AppFacts): Browser {
+  return { ...BROWSERS[name], name, appName, bundleId, otherIds, userDataFolders };
 }
 
+export const BROWSER_NAMES = Object.keys(BROWSERS) as BrowserName[];
+
 /** Every app in the table, each browser before its relatives. */
-const KNOWN_APPS = Object.entries(BROWSERS).flatMap(([name, facts]) =>
-  [facts, ...(facts.relatives ?? [])].map((app) => asApp(name as BrowserName, app)),
+export const KNOWN_APPS = BROWSER_NAMES.flatMap((name) =>
+  [BROWSERS[name], ...(BROWSERS[name].relatives ?? [])].map((app) => asApp(name, app)),
 );
 
 function findApp(nameOrBundleId: string): Browser | undefined {

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { ToolError } from '../core/errors.ts';
+import { hasCode, ToolError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Dialect } from './apple-events/dialect.ts';
 import { type Browser, browserNamed } from './browsers.ts';
 import { Attachment } from './chromium/attachment.ts';
 import type { Driver } from './driver.ts';
+import { unavailableDriver } from './unavailable.ts';
 
 /** It is given the browser, for facts that differ among those which share the dialect. */
 type LoadDialect = (browser: Browser) => Promise<Dialect>;
@@ -23,7 +24,7 @@ function hasArc(): boolean {
   return process.platform === 'darwin' && places.some((place) => existsSync(place));
 }
 
-async function dialectOf(browser: Browser): Promise<Dialect> {
+export async function dialectOf(browser: Browser): Promise<Dialect> {
   const { name, appName, bundleId } = browser;
   const dialect = await DIALECTS[browser.dialect]?.(browser);
   if (!dialect) throw new ToolError('unsupported', `Apple Events cannot drive ${appName}. Change ARC_MCP_BROWSER.`);
@@ -31,7 +32,7 @@ async function dialectOf(browser: Browser): Promise<Dialect> {
 }
 
 /** Arc and Dia keep Apple Events for their tabs and spaces, and Safari has no DevTools. */
-function devToolsUse({ dialect }: Browser, settings: Settings): 'alone' | 'on top' | 'none' {
+export function devToolsUse({ dialect }: Browser, settings: Settings): 'alone' | 'on top' | 'none' {
   const { devtools, cdpUrl, hasAppleEvents } = settings;
   if (dialect === 'safari') return 'none';
   if (dialect === 'chrome' && devtools) return 'alone';
@@ -42,14 +43,27 @@ async function chromiumDriver(settings: Settings, personsBrowser?: Browser): Pro
   return new (await import('./chromium/driver.ts')).ChromiumDriver(settings, { personsBrowser });
 }
 
-export async function chooseDriver(settings: Settings): Promise<Driver> {
-  const { browser: name, app } = settings;
-  if (name === 'chromium' || (name === 'auto' && !hasArc())) return chromiumDriver(settings);
-  const browser = browserNamed(name === 'auto' ? 'arc' : name, app);
+async function driverOf(browser: Browser, settings: Settings): Promise<Driver> {
   const use = devToolsUse(browser, settings);
   if (use === 'alone') return chromiumDriver(settings, browser);
   const attachment = use === 'on top' ? new Attachment(settings, browser) : undefined;
   const dialect = await dialectOf(browser);
   if (dialect.Driver) return new dialect.Driver(dialect, settings);
   return new (await import('./apple-events/driver.ts')).AppleEventsDriver(dialect, settings, attachment);
+}
+
+async function driverOfDefault(settings: Settings): Promise<Driver> {
+  try {
+    return await driverOf(await (await import('./system.ts')).findDefaultBrowser(settings), settings);
+  } catch (error) {
+    if (hasCode(error, 'browser_unavailable')) return unavailableDriver('default', error);
+    throw error;
+  }
+}
+
+export async function chooseDriver(settings: Settings): Promise<Driver> {
+  const { browser, app } = settings;
+  if (browser === 'default') return driverOfDefault(settings);
+  if (browser === 'chromium' || (browser === 'auto' && !hasArc())) return chromiumDriver(settings);
+  return driverOf(browserNamed(browser === 'auto' ? 'arc' : browser, app), settings);
 }

@@ -17,7 +17,8 @@ export interface TabRow extends TabInfo {
   /** Both indexes start at 1. */
   windowIndex: number;
   tabIndex: number;
-  isActive: boolean;
+  /** It is the selected tab of its window; `null` where the browser does not tell. */
+  isActive: boolean | null;
 }
 
 export interface Listing {
@@ -48,6 +49,13 @@ export interface OpenedTab {
   raised?: boolean;
   /** The tab was left blank so that DevTools sees its first request. The caller navigates it. */
   isBlank: boolean;
+}
+
+export interface Selection {
+  isOutOfSight: boolean;
+  raised?: boolean;
+  /** What could not be checked. */
+  note?: string;
 }
 
 export interface DriverStatus {
@@ -139,12 +147,12 @@ export interface Driver {
   describeTab(tabId: string, deadline: Deadline): Promise<TabInfo>;
   /** The answer is cached, so that later calls pay nothing for it. */
   locationOf(tabId: string, deadline: Deadline): Promise<TabLocation>;
-  /** The tab that the person is looking at. */
+  /** The tab that the person is looking at. Where that cannot be told, it throws `no_target_tab` with the reason. */
   activeTabId(deadline: Deadline): Promise<string | undefined>;
   openTab(request: OpenRequest, deadline: Deadline): Promise<OpenedTab>;
   /** These two return only when they have seen the change. */
   closeTab(tabId: string, deadline: Deadline): Promise<void>;
-  selectTab(tabId: string, raise: boolean, deadline: Deadline): Promise<{ isOutOfSight: boolean; raised?: boolean }>;
+  selectTab(tabId: string, raise: boolean, deadline: Deadline): Promise<Selection>;
   /** Every tool call connects, so a repeated call must be cheap. */
   connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink>;
   /** The tab behind a DevTools target that a page opened. */
@@ -155,6 +163,10 @@ export interface Driver {
   captureWindow?(tabId: string, deadline: Deadline): Promise<Uint8Array>;
   /** Hands the system a notification for the person. Whether it is shown cannot be told. */
   notify?(message: string, deadline: Deadline): Promise<void>;
+  /** Drops the cookies, storage and tabs of an `OpenRequest`'s context. */
+  closeContext?(name: string): void;
+  /** Where a tab that a page opens comes to the front, this selects the person's tab again. */
+  readonly selectionKeeper?: { restore(opener: TabLink, newTabId: string): Promise<void> };
   readonly spaces?: Spaces;
   readonly littleArc?: { open(url: string, deadline: Deadline): Promise<void> };
 }

@@ -3,6 +3,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type RequestId, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 import { PACKAGE } from '../core/package.ts';
 import { abbreviateMiddle } from '../core/text.ts';
+import type { Host } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
 import type { Registry } from '../tools/registry.ts';
 import { servePrompts } from './prompts.ts';
@@ -10,9 +11,7 @@ import { MAX_ERROR_CHARS } from './reply-limit.ts';
 import { serveResources } from './resources.ts';
 import { type Client, serveTools } from './tools.ts';
 
-const INSTRUCTIONS = `Works in the person's own browser, where they are signed in, without getting in their way.
-
-- Start with arc_status. open_url makes a background tab of your own, which later calls use by default. Background tabs are scriptable: pass a tab_id rather than switching tabs. Nothing changes a tab of the person's unless you name it.
+const INSTRUCTIONS = `- Start with arc_status. open_url makes a background tab of your own, which later calls use by default. Background tabs are scriptable: pass a tab_id rather than switching tabs. Nothing changes a tab of the person's unless you name it.
 - Pass snapshot: true to open_url to see the page's text and controls. A line "[e12] button Save" is the selector ref=e12.
 - Selectors, in every tool: CSS, ref=, text=, label=, placeholder=, testid=, role=button[name="Save"]. text= matches substrings in any case (exact: true for whole text); visible and exact matches come first; nth picks another. Chain them: row=Alice >> text=Delete.
 - Batch known sequences: fill_form, click and expect in one batch call.
@@ -54,11 +53,17 @@ function maskErrors(transport: Transport, session: Session): void {
   };
 }
 
+function introduction({ driver, settings }: Host): string {
+  if (driver.name === 'chromium' && !settings.cdpUrl) return 'Works in a Chromium of its own, apart from the person.';
+  return `Works in ${driver.appName}, where the person is signed in, without getting in their way.`;
+}
+
 /** One MCP server for one session. It touches no browser until a tool needs one. */
 export function createServer(registry: Registry, session: Session, transport: ClientTransport): Server {
+  const instructions = `${introduction(session.host)}\n\n${INSTRUCTIONS}`;
   const server = new Server(
     { name: 'arc-control', title: 'Arc Control', version: PACKAGE.version, websiteUrl: PACKAGE.homepage },
-    { capabilities: { tools: {}, prompts: {}, resources: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {}, prompts: {}, resources: {} }, instructions },
   );
   maskErrors(transport, session);
   serveTools(server, registry, session, watchClient(transport));

@@ -14,20 +14,19 @@ import type { Session } from '../session/session.ts';
 import type { Caller } from '../tools/call.ts';
 import { callTool } from '../tools/pipeline.ts';
 import type { Registry } from '../tools/registry.ts';
-import { jsonSchemaOf, KINDS, type Tool } from '../tools/tool.ts';
+import { KINDS, type Tool } from '../tools/tool.ts';
 import { limitReply } from './reply-limit.ts';
 
 const MAX_PROGRESS_CHARS = 300;
 
 export type Client = { supportsResourceLinks: boolean };
 
-function advertise(tool: Tool) {
-  const { name, title, description, kind, meta } = tool;
+function advertise(tool: Tool, registry: Registry) {
+  const { name, title, kind, meta } = tool;
   return {
     name,
     title,
-    description,
-    inputSchema: jsonSchemaOf(tool),
+    ...registry.describe(tool),
     annotations: { title, ...KINDS[kind] },
     _meta: meta,
   };
@@ -60,7 +59,9 @@ function callerOf(
 }
 
 export function serveTools(server: Server, registry: Registry, session: Session, client: Client): void {
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: registry.listed.map(advertise) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: registry.listed.map((tool) => advertise(tool, registry)),
+  }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     try {
       registry.require(params.name);

@@ -77,6 +77,7 @@ export class Session {
   end(): Promise<void> {
     this.trafficRecorders?.stop();
     this.links.end();
+    this.host.driver.closeContext?.(this.id);
     return this.tabs.markEnded();
   }
 }

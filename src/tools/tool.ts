@@ -21,10 +21,14 @@ export const KINDS = {
 
 export type ArgsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
+/** What only some browsers have. */
+export type Feature = 'spaces' | 'littleArc';
+
 export interface Definition<Shape extends z.ZodRawShape> {
   name: string;
   /** By default, the name in words. */
   title?: string;
+  /** A client reads the name of the browser in use wherever this has "the browser". */
   description: string;
   kind: keyof typeof KINDS;
   shape: Shape;
@@ -36,6 +40,10 @@ export interface Definition<Shape extends z.ZodRawShape> {
   runsSteps?: boolean;
   /** Its `offset` counts back from the end of its list. */
   pagesFromEnd?: boolean;
+  /** A browser without this is not offered the tool. */
+  needs?: Feature;
+  /** The same for single arguments. */
+  argumentsNeed?: Record<string, Feature>;
   /** Advertised as the tool's `_meta`. */
   meta?: Record<string, unknown>;
 }

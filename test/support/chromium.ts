@@ -62,6 +62,12 @@ export async function startChromium() {
 
   const person = {
     openTab: async (url: string) => (await connection.send('Target.createTarget', { url })).targetId,
+    openWindow: async (url: string) =>
+      (await connection.send('Target.createTarget', { url, newWindow: true })).targetId,
+    async minimizeWindowOf(targetId: string) {
+      const { windowId } = await connection.send('Browser.getWindowForTarget', { targetId });
+      await connection.send('Browser.setWindowBounds', { windowId, bounds: { windowState: 'minimized' } });
+    },
     selectTab: (targetId: string) => connection.send('Target.activateTarget', { targetId }),
     /** Only a session that saw a dialog open can answer it. This starts one, and gives the function that answers. */
     async expectDialog(targetId: string) {
@@ -83,6 +89,10 @@ export async function startChromium() {
     },
   };
 
+  async function state() {
+    return { tabs: await tabs(), contexts: (await connection.send('Target.getBrowserContexts')).browserContextIds };
+  }
+
   async function stop() {
     connection.dispose();
     await browser.close();
@@ -90,5 +100,5 @@ export async function startChromium() {
 
   await eventually(async () => (await tabs()).length > 0);
   const env = { ARC_MCP_BROWSER: 'chromium', ARC_MCP_CDP_URL: `http://${new URL(endpoint).host}` };
-  return { env, person, evaluate, send, state: async () => ({ tabs: await tabs() }), stop };
+  return { env, person, evaluate, send, state, stop };
 }

@@ -1,10 +1,11 @@
 import { Deadline } from '../../core/deadline.ts';
-import { hasCode, messageOf } from '../../core/errors.ts';
+import { hasCode, ignore, messageOf } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { AppleEventsDriver } from '../../drivers/apple-events/driver.ts';
 import { hasAppQuit } from '../../drivers/apple-events/errors.ts';
 import { SWITCH_PAGE } from '../../drivers/browsers.ts';
 import type { ChromiumDriver } from '../../drivers/chromium/driver.ts';
+import { isSharedApp, requireChromium } from '../../drivers/chromium/find.ts';
 import type { Driver, DriverStatus } from '../../drivers/driver.ts';
 import { type Check, fail, note, pass, runCheck, untried } from './finding.ts';
 
@@ -12,6 +13,10 @@ import { type Check, fail, note, pass, runCheck, untried } from './finding.ts';
 const PROMPT_TIMEOUT_MS = 40_000;
 
 const GET_CHROMIUM = 'Run `arc-control-mcp install-browser`, or set ARC_MCP_CHROMIUM to a browser that starts.';
+
+const SHARED_APP =
+  'The server launches an app that you may use too, and macOS can hand your Dock clicks and links to its copy. ' +
+  'Run `arc-control-mcp install-browser`, and leave ARC_MCP_CHROMIUM unset, to use Chrome for Testing.';
 
 function howToOpen({ appName }: Driver): string {
   return `Open ${appName}, with a window, and run doctor again. To do without it, set ARC_MCP_BROWSER=chromium.`;
@@ -44,12 +49,17 @@ async function settledStatus(driver: Driver): Promise<DriverStatus> {
 }
 
 /** It is started, since a browser that is found may still lack a library or a display. */
-async function checkLaunched(driver: ChromiumDriver): Promise<Check[]> {
+async function checkLaunched(driver: ChromiumDriver, { chromium }: Settings): Promise<Check[]> {
   const start = async () => {
     const { product } = await (await driver.browser()).connection.send('Browser.getVersion');
     return pass(`Chromium (${product}), started by the server`);
   };
-  return [await runCheck('browser', start, GET_CHROMIUM), { name: 'permission', ...pass('Chromium needs none') }];
+  const checks = [
+    await runCheck('browser', start, GET_CHROMIUM),
+    { name: 'permission', ...pass('Chromium needs none') },
+  ];
+  const executable = await requireChromium(chromium).catch(ignore);
+  return executable && isSharedApp(executable) ? [...checks, { name: 'shared app', ...note(SHARED_APP) }] : checks;
 }
 
 async function checkAttached(driver: Driver, settings: Settings): Promise<Check[]> {
@@ -116,8 +126,34 @@ async function checkAppleEvents(driver: Driver, settings: Settings): Promise<Che
   return checks;
 }
 
-export function checkBrowser(driver: Driver, settings: Settings): Promise<Check[]> {
+async function checkUnchosen(driver: Driver): Promise<Check[]> {
+  const { problem } = await settledStatus(driver);
+  return [{ name: 'browser', ...fail(problem?.error ?? '', 'Set ARC_MCP_BROWSER to a browser that is installed.') }];
+}
+
+/** A setting that is passed over would otherwise look as if it had worked. */
+function unusedSettings(driver: Driver, settings: Settings): Check[] {
+  const { app, browser, devtools, hasAppleEvents, userDataDir, cdpUrl } = settings;
+  const isChromium = driver.name === 'chromium';
+  const hasNoSwitch = isChromium || driver.name === 'safari';
+  const unused = Object.entries({
+    ARC_MCP_APP: app && (isChromium || browser === 'default'),
+    ARC_MCP_DEVTOOLS: devtools && hasAppleEvents && hasNoSwitch,
+    ARC_MCP_USER_DATA_DIR: userDataDir && (hasNoSwitch || !devtools || cdpUrl),
+  }).flatMap(([variable, isUnused]) => (isUnused ? [variable] : []));
+  return unused.map((variable) => ({
+    name: 'settings',
+    ...note(`${variable} has no effect beside the other settings.`),
+  }));
+}
+
+function checkDriver(driver: Driver, settings: Settings): Promise<Check[]> {
+  if (driver.name === 'default') return checkUnchosen(driver);
   if (driver instanceof AppleEventsDriver) return checkAppleEvents(driver, settings);
   const isLaunched = driver.name === 'chromium' && !settings.cdpUrl;
-  return isLaunched ? checkLaunched(driver as ChromiumDriver) : checkAttached(driver, settings);
+  return isLaunched ? checkLaunched(driver as ChromiumDriver, settings) : checkAttached(driver, settings);
+}
+
+export async function checkBrowser(driver: Driver, settings: Settings): Promise<Check[]> {
+  return [...unusedSettings(driver, settings), ...(await checkDriver(driver, settings))];
 }

@@ -1,9 +1,9 @@
 import { ignore } from '../../core/errors.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
 
-/** Browser contexts by name, each with cookies and storage of its own. One goes when its last tab is closed. */
+/** Browser contexts by name, each with cookies and storage of its own. */
 export class Contexts {
-  readonly #byName = new Map<string, { id: Promise<string>; tabs: Set<string> }>();
+  readonly #byName = new Map<string, { id: Promise<string>; browser: DevToolsBrowser }>();
 
   async #create(browser: DevToolsBrowser): Promise<string> {
     const { browserContextId } = await browser.send('Target.createBrowserContext', { disposeOnDetach: true });
@@ -11,21 +11,20 @@ export class Contexts {
     return browserContextId;
   }
 
+  /** A context goes with its connection, so a browser that has started again gets a new one. */
   named(name: string, browser: DevToolsBrowser): Promise<string> {
-    const context = this.#byName.get(name) ?? { id: this.#create(browser), tabs: new Set<string>() };
+    const known = this.#byName.get(name);
+    const context = known?.browser === browser ? known : { id: this.#create(browser), browser };
     this.#byName.set(name, context);
     return context.id;
   }
 
-  addTab(name: string, tabId: string): void {
-    this.#byName.get(name)?.tabs.add(tabId);
-  }
-
-  async removeTab(tabId: string, { connection }: DevToolsBrowser): Promise<void> {
-    for (const [name, { id, tabs }] of this.#byName) {
-      if (!tabs.delete(tabId) || tabs.size > 0) continue;
-      this.#byName.delete(name);
-      connection.send('Target.disposeBrowserContext', { browserContextId: await id }).catch(ignore);
-    }
+  /** Closes every page of the context, also a pop-up that no call has seen. */
+  dispose(name: string): void {
+    const context = this.#byName.get(name);
+    this.#byName.delete(name);
+    context?.id
+      .then((browserContextId) => context.browser.connection.send('Target.disposeBrowserContext', { browserContextId }))
+      .catch(ignore);
   }
 }

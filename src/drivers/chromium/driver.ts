@@ -9,8 +9,9 @@ import { outcomeUnknown, tabNotFound } from '../errors.ts';
 import { Attachment } from './attachment.ts';
 import { Contexts } from './contexts.ts';
 import type { LaunchedBrowser } from './launch.ts';
-import { listTabs } from './listing.ts';
+import { frontTabId, readWindows, SELECTION_UNKNOWN, type Windows } from './listing.ts';
 import { ProfilesInUse } from './profiles-in-use.ts';
+import { SelectionKeeper } from './selection-keeper.ts';
 
 const START_MS = 45_000;
 const CHANGE_MS = 5_000;
@@ -38,10 +39,11 @@ export class ChromiumDriver implements Driver {
   readonly appName: string;
   readonly isolatesSessions: boolean;
   readonly logsFromStart = true;
+  readonly selectionKeeper?: SelectionKeeper;
   readonly #attachment?: Attachment;
   readonly #profiles = new ProfilesInUse();
+  readonly #contexts = new Contexts();
   #starting: Promise<LaunchedBrowser> | undefined;
-  #contexts = new Contexts();
 
   constructor(
     private readonly settings: Settings,
@@ -52,11 +54,11 @@ export class ChromiumDriver implements Driver {
     this.appName = personsBrowser?.appName ?? 'Chromium';
     // A new context would lack the person's sign-ins, and would open a window over their work.
     this.isolatesSessions = !personsBrowser;
+    this.selectionKeeper = personsBrowser && new SelectionKeeper();
     this.#attachment = personsBrowser || settings.cdpUrl ? new Attachment(settings, personsBrowser) : undefined;
   }
 
   async #launch(): Promise<LaunchedBrowser> {
-    this.#contexts = new Contexts();
     return (await import('./launch.ts')).launchChromium(this.settings, this.options.extraFlags ?? []);
   }
 
@@ -109,9 +111,13 @@ export class ChromiumDriver implements Driver {
     this.#attachment?.forgetRefusal();
   }
 
-  async listTabs(deadline: Deadline): Promise<Listing> {
+  async #windows(deadline: Deadline): Promise<Windows> {
     const browser = await this.#running(deadline);
-    return { tabs: browser ? await listTabs(browser, await this.#listedContexts(browser)) : [], isComplete: true };
+    return browser ? readWindows(browser, await this.#listedContexts(browser)) : { tabs: [], minimizedIds: new Set() };
+  }
+
+  async listTabs(deadline: Deadline): Promise<Listing> {
+    return { tabs: (await this.#windows(deadline)).tabs, isComplete: true };
   }
 
   async describeTab(tabId: string, deadline: Deadline): Promise<TabInfo> {
@@ -126,7 +132,7 @@ export class ChromiumDriver implements Driver {
   }
 
   async activeTabId(deadline: Deadline): Promise<string | undefined> {
-    return (await this.listTabs(deadline)).tabs.find((tab) => tab.isActive)?.id;
+    return frontTabId(await this.#windows(deadline));
   }
 
   async openTab({ activate, context, onCreated }: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
@@ -139,10 +145,7 @@ export class ChromiumDriver implements Driver {
     const request = { url: 'about:blank', background: !activate, browserContextId };
     // The tab is recorded even if it appears only after this call has given up on it.
     const created = browser.connection.send('Target.createTarget', request);
-    const recorded = created.then(({ targetId }) => {
-      if (context) this.#contexts.addTab(context, targetId);
-      return onCreated(targetId);
-    }, ignore);
+    const recorded = created.then(({ targetId }) => onCreated(targetId), ignore);
     const { targetId } = await browser.replyTo(created).catch(rethrowAsOutcomeUnknown);
     await recorded;
     return { tabId: targetId, openedIn: 'main window', restoredUserTab: false, isBlank: true };
@@ -165,7 +168,10 @@ export class ChromiumDriver implements Driver {
     if (!(await wait.until(isGone).catch(rethrowAsOutcomeUnknown))) {
       throw outcomeUnknown('The tab was asked to close, and is still open.');
     }
-    await this.#contexts.removeTab(tabId, browser);
+  }
+
+  closeContext(name: string): void {
+    this.#contexts.dispose(name);
   }
 
   async selectTab(tabId: string, _raise: boolean, deadline: Deadline) {
@@ -173,15 +179,21 @@ export class ChromiumDriver implements Driver {
     const browser = await this.#requireRunning(tabId, deadline);
     deadline.throwIfCancelled();
     await browser.send('Target.activateTarget', { targetId: tabId }).catch(rethrowAsOutcomeUnknown);
-    const isSelected = async () => (await this.listTabs(deadline)).tabs.some((tab) => tab.id === tabId && tab.isActive);
+    const isSelected = async () => (await this.listTabs(deadline)).tabs.find(({ id }) => id === tabId)?.isActive;
+    if ((await isSelected()) === null) {
+      return { isOutOfSight: false, note: `${SELECTION_UNKNOWN}, so the selection could not be checked.` };
+    }
     if (!(await deadline.within(CHANGE_MS).until(isSelected))) {
-      throw outcomeUnknown('The browser was asked to select the tab, and does not show it as selected.');
+      throw outcomeUnknown(`${this.appName} was asked to select the tab, and does not show it as selected.`);
     }
     return { isOutOfSight: false };
   }
 
   async connect(tabId: string, isOurs: boolean, deadline: Deadline): Promise<TabLink> {
-    return (await this.#requireRunning(tabId, deadline)).attach(tabId, isOurs, deadline);
+    const browser = await this.#requireRunning(tabId, deadline);
+    const link = await browser.attach(tabId, isOurs, deadline);
+    this.selectionKeeper?.remember(link, tabId, browser);
+    return link;
   }
 
   async tabIdOfTarget(targetId: string): Promise<string> {

@@ -30,18 +30,29 @@ function usualPlaces(): string[] {
   ];
 }
 
-/** The executable of an installed Chrome, Chromium, Edge or Brave. */
-export async function findChromium(): Promise<string | undefined> {
+async function findInstalled(): Promise<string | undefined> {
   for (const command of COMMANDS) {
     const path = await which(command, { nothrow: true });
     if (path) return path;
   }
-  const installed = usualPlaces().find((path) => existsSync(path));
-  if (installed) return installed;
+  return usualPlaces().find((path) => existsSync(path));
+}
 
+async function findDownloaded(): Promise<string | undefined> {
   const { getInstalledBrowsers } = await import('@puppeteer/browsers');
   const downloaded = await getInstalledBrowsers({ cacheDir: await downloadFolder() });
-  return downloaded.at(-1)?.executablePath;
+  return downloaded.map(({ executablePath }) => executablePath).findLast((path) => existsSync(path));
+}
+
+/** macOS can hand the person's Dock clicks and links to any running copy of their app, even one with no window. */
+export function isSharedApp(executable: string): boolean {
+  return process.platform === 'darwin' && !/for Testing|headless[-_]shell/.test(executable);
+}
+
+/** The executable of a Chrome, Chromium, Edge or Brave. On a Mac, Chrome for Testing comes first. */
+export async function findChromium(): Promise<string | undefined> {
+  const installed = await findInstalled();
+  return installed && !isSharedApp(installed) ? installed : ((await findDownloaded()) ?? installed);
 }
 
 export async function requireChromium(configured: string | undefined): Promise<string> {

@@ -48,6 +48,8 @@ const DISABLED_FEATURES = [
   'PaintHolding',
   // After each input, the page's timers would wait for the next frame.
   'DeferRendererTasksAfterInput',
+  // On macOS each start would clone the app, and only a clean exit removes the clone.
+  'MacAppCodeSignClone',
 ];
 /** A spare renderer serves only the context that it was started for, and each flow has a new one. */
 const SPARE_RENDERER = 'SpareRendererForSitePerProcess';

@@ -37,11 +37,14 @@ async function openLink(call: Call, url: string) {
 }
 
 /** Makes a tab that the page opened one of the session's own. */
-async function adoptNewTab(call: Call, id: string | undefined) {
+async function adoptNewTab(call: Call, opener: Tab, id: string | undefined) {
   if (id === undefined) return undefined;
   const { session, deadline } = call;
   await session.tabs.add(id);
   call.newTabId = id;
+  const { selectionKeeper } = session.host.driver;
+  if (selectionKeeper) call.raised = true;
+  await selectionKeeper?.restore(opener.link, id).catch(ignore);
   const wait = deadline.within(NEW_TAB_LOAD_MS);
   const describeOnceItHasAddress = async () => {
     const info = await session.host.driver.describeTab(id, deadline);
@@ -75,7 +78,9 @@ export async function reportAction(
   const { trusted, settled, dialog, linkToOpen, isDownloading = false } = outcome;
   const { interruptedBy } = run;
   const navigated = await navigationOf(tab, run);
-  const newTab = linkToOpen ? await openLink(call, linkToOpen) : await adoptNewTab(call, await run.effects.newTabId());
+  const newTab = linkToOpen
+    ? await openLink(call, linkToOpen)
+    : await adoptNewTab(call, tab, await run.effects.newTabId());
   const download = await run.effects.download(isDownloading, run.frame.link.frames?.id);
   const changes = navigated?.failed ? undefined : outcome.changes;
   const hadEffect = changes || navigated || newTab || download || interruptedBy || isDownloading || result.focused;

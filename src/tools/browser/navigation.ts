@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import { requireCapability } from '../../drivers/capabilities.ts';
+import type { Selection } from '../../drivers/driver.ts';
 import { type LoadWait, type NavigationResult, navigate, reload, traverse } from '../../tab/navigation.ts';
 import { takeSnapshot } from '../../tab/outline.ts';
 import type { Tab } from '../../tab/tab.ts';
@@ -10,7 +11,7 @@ import { defineTabTool, withTab } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
 import { admitAddress, parseAddress } from './address.ts';
 import { beginNavigation, loadReport, loadWaitOf, openTab } from './opening.ts';
-import { OUT_OF_SIGHT_NOTE } from './tabs.ts';
+import { noteOn } from './tabs.ts';
 
 const STOP_MS = 2_000;
 
@@ -18,18 +19,19 @@ const openUrl = defineTool({
   name: 'open_url',
   title: 'Open URL',
   description:
-    "Open a URL in a background tab of this session's own, and wait for it to load. Pass snapshot: true to get the page's outline and refs in the same call. new_tab: false navigates an existing tab instead.",
+    "Open a URL in the browser, in a background tab of this session's own, and wait for it to load. Pass snapshot: true to get the page's outline and refs in the same call. new_tab: false navigates an existing tab instead.",
   kind: 'act',
   shape: {
     url: atMost(MAX_VALUE_CHARS, name()),
     snapshot: flag(),
     new_tab: flag(true),
     tab_id: tabId,
-    space: name().optional().describe('Arc space, by id or title'),
+    space: name().optional().describe('A space, by id or title'),
     little_arc: flag().describe('Open in Little Arc, which cannot be read afterwards'),
     activate: flag().describe('Show the tab to the person'),
     ...loadWait,
   },
+  argumentsNeed: { space: 'spaces', little_arc: 'littleArc' },
   check: ({ url }) => void parseAddress(url),
   async handler(args, call) {
     const { session, deadline } = call;
@@ -47,14 +49,14 @@ const openUrl = defineTool({
       };
     }
     const load = loadWaitOf(args);
-    const report = async (tab: Tab, arrival: NavigationResult, isOutOfSight = false) => {
+    const report = async (tab: Tab, arrival: NavigationResult, selection?: Selection) => {
       const wantsOutline = args.snapshot && arrival.now !== undefined && !arrival.dialog;
       const outline = wantsOutline ? await takeSnapshot(tab, { offset: 0, maxChars: 20_000 }) : undefined;
       const loading = loadReport(arrival, load);
       return {
         ...loading,
         ...outline,
-        note: joinNotes(loading.note, isOutOfSight && OUT_OF_SIGHT_NOTE, ownership.problem),
+        note: joinNotes(loading.note, selection && noteOn(selection), ownership.problem),
       };
     };
     if (args.new_tab) {
@@ -65,7 +67,7 @@ const openUrl = defineTool({
       await session.tabs.makeCurrent(tab.id);
       const selection = args.activate ? await driver.selectTab(tab.id, true, deadline) : undefined;
       call.raised = selection?.raised;
-      return { action: 'navigated existing tab', ...(await report(tab, arrival, selection?.isOutOfSight)) };
+      return { action: 'navigated existing tab', ...(await report(tab, arrival, selection)) };
     });
   },
 });

@@ -4,7 +4,8 @@ import { defineTool } from '../tool.ts';
 
 const listSpaces = defineTool({
   name: 'list_spaces',
-  description: "List the spaces of Arc's front window.",
+  description: 'List the spaces, if the browser has any, of its front window.',
+  needs: 'spaces',
   kind: 'inspect',
   shape: {},
   async handler(_, { session, deadline }) {
@@ -15,7 +16,8 @@ const listSpaces = defineTool({
 
 const focusSpace = defineTool({
   name: 'focus_space',
-  description: 'Show an Arc space, by id or title. This changes what the person sees.',
+  description: 'Show a space, by id or title. This changes what the person sees.',
+  needs: 'spaces',
   kind: 'arrange',
   shape: { space: name() },
   async handler({ space }, { session, deadline }) {

@@ -1,4 +1,4 @@
-import { toFailure } from '../../core/errors.ts';
+import { type Failure, hasCode, toFailure } from '../../core/errors.ts';
 import { PACKAGE } from '../../core/package.ts';
 import type { TabRow } from '../../drivers/driver.ts';
 import type { Call } from '../call.ts';
@@ -9,20 +9,28 @@ import { MAX_LISTED_URL_CHARS } from './tabs.ts';
 
 const MAX_OWN_TABS = 100;
 
-async function readTabs({ session, deadline }: Call) {
+interface SeenTabs {
+  tabs?: TabRow[];
+  activeId?: string;
+  /** Why it is not known which tab the person is looking at. */
+  doubt?: string;
+  problem?: Failure;
+}
+
+async function readTabs({ session, deadline }: Call): Promise<SeenTabs> {
+  let tabs: TabRow[] | undefined;
   try {
-    const tabs = await session.listTabs(deadline);
+    tabs = await session.listTabs(deadline);
     return { tabs, activeId: session.tabs.currentId ? undefined : await session.host.driver.activeTabId(deadline) };
   } catch (error) {
-    return { problem: toFailure(error) };
+    return hasCode(error, 'no_target_tab') ? { tabs, doubt: error.message } : { problem: toFailure(error) };
   }
 }
 
 export const arcStatus = defineTool({
   name: 'arc_status',
   title: 'Status',
-  description:
-    'Call this first. Says which browser is in use, whether it works, and which tab a call without tab_id would use.',
+  description: 'Call this first. Says whether the browser works, and which tab a call without tab_id would use.',
   kind: 'inspect',
   shape: { reconnect: flag().describe('Ask the person again after they refused remote debugging') },
   async handler({ reconnect }, call) {
@@ -30,7 +38,7 @@ export const arcStatus = defineTool({
     const { driver, settings, ownership, health } = session.host;
     if (reconnect) driver.forgetRefusal();
     const { workerRestarts, version, ...status } = await driver.status(deadline);
-    const { tabs = [], activeId, problem = status.problem } = status.problem ? {} : await readTabs(call);
+    const { tabs = [], activeId, doubt, problem = status.problem } = status.problem ? {} : await readTabs(call);
 
     const rowOf = (tab: TabRow | undefined) => {
       if (!tab) return null;
@@ -43,6 +51,7 @@ export const arcStatus = defineTool({
     const current = rowOf(tabs.find(({ id }) => id === session.tabs.currentId));
     const active = rowOf(tabs.find(({ id }) => id === activeId));
     const mutating = { reason: current ? "this session's own tab" : NO_OWN_TAB, tab: current };
+    const fallback = doubt ? { reason: doubt, tab: null } : mutating;
     return {
       browser: driver.name,
       browserVersion: version,
@@ -56,7 +65,7 @@ export const arcStatus = defineTool({
       stateProblem: ownership.problem,
       agentSpaceName: settings.space,
       resolvesTo: {
-        readOnly: !current && active ? { reason: 'the tab that the person is looking at', tab: active } : mutating,
+        readOnly: !current && active ? { reason: 'the tab that the person is looking at', tab: active } : fallback,
         mutating,
       },
       ownTabs: own.slice(-MAX_OWN_TABS).map(rowOf),

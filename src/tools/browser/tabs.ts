@@ -2,7 +2,7 @@ import { z } from 'zod/v3';
 import { type Failure, hasCode, ToolError, toFailure, tolerate } from '../../core/errors.ts';
 import { pageOf } from '../../core/paging.ts';
 import { includesIgnoringCase, joinNotes, plural } from '../../core/text.ts';
-import type { TabRow } from '../../drivers/driver.ts';
+import type { Selection, TabRow } from '../../drivers/driver.ts';
 import { checkAddress } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { atMost, flag, name, paging, tabId } from '../fields.ts';
@@ -23,12 +23,13 @@ async function describeIfAllowed(call: Call, id: string) {
 
 const listTabs = defineTool({
   name: 'list_tabs',
-  description: 'List open tabs: ours and the active ones first. query matches title or URL; space is an exact title.',
+  description: "List the browser's tabs: ours and the active ones first. query matches title or URL.",
+  argumentsNeed: { space: 'spaces' },
   kind: 'inspect',
   shape: {
     scope: z.enum(['all', 'own']).default('all'),
     query: z.string().optional(),
-    space: name().optional(),
+    space: name().optional().describe('An exact title'),
     window_id: name().optional(),
     ...paging(100),
   },
@@ -61,8 +62,12 @@ const getCurrentTab = defineTool({
     ),
 });
 
-export const OUT_OF_SIGHT_NOTE =
+const OUT_OF_SIGHT_NOTE =
   'It is selected in a window that is minimized or behind another, which only the person can raise.';
+
+export function noteOn({ isOutOfSight, note }: Selection): string | undefined {
+  return joinNotes(isOutOfSight && OUT_OF_SIGHT_NOTE, note);
+}
 
 async function notify({ session, deadline }: Call, message: string) {
   const sending = session.host.driver.notify?.(session.mask(message), deadline).then(() => true);
@@ -85,12 +90,12 @@ const switchToTab = defineTool({
     const notice = message === undefined ? undefined : await notify(call, message);
     const notified = notice?.notified;
     const selecting = session.host.driver.selectTab(tab_id, activate, deadline);
-    const { isOutOfSight, raised } = await selecting.catch((error: unknown) => {
+    const selection = await selecting.catch((error: unknown) => {
       throw error instanceof ToolError ? error.with({ notified }) : error;
     });
     await session.tabs.makeCurrent(tab_id);
-    const note = joinNotes(isOutOfSight && OUT_OF_SIGHT_NOTE, notice?.note);
-    return { action: 'switched', tab, raised, notified, note };
+    const note = joinNotes(noteOn(selection), notice?.note);
+    return { action: 'switched', tab, raised: selection.raised, notified, note };
   },
 });
 

@@ -44,6 +44,7 @@ export class Host {
       running: () => app.mac.processes.length > 0,
       countProcesses: ({ bundleId }) => (bundleId === app.scripting.bundleId ? app.mac.processes.length : 0),
       activationPolicy: ({ appPid }) => app.mac.activationPolicy(appPid),
+      defaultBrowser: () => app.scripting.bundleId,
       listProcesses: () => app.mac.listProcesses(),
       idleSeconds: ({ type }) => app.mac.idleSeconds(type),
       notify: ({ title, message }) => void app.mac.notifications.push({ title, message }),

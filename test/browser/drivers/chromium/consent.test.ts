@@ -73,7 +73,9 @@ describe("the person's Chrome, with its remote-debugging switch on", { skip: awa
   it("works signed in, behind the person's tab, in flows too", async (test) => {
     const space = workspace();
     const server = await allowed(test, space.withSecrets);
-    const action = site.page('<h1>Thanks</h1>', { path: '/join' });
+    const action = site.page(`<a href="${site.page('<title>Help</title>')}" target="_blank">Help</a>`, {
+      path: '/join',
+    });
     const url = site.page(`<form method="post" action="${action}"><input name="who"><button>Join</button></form>`);
     await server.ok('open_url', { url });
     await server.ok('fill', { selector: 'input', value: 'Ada' });
@@ -81,6 +83,13 @@ describe("the person's Chrome, with its remote-debugging switch on", { skip: awa
     assert.equal((await server.ok('screenshot')).images.length, 1);
     const [{ body, headers }] = site.requestsTo('/join');
     assert.deepEqual([body, headers.cookie, await chrome.shownTitles()], ['who=Ada', 'who=ada', ['Inbox']]);
+    const thanks = (await server.ok('get_current_tab')).id;
+    const { newTab, raised } = await server.ok('click', { selector: 'text=Help' });
+    const selected = async () => (await server.ok('list_tabs')).tabs.find(({ isActive }) => isActive);
+    assert.deepEqual([newTab.mine, raised, (await selected()).title], [true, true, 'Inbox']);
+    // Where the person is watching the opener, they get the new tab.
+    await server.ok('switch_to_tab', { tab_id: thanks });
+    assert.equal((await server.ok('click', { selector: 'text=Help' })).newTab.id, (await selected()).id);
     await server.ok('close_own_tabs');
 
     space.write('account', [open(site.page('<p>Account</p>', { path: '/account' })), sees('Account')]);

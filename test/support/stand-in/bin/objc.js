@@ -57,12 +57,24 @@ export function createBridge({ refuse, strict, withExactArguments, copyIntoRealm
     Foundation: {
       NSUTF8StringEncoding: UTF8,
       NSString: strict('NSString', { alloc: strict('NSString.alloc', { initWithDataEncoding: decode }) }),
+      NSURL: strict('NSURL', { URLWithString: (url) => wrap('NSURL', url) }),
+      NSBundle: strict('NSBundle', {
+        bundleWithURL: (url) => strict('NSBundle', { bundleIdentifier: string(unwrap(url, "an app's NSURL")) }),
+      }),
       NSFileHandle: strict('NSFileHandle', {
         fileHandleWithStandardInput: standardInput,
         fileHandleWithStandardOutput: strict('stdout', { writeData: (bytes) => writeOutput(unwrap(bytes, 'NSData')) }),
       }),
     },
     AppKit: {
+      NSWorkspace: strict('NSWorkspace', {
+        sharedWorkspace: strict('sharedWorkspace', {
+          URLForApplicationToOpenURL(url) {
+            if (!unwrap(url, 'NSURL').startsWith('https://')) refuse('A URL that is not https');
+            return wrap("an app's NSURL", ask('defaultBrowser'));
+          },
+        }),
+      }),
       NSRunningApplication: strict('NSRunningApplication', {
         runningApplicationsWithBundleIdentifier: (bundleId) =>
           strict('NSArray', { count: String(ask('countProcesses', { bundleId })) }),

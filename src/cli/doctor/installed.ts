@@ -1,0 +1,53 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ignore } from '../../core/errors.ts';
+import type { Settings } from '../../core/settings.ts';
+import { tryParseJson } from '../../core/text.ts';
+import { type Browser, browserNamed, SWITCH_PAGE, userDataFolderOf } from '../../drivers/browsers.ts';
+import { devToolsUse, dialectOf } from '../../drivers/choose.ts';
+import type { Driver } from '../../drivers/driver.ts';
+import { findInstalledBrowsers } from '../../drivers/system.ts';
+import { type Check, pass } from './finding.ts';
+
+const FIRST_VERSION_WITH_SWITCH = 144;
+
+type LocalState = { devtools?: { remote_debugging?: { 'user-enabled'?: boolean } } };
+
+function howToChoose({ name, appName }: Browser): string {
+  const app = browserNamed(name).appName === appName ? '' : ` and ARC_MCP_APP="${appName}"`;
+  return `Set ARC_MCP_BROWSER=${name}${app}.`;
+}
+
+/** Read from the browser's files, since a connection would raise its prompt. */
+async function whatSwitchNeeds(folder: string | undefined): Promise<string> {
+  const read = async (name: string) => (folder && (await readFile(join(folder, name), 'utf8').catch(ignore))) ?? '';
+  const version = Number.parseInt(await read('Last Version'), 10);
+  // Vivaldi has version numbers of its own, in single figures.
+  if (version >= 100 && version < FIRST_VERSION_WITH_SWITCH) {
+    return `Update it from version ${version} to ${FIRST_VERSION_WITH_SWITCH} or newer, and turn on ${SWITCH_PAGE}.`;
+  }
+  const state = tryParseJson(await read('Local State')) as LocalState | undefined;
+  if (state?.devtools?.remote_debugging?.['user-enabled']) return 'Its remote-debugging switch is on.';
+  return `Turn on the switch at ${SWITCH_PAGE}${state ? '' : ', if it is off'}.`;
+}
+
+async function whatAppleEventsNeed(browser: Browser): Promise<string> {
+  const { scriptsOff } = await dialectOf(browser);
+  return `It needs Automation, and to allow scripts, which only doctor --live can check. ${scriptsOff.remedy}`;
+}
+
+async function describe(browser: Browser, driver: Driver, settings: Settings): Promise<string> {
+  const isInUse = driver.name === browser.name && driver.appName === browser.appName;
+  const folder = (isInUse && settings.userDataDir) || userDataFolderOf(browser);
+  const needs = devToolsUse(browser, settings) === 'alone' ? whatSwitchNeeds(folder) : whatAppleEventsNeed(browser);
+  return `${browser.appName}. ${isInUse ? 'It is in use.' : howToChoose(browser)} ${await needs}`;
+}
+
+/** One line for each browser of the person's, with what it still needs. */
+export async function checkInstalled(driver: Driver, settings: Settings): Promise<Check[]> {
+  const browsers = await findInstalledBrowsers(settings);
+  // Where there are no Apple Events, the switch is the only way.
+  const usable = { ...settings, devtools: settings.devtools || !settings.hasAppleEvents };
+  const details = await Promise.all(browsers.map((browser) => describe(browser, driver, usable)));
+  return details.map((detail) => ({ name: 'installed', ...pass(detail) }));
+}
