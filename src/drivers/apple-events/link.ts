@@ -61,6 +61,7 @@ export class AppleEventLink implements TabLink {
 
   async isLoading(deadline: Deadline): Promise<boolean> {
     const isLoading = await this.context.registry.read('loading', this.tabId, deadline).catch(tolerate('unsupported'));
+    if (!this.context.dialect.hangsWhileLoading) this.#record.mayBeLeaving = isLoading;
     return isLoading ?? (await this.evaluate(READY_STATE, deadline)) !== 'complete';
   }
 
@@ -83,6 +84,8 @@ export class AppleEventLink implements TabLink {
   }
 
   async #navigateByScript(url: string, deadline: Deadline): Promise<boolean> {
+    // The old document can do this as well as the new one.
+    this.#record.mayBeLeaving = false;
     try {
       return Boolean(await this.evaluate(navigationTo(url), deadline));
     } catch (error) {
@@ -118,6 +121,7 @@ export class AppleEventLink implements TabLink {
     if (this.context.dialect.internalUrl.test(this.#record.url ?? '')) await this.#refuseInternalPage(deadline);
     // The wait for a permission prompt must not count as a tab that does not answer.
     await this.context.bridge.ensurePermission(deadline);
+    if (this.#record.mayBeLeaving) await this.#refuseOldDocument(deadline);
     const replyTimeoutMs = Math.max(REPLY_TIMEOUT_MS, Math.min(script.replyTimeoutMs ?? 0, deadline.remainingMs));
     // A sleeping tab never answers, which would leave a change in doubt or use up a long time-out.
     const { isAnswering, answeredAt = 0 } = this.#record;
@@ -188,6 +192,19 @@ export class AppleEventLink implements TabLink {
       this.sendOnce({ script: PROBE, replyTimeoutMs: PROBE_TIMEOUT_MS, windowId: id }, deadline),
     );
     return Promise.any(probes).catch(({ errors }: AggregateError) => Promise.reject(errors[0]));
+  }
+
+  /** The old document answers until a navigation commits. In a tab that is loading, a complete one is taken for it. */
+  async #refuseOldDocument(deadline: Deadline): Promise<void> {
+    if (!(await this.isLoading(deadline))) return;
+    const options = { script: READY_STATE, replyTimeoutMs: PROBE_AFTER_MS };
+    const state = await this.sendOnce(options, deadline).catch((error: unknown) => {
+      if (!(error instanceof ScriptReplyLost)) throw error;
+    });
+    if (state !== 'loading' && state !== 'interactive') {
+      throw new ToolError('tab_loading', 'The tab is on its way to another page. Wait, or call stop_loading.');
+    }
+    this.#record.mayBeLeaving = false;
   }
 
   async #refuseInternalPage(deadline: Deadline): Promise<void> {

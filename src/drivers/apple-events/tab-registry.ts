@@ -20,6 +20,8 @@ interface TabRecord {
   isAnswering?: boolean;
   /** When it last answered a script, by `performance.now`. */
   answeredAt?: number;
+  /** It was loading when it was last asked, and has not been seen to have its new document since. */
+  mayBeLeaving?: boolean;
   /** A marker has just waited this long for the tab, so the next script waits that much less. */
   alreadyWaitedMs?: number;
   /** With a DevTools port: the tab's target and its link or, if none was found, when to look again. */

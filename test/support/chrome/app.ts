@@ -1,10 +1,11 @@
+import { once } from 'node:events';
 import { instanceKey } from '../../../src/drivers/apple-events/instance.ts';
 import { App, type Scripting, type Tab, type Window } from '../stand-in/app.ts';
 import type { Engine } from '../stand-in/engine.ts';
 import { NEW_TAB_URL } from './dictionary.ts';
 
 /** `scriptId` is the id that a script sees. `id` is the name by which servers and tests know it. */
-export type ChromeTab = Tab & { scriptId: string };
+export type ChromeTab = Tab & { scriptId: string; isHeld?: boolean };
 export type ChromeWindow = Window & {
   scriptId: string;
   kind: 'normal' | 'incognito' | 'picture-in-picture';
@@ -21,7 +22,7 @@ export class Chrome extends App {
 
   /** `browser` is its name in `ARC_MCP_BROWSER`. */
   constructor(engine: Engine, scripting: Scripting, browser: string) {
-    super(engine, scripting, { discardingChangesId: true });
+    super(engine, scripting, { discardingChangesId: true, swapMs: 20, holdsLoads: false });
     this.#browser = browser;
     this.addWindow();
   }
@@ -59,6 +60,13 @@ export class Chrome extends App {
     return this.refresh();
   }
 
+  /** Resolves when a load that a script asked for may start. Until then the tab reads as loading. */
+  async allowLoad(tab: ChromeTab) {
+    tab.isHeld = this.settings.holdsLoads;
+    while (this.settings.holdsLoads) await once(this, 'settings');
+    tab.isHeld = false;
+  }
+
   /** Frees the page's memory. */
   async discard(tab: ChromeTab) {
     await this.readTitles();
@@ -87,7 +95,7 @@ export class Chrome extends App {
     return { ...super.describeTab(tab), windowId: this.windowOf(tab).id };
   }
 
-  protected setActiveTab(_window: Window, tab: Tab) {
+  setActiveTab(_window: Window, tab: Tab) {
     this.windowOf(tab).activeTab = tab;
   }
 

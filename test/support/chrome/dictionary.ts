@@ -27,30 +27,33 @@ function takeScreen(app: Chrome, window: ChromeWindow) {
   app.raise(window);
 }
 
+async function load(app: Chrome, tab: ChromeTab, url: string) {
+  if (!tab.page) app.wake(tab);
+  // The time that the engine takes to start a page is no part of Chrome, so the reply waits for it.
+  const arranged = tab.page.ready.then(() => app.refresh());
+  tab.page.navigate(url, Promise.all([arranged, app.allowLoad(tab)]));
+  await arranged;
+}
+
 async function makeTab(app: Chrome, window: ChromeWindow, url: string) {
   checkUrl(url);
   const tab = app.addTab(window, url);
   takeScreen(app, window);
-  await app.select(window, tab);
-  // The time that the engine takes to start a page is no part of Chrome.
-  await tab.page?.ready;
-  await app.refresh();
+  app.setActiveTab(window, tab);
+  await load(app, tab, url);
 }
 
 async function setUrl(app: Chrome, { window, tab }, url: string) {
   checkUrl(url);
-  tab.url = url;
   takeScreen(app, window);
-  if (!tab.page) app.wake(tab);
-  else tab.page.navigate(url);
-  await tab.page.ready;
-  await app.refresh();
+  await load(app, tab, url);
 }
 
 async function execute(app: Chrome, { page }: ChromeTab, script: string) {
   if (app.settings.javascriptSwitchOff) fail(12);
   if (!page) return never();
   await page.ready;
+  if (page.loading && Date.now() - page.committedAt < app.settings.swapMs) return hang(page);
   // Chrome's own pages have been seen to run scripts. A blank page plays them, so it is given their address.
   const isOwnPage = page.showsOwnPage && page.url.startsWith('chrome:');
   const source = isOwnPage ? `with ({ location: new URL(${JSON.stringify(page.url)}) }) ${script}` : script;
@@ -94,7 +97,7 @@ const events = {
   mode: (_app, { window }) => (window.kind === 'incognito' ? 'incognito' : 'normal'),
   bounds: () => ({ x: 0, y: 0, width: 1280, height: 900 }),
   url: (_app, { tab }) => urlOf(tab),
-  loading: (_app, { tab }) => tab.page?.loading ?? false,
+  loading: (_app, { tab }) => Boolean(tab.isHeld || tab.page?.loading),
 
   setUrl: (app, objects, { url }) => setUrl(app, objects, url),
   setIndex: (app, { window }, { value }) => (value === 1 ? app.raise(window) : fail(-10000)),

@@ -14,6 +14,8 @@ export interface Page extends EventEmitter {
   readonly isBeforeFirstLoad: boolean;
   /** It shows a page of the browser's own, such as that of a new tab. */
   readonly showsOwnPage: boolean;
+  /** When the document was last replaced, in epoch milliseconds, if the engine tells. */
+  readonly committedAt?: number;
   readonly dialogOpen: boolean;
   readonly closed: boolean;
 

@@ -186,6 +186,26 @@ describe('Chrome', () => {
     assert.equal(await chrome.evaluate(tab_id, 'location.href'), counter);
   });
 
+  it('waits for the new document, though the old one answers until a navigation commits', async () => {
+    await chrome.set({ holdsLoads: true });
+    const { tab } = await server.ok('open_url', { url: counter, wait_until_loaded: false });
+    let scripts = 0;
+    chrome.onEvent(({ name }) => name === 'execute' && ++scripts === 3 && chrome.set({ holdsLoads: false }));
+    assert.match((await server.ok('get_page_content')).text, /Add/);
+
+    await chrome.evaluate(tab.id, `document.body.innerHTML = '<a href="${site.hanging()}">Next</a>'`);
+    assert.match((await server.ok('click', { selector: 'a' })).note, /is loading.*do not repeat/);
+  });
+
+  it('uses a page that never finishes loading, and repeats a read that met the swap of documents', async () => {
+    await chrome.set({ swapMs: 400 });
+    const url = site.page(`${COUNTER}<img src="${site.hanging()}">`);
+    const { tab } = await server.ok('open_url', { url, wait_until_loaded: false });
+    assert.match((await server.ok('get_page_content')).text, /Add/);
+    await server.ok('click', { selector: 'button' });
+    assert.deepEqual(await chrome.evaluate(tab.id, '[clicks, document.readyState]'), [1, 'interactive']);
+  });
+
   it('starts Chrome, and makes a window where there is none', async () => {
     await person.quit();
     await server.fails('browser_unavailable', 'list_tabs');

@@ -10,6 +10,7 @@ export class ChromiumPage extends EventEmitter implements Page {
   url: string;
   isBeforeFirstLoad: boolean;
   showsOwnPage: boolean;
+  committedAt = 0;
   dialogOpen = false;
   /** The page asked for a tab without an opener, as a middle click does. */
   askedForTab = false;
@@ -184,6 +185,7 @@ export class ChromiumPage extends EventEmitter implements Page {
         break;
       case 'Page.frameNavigated':
         if (frame.parentId) break;
+        this.committedAt = Date.now();
         // The old document's frames send no event when their loads end.
         for (const load of this.#loads) if (typeof load === 'string' && load !== frame.id) this.#endLoad(load);
         this.#commit(frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''));
