@@ -1,5 +1,5 @@
 import type { Deadline } from '../../core/deadline.ts';
-import { ignore, toFailure, tolerate } from '../../core/errors.ts';
+import { hasCode, ignore, toFailure, tolerate } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { Attachment } from '../chromium/attachment.ts';
 import type { Driver, DriverStatus, OpenedTab, OpenRequest, TabLink } from '../driver.ts';
@@ -101,7 +101,12 @@ export class AppleEventsDriver implements Driver {
     await waitUntilIdle(this.#context, deadline);
     await ensureRunning(this.#context, deadline);
     const blankUrl = await this.#port?.blankUrl(deadline);
-    const opened = await openTab(this.#context, { ...request, url: blankUrl ?? request.url }, deadline);
+    // The person may have answered a prompt meanwhile, and gone back to their work.
+    await waitUntilIdle(this.#context, deadline);
+    const opening = openTab(this.#context, { ...request, url: blankUrl ?? request.url }, deadline);
+    const opened = await opening.catch((error: unknown) => {
+      throw hasCode(error, 'outcome_unknown', 'navigation_failed') ? error.with({ raised: true }) : error;
+    });
     if (!blankUrl) return { ...opened, isBlank: false };
     if (await this.#port?.attachToBlankTab(opened.tabId, blankUrl, deadline)) return { ...opened, isBlank: true };
     await new AppleEventLink(this.#context, opened.tabId, true).setUrl(request.url, deadline);

@@ -95,6 +95,12 @@ describe('Chrome', () => {
     assert.deepEqual(await listed(), await tabIds());
   });
 
+  it('claims neither tab when the person opens the same address at the same moment', async () => {
+    const stop = chrome.onEvent(({ name }) => name === 'make' && person.openTab(counter, { asleep: true }));
+    assert.equal((await server.fails('outcome_unknown', 'open_url', { url: counter }).finally(stop)).raised, true);
+    assert.equal((await server.ok('close_own_tabs')).closed, 0);
+  });
+
   it('takes a copy with a data folder of its own for the person only if it is told to', async () => {
     const folder = '/Users/me/Work Profile';
     await person.quit();
