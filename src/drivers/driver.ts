@@ -120,6 +120,8 @@ export interface TabLink extends FrameLink {
   recordTraffic?(): Promise<Traffic>;
   /** Without it, the tab is polled. */
   readonly events?: TabEvents;
+  /** For a link that goes on working in its tab between calls. After `detach`, `connect` gives a new link. */
+  readonly attachment?: { releaseFocus(): void; detach(): Promise<void> };
   readonly dialogs?: Dialogs;
   readonly screenshots?: Screenshots;
   readonly scripts?: Scripts;

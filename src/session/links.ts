@@ -1,9 +1,7 @@
 import { Deadline } from '../core/deadline.ts';
 import { ignore } from '../core/errors.ts';
-import type { TabLink as Link } from '../drivers/driver.ts';
+import type { TabLink } from '../drivers/driver.ts';
 import type { TabStates } from '../tab/state.ts';
-
-type TabLink = Link & { attachment?: { releaseFocus(): void; detach(): Promise<void> } };
 
 const LOCK_WAIT_MS = 5_000;
 
