@@ -5,6 +5,8 @@ import type { Protocol, Session } from './puppeteer.ts';
 export const MAX_BODY_BYTES = 8_000_000;
 const MAX_TOTAL_BODY_BYTES = 32_000_000;
 const MAX_EXCHANGES = 3_000;
+/** Leaves time for the requests that were recorded last to be answered. */
+const MAX_REQUESTS_SINCE_FULL = 1_000;
 /** Of addresses and headers. One address can have two million characters. */
 const MAX_TOTAL_HEAD_CHARS = 16_000_000;
 
@@ -111,7 +113,15 @@ export class Exchanges {
 
   /** `owner` is the tab's own session, which keeps the bodies of a frame or a worker that has gone. */
   listenTo(session: Session, owner: Session): void {
-    session.on('Network.requestWillBeSent', (event) => this.#begin(session, event));
+    let requestsSinceFull = 0;
+    session.on('Network.requestWillBeSent', (event) => {
+      this.#begin(session, event);
+      if (!this.isFull || ++requestsSinceFull !== MAX_REQUESTS_SINCE_FULL) return;
+      // The page's process keeps a record of each request for as long as this session listens.
+      this.all()
+        .then(() => session.send('Network.disable'))
+        .catch(ignore);
+    });
     session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
       this.#chain(requestId)?.rawRequests.push(headers);
     });
