@@ -43,6 +43,8 @@ export interface TabActivity {
   download(startsWithinMs: number, deadline: Deadline, frameId?: string): Promise<DownloadReport | undefined>;
 }
 
+export type Unwatched = 'workers' | 'socketMessages' | 'webTransport';
+
 /** The browser tells of a tab's loads, requests and console as they happen. */
 export interface TabEvents {
   readonly log: TabLog;
@@ -52,6 +54,8 @@ export interface TabEvents {
   /** `failure` says why the latest navigation failed. */
   readonly state: Readonly<{ isLoading: boolean; hasCrashed: boolean; failure?: string }>;
   readonly hasPendingRequests: boolean;
+  /** What the tab has used that the log does not follow. */
+  readonly unwatched: ReadonlySet<Unwatched>;
   /** Why the page cannot answer now: it has closed, crashed or opened a dialog. */
   blockingError(): ToolError | undefined;
   /** Settles at the next event. */
@@ -70,8 +74,8 @@ export interface Dialogs {
   answer(accept: boolean, promptText?: string): Promise<void>;
 }
 
-/** The part of a page to capture, and the part that is on screen, in CSS pixels. */
-export type View = { area: Area; viewport: Area; pixelRatio: number };
+/** The part of a page to capture, and the part that is on screen, in CSS pixels. `corner` is the page's top left. */
+export type View = { area: Area; viewport: Area; corner: { x: number; y: number }; pixelRatio: number };
 
 export interface Screenshots {
   /** The origin of every frame, as any of them may show in a picture. */

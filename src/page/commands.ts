@@ -2,8 +2,10 @@ import { pointInFrame } from './actions/actionability.ts';
 import { abandonAction, beginAction, resumeAction } from './actions/runner.ts';
 import { diagnose } from './diagnosis/diagnose.ts';
 import { snapshot } from './outline/snapshot.ts';
-import { encodePicture, loadPicture, pictureArea, renderPicture } from './pictures.ts';
-import { articleHtml, html, text } from './reading/content.ts';
+import { pictureArea, restoreScrolling } from './picture-area.ts';
+import { encodePicture, loadPicture, renderPicture } from './pictures.ts';
+import { articleHtml } from './reading/article.ts';
+import { html, text } from './reading/content.ts';
 import { check, presence } from './reading/expectations.ts';
 import { info, links, query, siteMap } from './reading/page-info.ts';
 import { readiness, traverse } from './reading/readiness.ts';
@@ -35,6 +37,7 @@ export const commands = {
   awaitMainWorld,
   readPromiseState,
   pictureArea,
+  restoreScrolling,
   renderPicture,
   loadPicture,
   encodePicture,

@@ -5,6 +5,9 @@ import { foldSpace } from '../core/text.ts';
 import { maskIfSensitive } from './dom/fields.ts';
 import { nameOf } from './dom/names.ts';
 import { attribute, tagOf, textContentOf } from './dom/nodes.ts';
+import { withoutPasswords } from './dom/passwords.ts';
+import { visibleTextOf } from './dom/text.ts';
+import { isVisible } from './dom/visibility.ts';
 
 /** Each completes the sentence "The element is …". */
 export const REASONS = {
@@ -31,11 +34,12 @@ export function briefDescriptionOf(element: Element): string {
 export function factsOf(element: Element): ElementFacts {
   const shortened = (text?: string | null) => (text ? excerpt(text, 60) : undefined);
   const id = shortened(attribute(element, 'id'));
+  const text = isVisible(element) ? visibleTextOf(element, 60) : withoutPasswords(textContentOf(element));
   return {
     tag: tagOf(element),
     id,
     class: id ? undefined : shortened(attribute(element, 'class')?.trim().split(/\s/)[0]),
-    name: shortened(nameOf(element) || foldSpace(textContentOf(element))),
+    name: shortened(nameOf(element) || foldSpace(text)),
   };
 }
 

@@ -1,10 +1,9 @@
 import { ToolError } from '../core/errors.ts';
 import { isErrorPage } from '../core/origins.ts';
-import { inTopViewport } from './dom/geometry.ts';
-import { rectOf } from './dom/nodes.ts';
-import { crossOriginFrames } from './dom/roots.ts';
-import { boxOf, isVisible } from './dom/visibility.ts';
-import { needsDevTools, notActionable } from './errors.ts';
+import { alphaOf } from './dom/legibility.ts';
+import { bodyOf, findUp } from './dom/nodes.ts';
+import { styleOf } from './dom/visibility.ts';
+import { needsDevTools } from './errors.ts';
 import type { Point, Target } from './protocol.ts';
 import { type PromiseState, trackPromise } from './scripts/promises.ts';
 import { hasSelector, locate } from './selectors/locate.ts';
@@ -23,25 +22,16 @@ export interface Encoding {
   quality: number;
 }
 
-let picture: HTMLCanvasElement | ImageBitmap | undefined;
+export type Render = (subject: Area | Element, backgroundColor: string) => Promise<HTMLCanvasElement>;
 
-export function pictureArea(request: Partial<Target> & { fullPage: boolean }) {
-  const { scrollWidth, scrollHeight } = document.documentElement;
-  const viewport = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
-  const common = { viewport, pixelRatio: devicePixelRatio, frameUrls: crossOriginFrames().map((frame) => frame.src) };
-  if (!hasSelector(request)) {
-    const whole = { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) };
-    return { ...common, area: request.fullPage ? whole : viewport, matched: undefined };
-  }
-  const { element, matched } = locate(request);
-  if (!isVisible(element)) throw notActionable(element, 'hidden').with({ matched });
-  const { x, y, width, height } = inTopViewport(element, boxOf(element) ?? rectOf(element));
-  return { ...common, area: { x: x + scrollX, y: y + scrollY, width, height }, matched };
-}
+let picture: (Size & { image: CanvasImageSource }) | undefined;
 
-async function keepPicture(loading: Promise<HTMLCanvasElement | ImageBitmap>): Promise<Size> {
-  picture = await loading;
-  return { width: picture.width, height: picture.height };
+async function keepPicture(loading: Promise<HTMLCanvasElement | ImageBitmap>, limit?: Size): Promise<Size> {
+  const image = await loading;
+  const { width, height } = limit ?? image;
+  const size = { width: Math.min(image.width, width), height: Math.min(image.height, height) };
+  picture = { ...size, image };
+  return size;
 }
 
 export function renderPicture(request: Partial<Target> & { promiseId: string; area: Area }, render: unknown) {
@@ -49,9 +39,11 @@ export function renderPicture(request: Partial<Target> & { promiseId: string; ar
   if (isErrorPage(location.href)) {
     throw needsDevTools("The browser's own error page cannot be drawn from its DOM. Call snapshot to read it.");
   }
-  const draw = render as (subject: Area | Element) => Promise<HTMLCanvasElement>;
-  const subject = hasSelector(request) ? locate(request).element : request.area;
-  return trackPromise(request.promiseId, keepPicture(draw(subject)));
+  const draw = render as Render;
+  const element = hasSelector(request) ? locate(request).element : undefined;
+  const backdrop = findUp(element ?? bodyOf(document), (each) => alphaOf(styleOf(each).backgroundColor) === 1);
+  const drawing = draw(element ?? request.area, backdrop ? styleOf(backdrop).backgroundColor : '#fff');
+  return trackPromise(request.promiseId, keepPicture(drawing, request.area));
 }
 
 /** Loads a PNG from the host, which has no image codec to scale it with. */
@@ -65,6 +57,8 @@ export function encodePicture({ scale, format, quality }: Encoding): string {
   const canvas = document.createElement('canvas');
   canvas.width = Math.max(1, Math.round(picture.width * scale));
   canvas.height = Math.max(1, Math.round(picture.height * scale));
-  canvas.getContext('2d')?.drawImage(picture, 0, 0, canvas.width, canvas.height);
+  canvas
+    .getContext('2d')
+    ?.drawImage(picture.image, 0, 0, picture.width, picture.height, 0, 0, canvas.width, canvas.height);
   return canvas.toDataURL(`image/${format}`, quality / 100).replace(/^.*?,/, '');
 }

@@ -1,42 +1,56 @@
 import { once } from 'node:events';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import type { parseHTML } from 'linkedom';
 import { type Deadline, TIMED_OUT } from '../core/deadline.ts';
 import { ToolError } from '../core/errors.ts';
 
-export interface Article {
-  html: string;
-  url: string;
-  /** The HTML was picked out by a selector, so all of it is wanted and not just its main content. */
-  isPicked: boolean;
+/** The page has already chosen what to convert, so nothing is to be taken for clutter. */
+const KEEP_ALL = {
+  contentSelector: 'body',
+  removeExactSelectors: false,
+  removePartialSelectors: false,
+  removeLowScoring: false,
+  removeContentPatterns: false,
+  removeHiddenElements: false,
+};
+const HEADING_MARK = /HEADINGLEVEL([1-6])/g;
+
+/** Defuddle takes the links out of headings, and drops the first and the last, so they pass it as paragraphs. */
+function disguiseHeadings(document: ReturnType<typeof parseHTML>['document']): void {
+  for (const heading of document.querySelectorAll('h1, h2, h3, h4, h5, h6')) {
+    for (const part of heading.querySelectorAll('*')) {
+      const isPermalink = part.localName === 'a' && !/[\p{L}\p{N}]/u.test(part.textContent);
+      if (isPermalink) part.remove();
+      else if (!/^(?:a|code)$/.test(part.localName)) part.replaceWith(...part.childNodes);
+    }
+    const paragraph = document.createElement('p');
+    if (heading.textContent.trim()) paragraph.append(`HEADINGLEVEL${heading.localName[1]} `, ...heading.childNodes);
+    heading.replaceWith(paragraph);
+    // Markdown has no link around several blocks, so that of a card goes to its heading.
+    const card = paragraph.closest('a');
+    if (!card || !paragraph.firstChild) continue;
+    card.replaceWith(...card.childNodes);
+    card.append(...[...paragraph.childNodes].slice(1));
+    paragraph.append(card);
+  }
 }
 
-async function convert({ html, url, isPicked }: Article): Promise<string> {
+async function convert(html: string): Promise<string> {
   const [{ Defuddle }, { parseHTML }] = await Promise.all([import('defuddle/node'), import('linkedom')]);
   const { document } = parseHTML(html);
-  const keepAll = {
-    contentSelector: 'body',
-    removeExactSelectors: false,
-    removePartialSelectors: false,
-    removeLowScoring: false,
-    removeContentPatterns: false,
-  };
-  // Its asynchronous extractors would fetch from other sites.
-  const article = await Defuddle(document, url, { markdown: true, useAsync: false, ...(isPicked ? keepAll : {}) });
-  const content = article.content.trim();
-  // It takes the headline out of the content.
-  const headline = document.querySelector('h1')?.textContent?.trim() || (isPicked ? '' : article.title);
-  const isMissing = headline && !content.includes(`# ${headline}`) && html.includes('<h1');
-  return isMissing ? `# ${headline}\n\n${content}` : content;
+  disguiseHeadings(document);
+  // Given the page's address, it would apply its rules for particular sites, and fetch from others.
+  const { content } = await Defuddle(document, undefined, { markdown: true, useAsync: false, ...KEEP_ALL });
+  return content.replace(HEADING_MARK, (_, level) => '#'.repeat(level)).trim();
 }
 
 /** Each page of a long result asks for the same conversion, so the last one is kept. */
-let last: { key: string; markdown: string } | undefined;
+let last: { html: string; markdown: string } | undefined;
 
 /** Converts in a thread that runs this same module: it can take seconds, which no other call should wait for. */
-export async function toMarkdown(article: Article, deadline: Deadline): Promise<string> {
-  const key = JSON.stringify(article);
-  if (last?.key === key) return last.markdown;
-  const worker = new Worker(new URL(import.meta.url), { workerData: article, stdout: true, stderr: true });
+export async function toMarkdown(html: string, deadline: Deadline): Promise<string> {
+  if (last?.html === html) return last.markdown;
+  const worker = new Worker(new URL(import.meta.url), { workerData: html, stdout: true, stderr: true });
   try {
     const outcome = await deadline.race(once(worker, 'message'));
     if (outcome === TIMED_OUT) {
@@ -45,7 +59,7 @@ export async function toMarkdown(article: Article, deadline: Deadline): Promise<
         'The page took too long to turn into Markdown. Give a selector, or read it as text.',
       );
     }
-    last = { key, markdown: outcome[0] };
+    last = { html, markdown: outcome[0] };
     return last.markdown;
   } finally {
     void worker.terminate();

@@ -1,8 +1,10 @@
-import { ADD_DEVTOOLS, hasCode, ToolError } from '../core/errors.ts';
+import { ADD_DEVTOOLS, hasCode, ignore, ToolError } from '../core/errors.ts';
+import { joinNotes } from '../core/text.ts';
 import type { Screenshots, View } from '../drivers/capabilities.ts';
 import type { Area, Encoding, Size } from '../page/pictures.ts';
 import type { Target } from '../page/protocol.ts';
 import type { PromiseState } from '../page/scripts/promises.ts';
+import type { ValueOf } from './frame.ts';
 import { newPromiseId, pollPromise } from './script.ts';
 import { checkAddress, type Tab } from './tab.ts';
 
@@ -11,6 +13,7 @@ const MAX_SIDE_PX = 2_000;
 const MAX_BYTES = 950_000;
 /** A longer page is cut, because its text could not be read if it were scaled down any further. */
 const MAX_AREA_PX = 4_000;
+const PANE_NOTE = 'A pane scrolls by itself, and only the part that it shows at one time is in the picture.';
 
 interface PictureRequest extends Partial<Target> {
   fullPage: boolean;
@@ -65,14 +68,15 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
   );
 }
 
-/** Never selects the tab. */
-export async function takePicture(tab: Tab, request: PictureRequest) {
+async function pictureOf(tab: Tab, view: ValueOf<'pictureArea'>, request: PictureRequest) {
   const { screenshots } = tab.link;
-  const view = await tab.mainFrame.call('pictureArea', request);
   const frameOrigins = screenshots?.origins().filter((origin) => origin.startsWith('http')) ?? [];
   for (const url of [...view.frameUrls, ...frameOrigins]) await checkAddress(tab.rules, url);
   const limit = (side: number) => Math.min(Math.ceil(side), MAX_AREA_PX);
-  const area = { ...view.area, width: limit(view.area.width), height: limit(view.area.height) };
+  const [width, height] = [limit(view.area.width), limit(view.area.height)];
+  // A right-to-left page that is too wide keeps its start, which is on the right.
+  const x = view.area.x + (view.corner.x < 0 ? Math.max(view.area.width - width, 0) : 0);
+  const area = { ...view.area, x, width, height };
   const source = screenshots
     ? fromBrowser(tab, screenshots, { ...view, area }, request.timeoutMs)
     : await fromPage(tab, area, request);
@@ -91,8 +95,18 @@ export async function takePicture(tab: Tab, request: PictureRequest) {
     width: Math.round(source.width * encoding.scale),
     height: Math.round(source.height * encoding.scale),
     scaled: encoding.scale < 1,
-    truncated: Math.max(view.area.width, view.area.height) > MAX_AREA_PX,
+    truncated: view.isCutByPane || Math.max(view.area.width, view.area.height) > MAX_AREA_PX,
     matched: view.matched,
-    note: source.note,
+    note: joinNotes(view.isCutByPane && PANE_NOTE, source.note),
   };
+}
+
+/** Never selects the tab, and leaves it scrolled as it was. */
+export async function takePicture(tab: Tab, request: PictureRequest) {
+  const view = await tab.mainFrame.call('pictureArea', { ...request, isOfScreen: tab.link.screenshots !== undefined });
+  try {
+    return await pictureOf(tab, view, request);
+  } finally {
+    if (view.hasScrolled) await tab.mainFrame.call('restoreScrolling', undefined).catch(ignore);
+  }
 }

@@ -6,9 +6,20 @@ import type { Tab } from './tab.ts';
 
 const MAX_FRAMES = 20;
 
+const SKIP_ADVICE = {
+  needsDevTools: ADD_DEVTOOLS,
+  refused: 'The origin rules do not allow it.',
+  silent: 'It is loading, or did not answer.',
+  tooMany: `Only the first ${MAX_FRAMES} are.`,
+};
+
+type SkipReason = keyof typeof SKIP_ADVICE;
+
 export interface Found<Value> {
   frame: Frame;
   envelope: Envelope<Value>;
+  /** After a miss, why each cross-origin frame that was not searched was left out. */
+  unsearched: SkipReason[];
 }
 
 /** A frame that is loading, stuck or gone must not fail a call that may not be about it. */
@@ -22,31 +33,39 @@ export async function search<Name extends CommandName>(
   options: CallOptions = {},
   isMiss = (envelope: Envelope<ValueOf<Name>>) => envelope.unsearchedFrames !== undefined,
 ): Promise<Found<ValueOf<Name>>> {
-  const own = { frame, envelope: await frame.request(command, args, options) };
-  const frameCount = isMiss(own.envelope) && frame.link.frames ? (own.envelope.unsearchedFrames ?? 0) : 0;
-  for (let index = 0; index < Math.min(frameCount, MAX_FRAMES); index++) {
-    const child = await frame.child(index).catch(skipFrame);
+  const envelope = await frame.request(command, args, options);
+  const frameCount = envelope.unsearchedFrames ?? 0;
+  if (!frame.link.frames) return { frame, envelope, unsearched: Array(frameCount).fill('needsDevTools') };
+  const unsearched: SkipReason[] = [];
+  for (let index = 0; index < frameCount && isMiss(envelope); index++) {
+    const child = index < MAX_FRAMES ? await frame.child(index).catch(skipFrame) : undefined;
     const found =
       child && (await search(child, command, args, { ...options, failIfLoading: true }, isMiss).catch(skipFrame));
-    if (found && !isMiss(found.envelope) && !isRefusedFrame(found.envelope)) return found;
+    if (!found) unsearched.push(index < MAX_FRAMES ? 'silent' : 'tooMany');
+    else if (isRefusedFrame(found.envelope)) unsearched.push('refused');
+    else if (isMiss(found.envelope)) unsearched.push(...found.unsearched);
+    else return found;
   }
-  return own;
+  return { frame, envelope, unsearched };
 }
 
-/** A frame that the origin rules refuse is skipped as if it were not there. Any other refusal is passed on. */
+/** A frame that the origin rules refuse is skipped. Any other refusal is passed on. */
 function isRefusedFrame({ failure }: Envelope): boolean {
   return failure?.code === 'blocked' && /ARC_MCP_\w+_ORIGINS/.test(failure.error);
 }
 
-export function unsearchedNote({ frame, envelope }: Found<unknown>): string | undefined {
-  const count = frame.link.frames ? 0 : (envelope.unsearchedFrames ?? 0);
-  return count > 0 ? `${plural(count, 'cross-origin frame')} could not be searched. ${ADD_DEVTOOLS}` : undefined;
+export function unsearchedNote({ unsearched }: Found<unknown>): string | undefined {
+  if (unsearched.length === 0) return undefined;
+  const advice = [...new Set(unsearched)].map((reason) => SKIP_ADVICE[reason]);
+  return `${plural(unsearched.length, 'cross-origin frame')} could not be searched. ${advice.join(' ')}`;
 }
 
-/** `no_match` becomes `unsupported` where the element may be in a frame that could not be searched. */
+/** `no_match` becomes `unsupported` where the element may be in a frame that only DevTools could search. */
 export function toSearchError(found: Found<unknown>, failure: Failure): ToolError {
   const note = failure.code === 'no_match' ? unsearchedNote(found) : undefined;
-  return ToolError.from(note ? { ...failure, code: 'unsupported', error: `${failure.error} ${note}` } : failure);
+  if (!note) return ToolError.from(failure);
+  const code = found.unsearched.includes('needsDevTools') ? 'unsupported' : failure.code;
+  return ToolError.from({ ...failure, code, error: `${failure.error} ${note}` });
 }
 
 /** Like `search` from the main frame, but it throws a failure. */

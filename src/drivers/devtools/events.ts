@@ -30,6 +30,7 @@ class Lifecycle {
 export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabEvents {
   readonly log = new TabLog();
   readonly network = new Network(this.log, this);
+  readonly unwatched = this.network.unwatched;
   readonly state = new Lifecycle();
   readonly attachedAt = Date.now();
   hasCompleteLog = false;

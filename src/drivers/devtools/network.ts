@@ -1,5 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import { excerpt } from '../../core/excerpt.ts';
+import type { Unwatched } from '../capabilities.ts';
 import type { RequestEntry, TabLog } from '../log.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 
@@ -26,6 +27,8 @@ function bounded(headers: Protocol.Network.Headers): Record<string, string> {
 export class Network {
   /** How many requests have begun. `isBusySince` takes an earlier value of it. */
   count = 0;
+  /** The kinds of traffic that the tab has had, of which the log holds little or nothing. */
+  readonly unwatched = new Set<Unwatched>();
   readonly #open = new Map<string, OpenRequest>();
 
   constructor(
@@ -61,10 +64,51 @@ export class Network {
     this.events.emit('change');
   }
 
-  listenTo(session: Session): void {
+  /** A socket is listed by its handshake. It is never awaited, so it is not among the open requests. */
+  #listenToSockets(session: Session, originOf: () => string): void {
+    const sockets = new Map<string, RequestEntry>();
+    const settle = (id: string, outcome: Partial<RequestEntry>) => {
+      const entry = sockets.get(id);
+      if (entry) Object.assign(entry, outcome, { durationMs: entry.durationMs ?? Date.now() - entry.time });
+    };
+    session.on('Network.webSocketCreated', ({ requestId, url }) => {
+      const entry = {
+        method: 'GET',
+        url: excerpt(url, 2_000),
+        type: 'websocket',
+        time: Date.now(),
+        source: originOf(),
+      };
+      sockets.set(requestId, entry);
+      this.log.addRequest(entry);
+    });
+    session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response }) => {
+      settle(requestId, { status: response.status, responseHeaders: bounded(response.headers) });
+      this.unwatched.add('socketMessages');
+    });
+    session.on('Network.webSocketFrameError', ({ requestId, errorMessage }) => {
+      const status = Number(/response code: (\d{3})/.exec(errorMessage)?.[1]) || sockets.get(requestId)?.status;
+      settle(requestId, { status, error: excerpt(errorMessage, 200) || 'The connection failed' });
+    });
+    session.on('Network.webSocketClosed', ({ requestId }) => {
+      settle(requestId, {});
+      sockets.delete(requestId);
+    });
+    session.on('Network.eventSourceMessageReceived', () => this.unwatched.add('socketMessages'));
+    session.on('Network.webTransportCreated', () => this.unwatched.add('webTransport'));
+  }
+
+  /** `originOf` gives the origin of the session's document. */
+  listenTo(session: Session, originOf: () => string): void {
+    this.#listenToSockets(session, originOf);
     session.on('Network.requestWillBeSent', (event) => {
       const { requestId, request, timestamp } = event;
       if (event.redirectResponse) this.#respond(requestId, event.redirectResponse, timestamp);
+      // A worker's script belongs to no document, and only the worker is told what came of it.
+      if (event.type === 'Script' && event.loaderId === '') {
+        this.unwatched.add('workers');
+        return;
+      }
       const isBrowsersOwn = event.type === 'Other' && request.url.endsWith('/favicon.ico');
       if (isBrowsersOwn || !/^(?:https?|file):/.test(request.url)) return;
       const entry = {
@@ -85,6 +129,7 @@ export class Network {
     });
     session.on('Network.responseReceived', ({ requestId, response, timestamp }) => {
       this.#respond(requestId, response, timestamp);
+      if (response.fromServiceWorker) this.unwatched.add('workers');
     });
     session.on('Network.dataReceived', ({ requestId }) => {
       const open = this.#open.get(requestId);

@@ -1,6 +1,6 @@
 import type { Deadline } from '../../core/deadline.ts';
 import { ignore } from '../../core/errors.ts';
-import type { Encoding } from '../../page/pictures.ts';
+import type { Area, Encoding } from '../../page/pictures.ts';
 import type { Screenshots, View } from '../capabilities.ts';
 import type { DevToolsTab } from './tab.ts';
 
@@ -15,15 +15,23 @@ function isInViewport({ area, viewport }: View): boolean {
   );
 }
 
+/** The browser measures from the page's top left corner, in pixels that the page's zoom does not enlarge. */
+function clipOf({ area, corner }: View, zoom: number): Area {
+  const [x, y] = [area.x - corner.x, area.y - corner.y];
+  return { x: x * zoom, y: y * zoom, width: area.width * zoom, height: area.height * zoom };
+}
+
 export function screenshotsOf(tab: DevToolsTab): Screenshots {
   async function capture(view: View, { scale, format, quality }: Encoding, replyTimeoutMs: number, deadline: Deadline) {
-    const request = {
-      format,
-      quality: format === 'jpeg' ? quality : undefined,
-      clip: { ...view.area, scale: scale / view.pixelRatio },
-      captureBeyondViewport: !isInViewport(view),
+    const attempt = async () => {
+      const { zoom = 1 } = (await tab.session.send('Page.getLayoutMetrics')).cssVisualViewport;
+      return tab.session.send('Page.captureScreenshot', {
+        format,
+        quality: format === 'jpeg' ? quality : undefined,
+        clip: { ...clipOf(view, zoom), scale: scale / view.pixelRatio },
+        captureBeyondViewport: !isInViewport(view),
+      });
     };
-    const attempt = () => tab.session.send('Page.captureScreenshot', request);
     // Chromium refuses while a page that has just woken has no surface to draw on.
     const retry = async () =>
       (await deadline.within(SURFACE_APPEARS_MS).poll(() => attempt().catch(ignore))) ?? attempt();

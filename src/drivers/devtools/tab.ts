@@ -61,10 +61,14 @@ export class DevToolsTab implements TabLink {
     const worlds = new Worlds(session, frameId);
     this.worldsByFrame.set(frameId, worlds);
     recordConsole(session, this.events.log, worlds.documentOf);
-    this.events.network.listenTo(session);
+    this.events.network.listenTo(session, () => worlds.documentOf().origin);
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const child = session.connection()?.session(sessionId);
-      if (child) this.#listenTo(child, targetInfo.targetId);
+      if (targetInfo.type === 'service_worker') {
+        this.events.unwatched.add('workers');
+        // Staying attached would keep a service worker from ever being stopped.
+        session.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+      } else if (child) this.#listenTo(child, targetInfo.targetId);
     });
     session.on('Target.detachedFromTarget', () => {
       for (const [id, each] of this.worldsByFrame) {
@@ -72,8 +76,9 @@ export class DevToolsTab implements TabLink {
       }
     });
     for (const domain of ['Page', 'Runtime', 'Log', 'Network'] as const) session.send(`${domain}.enable`).catch(ignore);
-    const frames = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: 'iframe' }] };
-    session.send('Target.setAutoAttach', frames).catch(ignore);
+    const filter = [{ type: 'iframe' }, { type: 'service_worker' }];
+    const children = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter };
+    session.send('Target.setAutoAttach', children).catch(ignore);
     return worlds;
   }
 

@@ -1,20 +1,54 @@
-const caches: Map<unknown, unknown>[] = [];
+const UNKNOWN = Symbol();
+
+/** All that is known of a key, with a slot for each cached function. A map for each would be slow on a large page. */
+const records = new Map<unknown, unknown[]>();
+const blankRecord: unknown[] = [];
+let lastKey: unknown = UNKNOWN;
+let lastRecord = blankRecord;
+
+function recordOf(key: unknown): unknown[] {
+  if (key === lastKey) return lastRecord;
+  let record = records.get(key);
+  if (!record) {
+    record = blankRecord.slice();
+    records.set(key, record);
+  }
+  lastKey = key;
+  lastRecord = record;
+  return record;
+}
 
 /** Caches a computation on the DOM until `clearDomCaches`, which is called whenever the page may have changed. */
 export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const cache = domCache<Key, Value>();
+  const slot = blankRecord.push(UNKNOWN) - 1;
   return (key) => {
-    if (!cache.has(key)) cache.set(key, compute(key));
-    return cache.get(key) as Value;
+    const record = recordOf(key);
+    if (record[slot] === UNKNOWN) record[slot] = compute(key);
+    return record[slot] as Value;
   };
 }
 
-export function domCache<Key, Value>(): Map<Key, Value> {
-  const cache = new Map<Key, Value>();
-  caches.push(cache);
-  return cache;
+/** Like `memoized`, for a value that follows from the parent's. It does not recurse, as pages can nest too deep. */
+export function inherited<Key, Value>(
+  parentOf: (key: Key) => Key | undefined,
+  compute: (key: Key, outer: Value | undefined) => Value,
+): (key: Key) => Value {
+  const slot = blankRecord.push(UNKNOWN) - 1;
+  return (key) => {
+    const unknown: Key[] = [];
+    let known: Key | undefined = key;
+    for (; known && recordOf(known)[slot] === UNKNOWN; known = parentOf(known)) unknown.push(known);
+    let value = known && (recordOf(known)[slot] as Value);
+    for (let current = unknown.pop(); current; current = unknown.pop()) {
+      value = compute(current, value);
+      recordOf(current)[slot] = value;
+    }
+    return value as Value;
+  };
 }
 
 export function clearDomCaches(): void {
-  for (const cache of caches) cache.clear();
+  records.clear();
+  lastKey = UNKNOWN;
+  lastRecord = blankRecord;
 }

@@ -1,8 +1,12 @@
 import { excerpt } from '../../core/excerpt.ts';
 import { MASK } from '../../core/text.ts';
-import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf } from './fields.ts';
+import { checkedStateOf, disabledReasonOf, fieldKindOf, isSensitive, maskedValueOf } from './fields.ts';
 import { inTopViewport } from './geometry.ts';
-import { attributesOf, is, rectOf, renderedTextOf, tagOf } from './nodes.ts';
+import { nameOf } from './names.ts';
+import { attributesOf, is, rectOf, tagOf, textContentOf } from './nodes.ts';
+import { withoutPasswords } from './passwords.ts';
+import { isControl } from './roles.ts';
+import { reportedTextOf } from './text.ts';
 import { isVisible } from './visibility.ts';
 
 const MAX_VALUE_CHARS = 2_000;
@@ -18,8 +22,13 @@ export function describe(element: Element, verbose = false) {
   const value = maskedValueOf(element);
   const attributes = [...attributesOf(element)]
     .filter(({ name }) => name !== 'style')
-    .map(({ name, value: text }) => [name, isMasked && name === 'value' ? MASK : excerpt(text, verbose ? 200 : 120)]);
-  const text = (!isMasked && renderedTextOf(element).trim()) || value;
+    .map(({ name, value: text }) => [
+      name,
+      isMasked && name === 'value' ? MASK : excerpt(withoutPasswords(text), verbose ? 200 : 120),
+    ]);
+  const isNamedByUnseenText = () => isControl(element) && !fieldKindOf(element) && textContentOf(element).trim();
+  const text =
+    (!isMasked && reportedTextOf(element, 400).trim()) || (isNamedByUnseenText() && nameOf(element)) || value;
   return {
     tag: tagOf(element),
     text: text ? excerpt(text, verbose ? 400 : 200, '') : null,

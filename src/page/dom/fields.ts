@@ -11,6 +11,7 @@ import {
   selectAll,
   textContentOf,
 } from './nodes.ts';
+import { holdsPassword, withoutPasswords } from './passwords.ts';
 import { isEditorRoot, roleOf, TOGGLE_ROLES } from './roles.ts';
 import { styleOf } from './visibility.ts';
 
@@ -38,7 +39,7 @@ export function fieldKindOf(element: Element): FieldKind | undefined {
 }
 
 export function isTextField(element: Element): element is TextField {
-  return fieldKindOf(element) === 'text';
+  return (is(element, 'input') || is(element, 'textarea')) && fieldKindOf(element) === 'text';
 }
 
 const sensitive = new WeakSet<Element>();
@@ -49,9 +50,7 @@ export function markSensitive(element: Element): void {
 
 /** Whether the field holds a password or a secret. It stays sensitive when "show password" changes its type. */
 export function isSensitive(element: Element): boolean {
-  if (is(element, 'input') && (element.type === 'password' || /-password/.test(element.autocomplete))) {
-    sensitive.add(element);
-  }
+  if (is(element, 'input') && holdsPassword(element)) sensitive.add(element);
   return sensitive.has(element);
 }
 
@@ -84,7 +83,7 @@ export function rawValueOf(element: Element): string | null {
 }
 
 export function maskIfSensitive(element: Element, value: string): string {
-  return value && isSensitive(element) ? MASK : value;
+  return value && isSensitive(element) ? MASK : withoutPasswords(value);
 }
 
 export function maskedValueOf(element: Element): string | null {

@@ -5,7 +5,11 @@ import { isSensitive } from './fields.ts';
 import {
   attribute,
   firstElementIn,
+  flatChildrenOf,
+  isElement,
   isLaidOut,
+  isText,
+  matches,
   parentOf,
   type Root,
   rootOf,
@@ -14,10 +18,15 @@ import {
   tagOf,
   textContentOf,
 } from './nodes.ts';
+import { withoutPasswords } from './passwords.ts';
 import { FIELD_ROLES, roleOf } from './roles.ts';
-import { isVisible, styleOf } from './visibility.ts';
+import { isVisible, layoutOf, styleOf } from './visibility.ts';
 
 const NAMED_BY_CONTENT = /^(?:button|link|heading|option|tab|menuitem|cell|columnheader|treeitem)$/;
+
+const PLAIN_PART =
+  ':is(span, div, p, b, i, em, strong, code, time, h1, h2, h3, h4):not([role], [title], [hidden], [aria-hidden], [aria-label], [aria-labelledby], [aria-owns])';
+const MAX_PLAIN_DEPTH = 4;
 
 const labelsByControl = memoized((root: Root) => {
   const index = new Map<Element, HTMLLabelElement[]>();
@@ -76,18 +85,35 @@ function computeName(element: Element): string {
   }
 }
 
+/** The text of an element whose parts are all displayed, and give nothing but their text. */
+function plainTextOf(element: Element, depth = 0): string | undefined {
+  if (shadowOf(element) || depth > MAX_PLAIN_DEPTH) return undefined;
+  if (!firstElementIn(element)) return textContentOf(element);
+  let text = '';
+  for (const child of flatChildrenOf(element)) {
+    if (isText(child)) text += child.data;
+    if (!isElement(child)) continue;
+    const { display } = layoutOf(child);
+    const isPlain = matches(child, PLAIN_PART) && display !== 'none' && styleOf(child).visibility === 'visible';
+    const part = isPlain ? plainTextOf(child, depth + 1)?.trim() : undefined;
+    if (part === undefined) return undefined;
+    text += display === 'inline' ? part : ` ${part} `;
+  }
+  return text;
+}
+
 /** A fast path for names that do not need the full computation. */
 function plainNameOf(element: Element, role: string): string | undefined {
   if (attribute(element, 'aria-labelledby') !== null) return undefined;
   const label = attribute(element, 'aria-label')?.trim();
   if (label) return label;
-  const holdsOnlyText = !firstElementIn(element) && !shadowOf(element) && labelsOf(element).length === 0;
-  return (holdsOnlyText && NAMED_BY_CONTENT.test(role) && textContentOf(element).trim()) || undefined;
+  if (!NAMED_BY_CONTENT.test(role) || labelsOf(element).length > 0) return undefined;
+  return plainTextOf(element)?.trim() || undefined;
 }
 
 export const nameOf = memoized((element: Element): string => {
   const role = roleOf(element) ?? '';
-  const name = foldSpace(plainNameOf(element, role) ?? computeName(element));
+  const name = foldSpace(withoutPasswords(plainNameOf(element, role) ?? computeName(element)));
   if (name || !FIELD_ROLES.has(role)) return name;
   return foldSpace(attribute(element, 'placeholder') ?? attribute(element, 'aria-placeholder') ?? '');
 });

@@ -103,13 +103,17 @@ export function parentOf(node: Node): Element | undefined {
   return view === window ? undefined : (view?.frameElement ?? undefined);
 }
 
+export function parentInDocument(element: Element): Element | undefined {
+  return tagOf(element) === 'html' ? undefined : parentOf(element);
+}
+
 /** The element and its ancestors, innermost first. */
 export function* selfAndAncestorsOf(element: Element): Generator<Element> {
   for (let current: Element | undefined = element; current; current = parentOf(current)) yield current;
 }
 
 export function findUp(element: Element, test: (candidate: Element) => unknown): Element | undefined {
-  for (const candidate of selfAndAncestorsOf(element)) {
+  for (let candidate: Element | undefined = element; candidate; candidate = parentOf(candidate)) {
     if (test(candidate)) return candidate;
   }
   return undefined;

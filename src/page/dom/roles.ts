@@ -1,3 +1,4 @@
+import { memoized } from './cache.ts';
 import { attribute, closest, is, tagOf } from './nodes.ts';
 
 /** The tags whose role has the same name. */
@@ -62,13 +63,13 @@ function implicitRoleOf(element: Element): string | undefined {
 }
 
 /** The ARIA role. Every text-like input counts as a textbox, passwords and dates included. */
-export function roleOf(element: Element): string | undefined {
+export const roleOf = memoized((element: Element): string | undefined => {
   const explicit = attribute(element, 'role')?.trim().split(/\s/)[0]?.toLowerCase();
   if (explicit && explicit !== 'none' && explicit !== 'presentation') return explicit;
   const implicit = implicitRoleOf(element);
   // ARIA ignores `role=none` and `role=presentation` on a control.
   return explicit && !CONTROL_ROLES.has(implicit ?? '') ? undefined : implicit;
-}
+});
 
 export function isControl(element: Element): boolean {
   return CONTROL_ROLES.has(roleOf(element) ?? '');

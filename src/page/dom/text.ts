@@ -1,42 +1,113 @@
-import { memoized } from './cache.ts';
-import { flatChildrenOf, is, isElement, isText, renderedTextOf, selectAll, selfAndAncestorsOf } from './nodes.ts';
-import { isFrame, readableDocumentOf, scopesIn } from './roots.ts';
-import { styleOf } from './visibility.ts';
+import { isLegible } from './legibility.ts';
+import { flatChildrenOf, is, isElement, isLaidOut, isText, renderedTextOf, tagOf } from './nodes.ts';
+import { withoutPasswords } from './passwords.ts';
+import { isFrame, readableDocumentOf } from './roots.ts';
+import { hidesContent, isInHiddenSubtree, layoutOf, styleOf } from './visibility.ts';
 
-/** The elements with a shadow root, a slot or a frame at or below them: `innerText` does not look into those. */
-const compositeElements = memoized((top: Document) => {
-  const composite = new Set<Element>();
-  for (const scope of scopesIn(top).slice(1)) {
-    const host = 'host' in scope ? scope.host : (scope as Document).defaultView?.frameElement;
-    for (const element of [...(host ? [host] : []), ...selectAll(scope, 'slot')]) {
-      for (const above of selfAndAncestorsOf(element)) composite.add(above);
-    }
-  }
-  return composite;
-});
+/** Their children are code, a field's first value, or a fallback that is not drawn. */
+const SHOWS_NO_CHILDREN =
+  /^(?:script|style|template|noscript|head|defs|title|desc|metadata|textarea|canvas|video|audio)$/;
 
-export function childrenThroughFrames(element: Element): Node[] {
-  const body = isFrame(element) ? readableDocumentOf(element)?.body : undefined;
-  return body ? [body] : flatChildrenOf(element);
+/** The child nodes that are drawn, through shadow roots and same-origin frames. */
+export function drawnChildrenOf(element: Element): Node[] {
+  if (isFrame(element)) return [readableDocumentOf(element)?.body ?? []].flat();
+  if (SHOWS_NO_CHILDREN.test(tagOf(element)) || styleOf(element).contentVisibility === 'hidden') return [];
+  const isFolded = is(element, 'details') && !element.open;
+  return flatChildrenOf(element).filter((child) => {
+    if (!isElement(child)) return !isFolded && isText(child);
+    if (isFolded && !is(child, 'summary')) return false;
+    return !hidesContent(child) && !(isFrame(child) && styleOf(child).visibility !== 'visible');
+  });
 }
 
-/** The text that a person sees in an element, through shadow roots and same-origin frames. */
-export function visibleTextOf(top: Element): string {
-  const composite = compositeElements(document);
-  if (!composite.has(top)) return renderedTextOf(top);
-  let text = '';
-  const pending: (Node | string)[] = [top];
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    if (typeof next === 'string') text += next;
-    else if (isText(next)) text += next.data.replace(/\s+/g, ' ');
-    else if (isElement(next) && styleOf(next).display !== 'none') {
-      const isInline = /^(?:inline|contents)/.test(styleOf(next).display) && !isFrame(next) && !is(next, 'br');
-      const edge = isInline ? '' : '\n';
-      pending.push(edge);
-      if (composite.has(next)) pending.push(...childrenThroughFrames(next).reverse());
-      else pending.push(renderedTextOf(next));
-      pending.push(edge);
-    }
+/** What a person reads of one text node in a drawn element. */
+export function shownTextOf(text: Text, holder: Element): string {
+  const { data } = text;
+  if (!data.trim()) return data;
+  const isShown = styleOf(holder).visibility === 'visible' && isLegible(text, holder);
+  return isShown ? withoutPasswords(data, holder) : '';
+}
+
+function inCaseOf(text: string, { textTransform }: CSSStyleDeclaration): string {
+  if (textTransform === 'uppercase') return text.toUpperCase();
+  if (textTransform === 'lowercase') return text.toLowerCase();
+  return textTransform === 'capitalize' ? text.replace(/(?<=^|\s)\p{Ll}/gu, (first) => first.toUpperCase()) : text;
+}
+
+/** Joins text as `innerText` does, which itself neither enters shadow roots nor knows what is unseen. */
+class TextLayout {
+  text = '';
+  #breaks = 0;
+  #hasSpace = false;
+  #isLineStart = true;
+
+  breakLine(count: number): void {
+    this.#breaks = Math.max(this.#breaks, count);
   }
-  return text.replace(/ *\n\s*/g, '\n').trim();
+
+  write(piece: string): void {
+    if (!piece) return;
+    if (this.#breaks > 0) this.text += this.text && '\n'.repeat(this.#breaks);
+    else if (this.#hasSpace && !this.#isLineStart && !/^[\n\t]/.test(piece)) this.text += ' ';
+    this.text += piece;
+    this.#breaks = 0;
+    this.#hasSpace = false;
+    this.#isLineStart = piece.endsWith('\n') || piece.endsWith('\t');
+  }
+
+  writeNode(text: Text, holder: Element): void {
+    const style = styleOf(holder);
+    const { whiteSpace } = style;
+    const shown = inCaseOf(shownTextOf(text, holder), style);
+    if (/^(?:pre|pre-wrap|break-spaces|preserve.*)$/.test(whiteSpace)) {
+      this.write(shown);
+      return;
+    }
+    const folded = shown.replace(whiteSpace === 'pre-line' ? /[ \t]+/g : /[ \t\r\n]+/g, ' ');
+    this.#hasSpace ||= folded.startsWith(' ');
+    this.write(folded.replace(/^ | $/g, ''));
+    this.#hasSpace ||= folded.endsWith(' ');
+  }
+}
+
+const optionsOf = (list: HTMLSelectElement) => [...list.options].map((option) => option.label).join('\n');
+
+function lineBreaksAround(element: Element, display: string): number {
+  if (is(element, 'p')) return 2;
+  return /^(?:inline|contents|ruby|math|table-cell)/.test(display) && !isFrame(element) ? 0 : 1;
+}
+
+/** The text that a person can see in an element. The reading stops some way past `enoughChars`. */
+export function visibleTextOf(top: Element, enoughChars = Number.POSITIVE_INFINITY): string {
+  const list = is(top, 'option') ? top.closest('select') : null;
+  if (isInHiddenSubtree(list ?? top)) return '';
+  if (list) return (top as HTMLOptionElement).label;
+  const layout = new TextLayout();
+  const pending: ([Node, Element] | (() => void))[] = [[top, top]];
+  const enter = (element: Element) => {
+    const { display } = layoutOf(element);
+    if (is(element, 'br')) layout.write('\n');
+    const breaks = lineBreaksAround(element, is(element, 'select') ? 'block' : display);
+    if (breaks > 0) {
+      layout.breakLine(breaks);
+      pending.push(() => layout.breakLine(breaks));
+    }
+    if (display === 'table-cell' && element.nextElementSibling) pending.push(() => layout.write('\t'));
+    // Options have no boxes, yet a person can open the list.
+    if (is(element, 'select')) layout.write(styleOf(element).visibility === 'visible' ? optionsOf(element) : '');
+    else for (const child of drawnChildrenOf(element).reverse()) pending.push([child, element]);
+  };
+  // The spare characters let a cut be checked for secrets.
+  for (let next = pending.pop(); next && layout.text.length < enoughChars + 1_000; next = pending.pop()) {
+    if (typeof next === 'function') next();
+    else if (isText(next[0])) layout.writeNode(next[0], next[1]);
+    else enter(next[0] as Element);
+  }
+  return withoutPasswords(layout.text);
+}
+
+/** For a result that also says whether the element is visible: one that is not displayed is known by its markup's text. */
+export function reportedTextOf(element: Element, enoughChars?: number): string {
+  const isDisplayed = isLaidOut(element) || styleOf(element).display === 'contents';
+  return isDisplayed ? visibleTextOf(element, enoughChars) : withoutPasswords(renderedTextOf(element), element);
 }

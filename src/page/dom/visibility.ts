@@ -1,9 +1,27 @@
-import { domCache, memoized } from './cache.ts';
-import { findUp, flatChildrenOf, is, isElement, isLaidOut, parentOf, rectOf, tagOf, viewOf } from './nodes.ts';
+import { inherited, memoized } from './cache.ts';
+import {
+  bodyOf,
+  documentOf,
+  findUp,
+  flatChildrenOf,
+  is,
+  isElement,
+  isLaidOut,
+  parentOf,
+  rectOf,
+  tagOf,
+  viewOf,
+} from './nodes.ts';
 
 const MIN_VISIBLE_PX = 2;
 
 export const styleOf = memoized((element: Element) => getComputedStyle(element));
+
+/** The properties that several rules ask of every element. Each read of a live style costs a call into the browser. */
+export const layoutOf = memoized((element: Element) => {
+  const { display, position, overflow, opacity } = styleOf(element);
+  return { display, position, overflow, opacity };
+});
 
 export function scrollsAlong(element: Element, axis: 'x' | 'y'): boolean {
   const style = styleOf(element);
@@ -20,6 +38,8 @@ function isOffScreen(element: Element, isFixed: boolean): boolean {
   const view = viewOf(element);
   const rect = rectOf(element);
   if (!hasArea(rect)) return false;
+  const isBesideViewport = rect.right <= 0 || rect.left >= view.innerWidth;
+  if (!isBesideViewport && rect.bottom > 0 && !isFixed) return false;
   // A carousel's track may be off screen while a slide that overflows it is on screen.
   const right = rect.left + Math.max(rect.width, element.scrollWidth);
   const isBeside = right <= 0 || rect.left >= view.innerWidth;
@@ -28,38 +48,56 @@ function isOffScreen(element: Element, isFixed: boolean): boolean {
   const isAbove = rect.bottom + view.scrollY <= 0;
   if (!isBeside && !isAbove) return false;
   if (findUp(element, (ancestor) => ancestor !== element && scrollsAlong(ancestor, isAbove ? 'y' : 'x'))) return false;
-  if (isAbove || right + view.scrollX <= 0) return true;
+  const isRightToLeft = styleOf(bodyOf(documentOf(element))).direction === 'rtl';
+  const isBeforeStart = isRightToLeft ? rect.left + view.scrollX >= view.innerWidth : right + view.scrollX <= 0;
+  if (isAbove || isBeforeStart) return true;
   const clipsSideways = (ancestor: Element) => ancestor !== element && /hidden|clip/.test(styleOf(ancestor).overflowX);
   return findUp(element, clipsSideways) !== undefined;
 }
 
-/** Whether the element hides itself and its content by some means other than `display` and `visibility`. */
-export function hidesContent(element: Element, style: CSSStyleDeclaration): boolean {
-  if (style.opacity === '0') return true;
-  if (style.overflow !== 'visible' && !hasArea(rectOf(element))) {
-    const tag = tagOf(element);
-    if (tag !== 'body' && tag !== 'html' && style.display !== 'inline' && style.display !== 'contents') return true;
+/** Whether a `clip-path` leaves nothing of the box. */
+function isEmptyShape(shape: string, { width, height }: DOMRect): boolean {
+  const [, kind, inside = ''] = /^(\w+)\(([^()]*)\)/.exec(shape) ?? [];
+  const inPixels = (length: string, whole: number) =>
+    Number.parseFloat(length) * (length.endsWith('%') ? whole / 100 : 1);
+  if (kind === 'inset') {
+    const [top = '', right = top, bottom = top, left = right] = inside.replace(/ round.*/, '').split(' ');
+    const leavesNothing = (a: string, b: string, whole: number) =>
+      whole > 0 && inPixels(a, whole) + inPixels(b, whole) >= whole - 0.5;
+    return leavesNothing(top, bottom, height) || leavesNothing(left, right, width);
   }
-  const { position } = style;
-  if (position === 'static' && style.transform === 'none') return false;
-  if (/^inset\((?:50|100)%/.test(style.clipPath) || /^rect\((?:[01]px,? ?){4}\)/.test(style.clip)) return true;
+  if (kind !== 'polygon') return /^(?:circle|ellipse)\(0(?:px|%)/.test(shape);
+  const corners = inside.split(', ').map((corner) => corner.split(' '));
+  return [width, height].some((whole, axis) => {
+    const places = corners.map((corner) => inPixels(corner[axis] ?? '', whole));
+    return whole > 0 && Math.max(...places) === Math.min(...places);
+  });
+}
+
+function isEmptyClip(clip: string): boolean {
+  const [top, right, bottom, left] = clip.slice('rect('.length).split(',').map(Number.parseFloat);
+  return Number(bottom) - Number(top) < MIN_VISIBLE_PX || Number(right) - Number(left) < MIN_VISIBLE_PX;
+}
+
+/** Whether the element hides itself and its content by some means other than `visibility`. */
+export const hidesContent = memoized((element: Element): boolean => {
+  const { display, position, overflow, opacity } = layoutOf(element);
+  if (display === 'none' || opacity === '0') return true;
+  if (overflow !== 'visible' && display !== 'inline' && display !== 'contents' && !hasArea(rectOf(element))) {
+    if (!/^(?:body|html)$/.test(tagOf(element))) return true;
+  }
+  const style = styleOf(element);
+  const { clipPath } = style;
+  if (clipPath !== 'none' && isEmptyShape(clipPath, rectOf(element))) return true;
+  if (position === 'static' && (display === 'inline' || style.transform === 'none')) return false;
+  if ((position === 'absolute' || position === 'fixed') && isEmptyClip(style.clip)) return true;
   return isOffScreen(element, position === 'fixed');
-}
+});
 
-const hiddenSubtrees = domCache<Element, boolean>();
-
-function isInHiddenSubtree(element: Element): boolean {
-  const unknown: Element[] = [];
-  let known: Element | undefined = element;
-  for (; known && !hiddenSubtrees.has(known); known = parentOf(known)) unknown.push(known);
-  let isHidden = known !== undefined && hiddenSubtrees.get(known) === true;
-  for (const current of unknown.reverse()) {
-    const style = styleOf(current);
-    isHidden ||= style.display === 'none' || hidesContent(current, style);
-    hiddenSubtrees.set(current, isHidden);
-  }
-  return isHidden;
-}
+export const isInHiddenSubtree = inherited(
+  parentOf,
+  (element: Element, isHidden: boolean | undefined) => isHidden || hidesContent(element),
+);
 
 /** The element's box, or its content's if it has none (`display: contents`, floats). */
 export function boxOf(element: Element): DOMRect | undefined {

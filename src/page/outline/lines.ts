@@ -1,15 +1,17 @@
 import { excerpt } from '../../core/excerpt.ts';
 import { foldSpace } from '../../core/text.ts';
 import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, maskedValueOf } from '../dom/fields.ts';
-import { nameOf } from '../dom/names.ts';
-import { attribute, is, matches, parentOf, renderedTextOf, tagOf } from '../dom/nodes.ts';
+import { shownNameOf } from '../dom/icons.ts';
+import { attribute, is, matches, parentOf, tagOf } from '../dom/nodes.ts';
 import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
+import { visibleTextOf } from '../dom/text.ts';
 import { virtualRowsStateOf } from './grids.ts';
 import { refFor } from './refs.ts';
 import { isSemanticRow, neighboursOf } from './rows.ts';
 
 const MAX_VALUE_CHARS = 300;
 const MAX_OPTIONS = 12;
+const HAS_STATE = ':not(a), [aria-expanded], [aria-pressed], [aria-selected], [aria-current]';
 
 export interface Line {
   depth: number;
@@ -21,6 +23,8 @@ export interface Line {
   /** The value and the states, ready to append. */
   detail: string;
   isActionable: boolean;
+  /** It shows no words, although the line may have a name. */
+  isIcon?: boolean;
   parent?: Line;
   /** The lines of the row that this one is in, itself included. */
   row?: Line[];
@@ -39,7 +43,7 @@ function displayedValueOf(element: Element, role: string): string | null {
   }
   if (role === 'button' || role === 'option' || role === 'link' || TOGGLE_ROLES.has(role)) return null;
   const showsItsText = role === 'combobox' && fieldKindOf(element) === undefined;
-  return showsItsText ? foldSpace(renderedTextOf(element)) : maskedValueOf(element);
+  return showsItsText ? foldSpace(visibleTextOf(element)) : maskedValueOf(element);
 }
 
 function expandedStateOf(element: Element): string | null {
@@ -74,6 +78,8 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
 }
 
 export function controlDetailOf(element: Element, role: string, mayBeDisabled = true): string {
+  // Most controls are links, and most links have no state to look for.
+  if (role === 'link' && !mayBeDisabled && !matches(element, HAS_STATE)) return '';
   const value = displayedValueOf(element, role);
   const states = statesOf(element, role, mayBeDisabled);
   const shownValue = value ? ` = ${excerpt(value, MAX_VALUE_CHARS).replace(/\r?\n|[\r\u2028\u2029]/g, '\\n')}` : '';
@@ -96,7 +102,7 @@ export function textOfLine({ role, name, detail }: Line): string {
 
 /** The named elements that look clickable but have no role. */
 export function clickablesIn(lines: Line[]): Element[] {
-  return lines.filter((line) => line.role === 'clickable' && line.name).map((line) => line.element);
+  return lines.filter((line) => line.role === 'clickable' && line.name && !line.isIcon).map((line) => line.element);
 }
 
 export function render(line: Line): string {
@@ -106,7 +112,7 @@ export function render(line: Line): string {
 /** The line of one control, outside any outline. */
 export function renderControl(element: Element): string {
   const role = roleOf(element) ?? 'clickable';
-  const name = excerpt(nameOf(element), 100);
+  const name = excerpt(shownNameOf(element), 100);
   return render({ depth: 0, element, role, name, detail: controlDetailOf(element, role), isActionable: true });
 }
 

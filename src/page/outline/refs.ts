@@ -2,7 +2,16 @@ import { ToolError } from '../../core/errors.ts';
 import { excerpt, withoutMargins } from '../../core/excerpt.ts';
 import { foldSpace } from '../../core/text.ts';
 import { nameOf } from '../dom/names.ts';
-import { contains, isAttached, isConnected, selectAll, selfAndAncestorsOf, textContentOf } from '../dom/nodes.ts';
+import {
+  contains,
+  firstElementIn,
+  isAttached,
+  isConnected,
+  selectAll,
+  selfAndAncestorsOf,
+  shadowOf,
+  textContentOf,
+} from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
 import { distinguishingWord, neighboursOf, type RowWord, rowOf, wordsOf } from './rows.ts';
 
@@ -34,7 +43,9 @@ export function raiseRefNumber(floor: number): void {
 
 function wordsAround(element: Element): RowWord[] {
   const row = rowOf(element);
-  return row ? wordsOf(row).filter(({ from }) => !contains(element, from)) : [];
+  if (!row) return [];
+  const hasParts = firstElementIn(element) !== null || shadowOf(element) !== null;
+  return wordsOf(row).filter(({ from }) => (hasParts ? !contains(element, from) : from !== element));
 }
 
 /** The text of an element and its row when the agent last saw them. Virtual lists reuse nodes for other records. */
@@ -105,6 +116,10 @@ export function refFor(element: Element): string {
 
 export function knownRefOf(element: Element): string | undefined {
   return byElement.get(element)?.id;
+}
+
+export function knownElementOf(id: string): Element | undefined {
+  return byId.get(id)?.element.deref();
 }
 
 export function isKnownRef(id: string): boolean {

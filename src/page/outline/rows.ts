@@ -3,6 +3,7 @@ import { memoized } from '../dom/cache.ts';
 import { isTextField } from '../dom/fields.ts';
 import {
   attribute,
+  contains,
   firstElementIn,
   flatChildrenOf,
   isElement,
@@ -10,22 +11,22 @@ import {
   matches,
   nextElementOf,
   previousElementOf,
+  selectAll,
   selfAndAncestorsOf,
   tagOf,
   textContentOf,
 } from '../dom/nodes.ts';
+import { styleOf } from '../dom/visibility.ts';
 
 const ROWS = 'tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]';
-const NOT_ROW_TEXT = 'button, select, textarea, script, style, [role=button], [role=switch], [contenteditable]';
-export const MAX_ROW_DEPTH = 8;
+const NOT_ROW_TEXT = `${ROWS}, button, select, textarea, script, style, [role=button], [role=switch], [contenteditable]`;
+const MAX_ROW_DEPTH = 8;
 const MAX_WORDS = 12;
 
-export function isSemanticRow(element: Element): boolean {
-  return matches(element, ROWS);
-}
+export const isSemanticRow = memoized((element: Element) => matches(element, ROWS));
 
 /** The adjacent siblings that are of the same kind as the element. */
-export function neighboursOf(element: Element): Element[] {
+export const neighboursOf = memoized((element: Element): Element[] => {
   const firstClass = (of: Element) => attribute(of, 'class')?.split(' ')[0];
   return [previousElementOf(element), nextElementOf(element)].filter(
     (sibling): sibling is Element =>
@@ -33,7 +34,7 @@ export function neighboursOf(element: Element): Element[] {
       tagOf(sibling) === tagOf(element) &&
       (isSemanticRow(element) || firstClass(sibling) === firstClass(element)),
   );
-}
+});
 
 function signatureOf(element: Element): string {
   const words = attribute(element, 'aria-label') ?? attribute(element, 'placeholder') ?? textContentOf(element);
@@ -67,6 +68,34 @@ export const rowOf = memoized((element: Element): Element | undefined => {
   return undefined;
 });
 
+/** Whether a block has several parts, and a neighbour is built of much the same ones. */
+function isRepeated(block: Element): boolean {
+  const kindsIn = (parent: Element) =>
+    flatChildrenOf(parent).flatMap((child) => {
+      if (isElement(child)) return `${tagOf(child)} ${attribute(child, 'class')?.split(' ')[0]}`;
+      return isText(child) && child.data.trim() ? '#text' : [];
+    });
+  const own = kindsIn(block);
+  const isAlike = (theirs: string[]) =>
+    own.filter((kind) => theirs.includes(kind)).length >= Math.max(2, own.length / 2);
+  return own.length > 1 && neighboursOf(block).map(kindsIn).some(isAlike);
+}
+
+/** The record that a text belongs to: the nearest row with a control, or else the nearest repeated block. */
+export function rowAround(holder: Element): Element | undefined {
+  const blocks = [...selfAndAncestorsOf(holder)].slice(0, MAX_ROW_DEPTH);
+  const hasControl = (block: Element) =>
+    selectAll(block, 'a, button, input, select, [role]').some((inner) => rowOf(inner) === block);
+  const hasClickable = (block: Element) =>
+    selectAll(block, '*').some((inner) => {
+      const hasOwnPointer = styleOf(inner).cursor === 'pointer' && styleOf(block).cursor !== 'pointer';
+      return (hasOwnPointer || matches(inner, '[onclick], [tabindex]')) && !contains(inner, holder);
+    });
+  const isRow = (block: Element) =>
+    isSemanticRow(block) || hasControl(block) || (isRepeated(block) && hasClickable(block));
+  return blocks.find(isRow) ?? blocks.find(isRepeated);
+}
+
 export interface RowWord {
   text: string;
   from: Element;
@@ -85,7 +114,7 @@ export const wordsOf = memoized((row: Element): RowWord[] => {
       if (text) words.push({ text, from: parent, isValue: false });
     } else if (isElement(node) && isTextField(node)) {
       if (node.value) words.push({ text: node.value, from: node, isValue: true });
-    } else if (isElement(node) && (node === row || !(isSemanticRow(node) || matches(node, NOT_ROW_TEXT)))) {
+    } else if (isElement(node) && (node === row || !matches(node, NOT_ROW_TEXT))) {
       for (const child of flatChildrenOf(node).reverse()) pending.push([child, node]);
     }
   }

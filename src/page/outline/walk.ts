@@ -1,17 +1,22 @@
 import { excerpt, splitIntoExcerpts } from '../../core/excerpt.ts';
 import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf } from '../dom/fields.ts';
+import { guessNameOf, hasWording, shownNameOf } from '../dom/icons.ts';
+import { isLegible } from '../dom/legibility.ts';
 import { topElementsOf } from '../dom/modal.ts';
 import { isShown, nameOf } from '../dom/names.ts';
-import { attribute, flatChildrenOf, is, isElement, isText, selectAll, tagOf, textContentOf } from '../dom/nodes.ts';
+import { attribute, flatChildrenOf, is, isElement, isText, tagOf, textContentOf } from '../dom/nodes.ts';
+import { notePasswords, withoutPasswords } from '../dom/passwords.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
-import { boxOf, hidesContent, isVisible } from '../dom/visibility.ts';
+import { boxOf, hidesContent, isVisible, layoutOf, styleOf } from '../dom/visibility.ts';
+import { hasClickAttribute, isInnerControl, onlyWrapsControl } from './clickables.ts';
 import { inDisplayOrder, sortStateOf } from './grids.ts';
 import { containerDetailOf, controlDetailOf, groupAsRow, type Line } from './lines.ts';
+import { isPdf, opaqueLineOf } from './opaque.ts';
 
 const NEVER_DRAWN = new Set(['script', 'style', 'template', 'noscript', 'head', 'defs', 'title', 'desc', 'metadata']);
-const LEAF_TAGS = new Set(['select', 'textarea', 'input', 'video', 'audio', 'canvas', 'object', 'progress', 'meter']);
+const LEAF_TAGS = new Set(['select', 'textarea', 'input', 'video', 'audio', 'canvas', 'progress', 'meter']);
 /** Containers that get a line as soon as anything in them does. */
 const LANDMARKS =
   /^(?:main|navigation|banner|contentinfo|complementary|search|(?:alert)?dialog|table|(?:tree)?grid|tree|tablist|menu(?:bar)?|radiogroup|toolbar)$/;
@@ -21,6 +26,8 @@ const NAMED_CONTAINERS = /^(?:form|region|group|tabpanel|list|article)$/;
 const TEXT_HOLDERS = /^(?:heading|row|alert|status|tooltip)$/;
 const PICTURES = /^(?:img|image|progressbar|meter)$/;
 const CELLS = /^(?:cell|gridcell|columnheader|rowheader)$/;
+const ROW_LIKE_CONTROLS = /^(?:button|option|tab|treeitem)$/;
+const OPAQUE = /^(?:canvas|pdf|embed|component)$/;
 const MAX_LINE_CHARS = 4_000;
 const MAX_ROW_LINES = 12;
 
@@ -34,6 +41,8 @@ interface Context {
   showsText: boolean;
   /** Inside a control or a clickable, whose pointer cursor is inherited. */
   isPointer: boolean;
+  /** The card or row that this is in, if that is clickable and may hold controls of its own. */
+  card?: Element;
 }
 
 export interface WalkOptions {
@@ -45,18 +54,16 @@ export interface WalkOptions {
 
 const withoutSpace = (text: string) => text.replace(/\s+/g, '');
 
-function onlyWrapsControl(element: Element): boolean {
-  return selectAll(element, 'input, button, select, a[href]').length === 1 && !foldSpace(textContentOf(element));
+function looksClickable(element: Element, style: CSSStyleDeclaration, context: Context): boolean {
+  if (context.isPointer || style.cursor !== 'pointer') return hasClickAttribute(element);
+  context.isPointer = true;
+  return !onlyWrapsControl(element);
 }
 
-function looksClickable(element: Element, style: CSSStyleDeclaration, context: Context): boolean {
-  if (!context.isPointer && style.cursor === 'pointer') {
-    context.isPointer = true;
-    return !onlyWrapsControl(element);
-  }
-  if (!Element.prototype.hasAttributes.call(element)) return false;
-  const tabIndex = Number(attribute(element, 'tabindex') ?? -1);
-  return attribute(element, 'onclick') !== null || attribute(element, 'draggable') === 'true' || tabIndex >= 0;
+/** Whether a control is more like a row than like a button, so that it may have controls of its own. */
+function mayHoldControls(element: Element, role: string): boolean {
+  if (role === 'link') return layoutOf(element).display !== 'inline';
+  return ROW_LIKE_CONTROLS.test(role) && !is(element, 'button') && !is(element, 'summary');
 }
 
 /** Turns the flat tree into lines. It keeps its own stack, because pages can nest deeper than the call stack. */
@@ -83,7 +90,7 @@ class Walk {
     }
     for (let next = this.#work.pop(); next && !this.#isDone; next = this.#work.pop()) {
       if (typeof next === 'function') next();
-      else if (isText(next[0])) this.#addText(next[0].data, next[1]);
+      else if (isText(next[0])) this.#addTextNode(next[0], next[1]);
       else if (isElement(next[0])) this.#enter(next[0], next[1]);
     }
     return this.lines;
@@ -105,20 +112,29 @@ class Walk {
     return { depth, element, name: '', detail: '', isActionable: false, parent, ...parts };
   }
 
-  #addText(text: string, context: Context): void {
+  #addTextNode(node: Text, context: Context): void {
     if (!context.showsText) return;
-    if (text.trim()) {
-      if (context.alreadyShown.includes(withoutSpace(text))) return;
-      if (this.#isCellPending && this.#textContext) this.#text += ' | ';
-      this.#isCellPending = false;
-      this.#textContext ??= context;
+    const { data } = node;
+    if (!data.trim()) {
+      this.#text += data;
+      return;
     }
+    const text = withoutPasswords(data, context.element);
+    if (context.alreadyShown !== '' && context.alreadyShown.includes(withoutSpace(text))) return;
+    if (hasWording(text) && isLegible(node, context.element)) this.#addText(text, context);
+  }
+
+  #addText(text: string, context: Context): void {
+    if (!text) return;
+    if (this.#isCellPending && this.#textContext) this.#text += ' | ';
+    this.#isCellPending = false;
+    this.#textContext ??= context;
     this.#text += text;
   }
 
   #flush(): void {
     const context = this.#textContext;
-    const text = context ? foldSpace(this.#text) : '';
+    const text = context ? foldSpace(withoutPasswords(this.#text)) : '';
     this.#text = '';
     this.#textContext = undefined;
     if (!context) return;
@@ -141,11 +157,10 @@ class Walk {
       this.#text += ' ';
       return;
     }
-    const style = getComputedStyle(element);
-    const { display } = style;
-    const isHidden = display === 'none' || hidesContent(element, style);
-    if (isHidden && !(tag === 'input' && isShown(element))) return;
+    if (hidesContent(element) && !(tag === 'input' && isShown(element))) return;
 
+    const style = styleOf(element);
+    const { display } = layoutOf(element);
     const role = roleOf(element) ?? '';
     const context = { ...outer, element, showsText: style.visibility === 'visible' };
     const isCell = CELLS.test(role);
@@ -158,14 +173,18 @@ class Walk {
 
     const sortState = role === 'columnheader' ? sortStateOf(element) : undefined;
     if (sortState) this.#sortState = ` (${sortState})`;
-    const line = context.showsText || tag === 'input' ? this.#describe(element, role, style, context) : undefined;
+    const line = context.showsText || tag === 'input' ? this.#describe(element, tag, role, style, context) : undefined;
     if (line) {
       this.#flush();
       if (line.isActionable) line.detail += this.#takeSortState();
       context.parent = line;
       this.#unwritten.add(line);
       const standsAlone =
-        CONTROL_ROLES.has(role) || (role === 'group' && line.isActionable) || PICTURES.test(role) || isFrame(element);
+        CONTROL_ROLES.has(role) ||
+        (role === 'group' && line.isActionable) ||
+        PICTURES.test(role) ||
+        isFrame(element) ||
+        OPAQUE.test(line.role ?? '');
       if (standsAlone && this.#unwritten.delete(line)) this.#write(line);
     }
     if (breaksLine || line) this.#leaveLater(element, line);
@@ -185,7 +204,7 @@ class Walk {
   #childrenOf(element: Element): Node[] {
     if (isFrame(element)) {
       const content = readableDocumentOf(element);
-      return content ? topElementsOf(content) : [];
+      return content && !isPdf(content) ? topElementsOf(content) : [];
     }
     const children = flatChildrenOf(element);
     const isFolded = is(element, 'details') && !element.open;
@@ -196,22 +215,35 @@ class Walk {
     const firstIndex = line && !this.#unwritten.has(line) ? this.lines.length - 1 : this.lines.length;
     this.#work.push(() => {
       this.#flush();
-      if (line && this.#unwritten.delete(line) && line.isActionable) this.#write(line);
+      if (line && this.#unwritten.delete(line) && line.isActionable) {
+        if (!line.name) Object.assign(line, { name: guessNameOf(element), isIcon: true });
+        this.#write(line);
+      }
       const count = this.lines.length - firstIndex;
       if (count > 1 && count <= MAX_ROW_LINES) groupAsRow(element, this.lines.slice(firstIndex));
     });
   }
 
   /** The element's own line, if it gets one. Records its text in `context`, so that children do not repeat it. */
-  #describe(element: Element, role: string, style: CSSStyleDeclaration, context: Context): Line | undefined {
+  #describe(
+    element: Element,
+    tag: string,
+    role: string,
+    style: CSSStyleDeclaration,
+    context: Context,
+  ): Line | undefined {
     if (CONTROL_ROLES.has(role) || (role === 'group' && fieldKindOf(element))) {
       if (!(is(element, 'input') ? isShown(element) : boxOf(element))) return undefined;
-      const name = nameOf(element);
+      const name = shownNameOf(element);
       const detail = controlDetailOf(element, role, this.#mayHaveDisabled);
       context.alreadyShown = withoutSpace(name + detail);
       context.isPointer = true;
+      context.card = mayHoldControls(element, role) ? element : undefined;
       return this.#lineFor(element, context, { role, name, detail, isActionable: true });
     }
+    // What is drawn inside a control is its icon.
+    const opaque = CONTROL_ROLES.has(context.parent?.role ?? '') ? undefined : opaqueLineOf(element, tag, style);
+    if (opaque) return this.#lineFor(element, context, opaque);
     if (isFrame(element)) {
       if (!isVisible(element)) return undefined;
       const detail = readableDocumentOf(element) ? '' : ` (unreadable: ${excerpt(element.src, 200, '')})`;
@@ -220,18 +252,26 @@ class Walk {
     if (is(element, 'label') && element.control && isShown(element.control)) {
       context.alreadyShown = withoutSpace(nameOf(element.control));
       context.isPointer = true;
+      context.card = undefined;
       return undefined;
     }
 
     const isContainer = LANDMARKS.test(role) || NAMED_CONTAINERS.test(role) || PICTURES.test(role);
     const name = isContainer ? containerNameOf(element, role) : '';
-    const mayBeClickable = !LANDMARKS.test(role) && !/^(?:body|html)$/.test(tagOf(element));
-    if (mayBeClickable && looksClickable(element, style, context) && boxOf(element)) {
+    const mayBeClickable = !LANDMARKS.test(role) && !/^(?:body|html)$/.test(tag);
+    const isInner = () => context.card && !CELLS.test(role) && isInnerControl(element, context.card);
+    const isClickable = mayBeClickable && (looksClickable(element, style, context) || isInner());
+    if (isClickable && boxOf(element)) {
       const label = name || foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
       const shownRole = TEXT_HOLDERS.test(role) || CELLS.test(role) ? role : 'clickable';
       const detail = containerDetailOf(element, role);
       context.alreadyShown = withoutSpace(label);
-      return this.#lineFor(element, context, { role: shownRole, name: label, detail, isActionable: true });
+      // A focusable pane is no card: nothing in it inherits a pointer.
+      const isCard = context.isPointer || attribute(element, 'onclick') !== null;
+      const line = this.#lineFor(element, context, { role: shownRole, name: label, detail, isActionable: true });
+      line.isIcon = context.card && !hasWording(textContentOf(element));
+      context.card = isCard ? element : undefined;
+      return line;
     }
     const isImage = role === 'img' || role === 'image';
     if (isImage && (!name || context.alreadyShown.includes(withoutSpace(name)))) return undefined;
@@ -249,5 +289,6 @@ function containerNameOf(element: Element, role: string): string {
 }
 
 export function walk(roots: Element[], options: WalkOptions = {}): Line[] {
+  notePasswords();
   return new Walk(options).run(roots);
 }

@@ -2,18 +2,24 @@ import { hasCode } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import { parseSelector } from '../../core/selectors.ts';
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { memoized } from '../dom/cache.ts';
 import { describe } from '../dom/describe.ts';
 import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf, rawValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
-import { bodyOf } from '../dom/nodes.ts';
-import { visibleTextOf } from '../dom/text.ts';
-import { elementOfRef, isKnownRef } from '../outline/refs.ts';
-import { addDurableSelectors } from '../result-extras.ts';
+import { bodyOf, contains, findUp, textContentOf } from '../dom/nodes.ts';
+import { isControl } from '../dom/roles.ts';
+import { crossOriginFrames } from '../dom/roots.ts';
+import { reportedTextOf } from '../dom/text.ts';
+import { elementOfRef, isKnownRef, knownElementOf } from '../outline/refs.ts';
+import { addDurableSelectors, extras } from '../result-extras.ts';
 import { nearestCandidates } from '../selectors/candidates.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
 import { findAll } from '../selectors/locate.ts';
+import { patternOfText } from '../selectors/row-text.ts';
 
 const MAX_ACTUAL_CHARS = 300;
+
+const textOf = memoized((element: Element) => foldSpace(reportedTextOf(element)));
 
 export type State = 'present' | 'visible' | 'hidden' | 'absent' | 'enabled' | 'disabled' | 'checked' | 'unchecked';
 
@@ -38,6 +44,31 @@ function reportDurableSelectors(selector: string): void {
   addDurableSelectors(selector, forms);
 }
 
+function expectsRemoval({ state, count }: Expectation): boolean {
+  return state === 'absent' || state === 'hidden' || count === 0;
+}
+
+/** That something is not on show here says nothing of the cross-origin frames, unless a ref confines the search. */
+function reportFramesToRuleOut(selector: string): void {
+  const [first, ...rest] = parseSelector(selector);
+  const frames = crossOriginFrames();
+  if (first?.engine !== 'ref') {
+    extras.unsearchedFrames = frames.length;
+  } else if (isKnownRef(first.value)) {
+    const scope = rest.length > 0 ? knownElementOf(first.value) : undefined;
+    const holdsFrame = scope && frames.some((frame) => contains(scope, frame));
+    extras.unsearchedFrames = holdsFrame ? frames.length : undefined;
+  }
+}
+
+/** What is sought by its text is on show only if that can be read, or names a control. */
+function isSeenAs(selector: string | undefined): (element: Element) => boolean {
+  const last = selector === undefined ? undefined : parseSelector(selector).at(-1);
+  if (last?.engine !== 'text') return isShown;
+  const wording = new RegExp(patternOfText(last.value), 'i');
+  return (element) => isShown(element) && (findUp(element, isControl) !== undefined || wording.test(textOf(element)));
+}
+
 /** A stale ref satisfies a wait for removal. Any other wait on it could never succeed, so it fails at once. */
 function matchesFor({ selector, exact, text, value, state, count }: Expectation): Element[] {
   try {
@@ -48,19 +79,18 @@ function matchesFor({ selector, exact, text, value, state, count }: Expectation)
     reportDurableSelectors(selector);
     return all;
   } catch (error) {
-    const expectsRemoval = state === 'absent' || state === 'hidden' || count === 0;
     const wasKnown = isKnownRef(/e\d+/.exec(selector ?? '')?.[0] ?? '');
-    if (hasCode(error, 'stale_ref') && expectsRemoval && wasKnown) return [];
+    if (hasCode(error, 'stale_ref') && expectsRemoval({ state, count }) && wasKnown) return [];
     throw error;
   }
 }
 
 /** The actual state of the matches, as `wanted` or its opposite where one of those applies. */
-function stateOf(all: Element[], wanted: State): string {
+function stateOf(all: Element[], wanted: State, selector?: string): string {
   const [first] = all;
   if (!first) return wanted === 'hidden' ? wanted : 'absent';
   if (wanted === 'present' || wanted === 'absent') return 'present';
-  if (wanted === 'visible' || wanted === 'hidden') return all.some(isShown) ? 'visible' : 'hidden';
+  if (wanted === 'visible' || wanted === 'hidden') return all.some(isSeenAs(selector)) ? 'visible' : 'hidden';
   if (wanted === 'enabled' || wanted === 'disabled') return disabledReasonOf(first) ? 'disabled' : 'enabled';
   const checked = checkedStateOf(first);
   if (checked === null) return 'not checkable';
@@ -69,10 +99,12 @@ function stateOf(all: Element[], wanted: State): string {
 
 export function presence(request: { selector: string; exact: boolean; state: State; verbose: boolean }) {
   const all = matchesFor(request);
-  const visible = all.filter(isShown);
+  const visible = all.filter(isSeenAs(request.selector));
   const first = visible[0] ?? all[0];
+  const isMet = stateOf(all, request.state, request.selector) === request.state;
+  if (isMet && expectsRemoval(request)) reportFramesToRuleOut(request.selector);
   return {
-    isMet: stateOf(all, request.state) === request.state,
+    isMet,
     count: all.length,
     visible: visible.length,
     first: first ? describe(first, request.verbose) : null,
@@ -93,7 +125,6 @@ export function check(expectation: Expectation & { isLastTry: boolean }) {
   };
 
   if (text !== undefined) {
-    const textOf = (element: Element) => foldSpace(visibleTextOf(element));
     const wanted = foldSpace(text);
     const hasText = (element: Element) => {
       if (!wanted) return !textOf(element);
@@ -101,14 +132,19 @@ export function check(expectation: Expectation & { isLastTry: boolean }) {
       return isShown(element) && (exact ? textOf(element) === wanted : includesIgnoringCase(textOf(element), wanted));
     };
     const matching = subjects.find(hasText);
-    const isHidden = first !== undefined && !matching && !isShown(first) && textOf(first) !== '';
+    const isHidden = first !== undefined && !matching && !isShown(first) && textContentOf(first).trim() !== '';
     record('text', first ? `${isHidden ? '(hidden) ' : ''}${textOf(matching ?? first)}` : null, matching !== undefined);
   }
   if (value !== undefined) record('value', first ? maskedValueOf(first) : null, !!first && rawValueOf(first) === value);
   if (count !== undefined) record('count', all.length, all.length === count);
-  if (state !== undefined) record('state', stateOf(subjects, state), stateOf(subjects, state) === state);
+  if (state !== undefined) {
+    const found = stateOf(subjects, state, selector);
+    record('state', found, found === state);
+  }
   if (urlContains !== undefined) record('url_contains', location.href, location.href.includes(urlContains));
   if (titleContains !== undefined) record('title_contains', document.title, document.title.includes(titleContains));
+
+  if (selector !== undefined && isMet && expectsRemoval(expectation)) reportFramesToRuleOut(selector);
 
   const isFinalMiss = !isMet && expectation.isLastTry && all.length === 0;
   const candidates = isFinalMiss && selector ? nearestCandidates(selector) : undefined;

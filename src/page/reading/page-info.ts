@@ -3,8 +3,9 @@ import { pageOf } from '../../core/paging.ts';
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf } from '../dom/fields.ts';
+import { shownNameOf } from '../dom/icons.ts';
 import { nameOf } from '../dom/names.ts';
-import { attribute, bodyOf, renderedTextOf, selectAll, tagOf } from '../dom/nodes.ts';
+import { attribute, bodyOf, selectAll, tagOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { visibleTextOf } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
@@ -35,7 +36,7 @@ function allLinks() {
   return selectEverywhere('a[href]').map((element) => {
     const written = attribute(element, 'href') ?? '';
     const href = URL.canParse(written, element.baseURI) ? new URL(written, element.baseURI).href : written;
-    const text = () => excerpt(foldSpace(renderedTextOf(element)) || nameOf(element), 200, '');
+    const text = () => excerpt(foldSpace(visibleTextOf(element, 200)) || shownNameOf(element), 200, '');
     return { element, href, text };
   });
 }
@@ -60,16 +61,16 @@ export function links(request: Paging & { query?: string; unique: boolean }) {
 
 export function info() {
   const count = (selector: string) => selectEverywhere(selector).length;
-  const headings = selectEverywhere('h1, h2, h3');
+  const headings = selectEverywhere('h1, h2, h3')
+    .map((heading) => ({ level: tagOf(heading), text: excerpt(foldSpace(visibleTextOf(heading, 150)), 150, '') }))
+    .filter(({ text }) => text);
   const [description] = selectAll<HTMLMetaElement>(document, 'meta[name=description]');
   return {
     title: document.title,
     url: location.href,
     ready: document.readyState,
     description: description ? excerpt(description.content, 1_000, '') : null,
-    headings: headings
-      .slice(0, MAX_HEADINGS)
-      .map((heading) => ({ level: tagOf(heading), text: excerpt(foldSpace(renderedTextOf(heading)), 150, '') })),
+    headings: headings.slice(0, MAX_HEADINGS),
     truncated: headings.length > MAX_HEADINGS || undefined,
     counts: {
       links: count('a[href]'),

@@ -1,7 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import { parseSelector } from '../../core/selectors.ts';
 import { cut } from '../../core/text.ts';
-import { isShown, nameOf } from '../dom/names.ts';
+import { shownNameOf } from '../dom/icons.ts';
+import { isShown } from '../dom/names.ts';
 import { attribute } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
@@ -35,7 +36,7 @@ export function nearestCandidates(selector: string): string[] {
     const attributes = ['id', 'name', 'placeholder', 'data-testid', 'class'].map(
       (name) => attribute(element, name) ?? '',
     );
-    const best = Math.max(...[nameOf(element), ...attributes].map((text) => similarity(wanted, lettersOf(text))));
+    const best = Math.max(...[shownNameOf(element), ...attributes].map((text) => similarity(wanted, lettersOf(text))));
     return part?.engine === 'role' && roleOf(element) === part.value ? best + MIN_SIMILARITY : best;
   };
   return controls

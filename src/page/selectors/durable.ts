@@ -21,6 +21,7 @@ function descriptionsOf(element: Element): string[] {
   const name = short(nameOf(element));
   const text = isField ? undefined : short(foldSpace(textContentOf(element)));
   const placeholder = short(attribute(element, 'placeholder'));
+  const title = short(attribute(element, 'title'));
   const fieldName = attribute(element, 'name');
   const id = attribute(element, 'id');
   return [
@@ -29,6 +30,7 @@ function descriptionsOf(element: Element): string[] {
     role && name && `role=${role}[name=${quote(name)}]`,
     placeholder && `placeholder=${quote(placeholder)}`,
     text && `text=${quote(text)}`,
+    !name && title && `[title=${quote(title)}]`,
     fieldName && `${tagOf(element)}[name=${quote(fieldName)}]`,
     id && `#${CSS.escape(id)}`,
     !name && isControl(element) && `role=${role}`,

@@ -2,6 +2,7 @@ import { ToolError } from '../../core/errors.ts';
 import type { SelectorPart } from '../../core/selectors.ts';
 import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf, isSensitive } from '../dom/fields.ts';
+import { shownNameOf } from '../dom/icons.ts';
 import { labelsOf, nameOf } from '../dom/names.ts';
 import {
   attribute,
@@ -12,8 +13,6 @@ import {
   ownTextOf,
   type Root,
   renderedTextOf,
-  selectAll,
-  selfAndAncestorsOf,
   shadowOf,
   tagOf,
   textContentOf,
@@ -21,7 +20,7 @@ import {
 import { isControl, roleOf } from '../dom/roles.ts';
 import { scopesIn, selectEverywhere } from '../dom/roots.ts';
 import { elementOfRef } from '../outline/refs.ts';
-import { isSemanticRow, MAX_ROW_DEPTH, rowOf } from '../outline/rows.ts';
+import { rowAround } from '../outline/rows.ts';
 import { patternOfText, rowTextMatcher } from './row-text.ts';
 
 export interface Hit {
@@ -101,21 +100,20 @@ function byRole({ value: role, name }: Extract<SelectorPart, { engine: 'role' }>
   // Rows and the like are matched by their text, because computing thousands of accessible names is slow.
   const isNamedByText = (element: Element) =>
     !isControl(element) && !matches(element, 'img, [aria-label], [aria-labelledby]');
-  return hitsByText(elements, name, (element) => [isNamedByText(element) ? renderedTextOf(element) : nameOf(element)]);
+  return hitsByText(elements, name, (element) => [
+    isNamedByText(element) ? renderedTextOf(element) : shownNameOf(element),
+  ]);
 }
 
 /** The rows that contain the text, semantic or not. Those that have it as whole words come first. */
 function byRow(wanted: string, top: Scope): Hit[] {
-  const isRow = (block: Element) =>
-    isSemanticRow(block) ||
-    selectAll(block, 'a, button, input, select, [role]').some((inner) => rowOf(inner) === block);
   const matcher = rowTextMatcher(wanted);
   const holders = byText(wanted, top).filter(({ element }) => matcher.isIn(element));
   const { whole = [], cut = [] } = Object.groupBy(holders, ({ element }) =>
     matcher.isWholeWordsIn(element) ? 'whole' : 'cut',
   );
   return [...whole, ...cut].flatMap(({ element, isExact }) => {
-    const row = [...selfAndAncestorsOf(element)].slice(0, MAX_ROW_DEPTH).find(isRow);
+    const row = rowAround(element);
     return row ? [{ element: row, isExact }] : [];
   });
 }

@@ -6,6 +6,7 @@ import type { Tab } from '../../tab/tab.ts';
 import { count, exact, flag, maxChars, nth, paging, selector, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 
+const READS_WHOLE_PAGE = { replyTimeoutMs: 15_000 };
 const range = { max_chars: maxChars, offset: count().default(0) };
 
 function cutNote({ nextOffset }: TextPage): string | undefined {
@@ -22,13 +23,12 @@ async function readRange<Read extends TextPage>(tab: Tab, range: TextRange, read
 }
 
 async function readMarkdown(tab: Tab, request: { selector?: string; offset: number; maxChars: number }) {
-  const [{ value, envelope }, { toMarkdown }] = await Promise.all([
-    find(tab, 'articleHtml', request, { replyTimeoutMs: 15_000 }),
+  const [{ value }, { toMarkdown }] = await Promise.all([
+    find(tab, 'articleHtml', request, READS_WHOLE_PAGE),
     import('../../tab/markdown.ts'),
   ]);
   const { html, isWhole, ...counts } = value;
-  const article = { html, url: envelope.page.url, isPicked: request.selector !== undefined };
-  const page = { ...pageOfText(await toMarkdown(article, tab.deadline), request), ...counts };
+  const page = { ...pageOfText(await toMarkdown(html, tab.deadline), request), ...counts };
   const note = 'The page is too large for Markdown, so this is of its first part. Give a selector, or read it as text.';
   return isWhole ? page : { ...page, truncated: true, note };
 }
@@ -50,9 +50,9 @@ const getPageContent = defineTabTool({
     const read = await readRange(tab, request, async (part) =>
       format === 'markdown'
         ? readMarkdown(tab, { ...request, ...part })
-        : (await find(tab, 'text', { ...request, ...part })).value,
+        : (await find(tab, 'text', { ...request, ...part }, READS_WHOLE_PAGE)).value,
     );
-    return { ...read, note: joinNotes(cutNote(read), 'note' in read && read.note) };
+    return { ...read, note: joinNotes(cutNote(read), read.note) };
   },
 });
 
@@ -96,7 +96,7 @@ const getPageInfo = defineTabTool({
   description: "Give a page's title, description and headings, and count its links, forms and controls.",
   kind: 'read',
   shape: {},
-  handler: (_, tab) => tab.mainFrame.call('info', undefined),
+  handler: (_, tab) => tab.mainFrame.call('info', undefined, READS_WHOLE_PAGE),
 });
 
 export const CONTENT_TOOLS = [getPageContent, getHtml, queryElements, getLinks, getPageInfo];

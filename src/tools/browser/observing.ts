@@ -1,6 +1,7 @@
 import { tolerate } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
 import { abbreviate } from '../../core/text.ts';
+import type { Unwatched } from '../../drivers/capabilities.ts';
 import type { ConsoleEntry, RequestEntry, TabLog } from '../../drivers/log.ts';
 import { maskCredentials, maskHeaders, withoutQueries } from '../../privacy/credentials.ts';
 import type { Session } from '../../session/session.ts';
@@ -19,6 +20,16 @@ interface Coverage {
 
 const TIMING_GAPS = 'methods, headers, the status of cross-origin requests, and requests that got no response';
 
+const UNWATCHED: Record<Unwatched, Partial<Record<Topic, string>>> = {
+  workers: {
+    console: 'Console output and errors of shared workers and service workers.',
+    network: 'The scripts, requests and sockets of workers, service workers included.',
+  },
+  socketMessages: { network: 'The messages on WebSockets and event streams.' },
+  webTransport: { network: 'WebTransport sessions.' },
+};
+const NEVER_TIMED = 'WebSockets, WebTransport, WebRTC, and the requests of frames and workers.';
+
 function whyNoRecorder(recording: Recording, call: Call): string {
   if (recording.recorder === 'blocked') return "the page's Content Security Policy blocks the recorder";
   if (call.session.host.settings.readOnly) return 'read-only mode puts no recorder into a page';
@@ -27,30 +38,34 @@ function whyNoRecorder(recording: Recording, call: Call): string {
 
 function coverageOf(tab: Tab, recording: Recording | undefined, call: Call, topics: Topic[]): Coverage {
   const about = (gaps: Record<Topic, string>) => topics.map((topic) => gaps[topic]);
-  if (!recording) return { source: 'devtools', missing: [] };
+  const unwatched = [...(tab.link.events?.unwatched ?? [])].flatMap((kind) =>
+    topics.flatMap((topic) => UNWATCHED[kind][topic] ?? []),
+  );
+  if (!recording) return { source: 'devtools', missing: unwatched };
   const overflow =
     recording.hasTimingGap && topics.includes('network') ? ['Requests past the first 250 of the page.'] : [];
   if (tab.link.events) {
     const gaps = {
       console: 'Console output of pages that the tab left before it was first used here.',
-      network: `Of requests from before the tab was first used here: ${TIMING_GAPS}.`,
+      network: `Of requests from before the tab was first used here: ${TIMING_GAPS}; and the sockets and workers that were started before then.`,
     };
-    return { source: 'devtools', missing: [...about(gaps), ...overflow] };
+    return { source: 'devtools', missing: [...about(gaps), ...unwatched, ...overflow] };
   }
+  const untimed = topics.includes('network') ? [NEVER_TIMED] : [];
   if (recording.recorder === 'running') {
     const gaps = {
       console:
         'Console output, exceptions and rejections from before the recorder started, and from frames and workers. It starts with the first diagnosis of a tab, and after each page load.',
       network: `Response headers, and those that the browser adds. Of requests from before the recorder started, and of all but fetch and XHR: ${TIMING_GAPS}.`,
     };
-    return { source: 'recorder', missing: [...about(gaps), ...overflow] };
+    return { source: 'recorder', missing: [...about(gaps), ...untimed, ...overflow] };
   }
   const reason = whyNoRecorder(recording, call);
   const gaps = {
     console: `All console output, exceptions and rejections: ${reason}.`,
     network: `Of all requests: ${TIMING_GAPS}; ${reason}.`,
   };
-  return { source: 'timing', missing: [...about(gaps), ...overflow] };
+  return { source: 'timing', missing: [...about(gaps), ...untimed, ...overflow] };
 }
 
 /** The tab's recording, started if need be. One that began before DevTools was attached gives way to a new one. */

@@ -5,7 +5,7 @@ import { joinNotes, MASK } from '../../core/text.ts';
 import type { State } from '../../page/reading/expectations.ts';
 import type { ArgsOf, CommandName } from '../../tab/frame.ts';
 import { type LoadState, readLoadState } from '../../tab/navigation.ts';
-import { search, unsearchedNote } from '../../tab/search.ts';
+import { type Found, search, unsearchedNote } from '../../tab/search.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { count, exact, name, selector, timeout, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
@@ -23,6 +23,11 @@ const STATES = [
 ] as const satisfies State[];
 const ALWAYS_LOADING_NOTE = 'The tab was loading all the while. Call wait_for_load or stop_loading.';
 
+function absenceUnproven(found: Found<unknown>, waitedMs: number): ToolError {
+  const error = `It is not on show in the page itself, but it may be in a frame. ${unsearchedNote(found)} To ask about one part of the page alone, start the selector with its ref, as in "ref=e5 >> .spinner".`;
+  return new ToolError(found.unsearched.includes('refused') ? 'blocked' : 'unsupported', error, { waitedMs });
+}
+
 /** Asks the page until it says that a condition is met. A page that is loading is simply asked again. */
 async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>(
   tab: Tab,
@@ -34,6 +39,7 @@ async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>
   const look = () => search(tab.mainFrame, command, argsFor(wait.expired), { failIfLoading: true });
   let last: Awaited<ReturnType<typeof look>> | undefined;
   let noReply: ToolError | undefined;
+  const holdsWhereSearched = () => (last?.envelope.value as { isMet: boolean } | undefined)?.isMet;
   await wait.poll(async () => {
     try {
       last = await look();
@@ -44,9 +50,10 @@ async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>
       return undefined;
     }
     if (last.envelope.failure) throw ToolError.from(last.envelope.failure);
-    return (last.envelope.value as { isMet: boolean }).isMet || undefined;
+    return (holdsWhereSearched() && last.unsearched.length === 0) || undefined;
   }, tab.nextEvent);
   if (noReply) throw noReply;
+  if (last?.unsearched.length && holdsWhereSearched()) throw absenceUnproven(last, wait.elapsedMs);
   const hidden = tab.page?.hidden || undefined;
   const note = last ? unsearchedNote(last) : ALWAYS_LOADING_NOTE;
   const failureNote = joinNotes(note, hidden && HIDDEN_NOTE);

@@ -118,6 +118,8 @@ onBothDrivers(
       await app.open(`<input id="before"><iframe src="${frame}"></iframe>`);
       for (const tool of ['snapshot', 'console_messages']) assert.doesNotMatch((await app.ok(tool)).text, /Balance/);
       assert.equal((await app.call('click', { selector: 'text=Pay', timeout_ms: 0 })).ok, false);
+      const absence = { selector: 'text=Pay', state: 'absent', timeout_ms: 0 };
+      await app.fails(app.devtools ? 'blocked' : 'unsupported', 'expect', absence);
       await app.fails('blocked', 'click', { selector: 'iframe' });
       await app.fails('blocked', 'drag', { from_x: 250, from_y: 100, to_x: 251, to_y: 100 });
       await app.fails('blocked', 'screenshot');

@@ -50,6 +50,28 @@ inOneTab('reading and selectors', (app) => {
     assert.doesNotMatch(text, /Gift shop/);
   });
 
+  it('keeps lists of links in Markdown, with or without a main landmark', async () => {
+    const kinds = {
+      row: (link) => `<div class="issue-meta"><div>${link} <a href="/bug">bug</a></div><div>opened today</div></div>`,
+      item: (link) => `<ul class="related"><li>${link}</ul>`,
+      cell: (link) => `<table><tr><td>${link}<td>2 kB</table>`,
+      card: (link) => link.replace(/>(\w+)</, '><div><h3>$1</h3><p>A teaser</p></div><'),
+      headline: (link) => `<h3>${link}</h3>`,
+    };
+    const names = Object.keys(kinds).flatMap((kind) => [1, 2, 3, 4].map((number) => `${kind}${number}`));
+    const list = names.map((name) => kinds[name.slice(0, -1)](`<a href="/${name}">${name}</a>`)).join('');
+    const prose = '<p>Tides rise and fall twice a day, pulled by the moon and, more weakly, by the sun.</p>'.repeat(20);
+    const menu = '<div class="site-menu"><a href="/shop">Gift shop</a></div>';
+    for (const body of [`<main><h1>Index</h1>${list}</main>`, `<h1>Index</h1><article>${prose}</article>${list}`]) {
+      await app.open(`<title>Index</title>${menu}${body}<footer>Gift shop</footer>`);
+      const { text } = await app.ok('get_page_content', { format: 'markdown' });
+      const lost = names.filter((name) => !text.includes(`[${name}](${app.site.origin}/${name})`));
+      assert.deepEqual(lost, [], text);
+      assert.match(text, /^#+ Index\n.*headline4\)$/s);
+      assert.doesNotMatch(text, /Gift shop/);
+    }
+  });
+
   it('reads HTML', async () => {
     await app.open('<p><b>One</b></p><p><b>Two</b></p>');
     const second = await app.ok('get_html', { selector: 'p', nth: 1 });

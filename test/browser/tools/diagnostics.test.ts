@@ -112,6 +112,34 @@ onDrivers(Object.keys(OUT_OF_SIGHT), 'diagnostics', (app) => {
     assert.equal(report.coverage.missing.length > 0, !app.devtools, report.text);
   });
 
+  it('lists a socket that failed, or says that it sees none', async () => {
+    await watch();
+    const url = `${app.site.origin.replace('http', 'ws')}/feed`;
+    await app.read(`new Promise((resolve) => { new WebSocket('${url}?token=1').onclose = () => resolve() })`);
+    if (!app.devtools) return assert.match((await app.ok('network_requests')).coverage.missing.join(), /WebSockets/);
+    const [failed] = (await replyWith('404', 'diagnose_page')).failedRequests;
+    assert.deepEqual([failed.url, failed.type, failed.status, failed.pending], [url, 'websocket', 404, undefined]);
+  });
+
+  const workers = {
+    dedicated: (url) => `new Worker('${url}')`,
+    shared: (url) => `new SharedWorker('${url}')`,
+    service: (url) => `navigator.serviceWorker.register('${url}')`,
+  };
+  for (const [kind, start] of Object.entries(workers)) {
+    it(`says that it does not see the requests of a ${kind} worker`, async () => {
+      const script = app.site.file(`fetch('/from-${kind}')`, 'text/javascript');
+      await app.open(`<script>${start(script)}</script>`);
+      await eventually(() => app.site.requestsTo(`/from-${kind}`).length > 0);
+      const { coverage, requests } = await replyWith('workers', 'network_requests');
+      assert.match(coverage.missing.join(), /requests .*workers/i);
+      assert.deepEqual(
+        requests.filter((request) => request.pending),
+        [],
+      );
+    });
+  }
+
   it('keeps a typed password out of an error and its stack', async () => {
     await watch('<input type="password" oninput="throw new Error(`Weak password ${this.value}`)">');
     await app.ok('fill', { selector: 'input', value: 'opensesame' });

@@ -23,6 +23,27 @@ inOneTab('waits and expectations', (app) => {
     assert.equal((await waiting).first.text, 'Saved');
   });
 
+  it('claims no absence for a frame that it could not search', async () => {
+    const frame = app.site.other.page('<p class="error">Card declined</p>');
+    await app.open(`<p class="error" hidden></p><form>Pay</form><iframe src="${frame}"></iframe>`);
+    const hidden = { selector: '.error', state: 'hidden', timeout_ms: 0 };
+    const others = [{ state: 'absent' }, { count: 0 }].map((part) => ({
+      selector: 'text=declined',
+      timeout_ms: 0,
+      ...part,
+    }));
+    for (const args of [hidden, ...others])
+      await app.fails(app.devtools ? 'expectation_failed' : 'unsupported', 'expect', args);
+    await app.fails(app.devtools ? 'timed_out' : 'unsupported', 'wait_for_selector', hidden);
+    assert.equal((await app.call('expect', { selector: 'table', count: 0, timeout_ms: 0 })).ok, app.devtools);
+
+    const [{ ref }] = (await app.ok('query_elements', { selector: 'form' })).elements;
+    await app.ok('expect', { selector: `ref=${ref} >> .error`, state: 'absent' });
+    const waiting = app.ok('wait_for_selector', { selector: 'text=declined', state: 'absent' });
+    await app.read("document.querySelector('iframe').remove()");
+    await waiting;
+  });
+
   it('expects text, values, counts, states, the URL and the title', async () => {
     const html = `<title>Cart (2)</title><p>Total: 12</p><input id="amount" value="3"><ul><li>a<li>b</ul>
       <button disabled>Pay</button><input id="gift" type="checkbox" checked><i hidden>Sale</i>`;

@@ -1,0 +1,99 @@
+import { addressExcerpt } from '../../core/excerpt.ts';
+import { foldSpace } from '../../core/text.ts';
+import { IS_WEBKIT } from '../dom/engine.ts';
+import { boxOfText } from '../dom/legibility.ts';
+import {
+  attribute,
+  documentOf,
+  firstElementIn,
+  flatChildrenOf,
+  isLaidOut,
+  isText,
+  matches,
+  parentOf,
+  rectOf,
+  shadowOf,
+} from '../dom/nodes.ts';
+import { isFrame, readableDocumentOf } from '../dom/roots.ts';
+import { layoutOf, styleOf } from '../dom/visibility.ts';
+import type { Line } from './lines.ts';
+
+const MIN_SIDE_PX = 10;
+const MAY_HOST_SHADOW = /^(?:div|span|section|article|aside|p)$|-/;
+
+export const isPdf = (owner: Document | undefined) => owner?.contentType === 'application/pdf';
+
+/** Whether an empty element has a size that only content could have given it. */
+function isSizedByContent(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.display === 'inline') return true;
+  const parent = styleOf(parentOf(element) ?? element);
+  const isFlexItem = parent.display.endsWith('flex');
+  const isPositioned = /absolute|fixed/.test(style.position);
+  const side = isFlexItem && !isPositioned && parent.flexDirection.startsWith('row') ? 'width' : 'height';
+  const declared = element.computedStyleMap?.();
+  const isAuto = (name: string) => /^(?:auto|0px)$/.test(String(declared?.get(name)));
+  if (![side, `min-${side}`, 'aspect-ratio', 'flex-basis'].every(isAuto)) return false;
+  if (isPositioned) return isAuto('top') || isAuto('bottom');
+  return !/grid|table/.test(parent.display + style.display) && !(isFlexItem && style.flexGrow !== '0');
+}
+
+/** A child that no slot takes is not laid out, and in Chromium it has no style either. */
+function isUnslotted(child: Element): boolean {
+  const { display } = layoutOf(child);
+  return display === '' || (IS_WEBKIT && display !== 'none' && display !== 'contents' && !isLaidOut(child));
+}
+
+/** No script can ask whether an element has a closed shadow root, but it shows: something other than its children is drawn. */
+function hasClosedShadow(element: Element, tag: string, style: CSSStyleDeclaration): boolean {
+  if (!MAY_HOST_SHADOW.test(tag)) return false;
+  const isCustom = tag.includes('-');
+  const child = firstElementIn(element);
+  if (child) return isUnslotted(child) && !shadowOf(element) && style.contentVisibility !== 'hidden';
+  const isDrawnText = (node: Node) =>
+    isText(node) && node.data.trim() !== '' && (!isCustom || boxOfText(node, element).height > 0);
+  if (shadowOf(element) || flatChildrenOf(element).some(isDrawnText)) return false;
+
+  const { width, height } = rectOf(element);
+  if (width < MIN_SIDE_PX || height < MIN_SIDE_PX || style.backgroundImage !== 'none') return false;
+  const edges = (...sides: string[]) =>
+    sides
+      .flatMap((side) => [`padding-${side}`, `border-${side}-width`])
+      .reduce((sum, name) => sum + Number.parseFloat(style.getPropertyValue(name)), 0);
+  if (width - edges('left', 'right') < 1 || height - edges('top', 'bottom') < 1) return false;
+  if (['::before', '::after'].some((pseudo) => getComputedStyle(element, pseudo).content !== 'none')) return false;
+  if (style.display === 'list-item' || matches(element, ':read-write')) return false;
+  return (isCustom && matches(element, ':defined')) || isSizedByContent(element, style);
+}
+
+function embeddedLine(element: Element): Partial<Line> | undefined {
+  const written = attribute(element, 'src') ?? attribute(element, 'data') ?? '';
+  const address = URL.canParse(written, element.baseURI) ? new URL(written, element.baseURI).href : written;
+  const content = isFrame(element) ? readableDocumentOf(element) : undefined;
+  const looksLikePdf = attribute(element, 'type') === 'application/pdf' || /^[^?#]*\.pdf(?:$|[?#])/i.test(address);
+  const role = (content && content.URL !== 'about:blank' ? isPdf(content) : looksLikePdf) ? 'pdf' : 'embed';
+  if (role === 'embed' && isFrame(element)) return undefined;
+  return { role, detail: ` (unreadable: ${addressExcerpt(address.replace(/,.*/s, ''))})` };
+}
+
+function partsOf(element: Element, tag: string, style: CSSStyleDeclaration): Partial<Line> | undefined {
+  if (tag === 'embed' || tag === 'object' || tag === 'iframe') return embeddedLine(element);
+  if (tag === 'canvas') {
+    const { width, height } = rectOf(element);
+    return { role: tag, detail: ` (${Math.round(width)}x${Math.round(height)})`, isActionable: true };
+  }
+  if (!hasClosedShadow(element, tag, style)) return undefined;
+  return { role: 'component', name: tag, detail: ' (unreadable: probably a closed shadow root)', isActionable: true };
+}
+
+/** The line of something that a person sees and the DOM does not describe: a canvas, a PDF or a closed shadow root. */
+export function opaqueLineOf(element: Element, tag: string, style: CSSStyleDeclaration): Partial<Line> | undefined {
+  if (tag === 'body' && isPdf(documentOf(element))) {
+    return { role: 'pdf', detail: ` (unreadable: ${addressExcerpt(documentOf(element).URL)})` };
+  }
+  const parts = partsOf(element, tag, style);
+  if (!parts) return undefined;
+  const { width, height } = rectOf(element);
+  if (width < MIN_SIDE_PX || height < MIN_SIDE_PX) return undefined;
+  const label = foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
+  return { ...parts, name: label || (parts.name ?? '') };
+}

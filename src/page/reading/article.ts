@@ -1,0 +1,106 @@
+import { shownNameOf } from '../dom/icons.ts';
+import {
+  attribute,
+  bodyOf,
+  closest,
+  contains,
+  is,
+  isText,
+  matches,
+  selectAll,
+  tagOf,
+  textContentOf,
+} from '../dom/nodes.ts';
+import { roleOf } from '../dom/roles.ts';
+import { isFrame, selectEverywhere } from '../dom/roots.ts';
+import { drawnChildrenOf, shownTextOf, visibleTextOf } from '../dom/text.ts';
+import { isInHiddenSubtree, isVisible, styleOf } from '../dom/visibility.ts';
+import { type Selection, selected, whyUnreadable } from './content.ts';
+
+const MAX_COPY_DEPTH = 100;
+/** Converting to Markdown takes about a second for every 5,000 elements. */
+const MAX_ELEMENTS = 15_000;
+const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'lang', 'href', 'src'];
+const LEFT_OUT = /^(?:input|select|script|style|svg|noscript|embed|object)$/;
+const SURROUNDING_ROLES = /^(?:navigation|banner|contentinfo|complementary|search|menubar)$/;
+const SURROUNDING_NAMES =
+  /(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|cookies?|advert|ads)(?:$|\s)/i;
+
+interface Copying {
+  owner: Document;
+  elementsLeft: number;
+  skips(element: Element): boolean;
+}
+
+/** Copies what a person can see, with shadow roots and frames inlined and with inputs left out. */
+function renderedCopyOf(element: Element, copying: Copying, depth = 0): Node {
+  const { owner } = copying;
+  if (depth > MAX_COPY_DEPTH) return owner.createTextNode(visibleTextOf(element));
+  const tag = tagOf(element);
+  const copy = owner.createElement(/^(?:i?frame|body|form|slot)$|[^a-z\d]/.test(tag) ? 'div' : tag);
+  for (const name of KEPT_ATTRIBUTES) {
+    const value = attribute(element, name);
+    const isAddress = name === 'href' || name === 'src';
+    if (value === null || (isAddress && (isFrame(element) || !URL.canParse(value, element.baseURI)))) continue;
+    copy.setAttribute(name, isAddress ? new URL(value, element.baseURI).href : value);
+  }
+  for (const child of drawnChildrenOf(element)) {
+    if (isText(child)) {
+      copy.append(shownTextOf(child, element));
+      continue;
+    }
+    const inner = child as Element;
+    const isUnseenImage = is(inner, 'img') && styleOf(inner).visibility !== 'visible';
+    if (LEFT_OUT.test(tagOf(inner)) || isUnseenImage || copying.skips(inner)) continue;
+    if (--copying.elementsLeft < 0) break;
+    copy.append(renderedCopyOf(inner, copying, depth + 1));
+  }
+  const isIconLink = tag === 'a' && !textContentOf(copy).trim() && !copy.querySelector('img') && isVisible(element);
+  if (isIconLink && attribute(element, 'href')?.[0] !== '#') copy.append(shownNameOf(element));
+  return copy;
+}
+
+/**
+ * The page without what surrounds its content, going by what the page calls its parts. Judging by the density of
+ * links, as readers do, would drop the very thing that a list of issues or of search results is there for.
+ */
+function mainContent(): { elements: Element[]; skips: Copying['skips'] } {
+  const mains = selectEverywhere('main, [role=main]').filter(
+    (main) => main.ownerDocument === document && isVisible(main),
+  );
+  const outermost = mains.filter((main) => !mains.some((other) => other !== main && contains(other, main)));
+  const tops = outermost.length > 0 ? outermost : [bodyOf(document)];
+  const length = tops.reduce((sum, top) => sum + textContentOf(top).length, 0);
+  const skips = (element: Element) => {
+    const names = `${attribute(element, 'id') ?? ''} ${attribute(element, 'class') ?? ''}`;
+    const isAround =
+      SURROUNDING_ROLES.test(roleOf(element) ?? '') || (mains.length === 0 && SURROUNDING_NAMES.test(names));
+    if (!isAround || matches(element, ':has(h1)')) return false;
+    // An index or a site map has navigation as its content.
+    const isContent = textContentOf(element).length > length * 0.7 && selectAll(document, 'article, p').length < 2;
+    return !isContent;
+  };
+  const headline = selectAll(document, 'h1').find(isVisible);
+  const isApart = headline && !closest(headline, 'main, [role=main]') && !tops.some((top) => top.querySelector('h1'));
+  return { elements: isApart ? [headline, ...tops] : tops, skips };
+}
+
+export function articleHtml(request: Selection) {
+  const picked = selected(request);
+  const { elements, skips } = request.selector === undefined ? mainContent() : { ...picked, skips: () => false };
+  const owner = document.implementation.createHTMLDocument();
+  const copying = { owner, elementsLeft: MAX_ELEMENTS, skips };
+  let returned = 0;
+  for (const element of elements) {
+    if (--copying.elementsLeft < 0) break;
+    if (!isInHiddenSubtree(element)) owner.body.append(renderedCopyOf(element, copying));
+    returned++;
+  }
+  return {
+    html: owner.documentElement.outerHTML,
+    isWhole: copying.elementsLeft >= 0,
+    matched: picked.matched,
+    returned: Math.min(returned, picked.elements.length),
+    note: whyUnreadable(picked.elements),
+  };
+}
