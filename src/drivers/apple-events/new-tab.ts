@@ -17,47 +17,79 @@ function isSameUrl(one: string, other: string): boolean {
   return URL.canParse(one) && URL.canParse(other) && new URL(one).href === new URL(other).href;
 }
 
+interface NewTabRequest extends ContainerAddress {
+  url: string;
+  /** The browser has said that it made a tab. Without that, a tab with another URL may well be the person's. */
+  isConfirmed: boolean;
+}
+
+/** A tab that was not there before the request. */
+interface Candidate {
+  tabId: string;
+  /** Which listing first had it. */
+  round: number;
+  isStarting: boolean;
+  hasShownUrl: boolean;
+}
+
+const AMBIGUOUS = Symbol('ambiguous');
+
+/** Gives nothing while it is too early to tell. */
+function pick(candidates: Candidate[], acceptsAnyUrl: boolean, hasWaited: boolean) {
+  const [first] = candidates.filter(({ hasShownUrl }) => hasShownUrl);
+  if (!first) return acceptsAnyUrl && candidates.length === 1 ? candidates[0]?.tabId : undefined;
+  // A tab that was listed after one with our URL is the person's, whatever it shows.
+  const rivals = candidates.filter((other) => other !== first && other.round <= first.round);
+  if (rivals.some(({ hasShownUrl }) => hasShownUrl)) return AMBIGUOUS;
+  return hasWaited || !rivals.some((rival) => rival.isStarting) ? first.tabId : undefined;
+}
+
 /**
- * The browser does not say which tab it made. Ours is the one that was not there before, and if the person has opened
- * one too, the URL decides. Where nothing decides, this gives nothing: a guess could make their tab ours to close.
+ * The browser does not say which tab it made. Ours is the new one that shows the URL that it was made with. Where
+ * nothing decides, this gives nothing: a guess could make the person's tab ours to close.
  */
-export function findNewTab(
+export async function findNewTab(
   bridge: Bridge,
-  made: ContainerAddress & { url: string },
+  request: NewTabRequest,
   idsBefore: string[],
   deadline: Deadline,
 ): Promise<string | undefined> {
+  const { dialect } = bridge;
   const known = new Set(idsBefore);
-  const seenStarting = new Set<string>();
+  const seen = new Map<string, Candidate>();
   const search = deadline.within(SEARCH_MS);
+  const staysBlank = isStarting(dialect, request.url);
+  let round = 0;
 
-  async function look(tabId: string) {
-    const url = await bridge.read('url', { windowId: made.windowId, tabId }, deadline).catch((error: unknown) => {
+  async function look(tabId: string): Promise<Candidate[]> {
+    const url = await bridge.read('url', { windowId: request.windowId, tabId }, deadline).catch((error: unknown) => {
       if (!isGone(error)) throw error;
     });
     if (url === undefined) return [];
-    const tab = { tabId, isStarting: isStarting(bridge.dialect, url), matches: isSameUrl(url, made.url) };
-    if (tab.isStarting) seenStarting.add(tabId);
-    return [tab];
+    const earlier = seen.get(tabId);
+    const hasShownUrl = earlier?.hasShownUrl || (!staysBlank && isSameUrl(url, request.url));
+    const candidate = { tabId, round: earlier?.round ?? round, isStarting: isStarting(dialect, url), hasShownUrl };
+    seen.set(tabId, candidate);
+    return [candidate];
   }
 
-  /** Our tab is among the new ones of the first listing that has a plausible one. Any later ones are the person's. */
-  let newIds: string[] = [];
-  let isListed = false;
-
   async function identify() {
-    if (!isListed) newIds = (await bridge.read('tabIds', made, deadline)).filter((id) => !known.has(id));
-    const tabs = [];
-    for (const tabId of newIds) tabs.push(...(await look(tabId)));
-    const plausible = tabs.filter((tab) => tab.isStarting || tab.matches);
-    isListed ||= plausible.length > 0;
-
-    const shortlists = [plausible];
-    if (!tabs.some((tab) => tab.isStarting)) shortlists.push(plausible.filter((tab) => seenStarting.has(tab.tabId)));
-    if (search.elapsedMs > SURELY_LISTED_MS) shortlists.push(tabs);
-    return shortlists.find((shortlist) => shortlist.length === 1)?.[0]?.tabId;
+    round++;
+    const candidates = [];
+    for (const tabId of await bridge.read('tabIds', request, deadline)) {
+      if (!known.has(tabId)) candidates.push(...(await look(tabId)));
+    }
+    candidates.sort((one, other) => one.round - other.round);
+    const hasWaited = search.elapsedMs > SURELY_LISTED_MS;
+    if (!staysBlank) return pick(candidates, request.isConfirmed && hasWaited, hasWaited);
+    return pick(
+      candidates.filter((candidate) => candidate.isStarting),
+      request.isConfirmed,
+      hasWaited,
+    );
   }
 
   // A failed read does not end the search, as that would leave the tab unowned and the person looking at it.
-  return search.poll(() => identify().catch(() => undefined));
+  const found = await search.poll(() => identify().catch(() => undefined));
+  return found === AMBIGUOUS ? undefined : found;
 }

@@ -1,24 +1,34 @@
 import { Deadline } from '../../core/deadline.ts';
-import { hasCode, ignore } from '../../core/errors.ts';
+import { hasCode, ignore, ToolError } from '../../core/errors.ts';
 import type { OpenedTab, OpenRequest } from '../driver.ts';
 import { outcomeUnknown } from '../errors.ts';
 import { makeWindow } from './agent-window.ts';
 import type { DriverContext } from './context.ts';
+import { hasAppQuit } from './errors.ts';
 import { AppleEventLink } from './link.ts';
 import { findNewTab, isStarting } from './new-tab.ts';
 import { restoreSelection, restoreWindow, topWindow } from './selection.ts';
 
 const WINDOWS_RETURN_MS = 8_000;
 const UNCANCELLABLE_MS = 10_000;
-const START_MS = 3_000;
+const START_MS = 6_000;
+const SET_AGAIN_MS = 1_000;
 
 type Opened = Omit<OpenedTab, 'isBlank'>;
 
+/** An app that is starting can say that it is not running, even to the request that started it. */
 export async function ensureRunning({ bridge, registry }: DriverContext, deadline: Deadline): Promise<void> {
-  const wasLaunched = await bridge.launch(deadline);
-  await bridge.ensurePermission(deadline);
-  if (!wasLaunched) return;
-  await deadline.within(WINDOWS_RETURN_MS).poll(async () => (await registry.windows(deadline)).at(0));
+  if (!(await bridge.launch(deadline))) return bridge.ensurePermission(deadline);
+  const hasWindow = async () => {
+    try {
+      await bridge.launch(deadline);
+      return (await registry.windows(deadline)).length > 0;
+    } catch (error) {
+      if (hasAppQuit(error)) return false;
+      throw error;
+    }
+  };
+  await deadline.within(WINDOWS_RETURN_MS).until(hasWindow);
 }
 
 export async function openTab(context: DriverContext, request: OpenRequest, deadline: Deadline): Promise<Opened> {
@@ -30,13 +40,28 @@ export async function openTab(context: DriverContext, request: OpenRequest, dead
   );
   const { tabId } = opened;
   if (request.activate) await context.bridge.change('activate', {}, deadline);
-  if (firstUrl !== url) await new AppleEventLink(context, tabId, true).setUrl(url, deadline);
-  if (!internalUrl.test(url)) {
-    // A script that is sent while the tab is still on the browser's own page is lost.
-    const hasStarted = async () => !isStarting(context.dialect, await context.registry.urlOf(tabId, deadline));
-    await deadline.within(START_MS).until(hasStarted);
-  }
+  const setUrl = firstUrl === url ? undefined : () => new AppleEventLink(context, tabId, true).setUrl(url, deadline);
+  await setUrl?.();
+  if (!internalUrl.test(url)) await leaveStartPage(context, tabId, setUrl, deadline);
   return opened;
+}
+
+/** A script that is sent while the tab is on the browser's own page is lost, and so may be a URL that is set then. */
+async function leaveStartPage(
+  { dialect, registry }: DriverContext,
+  tabId: string,
+  setUrlAgain: (() => Promise<void>) | undefined,
+  deadline: Deadline,
+): Promise<void> {
+  const hasLeft = async () => !isStarting(dialect, await registry.urlOf(tabId, deadline));
+  const wait = deadline.within(START_MS);
+  while (!(await wait.within(SET_AGAIN_MS).until(hasLeft))) {
+    if (wait.expired) {
+      const message = `${dialect.appName} made the tab, but it never left its start page. Call open_url with new_tab: false.`;
+      throw new ToolError('navigation_failed', message);
+    }
+    await setUrlAgain?.();
+  }
 }
 
 async function windowForNewTab(context: DriverContext, deadline: Deadline): Promise<string> {
@@ -68,14 +93,15 @@ async function makeTab(context: DriverContext, request: OpenRequest, deadline: D
     return hasTabBack;
   }
 
-  await bridge.change('makeTab', target, uncancellable).catch(async (error: unknown) => {
+  const making = bridge.change('makeTab', target, uncancellable).then(() => true);
+  const isConfirmed = await making.catch(async (error: unknown) => {
     // If only the answer was lost, the search below finds the tab.
-    if (hasCode(error, 'outcome_unknown')) return;
+    if (hasCode(error, 'outcome_unknown')) return false;
     // The browser may switch space even when it refuses the URL.
     if (hasCode(error, 'navigation_failed')) await restore();
     throw error;
   });
-  const tabId = await findNewTab(bridge, target, idsBefore, uncancellable);
+  const tabId = await findNewTab(bridge, { ...target, isConfirmed }, idsBefore, uncancellable);
   if (!tabId) {
     throw outcomeUnknown(`${dialect.appName} was asked for a new tab, but it could not be identified. See list_tabs.`);
   }

@@ -9,7 +9,7 @@ export class Arc extends App {
   #savedWindows: ArcWindow[] = [];
 
   constructor(engine: Engine, spaceTitles: string[]) {
-    super(engine, SCRIPTING, { backgroundTabsHang: false });
+    super(engine, SCRIPTING, { backgroundTabsHang: false, newTabDelayMs: 0, dropsUrlForMs: 0 });
     this.sidebar = new Sidebar(spaceTitles);
     this.addWindow();
   }

@@ -33,10 +33,13 @@ async function makeTab(app: Arc, { window, space }, url) {
     fail(-1701);
   }
   if (!window) return void sidebar.littleArc.push(url);
-  const tab = app.addTab(window, url);
-  tab.startingUrl = 'unreadable';
-  sidebar.raise(window);
-  await app.select(window, tab);
+  const add = () => {
+    const tab = Object.assign(app.addTab(window, url), { startingUrl: 'unreadable', madeAt: Date.now() });
+    sidebar.raise(window);
+    return app.select(window, tab);
+  };
+  if (app.settings.newTabDelayMs) setTimeout(add, app.settings.newTabDelayMs);
+  else await add();
 }
 
 function readUrl(tab: Tab) {
@@ -50,6 +53,7 @@ function readUrl(tab: Tab) {
 function setUrl(app: Arc, { window, tab }, url) {
   if (typeof url !== 'string') fail(-1700);
   if (!URL.canParse(url) || /^\s*javascript:/i.test(url)) fail(-10000);
+  if (tab.url === NEW_TAB_URL && Date.now() - tab.madeAt < app.settings.dropsUrlForMs) return;
   tab.startingUrl = undefined;
   tab.url = url;
   if (tab.page) tab.page.navigate(url);

@@ -8,6 +8,7 @@ const WINDOWS_RETURN_AFTER_MS = 300;
 const DEFAULT_SETTINGS = {
   permission: 'granted',
   neverGreets: false,
+  startUpMs: 0,
   javascriptSwitchOff: false,
   screenRecording: true,
   idleClock: true,
@@ -60,6 +61,8 @@ export abstract class App extends EventEmitter {
   process = newProcess();
   running = true;
   frontmost = false;
+  /** Until then, an app that has just been launched says that it is not running. */
+  answersFrom = 0;
   /** Set while the pages are being closed. */
   quitting?: Promise<unknown>;
   settings;
@@ -196,6 +199,7 @@ export abstract class App extends EventEmitter {
     if (!this.running) {
       this.running = true;
       this.process = newProcess();
+      this.answersFrom = Date.now() + this.settings.startUpMs;
       this.#launching = delay(WINDOWS_RETURN_AFTER_MS).then(() => {
         this.restoreWindows();
         if (this.windows.length === 0) this.addWindow();

@@ -22,6 +22,7 @@ export class AppleEvents {
     this.counts.scriptBytes += Buffer.byteLength(event.script ?? '');
     if (app.quitting) fail(-600);
     app.launch();
+    if (Date.now() < app.answersFrom) fail(-600);
 
     return new Promise((answer, reject) => {
       const timer = setTimeout(() => finish(reject, new AppleEventError(-1712)), app.settings.eventTimeoutMs).unref();

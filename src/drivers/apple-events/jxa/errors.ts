@@ -19,6 +19,17 @@ export function unlessGone<T>(read: () => T): T | undefined {
   }
 }
 
+/** Not running, connection lost: what an app that is starting can answer. */
+const APP_IS_STARTING = [-600, -609];
+
+export function unlessStarting(send: () => unknown): void {
+  try {
+    send();
+  } catch (error) {
+    if (!APP_IS_STARTING.includes((error as { errorNumber: number }).errorNumber)) throw error;
+  }
+}
+
 export function requireVerb<Verb>(verb: Verb | undefined): Verb {
   if (!verb) throw new Aborted('missing-verb');
   return verb;

@@ -1,4 +1,4 @@
-import { requireVerb, unlessGone } from './errors.ts';
+import { requireVerb, unlessGone, unlessStarting } from './errors.ts';
 import { screenWindows } from './system.ts';
 import type { App, TabAddress, Verbs, WindowAddress } from './verbs.ts';
 
@@ -60,8 +60,7 @@ export function operationsOf(app: App, appName: string, dialect: Verbs, commit: 
       if (app.running()) return false;
       commit();
       // Any event launches an app.
-      if (launch) launch();
-      else verbs.ping({});
+      unlessStarting(launch ?? (() => verbs.ping({})));
       return true;
     },
     /** Gives true unless the tab has gone or the window is not visible. */
