@@ -1,5 +1,6 @@
 import type { Deadline } from '../core/deadline.ts';
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
+import type { OriginPolicy } from '../core/origins.ts';
 import type { OriginStorage } from '../page/bundles/storage.ts';
 import type { Area, Encoding, Size } from '../page/pictures.ts';
 import type { Gesture } from '../page/protocol.ts';
@@ -23,6 +24,14 @@ export interface Input {
   withFocus<Result>(work: () => Promise<Result>): Promise<Result>;
 }
 
+/** Stops a tab, and the tabs that it opens, from requesting a document from an origin that the rules refuse. */
+export interface OriginGuard {
+  /** For a tab of ours, which is guarded until it closes. */
+  keepOn(policy: OriginPolicy): Promise<void>;
+  /** For a call that may make the page do something, in any tab. */
+  during<Result>(policy: OriginPolicy, work: () => Promise<Result>): Promise<Result>;
+}
+
 export interface DownloadReport {
   path?: string;
   name?: string;
@@ -37,6 +46,8 @@ export interface TabActivity {
   readonly hasMovedInDocument: boolean;
   /** A navigation or a request is in flight. */
   readonly isBusy: boolean;
+  /** Why the `OriginGuard` stopped a request. */
+  readonly refusal: string | undefined;
   /** The DevTools target of the tab that the page opened, if it tried to open one. */
   openedTarget(deadline: Deadline): Promise<string | undefined>;
   /** Waits `startsWithinMs` for the main frame or the named one to begin a download, and then for the file. */

@@ -1,6 +1,16 @@
 import type { Deadline } from '../core/deadline.ts';
 import type { Failure } from '../core/errors.ts';
-import type { Dialogs, Input, Screenshots, Scripts, Space, Spaces, TabEvents, Traffic } from './capabilities.ts';
+import type {
+  Dialogs,
+  Input,
+  OriginGuard,
+  Screenshots,
+  Scripts,
+  Space,
+  Spaces,
+  TabEvents,
+  Traffic,
+} from './capabilities.ts';
 
 export type TabLocation = 'topApp' | 'pinned' | 'unpinned';
 
@@ -122,6 +132,8 @@ export interface TabLink extends FrameLink {
   readonly events?: TabEvents;
   /** For a link that goes on working in its tab between calls. After `detach`, `connect` gives a new link. */
   readonly attachment?: { releaseFocus(): void; detach(): Promise<void> };
+  /** Without it, only the page can stop a navigation, and only one that it can see. */
+  readonly originGuard?: OriginGuard;
   readonly dialogs?: Dialogs;
   readonly screenshots?: Screenshots;
   readonly scripts?: Scripts;

@@ -1,3 +1,4 @@
+import { ToolError } from '../core/errors.ts';
 import type { DownloadReport, TabActivity } from '../drivers/capabilities.ts';
 import { waitForLoadStart } from './navigation.ts';
 import type { Tab } from './tab.ts';
@@ -42,6 +43,11 @@ export class Effects {
       if (!activity.hasCommitted) await wait.sleep(AFTER_RESPONSE_MS);
     }
     return true;
+  }
+
+  throwIfRefused(): void {
+    const refusal = this.#activity?.refusal;
+    if (refusal) throw new ToolError('blocked', `The page was kept from going there: ${refusal}`);
   }
 
   /** The tab that the page opened, if it tried to open one. */

@@ -138,6 +138,8 @@ export async function waitForNavigation(
     return now && isIdle && !isLoading ? { outcome: 'stayed', now } : undefined;
   };
   const seen = await wait.poll(look, tab.nextEvent);
+  const refusal = pending.from?.activity?.refusal;
+  if (refusal) throw new ToolError('blocked', `The tab was kept from going there: ${refusal}`);
   const result = seen ?? { outcome: hasMoved() ? 'arrived' : 'pending', now, noReply };
   if (result.outcome === 'pending') {
     tab.invalidatePage();

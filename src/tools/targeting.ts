@@ -41,6 +41,15 @@ async function presentTab({ session }: Call, tab: Tab) {
   return info && session.present(info);
 }
 
+/** Where the browser can, it applies the origin rules at the network too. A call that only reads sends no tab anywhere. */
+async function guarded<Value>({ session, tool }: Call, tab: Tab, work: (tab: Tab) => Promise<Value>): Promise<Value> {
+  const { origins } = tab.rules;
+  const { originGuard } = tab.link;
+  if (!origins || !originGuard) return work(tab);
+  if (session.tabs.has(tab.id)) await originGuard.keepOn(origins);
+  return isReadOnly(tool) ? work(tab) : originGuard.during(origins, () => work(tab));
+}
+
 /** Finds, locks and connects to the tab, runs `work`, and adds the tab to the result or to the failure. */
 export function withTab<Value extends object>(
   call: Call,
@@ -65,7 +74,7 @@ export function withTab<Value extends object>(
       try {
         // A dialog's message is page content, and the page cannot check the rules while the dialog is open.
         if (rules.origins && tab.link.dialogs?.current()) await tab.checkAddress();
-        return { ...(await work(tab)), raised: raised(), tab: await presentTab(call, tab) };
+        return { ...(await guarded(call, tab, work)), raised: raised(), tab: await presentTab(call, tab) };
       } catch (error) {
         if (hasCode(error, 'tab_not_found', 'browser_unavailable', 'permission_denied', 'cancelled')) {
           throw raised() ? error.with({ raised: true }) : error;

@@ -9,9 +9,22 @@ const MAX_DOWNLOAD_WAIT_MS = 5_000;
 export class DevToolsActivity implements TabActivity {
   readonly #startedAt = Date.now();
   readonly #before;
+  readonly #refusalsBefore;
 
   constructor(private readonly events: DevToolsEvents) {
     this.#before = { ...events.state, requests: events.network.count };
+    this.#refusalsBefore = { ...this.#guard?.refusals };
+  }
+
+  get #guard() {
+    return this.events.browser.networkGuard?.find(this.events.targetId);
+  }
+
+  get refusal(): string | undefined {
+    const { ofTab, ofPage } = this.#guard?.refusals ?? {};
+    if (ofTab !== this.#refusalsBefore.ofTab) return ofTab?.reason;
+    // What a new page does with its frames is no longer the doing of the call that led there.
+    return ofPage !== this.#refusalsBefore.ofPage && !this.hasCommitted ? ofPage?.reason : undefined;
   }
 
   get navigationRequests(): number {
@@ -30,20 +43,25 @@ export class DevToolsActivity implements TabActivity {
     const { state, network } = this.events;
     if (this.events.blockingError()) return false;
     const isNavigating = state.pendingUrl !== undefined || (this.hasCommitted && state.isLoading);
-    return isNavigating || network.isBusySince(this.#before.requests);
+    return isNavigating || this.#guard?.awaitsFrameRequest || network.isBusySince(this.#before.requests);
   }
 
   async openedTarget(deadline: Deadline): Promise<string | undefined> {
     const { state, browser, targetId } = this.events;
     if (state.popups === this.#before.popups) return undefined;
-    const target = await deadline.within(MAX_POPUP_WAIT_MS).poll(async () => {
+    const wait = deadline.within(MAX_POPUP_WAIT_MS);
+    const target = await wait.poll(async () => {
       const opened = browser.newTargets.filter(({ seenAt }) => seenAt >= this.#startedAt);
       const byOpener = opened.find(({ openerId }) => openerId === targetId);
       // A middle click gives its tab no opener. If two such tabs have the address, one is the person's.
       const byUrl = opened.filter(({ url, openerId }) => !openerId && url !== '' && url === state.popupUrl);
       return byOpener ?? (byUrl.length === 1 ? byUrl[0] : undefined);
     });
-    return target?.targetId;
+    if (!target || !this.#guard) return target?.targetId;
+    // The guard closes a tab whose first page it refuses.
+    const guardOfPopup = () => browser.networkGuard?.find(target.targetId);
+    await wait.until(() => this.refusal || guardOfPopup()?.hasLoadedPage);
+    return this.refusal && !guardOfPopup()?.hasLoadedPage ? undefined : target.targetId;
   }
 
   async download(startsWithinMs: number, deadline: Deadline, frameId?: string): Promise<DownloadReport | undefined> {

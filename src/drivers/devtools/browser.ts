@@ -4,6 +4,7 @@ import { ignore, messageOf, ToolError } from '../../core/errors.ts';
 import { tabNotFound } from '../errors.ts';
 import { Downloads } from './downloads.ts';
 import { browserGone, ifRefused, ProtocolError } from './errors.ts';
+import type { NetworkGuard } from './guard/network-guard.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 import { CDPSessionEvent, type Connection, isOpen } from './puppeteer.ts';
 import { DevToolsTab } from './tab.ts';
@@ -26,6 +27,8 @@ type TargetInfo = Protocol.Target.TargetInfo;
 /** A DevTools connection to a whole browser. It attaches only to the tabs that it is asked for. */
 export class DevToolsBrowser {
   readonly downloads: Downloads;
+  /** Made when a tab is first guarded, so that a server with no origin rules pays nothing. */
+  networkGuard: NetworkGuard | undefined;
   /** The tabs that were opened last, by anyone. */
   readonly newTargets: (TargetInfo & { seenAt: number })[] = [];
   readonly #tabs = new Map<string, Promise<DevToolsTab>>();

@@ -23,7 +23,7 @@ export class Downloads {
   constructor(
     private readonly connection: Connection,
     private readonly folder: string,
-    private readonly isOwnBrowser: boolean,
+    readonly isOwnBrowser: boolean,
   ) {
     connection.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename }) => {
       const saved = new Promise<string | undefined>((resolve) => this.#finishers.set(guid, resolve));
@@ -46,6 +46,19 @@ export class Downloads {
     this.connection
       .send('Browser.setDownloadBehavior', { ...behavior, browserContextId, eventsEnabled: true })
       .catch(ignore);
+  }
+
+  /** Cancels a download that a tab began, and removes the file if it was too quick for that. */
+  async discard(guid: string, targetId: string): Promise<void> {
+    const index = this.recent.findIndex((download) => download.guid === guid);
+    const [download] = index < 0 ? [] : this.recent.splice(index, 1);
+    const { browserContextId } = (await this.connection.send('Target.getTargetInfo', { targetId })).targetInfo;
+    // The browser does not know its default context by that context's id.
+    const cancel = (context?: string) =>
+      this.connection.send('Browser.cancelDownload', { guid, browserContextId: context });
+    await cancel(browserContextId).catch(() => cancel().catch(ignore));
+    const path = await download?.saved;
+    if (path) await rm(path, { force: true });
   }
 
   /** Waits for the download to finish, and gives it a name that no earlier one has. */

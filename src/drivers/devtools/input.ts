@@ -141,6 +141,7 @@ export function inputOf(frame: DevToolsFrame): Input {
   const { tab } = frame;
   async function send(gesture: Gesture, delivery: InputDelivery, deadline: Deadline): Promise<void> {
     const activity = tab.events.watch();
+    tab.originGuard.noteOurInput();
     let hasEnded = false;
     const sending = { hasCallEnded: () => hasEnded, hasNavigated: () => activity.hasCommitted, delivery };
     const options = { changesPage: true, replyTimeoutMs: REPLY_TIMEOUT_MS + extraTimeFor(gesture) };

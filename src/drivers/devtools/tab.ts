@@ -8,6 +8,7 @@ import { ifRefused, interruptedChange, noReplyError, REPLY_TIMEOUT_MS, toToolErr
 import { DevToolsEvents } from './events.ts';
 import { Focus } from './focus.ts';
 import { DevToolsFrame } from './frame.ts';
+import { DevToolsOriginGuard } from './guard/origin-guard.ts';
 import { OverdueCommands } from './overdue-commands.ts';
 import type { Session } from './puppeteer.ts';
 import { screenshotsOf } from './screenshots.ts';
@@ -28,6 +29,7 @@ export interface ReplyOptions {
 export class DevToolsTab implements TabLink {
   readonly events: DevToolsEvents;
   readonly focus: Focus;
+  readonly originGuard: DevToolsOriginGuard;
   readonly mainFrame: DevToolsFrame;
   readonly worldsByFrame = new Map<string, Worlds>();
   readonly input;
@@ -51,6 +53,7 @@ export class DevToolsTab implements TabLink {
     this.events = new DevToolsEvents(browser, session, targetId);
     this.focus = new Focus(session, () => browser.isSurelyInFront(targetId));
     this.mainFrame = new DevToolsFrame(this, this.#listenTo(session, targetId), targetId);
+    this.originGuard = new DevToolsOriginGuard(this);
     this.input = this.mainFrame.input;
     this.frames = this.mainFrame.frames;
     session.send('Inspector.enable').catch(ignore);

@@ -42,6 +42,7 @@ export async function act<Name extends ActionName>(
   const perform = async () => {
     const outcome = await run.perform(name, args, { timeoutMs: timing.timeout_ms, settleMs: timing.settle_ms });
     const report = await reportAction(call, tab, run, outcome, EXPECTS_CHANGE.has(name)).catch(rethrowAsOutcomeUnknown);
+    run.effects.throwIfRefused();
     return { ...report, ...matchesIn(report) } as typeof report & Record<string, unknown>;
   };
   try {

@@ -19,6 +19,8 @@ export const handleDialog = defineTabTool({
 
     const run = new ActionRun(tab);
     const outcome = await run.continueAfterDialog(() => dialogs.answer(action === 'accept', prompt_text));
-    return { action: `${action}ed`, handled: dialog, ...(await reportAction(call, tab, run, outcome, false)) };
+    const report = await reportAction(call, tab, run, outcome, false);
+    run.effects.throwIfRefused();
+    return { action: `${action}ed`, handled: dialog, ...report };
   },
 });

@@ -61,7 +61,8 @@ onBothDrivers(
     it('shows nothing of a page that a redirect led to, and can leave it', async () => {
       const url = app.site.route('/hop', (_, response) => response.writeHead(302, { location: bank() }).end());
       hidesBank(await app.fails('blocked', 'open_url', { url, snapshot: true }));
-      hidesBank(await app.fails('blocked', 'snapshot'));
+      // With DevTools the tab never gets there.
+      hidesBank(await (app.devtools ? app.ok('snapshot') : app.fails('blocked', 'snapshot')));
       const back = await app.ok('open_url', { url: app.site.page('<a href="/hop">Hop</a>'), new_tab: false });
       hidesBank(await app.fails('blocked', 'click', { selector: 'a', tab_id: back.tab.id }));
     });
