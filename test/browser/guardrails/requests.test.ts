@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { it } from 'node:test';
 import { onDrivers } from '../../support/drivers.ts';
 import { useFullChromium } from '../../support/headless-shell.ts';
 import { personClicks } from '../../support/person.ts';
+import { startServer } from '../../support/server.ts';
 import { eventually } from '../../support/wait.ts';
 
 useFullChromium();
@@ -11,6 +14,9 @@ const FRAMES = '<iframe name="empty"></iframe><iframe name="page" src="/inner"><
 const form = (attributes: string, button = '') =>
   `<form method="post" ${attributes}><button ${button}>Go</button></form>`;
 const button = (code: string) => `<button onclick="${code}">Go</button>`;
+
+const embed = (url) =>
+  button(`document.body.append(Object.assign(document.createElement('iframe'), { src: '${url}' }))`);
 
 /** Ways to send a request to `to` that the page library can see. Each has one button or link. */
 const SEEN_IN_PAGE = {
@@ -111,9 +117,7 @@ onDrivers(
       assert.equal(timesAsked(), 0);
     });
 
-    it('are let through for a frame that the page embeds, unless that is a download', async () => {
-      const embed = (url) =>
-        button(`document.body.append(Object.assign(document.createElement('iframe'), { src: '${url}' }))`);
+    it('are let through for a frame that the page embeds', async () => {
       const shown = refused();
       await app.open(embed(shown.to));
       await app.ok('click', { selector: 'button' });
@@ -130,10 +134,24 @@ onDrivers(
       await eventually(() => many.timesAsked() === 8);
       await app.ok('reload_tab');
       await eventually(() => many.timesAsked() === 16);
+    });
 
-      await app.open(embed(refused({ 'content-disposition': 'attachment; filename=statement.html' }).hop));
-      const { text } = await app.fails('blocked', 'click', { selector: 'button', settle_ms: 500 });
+    it('leave no file, in a browser that the server launched', async (test) => {
+      const server = await startServer({ ARC_MCP_ALLOWED_ORIGINS: app.site.origin });
+      test.after(() => server.stop());
+      const { to, hop, timesAsked } = refused({ 'content-disposition': 'attachment; filename=statement.html' });
+      await server.ok('open_url', {
+        url: app.site.page(`<a href="${hop}" download>Get</a> ${button(`window.open('${to}')`)}`),
+      });
+      for (const selector of ['a', 'button']) await server.fails('blocked', 'click', { selector });
+      assert.equal(timesAsked(), 0);
+
+      // A frame's request is let through, as nothing shows yet that it is for a download.
+      await server.ok('open_url', { url: app.site.page(embed(hop)), new_tab: false });
+      const { text } = await server.fails('blocked', 'click', { selector: 'button', settle_ms: 1000 });
       assert.doesNotMatch(text, /statement/);
+      const folder = join(server.stateDir, 'downloads');
+      await eventually(() => !existsSync(folder) || readdirSync(folder).length === 0);
     });
 
     it("are stopped in the person's tab only during a call, and never once they have clicked", async () => {
