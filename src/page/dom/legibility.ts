@@ -1,6 +1,6 @@
-import { inherited } from './cache.ts';
+import { inherited, memoized } from './cache.ts';
 import { documentOf, findUp, parentInDocument, rectOf, selectAll, tagOf } from './nodes.ts';
-import { isWithinReach } from './reach.ts';
+import { isOpenEnded, isWithinReach } from './reach.ts';
 import { layoutOf, styleOf } from './visibility.ts';
 
 const SVG_TEXT = /^(?:text|tspan|textPath)$/;
@@ -56,11 +56,19 @@ export function boxOfText(text: Text, holder: Element): DOMRect {
   return range.getBoundingClientRect();
 }
 
+/** Measuring is slow, and what follows legible text in the same element is legible too, unless it may be cut off. */
+const openHolders = memoized((_: Document) => new Map<Element, Text>());
+
 /** Whether a person could read a text in a visible element: it has a size and a colour, and is not clipped away. */
 export function isLegible(text: Text, holder: Element): boolean {
+  const known = openHolders(document);
+  const earlier = known.get(holder);
+  if (earlier && earlier.compareDocumentPosition(text) & Node.DOCUMENT_POSITION_FOLLOWING) return true;
   const box = boxOfText(text, holder);
   if (box.height < MIN_TEXT_HEIGHT_PX) return false;
   // A combining mark or a joiner in a node of its own has no width.
   if (box.width === 0) return text.length <= 2;
-  return hasInk(holder) && isWithinReach(box, holder);
+  if (!hasInk(holder) || !isWithinReach(box, holder)) return false;
+  if (text.nextSibling && isOpenEnded(holder)) known.set(holder, text);
+  return true;
 }

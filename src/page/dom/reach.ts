@@ -93,6 +93,12 @@ const reachOf = inherited(parentInDocument, (element, outer: Reach | undefined):
   return inFlow === outer.inFlow ? outer : { ...outer, inFlow };
 });
 
+/** Whether nothing cuts off the end of what is in the element. */
+export function isOpenEnded(holder: Element): boolean {
+  const { x, y } = reachOf(holder).inFlow;
+  return lengthOf(x) === ENDLESS && y[1] === ENDLESS;
+}
+
 /** Whether a box inside `holder` is neither clipped away nor beyond the reach of scrolling. */
 export function isWithinReach(box: DOMRect, holder: Element): boolean {
   return touches(reachOf(holder).inFlow, box);

@@ -1,3 +1,4 @@
+import { memoized } from '../dom/cache.ts';
 import { shownNameOf } from '../dom/icons.ts';
 import {
   attribute,
@@ -7,6 +8,7 @@ import {
   is,
   isText,
   matches,
+  renderedTextOf,
   selectAll,
   tagOf,
   textContentOf,
@@ -25,6 +27,7 @@ const LEFT_OUT = /^(?:input|select|script|style|svg|noscript|embed|object)$/;
 const SURROUNDING_ROLES = /^(?:navigation|banner|contentinfo|complementary|search|menubar)$/;
 const SURROUNDING_NAMES =
   /(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|cookies?|advert|ads)(?:$|\s)/i;
+const MAX_SURROUNDING_SHARE = 0.7;
 
 interface Copying {
   owner: Document;
@@ -42,7 +45,9 @@ function renderedCopyOf(element: Element, copying: Copying, depth = 0): Node {
     const value = attribute(element, name);
     const isAddress = name === 'href' || name === 'src';
     if (value === null || (isAddress && (isFrame(element) || !URL.canParse(value, element.baseURI)))) continue;
-    copy.setAttribute(name, isAddress ? new URL(value, element.baseURI).href : value);
+    // Defuddle knows footnotes and their back links by an address that is only a fragment.
+    const isInPage = value.startsWith('#') && element.ownerDocument.getElementById(value.slice(1));
+    copy.setAttribute(name, isAddress && !isInPage ? new URL(value, element.baseURI).href : value);
   }
   for (const child of drawnChildrenOf(element)) {
     if (isText(child)) {
@@ -60,6 +65,20 @@ function renderedCopyOf(element: Element, copying: Copying, depth = 0): Node {
   return copy;
 }
 
+const lengthOf = memoized((element: Element) => renderedTextOf(element).length);
+
+/** For a page that does not mark its main content. */
+function surroundsContent(element: Element): boolean {
+  const hasRole = SURROUNDING_ROLES.test(roleOf(element) ?? '');
+  const names = `${attribute(element, 'id') ?? ''} ${attribute(element, 'class') ?? ''}`;
+  if (!hasRole && !SURROUNDING_NAMES.test(names)) return false;
+  if (matches(element, 'article *, :has(h1, article)')) return false;
+  // An index has navigation as its content, and a restaurant's menu is no navigation.
+  if (lengthOf(element) > lengthOf(bodyOf(document)) * MAX_SURROUNDING_SHARE) return false;
+  const linked = selectAll(element, 'a, button').reduce((sum, link) => sum + lengthOf(link), 0);
+  return hasRole || linked > lengthOf(element) / 2;
+}
+
 /**
  * The page without what surrounds its content, going by what the page calls its parts. Judging by the density of
  * links, as readers do, would drop the very thing that a list of issues or of search results is there for.
@@ -70,16 +89,7 @@ function mainContent(): { elements: Element[]; skips: Copying['skips'] } {
   );
   const outermost = mains.filter((main) => !mains.some((other) => other !== main && contains(other, main)));
   const tops = outermost.length > 0 ? outermost : [bodyOf(document)];
-  const length = tops.reduce((sum, top) => sum + textContentOf(top).length, 0);
-  const skips = (element: Element) => {
-    const names = `${attribute(element, 'id') ?? ''} ${attribute(element, 'class') ?? ''}`;
-    const isAround =
-      SURROUNDING_ROLES.test(roleOf(element) ?? '') || (mains.length === 0 && SURROUNDING_NAMES.test(names));
-    if (!isAround || matches(element, ':has(h1)')) return false;
-    // An index or a site map has navigation as its content.
-    const isContent = textContentOf(element).length > length * 0.7 && selectAll(document, 'article, p').length < 2;
-    return !isContent;
-  };
+  const skips = mains.length > 0 ? () => false : surroundsContent;
   const headline = selectAll(document, 'h1').find(isVisible);
   const isApart = headline && !closest(headline, 'main, [role=main]') && !tops.some((top) => top.querySelector('h1'));
   return { elements: isApart ? [headline, ...tops] : tops, skips };

@@ -62,7 +62,10 @@ inOneTab('reading and selectors', (app) => {
     const list = names.map((name) => kinds[name.slice(0, -1)](`<a href="/${name}">${name}</a>`)).join('');
     const prose = '<p>Tides rise and fall twice a day, pulled by the moon and, more weakly, by the sun.</p>'.repeat(20);
     const menu = '<div class="site-menu"><a href="/shop">Gift shop</a></div>';
-    for (const body of [`<main><h1>Index</h1>${list}</main>`, `<h1>Index</h1><article>${prose}</article>${list}`]) {
+    for (const body of [
+      `<main><h1>Index</h1><nav>${list}</nav></main>`,
+      `<h1>Index</h1><div class="has-sidebar">${prose}${list}</div>`,
+    ]) {
       await app.open(`<title>Index</title>${menu}${body}<footer>Gift shop</footer>`);
       const { text } = await app.ok('get_page_content', { format: 'markdown' });
       const lost = names.filter((name) => !text.includes(`[${name}](${app.site.origin}/${name})`));
