@@ -2,6 +2,7 @@ import { toFailure } from '../core/errors.ts';
 import { commands } from './commands.ts';
 import { startRecording, takeRecorded } from './diagnosis/recording.ts';
 import { clearDomCaches } from './dom/cache.ts';
+import { isPageHidden, pageTitle } from './dom/nodes.ts';
 import { enforceOriginRules } from './origin-rules.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
@@ -36,9 +37,9 @@ export function dispatch(request: PageRequest, payload?: unknown): string {
   const page = {
     url: location.href,
     urlBefore: urlBefore === location.href ? undefined : urlBefore,
-    title: document.title,
+    title: pageTitle(),
     documentId,
-    hidden: document.hidden,
+    hidden: isPageHidden(),
     nextRef: nextRefNumber,
   };
   return JSON.stringify({ page, ...outcome, ...takeExtras() } satisfies Envelope);

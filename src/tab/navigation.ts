@@ -80,7 +80,8 @@ export async function waitForLoadStart(tab: Tab, wait: Deadline): Promise<void> 
 function hasArrived({ from, url, isInHistory }: PendingNavigation, now: LoadState | undefined): boolean {
   if (!now) return false;
   // A new tab can answer from the blank document that it starts with.
-  if (!from) return now.url !== 'about:blank' || url === undefined || url.startsWith('about:');
+  if (!from)
+    return now.failure !== undefined || now.url !== 'about:blank' || url === undefined || url.startsWith('about:');
   // A page can take over a navigation that a script began, and show the address in the same document.
   const mayKeepDocument = isInHistory || (url === now.url && (url.includes('#') || url !== from.state?.url));
   return mayKeepDocument ? from.isNewHistoryEntry(now) : from.isNewDocument(now);

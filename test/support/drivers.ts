@@ -128,9 +128,14 @@ export function onBothDrivers(name: string, declare: (app: App) => void, options
   onDrivers(['chromium', 'arc'], name, declare, options);
 }
 
+/** Both kinds of driver on Chromium, and WebKit too: for tests of the page library. */
+export function onEveryEngine(name: string, declare: (app: App) => void, options?: Options) {
+  onDrivers(['chromium', 'arc', 'safari'], name, declare, options);
+}
+
 /** For tests of what happens inside one page. They share a tab. */
 export function inOneTab(name: string, declare: (app: App) => void) {
-  onDrivers(['chromium', 'arc', 'safari'], name, declare, { reusesTab: true });
+  onEveryEngine(name, declare, { reusesTab: true });
 }
 
 /** An app for a single test, for one that would leave a shared browser unusable. */

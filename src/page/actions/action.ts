@@ -96,6 +96,7 @@ export class Action {
   *perform(gesture: Gesture, subject: Element): Steps<void> {
     checkInputTarget(gesture);
     this.activity?.input.begin(gesture);
+    this.activity?.noteSyntheticInput();
     if (this.options.isNative) yield { kind: 'gesture', gesture };
     else for (const _pause of dispatchSynthetic(gesture, subject)) yield { kind: 'flushMicrotasks' };
     this.activity?.input.end();

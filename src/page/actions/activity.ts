@@ -1,5 +1,6 @@
 import { awaitsFade, finishAnimationsIfHidden, laidOutPopups, revealingAnimations } from '../dom/animations.ts';
-import { isElement, parentOf, type Root } from '../dom/nodes.ts';
+import { IS_WEBKIT } from '../dom/engine.ts';
+import { isElement, isPageHidden, parentOf, type Root } from '../dom/nodes.ts';
 import { scopesIn } from '../dom/roots.ts';
 import { InputSource } from './input-source.ts';
 import { Lease } from './lease.ts';
@@ -65,6 +66,8 @@ export class Activity {
   readonly #earlierAnimations = new Set(document.getAnimations());
   readonly #earlierPopups = new Set(laidOutPopups());
   #taskCount = 0;
+  #isPastInput = false;
+  #pastInputTimer: number | undefined;
   #lastChangeAt = Date.now();
   #isInBurst = false;
 
@@ -111,8 +114,18 @@ export class Activity {
       this.mutationCount++;
       this.#lastChangeAt = Date.now();
       // Style changes do not start a burst, because a scripted animation may never end.
-      this.#isInBurst ||= this.#taskCount > 0 && record.attributeName !== 'style';
+      this.#isInBurst ||= (this.#taskCount > 0 || this.#isPastInput) && record.attributeName !== 'style';
     }
+  }
+
+  /** WebKit runs all due timers in a row, so only one that is set before the page's can show that those are later tasks. */
+  noteSyntheticInput(): void {
+    if (!IS_WEBKIT) return;
+    this.#isPastInput = false;
+    clearTimeout(this.#pastInputTimer);
+    this.#pastInputTimer = window.setTimeout(() => {
+      this.#isPastInput = true;
+    });
   }
 
   /** Changes within the input's own task are its direct result. A change in a later task may start a burst. */
@@ -127,7 +140,7 @@ export class Activity {
   }
 
   #awaitsFade(): boolean {
-    if (this.mutationCount === 0 || document.hidden || Date.now() - this.#lastChangeAt >= FADE_START_MS) return false;
+    if (this.mutationCount === 0 || isPageHidden() || Date.now() - this.#lastChangeAt >= FADE_START_MS) return false;
     return laidOutPopups().some((popup) => !this.#earlierPopups.has(popup) && awaitsFade(popup));
   }
 
@@ -138,7 +151,7 @@ export class Activity {
     // One long task can fill the whole gap, so a burst counts as ended only from the next look on.
     const wasInBurst = this.#isInBurst;
     if (sinceChangeMs >= BURST_GAP_MS) this.#isInBurst = false;
-    const awaitsTasks = this.#taskCount < WATCHED_TASKS && !document.hidden;
+    const awaitsTasks = this.#taskCount < WATCHED_TASKS && !isPageHidden();
     const isAnimating = revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
     return isAnimating || awaitsTasks || wasInBurst || sinceChangeMs < quietMs || this.#awaitsFade();
   }

@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import { checkedStateOf, fieldKindOf, isReadOnly, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
-import { attribute, closest, findUp, is, isAttached, matches } from '../dom/nodes.ts';
+import { attribute, bodyOf, closest, findUp, is, isAttached, matches } from '../dom/nodes.ts';
 import { isEditorRoot, roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { notActionable, valueRejected, wrongKind } from '../errors.ts';
@@ -18,7 +18,7 @@ const FIELDS = 'input:not([type=hidden]), textarea, select, [contenteditable]:no
 function resolveField(element: Element): Element {
   if (fieldKindOf(element)) return element;
   const labelled = (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
-  const inside = element === document.body ? [] : selectEverywhere(FIELDS, element);
+  const inside = element === bodyOf(document) ? [] : selectEverywhere(FIELDS, element);
   const field = labelled ?? findUp(element, isEditorRoot) ?? (inside.length === 1 ? inside[0] : undefined);
   if (field && fieldKindOf(field)) return field;
 

@@ -3,7 +3,7 @@ import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf, isSensitive, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
-import { attribute, contains, isAttached, tagOf } from '../dom/nodes.ts';
+import { attribute, bodyOf, contains, isAttached, tagOf } from '../dom/nodes.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
 import { needsDevTools, valueRejected, wrongKind } from '../errors.ts';
 import { renderControl } from '../outline/lines.ts';
@@ -31,7 +31,7 @@ function focusForKeys(element: Element): void {
   if (receiver) {
     requireFocus(receiver);
     if (!hadFocus && isEditable(receiver)) moveCaretToEnd(receiver);
-  } else if (element === document.body || element === document.documentElement) {
+  } else if (element === bodyOf(document) || element === document.documentElement) {
     focus(undefined);
   } else {
     throw wrongKind(
@@ -65,7 +65,7 @@ export function* press(action: Action, args: Partial<Target> & { key: Key }): St
   yield* action.perform({ kind: 'keys', keys: [key] }, receiver);
   yield* action.settle();
   const focused = focusedElement();
-  const hasMoved = focused !== receiver && focused !== document.body;
+  const hasMoved = focused !== receiver && focused !== bodyOf(document);
   return { ...result, focused: hasMoved ? renderControl(focused) : undefined };
 }
 

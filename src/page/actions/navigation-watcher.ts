@@ -1,4 +1,4 @@
-import { navigationApi } from '../dom/engine.ts';
+import { IS_WEBKIT, navigationApi } from '../dom/engine.ts';
 import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
 import { blockedReasonFor } from '../origin-rules.ts';
 import type { Activity } from './activity.ts';
@@ -29,6 +29,10 @@ function destinationOfForm(form: Element, submitter: Element | null): Destinatio
   return destinationOf(form, setting('action'), setting('target'));
 }
 
+function isInThisDocument(url: string): boolean {
+  return url.includes('#') && url.split('#')[0] === location.href.split('#')[0];
+}
+
 /** Detects in the page that an action starts a navigation or a download, before the host could see it. */
 export class NavigationWatcher {
   /** The action's submit events, each with where it leads. */
@@ -37,6 +41,8 @@ export class NavigationWatcher {
   /** Why the origin rules cancelled a navigation that the action started. */
   blockedReason: string | undefined;
   #isUnloading = false;
+  /** A click on a link to another page. WebKit fires `beforeunload` only some time after it. */
+  #linkClick: Event | undefined;
   #newTabLink: { url: string; event: Event } | undefined;
   /** The events that would have opened a tab, which we cancelled although the page did not. */
   readonly #takenOver = new Set<Event>();
@@ -94,6 +100,8 @@ export class NavigationWatcher {
     this.#cancelIfBlocked(event, url);
     if (!url || this.isNative || event.isTrusted || event.button === 2 || attribute(link, 'download') !== null) return;
     if (event.button === 1 || opensIn === 'tab') this.#newTabLink = { url, event };
+    else if (IS_WEBKIT && documentOf(link) === document && opensIn === 'self' && !isInThisDocument(url))
+      this.#linkClick = event;
   }
 
   #noteDownloadLink(event: MouseEvent): void {
@@ -141,7 +149,8 @@ export class NavigationWatcher {
 
   get isLeaving(): boolean {
     if (this.blockedReason) return false;
-    return this.#isUnloading || this.#formDestinations.some(({ opensIn }) => opensIn !== 'tab');
+    const isFollowingLink = this.#linkClick?.defaultPrevented === false;
+    return this.#isUnloading || isFollowingLink || this.#formDestinations.some(({ opensIn }) => opensIn !== 'tab');
   }
 
   get hasBlockedForm(): boolean {

@@ -1,5 +1,5 @@
 import { describe } from '../dom/describe.ts';
-import { selfAndAncestorsOf } from '../dom/nodes.ts';
+import { isPageHidden, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { fireScrollIfHidden, isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
 import { briefDescriptionOf } from '../errors.ts';
 import type { Target } from '../protocol.ts';
@@ -19,8 +19,8 @@ interface ScrollArgs extends Partial<Target> {
 
 /** Scroll events and observers fire with the next frame, so the page cannot react before it. */
 function* afterNextFrame(action: Action): Steps<void> {
-  action.isTrusted = !document.hidden;
-  let isDrawn = document.hidden;
+  action.isTrusted = !isPageHidden();
+  let isDrawn = isPageHidden();
   requestAnimationFrame(() =>
     setTimeout(() => {
       isDrawn = true;

@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
-import { is, selfAndAncestorsOf } from '../dom/nodes.ts';
+import { bodyOf, is, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { wrongKind } from '../errors.ts';
 import type { Target, UploadedFile } from '../protocol.ts';
@@ -15,7 +15,7 @@ function fileInputFor(element: Element): HTMLInputElement {
   const named = is(element, 'label') ? (element.control ?? element) : element;
   if (is(named, 'input') && named.type === 'file') return named;
   const wrappers = is(named, 'input') ? [] : [...selfAndAncestorsOf(element)].slice(0, MAX_WRAPPER_DEPTH);
-  for (const wrapper of wrappers.filter((each) => each !== document.body && each !== document.documentElement)) {
+  for (const wrapper of wrappers.filter((each) => each !== bodyOf(document) && each !== document.documentElement)) {
     const [input, ...others] = selectEverywhere<HTMLInputElement>('input[type=file]', wrapper);
     if (input && others.length === 0) return input;
   }

@@ -1,5 +1,5 @@
 import { clearDomCaches } from './cache.ts';
-import { isLaidOut, textContentOf } from './nodes.ts';
+import { isLaidOut, isPageHidden, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 
 const MAX_AWAITED_MS = 1_000;
@@ -32,7 +32,7 @@ export function awaitsFade(popup: Element): boolean {
 
 /** A hidden tab plays no animations, so a menu that fades in would never become visible. */
 export function finishAnimationsIfHidden(): void {
-  if (!document.hidden) return;
+  if (!isPageHidden()) return;
   for (const animation of revealingAnimations()) animation.finish();
   clearDomCaches();
 }

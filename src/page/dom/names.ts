@@ -4,6 +4,7 @@ import { memoized } from './cache.ts';
 import { isSensitive } from './fields.ts';
 import {
   attribute,
+  bodyOf,
   firstElementIn,
   flatChildrenOf,
   isElement,
@@ -57,7 +58,7 @@ export function visibleProxyOf(element: Element): Element | undefined {
   const label = isOftenRestyled(element) ? labelsOf(element).find(isVisible) : undefined;
   if (label || !isInsideCustomWidget(element) || isVisible(element)) return label;
   const wrapper = parentOf(element);
-  return wrapper && wrapper !== document.body && isVisible(wrapper) ? wrapper : undefined;
+  return wrapper && wrapper !== bodyOf(document) && isVisible(wrapper) ? wrapper : undefined;
 }
 
 /** Whether the element or its visible proxy can be seen. */

@@ -24,6 +24,13 @@ const slotOf = getter(Element.prototype, 'assignedSlot');
 const rawTextOf = getter(Node.prototype, 'textContent');
 const innerTextOf = getter(HTMLElement.prototype, 'innerText');
 
+// Outside an isolated world, an image, form or frame shadows the document's properties too (`<form name="title">`).
+const rawBodyOf = getter(Document.prototype, 'body');
+const titleOf = getter(Document.prototype, 'title');
+const isHidden = getter(Document.prototype, 'hidden');
+export const pageTitle = () => titleOf(document);
+export const isPageHidden = () => isHidden(document);
+
 export type Root = Document | ShadowRoot;
 export type View = Window & typeof globalThis;
 
@@ -68,12 +75,13 @@ export function rectOf(element: Element): DOMRect {
 }
 
 export function selectAll<Found extends Element = Element>(scope: Root | Element, selector: string): Found[] {
-  const query = isElement(scope) ? Element.prototype.querySelectorAll : scope.querySelectorAll;
+  const owner = isElement(scope) ? Element : typeOf(scope) === Node.DOCUMENT_NODE ? Document : DocumentFragment;
+  const query = owner.prototype.querySelectorAll;
   return [...(query.call(scope, selector) as NodeListOf<Found>)];
 }
 
 export function bodyOf(owner: Document): Element {
-  return owner.body ?? owner.documentElement;
+  return rawBodyOf(owner) ?? owner.documentElement;
 }
 
 export function viewOf(element: Element): View {

@@ -1,5 +1,5 @@
 import { modalLayersOf } from './modal.ts';
-import { documentOf, findUp, fire, rectOf, selectAll } from './nodes.ts';
+import { documentOf, findUp, fire, isPageHidden, rectOf, selectAll } from './nodes.ts';
 import { scopesIn } from './roots.ts';
 import { isVisible, scrollsAlong, styleOf } from './visibility.ts';
 
@@ -34,7 +34,7 @@ export function mainPane(): Element {
 
 /** A hidden tab fires no scroll events of its own. */
 export function fireScrollIfHidden(pane: Element): void {
-  if (!document.hidden) return;
+  if (!isPageHidden()) return;
   const isRoot = isRootPane(pane);
   fire(isRoot ? documentOf(pane) : pane, new Event('scroll', { bubbles: isRoot }));
 }

@@ -25,7 +25,7 @@ export function selected({ selector, exact, firstOnly }: Selection): { elements:
 export function whyUnreadable(elements: Element[]): string | undefined {
   if (isPdf(document)) return 'The tab shows a PDF, whose text cannot be read from the page. Take a screenshot.';
   const isHidden = (element: Element) =>
-    element !== document.body && textContentOf(element).trim() !== '' && !visibleTextOf(element, 0);
+    element !== bodyOf(document) && textContentOf(element).trim() !== '' && !visibleTextOf(element, 0);
   return elements.every(isHidden) ? 'No match has text that can be seen. get_html reads what is hidden.' : undefined;
 }
 

@@ -6,7 +6,7 @@ import { memoized } from '../dom/cache.ts';
 import { describe } from '../dom/describe.ts';
 import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf, rawValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
-import { bodyOf, contains, findUp, textContentOf } from '../dom/nodes.ts';
+import { bodyOf, contains, findUp, pageTitle, textContentOf } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { crossOriginFrames } from '../dom/roots.ts';
 import { reportedTextOf } from '../dom/text.ts';
@@ -142,7 +142,7 @@ export function check(expectation: Expectation & { isLastTry: boolean }) {
     record('state', found, found === state);
   }
   if (urlContains !== undefined) record('url_contains', location.href, location.href.includes(urlContains));
-  if (titleContains !== undefined) record('title_contains', document.title, document.title.includes(titleContains));
+  if (titleContains !== undefined) record('title_contains', pageTitle(), pageTitle().includes(titleContains));
 
   if (selector !== undefined && isMet && expectsRemoval(expectation)) reportFramesToRuleOut(selector);
 

@@ -5,7 +5,7 @@ import { describe } from '../dom/describe.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
 import { nameOf } from '../dom/names.ts';
-import { attribute, bodyOf, selectAll, tagOf } from '../dom/nodes.ts';
+import { attribute, bodyOf, pageTitle, selectAll, tagOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { visibleTextOf } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
@@ -66,7 +66,7 @@ export function info() {
     .filter(({ text }) => text);
   const [description] = selectAll<HTMLMetaElement>(document, 'meta[name=description]');
   return {
-    title: document.title,
+    title: pageTitle(),
     url: location.href,
     ready: document.readyState,
     description: description ? excerpt(description.content, 1_000, '') : null,

@@ -1,3 +1,4 @@
+import { IS_WEBKIT } from '../dom/engine.ts';
 import { isTextField, rawValueOf } from '../dom/fields.ts';
 import { documentOf, is, isHtml, viewOf } from '../dom/nodes.ts';
 
@@ -15,9 +16,10 @@ export function fireInputAndChange(element: Element): void {
   fireBubbling(element, 'change');
 }
 
-/** In the isolated world this bypasses any setter that a framework has put on the element. */
+/** It bypasses any setter that a framework has put on the element, which shows where there is no isolated world. */
 export function setValue(element: Element, value: string): void {
-  if (is(element, 'input') || is(element, 'textarea')) element.value = value;
+  if (is(element, 'input') || is(element, 'textarea'))
+    Reflect.set(Object.getPrototypeOf(element), 'value', value, element);
   else element.textContent = value;
   fireBubbling(element, 'input');
 }
@@ -63,11 +65,11 @@ const DELETED_RANGES: Partial<Record<keyof typeof COMMANDS, [direction: string, 
   deleteSoftLineBackward: ['backward', 'lineboundary'],
 };
 
-/** Edits at the caret as the keyboard would. `execCommand` fires `input` but no `beforeinput`, which editors need. */
+/** Edits at the caret as the keyboard would. Chromium's `execCommand` fires no `beforeinput`, which editors need. */
 export function edit(element: Element, inputType: keyof typeof COMMANDS, data?: string): void {
   if (!isEditable(element)) return;
   const init = { inputType, data, bubbles: true, cancelable: true, composed: true };
-  if (!element.dispatchEvent(new (viewOf(element).InputEvent)('beforeinput', init))) return;
+  if (!IS_WEBKIT && !element.dispatchEvent(new (viewOf(element).InputEvent)('beforeinput', init))) return;
   const selection = documentOf(element).getSelection();
   const range = DELETED_RANGES[inputType];
   if (range && selection?.type === 'Caret') selection.modify('extend', ...range);

@@ -1,6 +1,6 @@
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { isBehindModal } from '../dom/modal.ts';
-import { attribute, documentOf, findUp, fire, isHtml, isLaidOut, matches, viewOf } from '../dom/nodes.ts';
+import { attribute, bodyOf, documentOf, findUp, fire, isHtml, isLaidOut, matches, viewOf } from '../dom/nodes.ts';
 import { elementsInFlatOrder, focusedElement } from '../dom/roots.ts';
 import { styleOf } from '../dom/visibility.ts';
 
@@ -43,7 +43,7 @@ export function nextTabStop(from: Element, isBackwards: boolean): Element | unde
     !isBehindModal(element);
   const rankOf = (element: Element) => (orderOf(element) > 0 ? orderOf(element) : Number.MAX_SAFE_INTEGER);
   const stops = elementsInFlatOrder()
-    .filter((element) => isStop(element) || (element === from && from !== document.body))
+    .filter((element) => isStop(element) || (element === from && from !== bodyOf(document)))
     .sort((a, b) => rankOf(a) - rankOf(b));
   if (isBackwards) stops.reverse();
   return stops[stops.indexOf(from) + 1];

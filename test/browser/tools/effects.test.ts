@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { onEveryEngine } from '../../support/drivers.ts';
 import { useFullChromium } from '../../support/headless-shell.ts';
 import { refOf } from '../../support/outline.ts';
 import { tempFolder } from '../../support/server.ts';
@@ -150,4 +150,4 @@ function declare(app) {
   });
 }
 
-onBothDrivers('what an action caused', declare, { env: { ARC_MCP_FILE_ROOTS: root } });
+onEveryEngine('what an action caused', declare, { env: { ARC_MCP_FILE_ROOTS: root } });
