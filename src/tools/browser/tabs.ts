@@ -119,19 +119,21 @@ const closeTab = defineTool({
 /** A tab that does not close is passed over. Only a failure that the next tab would meet too ends the work. */
 async function closeEach(tabs: TabRow[], { session, deadline }: Call) {
   const closed: TabRow[] = [];
+  const alreadyGone: TabRow[] = [];
   let failure: Failure | undefined;
   for (const tab of tabs) {
     try {
       deadline.throwIfCancelled();
       if (deadline.expired) throw new ToolError('timed_out', 'The time ran out. Call close_own_tabs again.');
-      await session.host.driver.closeTab(tab.id, deadline).catch(tolerate('tab_not_found'));
+      await session.host.driver.closeTab(tab.id, deadline);
       closed.push(tab);
     } catch (error) {
-      failure = toFailure(error);
+      if (hasCode(error, 'tab_not_found')) alreadyGone.push(tab);
+      else failure = toFailure(error);
       if (hasCode(error, 'browser_unavailable', 'permission_denied', 'cancelled', 'timed_out')) break;
     }
   }
-  return { closed, failure };
+  return { closed, alreadyGone, failure };
 }
 
 const closeOwnTabs = defineTool({
@@ -148,16 +150,17 @@ const closeOwnTabs = defineTool({
     const toClose = open.filter(({ id }) => session.tabs.has(id) || stale.has(id));
     if (toClose.length === 0) return { closed: 0, note: 'This session has no open tabs of its own.' };
 
-    const { closed, failure } = await closeEach(toClose, call);
+    const { closed, alreadyGone, failure } = await closeEach(toClose, call);
     const ids = closed.map(({ id }) => id);
-    await session.forgetTabs(ids);
-    if (stale.size > 0) await ownership.forget(ids);
+    const goneIds = [...ids, ...alreadyGone.map(({ id }) => id)];
+    await session.forgetTabs(goneIds);
+    if (stale.size > 0) await ownership.forget(goneIds);
 
     const brief = (tab: TabRow) => ({ id: tab.id, title: session.present(tab).title });
     const staleClosed = include_stale ? ids.filter((id) => stale.has(id)).length : undefined;
     const report = { closed: ids.length, staleClosed, tabs: closed.map(brief) };
     if (!failure) return report;
-    const stillOpen = toClose.filter((tab) => !closed.includes(tab)).map(brief);
+    const stillOpen = toClose.filter(({ id }) => !goneIds.includes(id)).map(brief);
     const error = `${plural(stillOpen.length, 'tab')} of ${toClose.length} did not close: see stillOpen. ${failure.error}`;
     throw ToolError.from({ ...failure, error, ...report, stillOpen });
   },

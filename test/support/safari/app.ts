@@ -70,7 +70,7 @@ export class Safari extends App {
   }
 
   protected describeTab(tab: Tab) {
-    return { ...super.describeTab(tab), windowId: this.windowOf(tab).id };
+    return { ...super.describeTab(tab), windowId: this.windowOf(tab).id, showsDialog: tab.page?.dialogOpen ?? false };
   }
 
   protected setActiveTab(_window: SafariWindow, tab: Tab) {

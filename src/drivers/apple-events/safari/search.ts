@@ -35,6 +35,8 @@ export async function untilSteady<Result>(
 export function agreementOn(record: TabRecord, verdict: Verdict, survey: Survey): Agreement {
   const { outline, hasAsked } = survey;
   if (!hasAsked || (verdict.kind === 'found' && isProof(record, verdict.facts))) return { count: 1, outline };
+  // Each survey would wait for it again, and nothing is done to such a tab that could lose anything.
+  if (verdict.kind === 'silent' && verdict.silence === 'no-reply') return { count: 1, outline };
   // Twins that trade places leave no trace in a listing, and could hide the tab from one survey after another.
   if (!('row' in verdict)) return { count: verdict.kind === 'ambiguous' ? 1 : 3, outline };
   // What the other tabs do cannot matter to one that has the tag.
