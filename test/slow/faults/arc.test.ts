@@ -37,14 +37,18 @@ onDrivers(['arc'], 'the cost of a call', (app) => {
     await assertCost(4 + 3, 'click', { ...CLICK, tab_id });
   });
 
-  it('has no script in it before a sleeping tab is sent elsewhere', async () => {
+  it('has only empty scripts in it before a sleeping tab is sent elsewhere by its URL', async () => {
     const tab_id = await app.browser.person.openTab(app.site.page('<p>Old</p>'), { asleep: true, location: 'pinned' });
-    const names = [];
-    const stop = app.browser.onEvent(({ name }) => void names.push(name));
+    const events = [];
+    const stop = app.browser.onEvent((event) => void events.push(event));
     const url = app.site.page('<p>New</p>');
-    const { loaded } = await app.ok('open_url', { url, tab_id, new_tab: false }).finally(stop);
-    assert.deepEqual([loaded, await app.read('location.href', tab_id)], [true, url]);
-    assert.ok(names.indexOf('execute') > names.findIndex((name) => /url/i.test(name)), names.join());
+    const { loaded, raised } = await app.ok('open_url', { url, tab_id, new_tab: false }).finally(stop);
+    assert.deepEqual([loaded, raised, await app.read('location.href', tab_id)], [true, true, url]);
+    const before = events.slice(
+      0,
+      events.findIndex(({ name }) => name === 'setUrl'),
+    );
+    assert.deepEqual(new Set(before.flatMap(({ script }) => script ?? [])), new Set(['""']));
   });
 });
 
