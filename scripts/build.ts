@@ -6,7 +6,7 @@ import { DEFINE_REQUIRE } from './define-require.ts';
 import { noticesFor } from './notices.ts';
 
 const JXA = 'src/drivers/apple-events/jxa';
-/** Each folder there holds the verbs of one dialect. */
+/** Each folder there holds the verbs of one dialect, or the questions for macOS itself. */
 const dialects = (await readdir(JXA, { withFileTypes: true })).filter((entry) => entry.isDirectory());
 
 const BROWSERS = ['chrome120', 'safari17.4'];

@@ -69,7 +69,10 @@ export class Attachment {
       throw this.consent ? this.#refusal() : explain(error);
     });
     if (needsConsent) this.consent = 'given';
-    this.#connected = new DevToolsBrowser(connection, { stateDir: this.settings.stateDir });
+    this.#connected = new DevToolsBrowser(connection, {
+      stateDir: this.settings.stateDir,
+      appName: this.browser?.appName,
+    });
     if (this.#isClosed) this.#connected.close();
     return this.#connected;
   }

@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
-import type { DevToolsBrowser } from '../devtools/browser.ts';
+import { type DevToolsBrowser, isPageOfTab } from '../devtools/browser.ts';
 import { ifRefused } from '../devtools/errors.ts';
 import type { Protocol } from '../devtools/puppeteer.ts';
 import type { TabRow } from '../driver.ts';
@@ -13,11 +13,6 @@ export interface Windows {
 }
 
 export const SELECTION_UNKNOWN = 'This browser does not say which tab is selected, as Chrome does from version 150';
-
-/** A prerendered page and a DevTools window are page targets too. */
-function isPageOfTab({ type, subtype, url }: Target): boolean {
-  return type === 'page' && !subtype && !url.startsWith('devtools:');
-}
 
 /**
  * Only a "tab" target knows its place in the strip, and no id links it to its page. But one reply has both kinds in

@@ -17,6 +17,8 @@ const MAX_NEW_TARGETS = 20;
 
 interface DevToolsOptions {
   stateDir: string;
+  /** For messages, where the browser is the person's. */
+  appName?: string;
   isOwnBrowser?: boolean;
   /** Nobody can minimize or cover its windows. */
   isHeadless?: boolean;
@@ -24,8 +26,14 @@ interface DevToolsOptions {
 
 type TargetInfo = Protocol.Target.TargetInfo;
 
+/** A prerendered page and a DevTools window are page targets too. */
+export function isPageOfTab({ type, subtype, url }: TargetInfo): boolean {
+  return type === 'page' && !subtype && !url.startsWith('devtools:');
+}
+
 /** A DevTools connection to a whole browser. It attaches only to the tabs that it is asked for. */
 export class DevToolsBrowser {
+  readonly appName: string | undefined;
   readonly downloads: Downloads;
   /** Made when a tab is first guarded, so that a server with no origin rules pays nothing. */
   networkGuard: NetworkGuard | undefined;
@@ -36,8 +44,9 @@ export class DevToolsBrowser {
 
   constructor(
     readonly connection: Connection,
-    { stateDir, isOwnBrowser = false, isHeadless }: DevToolsOptions,
+    { stateDir, appName, isOwnBrowser = false, isHeadless }: DevToolsOptions,
   ) {
+    this.appName = appName;
     this.downloads = new Downloads(connection, join(stateDir, 'downloads'), isOwnBrowser);
     this.connection.on('Target.targetCreated', ({ targetInfo }) => {
       if (this.newTargets.push({ ...targetInfo, seenAt: Date.now() }) > MAX_NEW_TARGETS) this.newTargets.shift();
@@ -60,22 +69,20 @@ export class DevToolsBrowser {
 
   /** Waits for a command that the browser's own process carries out. */
   async replyTo<Reply>(command: Promise<Reply>): Promise<Reply> {
+    const name = this.appName ?? 'The browser';
     const reply = await new Deadline(REPLY_TIMEOUT_MS).race(command).catch((error: unknown) => {
-      if (!this.isConnected) throw browserGone();
-      throw new ProtocolError('browser_unavailable', `The browser said: ${messageOf(error)}. Try again.`);
+      if (!this.isConnected) throw browserGone(this.appName);
+      throw new ProtocolError('browser_unavailable', `${name} said: ${messageOf(error)}. Try again.`);
     });
     if (reply !== TIMED_OUT) return reply;
-    throw new ToolError(
-      'browser_unavailable',
-      'The browser does not answer. Try again, or ask the person to restart it.',
-    );
+    throw new ToolError('browser_unavailable', `${name} does not answer. Try again, or ask the person to restart it.`);
   }
 
   readonly send: Connection['send'] = (...command) => this.replyTo(this.connection.send(...command));
 
   async pageTargets(): Promise<TargetInfo[]> {
     const { targetInfos } = await this.send('Target.getTargets', { filter: [{ type: 'page' }] });
-    return targetInfos.filter((target) => !target.subtype && !target.url.startsWith('devtools:'));
+    return targetInfos.filter(isPageOfTab);
   }
 
   async #openSession(targetId: string): Promise<Session> {

@@ -19,8 +19,11 @@ export const betweenDocuments = () => new ToolError('tab_loading', 'The tab is b
 
 export const wasNotRun = (error: unknown) => WAS_NOT_RUN.test(messageOf(error));
 
-export function browserGone(): ToolError {
-  const message = 'The browser has quit, and its tabs with it. Call open_url to start again.';
+/** The person's browser, which has a name, may only have dropped the connection, and is not ours to start. */
+export function browserGone(appName?: string): ToolError {
+  const message = appName
+    ? `${appName} has quit, or has ended remote debugging. Call arc_status to connect again.`
+    : 'The browser has quit, and its tabs with it. Call open_url to start again.';
   return new ToolError('browser_unavailable', message);
 }
 

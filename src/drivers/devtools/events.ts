@@ -100,7 +100,7 @@ export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabE
 
   blockingError(): ToolError | undefined {
     const { dialog, hasCrashed } = this.state;
-    if (!this.browser.isConnected) return browserGone();
+    if (!this.browser.isConnected) return browserGone(this.browser.appName);
     if (this.session.detached) {
       return new ToolError('tab_not_found', 'The tab has been closed. Call list_tabs or open_url.');
     }

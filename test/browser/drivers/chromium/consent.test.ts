@@ -178,7 +178,10 @@ describe("the person's Chrome, with its remote-debugging switch on", { skip: awa
     assert.deepEqual(await titles(), ['Inbox']);
 
     // The browser quits once while it is connected, and once while its prompt is up.
+    const loading = server.call('open_url', { url: site.route('/last', () => {}) });
+    await eventually(() => site.requestsTo('/last').length);
     await chrome.person.quit();
+    assert.match((await loading).error, /Google Chrome has quit/);
     await eventually(async () => SWITCH_PAGE.test((await server.fails('browser_unavailable', 'list_tabs')).error));
     await chrome.person.open();
     const interrupted = server.fails('browser_unavailable', 'list_tabs');
