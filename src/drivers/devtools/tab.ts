@@ -11,6 +11,7 @@ import { DevToolsFrame } from './frame.ts';
 import { DevToolsOriginGuard } from './guard/origin-guard.ts';
 import { OverdueCommands } from './overdue-commands.ts';
 import type { Session } from './puppeteer.ts';
+import { purgeRequestRecords } from './request-records.ts';
 import { screenshotsOf } from './screenshots.ts';
 import { Worlds } from './worlds.ts';
 
@@ -35,6 +36,7 @@ export class DevToolsTab implements TabLink {
   readonly input;
   readonly frames;
   readonly screenshots = screenshotsOf(this);
+  readonly attachment = { releaseFocus: () => this.focus.release(), detach: () => this.#detach() };
   readonly dialogs: Dialogs = {
     current: () => this.events.state.dialog,
     answer: (accept, promptText) => this.#answerDialog(accept, promptText),
@@ -65,6 +67,7 @@ export class DevToolsTab implements TabLink {
     this.worldsByFrame.set(frameId, worlds);
     recordConsole(session, this.events.log, worlds.documentOf);
     this.events.network.listenTo(session, () => worlds.documentOf().origin);
+    purgeRequestRecords(session, () => !this.events.hasPendingRequests);
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const child = session.connection()?.session(sessionId);
       if (targetInfo.type === 'service_worker') {
@@ -209,6 +212,15 @@ export class DevToolsTab implements TabLink {
       void new Deadline(COMMAND_MS).poll(reset);
     };
     events.on('change', dropBlankPageFromHistory);
+  }
+
+  async #detach(): Promise<void> {
+    await this.browser.replyTo(this.session.detach());
+    // The person's clicks can no longer be seen, so a guard that stayed on would hold back their links.
+    this.browser.networkGuard?.remove(this.targetId);
+    // What is kept of the tab may refer to this link until the tab is next used.
+    this.events.log.clearMessages();
+    this.events.log.clearRequests();
   }
 
   async recordTraffic(): Promise<Traffic> {

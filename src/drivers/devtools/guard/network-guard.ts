@@ -22,10 +22,7 @@ export class NetworkGuard {
   ) {
     const { connection } = browser;
     connection.on('Target.targetCreated', ({ targetInfo }) => void this.#guardIfPopup(targetInfo));
-    connection.on('Target.targetDestroyed', ({ targetId }) => {
-      this.#starting.delete(targetId);
-      this.#guards.delete(targetId);
-    });
+    connection.on('Target.targetDestroyed', ({ targetId }) => this.remove(targetId));
     connection.on('Browser.downloadWillBegin', (download) => {
       const targetId = [...this.#guards].find(([, guard]) => guard.refusesDownload(download))?.[0];
       if (targetId) browser.downloads.discard(download.guid, targetId).catch(ignore);
@@ -34,6 +31,12 @@ export class NetworkGuard {
 
   find(targetId: string): TabGuard | undefined {
     return this.#guards.get(targetId);
+  }
+
+  remove(targetId: string): void {
+    this.#guards.get(targetId)?.detach();
+    this.#starting.delete(targetId);
+    this.#guards.delete(targetId);
   }
 
   /** Gives nothing if the tab has closed. */

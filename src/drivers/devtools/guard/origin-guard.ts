@@ -18,7 +18,7 @@ function clickReporter(lifetimeMs?: number): string {
   return `addEventListener('pointerdown', ${report}, { capture: true, passive: true, signal: ${signal} })`;
 }
 
-/** Says when a tab's guard is on: for good in a tab of ours, for one call in the person's, and not once they click. */
+/** Says when a tab's guard is on: always in a session's tab, for one call in the person's, and not once they click. */
 export class DevToolsOriginGuard implements OriginGuard {
   #isKeptOn = false;
 

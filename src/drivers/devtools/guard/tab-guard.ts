@@ -58,7 +58,7 @@ export class TabGuard {
 
   /** `onRefusedAtStart` is called if the tab is refused the first page that it asks for. */
   constructor(
-    session: Session,
+    private readonly session: Session,
     private readonly targetId: string,
     private readonly policy: OriginPolicy,
     private readonly onRefusedAtStart?: (reason: string) => void,
@@ -85,6 +85,10 @@ export class TabGuard {
     };
     change(1);
     return () => change(-1);
+  }
+
+  detach(): void {
+    if (!this.session.detached) this.session.detach().catch(ignore);
   }
 
   /** Nothing is awaited, as a busy page would not answer. The browser applies these before any later command. */
