@@ -3,5 +3,5 @@ import { writeFileSync } from 'node:fs';
 // Loaded into the server before its own code. The heap's size means little until garbage has been collected.
 process.on('SIGUSR2', () => {
   globalThis.gc();
-  writeFileSync('memory.json', JSON.stringify(process.memoryUsage()));
+  writeFileSync(process.env.MEMORY_FILE, JSON.stringify(process.memoryUsage()));
 });

@@ -31,7 +31,7 @@ const SECTIONS: Record<string, { heading: string; run(bench: Bench): Promise<Row
   table: { heading: ON_CHROMIUM, run: table },
   'start-up': { heading: ON_CHROMIUM, run: startUp },
   scaling: { heading: 'Ten times the rows', run: scaling },
-  endurance: { heading: '5,000 calls in a row', run: endurance },
+  endurance: { heading: 'Long runs', run: endurance },
   flows: { heading: 'Saved flows and their exports', run: flows },
   simulation: { heading: 'A simulation of Arc: the stand-in at 75 ms a spawn and 10 ms an event', run: simulation },
 };
