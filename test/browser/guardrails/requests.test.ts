@@ -28,7 +28,15 @@ const SEEN_IN_PAGE = {
   'a form in a shadow root': (to) =>
     `<div><template shadowrootmode="open">${form(`action="${to}" target="_blank"`)}</template></div>`,
   'a link in a drawing': (to) => `<svg><a id="go" href="${to}" target="empty"><rect width="50" height="50"/></a></svg>`,
+};
+
+/** Ways that the page library sees through the Navigation API, which WebKit may lack. */
+const SEEN_AS_NAVIGATION = {
   'a script that sends a frame there': (to) => button(`frames.page.location = '${to}'`),
+  'window.open into a frame with a page': (to) => button(`window.open('${to}', 'page')`),
+  'form.submit()': (to) => form(`action="${to}"`, 'type="button" onclick="form.submit()"'),
+  'form.submit() to a frame with a page': (to) =>
+    form(`action="${to}" target="page"`, 'type="button" onclick="form.submit()"'),
 };
 
 /** Ways that only the network shows. `hop` redirects to `to`. */
@@ -46,7 +54,7 @@ const SEEN_AT_NETWORK = {
 };
 
 onDrivers(
-  ['chromium', 'arc', 'arc with DevTools'],
+  ['chromium', 'arc', 'arc with DevTools', 'safari'],
   'requests to a refused origin',
   (app) => {
     let count = 0;
@@ -76,7 +84,8 @@ onDrivers(
 
     const ways = {
       chromium: { ...SEEN_IN_PAGE, ...SEEN_AT_NETWORK },
-      arc: SEEN_IN_PAGE,
+      arc: { ...SEEN_IN_PAGE, ...SEEN_AS_NAVIGATION },
+      safari: SEEN_IN_PAGE,
       'arc with DevTools': { 'window.open': SEEN_AT_NETWORK['window.open'] },
     };
     it('are stopped, and the tab stays where it was', async () => {
