@@ -134,10 +134,16 @@ export interface SpaceListing {
   spaces: (Space & { tabCount: number; isActive: boolean; isAgentSpace: boolean })[];
 }
 
+export interface FocusedSpace {
+  space: Space;
+  /** The browser may have come to the front. */
+  raised?: boolean;
+}
+
 export interface Spaces {
   list(deadline: Deadline): Promise<SpaceListing>;
   /** Returns only when it has seen the change. */
-  focus(idOrTitle: string, deadline: Deadline): Promise<Space>;
+  focus(idOrTitle: string, deadline: Deadline): Promise<FocusedSpace>;
 }
 
 /** The capabilities that some call cannot do without. The others have a fallback above the driver. */

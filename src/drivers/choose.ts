@@ -16,6 +16,7 @@ type LoadDialect = (browser: Browser) => Promise<Dialect>;
 const DIALECTS: Record<string, LoadDialect> = {
   arc: async () => (await import('./apple-events/dialects/arc.ts')).arc,
   chrome: async (browser) => (await import('./apple-events/dialects/chrome.ts')).chrome(browser),
+  dia: async () => (await import('./apple-events/dialects/dia.ts')).dia,
   safari: async () => (await import('./apple-events/dialects/safari.ts')).safari,
 };
 

@@ -1,6 +1,7 @@
 import { startArc } from './arc/index.ts';
 import { startChrome } from './chrome/index.ts';
 import { startChromium } from './chromium.ts';
+import { startDia } from './dia/index.ts';
 import { startSafari } from './safari/index.ts';
 import { whyNoWebKit } from './stand-in/webkit/process.ts';
 
@@ -31,11 +32,19 @@ const ON_WEBKIT = {
   'gives the tab of a page that never finishes, which stop_loading frees': /'interactive'/,
 };
 
+/** Dia has no event to stop a load, and its stand-in, like Arc's, runs no script during one. */
+const WITHOUT_STOP = {
+  ...WITHOUT_DEVTOOLS,
+  'gives the tab of a page that never finishes, which stop_loading frees': /"unsupported".*Ask the person to stop it/,
+};
+
 /** Every driver listed here runs the main job and the shared driver suite. */
 export const DRIVERS: Record<string, TestedDriver> = {
   chromium: { start: startChromium, devtools: true, gaps: {} },
   arc: { start: startArc, devtools: false, gaps: WITHOUT_DEVTOOLS },
   'arc with DevTools': { start: (options) => startArc({ ...options, devtools: true }), devtools: true, gaps: {} },
   chrome: { start: startChrome, devtools: false, gaps: WITHOUT_DEVTOOLS },
+  // Dia's own tests keep the measured gap between scripts, at which these suites would take many minutes.
+  dia: { start: (options) => startDia({ ...options, scriptGapMs: 10 }), devtools: false, gaps: WITHOUT_STOP },
   safari: { start: startSafari, devtools: false, gaps: ON_WEBKIT, whyMissing: whyNoWebKit },
 };

@@ -6,6 +6,7 @@ import { acquireLock, readText, writeAtomically } from '../../core/files.ts';
 import type { Settings } from '../../core/settings.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { Bridge } from './bridge.ts';
+import { noWindow } from './errors.ts';
 import type { WindowState } from './jxa/verbs.ts';
 
 const FILE_VERSION = 1;
@@ -14,6 +15,7 @@ const NEW_WINDOW_MS = 4_000;
 
 /** Gives the id of a new window. `before` are the windows that are there already. */
 export async function makeWindow(bridge: Bridge, before: WindowState[], deadline: Deadline): Promise<string> {
+  if (bridge.dialect.cannotMakeWindows) throw noWindow(bridge.dialect);
   const id = await bridge.change('makeWindow', {}, deadline);
   if (bridge.dialect.tabsBelongToWindows && typeof id === 'string') return id;
   const made = await deadline.within(NEW_WINDOW_MS).poll(async () => {
@@ -52,6 +54,11 @@ export class AgentWindow {
 
   /** Finds or makes the dedicated window. Call it inside `withLock`, as no script could close a second one. */
   async ensure(deadline: Deadline): Promise<string> {
+    const { cannotMakeWindows, appName } = this.bridge.dialect;
+    if (cannotMakeWindows) {
+      const wayOut = 'Unset ARC_MCP_WINDOW, and give the agent a space of its own with ARC_MCP_SPACE.';
+      throw new ToolError('unsupported', `Apple Events cannot make a window in ${appName}. ${wayOut}`);
+    }
     const [knownId, before] = await Promise.all([this.id(), this.bridge.read('windows', {}, deadline)]);
     // In a sidebar browser, a window that is not visible may be a closed one.
     const isOpen = ({ visible }: WindowState) => visible || this.bridge.dialect.tabsBelongToWindows;

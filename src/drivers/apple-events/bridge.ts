@@ -15,6 +15,7 @@ import type { Args, ChangeName, Name, ReadName, Result, SystemName } from './jxa
 import { WorkerPool } from './worker-pool.ts';
 
 const READ_TIMEOUT_MS = 8_000;
+const TAB_BY_TAB_TIMEOUT_MS = 25_000;
 const CHANGE_TIMEOUT_MS = 5_000;
 /** A person needs time to read macOS's prompt. */
 const PROMPT_TIMEOUT_MS = 25_000;
@@ -52,7 +53,8 @@ export class Bridge {
 
   async read<N extends ReadName>(name: N, args: Args<N>, deadline: Deadline): Promise<Result<N>> {
     await this.ensurePermission(deadline);
-    const replyTimeoutMs = timeoutWithin(READ_TIMEOUT_MS, deadline);
+    const mayBeLong = this.dialect.readsTabByTab && ['tabs', 'selection', 'frontWindow'].includes(name);
+    const replyTimeoutMs = timeoutWithin(mayBeLong ? TAB_BY_TAB_TIMEOUT_MS : READ_TIMEOUT_MS, deadline);
     return this.send({ name, args: () => args, replyTimeoutMs, isRepeatable: true }, deadline).catch((error) => {
       // A one-shot process cannot say how far it got, but a read changes nothing however far that was.
       throw error instanceof WorkerNoReply ? new WorkerNoReply(this.dialect, false, error.stderr) : error;

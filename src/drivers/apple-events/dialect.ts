@@ -1,6 +1,6 @@
 import type { Deadline } from '../../core/deadline.ts';
 import type { Settings } from '../../core/settings.ts';
-import type { Space, SpaceListing } from '../capabilities.ts';
+import type { FocusedSpace, Space, SpaceListing } from '../capabilities.ts';
 import type { Driver } from '../driver.ts';
 import type { DriverContext } from './context.ts';
 
@@ -25,6 +25,14 @@ export interface Dialect {
   tabsBelongToWindows?: boolean;
   /** After a restart an id may name another tab, so each request says which run of the browser it is for. */
   idsLastForOneRun?: boolean;
+  /** No Apple Event is known to make a window. */
+  cannotMakeWindows?: boolean;
+  /** While the browser is behind another app, its selection can be neither read nor changed. */
+  selectsOnlyInFront?: boolean;
+  /** A script that follows the last too closely may get an empty reply, whether or not it has run. */
+  mayReplyEmpty?: boolean;
+  /** Each tab that is listed costs an event, so a read gets more time. */
+  readsTabByTab?: boolean;
   /** How the browser refuses scripts while its switch for them is off, and what the person must do. */
   scriptsOff: { errorNumber: number; remedy: string };
   /** The browser's own pages, which run no scripts. */
@@ -45,7 +53,7 @@ export interface Dialect {
   ) => Driver;
   spaces?: {
     list(context: DriverContext, deadline: Deadline): Promise<SpaceListing>;
-    focus(context: DriverContext, idOrTitle: string, deadline: Deadline): Promise<Space>;
+    focus(context: DriverContext, idOrTitle: string, deadline: Deadline): Promise<FocusedSpace>;
     /** The named space, which must exist, or else the agent's space if there is one. */
     forNewTab(
       context: DriverContext,

@@ -4,6 +4,7 @@ import { hasCode, ignore, ToolError, tolerate } from '../../core/errors.ts';
 import type { Script, TabLink } from '../driver.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { DriverContext } from './context.ts';
+import { ReceiptedSender } from './empty-replies/sender.ts';
 import { AppleEventError, isGone, mayHaveHappened, ScriptReplyLost, WorkerNoReply } from './errors.ts';
 import type { TabAddress } from './jxa/verbs.ts';
 import { COMMANDS, exceptIn, navigationTo, PROBE, READY_STATE } from './page-scripts.ts';
@@ -109,8 +110,23 @@ export class AppleEventLink implements TabLink {
       await this.#withAddress(deadline, (tab) => this.context.bridge.change(name, tab, deadline));
     } catch (error) {
       tolerate('unsupported')(error);
+      if (name === 'stop' && this.context.dialect.hangsWhileLoading) return this.#stopByScript(deadline);
       await this.evaluate(COMMANDS[name], deadline);
     }
+  }
+
+  /** The one script that is sent to a loading tab, since nothing else could free it. Stopping twice does no harm. */
+  async #stopByScript(deadline: Deadline): Promise<void> {
+    const script = { ...COMMANDS.stop, changesPage: false };
+    await this.sendOnce({ script, replyTimeoutMs: REPLY_TIMEOUT_MS, skipsLoadingCheck: true }, deadline).catch(
+      (error: unknown) => {
+        if (!(error instanceof ScriptReplyLost)) throw error;
+        const message =
+          `${this.context.dialect.appName} has no Apple Event to stop a load, and the tab did not answer a script. ` +
+          'Ask the person to stop it, or call open_url or close_tab.';
+        throw new ToolError('unsupported', message);
+      },
+    );
   }
 
   #withAddress<T>(deadline: Deadline, use: (address: TabAddress) => Promise<T>): Promise<T> {
@@ -128,7 +144,7 @@ export class AppleEventLink implements TabLink {
     const isAwake = isAnswering && performance.now() - answeredAt < STAYS_AWAKE_MS;
     const needsProbe = !isAwake && (script.changesPage || replyTimeoutMs > REPLY_TIMEOUT_MS);
     if (needsProbe) await this.#read({ script: PROBE, replyTimeoutMs: REPLY_TIMEOUT_MS }, deadline);
-    const options = { script, replyTimeoutMs, skipsLoadingCheck: needsProbe };
+    const options = { script, replyTimeoutMs, skipsLoadingCheck: needsProbe && !this.context.pace };
     const reply = await (script.changesPage ? this.#change(options, deadline) : this.#read(options, deadline));
     if (reply === undefined && this.context.dialect.internalPagesRunScripts) await this.#refuseInternalPage(deadline);
     return reply;
@@ -215,8 +231,18 @@ export class AppleEventLink implements TabLink {
     throw new ToolError('unsupported', message);
   }
 
-  /** Sends a script with no probe and no second try. It throws `ScriptReplyLost` if no reply comes. */
-  async sendOnce(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
+  /** Runs a script at most once, with no probe. It throws `ScriptReplyLost` if no reply comes. */
+  sendOnce({ script: given, ...options }: SendOptions, deadline: Deadline): Promise<string | undefined> {
+    const { dialect, pace } = this.context;
+    const guarded = { ...given, source: (expires: number) => exceptIn(dialect.internalUrl, given.source(expires)) };
+    const script = dialect.internalPagesRunScripts ? guarded : given;
+    if (!pace) return this.#send({ ...options, script }, deadline);
+    this.#record.receipts ??= { received: [] };
+    const send = (each: Script) => this.#send({ ...options, script: each }, deadline);
+    return new ReceiptedSender(dialect.appName, pace, this.#record.receipts, send).run(script, deadline);
+  }
+
+  async #send(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
     const { windowId } = options;
     await this.context.bridge.ensurePermission(deadline);
     if (this.#selectsFirst) return this.#selectAndExecute(options, deadline);
@@ -247,12 +273,7 @@ export class AppleEventLink implements TabLink {
     let expiry = 0;
     const args = (expires: number) => {
       expiry = expires;
-      const source = script.source(expires);
-      return {
-        ...address,
-        script: dialect.internalPagesRunScripts ? exceptIn(dialect.internalUrl, source) : source,
-        checksLoading,
-      };
+      return { ...address, script: script.source(expires), checksLoading };
     };
     const { isLoading, result } = await bridge
       .send({ name: 'execute', args, replyTimeoutMs, isRepeatable: !script.changesPage }, deadline)

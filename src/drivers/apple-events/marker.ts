@@ -56,7 +56,8 @@ export class Marker {
       return (await new AppleEventLink(this.context, tabId, isOurs).sendOnce(options, deadline)) ?? '';
     } catch (error) {
       if (error instanceof ScriptReplyLost) this.context.registry.record(tabId).alreadyWaitedMs = REPLY_TIMEOUT_MS;
-      if (error instanceof ScriptReplyLost || hasCode(error, 'browser_unavailable', 'permission_denied')) return '';
+      const cannotAnswer = hasCode(error, 'browser_unavailable', 'permission_denied', 'tab_unresponsive');
+      if (error instanceof ScriptReplyLost || cannotAnswer) return '';
       throw error;
     }
   }

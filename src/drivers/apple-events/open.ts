@@ -7,7 +7,7 @@ import type { DriverContext } from './context.ts';
 import { hasAppQuit } from './errors.ts';
 import { AppleEventLink } from './link.ts';
 import { findNewTab, isStarting } from './new-tab.ts';
-import { restoreSelection, restoreWindow, topWindow } from './selection.ts';
+import { comeForward, restoreSelection, restoreWindow, topWindow } from './selection.ts';
 
 const WINDOWS_RETURN_MS = 8_000;
 const UNCANCELLABLE_MS = 10_000;
@@ -40,6 +40,10 @@ export async function openTab(context: DriverContext, request: OpenRequest, dead
   );
   const { tabId } = opened;
   if (request.activate) await context.bridge.change('activate', {}, deadline);
+  // It is not known whether such a browser selects a new tab.
+  if (request.activate && context.dialect.selectsOnlyInFront) {
+    await context.registry.withAddress(tabId, deadline, (tab) => context.bridge.change('select', tab, deadline));
+  }
   const setUrl = firstUrl === url ? undefined : () => new AppleEventLink(context, tabId, true).setUrl(url, deadline);
   await setUrl?.();
   if (!internalUrl.test(url)) await leaveStartPage(context, tabId, setUrl, deadline);
@@ -79,8 +83,9 @@ async function makeTab(context: DriverContext, request: OpenRequest, deadline: D
   const windowId = await windowForNewTab(context, deadline);
   const place = await dialect.spaces?.forNewTab(context, windowId, request.space, deadline);
   const target = { windowId, spaceIndex: place?.index, url: request.url };
-  const idsBefore = await bridge.read('tabIds', target, deadline);
+  await comeForward(context, deadline);
   const before = await bridge.read('selection', { windowId }, deadline);
+  const idsBefore = await bridge.read('tabIds', target, deadline);
   deadline.throwIfCancelled();
 
   // From here on a tab may exist, and it must be recorded whatever becomes of the call.

@@ -10,10 +10,19 @@ import { waitUntilIdle } from './person.ts';
 /** How long the browser gets to show a change that it has accepted. */
 export const CONFIRMATION_MS = 3_000;
 const SELECT_TIMEOUT_MS = 3_000;
+const ACTIVATION_MS = 1_000;
 
 /** In a sidebar browser, a tab of ours is selected in the dedicated window before it is used. */
 export function usesDedicatedWindow({ agentWindow, dialect }: DriverContext, isOurs = false): boolean {
   return isOurs && agentWindow.isDedicated && !dialect.tabsBelongToWindows;
+}
+
+/** Brings a browser that `selectsOnlyInFront` to the front. Call `waitUntilIdle` first. */
+export async function comeForward({ dialect, bridge }: DriverContext, deadline: Deadline): Promise<void> {
+  if (!dialect.selectsOnlyInFront) return;
+  await bridge.change('activate', {}, deadline);
+  // An app takes a moment to come forward. A window that shows no tab never gives this sign that it has.
+  await deadline.within(ACTIVATION_MS).poll(async () => (await bridge.read('frontWindow', {}, deadline))?.activeTabId);
 }
 
 export async function selectTab(context: DriverContext, tabId: string, raise: boolean, deadline: Deadline) {
@@ -36,13 +45,14 @@ export async function selectTab(context: DriverContext, tabId: string, raise: bo
     await bridge.change('activate', {}, deadline);
   }
   const frontId = (await topWindow(context, deadline)) ?? (await bridge.read('frontWindow', {}, deadline))?.id;
-  return { isOutOfSight: frontId !== shownIn, raised: raise || undefined };
+  return { isOutOfSight: frontId !== shownIn, raised: raise || context.dialect.selectsOnlyInFront };
 }
 
 /** In the person's front window, unless another of theirs is showing the tab already. */
 async function selectForPerson(context: DriverContext, tabId: string, deadline: Deadline): Promise<TabAddress> {
   const { bridge, registry, agentWindow } = context;
   const [windows, dedicatedId] = await Promise.all([registry.windowsOf(tabId, deadline), agentWindow.id()]);
+  await comeForward(context, deadline);
   const theirs = windows.filter(({ id, visible }) => visible && id !== dedicatedId);
   const [front = windows[0]] = theirs.toSorted((one, other) => one.index - other.index);
   const window = theirs.find(({ activeTabId }) => activeTabId === tabId) ?? front;

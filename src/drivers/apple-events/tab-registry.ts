@@ -5,6 +5,7 @@ import type { Listing, TabInfo, TabLocation, TabRow } from '../driver.ts';
 import { tabNotFound } from '../errors.ts';
 import type { AgentWindow } from './agent-window.ts';
 import type { Bridge } from './bridge.ts';
+import type { ReceiptState } from './empty-replies/sender.ts';
 import { isGone, keptChangingMessage, noWindow } from './errors.ts';
 import type { Args } from './jxa/protocol.ts';
 import type { TabAddress, TabFields, WindowState } from './jxa/verbs.ts';
@@ -24,6 +25,7 @@ interface TabRecord {
   mayBeLeaving?: boolean;
   /** A marker has just waited this long for the tab, so the next script waits that much less. */
   alreadyWaitedMs?: number;
+  receipts?: ReceiptState;
   /** With a DevTools port: the tab's target and its link or, if none was found, when to look again. */
   devtools?: { targetId?: string; link?: DevToolsTab; retryAt?: number };
 }

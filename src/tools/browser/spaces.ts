@@ -22,7 +22,7 @@ const focusSpace = defineTool({
   shape: { space: name() },
   async handler({ space }, { session, deadline }) {
     const spaces = requireCapability(session.host.driver, 'spaces');
-    return { action: 'focused space', space: await spaces.focus(space, deadline) };
+    return { action: 'focused space', ...(await spaces.focus(space, deadline)) };
   },
 });
 

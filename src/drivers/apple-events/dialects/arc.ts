@@ -1,6 +1,7 @@
 import { source } from '../../../generated/jxa-arc.ts';
 import type { Dialect } from '../dialect.ts';
-import { openLittleArc, spaces } from './arc-spaces.ts';
+import { spaces } from '../spaces.ts';
+import { openLittleArc } from './little-arc.ts';
 
 /** docs/arc.md gives the source of each fact. */
 export const arc: Dialect = {

@@ -1,12 +1,9 @@
-import type { Deadline } from '../../../core/deadline.ts';
-import { ToolError } from '../../../core/errors.ts';
-import type { Space } from '../../capabilities.ts';
-import { outcomeUnknown } from '../../errors.ts';
-import type { DriverContext } from '../context.ts';
-import type { Dialect } from '../dialect.ts';
-import { ensureRunning } from '../open.ts';
-import { waitUntilIdle } from '../person.ts';
-import { CONFIRMATION_MS } from '../selection.ts';
+import { ToolError } from '../../core/errors.ts';
+import type { Space } from '../capabilities.ts';
+import { outcomeUnknown } from '../errors.ts';
+import type { Dialect } from './dialect.ts';
+import { waitUntilIdle } from './person.ts';
+import { CONFIRMATION_MS, comeForward } from './selection.ts';
 
 function findSpace(all: Space[], idOrTitle: string): Space | undefined {
   return all.find(({ id }) => id === idOrTitle) ?? all.find(({ title }) => title === idOrTitle);
@@ -25,10 +22,18 @@ export const spaces: Dialect['spaces'] = {
     const all = await bridge.read('spaces', { windowId }, deadline);
     const activeId = await bridge.read('activeSpace', { windowId }, deadline);
     const agentSpace = findSpace(all, settings.space);
+    const listed = bridge.dialect.readsTabByTab ? (await registry.list(deadline)).tabs : undefined;
     const rows = [];
     for (const [spaceIndex, space] of all.entries()) {
-      const tabCount = (await bridge.read('tabIds', { windowId, spaceIndex }, deadline)).length;
-      rows.push({ ...space, tabCount, isActive: space.id === activeId, isAgentSpace: space === agentSpace });
+      const tabs =
+        listed?.filter((tab) => tab.windowId === windowId && tab.space === space.title) ??
+        (await bridge.read('tabIds', { windowId, spaceIndex }, deadline));
+      rows.push({
+        ...space,
+        tabCount: tabs.length,
+        isActive: space.id === activeId,
+        isAgentSpace: space === agentSpace,
+      });
     }
     const locations = await bridge.read('locations', { windowId }, deadline);
     return {
@@ -45,10 +50,12 @@ export const spaces: Dialect['spaces'] = {
     const { id: windowId } = await registry.personsWindow(deadline);
     const space = requireSpace(await bridge.read('spaces', { windowId }, deadline), idOrTitle);
     await waitUntilIdle(context, deadline);
+    await comeForward(context, deadline);
     await bridge.change('focusSpace', { windowId, spaceId: space.id }, deadline);
-    const isShown = async () => (await bridge.read('selection', { windowId }, deadline)).spaceId === space.id;
-    if (await deadline.within(CONFIRMATION_MS).until(isShown)) return space;
-    throw outcomeUnknown(`Arc was asked to show the space "${space.title}", but shows another.`);
+    const isShown = async () => (await bridge.read('activeSpace', { windowId }, deadline)) === space.id;
+    if (await deadline.within(CONFIRMATION_MS).until(isShown))
+      return { space, raised: bridge.dialect.selectsOnlyInFront };
+    throw outcomeUnknown(`${bridge.dialect.appName} was asked to show the space "${space.title}", but shows another.`);
   },
 
   async forNewTab({ bridge, settings }, windowId, idOrTitle, deadline) {
@@ -57,12 +64,3 @@ export const spaces: Dialect['spaces'] = {
     return space && { space, index: all.indexOf(space) };
   },
 };
-
-export async function openLittleArc(context: DriverContext, url: string, deadline: Deadline): Promise<void> {
-  if (!context.dialect.newTab.acceptedUrl.test(url)) {
-    throw new ToolError('unsupported', 'Little Arc opens only http, https and file URLs. Leave out little_arc.');
-  }
-  await waitUntilIdle(context, deadline);
-  await ensureRunning(context, deadline);
-  await context.bridge.change('makeLittleArc', { url }, deadline);
-}
