@@ -149,8 +149,8 @@ export interface Spaces {
 /** The capabilities that some call cannot do without. The others have a fallback above the driver. */
 const UNSUPPORTED = {
   dialogs: `Apple Events cannot answer a dialog: ask the person to. ${ADD_DEVTOOLS}`,
-  spaces: 'Spaces are a feature of Arc, which is not the browser in use.',
-  littleArc: 'Little Arc is a feature of Arc, which is not the browser in use.',
+  spaces: 'The browser in use has no spaces. Leave out space, and call list_tabs to see its windows.',
+  littleArc: 'Little Arc is a feature of Arc, which is not the browser in use. Leave out little_arc.',
 };
 
 /** Gives a capability of a link or a driver, or throws `unsupported`. */

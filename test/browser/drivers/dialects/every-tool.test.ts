@@ -18,8 +18,8 @@ const PAGE = `<title>Shop</title><h1>Orders</h1><a href="/help">Help</a><img src
 /** The tools that Apple Events alone may lack, and how each refusal gives the way out. */
 const WAYS_OUT = {
   handle_dialog: /ask the person.*(?:ARC_MCP_\w+)/,
-  list_spaces: /feature of Arc/,
-  focus_space: /feature of Arc/,
+  list_spaces: /list_tabs/,
+  focus_space: /list_tabs/,
 };
 
 /** One session. Each step is a tool, its arguments, and a fact about the page or a pattern for the reply. */
@@ -101,6 +101,9 @@ onEveryDialect(
         else assert.match(reply, proof);
       }
       assert.deepEqual(await app.tabIds(), tabsBefore);
+      if (tools.some(({ name }) => name === 'list_spaces')) return;
+      const { error } = await app.fails('unsupported', 'open_url', { url: app.site.origin, space: 'Work' });
+      assert.match(error, /Leave out space/);
     });
   },
   { env: { ARC_MCP_TOOLSETS: 'browser,testing', ARC_MCP_FILE_ROOTS: root } },
