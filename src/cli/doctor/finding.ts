@@ -10,7 +10,7 @@ export interface Finding {
 export type Check = Finding & { name: string };
 
 const REPORT_IT = 'Paste this report into a bug report.';
-const ALLOW_SCRIPTS = 'Turn on "Allow JavaScript from Apple Events", and check the Automation permission.';
+const ALLOW = 'Allow that, and run doctor again.';
 
 export const pass = (detail: string): Finding => ({ status: 'ok', detail });
 export const fail = (detail: string, fix = REPORT_IT): Finding => ({ status: 'fail', detail, fix });
@@ -22,6 +22,6 @@ export async function runCheck(name: string, look: () => Finding | Promise<Findi
   try {
     return { name, ...(await look()) };
   } catch (error) {
-    return { name, ...fail(toFailure(error).error, hasCode(error, 'permission_denied') ? ALLOW_SCRIPTS : fix) };
+    return { name, ...fail(toFailure(error).error, hasCode(error, 'permission_denied') ? ALLOW : fix) };
   }
 }

@@ -28,7 +28,7 @@ export class AppleEventsDriver implements Driver {
   readonly #port?: DevToolsPort;
 
   constructor(
-    dialect: Dialect,
+    readonly dialect: Dialect,
     settings: Settings,
     private readonly attachment = settings.cdpUrl ? new Attachment(settings) : undefined,
     context = createContext(dialect, settings),

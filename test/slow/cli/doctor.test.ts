@@ -6,20 +6,9 @@ import { startArc } from '../../support/arc/index.ts';
 import { useFullChromium } from '../../support/headless-shell.ts';
 import { runCli, tempFolder } from '../../support/server.ts';
 import { deadOrigin, startSite } from '../../support/site.ts';
+import { doctor } from './doctor-report.ts';
 
 useFullChromium();
-
-/** Runs doctor, and checks what holds for every report: a failure gives exit code 1 and has a fix. */
-async function doctor(env, ...flags: string[]) {
-  const { exitCode, stdout, stderr } = await runCli(['doctor', '--json', ...flags], { env });
-  assert.ok(stdout, stderr);
-  const { ok, checks } = JSON.parse(stdout);
-  const failures = checks.filter(({ status }) => status === 'fail');
-  assert.deepEqual([ok, exitCode], failures.length > 0 ? [false, 1] : [true, 0], stdout);
-  for (const { fix } of failures) assert.ok(fix, stdout);
-  const named = (status) => checks.filter((check) => check.status === status).map(({ name }) => name);
-  return { text: stdout, named, check: (name) => checks.find((check) => check.name === name) };
-}
 
 describe('doctor', () => {
   it('works a real Chromium with --live, and prints no home folder or token', async () => {
@@ -111,7 +100,7 @@ describe('doctor on Arc', () => {
 
   it('finds that scripts are switched off', async () => {
     await arc.set({ javascriptSwitchOff: true });
-    assert.match((await live()).check('hidden tabs').fix, /Allow JavaScript from Apple Events/);
+    assert.match((await live()).check('hidden tabs').detail, /Allow JavaScript from Apple Events/);
   });
 
   it('keeps to the guardrails', async () => {

@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Deadline } from '../../../core/deadline.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { createContext, type DriverContext } from '../../../drivers/apple-events/context.ts';
-import { arc } from '../../../drivers/apple-events/dialects/arc.ts';
+import type { Dialect } from '../../../drivers/apple-events/dialect.ts';
 import { WorkerNoReply } from '../../../drivers/apple-events/errors.ts';
 import type { Args, ChangeName, ReadName, Result } from '../../../drivers/apple-events/jxa/protocol.ts';
 import type { TabAddress } from '../../../drivers/apple-events/jxa/verbs.ts';
@@ -11,11 +12,13 @@ import { eventually, type LiveCheckRun } from './live-check-run.ts';
 const STEP_MS = 15_000;
 const ANSWER_MS = 4_000;
 const HANG_MS = 1_500;
+/** A browser that drops hasty scripts has not been seen to drop one after this long. */
+const SAFE_GAP_MS = 1_000;
 
 const NO_REPLY = Symbol('no answer');
 export const stepDeadline = () => new Deadline(STEP_MS);
 
-/** Sends Arc bare events, without the driver's retries and fallbacks, which would hide what Arc really does. */
+/** Sends bare events, without the driver's retries and fallbacks, which would hide what the browser really does. */
 export class RawEventClient {
   readonly context: DriverContext;
   /** What each of the person's windows showed at the start. */
@@ -23,8 +26,11 @@ export class RawEventClient {
   address: TabAddress = { windowId: '', tabId: '' };
   hiddenTabsAnswer = false;
 
-  constructor(readonly run: LiveCheckRun) {
-    this.context = createContext(arc, run.session.host.settings);
+  constructor(
+    readonly run: LiveCheckRun,
+    readonly dialect: Dialect,
+  ) {
+    this.context = createContext(dialect, run.session.host.settings);
   }
 
   read<N extends ReadName>(name: N, args: Args<N>) {
@@ -51,7 +57,8 @@ export class RawEventClient {
     for (const [windowId, before] of this.before) {
       const { tabId, spaceId } = await this.selection(windowId);
       // No script can make a window show nothing again.
-      if ((before.tabId !== undefined && tabId !== before.tabId) || spaceId !== before.spaceId) {
+      const isKnown = before.tabId !== undefined && (tabId !== undefined || !this.dialect.selectsOnlyInFront);
+      if ((isKnown && tabId !== before.tabId) || spaceId !== before.spaceId) {
         changed.push(windowId);
       }
     }
@@ -64,8 +71,18 @@ export class RawEventClient {
     if (before) await restoreSelection(this.context.bridge, { windowId, before, newTabId: tabId }, stepDeadline());
   }
 
-  /** Runs a function, which may use nothing outside itself, in the tab. Gives Arc's answer as it came. */
+  /** Runs a function, which may use nothing outside itself, in the tab. Gives the browser's answer as it came. */
   async execute(inPage: () => unknown, address = this.address, replyTimeoutMs = ANSWER_MS) {
+    if (this.dialect.mayReplyEmpty) await sleep(SAFE_GAP_MS);
+    return this.executeAtOnce(inPage, address, replyTimeoutMs);
+  }
+
+  /** How the dialect says that a value comes back. */
+  encoded(value: unknown): unknown {
+    return this.dialect.result === 'json' ? JSON.stringify(value) : value;
+  }
+
+  async executeAtOnce(inPage: () => unknown, address = this.address, replyTimeoutMs = ANSWER_MS) {
     const args = () => ({ ...address, script: `(${inPage})()`, checksLoading: false });
     try {
       const request = { name: 'execute', args, replyTimeoutMs, isRepeatable: false } as const;

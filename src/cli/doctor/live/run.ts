@@ -1,37 +1,78 @@
+import { AppleEventsDriver } from '../../../drivers/apple-events/driver.ts';
 import type { Runtime } from '../../runtime.ts';
 import { type Check, untried } from '../finding.ts';
-import { arcPage, blankPage, hiddenInput, hiddenTabs, loadingTab, otherWindow, results } from './arc-scripts.ts';
-import { addressing, closedTab, focusing, selecting, selectionKept, worker } from './arc-tabs.ts';
 import { LiveCheckRun } from './live-check-run.ts';
+import { hiddenInput, otherOrigin, reloading, sameAddress, world } from './pages.ts';
 import { RawEventClient } from './raw-event-client.ts';
+import {
+  blankPage,
+  hiddenTabs,
+  loadingTab,
+  NEEDS_HIDDEN_TAB,
+  otherWindow,
+  ownPage,
+  pace,
+  results,
+} from './raw-scripts.ts';
+import {
+  addressing,
+  closedTab,
+  focusing,
+  idleClock,
+  privateWindows,
+  selecting,
+  selectionKept,
+  worker,
+} from './raw-tabs.ts';
 import { startSite } from './site.ts';
 import { cleaningUp, opening, TOOL_PROBES } from './tools.ts';
 
 const LEFT_ALONE =
-  'dialogs, sleeping tabs, new, closed and minimized windows, and restarting Arc, since a script cannot undo them';
+  'dialogs, sleeping tabs, new, closed and minimized windows, and a restart, since a script cannot undo them';
 
-async function tryChromium(run: LiveCheckRun): Promise<void> {
+const PAGE_PROBES = { ...TOOL_PROBES, reloading, 'script world': world, 'other origin': otherOrigin };
+
+async function tryDevTools(run: LiveCheckRun): Promise<void> {
   if (await run.check('opening', () => opening(run))) await run.checkEach(run, TOOL_PROBES);
   if (run.session.tabs.ids.length > 0) await run.check('cleaning up', () => cleaningUp(run));
 }
 
-async function tryArcTab(client: RawEventClient): Promise<void> {
-  const { run } = client;
+async function tryTabById(client: RawEventClient): Promise<void> {
+  const { run, dialect } = client;
   await run.checkEach(client, { 'restoring the selection': selectionKept, 'hidden tabs': hiddenTabs });
-  await run.check('input while hidden', () => hiddenInput(client));
+  await run.check('input while hidden', async () =>
+    client.hiddenTabsAnswer ? hiddenInput(run) : untried(NEEDS_HIDDEN_TAB),
+  );
   // Where not even a selected tab answers, every later check would only wait to fail.
   if (!(await run.check('selecting', () => selecting(client)))) return;
-  await run.checkEach(client, { 'switching space': focusing, 'script results': results, 'other window': otherWindow });
-  await run.checkEach(run, TOOL_PROBES);
-  await run.checkEach(client, { 'loading tab': loadingTab, 'blank page': blankPage, "Arc's own page": arcPage });
+  await run.checkEach(client, {
+    ...(dialect.spaces && { 'switching space': focusing }),
+    'script results': results,
+    ...(dialect.mayReplyEmpty && { 'pace of scripts': pace }),
+    ...(!dialect.tabsBelongToWindows && { 'other window': otherWindow }),
+    ...(dialect.idsLastForOneRun && { 'private windows': privateWindows }),
+  });
+  await run.checkEach(run, PAGE_PROBES);
+  const ownPageName = `${dialect.appName}'s own page`;
+  await run.checkEach(client, { 'loading tab': loadingTab, 'blank page': blankPage, [ownPageName]: ownPage });
 }
 
-async function tryArc(client: RawEventClient): Promise<void> {
+/** A bare event names such a tab by its position, and could reach one of the person's. So none is sent. */
+async function tryTabWithoutId(client: RawEventClient): Promise<void> {
   const { run } = client;
-  await run.check('worker', () => worker(client));
+  await run.check('restoring the selection', () => selectionKept(client));
+  if (!(await run.check('input while hidden', () => hiddenInput(run)))) return;
+  await run.checkEach(run, { ...PAGE_PROBES, 'same address': sameAddress });
+}
+
+async function tryAppleEvents(client: RawEventClient): Promise<void> {
+  const { run } = client;
+  const hasIds = client.dialect.Driver === undefined;
+  await run.checkEach(client, { worker, 'idle clock': idleClock });
   const isOpen = await run.check('opening', () => client.noteSelections().then(() => opening(run)));
-  const isAddressed = isOpen && (await run.check('addressing by id', () => addressing(client)));
-  if (isAddressed) await tryArcTab(client);
+  const isAddressed = isOpen && hasIds && (await run.check('addressing by id', () => addressing(client)));
+  if (isAddressed) await tryTabById(client);
+  else if (isOpen && !hasIds) await tryTabWithoutId(client);
   if (run.session.tabs.ids.length === 0) return;
 
   // Whether this worked is told by the last check; the tab is closed either way.
@@ -45,9 +86,10 @@ async function tryArc(client: RawEventClient): Promise<void> {
 /** Works only in tabs of its own. No finding holds an id, title or address of the person's. */
 export async function checkLive(runtime: Runtime): Promise<Check[]> {
   const run = new LiveCheckRun(runtime, await startSite());
-  const client = runtime.host.driver.name === 'arc' ? new RawEventClient(run) : undefined;
+  const { driver } = runtime.host;
+  const client = driver instanceof AppleEventsDriver ? new RawEventClient(run, driver.dialect) : undefined;
   try {
-    await (client ? tryArc(client) : tryChromium(run));
+    await (client ? tryAppleEvents(client) : tryDevTools(run));
     return run.checks;
   } finally {
     run.site.stop();

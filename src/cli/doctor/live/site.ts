@@ -6,11 +6,10 @@ export const TITLE = 'arc-control-mcp doctor';
 
 const HEAD = `<!doctype html><title>${TITLE}</title><h1>This tab is a test, and closes by itself</h1>`;
 const FORM = '<form action="/sent"><label>Name <input name="name"></label><button>Send</button></form>';
+const SCRIPT = '<script>var pageGlobal = true</script>';
+const HTML = { 'content-type': 'text/html; charset=utf-8' };
 /** As strict as real sites get. */
-const HEADERS = {
-  'content-type': 'text/html; charset=utf-8',
-  'content-security-policy': "default-src 'none'; frame-src 'self'",
-};
+const HEADERS = { ...HTML, 'content-security-policy': "default-src 'none'; frame-src 'self'" };
 
 export type Site = Awaited<ReturnType<typeof startSite>>;
 
@@ -21,6 +20,7 @@ export async function startSite() {
     const url = URL.parse(request.url ?? '', 'http://127.0.0.1');
     if (url) requests.push(url);
     if (url?.pathname === '/never') return;
+    if (url?.pathname === '/scripted') return void response.writeHead(200, HTML).end(HEAD + SCRIPT);
     response.writeHead(200, HEADERS).end(HEAD + (url?.pathname === '/stuck' ? '<iframe src="/never"></iframe>' : FORM));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -29,6 +29,8 @@ export async function startSite() {
     url: `${origin}/`,
     /** A page with a frame that never finishes loading. */
     stuckUrl: `${origin}/stuck`,
+    scriptedUrl: `${origin}/scripted`,
+    otherOriginUrl: `${origin.replace('127.0.0.1', 'localhost')}/`,
     requestTo: (path: string) => requests.find(({ pathname }) => pathname === path),
     stop() {
       server.close();

@@ -46,7 +46,7 @@ async function callTime(run: LiveCheckRun): Promise<Finding> {
   return pass(`${await medianTime(() => run.callOnTab('get_page_info'))} for get_page_info (median)`);
 }
 
-/** What an agent does, on either browser. */
+/** What an agent does, on any browser. */
 export const TOOL_PROBES = { reading, acting, history: goingBack, 'call time': callTime };
 
 export async function cleaningUp(run: LiveCheckRun): Promise<Finding> {

@@ -64,6 +64,8 @@ export interface Verbs {
 
   launch?(): void;
   version?(): string;
+  /** For `doctor --live`: what the window says of being private, if it can say. */
+  windowMode?(window: WindowAddress): string | undefined;
 
   // Only for a browser whose `tabsBelongToWindows`.
   /** The one window that has the tab, or none. */

@@ -6,7 +6,7 @@ import { readColumn, untilSteady } from './columns.ts';
 import type { Chrome } from './dictionary.ts';
 import { Ids } from './ids.ts';
 import { listTabs } from './listing.ts';
-import { Windows } from './windows.ts';
+import { readMode, Windows } from './windows.ts';
 
 const NO_SUCH_OBJECT = -1728;
 const BAD_TAB_INDEX = 9;
@@ -60,6 +60,7 @@ function verbsOf(chrome: Chrome, instance?: Instance): Verbs {
     activeTab: ({ windowId }) => windows.activeTab(windowId),
     // Those of all windows, so that a tab which the person moves in from another is not taken for a new one.
     tabIds: () => chrome.windows.tabs.id().flat().map(ids.qualify),
+    windowMode: ({ windowId }) => readMode(windows.at(windowId)),
     topWindow: () => windows.top(),
     raiseWindow({ windowId }) {
       windows.at(windowId).index = 1;

@@ -8,7 +8,7 @@ import type { Ids } from './ids.ts';
 const isIncognitoById = new Map<string, boolean>();
 const knownNotToFloat = new Set<string>();
 
-function readMode(window: ChromeWindow): string | undefined {
+export function readMode(window: ChromeWindow): string | undefined {
   try {
     return window.mode();
   } catch (error) {

@@ -1,10 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { tolerate } from '../../../core/errors.ts';
 import { openTab } from '../../../drivers/apple-events/open.ts';
 import { type Finding, fail, note, pass, untried } from '../finding.ts';
 import { eventually } from './live-check-run.ts';
 import { type RawEventClient, stepDeadline } from './raw-event-client.ts';
 
-const NEEDS_HIDDEN_TAB = 'it needs a hidden tab that runs scripts';
+export const NEEDS_HIDDEN_TAB = 'it needs a hidden tab that runs scripts';
 const DEDICATED = "Set ARC_MCP_WINDOW=dedicated, which keeps the agents' tabs showing in a window of their own.";
+
+const GAPS_MS = [0, 300, 700, 1_000];
 
 const goTo = (client: RawEventClient, url: string) => client.change('setUrl', { ...client.address, url });
 
@@ -12,30 +16,8 @@ export async function hiddenTabs(client: RawEventClient): Promise<Finding> {
   if ((await client.selection()).tabId === client.address.tabId)
     return untried("the test's tab is showing in its window");
   client.hiddenTabsAnswer = await client.answers();
-  return client.hiddenTabsAnswer ? pass('a hidden tab runs scripts') : fail('A hidden tab runs no script.', DEDICATED);
-}
-
-function typeAndWatch(): boolean {
-  const { dataset } = document.body;
-  const input = document.querySelector('input');
-  requestAnimationFrame(() => Object.assign(dataset, { frame: true }));
-  input?.addEventListener('focus', () => Object.assign(dataset, { focus: true }));
-  input?.focus();
-  document.execCommand('insertText', false, 'typed');
-  return input?.value === 'typed';
-}
-
-export async function hiddenInput(client: RawEventClient): Promise<Finding> {
-  if (!client.hiddenTabsAnswer) return untried(NEEDS_HIDDEN_TAB);
-  const wasTyped = (await client.execute(typeAndWatch)) === 'true';
-  const seen = String(await client.execute(() => `${document.visibilityState} ${Object.keys(document.body.dataset)}`));
-  const facts = [
-    `insertText ${wasTyped ? 'types' : 'does not type'}`,
-    `focus events ${seen.includes('focus') ? 'fire' : 'do not fire'}`,
-    `frames are ${seen.includes('frame') ? '' : 'not '}drawn`,
-    `the page counts as ${seen.includes('hidden') ? 'hidden' : 'visible'}`,
-  ].join(', ');
-  return wasTyped && seen === '"hidden "' ? pass(facts) : note(facts);
+  const fix = client.dialect.tabsBelongToWindows ? undefined : DEDICATED;
+  return client.hiddenTabsAnswer ? pass('a hidden tab runs scripts') : fail('A hidden tab runs no script.', fix);
 }
 
 function throwInPage(): never {
@@ -44,13 +26,28 @@ function throwInPage(): never {
 
 export async function results(client: RawEventClient): Promise<Finding> {
   const text = await client.execute(() => 'text');
-  if (text !== '"text"') return fail(`A script's string came back as ${String(text)}, and not as JSON.`);
+  const form = client.dialect.result === 'json' ? 'JSON' : 'plain values';
+  if (text !== client.encoded('text'))
+    return fail(`A script's string came back as ${String(text)}, though results should be ${form}.`);
   await client.execute(() => Object.assign(globalThis, { kept: true }) && 1);
-  const isKept = (await client.execute(() => 'kept' in globalThis)) === 'true';
+  const isKept = (await client.execute(() => 'kept' in globalThis)) === client.encoded(true);
   if (!isKept) return fail('Globals are lost between scripts.');
   const thrown = await client.execute(throwInPage);
   if (thrown && thrown !== 'null') return fail(`A script that threw gave ${String(thrown)}.`);
-  return pass('results are JSON, globals last, and a script that throws gives nothing');
+  return pass(`results are ${form}, globals last, and a script that throws gives nothing`);
+}
+
+/** One report has it that a script which follows another within 0.6 s gets an empty reply. */
+export async function pace(client: RawEventClient): Promise<Finding> {
+  for (const gapMs of GAPS_MS) {
+    await client.execute(() => 1);
+    await sleep(gapMs);
+    if ((await client.executeAtOnce(() => 1)) !== client.encoded(1)) continue;
+    return gapMs === 0
+      ? note('Scripts need no pause between them.')
+      : pass(`scripts need a pause, and ${gapMs} ms is enough`);
+  }
+  return fail(`A script gets no result even ${GAPS_MS.at(-1)} ms after the last.`);
 }
 
 export async function otherWindow(client: RawEventClient): Promise<Finding> {
@@ -66,11 +63,15 @@ export async function loadingTab(client: RawEventClient): Promise<Finding> {
   await goTo(client, site.stuckUrl);
   const isStuck = await eventually(async () => site.requestTo('/never') && (await client.isLoading()));
   const hangs = await client.hangs();
-  await client.change('stop', client.address);
-  if (!(await client.answers())) return fail('After stop, the tab still runs no script.');
+  const isStopped = await client.change('stop', client.address).then(() => true, tolerate('unsupported'));
+  if (!isStopped) await goTo(client, site.url);
+  if (!(await client.answers())) return fail('After the load has been ended, the tab still runs no script.');
+  if (!client.dialect.hangsWhileLoading) {
+    return hangs ? fail('A script hangs while a frame loads.') : pass('a tab with a stuck frame runs scripts');
+  }
   if (hangs && !isStuck) return fail('A script hangs on a tab that does not say that it is loading.');
   if (!hangs) return note('A tab with a stuck frame runs scripts.');
-  return pass('a script hangs, its osascript is killed and replaced, and stop makes the tab answer');
+  return pass('a script hangs, its osascript is killed and replaced, and the tab answers again');
 }
 
 export async function blankPage(client: RawEventClient): Promise<Finding> {
@@ -80,11 +81,14 @@ export async function blankPage(client: RawEventClient): Promise<Finding> {
 }
 
 /** In a second tab, since only a new one is known to reach that page. */
-export async function arcPage(client: RawEventClient): Promise<Finding> {
+export async function ownPage(client: RawEventClient): Promise<Finding> {
   if (!client.hiddenTabsAnswer) return untried(NEEDS_HIDDEN_TAB);
   const { startUrl } = client.context.dialect.newTab;
   const onCreated = (id: string) => client.run.session.tabs.add(id);
   const { tabId } = await openTab(client.context, { url: startUrl, activate: false, onCreated }, stepDeadline());
   const hangs = await client.context.registry.withAddress(tabId, stepDeadline(), (address) => client.hangs(address));
-  return hangs ? pass(`a script hangs on ${startUrl}`) : note(`${startUrl} runs scripts.`);
+  if (hangs) return pass(`a script hangs on ${startUrl}`);
+  return client.dialect.internalPagesRunScripts
+    ? pass(`${startUrl} answers scripts`)
+    : note(`${startUrl} runs scripts.`);
 }

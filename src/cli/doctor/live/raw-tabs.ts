@@ -1,3 +1,4 @@
+import { tolerate } from '../../../core/errors.ts';
 import { AppleEventError, isGone } from '../../../drivers/apple-events/errors.ts';
 import { WorkerPool } from '../../../drivers/apple-events/worker-pool.ts';
 import { type Finding, fail, note, pass, untried } from '../finding.ts';
@@ -15,6 +16,21 @@ export async function worker(client: RawEventClient): Promise<Finding> {
   const pool = new WorkerPool(client.context.dialect, client.context.settings.osascript);
   const spawn = await medianTime(() => pool.acquire(stepDeadline()), TIMED_SPAWNS).finally(() => pool.close());
   return pass(`one osascript serves many requests: ${spawn} to start, ${event} an event (medians)`);
+}
+
+export async function idleClock({ context }: RawEventClient): Promise<Finding> {
+  const read = () => context.bridge.askSystem('idleMs', {}, stepDeadline()).catch(tolerate('internal'));
+  // It starts again at each key and click, so it only has to be seen running once.
+  const runs = await eventually(async () => ((await read()) ?? 0) > 0);
+  return runs
+    ? pass('the time since your last key or click can be read')
+    : fail('The idle clock cannot be read, or stands still.');
+}
+
+export async function privateWindows(client: RawEventClient): Promise<Finding> {
+  const mode = await client.read('windowMode', client.address);
+  if (mode === 'normal') return pass('a window says whether it is incognito');
+  return note(`A window gives ${mode ?? 'nothing'} as its mode, so incognito windows may be listed and used.`);
 }
 
 export async function addressing(client: RawEventClient): Promise<Finding> {
@@ -36,6 +52,9 @@ export async function selectionKept(client: RawEventClient): Promise<Finding> {
 /** The tab stays selected only where the later checks need that. */
 export async function selecting(client: RawEventClient): Promise<Finding> {
   const { windowId, tabId } = client.address;
+  if (client.dialect.selectsOnlyInFront && (await client.selection()).tabId === undefined) {
+    return untried(`it needs ${client.dialect.appName} to be in front`);
+  }
   await client.change('select', client.address);
   const isSelected = await eventually(async () => (await client.selection()).tabId === tabId);
   const hasSpread = (await client.changedWindowIds()).some((id) => id !== windowId);
@@ -52,7 +71,7 @@ export async function focusing(client: RawEventClient): Promise<Finding> {
   const { tabs } = await client.run.session.host.driver.listTabs(stepDeadline());
   const spaceTitle = tabs.find(({ id }) => id === tabId)?.space;
   const space = (await client.read('spaces', { windowId })).find(({ title }) => title === spaceTitle);
-  if (!space || !before || (await client.selection()).spaceId === space.id) {
+  if (!space || before?.tabId === undefined || (await client.selection()).spaceId === space.id) {
     return untried("it needs the test's tab to be in a space other than the one shown");
   }
   await client.change('focusSpace', { windowId, spaceId: space.id });
