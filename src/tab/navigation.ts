@@ -193,11 +193,19 @@ export async function traverse(
     const hasEntry = await tab.link.traverse(delta, tab.deadline);
     return hasEntry ? waitForNavigation(tab, { from, isInHistory: true }, load) : { outcome: 'stayed' };
   }
-  // The Apple Event for going back does nothing in a background tab, so a script does it.
-  const envelope = await tab.mainFrame.request('traverse', { delta }, { changesPage: true });
-  const before = { ...valueIn(envelope), ...envelope.page };
-  if (before.historyLength === 1) return { outcome: 'stayed', now: before };
   // A shorter wait could not tell a tab that stays from one that is slow to start.
   const timeoutMs = Math.max(load.timeoutMs, NO_NAVIGATION_AFTER_MS + 500);
-  return waitForNavigation(tab, { from: new NavigationStart(tab, before), isInHistory: true }, { ...load, timeoutMs });
+  const follow = (start: NavigationStart) => waitForNavigation(tab, { from: start, isInHistory: true }, { ...load, timeoutMs });
+  let before: LoadState;
+  try {
+    // The Apple Event for going back does nothing in a background tab, so a script does it.
+    const envelope = await tab.mainFrame.request('traverse', { delta }, { changesPage: true });
+    before = { ...valueIn(envelope), ...envelope.page };
+  } catch (error) {
+    // The reply can be lost with the old document, and then only an arrival settles the doubt.
+    const result = hasCode(error, 'outcome_unknown') && from.state ? await follow(from) : undefined;
+    if (result?.outcome === 'arrived') return result;
+    throw error;
+  }
+  return before.historyLength === 1 ? { outcome: 'stayed', now: before } : follow(new NavigationStart(tab, before));
 }

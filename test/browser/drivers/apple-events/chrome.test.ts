@@ -203,6 +203,18 @@ describe('Chrome', () => {
     assert.match((await server.ok('click', { selector: 'a' })).note, /is loading.*do not repeat/);
   });
 
+  it('sees that a tab went back although the reply was lost with the old document', async () => {
+    const id = await open();
+    await server.ok('open_url', { url: site.page('<title>Second</title>'), new_tab: false });
+    chrome.onEvent(async ({ script }) => {
+      if (!script?.includes('"command":"traverse"')) return;
+      await chrome.evaluate(id, 'setTimeout(() => history.back())');
+      await new Promise(() => {});
+    });
+    assert.equal((await server.ok('go_back')).to, counter);
+    await server.fails('outcome_unknown', 'go_back');
+  });
+
   it('uses a page that never finishes loading, and repeats a read that met the swap of documents', async () => {
     await chrome.set({ swapMs: 400 });
     const url = site.page(`${COUNTER}<img src="${site.hanging()}">`);
