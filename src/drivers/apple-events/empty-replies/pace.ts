@@ -56,7 +56,8 @@ export class Pace {
     let gapMs = this.#gapMs;
     try {
       for (let tries = 1; tries <= MAX_TRIES; tries++) {
-        if (gapMs > 0) {
+        // A script that went past one that is still finding the gap would spoil its tries.
+        if (gapMs > 0 || this.#turns.isLocked()) {
           endTurn ??= await this.#takeTurn(deadline);
           gapMs = Math.max(gapMs, this.#gapMs);
           await this.#waitOut(gapMs, deadline);
