@@ -148,9 +148,9 @@ export interface Spaces {
 
 /** The capabilities that some call cannot do without. The others have a fallback above the driver. */
 const UNSUPPORTED = {
-  dialogs: `Apple Events cannot answer a dialog: ask the person to. ${ADD_DEVTOOLS}`,
-  spaces: 'The browser in use has no spaces. Leave out space, and call list_tabs to see its windows.',
-  littleArc: 'Little Arc is a feature of Arc, which is not the browser in use. Leave out little_arc.',
+  dialogs: () => `Apple Events cannot answer a dialog: ask the person to. ${ADD_DEVTOOLS}`,
+  spaces: (app: string) => `${app} has no spaces. Leave out space, and call list_tabs to see its windows.`,
+  littleArc: (app: string) => `${app} has no Little Arc. Leave out little_arc.`,
 };
 
 /** Gives a capability of a link or a driver, or throws `unsupported`. */
@@ -159,6 +159,7 @@ export function requireCapability<Holder, Name extends keyof Holder & keyof type
   name: Name,
 ): NonNullable<Holder[Name]> {
   const capability = holder[name];
-  if (!capability) throw new ToolError('unsupported', UNSUPPORTED[name]);
-  return capability;
+  if (capability) return capability;
+  const { appName = 'The browser' } = holder as { appName?: string };
+  throw new ToolError('unsupported', UNSUPPORTED[name](appName));
 }

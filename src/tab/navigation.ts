@@ -195,7 +195,8 @@ export async function traverse(
   }
   // A shorter wait could not tell a tab that stays from one that is slow to start.
   const timeoutMs = Math.max(load.timeoutMs, NO_NAVIGATION_AFTER_MS + 500);
-  const follow = (start: NavigationStart) => waitForNavigation(tab, { from: start, isInHistory: true }, { ...load, timeoutMs });
+  const follow = (start: NavigationStart) =>
+    waitForNavigation(tab, { from: start, isInHistory: true }, { ...load, timeoutMs });
   let before: LoadState;
   try {
     // The Apple Event for going back does nothing in a background tab, so a script does it.

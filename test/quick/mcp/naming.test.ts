@@ -19,7 +19,7 @@ describe('what a client is told of the browser', () => {
     for (const name of ['arc_status', 'list_tabs', 'open_url']) assert.match(tool(name).description, /Brave Browser/);
     assert.doesNotMatch(text, /\bArc\b|little_arc|"space"|_spaces?"/);
     for (const [name, args] of [['list_spaces'], ['open_url', { url: 'about:blank', space: 'Work' }]]) {
-      assert.match((await server.fails('unsupported', name, args)).error, /spaces/i);
+      assert.match((await server.fails('unsupported', name, args)).error, /^Brave Browser has no spaces/);
     }
   });
 
