@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
 import { type Deadline, TIMED_OUT } from '../../../core/deadline.ts';
-import { ignore, ToolError } from '../../../core/errors.ts';
+import { hasCode, ignore, ToolError } from '../../../core/errors.ts';
 import { readText, rewriteShared } from '../../../core/files.ts';
 
 /** The gaps that are tried in turn. Dia has been measured to need 600 ms, and a second to be safe. */
@@ -62,13 +62,12 @@ export class Pace {
           gapMs = Math.max(gapMs, this.#gapMs);
           await this.#waitOut(gapMs, deadline);
         }
-        const replying = attempt();
+        const replying = this.#noteEnd(attempt());
         if (endTurn && (await deadline.race(replying, MAX_TURN_MS)) === TIMED_OUT) {
           endTurn();
           endTurn = undefined;
         }
         const reply = await replying;
-        this.#lastScriptAt = performance.now();
         if (reply !== undefined) {
           // Only an answer teaches, since a page that runs no scripts may give empty replies at any pace.
           if (tries > 1 && gapMs > this.#gapMs) this.#learn(Math.min(gapMs, SAFE_GAP_MS));
@@ -81,6 +80,19 @@ export class Pace {
       return undefined;
     } finally {
       endTurn?.();
+    }
+  }
+
+  /** A script that fails or is abandoned may have reached the browser too, unless a loading tab kept it back. */
+  async #noteEnd(replying: Promise<string | undefined>): Promise<string | undefined> {
+    let wasSent = true;
+    try {
+      return await replying;
+    } catch (error) {
+      wasSent = !hasCode(error, 'tab_loading');
+      throw error;
+    } finally {
+      if (wasSent) this.#lastScriptAt = performance.now();
     }
   }
 
