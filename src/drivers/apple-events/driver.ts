@@ -62,9 +62,10 @@ export class AppleEventsDriver implements Driver {
     const wait = deadline.within(STATUS_MS);
     try {
       // A browser that can be given a window is usable without one.
-      const window = dialect.tabsBelongToWindows
-        ? (await registry.windows(wait))[0]
-        : await registry.personsWindow(wait);
+      const window =
+        dialect.tabsBelongToWindows && !dialect.cannotMakeWindows
+          ? (await registry.windows(wait))[0]
+          : await registry.personsWindow(wait);
       const place = window && (await dialect.spaces?.forNewTab(this.#context, window.id, undefined, wait));
       // `version` has only been seen to work from AppleScript.
       const version = await bridge

@@ -22,25 +22,18 @@ export const spaces: Dialect['spaces'] = {
     const all = await bridge.read('spaces', { windowId }, deadline);
     const activeId = await bridge.read('activeSpace', { windowId }, deadline);
     const agentSpace = findSpace(all, settings.space);
-    const listed = bridge.dialect.readsTabByTab ? (await registry.list(deadline)).tabs : undefined;
-    const rows = [];
-    for (const [spaceIndex, space] of all.entries()) {
-      const tabs =
-        listed?.filter((tab) => tab.windowId === windowId && tab.space === space.title) ??
-        (await bridge.read('tabIds', { windowId, spaceIndex }, deadline));
-      rows.push({
-        ...space,
-        tabCount: tabs.length,
-        isActive: space.id === activeId,
-        isAgentSpace: space === agentSpace,
-      });
-    }
-    const locations = await bridge.read('locations', { windowId }, deadline);
+    const { bySpace, total, topApp } = await bridge.read('tabCounts', { windowId }, deadline);
+    const rows = all.map((space, index) => ({
+      ...space,
+      tabCount: bySpace[index] ?? 0,
+      isActive: space.id === activeId,
+      isAgentSpace: space === agentSpace,
+    }));
     return {
       windowId,
-      totalTabs: locations.length,
+      totalTabs: total,
       tabsInSpaces: rows.reduce((sum, space) => sum + space.tabCount, 0),
-      topAppCount: locations.filter((location) => location === 'topApp').length,
+      topAppCount: topApp,
       spaces: rows,
     };
   },

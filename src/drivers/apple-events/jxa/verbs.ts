@@ -76,7 +76,7 @@ export interface Verbs {
 
   // Only for a browser with a sidebar of spaces.
   location?(tab: TabAddress): string;
-  locations?(window: WindowAddress): (string | null)[];
+  tabCounts?(window: WindowAddress): { bySpace: number[]; total: number; topApp: number };
   spaces?(window: WindowAddress): { id: string; title: string }[];
   activeSpace?(window: WindowAddress): string | undefined;
   focusSpace?(args: WindowAddress & { spaceId: string }): void;

@@ -190,5 +190,6 @@ describe('Dia', () => {
     await dia.person.closeWindow((await frontWindow()).id);
     const server = await newServer();
     assert.match((await server.fails('browser_unavailable', 'open_url', { url })).error, /Command\+N/);
+    assert.equal((await server.call('arc_status')).available, false);
   });
 });

@@ -38,7 +38,11 @@ export function verbsOf(arc: Arc): Verbs {
     makeWindow: () => arc.make({ new: 'window' }),
     windowTitle: (window) => windowAt(window).name(),
     location: (tab) => tabAt(tab).location(),
-    locations: (window) => windowAt(window).tabs.location(),
+    tabCounts(window) {
+      const bySpace = each(windowAt(window).spaces).map((space) => space.tabs.id().length);
+      const locations = windowAt(window).tabs.location();
+      return { bySpace, total: locations.length, topApp: locations.filter((location) => location === 'topApp').length };
+    },
     spaces: (window) => each(windowAt(window).spaces).map((space) => ({ id: space.id(), title: space.title() })),
     activeSpace: (window) => activeSpaceOf(windowAt(window)),
     focusSpace({ spaceId, ...window }) {

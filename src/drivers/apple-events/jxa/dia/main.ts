@@ -53,7 +53,11 @@ function verbsOf(dia: Dia): Verbs {
         const name = profile.name();
         return { id: name, title: name };
       }),
-    locations: ({ windowId }) => windows.tabIds(windowId).map(() => null),
+    tabCounts: ({ windowId }) => ({
+      bySpace: windows.profiles(windowId).map(({ tabs }) => tabs.id().length),
+      total: windows.tabIds(windowId).length,
+      topApp: 0,
+    }),
     activeSpace: ({ windowId }) => activeProfile(windowId),
     focusSpace: ({ windowId, spaceId }) => focusProfile(windowId, spaceId),
   };
