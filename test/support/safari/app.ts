@@ -1,4 +1,4 @@
-import { App, type Tab, type Window } from '../stand-in/app.ts';
+import { App, type Tab, urlOf, type Window } from '../stand-in/app.ts';
 import type { Engine } from '../stand-in/engine.ts';
 import { SCRIPTING } from './dictionary.ts';
 
@@ -45,6 +45,15 @@ export class Safari extends App {
     const tab = { id: `tab-${++this.#lastNumber}`, url, title: '' };
     window.tabs.splice(opener ? window.tabs.indexOf(opener) + 1 : window.tabs.length, 0, tab);
     return tab;
+  }
+
+  /** A script shows a server which of two twins is in a place, even if they have moved since the listing. */
+  noteScript(window: SafariWindow, tab: Tab) {
+    if (tab.page) this.lastScripted = tab;
+    const listed = this.lastListed.get(window.id) ?? [];
+    const index = window.tabs.indexOf(tab);
+    const addressOf = (each: Tab) => urlOf(each).split('#')[0];
+    if (listed[index] && addressOf(listed[index]) === addressOf(tab)) listed[index] = tab;
   }
 
   moveTab(tab: Tab, window: SafariWindow, index: number) {

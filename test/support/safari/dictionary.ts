@@ -25,10 +25,9 @@ async function withTitles(app: Safari, read) {
 
 /** A tab that is not loaded, the Start Page and a tab whose first page has not come all give an empty reply. */
 async function execute(app: Safari, { window, tab }, script: string) {
-  app.lastListed.get(window.id)?.splice(window.tabs.indexOf(tab), 1, tab);
+  app.noteScript(window, tab);
   if (app.settings.javascriptSwitchOff) fail(8, SCRIPTS_OFF);
   if (!tab.page || tab.page.showsOwnPage) return undefined;
-  app.lastScripted = tab;
   const { value, thrown } = await tab.page.execute(script).catch(() => fail(-10000));
   return thrown ? null : value;
 }

@@ -21,8 +21,9 @@ const VERBS = { close: 'close', select: 'select', setUrl: 'navigate' };
 /** What the tab in that place must show just before it is changed. Throws if nothing could show that it is the one. */
 function expectationOf({ dialect }: DriverContext, record: TabRecord, located: Located, change: Change): Expectation {
   if (located.kind === 'found') return { script: hasMark(located.facts.mark) };
-  // A page that is there and does not answer may be asking about unsaved work.
-  if (located.silence === 'no-reply' && change.name !== 'select') throw cannotAnswer(dialect, located.silence);
+  // A page that has a mark must show it, and one that does not answer may be asking about unsaved work.
+  const hasPage = record.identity.kind === 'marked' || located.silence === 'no-reply';
+  if (hasPage && change.name !== 'select') throw cannotAnswer(dialect, located.silence);
   const { row, survey } = located;
   const isTagged = record.identity.kind === 'opened' && row.tag !== undefined && row.tag === record.identity.tag;
   if (!isTagged && (row.url !== asListed(record.url) || survey.withUrl(row.url).length > 1)) {

@@ -114,7 +114,7 @@ export class SafariDriver extends AppleEventsDriver {
   override async captureWindow(tabId: string, deadline: Deadline): Promise<Uint8Array> {
     const record = this.#tabs.records.get(tabId);
     const windowShowingIt = async () => {
-      const { windowId, isActive } = (await this.#tabs.locate(record, deadline)).row;
+      const { windowId, isActive } = (await this.#tabs.locate(record, deadline, { inFull: true })).row;
       return isActive && (await this.#context.bridge.read('isVisible', { windowId }, deadline)) ? windowId : undefined;
     };
     return captureShownTab(this.#context, windowShowingIt, deadline);

@@ -111,7 +111,8 @@ const judgeMarked: Judge<'marked'> = (record, { marks, askedAt, seenAt, historyL
 
   if (followers.some(({ isUnexplained }) => isUnexplained)) return { kind: 'unproven' };
   const quiet = sightings.filter(({ facts, isUnexplained }) => !facts && isUnexplained);
-  const alike = quiet.filter(({ row }) => row.url === asListed(record.url));
+  // The tab had a page at that address, so one that has none may well be another.
+  const alike = quiet.filter(({ row, silence }) => row.url === asListed(record.url) && silence !== 'no-page');
   const likely = onlyOne(alike) ?? alike.find(({ row }) => isAt(row, record.place));
   if (likely) return silent(likely);
   return { kind: quiet.length > 0 ? 'unproven' : 'gone' };

@@ -1,9 +1,9 @@
 import type { Deadline } from '../../../core/deadline.ts';
 import { groupBy } from '../../../core/group.ts';
 import type { Bridge } from '../bridge.ts';
-import { hasTwin, isProof, type Row, type TabRecord, type Verdict } from './evidence.ts';
+import { hasTwin, type Row, type TabRecord, type Verdict } from './evidence.ts';
 import type { Records } from './records.ts';
-import { agreementOn, rowByAddress, untilSteady, verdictOn } from './search.ts';
+import { agreementOn, isCertain, rowByAddress, untilSteady, verdictOn } from './search.ts';
 import type { Survey } from './survey.ts';
 
 /** Where a record's tab is: by its address alone, or by a verdict. */
@@ -25,17 +25,24 @@ export async function listTabs(bridge: Bridge, records: Records, deadline: Deadl
     return placements;
   }
 
+  /** If one of the person's tabs is missed, it only gets a new id, which is not worth a second look. */
+  const mayBeDropped = ({ record, row }: Placement) => !row && !records.isOwn(record);
+
   function agreement(placements: Placement[], survey: Survey) {
-    const counts = placements.map(({ record, verdict }) => (verdict ? agreementOn(record, verdict, survey).count : 1));
+    const counts = placements
+      .filter((each) => !mayBeDropped(each))
+      .map(({ record, verdict }) => (verdict ? agreementOn(record, verdict, survey).count : 1));
     return { count: Math.max(1, ...counts), outline: survey.outline };
   }
 
   const { result, survey, isSteady } = await untilSteady(bridge, placeAll, agreement, deadline);
   const placed = new Map<Row, TabRecord>();
   let isComplete = true;
-  for (const { record, row, verdict } of result) {
-    const isSure = isSteady || !verdict || (verdict.kind === 'found' && isProof(record, verdict.facts));
-    if (!isSure || (row && placed.has(row))) isComplete = false;
+  for (const placement of result) {
+    const { record, row, verdict } = placement;
+    const isSure = isSteady || !verdict || isCertain(record, verdict);
+    if (mayBeDropped(placement)) await drop(records, record, survey);
+    else if (!isSure || (row && placed.has(row))) isComplete = false;
     else if (row) placed.set(row, verdict ? await records.update(record, verdict, survey) : record);
     else await (verdict?.kind === 'gone' ? records.forget(record) : records.retire(record));
   }
@@ -57,7 +64,9 @@ async function nameTheRest(records: Records, survey: Survey, placed: Map<Row, Ta
       placed.set(row, record);
     }
   }
-  const drop = (record: TabRecord) =>
-    survey.withUrl(record.url).length > 0 ? records.retire(record) : records.forget(record);
-  await Promise.all([...earlier].map(drop));
+  await Promise.all([...earlier].map((record) => drop(records, record, survey)));
+}
+
+function drop(records: Records, record: TabRecord, survey: Survey): Promise<void> {
+  return survey.withUrl(record.url).length > 0 ? records.retire(record) : records.forget(record);
 }

@@ -33,6 +33,10 @@ export class Records {
     return record;
   }
 
+  isOwn({ id }: TabRecord): boolean {
+    return this.saved.ownIds.has(id);
+  }
+
   ownerOf(facts: DocumentFacts | undefined): TabRecord | undefined {
     return facts && this.all.find((record) => isProof(record, facts));
   }

@@ -19,10 +19,11 @@ export async function untilSteady<Result>(
   look: (survey: Survey) => Promise<Result>,
   agreementFor: (result: Result, survey: Survey) => Agreement,
   deadline: Deadline,
+  isBrief = false,
 ) {
   const outlines: string[] = [];
   for (;;) {
-    const survey = await Survey.take(bridge, deadline);
+    const survey = await Survey.take(bridge, deadline, isBrief);
     const result = await look(survey);
     const { count, outline } = agreementFor(result, survey);
     outlines.push(outline);
@@ -32,9 +33,15 @@ export async function untilSteady<Result>(
   }
 }
 
+/** The tab has proved itself, and its row is its own: another tab's would most likely show another address. */
+export function isCertain(record: TabRecord, verdict: Verdict): boolean {
+  return verdict.kind === 'found' && isProof(record, verdict.facts) && verdict.row.url === asListed(verdict.facts.url);
+}
+
 export function agreementOn(record: TabRecord, verdict: Verdict, survey: Survey): Agreement {
   const { outline, hasAsked } = survey;
-  if (!hasAsked || (verdict.kind === 'found' && isProof(record, verdict.facts))) return { count: 1, outline };
+  if (!hasAsked || isCertain(record, verdict)) return { count: 1, outline };
+  if (verdict.kind === 'found' && isProof(record, verdict.facts)) return { count: 2, outline: verdict.row.url };
   // Each survey would wait for it again, and nothing is done to such a tab that could lose anything.
   if (verdict.kind === 'silent' && verdict.silence === 'no-reply') return { count: 1, outline };
   // Twins that trade places leave no trace in a listing, and could hide the tab from one survey after another.

@@ -43,8 +43,9 @@ export class Survey {
   readonly #answers = new Map<Row, Answer>();
   readonly #byUrl: Map<string, Row[]>;
 
-  static async take(bridge: Bridge, deadline: Deadline): Promise<Survey> {
-    const { windows, tabs } = await bridge.read('tabs', {}, deadline);
+  /** A brief one takes three events and not five, and its rows have no `title` or `isActive`. */
+  static async take(bridge: Bridge, deadline: Deadline, isBrief = false): Promise<Survey> {
+    const { windows, tabs } = await bridge.read('tabs', { isBrief }, deadline);
     const places = windows.flatMap(({ id, tabIds, activeTabId }) =>
       tabIds.map((tabId, index) => ({ windowId: id, index, isActive: tabId === activeTabId })),
     );

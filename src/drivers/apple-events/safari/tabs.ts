@@ -21,9 +21,9 @@ export class Tabs {
     return listTabs(this.bridge, this.records, deadline);
   }
 
-  /** Finds the tab, or throws why it cannot be found. */
-  async locate(record: TabRecord, deadline: Deadline): Promise<Located> {
-    const { verdict, survey } = await this.#search(record, deadline);
+  /** Finds the tab, or throws why it cannot be found. Its row has a `title` and `isActive` only `inFull`. */
+  async locate(record: TabRecord, deadline: Deadline, { inFull = false } = {}): Promise<Located> {
+    const { verdict, survey } = await this.#search(record, deadline, !inFull);
     if ('row' in verdict) return { ...verdict, survey };
     if (verdict.kind === 'unproven') throw unproven();
     if (verdict.kind === 'gone') throw tabNotFound(record.id);
@@ -34,7 +34,9 @@ export class Tabs {
   /** What Safari lists for the tab. No script is sent while its address alone tells it from the others. */
   async describe(record: TabRecord, deadline: Deadline): Promise<Row> {
     const survey = await Survey.take(this.bridge, deadline);
-    return rowByAddress(record, survey, this.records.byUrl) ?? (await this.locate(record, deadline)).row;
+    return (
+      rowByAddress(record, survey, this.records.byUrl) ?? (await this.locate(record, deadline, { inFull: true })).row
+    );
   }
 
   /** For a tab that has been told to close. No document that has taken its place is taken for it. */
@@ -46,7 +48,7 @@ export class Tabs {
       return verdict.kind === 'silent' && verdict.silence === 'no-reply';
     };
     const agreement = (open: boolean) => ({ count: open ? 1 : 2, outline: String(open) });
-    const { result, isSteady } = await untilSteady(this.bridge, isOpen, agreement, deadline);
+    const { result, isSteady } = await untilSteady(this.bridge, isOpen, agreement, deadline, true);
     return isSteady && !result;
   }
 
@@ -72,10 +74,10 @@ export class Tabs {
     return records.ownerOf(facts) ?? records.addMarked(row, facts, survey);
   }
 
-  async #search(record: TabRecord, deadline: Deadline) {
+  async #search(record: TabRecord, deadline: Deadline, isBrief = true) {
     const look = (survey: Survey) => verdictOn(record, this.records, survey, deadline);
     const agreement = (verdict: Verdict, survey: Survey) => agreementOn(record, verdict, survey);
-    const { result, survey, isSteady } = await untilSteady(this.bridge, look, agreement, deadline);
+    const { result, survey, isSteady } = await untilSteady(this.bridge, look, agreement, deadline, isBrief);
     const verdict: Verdict = isSteady ? result : { kind: 'unproven' };
     await this.records.update(record, verdict, survey);
     return { verdict, survey };

@@ -68,6 +68,15 @@ onDrivers(['safari'], 'tabs without ids', (app) => {
     assert.deepEqual(await clicksIn(theirs), [0]);
   });
 
+  it('does not take a tab that is not loaded for one that was closed', async () => {
+    const { tab } = await app.open(COUNTER);
+    await app.browser.person.closeTab(tab.id);
+    const theirs = await app.browser.person.openTab(tab.url, { asleep: true });
+    await app.fails('tab_unresponsive', 'close_tab');
+    assert.equal((await app.ok('close_own_tabs')).closed, 0);
+    assert.equal(await isOpen(theirs), true);
+  });
+
   it('does not take a copy of the tab, which has its session storage, for the tab', async () => {
     await app.open(COUNTER);
     const known = await app.tabIds();
@@ -89,6 +98,23 @@ onDrivers(['safari'], 'tabs without ids', (app) => {
     assert.deepEqual(await clicksIn(first, second), [0, 0]);
     await click(second);
     assert.deepEqual(await clicksIn(first, second), [0, 1]);
+  });
+
+  it('never lists an id beside the title of a tab that has just traded places with it', async () => {
+    const { person } = app.browser;
+    await app.ok('list_tabs');
+    await app.open(COUNTER);
+    await app.read("history.pushState(0, '', '/moved')");
+    await person.moveTab(await person.openTab(`${app.site.origin}/theirs`, { asleep: true }), { index: 1 });
+    before(
+      ({ name }) => name === 'execute',
+      () => person.moveTab(app.tabId, { index: 1 }),
+    );
+    const { tabs } = await app.ok('list_tabs', { scope: 'own' });
+    assert.deepEqual(
+      tabs.map(({ title }) => title),
+      ['Same'],
+    );
   });
 
   it('sends no script to a tab that cannot be the one sought, and hides its tag from the page', async () => {

@@ -5,9 +5,14 @@ import type { Safari } from './dictionary.ts';
 const MAX_READS = 8;
 
 /** Each column takes an event, so it is read again if the windows or their sizes changed meanwhile. */
-function readColumns({ windows }: Safari) {
+function readColumns({ windows }: Safari, isBrief: boolean) {
   for (let count = 0; count < MAX_READS; count++) {
     const ids = windows.id();
+    if (isBrief) {
+      const urls = windows.tabs.url();
+      if (windows.id().join() === ids.join()) return { ids, urls, titles: [], current: [] };
+      continue;
+    }
     const titles = windows.tabs.name();
     // This may fail as a whole if one window has no tab.
     const current =
@@ -20,9 +25,9 @@ function readColumns({ windows }: Safari) {
   throw new Aborted('kept-changing');
 }
 
-/** Windows without tabs are left out. A tab's id here is its index. */
-export function listTabs(safari: Safari): TabListing {
-  const { ids, titles, current, urls } = readColumns(safari);
+/** Windows without tabs are left out. A tab's id here is its index. A brief listing has no titles or selections. */
+export function listTabs(safari: Safari, isBrief: boolean): TabListing {
+  const { ids, titles, current, urls } = readColumns(safari, isBrief);
   const listing: TabListing = { windows: [], tabs: [], isComplete: true };
   ids.forEach((id, at) => {
     const tabs = (urls[at] ?? []).map((url, index) => {

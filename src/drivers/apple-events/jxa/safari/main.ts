@@ -53,7 +53,7 @@ function verbsOf(safari: Safari): Verbs {
     raiseWindow(window) {
       windowAt(window).index = 1;
     },
-    tabs: () => listTabs(safari),
+    tabs: ({ isBrief = false } = {}) => listTabs(safari, isBrief),
     title: (tab) => tabAt(tab).name() ?? '',
     url: (tab) => tabAt(tab).url() ?? '',
     makeTab: (container) => windowAt(container).tabs.push(safari.Tab({ url: container.url })),
