@@ -2,6 +2,8 @@ import type { Safari } from './app.ts';
 
 const SERVER_ID = /safari-[0-9a-f]{12}/g;
 const STAND_IN_ID = /\btab-\d+\b/g;
+/** A listing can miss a tab that moves meanwhile. */
+const MAX_LISTINGS = 10;
 
 /** Every object in a result that has an `id`. */
 function objectsIn(value) {
@@ -41,7 +43,9 @@ export class TabNames {
       const named = text.match(STAND_IN_ID) ?? [];
       // As an agent would, it lists the tabs to learn the id of one that it has not seen, or was refused.
       const isUnknown = (id) => !listed.has(id) && this.#app.tabs.some((tab) => tab.id === id);
-      if (named.some(isUnknown)) await call({ name: 'list_tabs', arguments: { limit: 500 } });
+      for (let count = 0; count < MAX_LISTINGS && named.some(isUnknown); count++) {
+        await call({ name: 'list_tabs', arguments: { limit: 500 } });
+      }
       const raw = await call(JSON.parse(text.replace(STAND_IN_ID, (id) => this.#serverIds.get(id) ?? id)), ...more);
       if (raw.isError && /list_tabs/.test(raw.content[0].text)) for (const id of named) listed.delete(id);
       return raw;
