@@ -14,6 +14,8 @@ export async function listTabs(bridge: Bridge, records: Records, deadline: Deadl
   await records.loadSaved();
   const followed = records.all.filter(({ identity }) => identity.kind !== 'listed');
 
+  const everPlaced = new Set<TabRecord>();
+
   async function placeAll(survey: Survey): Promise<Placement[]> {
     const { byUrl } = records;
     const placements: Placement[] = [];
@@ -22,6 +24,7 @@ export async function listTabs(bridge: Bridge, records: Records, deadline: Deadl
       const verdict = row ? undefined : await verdictOn(record, records, survey, deadline);
       placements.push({ record, verdict, row: verdict && 'row' in verdict ? verdict.row : row });
     }
+    for (const { record, row } of placements) if (row) everPlaced.add(record);
     return placements;
   }
 
@@ -41,7 +44,9 @@ export async function listTabs(bridge: Bridge, records: Records, deadline: Deadl
   for (const placement of result) {
     const { record, row, verdict } = placement;
     const isSure = isSteady || !verdict || isCertain(record, verdict);
-    if (mayBeDropped(placement)) await drop(records, record, survey);
+    // Tabs that never hold still would otherwise make every listing look for a closed one again.
+    const wasAlwaysMissed = !isSteady && !everPlaced.has(record);
+    if (mayBeDropped(placement) || wasAlwaysMissed) await drop(records, record, survey);
     else if (!isSure || (row && placed.has(row))) isComplete = false;
     else if (row) placed.set(row, verdict ? await records.update(record, verdict, survey) : record);
     else await (verdict?.kind === 'gone' ? records.forget(record) : records.retire(record));
