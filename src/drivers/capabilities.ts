@@ -86,7 +86,14 @@ export interface Dialogs {
 }
 
 /** The part of a page to capture, and the part that is on screen, in CSS pixels. `corner` is the page's top left. */
-export type View = { area: Area; viewport: Area; corner: { x: number; y: number }; pixelRatio: number };
+export interface View {
+  area: Area;
+  viewport: Area;
+  corner: { x: number; y: number };
+  pixelRatio: number;
+  /** A pane has just been scrolled, to bring the area into view. */
+  hasScrolled?: boolean;
+}
 
 export interface Screenshots {
   /** The origin of every frame, as any of them may show in a picture. */

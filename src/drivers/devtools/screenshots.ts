@@ -35,7 +35,12 @@ export function screenshotsOf(tab: DevToolsTab): Screenshots {
     // Chromium refuses while a page that has just woken has no surface to draw on.
     const retry = async () =>
       (await deadline.within(SURFACE_APPEARS_MS).poll(() => attempt().catch(ignore))) ?? attempt();
-    return (await tab.focus.during(() => tab.awaitReply(retry, deadline, { replyTimeoutMs }))).data;
+    const settled = async () => {
+      // The first picture after a scroll can be of a frame in which the pane has not been drawn yet.
+      if (view.hasScrolled) await retry();
+      return retry();
+    };
+    return (await tab.focus.during(() => tab.awaitReply(settled, deadline, { replyTimeoutMs }))).data;
   }
   return { capture, origins: () => [...tab.worldsByFrame.values()].flatMap((worlds) => worlds.origins) };
 }
