@@ -25,6 +25,9 @@ export type Step =
 
 export type Steps<Result> = Generator<Step, Result, void>;
 
+/** Part of the result of an entry whose page went away or opened a dialog before the check. */
+export const NOT_READ_BACK = { verified: false, note: 'The value could not be read back.' };
+
 export interface ActionOptions {
   /** The host has DevTools, and sends gestures as real input. */
   isNative: boolean;
@@ -38,12 +41,19 @@ export class Action {
   baseline: Baseline | undefined;
   isTrusted: boolean;
   isSettled = true;
+  isVerified = true;
   readonly notes = new Set<string>();
   /** The result to report if the page navigates or opens a dialog during the next step. Unset if none would be true. */
   partialResult: object | undefined;
 
   constructor(readonly options: ActionOptions) {
     this.isTrusted = options.isNative;
+  }
+
+  /** The input was sent, but the page gives no way to check it. The note says why. */
+  markUnverified(note: string): void {
+    this.isVerified = false;
+    this.notes.add(note);
   }
 
   /** Retries `check` until the element exists and is actionable, or the time is up. */

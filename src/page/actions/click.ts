@@ -88,7 +88,7 @@ export function* clickElement(
     yield* action.perform({ kind: 'click', at: point, button, count }, element);
     guard.isOver = true;
     const { hit, moved, hasMissed } = guard;
-    if (!hit && !isFrame(element)) action.notes.add('The page was not seen to receive the click.');
+    if (!hit && !isFrame(element)) action.markUnverified('The page was not seen to receive the click.');
     if (hit && moved) {
       // Another real click would press the target twice, so synthetic events finish this one at the new position.
       yield* action.simulate(() => {

@@ -3,7 +3,7 @@ import { describe } from '../dom/describe.ts';
 import { crossOriginFrames } from '../dom/roots.ts';
 import { withDetails } from '../errors.ts';
 import { locateAndCheck } from '../selectors/locate.ts';
-import type { Action, Steps } from './action.ts';
+import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { DropdownFill, takesOnlyChoices } from './dropdown.ts';
 import { FieldFill } from './field.ts';
 import { reportField } from './field-hint.ts';
@@ -15,8 +15,6 @@ export interface FilledField {
   matched: number;
   actual?: string;
 }
-
-const UNCHECKED = 'The value could not be read back.';
 
 function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
   return locateAndCheck(field, (element, matched) => {
@@ -30,7 +28,7 @@ function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
 export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }): Steps<object> {
   const fieldFill = yield* action.waitFor(() => prepareEntry(args));
   const described = () => ({ filled: describe(fieldFill.element, args.verbose), matched: fieldFill.matched });
-  action.partialResult = { matched: fieldFill.matched, note: UNCHECKED };
+  action.partialResult = { matched: fieldFill.matched, ...NOT_READ_BACK };
   yield* fieldFill.write(action);
   yield* action.settle();
   const result = { ...(yield* fieldFill.verify(action)), ...described() };
@@ -64,7 +62,7 @@ export function* fillForm(action: Action, args: { fields: FieldEntry[] }): Steps
       if (!fieldFill) break;
       fieldFills.push(fieldFill);
       fields.push({ selector: field.selector, matched: fieldFill.matched });
-      action.partialResult = { fields, note: UNCHECKED };
+      action.partialResult = { fields, ...NOT_READ_BACK };
       yield* fieldFill.write(action);
       if (!fieldFill.isRejected) continue;
       yield* action.settle();

@@ -11,7 +11,7 @@ import type { Target } from '../protocol.ts';
 import { hasSelector } from '../selectors/locate.ts';
 import { isEditable, moveCaretToEnd } from '../synthetic/editing.ts';
 import { focus, focusableAround } from '../synthetic/focus.ts';
-import type { Action, Steps } from './action.ts';
+import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { requireEnabled, requireShown } from './actionability.ts';
 import { compareValues } from './compare-values.ts';
 import { prepareField } from './field.ts';
@@ -100,7 +100,7 @@ export function* type(action: Action, args: TypeArgs): Steps<object> {
   const groups = keyGroupsOf(args);
   for (const [index, keys] of groups.entries()) {
     if (index > 0 && args.delayMs > 0) yield { kind: 'pause', ms: args.delayMs };
-    if (index === groups.length - 1) action.partialResult = { matched, note: 'The value could not be read back.' };
+    if (index === groups.length - 1) action.partialResult = { matched, ...NOT_READ_BACK };
     yield* action.perform({ kind: 'keys', keys }, field);
   }
   yield* action.settle();

@@ -22,7 +22,7 @@ const ACTIONS = { click, hover, drag, scroll, fill, fillForm, select, press, typ
 export type Actions = typeof ACTIONS;
 
 /** What an action that has ended did. Throws if it started a navigation that could not go ahead. */
-function outcomeOf({ activity, baseline, isTrusted, isSettled, notes }: Action, result: object) {
+function outcomeOf({ activity, baseline, isTrusted, isSettled, isVerified, notes }: Action, result: object) {
   const navigation = activity?.navigation;
   const blockedReason = navigation?.blockedReason;
   if (blockedReason) throw new ToolError('blocked', `The page was kept from going there: ${blockedReason}`);
@@ -30,7 +30,7 @@ function outcomeOf({ activity, baseline, isTrusted, isSettled, notes }: Action, 
     throw needsDevTools('The form opens a new tab, which needs a real click, so it was not sent.');
   }
   return {
-    result,
+    result: isVerified ? result : { ...result, verified: false },
     trusted: isTrusted,
     settled: isSettled,
     changes: activity && baseline?.changesSince(activity.changedElements),

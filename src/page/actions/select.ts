@@ -1,5 +1,5 @@
 import { is } from '../dom/nodes.ts';
-import type { Action, Steps } from './action.ts';
+import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { choose, resolveWidget, type SelectArgs } from './dropdown.ts';
 import { FieldFill } from './field.ts';
@@ -16,10 +16,11 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
     return { widget, fieldFill };
   });
   if (!fieldFill) {
-    return { selected: yield* choose(action, widget, args, matched, (selected) => ({ selected, matched })), matched };
+    const partialResultOf = (selected: object) => ({ selected, matched, ...NOT_READ_BACK });
+    return { selected: yield* choose(action, widget, args, matched, partialResultOf), matched };
   }
   const result = { selected: describeOption(nativeOption(widget as HTMLSelectElement, args.option)), matched };
-  action.partialResult = result;
+  action.partialResult = { ...result, ...NOT_READ_BACK };
   yield* fieldFill.write(action);
   yield* action.settle();
   yield* fieldFill.verify(action);

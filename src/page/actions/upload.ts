@@ -3,7 +3,7 @@ import { bodyOf, is, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { wrongKind } from '../errors.ts';
 import type { Target, UploadedFile } from '../protocol.ts';
-import type { Action, Steps } from './action.ts';
+import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { requireEnabled } from './actionability.ts';
 
 const MAX_WRAPPER_DEPTH = 3;
@@ -40,7 +40,7 @@ export function* upload(action: Action, args: Target & { files: UploadedFile[] }
     received ??= selectedFiles();
   });
   uploadInput = input;
-  action.partialResult = { files: files.map(({ name }) => ({ name })), matched };
+  action.partialResult = { files: files.map(({ name }) => ({ name })), matched, ...NOT_READ_BACK };
   yield* action.perform({ kind: 'files', files }, input);
   yield* action.settle();
 
