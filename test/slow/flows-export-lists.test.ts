@@ -5,7 +5,7 @@ import { open, sees, step, workspace } from '../flows/shop.ts';
 import { startApp } from '../support/drivers.ts';
 import { widgetPage } from '../support/widgets/index.ts';
 
-const pick = (option) => step('select_option', { selector: '#field', option });
+const pick = (option, by?) => step('select_option', { selector: '#field', option, by });
 const CHOOSES = `onclick="choose(event.target)"`;
 const LIST_PAGE = `<style>.plain p, a { cursor: pointer }</style><output></output><script>
   function choose(option) {
@@ -34,6 +34,17 @@ const LISTS = {
     <p role="option" data-value="none">no<p role="option" data-value="no">Norway</div>`,
     [pick('no')],
     'Norway',
+  ],
+  'by-label': [
+    `<div id="field" role="listbox" ${CHOOSES}>
+    <p role="option" data-value="no">Norway<p role="option" data-value="none">no</div>`,
+    [pick('no', 'label')],
+    'no',
+  ],
+  'native-by-label': [
+    `<select id="field" onchange="choose(this)"><option><option value="1">0<option value="7">1</select>`,
+    [pick('1', 'label')],
+    '7',
   ],
   'open-without-saying-so': [
     `<input id="field" aria-haspopup="listbox" aria-controls="menu" onclick="menu.hidden = !menu.hidden" readonly>

@@ -24,7 +24,7 @@ export async function setField(field: Locator, value: string): Promise<void> {
   }
 }
 
-export async function chooseOption(target: Locator, name: string): Promise<void> {
+export async function chooseOption(target: Locator, name: string, by?: 'label' | 'value'): Promise<void> {
   const widget = await findDropdown(target);
   const { isNative, isTyped, wasOpen } = await widget.evaluate((element) => {
     const ids = ['aria-controls', 'aria-owns'].flatMap((key) => element.getAttribute(key)?.split(/\s+/) ?? []);
@@ -35,12 +35,13 @@ export async function chooseOption(target: Locator, name: string): Promise<void>
       wasOpen: element.matches('[role=listbox]') || (element.ariaExpanded ?? String(showsList)) === 'true',
     };
   });
-  const candidates = optionLocators(widget.page(), name).reduce((all, next) => all.or(next));
+  const locators = optionLocators(widget.page(), name, by);
+  const candidates = locators.reduce((all, next) => all.or(next));
   const before = { shown: isNative ? [] : await filterShown(candidates), wasOpen };
   if (!isNative && !wasOpen) await widget.click();
-  if (isTyped && !(await waitForOption(widget, name, before, 300))) await widget.fill(name);
+  if (isTyped && !(await waitForOption(widget, locators, before, 300))) await widget.fill(name);
 
-  const option = await waitForOption(widget, name, before, 5000);
+  const option = await waitForOption(widget, locators, before, 5000);
   if (!option) throw new Error(`No option has the value or label ${JSON.stringify(name)}.`);
   if (isNative) {
     await widget.selectOption(await option.elementHandle());
@@ -69,14 +70,16 @@ async function findDropdown(target: Locator): Promise<Locator> {
 }
 
 /** In order of preference: by value, by label, by label in any case, and by text for options that have no role. */
-function optionLocators(page: Page, name: string): Locator[] {
+function optionLocators(page: Page, name: string, by?: 'label' | 'value'): Locator[] {
   const quoted = JSON.stringify(name);
-  return [
-    page.locator(`:is(option, [role=option]):is([value=${quoted}], [data-value=${quoted}])`),
+  const byValue = [page.locator(`:is(option, [role=option]):is([value=${quoted}], [data-value=${quoted}])`)];
+  const byLabel = [
     page.getByRole('option', { name, exact: true }),
     page.getByRole('option', { name: wholeText(name) }),
     page.getByText(wholeText(name)),
   ];
+  // An option with no value of its own has its label as one.
+  return by === 'label' ? byLabel : [...byValue, ...byLabel];
 }
 
 /** Playwright counts an element as visible even when it is transparent, clipped away or moved off the page. */
@@ -96,7 +99,7 @@ async function filterShown(matches: Locator): Promise<ElementHandle[]> {
 }
 
 /** Waits for a match that is in the drop-down's list or pop-up, or that appeared after the list was opened. */
-async function waitForOption(widget: Locator, name: string, before: BeforeOpening, waitMs: number) {
+async function waitForOption(widget: Locator, locators: Locator[], before: BeforeOpening, waitMs: number) {
   const deadline = Date.now() + waitMs;
   do {
     const parts = await widget.evaluateHandle((element) => {
@@ -109,7 +112,7 @@ async function waitForOption(widget: Locator, name: string, before: BeforeOpenin
       });
       return { owner: element, popups };
     });
-    for (const locator of optionLocators(widget.page(), name)) {
+    for (const locator of locators) {
       const index = await locator.evaluateAll(
         (matches, { parts: { owner, popups }, shown, wasOpen }) =>
           matches.findIndex((match) => {

@@ -29,10 +29,13 @@ export function statementsOf(tool: string, args: Args, start: URL | undefined, h
   const one = (query = args, mayBeHidden = false) => locateOne(query as Query, hintFor(query), { mayBeHidden });
   const act = (subject: string, name: string, first?: string, more = {}) =>
     `await ${callCode(`${subject}.${name}`, first, objectCode({ ...more, timeout }))};`;
-  const choose = (target: Args, option: unknown) =>
-    hintFor(target)?.field === 'select'
-      ? act(one(target), 'selectOption', textCode(option))
-      : `await ${callCode(chooseOption.name, one(target), textCode(option))};`;
+  const choose = (target: Args, option: unknown) => {
+    const name = textCode(option);
+    const by = target.by as string | undefined;
+    if (hintFor(target)?.field === 'select')
+      return act(one(target), 'selectOption', by ? objectCode({ [by]: name }) : name);
+    return `await ${callCode(chooseOption.name, one(target), name, by && stringLiteral(by))};`;
+  };
   const fill = (target: Args) => {
     const kind = hintFor(target)?.field;
     const value = String(target.value);

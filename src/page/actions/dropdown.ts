@@ -1,9 +1,9 @@
 import { hasCode, ToolError } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
-import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf, isReadOnly, isTextField, rawValueOf } from '../dom/fields.ts';
-import { closest, is, isAttached, matches, renderedTextOf, selfAndAncestorsOf } from '../dom/nodes.ts';
+import { closest, is, isAttached, matches, renderedTextOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { briefDescriptionOf, factsOf, valueRejected, withDetails, wrongKind } from '../errors.ts';
@@ -11,8 +11,17 @@ import type { Target } from '../protocol.ts';
 import { locate } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
+import { Choice, isMarked } from './choice.ts';
 import { clickElement } from './click.ts';
-import { describeOption, isListOpen, type OptionDescription, optionsOf, pickOption } from './options.ts';
+import {
+  clashNote,
+  describeOption,
+  isListOpen,
+  type OptionDescription,
+  type OptionsBy,
+  optionsOf,
+  pickOption,
+} from './options.ts';
 import { authorizeEntry, type FieldEntry, replaceText } from './text-input.ts';
 
 const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox]';
@@ -21,7 +30,7 @@ const OPEN_TIMEOUT_MS = 300;
 
 const ESCAPE: Key = { key: 'Escape', code: 'Escape', keyCode: 27, modifiers: [] };
 
-export type SelectArgs = Target & { option: string };
+export type SelectArgs = Target & { option: string; by?: OptionsBy };
 /** Builds the result to report if the page navigates when the option is clicked. */
 type ResultOf = (selected: OptionDescription) => object | undefined;
 
@@ -33,22 +42,18 @@ export function resolveWidget(element: Element): Element {
   return widget;
 }
 
-/** Whether the widget shows the option as chosen, in itself or just beside it. */
-function showsChoice(widget: Element, option: Element, text: string, wasTyped: boolean): boolean {
-  if (isAttached(option) && matches(option, '[aria-selected=true], [aria-checked=true]')) return true;
-  if (matches(widget, '[role=listbox]')) return false;
-  const isStillOpen = isAttached(option) && isVisible(option);
-  const value = foldSpace(rawValueOf(widget) ?? '');
-  if (value && (includesIgnoringCase(value, text) || text.startsWith(value))) return !(wasTyped && isStillOpen);
-  const around = [...selfAndAncestorsOf(widget)].slice(0, is(widget, 'input') ? 4 : 1);
-  return !isStillOpen && around.some((holder) => foldSpace(renderedTextOf(holder)).includes(text));
-}
-
-function* clickOption(action: Action, widget: Element, args: SelectArgs, resultOf: ResultOf) {
+function* clickOption(
+  action: Action,
+  widget: Element,
+  args: SelectArgs,
+  resultOf: ResultOf,
+  mayRepeat = true,
+): Steps<OptionDescription> {
   const activity = action.beforeInput(widget, args);
   const isOpen = matches(widget, '[role=listbox]') || isListOpen(widget);
   const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
-  const find = () => pickOption(optionsOf(widget, shownBefore, action.baseline), args.option);
+  const listed = () => optionsOf(widget, shownBefore, action.baseline);
+  const find = () => pickOption(listed(), args.option, args.by);
   if (!isOpen) yield* clickElement(action, activity, widget, prepareClick(widget));
 
   let wasTyped = false;
@@ -73,14 +78,22 @@ function* clickOption(action: Action, widget: Element, args: SelectArgs, resultO
     return { option: found, ...prepareClick(found) };
   });
   const selected = describeOption(option);
+  const options = listed();
+  const clash = clashNote(options, args.option, args.by);
+  if (clash) action.notes.add(clash);
+  const choice = new Choice(widget, option, options);
   const takesMany = [widget, option].some((part) => closest(part, '[aria-multiselectable=true]'));
-  const isChosen = takesMany && matches(option, '[aria-selected=true]');
+  const isChosen = takesMany && isMarked(option);
   action.partialResult = resultOf(selected);
   if (!isChosen) yield* clickElement(action, activity, option, { at });
   yield* action.settle();
 
   const shown = isAttached(widget) ? widget : resolveWidget(locate(args).element);
-  if (showsChoice(shown, option, selected.text, wasTyped)) return selected;
+  const verdict = choice.verdict(shown, wasTyped);
+  if (verdict === 'cleared' && mayRepeat) return yield* clickOption(action, shown, args, resultOf, false);
+  if (verdict === 'unchanged')
+    action.markUnverified('That name stood by the drop-down already, so it may not be chosen.');
+  if (verdict === 'chosen' || verdict === 'unchanged') return selected;
   const message = `"${selected.text}" was clicked, but ${briefDescriptionOf(shown)} does not show it as chosen.`;
   throw new ToolError('value_rejected', message, {
     actual: rawValueOf(shown) ?? excerpt(foldSpace(renderedTextOf(shown)), 200, ''),

@@ -6,13 +6,15 @@ import type { Target, TargetHint } from '../protocol.ts';
 import { extras } from '../result-extras.ts';
 import { hitsOf } from '../selectors/engines.ts';
 import type { Located } from '../selectors/locate.ts';
-import { nativeOption } from './options.ts';
+import { nativeOption, type OptionsBy } from './options.ts';
 
 /** Returns nothing for a label or a wrapper, and for a date that is entered in parts. */
-function hintedKindOf(element: Element, value: string): TargetHint['field'] {
+function hintedKindOf(element: Element, value: string, by?: OptionsBy): TargetHint['field'] {
   if (is(element, 'select')) {
-    const literal = [...element.options].find((option) => option.value === value || option.label === value);
-    return literal === nativeOption(element, value) ? 'select' : 'dropdown';
+    const literal = [...element.options].find((option) =>
+      by ? option[by] === value : option.value === value || option.label === value,
+    );
+    return literal === nativeOption(element, value, by) ? 'select' : 'dropdown';
   }
   const kind = fieldKindOf(element);
   if (kind === 'toggle') return 'checkbox';
@@ -27,8 +29,13 @@ function sharesItsLabel(element: Element, selector: string): boolean {
 }
 
 /** Tells the host what kind of field is about to get `value`, so that a saved flow can keep that. */
-export function reportField({ selector }: Target, { element, matched }: Located, value: string, isCustom: boolean) {
-  const field = isCustom ? 'dropdown' : hintedKindOf(element, value);
+export function reportField(
+  { selector, by }: Target & { by?: OptionsBy },
+  { element, matched }: Located,
+  value: string,
+  isCustom: boolean,
+) {
+  const field = isCustom ? 'dropdown' : hintedKindOf(element, value, by);
   const unique = matched === 1 && !sharesItsLabel(element, selector);
   extras.fieldHints = { ...extras.fieldHints, [selector]: { field, unique } };
 }

@@ -8,7 +8,7 @@ import { notActionable, valueRejected, wrongKind } from '../errors.ts';
 import { matchesOf } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
 import { requireEnabled, requireShown, scrollToClickablePoint } from './actionability.ts';
-import { isListOpen, isTypedCombobox } from './options.ts';
+import { clashNote, isListOpen, isTypedCombobox, type OptionsBy } from './options.ts';
 import { authorizeEntry, type FieldEntry } from './text-input.ts';
 import { WRITERS, type Writer } from './writers.ts';
 
@@ -54,13 +54,13 @@ export class FieldFill {
   constructor(
     element: Element,
     readonly matched: number,
-    private readonly target: FieldEntry,
+    private readonly target: FieldEntry & { by?: OptionsBy },
   ) {
     const { field } = prepareField(element);
     authorizeEntry(field, target);
     this.#element = field;
     this.#writer = WRITERS[fieldKindOf(field) ?? 'text'];
-    this.#wanted = this.#writer.normalise(field, target.entry.text);
+    this.#wanted = this.#writer.normalise(field, target.entry.text, target.by);
     this.#before = this.#writer.read(field);
   }
 
@@ -77,8 +77,11 @@ export class FieldFill {
   }
 
   *write(action: Action): Steps<void> {
-    action.beforeInput(this.element, this.target);
-    yield* this.#writer.write(action, this.element, this.#wanted);
+    const { element, target } = this;
+    const clash = is(element, 'select') && clashNote([...element.options], target.entry.text, target.by);
+    if (clash) action.notes.add(clash);
+    action.beforeInput(element, target);
+    yield* this.#writer.write(action, element, this.#wanted);
   }
 
   /** Returns the value if the page reformatted it. If the page rejected it, restores the old one and throws. */

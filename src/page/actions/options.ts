@@ -51,17 +51,35 @@ export function describeOption(option: Element): OptionDescription {
   return { value: attribute(option, 'data-value') ?? attribute(option, 'value') ?? text, text };
 }
 
-/** By value, else by label, else by label in any case. */
-export function pickOption<Option extends Element>(options: Option[], wanted: string): Option {
+/** What an option's name is compared with. Without it, a value wins over a label. */
+export type OptionsBy = 'label' | 'value';
+
+function candidatesAmong<Option extends Element>(options: Option[], wanted: string) {
   const label = foldSpace(wanted);
   const described = options.map((option) => ({ option, ...describeOption(option) }));
-  const found = (
-    described.find(({ value }) => value === wanted) ??
-    described.find(({ text }) => text === label) ??
-    described.find(({ text }) => text.toLowerCase() === label.toLowerCase())
-  )?.option;
+  return {
+    value: described.find(({ value }) => value === wanted),
+    label:
+      described.find(({ text }) => text === label) ??
+      described.find(({ text }) => text.toLowerCase() === label.toLowerCase()),
+  };
+}
+
+/** Names both options if `wanted` is the value of one and the label of another. */
+export function clashNote(options: Element[], wanted: string, by?: OptionsBy): string | undefined {
+  const { value, label } = candidatesAmong(options, wanted);
+  if (by || !value || !label || value.text === label.text) return undefined;
+  const describe = (option: OptionDescription) =>
+    `"${excerpt(option.text, 80)}" (value "${excerpt(option.value, 80)}")`;
+  return `Two options match. ${describe(value)} was chosen; for ${describe(label)}, call select_option with by: "label".`;
+}
+
+export function pickOption<Option extends Element>(options: Option[], wanted: string, by?: OptionsBy): Option {
+  const candidates = candidatesAmong(options, wanted);
+  const found = (by ? candidates[by] : (candidates.value ?? candidates.label))?.option;
   if (!found) {
-    throw new ToolError('no_match', `No option has the value or label "${excerpt(wanted, 80)}". See available.`, {
+    const message = `No option has the ${by ?? 'value or label'} "${excerpt(wanted, 80)}". See available.`;
+    throw new ToolError('no_match', message, {
       available: options.slice(0, MAX_LISTED).map(describeOption),
       total: options.length,
     });
@@ -76,6 +94,6 @@ export function pickOption<Option extends Element>(options: Option[], wanted: st
   return found;
 }
 
-export function nativeOption(select: HTMLSelectElement, wanted: string): HTMLOptionElement {
-  return pickOption([...select.options], wanted);
+export function nativeOption(select: HTMLSelectElement, wanted: string, by?: OptionsBy): HTMLOptionElement {
+  return pickOption([...select.options], wanted, by);
 }

@@ -19,7 +19,7 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
     const partialResultOf = (selected: object) => ({ selected, matched, ...NOT_READ_BACK });
     return { selected: yield* choose(action, widget, args, matched, partialResultOf), matched };
   }
-  const result = { selected: describeOption(nativeOption(widget as HTMLSelectElement, args.option)), matched };
+  const result = { selected: describeOption(nativeOption(widget as HTMLSelectElement, args.option, args.by)), matched };
   action.partialResult = { ...result, ...NOT_READ_BACK };
   yield* fieldFill.write(action);
   yield* action.settle();

@@ -3,19 +3,20 @@ import { checkedStateOf, type FieldKind, rawValueOf, segmentsOf } from '../dom/f
 import { is } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
 import { valueRejected } from '../errors.ts';
-import { commitChange, fireBubbling, fireInputAndChange, setValue } from '../synthetic/editing.ts';
+import { commitChange, fireBubbling, setValue } from '../synthetic/editing.ts';
 import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { clickElement } from './click.ts';
 import { compareValues, type ValueComparison } from './compare-values.ts';
-import { nativeOption } from './options.ts';
+import type { OptionsBy } from './options.ts';
+import { selectWriter } from './select-writer.ts';
 import { DELETE, replaceText, requireFocus } from './text-input.ts';
 
 /** How one kind of field is read and written. */
 export interface Writer {
   /** Converts text to the form that `read` returns. Throws if the field could never hold it. */
-  normalise(element: Element, text: string): string;
+  normalise(element: Element, text: string, by?: OptionsBy): string;
   read(element: Element): string;
   write(action: Action, element: Element, value: string): Steps<void>;
   compare(wanted: string, actual: string): ValueComparison;
@@ -112,17 +113,7 @@ export const WRITERS: Record<FieldKind, Writer> = {
         fireBubbling(element, 'change');
       }),
   },
-  select: {
-    normalise: (element, text) => nativeOption(element as HTMLSelectElement, text).value,
-    read,
-    compare: exactly,
-    write: (action, element, value) =>
-      action.simulate(() => {
-        focus(element);
-        (element as HTMLSelectElement).value = value;
-        fireInputAndChange(element);
-      }),
-  },
+  select: selectWriter,
   toggle: {
     normalise(element, text) {
       const current = readChecked(element);

@@ -30,8 +30,15 @@ export interface Line {
   row?: Line[];
 }
 
+/** A value that is another option's label is shown, because a call that gives that label would choose this option. */
 function optionsOf(select: HTMLSelectElement): string {
-  const labels = [...select.options].slice(0, MAX_OPTIONS).map((option) => foldSpace(option.label));
+  const options = [...select.options].map(({ label, value }) => ({ label: foldSpace(label), value }));
+  const allLabels = new Set(options.map(({ label }) => label));
+  const labels = options
+    .slice(0, MAX_OPTIONS)
+    .map(({ label, value }) =>
+      value && value !== label && allLabels.has(value) ? `${label} (value ${value})` : label,
+    );
   const rest = select.options.length - labels.length;
   return `options: ${labels.join(' | ')}${rest > 0 ? ` | +${rest} more` : ''}`;
 }

@@ -103,9 +103,9 @@ const fillForm = defineTabTool({
 const selectOption = defineTabTool({
   name: 'select_option',
   description:
-    'Choose an option by value or label in a select, an ARIA listbox or a combobox. An unknown option lists the others.',
+    'Choose an option in a select, an ARIA listbox or a combobox: by value, else by label, or as by says. An unknown option lists the others.',
   kind: 'act',
-  shape: { ...target, option: atMost(10_000), ...actionTiming },
+  shape: { ...target, option: atMost(10_000), by: z.enum(['label', 'value']).optional(), ...actionTiming },
   handler: (args, tab, call) => act(call, tab, 'select', args, args),
 });
 

@@ -1,0 +1,88 @@
+import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { rawValueOf } from '../dom/fields.ts';
+import {
+  flatChildrenOf,
+  is,
+  isAttached,
+  isElement,
+  matches,
+  renderedTextOf,
+  selectAll,
+  selfAndAncestorsOf,
+  textContentOf,
+} from '../dom/nodes.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { describeOption } from './options.ts';
+
+/** A drop-down shows its choice in itself, or in what is at most this many levels around it. */
+const LEVELS = 4;
+const MARKED = '[aria-selected=true], [aria-checked=true]';
+
+/** A chip is often its name and a cross. */
+const plain = (text: string) => foldSpace(text.replace(/[×✕✖]/g, '')).toLowerCase();
+
+/** Each text below a node, and each value that a form would send from there. */
+function piecesIn(node: Node, skipped: Set<Element>): string[] {
+  if (!isElement(node)) return node.nodeType === Node.TEXT_NODE ? [plain(textContentOf(node))] : [];
+  if (skipped.has(node) || matches(node, '[role=listbox], [role=option], [aria-live], script, style')) return [];
+  if (is(node, 'select')) return [...node.selectedOptions].flatMap(({ value, label }) => [value, label].map(plain));
+  if (is(node, 'input')) return node.type === 'hidden' ? node.value.split(',').map(plain) : [];
+  return flatChildrenOf(node).flatMap((child) => piecesIn(child, skipped));
+}
+
+export function isMarked(option: Element): boolean {
+  return matches(option, MARKED) || selectAll(option, ':checked, [aria-checked=true]').length > 0;
+}
+
+/** Judges a click on an option by what the drop-down shows of that option before and after it. */
+export class Choice {
+  readonly #text: string;
+  /** The option's label and value, and each part of its label that no other option has. */
+  readonly #names: Set<string>;
+  readonly #options: Set<Element>;
+  readonly #wasMarked: boolean;
+  readonly #before: { mentions: number; text: string };
+
+  constructor(
+    widget: Element,
+    private readonly option: Element,
+    options: Element[],
+  ) {
+    const partsOf = (each: Element) => flatChildrenOf(each).flatMap((child) => piecesIn(child, new Set()));
+    const shared = new Set(options.filter((other) => other !== option).flatMap(partsOf));
+    const { text, value } = describeOption(option);
+    const names = [plain(text), plain(value), ...partsOf(option).filter((part) => !shared.has(part))];
+    this.#text = text;
+    this.#names = new Set(names.filter(Boolean));
+    this.#options = new Set(options);
+    this.#wasMarked = isMarked(option);
+    this.#before = this.#shownAround(widget);
+  }
+
+  #shownAround(widget: Element) {
+    const holder = [...selfAndAncestorsOf(widget)].slice(0, LEVELS).at(-1) ?? widget;
+    const pieces = piecesIn(holder, this.#options);
+    return { mentions: pieces.filter((piece) => this.#names.has(piece)).length, text: pieces.join(' ') };
+  }
+
+  /** `cleared` means that the option had been chosen already, and that the click undid that. */
+  verdict(widget: Element, wasTyped: boolean): 'chosen' | 'cleared' | 'unchanged' | 'refused' {
+    const { option } = this;
+    const text = this.#text;
+    if (isAttached(option) && isMarked(option)) return 'chosen';
+    const after = this.#shownAround(widget);
+    if (after.mentions > this.#before.mentions) return 'chosen';
+    if (after.mentions < this.#before.mentions) return 'cleared';
+    if (matches(widget, '[role=listbox]')) return 'refused';
+
+    const isStillOpen = isAttached(option) && isVisible(option);
+    const value = foldSpace(rawValueOf(widget) ?? '');
+    const holdsIt =
+      value && (includesIgnoringCase(value, text) || text.startsWith(value) || this.#names.has(plain(value)));
+    if (holdsIt) return wasTyped && isStillOpen ? 'refused' : 'chosen';
+    if (isStillOpen) return after.mentions > 0 ? 'unchanged' : 'refused';
+    if (foldSpace(renderedTextOf(widget)).includes(text)) return 'chosen';
+    if (!is(widget, 'input') || !after.text.includes(plain(text))) return 'refused';
+    return this.#wasMarked || !this.#before.text.includes(plain(text)) ? 'chosen' : 'unchanged';
+  }
+}

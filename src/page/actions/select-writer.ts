@@ -1,0 +1,36 @@
+import { fireInputAndChange } from '../synthetic/editing.ts';
+import { focus } from '../synthetic/focus.ts';
+import { nativeOption } from './options.ts';
+import type { Writer } from './writers.ts';
+
+/** One line for each option: its value, with its position where an earlier option has that value too. */
+function keysOf(select: HTMLSelectElement): string[] {
+  const seen = new Set<string>();
+  return [...select.options].map(({ value }, index) => {
+    const key = seen.has(value) ? `${value} (option ${index + 1})` : value;
+    seen.add(value);
+    return key.replaceAll('\n', ' ');
+  });
+}
+
+/** A select's `value` tells neither which of two equal options is chosen, nor of any chosen one but the first. */
+export const selectWriter: Writer = {
+  normalise(select: HTMLSelectElement, text, by) {
+    return keysOf(select)[nativeOption(select, text, by).index] as string;
+  },
+  read(select: HTMLSelectElement) {
+    const keys = keysOf(select);
+    return [...select.selectedOptions].map(({ index }) => keys[index]).join('\n');
+  },
+  compare: (wanted, actual) => (wanted === actual ? 'kept' : 'rejected'),
+  write(action, select: HTMLSelectElement, value) {
+    return action.simulate(() => {
+      focus(select);
+      const wanted = value.split('\n');
+      const chosen = keysOf(select).flatMap((key, index) => (wanted.includes(key) && select.options[index]) || []);
+      select.selectedIndex = -1;
+      for (const option of chosen) option.selected = true;
+      fireInputAndChange(select);
+    });
+  },
+};
