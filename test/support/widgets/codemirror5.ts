@@ -1,0 +1,15 @@
+import CodeMirror from 'codemirror5';
+import 'codemirror5/addon/edit/closebrackets.js';
+import 'codemirror5/lib/codemirror.css';
+import 'codemirror5/mode/javascript/javascript.js';
+
+const editor = CodeMirror(document.querySelector('main'), {
+  value: window.initial ?? 'old',
+  mode: 'javascript',
+  autoCloseBrackets: true,
+  lineNumbers: true,
+  ...window.options,
+});
+editor.getWrapperElement().id = 'editor';
+
+Object.assign(window, { editor, content: () => editor.getValue() });
