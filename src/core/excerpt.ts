@@ -21,7 +21,7 @@ export function mayHaveMargins(text: string): boolean {
 
 /** What a reader will get, for counting and comparing. */
 export function withoutMargins(text: string): string {
-  return text.replace(MARGINS, '');
+  return text.includes('\ufdd0') ? text.replace(MARGINS, '') : text;
 }
 
 /** Shortens text that comes from a page. Margins that it already has do not count. */
@@ -43,6 +43,7 @@ export function addressExcerpt(url: string): string {
 
 /** Splits text into pieces, each with a margin on every side where it was cut. */
 export function splitIntoExcerpts(text: string, maxChars: number): string[] {
+  if (text.length <= maxChars) return text ? [text] : [];
   const pieces: string[] = [];
   for (let start = 0; start < text.length; ) {
     const end = start + cut(text.slice(start), maxChars).length;

@@ -1,5 +1,6 @@
 export function foldSpace(text: string): string {
-  return text.replace(/[\s\u200b]+/g, ' ').trim();
+  // A single plain space is not matched, so that most text needs no copy.
+  return text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, ' ').trim();
 }
 
 /** The first `maxChars` characters at most, never ending in half a surrogate pair. */

@@ -5,6 +5,7 @@ const records = new Map<unknown, unknown[]>();
 const blankRecord: unknown[] = [];
 let lastKey: unknown = UNKNOWN;
 let lastRecord = blankRecord;
+let generation = 0;
 
 function recordOf(key: unknown): unknown[] {
   if (key === lastKey) return lastRecord;
@@ -35,6 +36,8 @@ export function inherited<Key, Value>(
 ): (key: Key) => Value {
   const slot = blankRecord.push(UNKNOWN) - 1;
   return (key) => {
+    const own = recordOf(key)[slot];
+    if (own !== UNKNOWN) return own as Value;
     const unknown: Key[] = [];
     let known: Key | undefined = key;
     for (; known && recordOf(known)[slot] === UNKNOWN; known = parentOf(known)) unknown.push(known);
@@ -47,7 +50,19 @@ export function inherited<Key, Value>(
   };
 }
 
+/** Like `memoized`, for a fact of the whole page. */
+export function cached<Value>(compute: () => Value): () => Value {
+  let value: Value;
+  let computedIn = -1;
+  return () => {
+    if (computedIn !== generation) value = compute();
+    computedIn = generation;
+    return value;
+  };
+}
+
 export function clearDomCaches(): void {
+  generation++;
   records.clear();
   lastKey = UNKNOWN;
   lastRecord = blankRecord;

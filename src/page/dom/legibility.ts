@@ -1,9 +1,9 @@
-import { inherited, memoized } from './cache.ts';
+import { cached, inherited } from './cache.ts';
 import { documentOf, findUp, parentInDocument, rectOf, selectAll, tagOf } from './nodes.ts';
 import { isOpenEnded, isWithinReach } from './reach.ts';
 import { layoutOf, styleOf } from './visibility.ts';
 
-const SVG_TEXT = /^(?:text|tspan|textPath)$/;
+const SVG_TEXT = new Set(['text', 'tspan', 'textPath']);
 const MIN_OPACITY = 0.05;
 const MIN_TEXT_HEIGHT_PX = 3;
 
@@ -31,16 +31,20 @@ function isTextLayer(element: Element): boolean {
     .some(hasSameSize);
 }
 
+function isStrong(color: string, opacity: number): boolean {
+  return alphaOf(color) * opacity >= MIN_OPACITY;
+}
+
 function hasInk(element: Element): boolean {
   const style = styleOf(element);
   const opacity = opacityOf(element);
   if (opacity < MIN_OPACITY) return false;
-  const isStrong = (color: string, share = '1') => alphaOf(color) * Number(share) * opacity >= MIN_OPACITY;
-  if (SVG_TEXT.test(tagOf(element))) {
-    return isStrong(style.fill, style.fillOpacity) || isStrong(style.stroke, style.strokeOpacity);
+  if (SVG_TEXT.has(tagOf(element))) {
+    const { fill, fillOpacity, stroke, strokeOpacity } = style;
+    return isStrong(fill, opacity * Number(fillOpacity)) || isStrong(stroke, opacity * Number(strokeOpacity));
   }
-  if (isStrong(style.webkitTextFillColor)) return true;
-  const isOutlined = style.webkitTextStrokeWidth !== '0px' && isStrong(style.webkitTextStrokeColor);
+  if (isStrong(style.webkitTextFillColor, opacity)) return true;
+  const isOutlined = style.webkitTextStrokeWidth !== '0px' && isStrong(style.webkitTextStrokeColor, opacity);
   const showsBackground = findUp(element, (each) => styleOf(each).backgroundClip.includes('text')) !== undefined;
   return isOutlined || showsBackground || style.textShadow !== 'none' || isTextLayer(element);
 }
@@ -50,20 +54,23 @@ const ranges = new WeakMap<Document, Range>();
 
 export function boxOfText(text: Text, holder: Element): DOMRect {
   const owner = documentOf(holder);
-  const range = ranges.get(owner) ?? owner.createRange();
-  ranges.set(owner, range);
+  let range = ranges.get(owner);
+  if (!range) {
+    range = owner.createRange();
+    ranges.set(owner, range);
+  }
   range.selectNodeContents(text);
   return range.getBoundingClientRect();
 }
 
 /** Measuring is slow, and what follows legible text in the same element is legible too, unless it may be cut off. */
-const openHolders = memoized((_: Document) => new Map<Element, Text>());
+const openHolders = cached(() => new Map<Element, Text>());
 
 /** Whether a person could read a text in a visible element: it has a size and a colour, and is not clipped away. */
 export function isLegible(text: Text, holder: Element): boolean {
-  const known = openHolders(document);
+  const known = openHolders();
   const earlier = known.get(holder);
-  if (earlier && earlier.compareDocumentPosition(text) & Node.DOCUMENT_POSITION_FOLLOWING) return true;
+  if (earlier && earlier.compareDocumentPosition(text) & earlier.DOCUMENT_POSITION_FOLLOWING) return true;
   const box = boxOfText(text, holder);
   if (box.height < MIN_TEXT_HEIGHT_PX) return false;
   // A combining mark or a joiner in a node of its own has no width.

@@ -3,10 +3,16 @@
  * element reads it through the prototypes. That also works on the nodes of other frames, where `instanceof` fails.
  */
 
-function getter<Owner extends object, Name extends keyof Owner>(prototype: Owner, name: Name) {
-  const read = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: Owner) => Owner[Name];
-  return (owner: Owner) => read.call(owner);
+function method<Owner, Args extends unknown[], Result>(native: (this: Owner, ...args: Args) => Result) {
+  // A walk makes these calls some 100,000 times before the engine has optimised it, so a wrapper of ours would show.
+  return Function.prototype.call.bind(native) as (owner: Owner, ...args: Args) => Result;
 }
+
+function getter<Owner extends object, Name extends keyof Owner>(prototype: Owner, name: Name) {
+  return method(Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: Owner) => Owner[Name]);
+}
+
+const { ELEMENT_NODE, TEXT_NODE } = Node;
 
 const typeOf = getter(Node.prototype, 'nodeType');
 const firstChildOf = getter(Node.prototype, 'firstChild');
@@ -35,11 +41,11 @@ export type Root = Document | ShadowRoot;
 export type View = Window & typeof globalThis;
 
 export function isElement(node: Node): node is Element {
-  return typeOf(node) === Node.ELEMENT_NODE;
+  return typeOf(node) === ELEMENT_NODE;
 }
 
 export function isText(node: Node): node is Text {
-  return typeOf(node) === Node.TEXT_NODE;
+  return typeOf(node) === TEXT_NODE;
 }
 
 export function isHtml(element: Element): element is HTMLElement {
@@ -53,13 +59,10 @@ export function is<Tag extends keyof HTMLElementTagNameMap>(
   return tagOf(element) === tag;
 }
 
-export function attribute(element: Element, name: string): string | null {
-  return Element.prototype.getAttribute.call(element, name);
-}
-
-export function matches(element: Element, selector: string): boolean {
-  return Reflect.apply(Element.prototype.matches, element, [selector]);
-}
+export const attribute: (element: Element, name: string) => string | null = method(Element.prototype.getAttribute);
+export const hasAttributes: (element: Element) => boolean = method(Element.prototype.hasAttributes);
+export const matches: (element: Element, selector: string) => boolean = method(Element.prototype.matches);
+export const rectOf: (element: Element) => DOMRect = method(Element.prototype.getBoundingClientRect);
 
 /** False if the page cancelled the event. */
 export function fire(target: EventTarget, event: Event): boolean {
@@ -68,10 +71,6 @@ export function fire(target: EventTarget, event: Event): boolean {
 
 export function isLaidOut(element: Element): boolean {
   return Element.prototype.checkVisibility.call(element);
-}
-
-export function rectOf(element: Element): DOMRect {
-  return Element.prototype.getBoundingClientRect.call(element);
 }
 
 export function selectAll<Found extends Element = Element>(scope: Root | Element, selector: string): Found[] {

@@ -1,5 +1,5 @@
 import { MASK } from '../../core/text.ts';
-import { memoized } from './cache.ts';
+import { cached } from './cache.ts';
 import { attribute, closest, contains, isAttached, selfAndAncestorsOf, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 import { isVisible, styleOf } from './visibility.ts';
@@ -14,8 +14,8 @@ const PASSWORD_LABEL = /^\W*(?:(?:enter|your|new|old|current|confirm|repeat) )*p
 /** The latest value of each password field, kept because a page may reveal it by replacing the field. */
 const remembered = new Map<HTMLInputElement, { value: string; widget: Element }>();
 
-const labelledAsPassword = memoized((top: Document) => {
-  const labels = selectEverywhere<HTMLLabelElement>('label', top);
+const labelledAsPassword = cached(() => {
+  const labels = selectEverywhere<HTMLLabelElement>('label');
   return new Set(labels.filter((label) => PASSWORD_LABEL.test(textContentOf(label))).map((label) => label.control));
 });
 
@@ -26,7 +26,7 @@ function isPasswordField(input: HTMLInputElement): boolean {
   return (
     [input.name, input.id].some((name) => PASSWORD_NAME.test(name)) ||
     [input.placeholder, attribute(input, 'aria-label') ?? ''].some((label) => PASSWORD_LABEL.test(label)) ||
-    labelledAsPassword(document).has(input) ||
+    labelledAsPassword().has(input) ||
     /disc|circle|square/.test(styleOf(input).getPropertyValue('-webkit-text-security'))
   );
 }
@@ -36,8 +36,8 @@ function isDistinctive(password: string): boolean {
   return password.length >= MIN_DISTINCTIVE_CHARS && /\p{L}/u.test(password) && /[^\p{L} ]/u.test(password);
 }
 
-const knownPasswords = memoized((top: Document) => {
-  const inputs = selectEverywhere<HTMLInputElement>('input[type=password], input[type=text], input:not([type])', top);
+const knownPasswords = cached(() => {
+  const inputs = selectEverywhere<HTMLInputElement>('input[type=password], input[type=text], input:not([type])');
   for (const field of inputs.filter((input) => input.value && isPasswordField(input))) {
     const widget = [...selfAndAncestorsOf(field)].slice(0, WIDGET_DEPTH + 1).at(-1) ?? field;
     remembered.set(field, { value: field.value, widget });
@@ -48,13 +48,13 @@ const knownPasswords = memoized((top: Document) => {
 
 /** Call it before the page can change, so that a password is known by the time that it is revealed. */
 export function notePasswords(): void {
-  knownPasswords(document);
+  knownPasswords();
 }
 
 export function holdsPassword(input: HTMLInputElement): boolean {
   if (isPasswordField(input)) return true;
   if (input.type !== 'text') return false;
-  return knownPasswords(document).some(({ field, value, widget }) => {
+  return knownPasswords().some(({ field, value, widget }) => {
     if (value !== input.value) return false;
     return isDistinctive(value) || (contains(widget, input) && !(isAttached(field) && isVisible(field)));
   });
@@ -62,8 +62,9 @@ export function holdsPassword(input: HTMLInputElement): boolean {
 
 /** Hides the passwords that the page has copied into its text. `holder` is given for the text of a single node. */
 export function withoutPasswords(text: string, holder?: Element): string {
+  if (knownPasswords().length === 0) return text;
   let masked = text;
-  for (const { value, widget } of knownPasswords(document)) {
+  for (const { value, widget } of knownPasswords()) {
     if (isDistinctive(value)) masked = masked.replaceAll(value, MASK);
     else if (holder && text.trim() === value && contains(widget, holder) && !closest(holder, 'label, button, a')) {
       return text.replace(value, MASK);
@@ -75,7 +76,7 @@ export function withoutPasswords(text: string, holder?: Element): string {
 /** The same for markup, in which a password may be escaped. */
 export function markupWithoutPasswords(markup: string): string {
   let masked = markup;
-  for (const { value } of knownPasswords(document).filter((known) => isDistinctive(known.value))) {
+  for (const { value } of knownPasswords().filter((known) => isDistinctive(known.value))) {
     const escaped = value.replaceAll('&', '&amp;');
     const asText = escaped.replaceAll('<', '&lt;').replaceAll('>', '&gt;');
     const forms = [value, asText, ...[escaped, asText].map((form) => form.replaceAll('"', '&quot;'))];

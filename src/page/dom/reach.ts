@@ -49,7 +49,7 @@ function isScrolledByScript(element: Element, axis: Axis, box: DOMRect): boolean
 
 function regionInside(element: Element, outer: Region): Region {
   const { overflow, display } = layoutOf(element);
-  if (overflow === 'visible' || /^(?:inline|contents|table-row.*)$/.test(display)) return outer;
+  if (overflow === 'visible' || display.startsWith('table-row')) return outer;
   const style = styleOf(element);
   const box = rectOf(element);
   if (!touches(outer, box)) return NOWHERE;

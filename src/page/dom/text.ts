@@ -1,12 +1,16 @@
 import { isLegible } from './legibility.ts';
 import { flatChildrenOf, is, isElement, isLaidOut, isText, renderedTextOf, tagOf } from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
-import { isFrame, readableDocumentOf } from './roots.ts';
+import { isFrame, readableDocumentOf, scopesIn } from './roots.ts';
 import { hidesContent, isInHiddenSubtree, layoutOf, styleOf } from './visibility.ts';
 
 /** Their children are code, a field's first value, or a fallback that is not drawn. */
 const SHOWS_NO_CHILDREN =
   /^(?:script|style|template|noscript|head|defs|title|desc|metadata|textarea|canvas|video|audio)$/;
+
+const KEEPS_SPACE = /^(?:pre|pre-wrap|break-spaces|preserve.*)$/;
+/** Measuring text takes ten times as long as reading it, so past this length it is done only for what was asked for. */
+const MAX_COUNTED_CHARS = 50_000;
 
 /** The child nodes that are drawn, through shadow roots and same-origin frames. */
 export function drawnChildrenOf(element: Element): Node[] {
@@ -28,7 +32,7 @@ export function shownTextOf(text: Text, holder: Element): string {
   return isShown ? withoutPasswords(data, holder) : '';
 }
 
-function inCaseOf(text: string, { textTransform }: CSSStyleDeclaration): string {
+function inCase(text: string, textTransform: string): string {
   if (textTransform === 'uppercase') return text.toUpperCase();
   if (textTransform === 'lowercase') return text.toLowerCase();
   return textTransform === 'capitalize' ? text.replace(/(?<=^|\s)\p{Ll}/gu, (first) => first.toUpperCase()) : text;
@@ -56,17 +60,20 @@ class TextLayout {
   }
 
   writeNode(text: Text, holder: Element): void {
-    const style = styleOf(holder);
-    const { whiteSpace } = style;
-    const shown = inCaseOf(shownTextOf(text, holder), style);
-    if (/^(?:pre|pre-wrap|break-spaces|preserve.*)$/.test(whiteSpace)) {
-      this.write(shown);
+    const shown = shownTextOf(text, holder);
+    if (!shown) return;
+    const { whiteSpace, textTransform } = styleOf(holder);
+    const cased = inCase(shown, textTransform);
+    if (KEEPS_SPACE.test(whiteSpace)) {
+      this.write(cased);
       return;
     }
-    const folded = shown.replace(whiteSpace === 'pre-line' ? /[ \t]+/g : /[ \t\r\n]+/g, ' ');
-    this.#hasSpace ||= folded.startsWith(' ');
-    this.write(folded.replace(/^ | $/g, ''));
-    this.#hasSpace ||= folded.endsWith(' ');
+    const folded = cased.replace(whiteSpace === 'pre-line' ? /[ \t]+/g : /[ \t\r\n]{2,}|[\t\r\n]/g, ' ');
+    const startsWithSpace = folded.startsWith(' ');
+    const endsWithSpace = folded.endsWith(' ');
+    this.#hasSpace ||= startsWithSpace;
+    this.write(folded.slice(startsWithSpace ? 1 : 0, endsWithSpace ? -1 : undefined));
+    this.#hasSpace ||= endsWithSpace;
   }
 }
 
@@ -104,6 +111,15 @@ export function visibleTextOf(top: Element, enoughChars = Number.POSITIVE_INFINI
     else enter(next[0] as Element);
   }
   return withoutPasswords(layout.text);
+}
+
+/** At least the first `enoughChars` of the visible text, and its length. That of a long text may include unseen parts. */
+export function startOfText(top: Element, enoughChars = 0): { text: string; length: number } {
+  // The browser's own count leaves out shadow roots and frames.
+  const limit = scopesIn(top).length > 1 ? Number.POSITIVE_INFINITY : Math.max(enoughChars, MAX_COUNTED_CHARS);
+  const text = visibleTextOf(top, limit).trim();
+  const isWhole = text.length <= limit;
+  return { text, length: isWhole ? text.length : Math.max(text.length, renderedTextOf(top).trim().length) };
 }
 
 /** For a result that also says whether the element is visible: one that is not displayed is known by its markup's text. */

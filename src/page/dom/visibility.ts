@@ -15,12 +15,14 @@ import {
 
 const MIN_VISIBLE_PX = 2;
 
-export const styleOf = memoized((element: Element) => getComputedStyle(element));
+export const styleOf = memoized<Element, CSSStyleDeclaration>(getComputedStyle.bind(window));
 
 /** The properties that several rules ask of every element. Each read of a live style costs a call into the browser. */
 export const layoutOf = memoized((element: Element) => {
-  const { display, position, overflow, opacity } = styleOf(element);
-  return { display, position, overflow, opacity };
+  const style = styleOf(element);
+  const { display } = style;
+  const hasNoBox = display === 'inline' || display === 'contents';
+  return { display, position: style.position, overflow: hasNoBox ? 'visible' : style.overflow, opacity: style.opacity };
 });
 
 export function scrollsAlong(element: Element, axis: 'x' | 'y'): boolean {
@@ -83,7 +85,7 @@ function isEmptyClip(clip: string): boolean {
 export const hidesContent = memoized((element: Element): boolean => {
   const { display, position, overflow, opacity } = layoutOf(element);
   if (display === 'none' || opacity === '0') return true;
-  if (overflow !== 'visible' && display !== 'inline' && display !== 'contents' && !hasArea(rectOf(element))) {
+  if (overflow !== 'visible' && !hasArea(rectOf(element))) {
     if (!/^(?:body|html)$/.test(tagOf(element))) return true;
   }
   const style = styleOf(element);

@@ -1,7 +1,17 @@
 import { foldSpace } from '../../core/text.ts';
 import { memoized } from '../dom/cache.ts';
 import { hasWording, iconOf, tooltipOf } from '../dom/icons.ts';
-import { attribute, matches, type Root, rectOf, rootOf, selectAll, tagOf, textContentOf } from '../dom/nodes.ts';
+import {
+  attribute,
+  hasAttributes,
+  matches,
+  type Root,
+  rectOf,
+  rootOf,
+  selectAll,
+  tagOf,
+  textContentOf,
+} from '../dom/nodes.ts';
 import { visibleTextOf } from '../dom/text.ts';
 
 const MAX_ICON_PX = 48;
@@ -13,7 +23,7 @@ export function onlyWrapsControl(element: Element): boolean {
 }
 
 export function hasClickAttribute(element: Element): boolean {
-  if (!Element.prototype.hasAttributes.call(element)) return false;
+  if (!hasAttributes(element)) return false;
   const tabIndex = Number(attribute(element, 'tabindex') ?? -1);
   return attribute(element, 'onclick') !== null || attribute(element, 'draggable') === 'true' || tabIndex >= 0;
 }

@@ -13,13 +13,14 @@ import {
   parentOf,
   rectOf,
   shadowOf,
+  textContentOf,
 } from '../dom/nodes.ts';
 import { isFrame, readableDocumentOf } from '../dom/roots.ts';
 import { layoutOf, styleOf } from '../dom/visibility.ts';
 import type { Line } from './lines.ts';
 
 const MIN_SIDE_PX = 10;
-const MAY_HOST_SHADOW = /^(?:div|span|section|article|aside|p)$|-/;
+const MAY_HOST_SHADOW = new Set(['div', 'span', 'section', 'article', 'aside', 'p']);
 
 export const isPdf = (owner: Document | undefined) => owner?.contentType === 'application/pdf';
 
@@ -45,12 +46,12 @@ function isUnslotted(child: Element): boolean {
 
 /** No script can ask whether an element has a closed shadow root, but it shows: something other than its children is drawn. */
 function hasClosedShadow(element: Element, tag: string, style: CSSStyleDeclaration): boolean {
-  if (!MAY_HOST_SHADOW.test(tag)) return false;
   const isCustom = tag.includes('-');
+  if (!isCustom && !MAY_HOST_SHADOW.has(tag)) return false;
   const child = firstElementIn(element);
   if (child) return isUnslotted(child) && !shadowOf(element) && style.contentVisibility !== 'hidden';
-  const isDrawnText = (node: Node) =>
-    isText(node) && node.data.trim() !== '' && (!isCustom || boxOfText(node, element).height > 0);
+  if (!isCustom && textContentOf(element).trim()) return false;
+  const isDrawnText = (node: Node) => isText(node) && node.data.trim() !== '' && boxOfText(node, element).height > 0;
   if (shadowOf(element) || flatChildrenOf(element).some(isDrawnText)) return false;
 
   const { width, height } = rectOf(element);

@@ -10,6 +10,7 @@ import {
   isText,
   matches,
   nextElementOf,
+  parentOf,
   previousElementOf,
   selectAll,
   selfAndAncestorsOf,
@@ -54,9 +55,8 @@ const signaturesIn = memoized((container: Element) => {
 
 /** The row that an element is in: a semantic row, or a block whose neighbour contains a similar element. */
 export const rowOf = memoized((element: Element): Element | undefined => {
-  let depth = 0;
   let signature: string | undefined;
-  for (const candidate of selfAndAncestorsOf(element)) {
+  for (let candidate: Element | undefined = element, depth = 0; candidate; candidate = parentOf(candidate)) {
     if (isSemanticRow(candidate)) return candidate;
     if (++depth > MAX_ROW_DEPTH) break;
     if (candidate === element || matches(candidate, 'td, th, [role=cell], [role=gridcell]')) continue;
@@ -106,16 +106,16 @@ export interface RowWord {
 /** The pieces of text in a row, without those of its buttons and nested rows. */
 export const wordsOf = memoized((row: Element): RowWord[] => {
   const words: RowWord[] = [];
-  const pending: [Node, Element][] = [[row, row]];
+  const pending: { node: Node; parent: Element }[] = [{ node: row, parent: row }];
   for (let next = pending.pop(); next && words.length < MAX_WORDS; next = pending.pop()) {
-    const [node, parent] = next;
+    const { node, parent } = next;
     if (isText(node)) {
       const text = foldSpace(node.data);
       if (text) words.push({ text, from: parent, isValue: false });
     } else if (isElement(node) && isTextField(node)) {
       if (node.value) words.push({ text: node.value, from: node, isValue: true });
     } else if (isElement(node) && (node === row || !matches(node, NOT_ROW_TEXT))) {
-      for (const child of flatChildrenOf(node).reverse()) pending.push([child, node]);
+      for (const child of flatChildrenOf(node).reverse()) pending.push({ node: child, parent: node });
     }
   }
   return words;

@@ -5,7 +5,17 @@ import { guessNameOf, hasWording, shownNameOf } from '../dom/icons.ts';
 import { isLegible } from '../dom/legibility.ts';
 import { topElementsOf } from '../dom/modal.ts';
 import { isShown, nameOf } from '../dom/names.ts';
-import { attribute, flatChildrenOf, is, isElement, isText, tagOf, textContentOf } from '../dom/nodes.ts';
+import {
+  attribute,
+  firstElementIn,
+  flatChildrenOf,
+  is,
+  isElement,
+  isText,
+  shadowOf,
+  tagOf,
+  textContentOf,
+} from '../dom/nodes.ts';
 import { notePasswords, withoutPasswords } from '../dom/passwords.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
@@ -66,6 +76,12 @@ function mayHoldControls(element: Element, role: string): boolean {
   return ROW_LIKE_CONTROLS.test(role) && !is(element, 'button') && !is(element, 'summary');
 }
 
+/** True of most links and buttons, which then need no second look. */
+function saysOnlyItsName(element: Element, line: Line | undefined): boolean {
+  if (!line?.name || firstElementIn(element) || shadowOf(element)) return false;
+  return CONTROL_ROLES.has(line.role ?? '') && line.name === textContentOf(element);
+}
+
 /** Turns the flat tree into lines. It keeps its own stack, because pages can nest deeper than the call stack. */
 class Walk {
   readonly lines: Line[] = [];
@@ -97,13 +113,11 @@ class Walk {
   }
 
   #write(line: Line): void {
-    const ancestors: Line[] = [];
-    for (let above = line.parent; above && this.#unwritten.delete(above); above = above.parent) {
-      ancestors.unshift(above);
-    }
-    for (const written of [...ancestors, line]) {
-      this.lines.push(written);
-      this.#isDone ||= this.options.isEnough?.(written, this.lines.length - 1) ?? false;
+    const due = [line];
+    for (let above = line.parent; above && this.#unwritten.delete(above); above = above.parent) due.push(above);
+    for (let next = due.pop(); next; next = due.pop()) {
+      this.lines.push(next);
+      this.#isDone ||= this.options.isEnough?.(next, this.lines.length - 1) ?? false;
     }
   }
 
@@ -192,7 +206,9 @@ class Walk {
 
     const isValueShown = line?.isActionable && FIELD_ROLES.has(role) && role !== 'combobox';
     if (LEAF_TAGS.has(tag) || isValueShown || (!isInline && style.contentVisibility === 'hidden')) return;
-    for (const child of inDisplayOrder(this.#childrenOf(element), role).reverse()) this.#work.push([child, context]);
+    if (saysOnlyItsName(element, line)) return;
+    const children = inDisplayOrder(this.#childrenOf(element), role);
+    for (let child = children.pop(); child; child = children.pop()) this.#work.push([child, context]);
   }
 
   #takeSortState(): string {

@@ -3,7 +3,7 @@ import { MASK } from '../../core/text.ts';
 import { isSensitive } from '../dom/fields.ts';
 import { attribute, bodyOf, selectAll, shadowOf, textContentOf } from '../dom/nodes.ts';
 import { markupWithoutPasswords } from '../dom/passwords.ts';
-import { visibleTextOf } from '../dom/text.ts';
+import { startOfText, visibleTextOf } from '../dom/text.ts';
 import { isPdf } from '../outline/opaque.ts';
 import type { Target } from '../protocol.ts';
 import { findAll, hasSelector, locate, noMatch } from '../selectors/locate.ts';
@@ -31,9 +31,12 @@ export function whyUnreadable(elements: Element[]): string | undefined {
 
 export function text(request: Selection & TextRange) {
   const { elements, matched } = selected(request);
-  const texts = elements.map((element) => visibleTextOf(element).trim()).filter(Boolean);
+  const end = request.offset + request.maxChars;
+  const texts = elements.map((element) => startOfText(element, end)).filter(({ length }) => length > 0);
+  // Padding keeps each text at its offset. It lies past `end`, so it is never given out.
+  const whole = texts.map(({ text, length }) => text.padEnd(length)).join('\n\n');
   const note = texts.length === 0 ? whyUnreadable(elements) : undefined;
-  return { ...pageOfText(texts.join('\n\n'), request), matched, returned: elements.length, note };
+  return { ...pageOfText(whole, request), matched, returned: elements.length, note };
 }
 
 /** Frameworks copy what is typed into the `value` attribute, where serialising would show it. */

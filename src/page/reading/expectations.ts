@@ -6,7 +6,16 @@ import { memoized } from '../dom/cache.ts';
 import { describe } from '../dom/describe.ts';
 import { checkedStateOf, disabledReasonOf, isSensitive, maskedValueOf, rawValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
-import { bodyOf, contains, findUp, pageTitle, textContentOf } from '../dom/nodes.ts';
+import {
+  bodyOf,
+  contains,
+  findUp,
+  firstElementIn,
+  isLaidOut,
+  nextElementOf,
+  pageTitle,
+  textContentOf,
+} from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { crossOriginFrames } from '../dom/roots.ts';
 import { reportedTextOf } from '../dom/text.ts';
@@ -20,6 +29,18 @@ import { patternOfText } from '../selectors/row-text.ts';
 const MAX_ACTUAL_CHARS = 300;
 
 const textOf = memoized((element: Element) => foldSpace(reportedTextOf(element)));
+
+/** Looks first in the smallest part whose markup has the text, because measuring all of a long page is slow. */
+function showsText(element: Element, wanted: string): boolean {
+  const hasIt = (node: Element) => includesIgnoringCase(foldSpace(textContentOf(node)), wanted);
+  let part = element;
+  for (let child = firstElementIn(part); child; ) {
+    if (hasIt(child)) part = child;
+    child = child === part ? firstElementIn(child) : nextElementOf(child);
+  }
+  const holders = isLaidOut(part) ? [part, element] : [element];
+  return holders.some((holder) => includesIgnoringCase(textOf(holder), wanted));
+}
 
 export type State = 'present' | 'visible' | 'hidden' | 'absent' | 'enabled' | 'disabled' | 'checked' | 'unchecked';
 
@@ -129,11 +150,12 @@ export function check(expectation: Expectation & { isLastTry: boolean }) {
     const hasText = (element: Element) => {
       if (!wanted) return !textOf(element);
       // Text that nobody can see, such as a success message waiting to be shown, does not count.
-      return isShown(element) && (exact ? textOf(element) === wanted : includesIgnoringCase(textOf(element), wanted));
+      return isShown(element) && (exact ? textOf(element) === wanted : showsText(element, wanted));
     };
     const matching = subjects.find(hasText);
     const isHidden = first !== undefined && !matching && !isShown(first) && textContentOf(first).trim() !== '';
-    record('text', first ? `${isHidden ? '(hidden) ' : ''}${textOf(matching ?? first)}` : null, matching !== undefined);
+    const start = first && foldSpace(reportedTextOf(matching ?? first, MAX_ACTUAL_CHARS));
+    record('text', first ? `${isHidden ? '(hidden) ' : ''}${start}` : null, matching !== undefined);
   }
   if (value !== undefined) record('value', first ? maskedValueOf(first) : null, !!first && rawValueOf(first) === value);
   if (count !== undefined) record('count', all.length, all.length === count);

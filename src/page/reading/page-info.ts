@@ -7,7 +7,7 @@ import { shownNameOf } from '../dom/icons.ts';
 import { nameOf } from '../dom/names.ts';
 import { attribute, bodyOf, pageTitle, selectAll, tagOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
-import { visibleTextOf } from '../dom/text.ts';
+import { startOfText, visibleTextOf } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { refFor } from '../outline/refs.ts';
 import { findAll } from '../selectors/locate.ts';
@@ -79,7 +79,7 @@ export function info() {
       buttons: count('button, [role=button], input[type=submit], input[type=button]'),
       iframes: count('iframe'),
     },
-    textLength: visibleTextOf(bodyOf(document)).length,
+    textLength: startOfText(bodyOf(document)).length,
   };
 }
 

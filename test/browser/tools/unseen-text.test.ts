@@ -90,6 +90,19 @@ inOneTab('text that a person could not see', (app) => {
     assert.equal((await app.ok('get_page_content')).text, 'leftwards');
   });
 
+  it('is left out of every part of a long page, whose length is exact by the last', async () => {
+    const lines = Array.from({ length: 1_500 }, (_, index) => `Line ${index} of a page that goes on for long`);
+    await app.open(lines.map((line) => `<div>${line}<i style="font-size:0">Unseen</i></div>`).join(''));
+    const whole = lines.join('\n');
+    const first = await app.ok('get_page_content', { max_chars: 55_000 });
+    const last = await app.ok('get_page_content', { offset: first.nextOffset });
+    assert.equal(first.text + last.text, whole);
+    assert.ok(first.length >= whole.length);
+    assert.equal(last.length, whole.length);
+    await app.ok('expect', { text: 'Line 1499 of' });
+    await app.fails('expectation_failed', 'expect', { text: 'longUnseen', timeout_ms: 0 });
+  });
+
   it('may still name a control', async () => {
     const label = (text) => `<span style="position:absolute;clip:rect(0 0 0 0)">${text}</span>`;
     await app.open(`<style>a, b { display: inline-block; width: 20px; height: 20px; cursor: pointer }</style>
