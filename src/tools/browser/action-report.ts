@@ -1,6 +1,7 @@
 import { ADD_DEVTOOLS, ignore, toFailure } from '../../core/errors.ts';
 import { isErrorPage } from '../../core/origins.ts';
 import { joinNotes } from '../../core/text.ts';
+import type { TabInfo } from '../../drivers/driver.ts';
 import type { ActionResult, ActionRun } from '../../tab/action.ts';
 import { checkAddress, type Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
@@ -29,7 +30,7 @@ async function openLink(call: Call, url: string) {
   const request = { url, load: { untilLoaded: true, timeoutMs: NEW_TAB_LOAD_MS } };
   const opened = await openTab(opening, request, async () => ({})).catch((error: unknown) => {
     if (opening.newTabId === undefined) throw error;
-    return { tab: toFailure(error).tab };
+    return { tab: toFailure(error).tab as TabInfo | undefined };
   });
   call.newTabId = opening.newTabId;
   call.raised = opening.raised;
@@ -81,6 +82,8 @@ export async function reportAction(
   const newTab = linkToOpen
     ? await openLink(call, linkToOpen)
     : await adoptNewTab(call, tab, await run.effects.newTabId());
+  // A redirect or a service worker can take a new tab there unseen.
+  if (newTab && call.session.isRefused(newTab.url)) await checkAddress(call.session.host.rules, newTab.url);
   const download = await run.effects.download(isDownloading, run.frame.link.frames?.id);
   const changes = navigated?.failed ? undefined : outcome.changes;
   const hadEffect = changes || navigated || newTab || download || interruptedBy || isDownloading || result.focused;

@@ -50,6 +50,7 @@ export class DevToolsOriginGuard implements OriginGuard {
 
   async keepOn(policy: OriginPolicy): Promise<void> {
     const guard = await this.#networkGuard(policy).guardOf(this.tab.targetId);
+    await guard?.workerBypass.ready;
     if (this.#isKeptOn) return;
     this.#isKeptOn = true;
     guard?.hold();
@@ -59,6 +60,7 @@ export class DevToolsOriginGuard implements OriginGuard {
   async during<Result>(policy: OriginPolicy, work: () => Promise<Result>): Promise<Result> {
     const networkGuard = this.#networkGuard(policy);
     const guard = await networkGuard.guardOf(this.tab.targetId);
+    await guard?.workerBypass.ready;
     const endings = [await networkGuard.watchPopups(), guard?.hold()];
     if (!this.#isKeptOn) endings.push(this.#watchForPerson(LONGEST_CALL_MS));
     this.noteOurInput();

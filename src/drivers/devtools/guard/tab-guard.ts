@@ -1,6 +1,8 @@
 import { ignore } from '../../../core/errors.ts';
 import { type OriginPolicy, refusalOf } from '../../../core/origins.ts';
 import type { Protocol, Session } from '../puppeteer.ts';
+import { purgeRequestRecords } from '../request-records.ts';
+import { ServiceWorkerBypass } from './service-worker-bypass.ts';
 
 export const DOCUMENT_REQUESTS: Protocol.Fetch.EnableRequest = {
   patterns: [{ urlPattern: 'http*', resourceType: 'Document' }],
@@ -52,6 +54,7 @@ export class TabGuard {
   /** Where the page last asked to open a tab. */
   popupUrl: string | undefined;
   hasLoadedPage = false;
+  readonly workerBypass: ServiceWorkerBypass;
   #holders = 0;
   readonly #sessions = new Set<Session>();
   readonly #frames = new Map<string, FrameNavigation>();
@@ -63,6 +66,7 @@ export class TabGuard {
     private readonly policy: OriginPolicy,
     private readonly onRefusedAtStart?: (reason: string) => void,
   ) {
+    this.workerBypass = new ServiceWorkerBypass(session, policy, () => this.#switchAll());
     this.#listenTo(session);
   }
 
@@ -81,7 +85,7 @@ export class TabGuard {
     const change = (by: number) => {
       const wasHeld = this.#holders > 0;
       this.#holders += by;
-      if (wasHeld !== this.#holders > 0) for (const session of this.#sessions) this.#switch(session);
+      if (wasHeld !== this.#holders > 0) this.#switchAll();
     };
     change(1);
     return () => change(-1);
@@ -91,18 +95,23 @@ export class TabGuard {
     if (!this.session.detached) this.session.detach().catch(ignore);
   }
 
+  #switchAll(): void {
+    for (const session of this.#sessions) this.#switch(session);
+  }
+
   /** Nothing is awaited, as a busy page would not answer. The browser applies these before any later command. */
   #switch(session: Session): void {
     const autoAttach = this.#holders > 0;
     (autoAttach ? session.send('Fetch.enable', DOCUMENT_REQUESTS) : session.send('Fetch.disable')).catch(ignore);
-    // A frame in another process waits until it is guarded too.
-    const filter = autoAttach ? [{ type: 'iframe' }] : undefined;
-    const request = { autoAttach, waitForDebuggerOnStart: autoAttach, flatten: true, filter };
+    this.workerBypass.update(session, autoAttach);
+    // A frame in another process waits until it is guarded too. So does a worker, which a filter would leave waiting.
+    const request = { autoAttach, waitForDebuggerOnStart: autoAttach, flatten: true };
     session.send('Target.setAutoAttach', request).catch(ignore);
   }
 
   #listenTo(session: Session): void {
     this.#sessions.add(session);
+    purgeRequestRecords(session, () => true);
     session.on('Fetch.requestPaused', async (paused) => {
       answerRequest(session, paused.requestId, await this.refuses(paused));
     });
@@ -113,12 +122,16 @@ export class TabGuard {
     session.on('Page.frameNavigated', ({ frame }) => {
       this.hasLoadedPage ||= frame.id === this.targetId && frame.url !== 'about:blank';
     });
-    session.on('Target.attachedToTarget', ({ sessionId }) => {
+    session.on('Target.attachedToTarget', async ({ sessionId, targetInfo }) => {
       const child = session.connection()?.session(sessionId);
-      if (!child) return;
-      this.#listenTo(child);
-      this.#switch(child);
-      child.send('Runtime.runIfWaitingForDebugger').catch(ignore);
+      const isFrame = targetInfo.type === 'iframe';
+      if (child && isFrame) {
+        this.#listenTo(child);
+        this.#switch(child);
+      }
+      await child?.send('Runtime.runIfWaitingForDebugger').catch(ignore);
+      // Staying attached would keep a service worker from ever being stopped.
+      if (!isFrame) session.send('Target.detachFromTarget', { sessionId }).catch(ignore);
     });
     session.on('Target.detachedFromTarget', () => {
       for (const each of this.#sessions) if (each.detached) this.#sessions.delete(each);
