@@ -39,13 +39,16 @@ async function measure(what: string, counts: number[], idleSeconds: number, aban
   const when = `${counts.map((count) => count.toLocaleString('en')).join(' and ')} ${what}`;
   return [
     growth(`${when}: memory that the daemon keeps, MB`, earlyAndLate(readings, 'server'), MAX_GROWTH),
-    growth(`${when}: resident memory of the daemon, MB`, earlyAndLate(readings, 'resident')),
+    growth(`${when}: peak resident memory of the daemon, MB`, earlyAndLate(readings, 'resident'), MAX_GROWTH),
   ];
 }
 
-/** None of these is idle long enough to expire, so each ends by being evicted. */
+/**
+ * None of these is idle long enough to expire, so each ends by being evicted. V8 takes some thousands of them to
+ * settle on the size of its heap, and the first reading comes after that.
+ */
 export function abandonedSessions() {
-  return measure('abandoned sessions', [1_200, 6_000], 3_600, async (daemon: Daemon, more: number) => {
+  return measure('abandoned sessions', [12_000, 60_000], 3_600, async (daemon: Daemon, more: number) => {
     for (let done = 0; done < more; done++) await callAndLeave(daemon, 'list_tabs');
   });
 }

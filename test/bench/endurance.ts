@@ -40,7 +40,7 @@ function manyCalls(bench: Bench) {
     return [
       row('memory that the server keeps, MB', 'server', MAX_GROWTH),
       row('script memory that the page keeps, MB', 'page', MAX_GROWTH),
-      row('resident memory of the server, MB', 'resident'),
+      row('peak resident memory of the server, MB', 'resident'),
       row('fill, click, snapshot and script, ms', 'ms'),
     ];
   });

@@ -27,13 +27,13 @@ export function probed(settings = {}): Contender {
   };
 }
 
-/** In MB: what the server keeps after garbage collection, and what it has resident. */
+/** In MB: what the server keeps after garbage collection, and the most that it has had resident since the last reading. */
 export async function memoryOf(pid: number) {
   await rm(MEMORY_FILE, { force: true });
   process.kill(pid, 'SIGUSR2');
   const report = await eventually(() => readFile(MEMORY_FILE, 'utf8').catch(() => ''));
-  const { heapUsed, external, rss } = JSON.parse(report);
-  return { server: (heapUsed + external) / MEGABYTE, resident: rss / MEGABYTE };
+  const { heapUsed, external, peakRss } = JSON.parse(report);
+  return { server: (heapUsed + external) / MEGABYTE, resident: peakRss / MEGABYTE };
 }
 
 /** One figure of the first and of the last of several readings. */

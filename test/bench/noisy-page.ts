@@ -45,7 +45,7 @@ export function noisyPage(bench: Bench) {
     return [
       row('memory that the server keeps', 'server', MAX_GROWTH),
       row('script memory that the page keeps', 'page', MAX_GROWTH),
-      row('resident memory of the server', 'resident'),
+      row('peak resident memory of the server', 'resident'),
       row("resident memory of the browser's processes", 'browser', MAX_GROWTH),
     ];
   });
