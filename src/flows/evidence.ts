@@ -49,7 +49,9 @@ function selectorsForLine(line: string): string[] {
   const [, role, rest] = /^\[e\d+\] (\S+) (.+)$/s.exec(line) ?? [];
   if (!rest) return [];
   const names = new Set([rest, rest.replace(/ \([^()]*\)$/, ''), rest.replace(/ = .*$/s, '')]);
-  return [...names].map((name) => (role === 'clickable' ? `text=${quote(name)}` : `role=${role}[name=${quote(name)}]`));
+  return [...names].map((name) =>
+    role === 'clickable' || role === 'draggable' ? `text=${quote(name)}` : `role=${role}[name=${quote(name)}]`,
+  );
 }
 
 /** Finds a working selector for the control that is most like the one that was not found. */

@@ -2,10 +2,20 @@ import { excerpt } from '../../core/excerpt.ts';
 import { foldSpace } from '../../core/text.ts';
 import { memoized } from './cache.ts';
 import { nameOf } from './names.ts';
-import { attribute, attributesOf, flatChildrenOf, is, isElement, rootOf, tagOf, textContentOf } from './nodes.ts';
+import {
+  attribute,
+  attributesOf,
+  flatChildrenOf,
+  is,
+  isElement,
+  parentOf,
+  rootOf,
+  tagOf,
+  textContentOf,
+} from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
 import { FIELD_ROLES, roleOf } from './roles.ts';
-import { styleOf } from './visibility.ts';
+import { layoutOf, styleOf } from './visibility.ts';
 
 const MAX_PARTS = 8;
 const MAX_NAME_CHARS = 60;
@@ -17,16 +27,18 @@ const ICON_CLASS =
 /** Words that say how a control looks or what state it is in, and not what it does. */
 const FILLER =
   /^(?:icons?|ico?|svg|img|btn|button|link|js|ui|is|has|wrapper|container|root|inner|only|solid|regular|light|outlined?|filled|fill|line|round(?:ed)?|fw|spin|x{0,2}[sl]|sm|md|lg|tiny|mini|small|medium|large|size|primary|secondary|default|ghost|active|hover|focus(?:ed)?|disabled|selected|clickable|pointer|material|symbols|.*\d.*|.)$/;
+/** The classes of an icon's strokes say how they are coloured. */
+const SHAPES = /^(?:path|rect|circle|ellipse|line|polyline|polygon|g)$/;
 /** Icon fonts draw characters from the private use area, which mean nothing as text. */
 const PRIVATE_USE = /\p{Co}/gu;
 
 function wordsIn(identifier: string | null | undefined): string {
-  if (identifier === 'x') return identifier;
+  if (identifier === 'x' || identifier === 'link') return identifier;
   const words = (identifier ?? '')
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
     .split(/[^\p{L}\d]+/u);
-  return words.filter((word) => word && !FILLER.test(word)).join(' ');
+  return [...new Set(words)].filter((word) => word && !FILLER.test(word)).join(' ');
 }
 
 function fileNameIn(address: string | null | undefined): string | undefined {
@@ -99,12 +111,19 @@ function identifierOf(element: Element): string {
   return firstOf(identifiers, wordsIn) || fileNameIn(address) || fromClasses();
 }
 
+/** A shape that is alone in its group is placed, and so told apart from its like, by that group. */
+function groupAround(element: Element): Element[] {
+  const group = parentOf(element);
+  return group && tagOf(group) === 'g' && group.childElementCount === 1 ? [group] : [];
+}
+
 export function tooltipOf(element: Element): string {
   return firstOf(partsOf(element), ownTooltipOf);
 }
 
 export function iconOf(element: Element): string {
-  return firstOf(partsOf(element).reverse(), ownIconOf);
+  const isDrawnIcon = (part: Element) => layoutOf(part).display !== 'none' && !SHAPES.test(tagOf(part));
+  return firstOf(partsOf(element).filter(isDrawnIcon).reverse(), ownIconOf);
 }
 
 export function hasWording(text: string): boolean {
@@ -121,7 +140,7 @@ export function guessNameOf(element: Element): string {
     () => descriptionOf(element),
     () => iconOf(element),
     () => firstOf(parts, pictureFileOf),
-    () => firstOf(parts, identifierOf),
+    () => firstOf([...groupAround(element), ...parts], identifierOf),
   ];
   const name = firstOf(sources, (source) => foldSpace(source().replace(PRIVATE_USE, '')));
   return excerpt(withoutPasswords(name), MAX_NAME_CHARS);

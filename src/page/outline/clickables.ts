@@ -3,29 +3,96 @@ import { memoized } from '../dom/cache.ts';
 import { hasWording, iconOf, tooltipOf } from '../dom/icons.ts';
 import {
   attribute,
+  contains,
   hasAttributes,
+  is,
   matches,
+  parentOf,
   type Root,
   rectOf,
   rootOf,
   selectAll,
+  shadowOf,
   tagOf,
   textContentOf,
 } from '../dom/nodes.ts';
 import { visibleTextOf } from '../dom/text.ts';
+import { isVisible, layoutOf, styleOf } from '../dom/visibility.ts';
+import type { Line } from './lines.ts';
 
 const MAX_ICON_PX = 48;
 const CONTROLS = 'input, button, select, a[href], [role=button], [onclick]';
+const NATIVE_CONTROLS = 'input, button, select, a[href]';
+const ROW_LIKE_CONTROLS = /^(?:button|option|tab|treeitem)$/;
+const DRAG_CURSORS = new Set(['move', 'grab', 'all-scroll', 'crosshair']);
 const DECORATIVE_ICON = /chevron|caret|angle|arrow|spinner/;
 
-export function onlyWrapsControl(element: Element): boolean {
-  return selectAll(element, 'input, button, select, a[href]').length === 1 && !foldSpace(textContentOf(element));
+/** What an element inherits from the controls around it. */
+export interface Surroundings {
+  /** The nearest container line, which may not have been written yet. */
+  parent?: Line;
+  /** Inside a control or a clickable, whose pointer cursor is inherited. */
+  isPointer: boolean;
+  /** The card or row that this is in, if that is clickable and may hold controls of its own. */
+  card?: Element;
 }
 
-export function hasClickAttribute(element: Element): boolean {
+function onlyWrapsControl(element: Element): boolean {
+  return selectAll(element, NATIVE_CONTROLS).length === 1 && !foldSpace(textContentOf(element));
+}
+
+/** A component such as `<ui-button>`, which draws a native control around all that it is given. */
+function drawsOneControl(element: Element): boolean {
+  const shadow = shadowOf(element);
+  if (!shadow) return false;
+  const [control, another] = selectAll(shadow, NATIVE_CONTROLS);
+  if (!control || another || !selectAll(shadow, 'slot').every((slot) => contains(control, slot))) return false;
+  return hasMiddleOf(control, element);
+}
+
+function hasMiddleOf(element: Element, outer: Element): boolean {
+  const { left, right, top, bottom } = rectOf(element);
+  const { x, y, width, height } = rectOf(outer);
+  return left <= x + width / 2 && x + width / 2 <= right && top <= y + height / 2 && y + height / 2 <= bottom;
+}
+
+function isAllThatShowsIn(element: Element, outer: Element): boolean {
+  if (hasWording(textContentOf(outer))) return false;
+  return selectAll(outer, '*').every((part) => contains(part, element) || contains(element, part) || !isVisible(part));
+}
+
+function hasClickAttribute(element: Element): boolean {
   if (!hasAttributes(element)) return false;
   const tabIndex = Number(attribute(element, 'tabindex') ?? -1);
   return attribute(element, 'onclick') !== null || attribute(element, 'draggable') === 'true' || tabIndex >= 0;
+}
+
+/** Such as the line between two groups in a menu, which is built like the items around it. */
+function isDecoration(element: Element): boolean {
+  return matches(element, '[role=presentation], [role=none]') && !hasWording(textContentOf(element));
+}
+
+/** Notes in `around` that the element has a pointer cursor, which its children then inherit. */
+export function looksClickable(element: Element, style: CSSStyleDeclaration, around: Surroundings): boolean {
+  if (around.isPointer || style.cursor !== 'pointer') {
+    return hasClickAttribute(element) && !drawsOneControl(element) && !isDecoration(element);
+  }
+  around.isPointer = true;
+  const outer = around.parent?.isActionable ? around.parent.element : undefined;
+  if (outer && hasMiddleOf(element, outer) && isAllThatShowsIn(element, outer)) return false;
+  return !onlyWrapsControl(element) && !drawsOneControl(element);
+}
+
+/** Whether the element itself has a cursor that invites a drag. A crosshair does so only on a handle, such as a port. */
+export function isDraggable(element: Element, { cursor }: CSSStyleDeclaration): boolean {
+  if (!DRAG_CURSORS.has(cursor) || styleOf(parentOf(element) ?? element).cursor === cursor) return false;
+  return cursor !== 'crosshair' || isIconSized(element);
+}
+
+/** Whether a control is more like a row than like a button, so that it may have controls of its own. */
+export function mayHoldControls(element: Element, role: string): boolean {
+  if (role === 'link') return layoutOf(element).display !== 'inline';
+  return ROW_LIKE_CONTROLS.test(role) && !is(element, 'button') && !is(element, 'summary');
 }
 
 function pointerSelectorsIn(rules: CSSRuleList): string[] {
@@ -83,8 +150,7 @@ export function isInnerControl(element: Element, outer: Element): boolean {
   if (isIconSized(outer) || selectAll(element, CONTROLS).length > 0) return false;
 
   const text = foldSpace(visibleTextOf(element, 0));
-  const isAlone = outer.childElementCount === 1 && !outer.firstElementChild?.children[1];
-  if (text === foldSpace(visibleTextOf(outer, 0)) && (text || isAlone)) return false;
+  if (text ? text === foldSpace(visibleTextOf(outer, 0)) : isAllThatShowsIn(element, outer)) return false;
   if (hasOwnPointer) return true;
   // A few icons side by side are no larger than one big one.
   if (element.childElementCount > 1 && tagOf(element) !== 'svg') return false;

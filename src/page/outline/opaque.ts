@@ -34,7 +34,7 @@ function isSizedByContent(element: Element, style: CSSStyleDeclaration): boolean
   const declared = element.computedStyleMap?.();
   const isAuto = (name: string) => /^(?:auto|0px)$/.test(String(declared?.get(name)));
   if (![side, `min-${side}`, 'aspect-ratio', 'flex-basis'].every(isAuto)) return false;
-  if (isPositioned) return isAuto('top') || isAuto('bottom');
+  if (isPositioned) return ['top', 'bottom'].some((edge) => String(declared?.get(edge)) === 'auto');
   return !/grid|table/.test(parent.display + style.display) && !(isFlexItem && style.flexGrow !== '0');
 }
 

@@ -13,6 +13,7 @@ import {
   textContentOf,
 } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
+import { scrollsAlong } from '../dom/visibility.ts';
 import { distinguishingWord, neighboursOf, type RowWord, rowOf, wordsOf } from './rows.ts';
 
 type Fingerprint = ReturnType<typeof fingerprintOf>;
@@ -48,9 +49,15 @@ function wordsAround(element: Element): RowWord[] {
   return wordsOf(row).filter(({ from }) => (hasParts ? !contains(element, from) : from !== element));
 }
 
+/** A pane stays the same pane whatever is put into it. */
+function holdsContent(element: Element): boolean {
+  return scrollsAlong(element, 'y') && !rowOf(element) && neighboursOf(element).length === 0;
+}
+
 /** The text of an element and its row when the agent last saw them. Virtual lists reuse nodes for other records. */
 function fingerprintOf(element: Element) {
-  const text = isControl(element) ? nameOf(element) : foldSpace(excerpt(textContentOf(element), 400, ''));
+  const text =
+    isControl(element) || holdsContent(element) ? nameOf(element) : foldSpace(excerpt(textContentOf(element), 400, ''));
   return {
     role: roleOf(element),
     label: withoutMargins(text).trimEnd(),

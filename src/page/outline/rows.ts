@@ -53,6 +53,14 @@ const signaturesIn = memoized((container: Element) => {
   return signatures;
 });
 
+/** Two blocks such as `#palette` and `#sidebar`, which share no class and are not numbered. */
+function areNamedApart(one: Element, other: Element): boolean {
+  const id = attribute(one, 'id');
+  const otherId = attribute(other, 'id');
+  if (!id || !otherId || attribute(one, 'class')) return false;
+  return !/\d/.test(id + otherId);
+}
+
 /** The row that an element is in: a semantic row, or a block whose neighbour contains a similar element. */
 export const rowOf = memoized((element: Element): Element | undefined => {
   let signature: string | undefined;
@@ -62,6 +70,8 @@ export const rowOf = memoized((element: Element): Element | undefined => {
     if (candidate === element || matches(candidate, 'td, th, [role=cell], [role=gridcell]')) continue;
     for (const neighbour of neighboursOf(candidate)) {
       signature ??= signatureOf(element);
+      // One icon is like any other here, which is too little to make rows of two parts of the layout.
+      if (signature === tagOf(element) && areNamedApart(candidate, neighbour)) continue;
       if (signaturesIn(neighbour).has(signature)) return candidate;
     }
   }

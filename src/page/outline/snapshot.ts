@@ -14,7 +14,7 @@ const MAX_INDENT_DEPTH = 20;
 /** Enough for the last match to have its row, and for the host to see the end of a secret that spans lines. */
 const LINES_PAST_END = 12;
 /** The words that we add to lines, such as roles and states. A row's markup need not contain them. */
-const GENERATED_WORDS = `article banner button cell checkbox clickable columnheader combobox complementary contentinfo dialog
+const GENERATED_WORDS = `article banner button cell checkbox clickable columnheader combobox complementary contentinfo dialog draggable
   form group heading iframe img link listbox listitem main meter navigation option progressbar radio region row search
   searchbox separator slider spinbutton status table textbox unchecked mixed expanded collapsed pressed selected
   current disabled readonly required invalid options more hidden unreadable submit reset h1 h2 h3 h4 h5 h6

@@ -20,7 +20,7 @@ import { notePasswords, withoutPasswords } from '../dom/passwords.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
 import { boxOf, hidesContent, isVisible, layoutOf, styleOf } from '../dom/visibility.ts';
-import { hasClickAttribute, isInnerControl, onlyWrapsControl } from './clickables.ts';
+import { isDraggable, isInnerControl, looksClickable, mayHoldControls, type Surroundings } from './clickables.ts';
 import { inDisplayOrder, sortStateOf } from './grids.ts';
 import { containerDetailOf, controlDetailOf, groupAsRow, type Line } from './lines.ts';
 import { isPdf, opaqueLineOf } from './opaque.ts';
@@ -36,23 +36,16 @@ const NAMED_CONTAINERS = /^(?:form|region|group|tabpanel|list|article)$/;
 const TEXT_HOLDERS = /^(?:heading|row|alert|status|tooltip)$/;
 const PICTURES = /^(?:img|image|progressbar|meter)$/;
 const CELLS = /^(?:cell|gridcell|columnheader|rowheader)$/;
-const ROW_LIKE_CONTROLS = /^(?:button|option|tab|treeitem)$/;
 const OPAQUE = /^(?:canvas|pdf|embed|component)$/;
 const MAX_LINE_CHARS = 4_000;
 const MAX_ROW_LINES = 12;
 
 /** What the nodes inside an element inherit from it. */
-interface Context {
+interface Context extends Surroundings {
   element: Element;
-  /** The nearest container line, which may not have been written yet. */
-  parent?: Line;
   /** Text that an enclosing line already shows, with its spaces removed. */
   alreadyShown: string;
   showsText: boolean;
-  /** Inside a control or a clickable, whose pointer cursor is inherited. */
-  isPointer: boolean;
-  /** The card or row that this is in, if that is clickable and may hold controls of its own. */
-  card?: Element;
 }
 
 export interface WalkOptions {
@@ -63,18 +56,6 @@ export interface WalkOptions {
 }
 
 const withoutSpace = (text: string) => text.replace(/\s+/g, '');
-
-function looksClickable(element: Element, style: CSSStyleDeclaration, context: Context): boolean {
-  if (context.isPointer || style.cursor !== 'pointer') return hasClickAttribute(element);
-  context.isPointer = true;
-  return !onlyWrapsControl(element);
-}
-
-/** Whether a control is more like a row than like a button, so that it may have controls of its own. */
-function mayHoldControls(element: Element, role: string): boolean {
-  if (role === 'link') return layoutOf(element).display !== 'inline';
-  return ROW_LIKE_CONTROLS.test(role) && !is(element, 'button') && !is(element, 'summary');
-}
 
 /** True of most links and buttons, which then need no second look. */
 function saysOnlyItsName(element: Element, line: Line | undefined): boolean {
@@ -277,9 +258,10 @@ class Walk {
     const mayBeClickable = !LANDMARKS.test(role) && !/^(?:body|html)$/.test(tag);
     const isInner = () => context.card && !CELLS.test(role) && isInnerControl(element, context.card);
     const isClickable = mayBeClickable && (looksClickable(element, style, context) || isInner());
-    if (isClickable && boxOf(element)) {
+    if ((isClickable || (mayBeClickable && isDraggable(element, style))) && boxOf(element)) {
       const label = name || foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
-      const shownRole = TEXT_HOLDERS.test(role) || CELLS.test(role) ? role : 'clickable';
+      const use = isClickable ? 'clickable' : 'draggable';
+      const shownRole = TEXT_HOLDERS.test(role) || CELLS.test(role) ? role : use;
       const detail = containerDetailOf(element, role);
       context.alreadyShown = withoutSpace(label);
       // A focusable pane is no card: nothing in it inherits a pointer.

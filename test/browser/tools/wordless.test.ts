@@ -30,6 +30,10 @@ inOneTab('what has no words', (app) => {
       share: '<button><img alt="" src="/img/share.svg?v=2"></button>',
       'zoom in': '<button id="zoomInButton"><svg></svg></button>',
       close: '<button class="btn-close"></button>',
+      link: '<button class="app-ui-button app-ui-button-small"><i class="fa fa-link"></i></button>',
+      'caret down': '<button><i class="fa fa-caret-down"></i><i class="fa fa-lock" style="display:none"></i></button>',
+      folder: '<button><svg data-icon="set:folder"><path class="app-icon-selectable" d="M0 0h9v9"/></svg></button>',
+      'app pager': '<button class="app-ui-button app-pager"></button>',
       Save: '<button aria-label="Save"><i class="fa fa-floppy"></i></button>',
     };
     const { lines } = await linesOf(Object.values(buttons).join(''));
@@ -70,6 +74,45 @@ inOneTab('what has no words', (app) => {
     assert.deepEqual(await app.read('log'), ['edit', 'pin', 'bin', 'shut', 'mail']);
   });
 
+  it('gives a control one line, however it is wrapped', async () => {
+    const component = (inside) => `<x-button tabindex="0" style="display:inline-flex"><template shadowrootmode="open">
+      ${inside}</template>Run</x-button>`;
+    const { lines } = await linesOf(`${component('<button><slot></slot></button>')}
+      ${component('<slot></slot><button>Stop</button>')}
+      <div role="tab" title="Files" style="width:60px"><div><svg data-icon="folder"></svg></div><div></div></div>
+      <span tabindex="0" title="Home"><svg class="act" data-icon="house"></svg></span>
+      <div tabindex="0" role="presentation" style="height:9px"><div class="menu-itemSubmenuIcon"></div></div>`);
+    assert.deepEqual(lines, ['button Run', 'clickable Run', '  button Stop', 'tab Files', 'clickable Home']);
+  });
+
+  it('gives refs to what its cursor says can be dragged, and to the handles on it', async () => {
+    const port = (side, x) => `<g class="port-${side}"><rect class="port" x="${x}" width="9" height="9"/></g>`;
+    const { snapshot, lines } = await linesOf(`<style>.port { cursor: crosshair }</style>
+      <div style="cursor:grab"><b>Timer</b></div>
+      <svg style="width:300px;height:90px;cursor:crosshair"><g style="cursor:move"><rect width="90" height="30"/>
+        <text y="20">Filter</text>${port('input', 0)}${port('output', 90)}</g></svg>
+      <script>onmousedown = onmouseup = ({ target }) => log.push(target.parentNode.getAttribute('class'));
+        onclick = null</script>`);
+    assert.deepEqual(lines, [
+      'draggable Timer',
+      'draggable Filter',
+      '  draggable port input',
+      '  draggable port output',
+    ]);
+    await app.call('drag', { from_selector: refOf(snapshot, 'output'), to_selector: refOf(snapshot, 'input') });
+    assert.deepEqual(await app.read('log'), ['port-output', 'port-input']);
+  });
+
+  it('keeps the refs of a pane and of the icons in it while its content changes', async () => {
+    const part = (id) =>
+      `<div id="${id}"><a id="${id}Help" href="#"><i class="icon-${id}"></i></a><p>Of ${id}</p></div>`;
+    const { snapshot } = await linesOf(`<section>${part('palette')}${part('sidebar')}</section>
+      <div id="sheet" tabindex="0" style="height:50px;overflow:auto"><p style="height:200px;margin:0">Empty</p></div>`);
+    await app.read("sidebar.lastChild.textContent = sheet.firstChild.textContent = 'Something else'");
+    for (const name of ['link sidebar', 'clickable Empty']) await app.ok('click', { selector: refOf(snapshot, name) });
+    assert.deepEqual(await app.read('log'), ['sidebarHelp', 'sheet']);
+  });
+
   it('gives a line to a canvas, a PDF and a closed shadow root, and none to an empty box', async () => {
     const closed = '<template shadowrootmode="closed"><button>Pay</button></template>';
     const pdf = app.site.file('%PDF-1.4', 'application/pdf', { path: '/terms.pdf' });
@@ -78,6 +121,7 @@ inOneTab('what has no words', (app) => {
     const { snapshot, lines } = await linesOf(
       `<canvas id="chart" aria-label="Sales" width="200" height="90">Old</canvas>
       <pay-box>${closed}</pay-box><div>${closed}</div><section>${closed}<p>Never slotted</p></section>
+      <div style="position:relative;height:40px"><div style="position:absolute;inset:0"></div></div>
       <div style="height:40px"></div><div style="padding:20px"></div><x-gap style="display:block;height:40px"></x-gap>
       <div style="display:flex;height:40px"><div style="flex:1"></div><div style="width:40px"></div></div>`,
       documents,
