@@ -15,6 +15,7 @@ const BROWSERS = ['chrome120', 'safari17.4'];
 const EMBEDDED = [
   { name: 'page-library', entry: 'src/page/main.ts', target: BROWSERS },
   { name: 'page-renderer', entry: 'src/page/bundles/renderer.ts', target: BROWSERS },
+  { name: 'page-frame-shims', entry: 'src/page/bundles/frame-shims.ts', target: BROWSERS },
   { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: BROWSERS },
   { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: BROWSERS },
   { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: BROWSERS },

@@ -3,6 +3,8 @@ import { commands } from './commands.ts';
 import { startRecording, takeRecorded } from './diagnosis/recording.ts';
 import { clearDomCaches } from './dom/cache.ts';
 import { isPageHidden, pageTitle } from './dom/nodes.ts';
+import type { ShimInstaller } from './hidden/shims.ts';
+import { frameSupply, prepareHiddenTab } from './hidden/supply.ts';
 import { enforceOriginRules } from './origin-rules.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
@@ -14,12 +16,13 @@ export { crossOriginFrames } from './dom/roots.ts';
 
 type Command = (args: unknown, payload: unknown) => unknown;
 
-function runCommand(request: PageRequest, payload: unknown): Omit<Envelope, 'page'> {
+function runCommand(request: PageRequest, payload: unknown, shims?: ShimInstaller): Omit<Envelope, 'page'> {
   if (Date.now() > request.expires) return { declined: 'expired' };
   try {
     enforceOriginRules(request.origins);
     if (location.protocol === 'file:' && request.approvedFile !== location.href) return { declined: 'unapproved-file' };
     if (request.recording) startRecording(request.recording);
+    if (request.suppliesFrames && !prepareHiddenTab(shims)) return { declined: 'not-drawn' };
     const command = commands[request.command as keyof typeof commands] as Command;
     return { value: command(request.args, payload), recorded: takeRecorded() };
   } catch (error) {
@@ -28,11 +31,11 @@ function runCommand(request: PageRequest, payload: unknown): Omit<Envelope, 'pag
 }
 
 /** The host calls this for every command. `payload` is code that it spliced in, since a page may forbid `eval`. */
-export function dispatch(request: PageRequest, payload?: unknown): string {
+export function dispatch(request: PageRequest, payload?: unknown, shims?: ShimInstaller): string {
   raiseRefNumber(request.nextRef);
   clearDomCaches();
   const urlBefore = location.href;
-  const outcome = runCommand(request, payload);
+  const outcome = runCommand(request, payload, shims);
   clearDomCaches();
   const page = {
     url: location.href,
@@ -40,6 +43,7 @@ export function dispatch(request: PageRequest, payload?: unknown): string {
     title: pageTitle(),
     documentId,
     hidden: isPageHidden(),
+    frames: frameSupply(),
     nextRef: nextRefNumber,
   };
   return JSON.stringify({ page, ...outcome, ...takeExtras() } satisfies Envelope);

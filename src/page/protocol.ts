@@ -33,7 +33,15 @@ export interface PageRequest {
   approvedFile?: string;
   /** Set if the tab is being recorded, so that a new document starts recording too. */
   recording?: RecordingRequest;
+  /** Set in a session's own tab that nothing else keeps drawing. */
+  suppliesFrames?: boolean;
 }
+
+/**
+ * How far a hidden tab is given what the browser withholds. `late` misses what the page's scripts asked for before the
+ * shims were in place, and `blocked` has only the ends of animations, as the page's policy keeps the shims out.
+ */
+export type FrameSupply = 'full' | 'late' | 'blocked';
 
 /** The state of the document, which every answer includes. */
 export interface PageState {
@@ -44,6 +52,7 @@ export interface PageState {
   /** Differs for every document that the tab loads. */
   documentId: string;
   hidden: boolean;
+  frames?: FrameSupply;
   nextRef: number;
 }
 
@@ -60,7 +69,7 @@ export interface Envelope<Value = unknown> {
   value?: Value;
   failure?: Failure;
   /** The command did not run. */
-  declined?: 'expired' | 'unapproved-file';
+  declined?: 'expired' | 'unapproved-file' | 'not-drawn';
   /** A selector matched nothing here; this many cross-origin frames were not searched. */
   unsearchedFrames?: number;
   /** For each `ref=` selector that an action used, selectors that outlive the document, best first. */

@@ -3,7 +3,7 @@ import { mayHaveMargins } from '../core/excerpt.ts';
 import type { FrameLink } from '../drivers/driver.ts';
 import type { Commands } from '../page/commands.ts';
 import type { Envelope, PageRequest, TextEntry } from '../page/protocol.ts';
-import { loadLibrary } from './library.ts';
+import { loadLibrary, loadShims } from './library.ts';
 import { readForgeable, runWhereAllowed } from './page-world.ts';
 import type { Tab } from './tab.ts';
 
@@ -22,6 +22,8 @@ export interface CallOptions {
   isNewDocument?: boolean;
   /** For a call that only finds out where the tab is, before the tab is sent elsewhere. */
   ignoresRules?: boolean;
+  /** The page has declined the command once, to be drawn first. */
+  sendsShims?: boolean;
   /** The secrets that are among the arguments. */
   secrets?: TextEntry['secrets'];
 }
@@ -90,6 +92,9 @@ export class Frame {
         'The tab was too busy to take the call in time, so nothing was done. Try again.',
       );
     }
+    if (envelope.declined === 'not-drawn' && !options.sendsShims) {
+      return this.#requestNow(command, args, { ...options, sendsShims: true });
+    }
     // The page is a local file, and only the host can tell whether that is inside the file roots.
     if (!options.ignoresRules) await this.tab.rules.checkFileUrl(envelope.page.url);
     this.#approvedFile = envelope.page.url;
@@ -114,9 +119,21 @@ export class Frame {
     const origins = ignoresRules ? undefined : tab.rules.origins;
     const recording = isNewDocument && !this.owner ? tab.state.recording?.request : undefined;
     const approvedFile = this.#approvedFile;
+    const { suppliesFrames } = tab;
+    const sendsShims = suppliesFrames && (sendsLibrary || options.sendsShims);
+    const shims = sendsShims ? await loadShims(this.link) : 'undefined';
     const source = (expires: number) => {
-      const request: PageRequest = { command, args, expires, nextRef, origins, approvedFile, recording };
-      const call = `dispatch(${JSON.stringify(request)},${payload})`;
+      const request: PageRequest = {
+        command,
+        args,
+        expires,
+        nextRef,
+        origins,
+        approvedFile,
+        recording,
+        suppliesFrames,
+      };
+      const call = `dispatch(${JSON.stringify(request)},${payload},${shims})`;
       if (sendsLibrary) return `${library.install}.${call}`;
       return `${library.find}?${library.name}.${call}:"${LIBRARY_MISSING}"`;
     };

@@ -1,3 +1,5 @@
+import type { FrameLink } from '../drivers/driver.ts';
+
 /** The page library, as pieces of script. It is loaded on first use, so that the server starts sooner. */
 export async function loadLibrary() {
   const { source, hash } = await import('../generated/page-library.ts');
@@ -12,4 +14,10 @@ export async function loadLibrary() {
     /** An expression that gives the library if it is installed or was preloaded. */
     find: `(${name}??=${name}_make?.())`,
   };
+}
+
+/** An expression that gives the page's `ShimInstaller`. In the page's own world it needs no script element. */
+export async function loadShims({ isInPageWorld }: FrameLink): Promise<string> {
+  const { source } = await import('../generated/page-frame-shims.ts');
+  return isInPageWorld ? `channel=>{${source};bundle.install(channel)}` : JSON.stringify(source);
 }

@@ -25,6 +25,8 @@ export class Tab {
   readonly passwordSelectors = new Set<string>();
   /** The tab was there when the call began, so if it is missing now, it was closed meanwhile. */
   wasReached = false;
+  /** The page is given the frames that the browser withholds while the tab is hidden. */
+  suppliesFrames = false;
   #isPageCurrent = false;
 
   constructor(

@@ -67,6 +67,8 @@ export function withTab<Value extends object>(
     try {
       const isOurs = session.tabs.has(id);
       const tab = new Tab(id, state, await driver.connect(id, isOurs, deadline), driver, rules, deadline);
+      // With DevTools the browser itself keeps drawing a tab of ours.
+      tab.suppliesFrames = isOurs && !tab.link.input;
       call.tab = tab;
       session.links.add(id, tab.link, isOurs);
       const raised = () => call.raised || tab.link.hasRaised || undefined;

@@ -1,6 +1,6 @@
 import { hasCode, type ToolError } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
-import { finishAnimationsIfHidden } from '../dom/animations.ts';
+import { runFrame } from '../hidden/supply.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import { noteActionEnded, noteActionStarted } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
@@ -61,7 +61,7 @@ export class Action {
     const endsAt = Date.now() + timeoutMs;
     for (;;) {
       try {
-        finishAnimationsIfHidden();
+        runFrame();
         return check();
       } catch (error) {
         if (!hasCode(error, 'no_match', 'not_actionable') || Date.now() >= endsAt) throw error;

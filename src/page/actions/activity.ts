@@ -1,10 +1,12 @@
-import { awaitsFade, finishAnimationsIfHidden, laidOutPopups, revealingAnimations } from '../dom/animations.ts';
+import { awaitsFade, laidOutPopups, revealingAnimations } from '../dom/animations.ts';
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { isElement, isPageHidden, parentOf, type Root } from '../dom/nodes.ts';
 import { scopesIn } from '../dom/roots.ts';
+import { runFrame } from '../hidden/supply.ts';
 import { InputSource } from './input-source.ts';
 import { Lease } from './lease.ts';
 import { NavigationWatcher } from './navigation-watcher.ts';
+import { RequestedFrames } from './requested-frames.ts';
 
 /** A burst of DOM changes has ended when this long passes without one. */
 const BURST_GAP_MS = 60;
@@ -65,6 +67,7 @@ export class Activity {
   readonly #observer = new MutationObserver((records) => this.#record(records));
   readonly #earlierAnimations = new Set(document.getAnimations());
   readonly #earlierPopups = new Set(laidOutPopups());
+  readonly #frames = new RequestedFrames(this.views.map((view) => view.document));
   #taskCount = 0;
   #isPastInput = false;
   #pastInputTimer: number | undefined;
@@ -133,6 +136,7 @@ export class Activity {
     this.#taskCount = 0;
     this.#isInBurst = false;
     this.#lastChangeAt = Date.now();
+    this.#frames.noteInputEnded();
     const countTask = () => {
       if (++this.#taskCount < WATCHED_TASKS) setTimeout(countTask);
     };
@@ -145,7 +149,7 @@ export class Activity {
   }
 
   isBusy(quietMs: number): boolean {
-    finishAnimationsIfHidden();
+    runFrame();
     this.#record(this.#observer.takeRecords());
     const sinceChangeMs = Date.now() - this.#lastChangeAt;
     // One long task can fill the whole gap, so a burst counts as ended only from the next look on.
@@ -153,6 +157,7 @@ export class Activity {
     if (sinceChangeMs >= BURST_GAP_MS) this.#isInBurst = false;
     const awaitsTasks = this.#taskCount < WATCHED_TASKS && !isPageHidden();
     const isAnimating = revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
-    return isAnimating || awaitsTasks || wasInBurst || sinceChangeMs < quietMs || this.#awaitsFade();
+    const awaitsFrame = this.#frames.isAwaited();
+    return isAnimating || awaitsFrame || awaitsTasks || wasInBurst || sinceChangeMs < quietMs || this.#awaitsFade();
   }
 }

@@ -1,5 +1,4 @@
-import { clearDomCaches } from './cache.ts';
-import { isLaidOut, isPageHidden, textContentOf } from './nodes.ts';
+import { isLaidOut, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 
 const MAX_AWAITED_MS = 1_000;
@@ -11,7 +10,10 @@ function reveals(animation: Animation): boolean {
   if (!effect || animation.playState !== 'running' || !endsSoon) return false;
   const hasContent = !effect.pseudoElement && Boolean(effect.target?.textContent?.trim());
   const properties = effect.getKeyframes().flatMap(Object.keys).join();
-  return hasContent && /opacity|transform|translate|eight|width|visibility|left|right|top/.test(properties);
+  return (
+    hasContent &&
+    /opacity|transform|translate|eight|width|visibility|left|right|top|bottom|margin|inset/.test(properties)
+  );
 }
 
 /** The short animations now running that show, hide or move something with text in it. */
@@ -28,11 +30,4 @@ export function laidOutPopups(): Element[] {
 export function awaitsFade(popup: Element): boolean {
   const hasText = textContentOf(popup).trim() !== '';
   return hasText && !Element.prototype.checkVisibility.call(popup, { opacityProperty: true });
-}
-
-/** A hidden tab plays no animations, so a menu that fades in would never become visible. */
-export function finishAnimationsIfHidden(): void {
-  if (!isPageHidden()) return;
-  for (const animation of revealingAnimations()) animation.finish();
-  clearDomCaches();
 }

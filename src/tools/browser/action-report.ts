@@ -5,10 +5,9 @@ import type { TabInfo } from '../../drivers/driver.ts';
 import type { ActionResult, ActionRun } from '../../tab/action.ts';
 import { checkAddress, type Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
+import { hiddenNote } from './hidden-note.ts';
 import { DIALOG_NOTE, openTab } from './opening.ts';
 
-export const HIDDEN_NOTE =
-  'The tab is hidden, so it gets no frames: lazy content and animated pop-ups may not appear. switch_to_tab shows it.';
 const NOTHING_YET =
   'Nothing on the page has changed yet. If something should, wait for it with expect; do not repeat the action.';
 const NEW_TAB_LOAD_MS = 1_000;
@@ -92,7 +91,7 @@ export async function reportAction(
     ownNote,
     ...(outcome.notes ?? []),
     interruptedBy && NOTES_BY_INTERRUPTION[interruptedBy],
-    lacksChange && tab.page?.hidden && HIDDEN_NOTE,
+    lacksChange && hiddenNote(tab),
     navigated?.failed && 'The new page could not be loaded.',
     isDownloading && !tab.link.events && `A download began, which cannot be followed. ${ADD_DEVTOOLS}`,
     lacksChange && (outcome.hasMutated ? 'The page changed, but not in its text or its controls.' : NOTHING_YET),

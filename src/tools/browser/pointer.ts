@@ -5,7 +5,7 @@ import { actionTiming, count, describedSelector, exact, nth, selector, target, v
 import { defineTabTool } from '../targeting.ts';
 import type { ArgsOf } from '../tool.ts';
 import { act } from './acting.ts';
-import { HIDDEN_NOTE } from './action-report.ts';
+import { hiddenNote } from './hidden-note.ts';
 
 const click = defineTabTool({
   name: 'click',
@@ -85,7 +85,7 @@ const scroll = defineTabTool({
     const hasDirectionOrAmount = 'direction' in call.given || 'amount' in call.given;
     const report = await act(call, tab, 'scroll', { ...args, hasDirectionOrAmount }, args);
     const hidden = tab.page?.hidden || undefined;
-    return { ...report, hidden, note: joinNotes(report.note, hidden && HIDDEN_NOTE) };
+    return { ...report, hidden, note: joinNotes(report.note, hiddenNote(tab)) };
   },
 });
 

@@ -4,7 +4,7 @@ import { joinNotes } from '../../core/text.ts';
 import { takeSnapshot } from '../../tab/outline.ts';
 import { count, exact, flag, maxChars, name, nth, selector, timeout } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
-import { HIDDEN_NOTE } from './action-report.ts';
+import { hiddenNote } from './hidden-note.ts';
 
 const snapshot = defineTabTool({
   name: 'snapshot',
@@ -35,7 +35,7 @@ const snapshot = defineTabTool({
       args.diff && !isDiff && 'There was no earlier snapshot like this one to compare with, so this is the whole.',
       isEmpty &&
         (isDiff ? 'Nothing has changed.' : args.query ? 'No line contains the query.' : 'The page shows nothing.'),
-      hidden && HIDDEN_NOTE,
+      hiddenNote(tab),
     );
     return { ...outline, hidden, note };
   },

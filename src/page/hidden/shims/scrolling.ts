@@ -1,0 +1,73 @@
+import { type Context, type FrameStep, wrap } from './shim.ts';
+
+const positionOf = (pane: Element) => `${pane.scrollLeft} ${pane.scrollTop}`;
+
+function selfAndAncestorsOf(element: Element): Element[] {
+  const parent = element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+  return [element, ...(parent ? selfAndAncestorsOf(parent) : [])];
+}
+
+/** A smooth scroll takes frames of the browser's own, so in a hidden tab it would never start. */
+function instantly(name: string, args: unknown[]): unknown {
+  const [first, second] = args;
+  if (typeof first === 'object') return { ...first, behavior: 'instant' };
+  if (name !== 'scrollIntoView') return { left: first, top: second, behavior: 'instant' };
+  return { block: first === false ? 'end' : 'start', behavior: 'instant' };
+}
+
+/** Fires the scroll events that follow from the page's own scrolling. The library fires those for its scrolling. */
+export function shimScrolling({ view, isActive, wantFrame }: Context): FrameStep {
+  const { Element, HTMLElement } = view;
+  const { scrollTo } = Element.prototype;
+  /** The panes that may have moved since the last frame, and where each was before. */
+  const positions = new Map<Element, string>();
+  const rootPane = () => view.document.scrollingElement ?? view.document.documentElement;
+
+  function moving(panes: Element[], move: () => unknown): unknown {
+    if (!document.hidden) return move();
+    const before = panes.map(positionOf);
+    const result = move();
+    for (const [index, pane] of panes.entries()) {
+      const position = before[index] ?? '';
+      if (positions.has(pane) || positionOf(pane) === position) continue;
+      positions.set(pane, position);
+      wantFrame();
+    }
+    return result;
+  }
+
+  function wrapMethod<Self extends object>(owner: Self, name: string, panesOf: (self: Self) => Element[]): void {
+    wrap(owner, name, (callOriginal, self, args) =>
+      moving(panesOf(self), () => (isActive() ? callOriginal(instantly(name, args)) : callOriginal(...args))),
+    );
+  }
+
+  for (const name of ['scroll', 'scrollTo', 'scrollBy']) {
+    wrapMethod(view, name, () => [rootPane()]);
+    wrapMethod(Element.prototype, name, (pane) => [pane]);
+  }
+  wrapMethod(Element.prototype, 'scrollIntoView', selfAndAncestorsOf);
+  for (const [name, side] of Object.entries({ scrollTop: 'top', scrollLeft: 'left' })) {
+    wrap(Element.prototype, name, (callOriginal, pane, [to]) =>
+      moving([pane], () =>
+        isActive()
+          ? scrollTo.call<Element, [object], void>(pane, { [side]: to, behavior: 'instant' })
+          : callOriginal(to),
+      ),
+    );
+  }
+  wrap(HTMLElement.prototype, 'focus', (callOriginal, element, args) =>
+    moving(selfAndAncestorsOf(element), () => callOriginal(...args)),
+  );
+
+  return () => {
+    const moved = [...positions].filter(([pane, position]) => positionOf(pane) !== position);
+    positions.clear();
+    for (const [pane] of moved) {
+      const bubbles = pane === rootPane();
+      const types = 'onscrollend' in pane ? ['scroll', 'scrollend'] : ['scroll'];
+      for (const type of types) (bubbles ? view.document : pane).dispatchEvent(new view.Event(type, { bubbles }));
+    }
+    return moved.length > 0;
+  };
+}
