@@ -2,9 +2,10 @@ import { ToolError } from '../../core/errors.ts';
 import { disabledReasonOf } from '../dom/fields.ts';
 import { contentOriginOf, elementAt, inTopViewport } from '../dom/geometry.ts';
 import { isShown, labelsOf, visibleProxyOf } from '../dom/names.ts';
-import { contains, findUp } from '../dom/nodes.ts';
+import { contains, findUp, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { crossOriginFrames } from '../dom/roots.ts';
+import { fireScrollIfHidden } from '../dom/scrolling.ts';
 import { boxOf, styleOf } from '../dom/visibility.ts';
 import { covered, notActionable } from '../errors.ts';
 import type { Point } from '../protocol.ts';
@@ -52,8 +53,13 @@ function candidatePointsOf(element: Element): Point[] {
   });
 }
 
-export function scrollTo(element: Element, block: ScrollLogicalPosition): void {
+/** Gives true if anything moved. */
+export function scrollTo(element: Element, block: ScrollLogicalPosition): boolean {
+  const before = [...selfAndAncestorsOf(element)].map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
   Element.prototype.scrollIntoView.call(element, { block, inline: 'nearest', behavior: 'instant' });
+  const moved = before.filter(({ pane, top, left }) => pane.scrollTop !== top || pane.scrollLeft !== left);
+  for (const { pane } of moved) fireScrollIfHidden(pane);
+  return moved.length > 0;
 }
 
 /** A point at which a click would reach the element, without scrolling. */

@@ -1,6 +1,6 @@
 import { describe } from '../dom/describe.ts';
-import { isPageHidden, selfAndAncestorsOf } from '../dom/nodes.ts';
-import { fireScrollIfHidden, isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
+import { isPageHidden } from '../dom/nodes.ts';
+import { isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
 import { briefDescriptionOf } from '../errors.ts';
 import type { Target } from '../protocol.ts';
 import { hasSelector } from '../selectors/locate.ts';
@@ -20,7 +20,8 @@ interface ScrollArgs extends Partial<Target> {
 /** Scroll events and observers fire with the next frame, so the page cannot react before it. */
 function* afterNextFrame(action: Action): Steps<void> {
   action.isTrusted = !isPageHidden();
-  let isDrawn = isPageHidden();
+  if (isPageHidden()) return yield* action.settle();
+  let isDrawn = false;
   requestAnimationFrame(() =>
     setTimeout(() => {
       isDrawn = true;
@@ -60,15 +61,8 @@ export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
   action.beforeInput(element, args);
   if (args.hasDirectionOrAmount && isPane(element)) return { ...(yield* scrollWithin(action, element, args)), matched };
 
-  const positions = [...selfAndAncestorsOf(element)].map((pane) => ({
-    pane,
-    top: pane.scrollTop,
-    left: pane.scrollLeft,
-  }));
-  scrollTo(element, 'center');
-  const movedPanes = positions.filter(({ pane, top, left }) => pane.scrollTop !== top || pane.scrollLeft !== left);
-  for (const { pane } of movedPanes) fireScrollIfHidden(pane);
-  if (movedPanes.length === 0) action.notes.add('Nothing moved: it is already in view.');
+  const moved = scrollTo(element, 'center');
+  if (!moved) action.notes.add('Nothing moved: it is already in view.');
   yield* afterNextFrame(action);
-  return { scrolledTo: describe(element, args.verbose), moved: movedPanes.length > 0, matched };
+  return { scrolledTo: describe(element, args.verbose), moved, matched };
 }

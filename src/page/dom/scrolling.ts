@@ -1,3 +1,4 @@
+import { clearDomCaches } from './cache.ts';
 import { modalLayersOf } from './modal.ts';
 import { documentOf, findUp, fire, isPageHidden, rectOf, selectAll } from './nodes.ts';
 import { scopesIn } from './roots.ts';
@@ -37,6 +38,7 @@ export function fireScrollIfHidden(pane: Element): void {
   if (!isPageHidden()) return;
   const isRoot = isRootPane(pane);
   fire(isRoot ? documentOf(pane) : pane, new Event('scroll', { bubbles: isRoot }));
+  clearDomCaches();
 }
 
 export function scrollPane(pane: Element, top: number): void {

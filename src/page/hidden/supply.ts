@@ -1,10 +1,11 @@
 import { Lease } from '../actions/lease.ts';
 import { revealingAnimations } from '../dom/animations.ts';
 import { clearDomCaches } from '../dom/cache.ts';
-import { isPageHidden, type Root } from '../dom/nodes.ts';
+import { isPageHidden, type Root, selectAll } from '../dom/nodes.ts';
 import { scopesIn } from '../dom/roots.ts';
 import type { FrameSupply } from '../protocol.ts';
 import { forgetAnimations, playAnimations } from './animations.ts';
+import { announceClosedDialogs, watchIfModal } from './dialogs.ts';
 import { FrameClock } from './frame-clock.ts';
 import { type ShimInstaller, Shims } from './shims.ts';
 
@@ -27,6 +28,7 @@ let mayHaveNewRoots = true;
 
 const changes = new MutationObserver((records) => {
   if (records.some(({ addedNodes }) => addedNodes.length > 0)) noteNewContent();
+  for (const { attributeName, target } of records) if (attributeName === 'open') watchIfModal(target as Element);
   clock?.request();
 });
 
@@ -72,7 +74,10 @@ function findRoots(): void {
   if (!mayHaveNewRoots) return;
   mayHaveNewRoots = false;
   roots = scopesIn() as Root[];
-  for (const root of roots) changes.observe(root, ALL_MUTATIONS);
+  for (const root of roots) {
+    changes.observe(root, ALL_MUTATIONS);
+    selectAll(root, 'dialog').forEach(watchIfModal);
+  }
 }
 
 /** Gives true if the frame called into the page. */
@@ -81,7 +86,7 @@ function supplyFrame(): boolean {
   isInFrame = true;
   isFrameWanted = false;
   try {
-    const hasRun = [playAnimations(roots), shims?.runFrame()].includes(true);
+    const hasRun = [playAnimations(roots), announceClosedDialogs(), shims?.runFrame()].includes(true);
     if (hasRun) clearDomCaches();
     if (hasRun) clock?.request();
     return hasRun;

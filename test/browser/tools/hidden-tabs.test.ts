@@ -95,8 +95,8 @@ inOneTab('a background tab', (app) => {
       'page near true 0.25',
       'page none false 0',
     ]);
-    await app.ok('scroll', { selector: '#pane', amount: 110 });
-    assert.deepEqual((await logged(2)).sort(), ['margin far true 1', 'page far true 0.35']);
+    await app.ok('scroll', { selector: '#pane', amount: 125 });
+    assert.deepEqual((await logged(2)).sort(), ['margin far true 1', 'page far true 0.5']);
   });
 
   it('slides a panel in, and removes a notice when its transition has ended', async () => {

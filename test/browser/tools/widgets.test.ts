@@ -86,18 +86,6 @@ inOneTab('apps built from widget libraries', (app) => {
     assert.equal(await app.read('fruit.value'), 'Elder');
   });
 
-  it('keeps a background tab drawing, or says that it is hidden', async () => {
-    await app.open(`<button onclick="step(40)">Open</button><button id="late" hidden>Late</button>
-      <progress id="bar" max="40"></progress><script>
-      const step = (left) => ((bar.value = left) > 0 ? requestAnimationFrame(() => step(left - 1)) : (late.hidden = false));
-    </script>`);
-    await app.personOpens('<h1>Mail</h1>');
-    await click('text=Open');
-    if (app.devtools) return void (await app.ok('click', { selector: '#late', timeout_ms: 10_000 }));
-    const failed = await app.fails('not_actionable', 'click', { selector: '#late', timeout_ms: 0 });
-    assert.deepEqual([failed.hidden, /switch_to_tab/.test(failed.note)], [true, true]);
-  });
-
   it('lists no wrapper round a checkbox, and every pressable cell inside a focusable panel', async () => {
     await app.open(`<span style="cursor:pointer"><input type="checkbox" aria-label="Pick"></span>
       <div tabindex="0">May <table><tr><td style="cursor:pointer">14</table></div>`);

@@ -22,6 +22,8 @@ export function shimScrolling({ view, isActive, wantFrame }: Context): FrameStep
   /** The panes that may have moved since the last frame, and where each was before. */
   const positions = new Map<Element, string>();
   const rootPane = () => view.document.scrollingElement ?? view.document.documentElement;
+  const targetOf = (pane: Element) => (pane === rootPane() ? view.document : pane);
+  let untilFrame = new AbortController();
 
   function moving(panes: Element[], move: () => unknown): unknown {
     if (!document.hidden) return move();
@@ -31,6 +33,8 @@ export function shimScrolling({ view, isActive, wantFrame }: Context): FrameStep
       const position = before[index] ?? '';
       if (positions.has(pane) || positionOf(pane) === position) continue;
       positions.set(pane, position);
+      // Where the library shares this world, its own scrolling comes through here, and it fires the event itself.
+      targetOf(pane).addEventListener('scroll', () => positions.delete(pane), untilFrame);
       wantFrame();
     }
     return result;
@@ -63,10 +67,12 @@ export function shimScrolling({ view, isActive, wantFrame }: Context): FrameStep
   return () => {
     const moved = [...positions].filter(([pane, position]) => positionOf(pane) !== position);
     positions.clear();
+    untilFrame.abort();
+    untilFrame = new AbortController();
     for (const [pane] of moved) {
       const bubbles = pane === rootPane();
       const types = 'onscrollend' in pane ? ['scroll', 'scrollend'] : ['scroll'];
-      for (const type of types) (bubbles ? view.document : pane).dispatchEvent(new view.Event(type, { bubbles }));
+      for (const type of types) targetOf(pane).dispatchEvent(new view.Event(type, { bubbles }));
     }
     return moved.length > 0;
   };

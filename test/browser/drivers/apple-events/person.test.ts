@@ -54,7 +54,7 @@ onDrivers(['arc'], "sharing the person's Arc", (app) => {
   });
 
   it('says that a tab is hidden, and the way out', async () => {
-    await app.open('<div style="height:3000px">Feed</div>');
+    await app.open('<div style="height:3000px">Feed</div><script>requestAnimationFrame(() => {})</script>');
     const replies = [
       await app.ok('snapshot'),
       await app.ok('scroll'),

@@ -1,0 +1,41 @@
+import { fire, rootOf } from '../dom/nodes.ts';
+
+/** For each target, the events that it has been sent since the tab was last drawn. */
+let sent = new WeakMap<EventTarget, Set<string>>();
+let isWaitingForFrame = false;
+
+function keyOf(event: Event): string {
+  const { propertyName, animationName, pseudoElement } = event as TransitionEvent & AnimationEvent;
+  return `${event.type} ${propertyName ?? animationName} ${pseudoElement}`;
+}
+
+function stopRepeat(event: Event): void {
+  if (event.isTrusted && event.target && sent.get(event.target)?.has(keyOf(event))) event.stopImmediatePropagation();
+}
+
+/** The browser sends all that it has withheld before the callbacks of its first frame. */
+function forgetOnceDrawn(): void {
+  if (document.hidden) return;
+  removeEventListener('visibilitychange', forgetOnceDrawn, true);
+  isWaitingForFrame = false;
+  requestAnimationFrame(() => {
+    if (!document.hidden) sent = new WeakMap();
+  });
+}
+
+/** Where an event starts on its way to the target. These events do not leave a shadow tree. */
+function outermostOf(target: Element | Animation): EventTarget {
+  if (!('attributes' in target)) return target;
+  const root = rootOf(target);
+  return (root as Document).defaultView ?? root;
+}
+
+/** Fires an event that the browser will fire too when the tab is shown, and keeps that one from the page. */
+export function fireOnce(target: Element | Animation, event: Event): void {
+  sent.set(target, (sent.get(target) ?? new Set()).add(keyOf(event)));
+  // The target's own listener is for an element that has been taken out of the document by then.
+  for (const listening of [outermostOf(target), target]) listening.addEventListener(event.type, stopRepeat, true);
+  if (!isWaitingForFrame) addEventListener('visibilitychange', forgetOnceDrawn, true);
+  isWaitingForFrame = true;
+  fire(target, event);
+}
