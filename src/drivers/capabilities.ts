@@ -1,4 +1,5 @@
 import type { Deadline } from '../core/deadline.ts';
+import type { Dialog, DialogAnswer } from '../core/dialogs.ts';
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
 import type { OriginPolicy } from '../core/origins.ts';
 import type { OriginStorage } from '../page/bundles/storage.ts';
@@ -74,15 +75,15 @@ export interface TabEvents {
   watch(): TabActivity;
 }
 
-export interface Dialog {
-  type: string;
-  message: string;
-  defaultPrompt?: string;
-}
-
 export interface Dialogs {
   current(): Dialog | undefined;
-  answer(accept: boolean, promptText?: string): Promise<void>;
+  /** Throws `blocked` if a secret in the answer is not for the frame that asks. */
+  answer(dialog: Dialog, answer: DialogAnswer): Promise<void>;
+  /**
+   * Answers each dialog that opens and that `approve` lets through, so that it never blocks the page. That ends when
+   * the returned function is called, or the person uses the page.
+   */
+  answerAll(answer: DialogAnswer, approve: (dialog: Dialog) => boolean): () => void;
 }
 
 /** The part of a page to capture, and the part that is on screen, in CSS pixels. `corner` is the page's top left. */
@@ -155,7 +156,8 @@ export interface Spaces {
 
 /** The capabilities that some call cannot do without. The others have a fallback above the driver. */
 const UNSUPPORTED = {
-  dialogs: () => `Apple Events cannot answer a dialog: ask the person to. ${ADD_DEVTOOLS}`,
+  dialogs: () =>
+    `Apple Events cannot answer a dialog that is open: ask the person to. Next time, pass dialog to the action. ${ADD_DEVTOOLS}`,
   spaces: (app: string) => `${app} has no spaces. Leave out space, and call list_tabs to see its windows.`,
   littleArc: (app: string) => `${app} has no Little Arc. Leave out little_arc.`,
 };

@@ -104,6 +104,7 @@ export interface FrameLink {
   readonly isInPageWorld?: boolean;
   /** Without it, the page imitates input. */
   readonly input?: Input;
+  readonly scripts?: Pick<Scripts, 'startInMainWorld'>;
   readonly frames?: {
     readonly id: string;
     /** Enters the frame element that an expression gives. */

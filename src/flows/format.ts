@@ -46,7 +46,7 @@ const PORTABLE_STEP = STEP.superRefine((step, context) => {
 });
 
 const HINT = z.object({
-  field: z.enum(['text', 'checkbox', 'select', 'dropdown']).optional(),
+  field: z.enum(['text', 'checkbox', 'select', 'dropdown', 'file']).optional(),
   unique: z.boolean().optional(),
 });
 

@@ -5,6 +5,7 @@ import { clearDomCaches } from './dom/cache.ts';
 import { isPageHidden, pageTitle } from './dom/nodes.ts';
 import type { ShimInstaller } from './hidden/shims.ts';
 import { frameSupply, prepareHiddenTab } from './hidden/supply.ts';
+import { takeNotices } from './interception/notices.ts';
 import { enforceOriginRules } from './origin-rules.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
@@ -46,5 +47,7 @@ export function dispatch(request: PageRequest, payload?: unknown, shims?: ShimIn
     frames: frameSupply(),
     nextRef: nextRefNumber,
   };
-  return JSON.stringify({ page, ...outcome, ...takeExtras() } satisfies Envelope);
+  // Nothing is told of a page that the rules refuse.
+  const notices = outcome.declined || outcome.failure?.code === 'blocked' ? undefined : takeNotices();
+  return JSON.stringify({ page, ...outcome, ...takeExtras(), notices } satisfies Envelope);
 }

@@ -2,6 +2,7 @@ import type { Failure } from '../core/errors.ts';
 import type { Key } from '../core/keys.ts';
 import type { OriginPolicy, OriginRule } from '../core/origins.ts';
 import type { RecorderReport, RecordingRequest } from './diagnosis/recording.ts';
+import type { Notices } from './interception/notices.ts';
 
 export interface Point {
   x: number;
@@ -59,7 +60,7 @@ export interface PageState {
 /** What an exported test needs to know about an element in order to use plain Playwright calls on it. */
 export interface TargetHint {
   /** `select` is a native list that has the option under that very value or label; `dropdown` is any other list. */
-  field?: 'text' | 'checkbox' | 'select' | 'dropdown';
+  field?: 'text' | 'checkbox' | 'select' | 'dropdown' | 'file';
   /** No other element matched the selector. */
   unique?: boolean;
 }
@@ -79,6 +80,7 @@ export interface Envelope<Value = unknown> {
   /** By selector, the fields that an action wrote to. */
   fieldHints?: Record<string, TargetHint>;
   recorded?: RecorderReport;
+  notices?: Notices;
 }
 
 export type MouseButton = 'left' | 'right' | 'middle';
@@ -87,6 +89,7 @@ export interface UploadedFile {
   path: string;
   name: string;
   type: string;
+  size: number;
   /** Set only if the page has to build the file itself. */
   base64?: string;
 }
@@ -98,4 +101,5 @@ export type Gesture =
   | { kind: 'drag'; at: Point; path: Point[] }
   | { kind: 'insert'; text: string }
   | { kind: 'keys'; keys: Key[] }
+  | { kind: 'fileDrag'; phase: 'dragEnter' | 'dragOver' | 'drop' | 'dragCancel'; at: Point; files: UploadedFile[] }
   | { kind: 'files'; files: UploadedFile[] };

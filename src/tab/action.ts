@@ -1,6 +1,7 @@
 import { Deadline } from '../core/deadline.ts';
+import type { Dialog, DialogAnswer } from '../core/dialogs.ts';
 import { hasCode, ignore, ToolError, tolerate } from '../core/errors.ts';
-import type { Dialog, Input } from '../drivers/capabilities.ts';
+import type { Input } from '../drivers/capabilities.ts';
 import { outcomeUnknown } from '../drivers/errors.ts';
 import type { Changes } from '../page/actions/changes.ts';
 import type { ActionOutcome, ActionProgress, Actions } from '../page/actions/runner.ts';
@@ -8,6 +9,7 @@ import type { Envelope, Gesture, TextEntry } from '../page/protocol.ts';
 import { Effects } from './effects.ts';
 import { Frame, valueIn } from './frame.ts';
 import { toInputCoordinates } from './gestures.ts';
+import { interceptorPayload, startInterceptor } from './interceptor.ts';
 import { loadLibrary } from './library.ts';
 import { search, toSearchError } from './search.ts';
 import type { Interruption } from './state.ts';
@@ -18,13 +20,16 @@ const MAX_SETTLE_PAUSE_MS = 20;
 const ABANDON_MS = 500;
 /** A page needs time to lay out a long value. */
 const LONG_INPUT = { chars: 100_000, replyTimeoutMs: 20_000 };
+/** With DevTools the interceptor costs a round trip, so only the actions that press things get it unasked. */
+const INTERCEPTED_ACTIONS = new Set<ActionName>(['click', 'press', 'upload']);
 
 export type ActionName = keyof Actions;
 export type ActionArgs<Name extends ActionName> = Parameters<Actions[Name]>[1];
 
-export interface Timing {
+interface RunOptions {
   timeoutMs: number;
   settleMs?: number;
+  dialog?: DialogAnswer;
 }
 
 /** How an action ended. An interrupted one lacks what only the page could have told. */
@@ -65,6 +70,8 @@ export class ActionRun {
   #isSettled = true;
   #settlePolls = 0;
   #replyTimeoutMs: number | undefined;
+  #needsInterceptor = false;
+  #stopAnswering: (() => void) | undefined;
 
   constructor(private readonly tab: Tab) {
     this.frame = tab.mainFrame;
@@ -75,12 +82,14 @@ export class ActionRun {
     return this.#known.partialResult !== undefined;
   }
 
-  async perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<ActionResult> {
+  async perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, given: RunOptions): Promise<ActionResult> {
     try {
-      return await this.#perform(name, args, timing);
+      return await this.#perform(name, args, given);
     } catch (error) {
       if (this.tab.deadline.signal.aborted) await this.#abandon();
       throw error;
+    } finally {
+      this.#stopAnswering?.();
     }
   }
 
@@ -93,10 +102,14 @@ export class ActionRun {
     await frame.call('abandonAction', { id: this.#id }, { failIfLoading: true }).catch(ignore);
   }
 
-  async #perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<ActionResult> {
+  async #perform<Name extends ActionName>(
+    name: Name,
+    args: ActionArgs<Name>,
+    given: RunOptions,
+  ): Promise<ActionResult> {
     const { dialogs, events } = this.tab.link;
     const dialogBefore = dialogs?.current();
-    const first = await this.#begin(name, args, timing).catch((error: unknown) => {
+    const first = await this.#begin(name, args, given).catch((error: unknown) => {
       if (hasCode(error, 'dialog_open') && !dialogBefore) this.#saveInterruption();
       throw error;
     });
@@ -114,21 +127,31 @@ export class ActionRun {
   }
 
   /** Starts the action in the frame that has its element, and tries again until that element is ready. */
-  async #begin<Name extends ActionName>(name: Name, args: ActionArgs<Name>, timing: Timing): Promise<ActionProgress> {
+  async #begin<Name extends ActionName>(
+    name: Name,
+    args: ActionArgs<Name>,
+    given: RunOptions,
+  ): Promise<ActionProgress> {
     const { tab } = this;
-    const wait = tab.deadline.within(timing.timeoutMs);
+    const wait = tab.deadline.within(given.timeoutMs);
     // Until the page has touched something, this loop decides when the time is up, so the page always gets a little.
-    const options = { ...timing, timeoutMs: Math.max(timing.timeoutMs, 100), isNative: tab.link.input !== undefined };
+    const options = { ...given, timeoutMs: Math.max(given.timeoutMs, 100), isNative: tab.link.input !== undefined };
     if (JSON.stringify(args).length > LONG_INPUT.chars) this.#replyTimeoutMs = LONG_INPUT.replyTimeoutMs;
     const request = { id: this.#id, name, args, options };
-    const callOptions = { changesPage: true, replyTimeoutMs: this.#replyTimeoutMs, secrets: secretsIn(args) };
+    const secrets = [...secretsIn(args), ...(given.dialog?.secrets ?? [])];
+    const payload = await interceptorPayload(tab.link);
+    const callOptions = { changesPage: true, replyTimeoutMs: this.#replyTimeoutMs, secrets, payload };
+    this.#needsInterceptor = INTERCEPTED_ACTIONS.has(name) || given.dialog !== undefined;
     for (;;) {
+      this.#stopAnswering = tab.notices.answerDialogs(tab.link.dialogs, given.dialog);
       const found = await search(tab.mainFrame, 'beginAction', request, callOptions, mayBeInOtherFrame);
       const { value, failure } = found.envelope;
       if (failure) throw toSearchError(found, failure);
       this.frame = found.frame;
       this.before = tab.page && { documentId: tab.page.documentId, url: tab.page.urlBefore ?? tab.page.url };
       if (value?.kind !== 'notReady') return valueIn(found.envelope);
+      // Nothing has been touched, so a dialog that opens now is not ours to answer.
+      this.#stopAnswering?.();
       if (wait.expired) throw toSearchError(found, value.failure);
       await wait.pause();
     }
@@ -169,6 +192,7 @@ export class ActionRun {
   }
 
   async #sendGesture(input: Input, step: Step & { gesture: Gesture }): Promise<void> {
+    if (step.interceptOn && this.#needsInterceptor) await startInterceptor(this.frame, step.interceptOn);
     const gesture = await toInputCoordinates(this.frame, step.gesture);
     const delivery = { fileInput: `${(await loadLibrary()).name}.uploadInput`, isPartial: false };
     const blockingError = this.tab.link.events?.blockingError();
@@ -188,8 +212,9 @@ export class ActionRun {
   /** Gives nothing if the tab is still loading when the time for settling is up. */
   async #resume(shouldAbandon?: boolean): Promise<ActionProgress | undefined> {
     const options = { failIfLoading: true, replyTimeoutMs: this.#replyTimeoutMs };
-    const ask = () =>
-      this.frame.call('resumeAction', { id: this.#id, shouldAbandon }, options).catch(tolerate('tab_loading'));
+    const dialogCount = this.tab.link.dialogs && this.tab.notices.dialogs.length;
+    const request = { id: this.#id, shouldAbandon, dialogCount };
+    const ask = () => this.frame.call('resumeAction', request, options).catch(tolerate('tab_loading'));
     return this.tab.deadline.within(this.#isSettled ? MAX_SETTLE_MS : 0).poll(ask, this.tab.nextEvent);
   }
 

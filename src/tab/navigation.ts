@@ -1,7 +1,8 @@
 import { errorNameIn } from '../core/cause.ts';
 import type { Deadline } from '../core/deadline.ts';
+import type { Dialog } from '../core/dialogs.ts';
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
-import type { Dialog, TabActivity } from '../drivers/capabilities.ts';
+import type { TabActivity } from '../drivers/capabilities.ts';
 import type { PageState } from '../page/protocol.ts';
 import type { Readiness } from '../page/reading/readiness.ts';
 import { type CallOptions, valueIn } from './frame.ts';

@@ -5,6 +5,7 @@ import type { Driver, TabInfo, TabLink } from '../drivers/driver.ts';
 import type { Envelope, PageState } from '../page/protocol.ts';
 import type { Secrets } from '../privacy/secrets.ts';
 import { Frame } from './frame.ts';
+import { Notices } from './notices.ts';
 import type { TabState } from './state.ts';
 
 /** The guardrails that apply inside a tab. */
@@ -23,6 +24,7 @@ export class Tab {
   readonly durableSelectors: Record<string, string[]> = {};
   readonly fieldHints: NonNullable<Envelope['fieldHints']> = {};
   readonly passwordSelectors = new Set<string>();
+  readonly notices = new Notices();
   /** The tab was there when the call began, so if it is missing now, it was closed meanwhile. */
   wasReached = false;
   /** The page is given the frames that the browser withholds while the tab is hidden. */
@@ -55,6 +57,7 @@ export class Tab {
     Object.assign(this.durableSelectors, envelope.durableSelectors);
     Object.assign(this.fieldHints, envelope.fieldHints);
     for (const selector of envelope.passwordSelectors ?? []) this.passwordSelectors.add(selector);
+    this.notices.add(envelope.notices);
     if (from !== this.mainFrame) return;
     this.page = envelope.page;
     this.#isPageCurrent = !isErrorPage(envelope.page.url);

@@ -78,6 +78,12 @@ export function onlyFor(args: Record<string, unknown>, names: string[], ...actio
   throw new ToolError('invalid_arguments', `${given}: Only ${actions.join(' and ')} can use it.`);
 }
 
+/** Every action takes these two. Accepting is never implied, as it would accept a confirm too. */
+function requireAnswerForPrompt({ dialog, prompt_text }: Record<string, unknown>, tool: Tool): void {
+  if (!prompt_text || dialog === 'accept' || !jsonSchemaOf(tool).properties?.dialog) return;
+  throw new ToolError('invalid_arguments', 'prompt_text: It needs dialog: "accept".');
+}
+
 interface ParsedArguments {
   /** Cleaned, but without defaults. */
   given: Record<string, unknown>;
@@ -98,6 +104,7 @@ export function parseArguments(tool: Tool, raw: unknown): ParsedArguments {
     throw invalidArguments(tool.name, problems.join('; '));
   }
   try {
+    requireAnswerForPrompt(parsed.data, tool);
     tool.check?.(parsed.data);
   } catch (error) {
     throw hasCode(error, 'invalid_arguments') ? invalidArguments(tool.name, error.message) : error;

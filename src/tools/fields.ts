@@ -2,6 +2,7 @@ import { z } from 'zod/v3';
 
 const MAX_TIMEOUT_MS = 30_000;
 export const MAX_VALUE_CHARS = 2_000_000;
+const MAX_PROMPT_CHARS = 100_000;
 const MAX_SELECTOR_CHARS = 5_000;
 
 export const flag = (byDefault = false) => z.boolean().default(byDefault);
@@ -30,5 +31,12 @@ export const paging = (byDefault: number, max = 5_000) => ({
 });
 
 export const target = { selector, nth, exact };
-export const actionTiming = { timeout_ms: timeout(2_000), settle_ms: count().max(10_000).optional() };
+export const dialogAnswer = z.enum(['accept', 'dismiss']);
+export const promptText = atMost(MAX_PROMPT_CHARS).optional();
+export const actionTiming = {
+  timeout_ms: timeout(2_000),
+  settle_ms: count().max(10_000).optional(),
+  dialog: dialogAnswer.optional(),
+  prompt_text: promptText,
+};
 export const loadWait = { wait_until_loaded: flag(true), timeout_ms: timeout(15_000) };

@@ -76,12 +76,17 @@ export function withTab<Value extends object>(
       try {
         // A dialog's message is page content, and the page cannot check the rules while the dialog is open.
         if (rules.origins && tab.link.dialogs?.current()) await tab.checkAddress();
-        return { ...(await guarded(call, tab, work)), raised: raised(), tab: await presentTab(call, tab) };
+        const result = await guarded(call, tab, work);
+        return { ...tab.notices.addTo(result), raised: raised(), tab: await presentTab(call, tab) };
       } catch (error) {
         if (hasCode(error, 'tab_not_found', 'browser_unavailable', 'permission_denied', 'cancelled')) {
           throw raised() ? error.with({ raised: true }) : error;
         }
-        throw ToolError.from({ ...toFailure(error), raised: raised(), tab: await presentTab(call, tab) });
+        throw ToolError.from({
+          ...tab.notices.addToFailure(toFailure(error)),
+          raised: raised(),
+          tab: await presentTab(call, tab),
+        });
       }
     } finally {
       if (queueing === 'hold') unlock?.();

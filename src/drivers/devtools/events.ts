@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
+import type { Dialog } from '../../core/dialogs.ts';
 import { ToolError } from '../../core/errors.ts';
-import { excerpt } from '../../core/excerpt.ts';
-import type { Dialog, TabActivity, TabEvents } from '../capabilities.ts';
+import type { TabActivity, TabEvents } from '../capabilities.ts';
 import { TabLog } from '../log.ts';
 import { DevToolsActivity } from './activity.ts';
 import type { DevToolsBrowser } from './browser.ts';
@@ -76,12 +76,6 @@ export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabE
       onMainFrame(frameId, { isLoading: false, pendingUrl: undefined });
     });
     session.on('Page.loadEventFired', () => this.update({ isLoading: state.pendingUrl !== undefined }));
-    session.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt }) => {
-      this.update({
-        dialog: { type, message: excerpt(message, 1_000, ''), defaultPrompt: defaultPrompt || undefined },
-      });
-    });
-    session.on('Page.javascriptDialogClosed', () => this.update({ dialog: undefined }));
     session.on('Inspector.targetCrashed', () => {
       this.update({ hasCrashed: true, isLoading: false, pendingUrl: undefined, dialog: undefined });
     });

@@ -12,6 +12,7 @@ import type { Worlds } from './worlds.ts';
 export class DevToolsFrame implements FrameLink {
   readonly input: Input;
   readonly frames: FrameLink['frames'];
+  readonly scripts: FrameLink['scripts'] = this;
 
   constructor(
     readonly tab: DevToolsTab,

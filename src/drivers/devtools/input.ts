@@ -11,6 +11,7 @@ import type { Protocol, Session } from './puppeteer.ts';
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const MODIFIER_CODES: Record<Modifier, number> = { Alt: 18, Control: 17, Meta: 91, Shift: 16 };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+const COPY_OPERATION = 1;
 const HELD = { button: 'left', buttons: 1, force: OUR_PRESSURE } as const;
 /** How long a call that was cancelled waits for its drag to let go. */
 const RELEASE_MS = 500;
@@ -129,6 +130,10 @@ function dispatch(frame: DevToolsFrame, gesture: Gesture, sending: Sending): Pro
       return pressKeys(frame.tab.session, gesture.keys, sending);
     case 'insert':
       return frame.tab.session.send('Input.insertText', { text: gesture.text });
+    case 'fileDrag': {
+      const data = { items: [], files: gesture.files.map((file) => file.path), dragOperationsMask: COPY_OPERATION };
+      return session.send('Input.dispatchDragEvent', { type: gesture.phase, ...gesture.at, data });
+    }
     case 'files': {
       const files = gesture.files.map((file) => file.path);
       const setFiles = (objectId: string) => session.send('DOM.setFileInputFiles', { objectId, files });

@@ -4,6 +4,7 @@ import type { Dialogs, Scripts, Traffic } from '../capabilities.ts';
 import type { Script, TabLink } from '../driver.ts';
 import type { DevToolsBrowser } from './browser.ts';
 import { recordConsole } from './console.ts';
+import { DevToolsDialogs } from './dialogs.ts';
 import { ifRefused, interruptedChange, noReplyError, REPLY_TIMEOUT_MS, toToolError } from './errors.ts';
 import { DevToolsEvents } from './events.ts';
 import { Focus } from './focus.ts';
@@ -37,10 +38,7 @@ export class DevToolsTab implements TabLink {
   readonly frames;
   readonly screenshots = screenshotsOf(this);
   readonly attachment = { releaseFocus: () => this.focus.release(), detach: () => this.#detach() };
-  readonly dialogs: Dialogs = {
-    current: () => this.events.state.dialog,
-    answer: (accept, promptText) => this.#answerDialog(accept, promptText),
-  };
+  readonly dialogs: Dialogs;
   readonly scripts: Scripts = {
     startInMainWorld: (...args) => this.mainFrame.startInMainWorld(...args),
     terminateStuck: (deadline) => this.#terminateStuckScript(deadline),
@@ -53,6 +51,7 @@ export class DevToolsTab implements TabLink {
     readonly targetId: string,
   ) {
     this.events = new DevToolsEvents(browser, session, targetId);
+    this.dialogs = new DevToolsDialogs(this);
     this.focus = new Focus(session, () => browser.isSurelyInFront(targetId));
     this.mainFrame = new DevToolsFrame(this, this.#listenTo(session, targetId), targetId);
     this.originGuard = new DevToolsOriginGuard(this);
@@ -184,17 +183,6 @@ export class DevToolsTab implements TabLink {
     const { events } = this;
     const isHeldUpOtherwise = events.blockingError() || events.state.pendingUrl !== undefined;
     return !isHeldUpOtherwise && this.#overdue.terminateScripts(deadline);
-  }
-
-  async #answerDialog(accept: boolean, promptText?: string): Promise<void> {
-    const { state } = this.events;
-    const { dialog } = state;
-    const answer = { accept, promptText: promptText ?? dialog?.defaultPrompt };
-    const answering = this.session.send('Page.handleJavaScriptDialog', answer).then(() => true);
-    if (!(await this.browser.replyTo(answering).catch(ifRefused))) {
-      throw new ToolError('not_found', 'The dialog had already been answered.');
-    }
-    if (state.dialog === dialog) this.events.update({ dialog: undefined });
   }
 
   async prepareForFirstPage(preload: string, deadline: Deadline): Promise<void> {

@@ -2,7 +2,7 @@ import { ignore } from '../../core/errors.ts';
 import type { DocumentOf } from './console.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 
-const WORLD_NAME = 'arc-control';
+export const WORLD_NAME = 'arc-control';
 
 type Context = Protocol.Runtime.ExecutionContextDescription;
 

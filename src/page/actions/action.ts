@@ -1,6 +1,8 @@
+import type { DialogAnswer } from '../../core/dialogs.ts';
 import { hasCode, type ToolError } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
 import { runFrame } from '../hidden/supply.ts';
+import type { InterceptorCode } from '../interception/interceptor-link.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import { noteActionEnded, noteActionStarted } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
@@ -33,6 +35,9 @@ export interface ActionOptions {
   isNative: boolean;
   timeoutMs: number;
   settleMs?: number;
+  dialog?: DialogAnswer;
+  /** Missing where the host starts the interceptor itself. */
+  interceptor?: InterceptorCode;
 }
 
 /** The state of one action in progress, and the steps that all actions share. */
@@ -84,8 +89,9 @@ export class Action {
     noteActionStarted(element);
     this.baseline ??= new Baseline();
     if (!this.activity) {
-      this.activity = new Activity(this.options.isNative);
+      this.activity = new Activity(this.options);
       this.activity.lease.onEnd(noteActionEnded);
+      this.activity.interception.dialogs.requireAnswerable(this.options.isNative);
     }
     return this.activity;
   }

@@ -3,7 +3,9 @@ import { IS_WEBKIT } from '../dom/engine.ts';
 import { isElement, isPageHidden, parentOf, type Root } from '../dom/nodes.ts';
 import { scopesIn } from '../dom/roots.ts';
 import { runFrame } from '../hidden/supply.ts';
+import type { ActionOptions } from './action.ts';
 import { InputSource } from './input-source.ts';
+import { Interception } from './interception.ts';
 import { Lease } from './lease.ts';
 import { NavigationWatcher } from './navigation-watcher.ts';
 import { RequestedFrames } from './requested-frames.ts';
@@ -58,6 +60,7 @@ export class Activity {
   readonly changedElements = new Set<Element>();
   readonly lease = new Lease();
   readonly input: InputSource;
+  readonly interception: Interception;
   readonly navigation: NavigationWatcher;
   /** The documents and shadow roots that the page had when the action began. */
   readonly roots = scopesIn() as Root[];
@@ -74,7 +77,10 @@ export class Activity {
   #lastChangeAt = Date.now();
   #isInBurst = false;
 
-  constructor(isNative: boolean) {
+  constructor(options: ActionOptions) {
+    const { isNative } = options;
+    // This comes first, so that the script element that it adds is not taken for a change of the page.
+    this.interception = new Interception(this, options);
     this.lease.hold(() => {
       backgroundLease.end();
       for (const root of this.roots) this.#observer.observe(root, ALL_MUTATIONS);

@@ -1,3 +1,4 @@
+import { PERSON_BINDING } from '../../core/dialogs.ts';
 import { OUR_PRESSURE } from '../../core/gestures.ts';
 import type { Gesture } from '../protocol.ts';
 import type { Activity } from './activity.ts';
@@ -17,7 +18,9 @@ export class InputSource {
   }
 
   #notePress(event: Event, isOurs: boolean): void {
-    if (event.isTrusted) this.#lastPressBy = isOurs ? 'us' : 'person';
+    if (!event.isTrusted) return;
+    this.#lastPressBy = isOurs ? 'us' : 'person';
+    if (!isOurs && this.isNative) Reflect.get(globalThis, PERSON_BINDING)?.('');
   }
 
   #isOurKey(event: KeyboardEvent): boolean {

@@ -1,5 +1,8 @@
+import { ADD_DEVTOOLS } from '../../core/errors.ts';
+import { excerpt } from '../../core/excerpt.ts';
 import { IS_WEBKIT, navigationApi } from '../dom/engine.ts';
 import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
+import { addNotice } from '../interception/notices.ts';
 import { blockedReasonFor } from '../origin-rules.ts';
 import type { Activity } from './activity.ts';
 
@@ -10,16 +13,32 @@ interface Destination {
   opensIn: 'self' | 'frame' | 'tab';
 }
 
+const WINDOW_AS_TAB_NOTE =
+  'The window that the page asked for is opened as a tab with no link to its opener. If it has to report back, as a ' +
+  'sign-in window does, ask the person to click, or use DevTools.';
+
+const isWebAddress = (url: string) => /^https?:/.test(url);
+
+function windowNotOpened(url: string): string {
+  if (isWebAddress(url))
+    return `The page asked for a window, and none opened. Call open_url for ${excerpt(url, 2_000)}`;
+  return `The page asked for a window with no web address, which needs a real click, so none opened. ${ADD_DEVTOOLS}`;
+}
+
 function destinationOf(element: Element, address: string | null, ownTarget: string | null): Destination {
   const owner = documentOf(element);
   const resolved = address !== null && URL.canParse(address, owner.baseURI) ? new URL(address, owner.baseURI).href : '';
-  const url = /^https?:/.test(resolved) ? resolved : undefined;
+  const url = isWebAddress(resolved) ? resolved : undefined;
   const target = ownTarget ?? selectAll<HTMLBaseElement>(owner, 'base[target]')[0]?.target ?? '';
-  if (/^(?:|_self)$/i.test(target)) return { url, opensIn: 'self' };
+  return { url, opensIn: placeNamed(target, owner) };
+}
+
+function placeNamed(target: string, owner: Document): Destination['opensIn'] {
+  if (/^(?:|_self)$/i.test(target)) return 'self';
   const namedFrame = `:is(iframe, frame, object)[name="${CSS.escape(target)}"]`;
   const isFrame =
     /^_(?:top|parent)$/i.test(target) || [owner, document].some((scope) => selectAll(scope, namedFrame).length > 0);
-  return { url, opensIn: isFrame ? 'frame' : 'tab' };
+  return isFrame ? 'frame' : 'tab';
 }
 
 /** Gives nothing for a form that only closes its dialog. The button that submits a form can override its attributes. */
@@ -44,6 +63,8 @@ export class NavigationWatcher {
   /** A click on a link to another page. WebKit fires `beforeunload` only some time after it. */
   #linkClick: Event | undefined;
   #newTabLink: { url: string; event: Event } | undefined;
+  /** The address of a window that a script asked for, which is `about:blank` until the script gives another. */
+  #windowUrl: string | undefined;
   /** The events that would have opened a tab, which we cancelled although the page did not. */
   readonly #takenOver = new Set<Event>();
 
@@ -87,7 +108,7 @@ export class NavigationWatcher {
     const { url } = event.destination;
     const isOfFrame = event.target !== navigation;
     // A frame may show what has no site of its own, such as `about:srcdoc`.
-    if (!isOfFrame || /^https?:/.test(url)) this.#cancelIfBlocked(event, url);
+    if (!isOfFrame || isWebAddress(url)) this.#cancelIfBlocked(event, url);
     this.isDownloading ||= !isOfFrame && event.downloadRequest !== null && !event.defaultPrevented;
   }
 
@@ -131,14 +152,32 @@ export class NavigationWatcher {
     event.preventDefault();
   }
 
+  /** Takes over a call of `window.open`, as it does a link. Gives false if the call may go ahead. */
+  takeOverWindow({ url, target }: { url: string; target: string }, hasActionEnded: boolean): boolean {
+    const blockedReason = isWebAddress(url) ? blockedReasonFor(url) : undefined;
+    if (!blockedReason && placeNamed(target, document) !== 'tab') return false;
+    const isFirst = !hasActionEnded && (this.#windowUrl ?? 'about:blank') === 'about:blank';
+    if (blockedReason && hasActionEnded) addNotice(`The page was kept from opening a window: ${blockedReason}`);
+    else if (blockedReason) this.blockedReason = blockedReason;
+    else if (isFirst) this.#windowUrl = url;
+    else addNotice(windowNotOpened(url));
+    return true;
+  }
+
   #wasAllowedByPage(event: Event): boolean {
     return this.#takenOver.has(event) || !event.defaultPrevented;
   }
 
   /** A link that the host has to open in a new tab. */
   get linkToOpen(): string | undefined {
+    if (this.#windowUrl && isWebAddress(this.#windowUrl)) return this.#windowUrl;
     const link = this.#newTabLink;
     return link && this.#wasAllowedByPage(link.event) ? link.url : undefined;
+  }
+
+  get windowNote(): string | undefined {
+    const url = this.#windowUrl;
+    return url && (isWebAddress(url) ? WINDOW_AS_TAB_NOTE : windowNotOpened(url));
   }
 
   get #formDestinations(): Destination[] {

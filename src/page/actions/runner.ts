@@ -2,9 +2,11 @@ import { type Failure, ToolError, toFailure } from '../../core/errors.ts';
 import { extraTimeFor } from '../../core/gestures.ts';
 import { clearDomCaches } from '../dom/cache.ts';
 import { needsDevTools } from '../errors.ts';
+import { type InterceptorCode, interceptor } from '../interception/interceptor-link.ts';
 import { Action, type ActionOptions, type Step, type Steps } from './action.ts';
 import { type Changes, firstLines } from './changes.ts';
 import { click } from './click.ts';
+import { awaitingDialog } from './dialog-wait.ts';
 import { drag } from './drag.ts';
 import { fill, fillForm } from './fill.ts';
 import { hover } from './hover.ts';
@@ -37,14 +39,19 @@ function outcomeOf({ activity, baseline, isTrusted, isSettled, isVerified, notes
     /** The DOM changed, whether or not the outline did. */
     hasMutated: (activity?.mutationCount ?? 0) > 0,
     notes: [...notes],
+    windowNote: navigation?.windowNote,
     isDownloading: navigation?.isDownloading ?? false,
     linkToOpen: navigation?.linkToOpen,
+    /** What the page's scripts asked of the browser was not seen. */
+    isUnwatched: activity !== undefined && !activity.interception.hasRun,
   };
 }
 
 export type ActionOutcome = ReturnType<typeof outcomeOf>;
 
 type ActionRequest = { id: string; name: keyof Actions; args: unknown; options: ActionOptions };
+/** `dialogCount` is how many dialogs the host has answered itself. */
+type ResumeRequest = { id: string; shouldAbandon?: boolean; dialogCount?: number };
 type ReportedStep = Exclude<Step, { kind: 'wait' }> | { kind: 'wait' };
 
 export type ActionProgress =
@@ -53,7 +60,7 @@ export type ActionProgress =
   | { kind: 'done'; outcome: ActionOutcome }
   /** The action belongs to an earlier document. */
   | { kind: 'documentChanged'; changes: Changes }
-  | ({ partialResult?: object; trusted: boolean; isLeaving: boolean } & ReportedStep);
+  | ({ partialResult?: object; trusted: boolean; isLeaving: boolean; interceptOn?: string } & ReportedStep);
 
 /** How long the host may be busy with a step before it asks the page again. */
 function durationOf(step: Step | undefined): number {
@@ -100,6 +107,7 @@ class ActionRunner {
         if ('error' in end) throw end.error;
         return { kind: 'done', outcome: outcomeOf(action, end.result) };
       } finally {
+        action.activity?.interception.noteActionEnded();
         this.stop();
       }
     }
@@ -109,6 +117,7 @@ class ActionRunner {
       partialResult: action.partialResult,
       trusted: action.isTrusted,
       isLeaving: action.activity?.navigation.isLeaving ?? false,
+      interceptOn: interceptor.isRunning ? undefined : interceptor.channel,
     };
     return !step || step.kind === 'wait' ? { kind: 'wait', ...state } : { ...step, ...state };
   }
@@ -121,18 +130,19 @@ class ActionRunner {
 
 let current: ActionRunner | undefined;
 
-export function beginAction(request: ActionRequest): ActionProgress {
+export function beginAction(request: ActionRequest, code: unknown): ActionProgress {
   current?.stop();
-  const action = new Action(request.options);
+  const action = new Action({ ...request.options, interceptor: (code ?? undefined) as InterceptorCode | undefined });
   const start = ACTIONS[request.name] as (action: Action, args: unknown) => Steps<object>;
-  current = new ActionRunner(request.id, action, start(action, request.args));
+  current = new ActionRunner(request.id, action, awaitingDialog(action, start(action, request.args)));
   current.advance();
   return current.report();
 }
 
 /** Resuming an action that has ended reports its changes as they are by then. */
-export function resumeAction({ id, shouldAbandon }: { id: string; shouldAbandon?: boolean }): ActionProgress {
+export function resumeAction({ id, shouldAbandon, dialogCount }: ResumeRequest): ActionProgress {
   if (current?.id !== id) return { kind: 'documentChanged', changes: firstLines() };
+  if (dialogCount && current.action.activity) current.action.activity.interception.dialogs.count = dialogCount;
   if (shouldAbandon) current.end ??= { result: {} };
   const hostMustSeeStep =
     !current.isStepReported && (current.step?.kind === 'gesture' || current.step?.kind === 'pause');

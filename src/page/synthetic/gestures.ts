@@ -1,21 +1,10 @@
 import { elementAt } from '../dom/geometry.ts';
-import { viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
-import type { Gesture, UploadedFile } from '../protocol.ts';
-import { fireInputAndChange, insert } from './editing.ts';
+import type { Gesture } from '../protocol.ts';
+import { insert } from './editing.ts';
+import { dispatchFileDrag, giveFiles } from './files.ts';
 import { pressKey } from './keyboard.ts';
 import { dispatchClick, dispatchDrag, dispatchMove } from './mouse.ts';
-
-function giveFiles(input: HTMLInputElement, files: UploadedFile[]): void {
-  const { DataTransfer, File } = viewOf(input);
-  const transfer = new DataTransfer();
-  for (const { name, type, base64 = '' } of files) {
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    transfer.items.add(new File([bytes], name, { type }));
-  }
-  input.files = transfer.files;
-  fireInputAndChange(input);
-}
 
 /** Performs a gesture with synthetic events. Yields wherever the page needs to run its microtasks. */
 export function* dispatchSynthetic(gesture: Gesture, subject: Element): Generator<void> {
@@ -37,6 +26,9 @@ export function* dispatchSynthetic(gesture: Gesture, subject: Element): Generato
         if (index > 0) yield;
         pressKey(key);
       }
+      break;
+    case 'fileDrag':
+      dispatchFileDrag(gesture, subject);
       break;
     case 'files':
       giveFiles(subject as HTMLInputElement, gesture.files);

@@ -3,6 +3,7 @@ import { type ActionArgs, type ActionName, ActionRun } from '../../tab/action.ts
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { reportAction } from './action-report.ts';
+import { type DialogArgs, dialogAnswerOf } from './dialog-answer.ts';
 import { hiddenNote } from './hidden-note.ts';
 
 /** These actions are meant to change the page, and no other part of their result shows that they did. */
@@ -10,7 +11,7 @@ const EXPECTS_CHANGE = new Set<ActionName>(['click', 'hover', 'drag', 'press']);
 /** The actions whose match count is also released under the name `matches`. */
 const GIVES_MATCHES = new Set<ActionName>(['click', 'fill']);
 
-interface ActionTiming {
+interface ActionOptions extends DialogArgs {
   timeout_ms: number;
   settle_ms?: number;
 }
@@ -36,12 +37,13 @@ export async function act<Name extends ActionName>(
   tab: Tab,
   name: Name,
   args: ActionArgs<Name>,
-  timing: ActionTiming,
+  options: ActionOptions,
   run = new ActionRun(tab),
 ) {
   const matchesIn = ({ matched }: Record<string, unknown>) => (GIVES_MATCHES.has(name) ? { matches: matched } : {});
   const perform = async () => {
-    const outcome = await run.perform(name, args, { timeoutMs: timing.timeout_ms, settleMs: timing.settle_ms });
+    const timing = { timeoutMs: options.timeout_ms, settleMs: options.settle_ms };
+    const outcome = await run.perform(name, args, { ...timing, dialog: dialogAnswerOf(call, options) });
     const report = await reportAction(call, tab, run, outcome, EXPECTS_CHANGE.has(name)).catch(rethrowAsOutcomeUnknown);
     run.effects.throwIfRefused();
     return { ...report, ...matchesIn(report) } as typeof report & Record<string, unknown>;

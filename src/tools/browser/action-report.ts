@@ -10,6 +10,9 @@ import { DIALOG_NOTE, openTab } from './opening.ts';
 
 const NOTHING_YET =
   'Nothing on the page has changed yet. If something should, wait for it with expect; do not repeat the action.';
+const UNWATCHED_NOTE =
+  "If it should open a window or a file chooser, none opened: under this page's Content Security Policy that needs " +
+  "the person's own click, or DevTools.";
 const NEW_TAB_LOAD_MS = 1_000;
 
 const NOTES_BY_INTERRUPTION = {
@@ -86,15 +89,18 @@ export async function reportAction(
   const download = await run.effects.download(isDownloading, run.frame.link.frames?.id);
   const changes = navigated?.failed ? undefined : outcome.changes;
   const hadEffect = changes || navigated || newTab || download || interruptedBy || isDownloading || result.focused;
-  const lacksChange = expectsChange && !hadEffect;
+  const lacksChange = expectsChange && !hadEffect && tab.notices.isEmpty && !outcome.windowNote;
   const note = joinNotes(
     ownNote,
     ...(outcome.notes ?? []),
+    outcome.windowNote,
+    tab.notices.awaitedNote,
     interruptedBy && NOTES_BY_INTERRUPTION[interruptedBy],
     lacksChange && hiddenNote(tab),
     navigated?.failed && 'The new page could not be loaded.',
     isDownloading && !tab.link.events && `A download began, which cannot be followed. ${ADD_DEVTOOLS}`,
     lacksChange && (outcome.hasMutated ? 'The page changed, but not in its text or its controls.' : NOTHING_YET),
+    lacksChange && outcome.isUnwatched && !tab.link.input && UNWATCHED_NOTE,
   );
   return { ...result, trusted, settled, changes, navigated, newTab, dialog, download, note };
 }

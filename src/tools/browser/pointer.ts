@@ -10,7 +10,7 @@ import { hiddenNote } from './hidden-note.ts';
 const click = defineTabTool({
   name: 'click',
   description:
-    'Click an element, waiting up to timeout_ms for it to be enabled, visible and uncovered. Reports what followed: changes (with refs), navigated, newTab, dialog, download. settle_ms asks for a quiet period first.',
+    'Click an element, waiting up to timeout_ms for it to be enabled, visible and uncovered. Reports what followed: changes (with refs), navigated, newTab, dialog, download. settle_ms asks for a quiet period first. On any action, dialog answers the alerts, confirms and prompts it raises.',
   kind: 'act',
   shape: {
     ...target,

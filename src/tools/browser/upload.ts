@@ -21,7 +21,8 @@ async function sizeOf(path: string, given: string): Promise<number> {
 
 export const uploadFile = defineTabTool({
   name: 'upload_file',
-  description: 'Give local files, by absolute path, to a file input. The input may be hidden. Do not click it first.',
+  description:
+    'Give local files, by absolute path, to a file input (even hidden), a button that opens a chooser, or a drop zone. Do not click it first.',
   kind: 'act',
   shape: { ...target, paths: z.array(absolutePath).min(1).max(20), ...actionTiming },
   async handler(args, tab, call) {
@@ -30,7 +31,8 @@ export const uploadFile = defineTabTool({
     let bytes = 0;
     for (const given of args.paths) {
       const path = await call.session.host.fileRoots.admit(given);
-      bytes += await sizeOf(path, given);
+      const size = await sizeOf(path, given);
+      bytes += size;
       if (!tab.link.input && bytes > MAX_INLINE_BYTES) {
         throw new ToolError(
           'unsupported',
@@ -38,7 +40,7 @@ export const uploadFile = defineTabTool({
         );
       }
       const base64 = tab.link.input ? undefined : await readFile(path, 'base64');
-      files.push({ path, name: basename(path), type: mime.getType(path) ?? '', base64 });
+      files.push({ path, name: basename(path), type: mime.getType(path) ?? '', size, base64 });
     }
     const { selector, nth, exact } = args;
     return act(call, tab, 'upload', { selector, nth, exact, files }, args);

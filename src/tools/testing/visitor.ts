@@ -35,7 +35,7 @@ export class Visitor {
     const url = await admitAddress(call.session.host, address);
     const load = { untilLoaded: true, timeoutMs };
     const look = async (tab: Tab, arrival: NavigationResult) => {
-      if (arrival.dialog) await tab.link.dialogs?.answer(false);
+      if (arrival.dialog) await tab.link.dialogs?.answer(arrival.dialog, { accept: false });
       else if (arrival.now?.ready !== 'complete') await tab.link.stop(tab.deadline);
       return { value: await read(tab, arrival, call) };
     };

@@ -104,8 +104,9 @@ function declare(app) {
 
   it('answers in time when a dialog opens, and other tabs still work', async () => {
     const other = (await app.ok('open_url', { url: app.site.other.page('<p>Still here</p>') })).tab.id;
-    await app.open(`<button id="go" onclick="answers.push(confirm('Delete it?'))">Go</button>
-      <script>var answers = []</script>`);
+    // Through a reference that the page kept, the dialog really opens on every driver.
+    await app.open(`<button id="go" onclick="answers.push(ask('Delete it?'))">Go</button>
+      <script>var answers = [], ask = confirm.bind(window)</script>`);
     const result = await app.call('click', { selector: '#go' }, IN_TIME);
     assert.equal((await app.ok('get_page_content', { tab_id: other }, IN_TIME)).text, 'Still here');
     if (app.devtools) {

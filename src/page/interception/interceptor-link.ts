@@ -1,0 +1,116 @@
+import { Lease } from '../actions/lease.ts';
+import type { View } from '../dom/nodes.ts';
+import { injectScript } from '../scripts/main-world.ts';
+import { type Order, openChannel, type Request, type Send, type Subject } from './channel.ts';
+
+/** The function that starts the interceptor. It comes as source unless the library is in the page's world itself. */
+export type InterceptorCode = string | ((channel: string) => void);
+
+/** How long the timers and requests that an action started are followed after it. */
+const MAX_FOLLOW_MS = 5_000;
+
+/** In the page's own world `setTimeout` gets replaced, and our timer would count as the page's. */
+const setOwnTimeout = setTimeout.bind(window);
+
+/** Each attempt that a page's policy blocks is reported to its site, so there is only one. */
+let isBlocked = false;
+
+/** The library's end of the interceptor. One user has it at a time, and the next takes it over as it is. */
+class InterceptorLink {
+  readonly channel = `arc-control-${Math.random().toString(36).slice(2)}`;
+  isRunning = false;
+  #views: View[] = [];
+  #subjects: Subject[] = [];
+  #answer: Send<Request> = () => {};
+  #send: Send<Order> = () => {};
+  #listening: AbortController | undefined;
+  #following: Lease | undefined;
+
+  /** Without `code`, the host starts the interceptor. */
+  open(views: View[], subjects: Subject[], answer: Send<Request>, code?: InterceptorCode): void {
+    this.#stopFollowing();
+    [this.#views, this.#subjects, this.#answer] = [views, subjects, answer];
+    if (!this.#listening) {
+      this.#listening = new AbortController();
+      const names = { outgoing: `${this.channel}-order`, incoming: `${this.channel}-request` };
+      this.#send = openChannel<Order, Request>(names, (...heard) => this.#hear(...heard), this.#listening.signal);
+    }
+    if (this.isRunning) this.cover(views);
+    else if (typeof code === 'function') code(this.channel);
+    else if (code && !isBlocked) isBlocked = !injectScript(`(${code})("${this.channel}")`);
+  }
+
+  /** Aborted when the link is closed. */
+  get signal(): AbortSignal {
+    return this.#listening?.signal ?? AbortSignal.abort();
+  }
+
+  #hear(request: Request, element?: Element): unknown {
+    if (request.kind !== 'start') return this.#answer(request, element);
+    if (this.isRunning) return false;
+    this.isRunning = true;
+    this.cover(this.#views);
+    return true;
+  }
+
+  cover(views: View[]): void {
+    for (const { document } of views.filter(isSameOrigin)) {
+      for (const subject of this.#subjects) this.#send({ kind: 'cover', subject }, document.documentElement);
+    }
+  }
+
+  /** How long the page's new timers and requests may yet take, or nothing if there are none. */
+  get pendingMs(): number | undefined {
+    return this.#send({ kind: 'pendingMs' }) as number | undefined;
+  }
+
+  pickFilesOf(input: HTMLInputElement): void {
+    this.#send({ kind: 'pick' }, input);
+  }
+
+  /** Closes once the page has done what it began, or as soon as the person uses the page. */
+  closeAfterPendingWork(): void {
+    const following = new Lease();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const look = () => {
+      const { pendingMs } = this;
+      if (pendingMs === undefined) following.end();
+      else timer = setOwnTimeout(look, pendingMs);
+    };
+    following.onEnd(() => {
+      clearTimeout(timer);
+      if (this.#following === following) this.close();
+    });
+    following.hold((signal) => {
+      const endIfReal = (event: Event) => event.isTrusted && following.end();
+      for (const view of this.#views.filter(isSameOrigin)) {
+        for (const type of ['pointerdown', 'keydown'])
+          view.addEventListener(type, endIfReal, { capture: true, signal });
+      }
+    });
+    this.#following = following;
+    following.renew(MAX_FOLLOW_MS);
+    look();
+  }
+
+  #stopFollowing(): void {
+    const following = this.#following;
+    this.#following = undefined;
+    following?.end();
+  }
+
+  close(): void {
+    this.#stopFollowing();
+    this.#send({ kind: 'stop' });
+    this.#listening?.abort();
+    this.#listening = undefined;
+    this.isRunning = false;
+  }
+}
+
+/** A frame may have gone to another origin since the action began, and its window then shows no prototype. */
+function isSameOrigin(view: View): boolean {
+  return Object.getPrototypeOf(view) !== null;
+}
+
+export const interceptor = new InterceptorLink();

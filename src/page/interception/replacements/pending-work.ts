@@ -1,0 +1,54 @@
+import { replace, type Scope } from './replace.ts';
+
+/** A longer timer is a time-out or a schedule, and no longer the page's response to an action. */
+const MAX_TIMER_MS = 3_000;
+/** A page needs a moment to read a response and act on it. */
+const AFTER_RESPONSE_MS = 200;
+
+/** The timers and requests that the page starts while it is intercepted. Any of them may end in a dialog. */
+export class PendingWork {
+  readonly #dueTimes = new Map<unknown, number>();
+  #requestCount = 0;
+  #respondedAt = Number.NEGATIVE_INFINITY;
+
+  watch({ view, signal }: Scope): void {
+    replace(signal, view, 'setTimeout', (callOriginal, args) => {
+      const [callback, delay] = args;
+      const delayMs = Number(delay) || 0;
+      if (typeof callback !== 'function' || delayMs > MAX_TIMER_MS) return callOriginal();
+      args[0] = (...values: unknown[]) => {
+        this.#dueTimes.delete(timer);
+        return callback.apply(view, values);
+      };
+      const timer = callOriginal();
+      this.#dueTimes.set(timer, performance.now() + delayMs);
+      return timer;
+    });
+    replace(signal, view, 'clearTimeout', (callOriginal, [timer]) => {
+      this.#dueTimes.delete(timer);
+      return callOriginal();
+    });
+    replace(signal, view, 'fetch', (callOriginal) => Promise.resolve(callOriginal()).finally(this.#beginRequest()));
+    replace(signal, view.XMLHttpRequest?.prototype, 'send', (callOriginal, _, self) => {
+      const request = self as XMLHttpRequest;
+      callOriginal();
+      if (request.readyState !== 4) request.addEventListener('loadend', this.#beginRequest(), { once: true });
+    });
+  }
+
+  #beginRequest(): () => void {
+    this.#requestCount++;
+    return () => {
+      this.#requestCount--;
+      this.#respondedAt = performance.now();
+    };
+  }
+
+  /** How long to wait before asking again, or nothing if no work is left. */
+  get remainingMs(): number | undefined {
+    const now = performance.now();
+    if (this.#requestCount > 0 || now - this.#respondedAt < AFTER_RESPONSE_MS) return AFTER_RESPONSE_MS;
+    if (this.#dueTimes.size === 0) return undefined;
+    return [...this.#dueTimes.values()].reduce((longest, dueAt) => Math.max(longest, dueAt - now), 0);
+  }
+}

@@ -1,0 +1,34 @@
+import { replaceBuiltIn, type Scope } from './replace.ts';
+
+/** What the page gets in place of a window. Many pages open an empty one at once, and give it an address later. */
+function placeholderWindow(goTo: (address: unknown) => void): object {
+  const doNothing = () => {};
+  const location = Object.defineProperty({ assign: goTo, replace: goTo }, 'href', { set: goTo });
+  const members = {
+    closed: false,
+    opener: null,
+    document: new Document().implementation.createHTMLDocument(),
+    focus: doNothing,
+    blur: doNothing,
+    print: doNothing,
+    postMessage: doNothing,
+    addEventListener: doNothing,
+    removeEventListener: doNothing,
+    close() {
+      this.closed = true;
+    },
+  };
+  return Object.defineProperty(members, 'location', { get: () => location, set: goTo });
+}
+
+export function replaceWindowOpening(scope: Scope): void {
+  const askFor = (address: unknown, target: string) => {
+    const base = scope.view.document.baseURI;
+    const url = address && URL.canParse(String(address), base) ? new URL(String(address), base).href : 'about:blank';
+    return scope.ask({ kind: 'window', url, target });
+  };
+  replaceBuiltIn(scope, 'open', (callOriginal, [address, target, features]) => {
+    if (!askFor(address, String(target || '_blank'))) return callOriginal();
+    return /noopener|noreferrer/i.test(String(features)) ? null : placeholderWindow((to) => askFor(to, '_blank'));
+  });
+}
