@@ -1,4 +1,4 @@
-import { pointInFrame } from './actions/actionability.ts';
+import { pointsInFrame } from './actions/actionability.ts';
 import { abandonAction, beginAction, resumeAction } from './actions/runner.ts';
 import { diagnose } from './diagnosis/diagnose.ts';
 import { snapshot } from './outline/snapshot.ts';
@@ -32,7 +32,7 @@ export const commands = {
   beginAction,
   resumeAction,
   abandonAction,
-  pointInFrame,
+  pointsInFrame,
   runScript,
   awaitMainWorld,
   readPromiseState,

@@ -1,14 +1,15 @@
 import { ToolError } from '../../core/errors.ts';
+import { clipperAt, intersectionOf, unclippedPartOf } from '../dom/clipping.ts';
 import { disabledReasonOf } from '../dom/fields.ts';
-import { contentOriginOf, elementAt, inTopViewport } from '../dom/geometry.ts';
-import { isShown, labelsOf, visibleProxyOf } from '../dom/names.ts';
-import { contains, findUp, selfAndAncestorsOf } from '../dom/nodes.ts';
-import { isControl } from '../dom/roles.ts';
+import { elementAt, frameMatrixOf, inTopViewport, topRectOf, transformPoint } from '../dom/geometry.ts';
+import { isShown, visibleProxyOf } from '../dom/names.ts';
+import { contains, isHtml, rectOf, selectAll, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { crossOriginFrames } from '../dom/roots.ts';
 import { fireScrollIfHidden } from '../dom/scrolling.ts';
 import { boxOf, styleOf } from '../dom/visibility.ts';
-import { covered, notActionable } from '../errors.ts';
+import { briefDescriptionOf, covered, notActionable } from '../errors.ts';
 import type { Point } from '../protocol.ts';
+import { hitsTarget } from './hit-target.ts';
 
 /** As fractions of the box: the centre first, then points that a badge or an icon may leave uncovered. */
 const CANDIDATE_POINTS = [
@@ -18,6 +19,8 @@ const CANDIDATE_POINTS = [
   [0.5, 0.2],
   [0.5, 0.8],
 ] as const;
+const STROKE_POINTS = [0.5, 0.25, 0.75, 0.1, 0.9];
+const MAX_PARTS = 5;
 const SCROLL_POSITIONS = ['center', 'end', 'start'] as const;
 
 export function requireShown(element: Element): void {
@@ -29,28 +32,44 @@ export function requireEnabled(element: Element): void {
   if (reason) throw notActionable(element, reason);
 }
 
-/** Whether a click that lands on `hit` activates `element`. */
-export function hitsTarget(hit: Element, element: Element): boolean {
-  if (contains(element, hit)) return true;
-  const control = findUp(hit, isControl);
-  const label = [...labelsOf(element), visibleProxyOf(element)].find((each) => each && contains(each, hit));
-  if (label) return !control || !contains(label, control);
-  // A control's text or icon often has `pointer-events: none`, so the click lands on the control around it.
-  return contains(hit, element) && (control !== undefined || styleOf(hit).cursor === 'pointer');
+function pointsIn({ x, y, width, height }: DOMRect): Point[] {
+  if (width < 1 || height < 1) return [];
+  return CANDIDATE_POINTS.map(([across, down]) => ({ x: x + width * across, y: y + height * down }));
 }
 
-function candidatePointsOf(element: Element): Point[] {
+/** The element's boxes, as far as they are in the viewport. */
+function boxesOf(element: Element): DOMRect[] {
   // A link that wraps has a box for each line, and the centre of their union may be outside it.
   const isInline = styleOf(element).display === 'inline';
   const lines = isInline ? [...Element.prototype.getClientRects.call(element)].slice(0, 3) : [];
   const boxes = lines.length > 1 ? lines : [boxOf(element) ?? []].flat();
-  return boxes.flatMap((box) => {
-    const { left, top, right, bottom } = inTopViewport(element, box);
-    const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
-    const [width, height] = [Math.min(right, innerWidth) - x, Math.min(bottom, innerHeight) - y];
-    if (width < 1 || height < 1) return [];
-    return CANDIDATE_POINTS.map(([across, down]) => ({ x: x + width * across, y: y + height * down }));
+  const viewport = new DOMRect(0, 0, innerWidth, innerHeight);
+  return boxes.map((box) => intersectionOf(inTopViewport(element, box), viewport));
+}
+
+/** A curved wire fills little of its box. */
+function pointsOnStrokeOf(element: Element): Point[] {
+  const shape = element as SVGGeometryElement;
+  const matrix = 'getPointAtLength' in element && rectOf(element).width > 0 ? shape.getScreenCTM() : null;
+  if (!matrix) return [];
+  return STROKE_POINTS.map((part) => {
+    const { x, y } = shape.getPointAtLength(shape.getTotalLength() * part).matrixTransform(matrix);
+    const inTop = inTopViewport(element, new DOMRect(x, y));
+    return { x: inTop.x, y: inTop.y };
   });
+}
+
+/** The cheapest come first, and nearly always do. */
+function* candidatePointsOf(element: Element): Generator<Point> {
+  const boxes = boxesOf(element);
+  yield* boxes.flatMap(pointsIn);
+  yield* boxes.flatMap((box) => pointsIn(unclippedPartOf(element, box)));
+  if (isHtml(element)) return;
+  yield* pointsOnStrokeOf(element);
+  // An SVG group is hit only where one of its parts is.
+  for (const part of selectAll(element, '*').slice(0, MAX_PARTS)) {
+    yield* [...pointsIn(topRectOf(part)), ...pointsOnStrokeOf(part)];
+  }
 }
 
 /** Gives true if anything moved. */
@@ -65,10 +84,23 @@ export function scrollTo(element: Element, block: ScrollLogicalPosition): boolea
 /** A point at which a click would reach the element, without scrolling. */
 export function clickablePointOf(element: Element): Point | undefined {
   const proxy = visibleProxyOf(element);
-  return [element, ...(proxy ? [proxy] : [])].flatMap(candidatePointsOf).find((point) => {
-    const hit = elementAt(point);
-    return hit !== undefined && hitsTarget(hit, element);
-  });
+  for (const drawn of proxy ? [element, proxy] : [element]) {
+    for (const point of candidatePointsOf(drawn)) {
+      const hit = elementAt(point);
+      if (hit && hitsTarget(hit, element, point)) return point;
+    }
+  }
+  return undefined;
+}
+
+function whyUnreachable(element: Element, drawn: Element): ToolError {
+  const [middle] = candidatePointsOf(drawn);
+  const cover = middle && elementAt(middle);
+  if (!cover) return notActionable(element, 'outside_viewport');
+  const clipper = clipperAt(drawn, middle);
+  if (clipper) return notActionable(element, 'hidden', `cut off by ${briefDescriptionOf(clipper)}`);
+  const isBlocked = styleOf(drawn).pointerEvents === 'none' && (contains(cover, drawn) || isHtml(drawn));
+  return isBlocked ? notActionable(element, 'disabled_by_pointer_events') : covered(element, cover, 'covered');
 }
 
 /** Finds a point at which a click would reach the element, scrolling only if it must. Throws if there is none. */
@@ -84,11 +116,7 @@ export function scrollToClickablePoint(element: Element): { at: Point } {
   }
 
   scrollTo(drawn, 'center');
-  const [middle] = candidatePointsOf(drawn);
-  const cover = middle && elementAt(middle);
-  if (!cover) throw notActionable(element, 'outside_viewport');
-  if (styleOf(drawn).pointerEvents === 'none') throw notActionable(element, 'disabled_by_pointer_events');
-  throw covered(element, cover, 'covered');
+  throw whyUnreachable(element, drawn);
 }
 
 /** Checks that a user could click the element, and finds the point at which to do it. */
@@ -98,19 +126,22 @@ export function prepareClick(element: Element): { at: Point } {
   return scrollToClickablePoint(element);
 }
 
-/** Converts a point in a cross-origin frame to this viewport, and checks that nothing here covers it. */
-export function pointInFrame({ frameIndex, point }: { frameIndex: number; point: Point }): Point {
-  const frame = crossOriginFrames()[frameIndex];
-  if (!frame) throw new ToolError('not_actionable', 'The frame that holds the element has gone.');
-  const here = () => {
-    const origin = contentOriginOf(frame);
-    return { x: origin.x + point.x, y: origin.y + point.y };
-  };
+/** Scrolls the frame until a click at the point would reach it. */
+function uncover(frame: Element, pointNow: () => Point): void {
   for (const position of SCROLL_POSITIONS) {
-    if (elementAt(here()) !== frame) scrollTo(frame, position);
+    if (elementAt(pointNow()) !== frame) scrollTo(frame, position);
   }
-  const cover = elementAt(here());
-  if (cover === frame) return here();
+  const cover = elementAt(pointNow());
   if (!cover) throw notActionable(frame, 'outside_viewport', 'outside the viewport');
-  throw covered(frame, cover, 'covered');
+  if (cover !== frame) throw covered(frame, cover, 'covered');
+}
+
+/** Converts points in a cross-origin frame to this viewport. With `mustReach`, nothing here may cover the first. */
+export function pointsInFrame(request: { frameIndex: number; points: Point[]; mustReach: boolean }): Point[] {
+  const frame = crossOriginFrames()[request.frameIndex];
+  if (!frame) throw new ToolError('not_actionable', 'The frame that holds the element has gone.');
+  const convert = (point: Point) => transformPoint(frameMatrixOf(frame), point);
+  const [first] = request.points;
+  if (first && request.mustReach) uncover(frame, () => convert(first));
+  return request.points.map(convert);
 }

@@ -1,5 +1,5 @@
 import { describe } from '../dom/describe.ts';
-import { centerOf, inTopViewport } from '../dom/geometry.ts';
+import { centerOf, inTopViewport, isInside } from '../dom/geometry.ts';
 import { isAttached } from '../dom/nodes.ts';
 import { isFrame } from '../dom/roots.ts';
 import { boxOf } from '../dom/visibility.ts';
@@ -7,8 +7,9 @@ import { covered } from '../errors.ts';
 import type { MouseButton, Point, Target } from '../protocol.ts';
 import { dispatchClick, dispatchRelease } from '../synthetic/mouse.ts';
 import type { Action, Steps } from './action.ts';
-import { hitsTarget, prepareClick } from './actionability.ts';
+import { prepareClick } from './actionability.ts';
 import type { Activity } from './activity.ts';
+import { hitsTarget } from './hit-target.ts';
 
 const MAX_TRIES = 4;
 const MOUSE_EVENTS = [
@@ -33,11 +34,10 @@ interface ClickGuard {
 }
 
 /** The element's box if it has moved away from the point. Being covered, hidden or removed is not moving. */
-function boxAwayFrom(element: Element, { x, y }: Point): DOMRect | undefined {
+function boxAwayFrom(element: Element, point: Point): DOMRect | undefined {
   const own = isAttached(element) ? boxOf(element) : undefined;
   const box = own && inTopViewport(element, own);
-  const isAway = box && (x < box.left || x > box.right || y < box.top || y > box.bottom);
-  return isAway ? box : undefined;
+  return box && !isInside(point, box) ? box : undefined;
 }
 
 /** The layout can shift at any moment of a click. This blocks the events that would then hit another element. */
@@ -47,8 +47,8 @@ function guardClick(activity: Activity, element: Element, at: Point): ClickGuard
   const inspect = (type: string, hit: Element) => {
     if (!guard.hit) {
       guard.hit = hit;
-      guard.hasMissed = !hitsTarget(hit, element);
-    } else if (type.startsWith('pointer') && !hitsTarget(hit, element)) {
+      guard.hasMissed = !hitsTarget(hit, element, at);
+    } else if (type.startsWith('pointer') && hit !== guard.hit && !hitsTarget(hit, element, at)) {
       const box = boxAwayFrom(guard.hit, at);
       guard.moved = box && { box, presses, isHeld: type === 'pointerup' };
     }
@@ -69,11 +69,12 @@ function guardClick(activity: Activity, element: Element, at: Point): ClickGuard
 export function* click(action: Action, args: Target & { button: MouseButton; count: number; verbose: boolean }) {
   const { element, matched, at } = yield* action.waitForTarget(args, prepareClick);
   const activity = action.beforeInput(element, args);
-  const result = () => ({ clicked: describe(element, args.verbose), matched });
-  action.partialResult = result();
+  const clicked = describe(element, args.verbose);
+  action.partialResult = { clicked, matched };
   yield* clickElement(action, activity, element, { ...args, at });
   yield* action.settle();
-  return result();
+  // A button that now says "Unstar" must not read as the one that was pressed.
+  return { clicked: { ...describe(element, args.verbose), text: clicked.text }, matched };
 }
 
 /** Clicks at a point. If the page shifts so that the click would miss, finds the element's new position and retries. */

@@ -1,5 +1,5 @@
 import { describe } from '../dom/describe.ts';
-import { isPageHidden } from '../dom/nodes.ts';
+import { isPageHidden, rootElementOf } from '../dom/nodes.ts';
 import { isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
 import { briefDescriptionOf } from '../errors.ts';
 import type { Target } from '../protocol.ts';
@@ -54,7 +54,7 @@ function* scrollWithin(action: Action, pane: Element, { direction, amount }: Scr
 export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
   if (!hasSelector(args)) {
     const pane = mainPane();
-    action.beforeInput(document.documentElement);
+    action.beforeInput(rootElementOf(document));
     return yield* scrollWithin(action, pane, args);
   }
   const { element, matched } = yield* action.waitForTarget(args, requireShown);

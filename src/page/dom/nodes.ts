@@ -79,16 +79,23 @@ export function selectAll<Found extends Element = Element>(scope: Root | Element
   return [...(query.call(scope, selector) as NodeListOf<Found>)];
 }
 
+/** A document has no element at all after `document.open()`, and then reads as an empty page. */
+export function rootElementOf(owner: Document): HTMLElement {
+  return owner.documentElement ?? owner.createElement('html');
+}
+
 export function bodyOf(owner: Document): Element {
-  return rawBodyOf(owner) ?? owner.documentElement;
+  return rawBodyOf(owner) ?? rootElementOf(owner);
 }
 
 export function viewOf(element: Element): View {
   return documentOf(element).defaultView ?? window;
 }
 
+/** What is in no tree counts as its document's. */
 export function rootOf(node: Node): Root {
-  return Node.prototype.getRootNode.call(node) as Root;
+  const root = Node.prototype.getRootNode.call(node);
+  return isElement(root) ? documentOf(root) : (root as Root);
 }
 
 export function textContentOf(node: Node): string {

@@ -1,5 +1,5 @@
 import { memoized } from './cache.ts';
-import { flatChildrenOf, isElement, type Root, rectOf, selectAll, shadowOf, tagOf } from './nodes.ts';
+import { flatChildrenOf, isElement, type Root, rectOf, rootElementOf, selectAll, shadowOf, tagOf } from './nodes.ts';
 import { isVisible } from './visibility.ts';
 
 export function isFrame(element: Element): element is HTMLIFrameElement {
@@ -56,7 +56,7 @@ export function crossOriginFrames(): HTMLIFrameElement[] {
 
 /** The element that has the focus, through shadow roots and same-origin frames. */
 export function focusedElement(): Element {
-  let focused = document.activeElement ?? document.documentElement;
+  let focused = document.activeElement ?? rootElementOf(document);
   for (;;) {
     const inner = (isFrame(focused) ? readableDocumentOf(focused) : shadowOf(focused))?.activeElement;
     if (!inner) return focused;
@@ -67,7 +67,7 @@ export function focusedElement(): Element {
 /** Every element in the order of the flat tree, through shadow roots and same-origin frames. */
 export function elementsInFlatOrder(): Element[] {
   const ordered: Element[] = [];
-  const pending: Element[] = [document.documentElement];
+  const pending: Element[] = [rootElementOf(document)];
   for (let next = pending.pop(); next; next = pending.pop()) {
     ordered.push(next);
     const framed = isFrame(next) ? readableDocumentOf(next)?.documentElement : undefined;

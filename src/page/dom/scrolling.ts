@@ -1,11 +1,11 @@
 import { clearDomCaches } from './cache.ts';
 import { modalLayersOf } from './modal.ts';
-import { documentOf, findUp, fire, isPageHidden, rectOf, selectAll } from './nodes.ts';
+import { documentOf, findUp, fire, isPageHidden, rectOf, rootElementOf, selectAll } from './nodes.ts';
 import { scopesIn } from './roots.ts';
 import { isVisible, scrollsAlong, styleOf } from './visibility.ts';
 
 function rootPaneOf(owner: Document): Element {
-  return owner.scrollingElement ?? owner.documentElement;
+  return owner.scrollingElement ?? rootElementOf(owner);
 }
 
 function isRootPane(element: Element): boolean {

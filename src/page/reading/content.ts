@@ -1,7 +1,7 @@
 import { pageOfText, type TextPage, type TextRange } from '../../core/paging.ts';
 import { MASK } from '../../core/text.ts';
 import { isSensitive } from '../dom/fields.ts';
-import { attribute, bodyOf, selectAll, shadowOf, textContentOf } from '../dom/nodes.ts';
+import { attribute, bodyOf, rootElementOf, selectAll, shadowOf, textContentOf } from '../dom/nodes.ts';
 import { markupWithoutPasswords } from '../dom/passwords.ts';
 import { startOfText, visibleTextOf } from '../dom/text.ts';
 import { isPdf } from '../outline/opaque.ts';
@@ -54,6 +54,6 @@ function markupOf(element: Element, isOuter: boolean): string {
 
 export function html(request: Partial<Target> & TextRange & { outer: boolean }): TextPage & { matched: number } {
   const found = hasSelector(request) ? locate(request) : undefined;
-  const markup = markupOf(found?.element ?? document.documentElement, request.outer);
+  const markup = markupOf(found?.element ?? rootElementOf(document), request.outer);
   return { ...pageOfText(markup, request), matched: found?.matched ?? 1 };
 }

@@ -1,4 +1,4 @@
-import { elementAt, originOfView } from '../dom/geometry.ts';
+import { elementAt, pointInView } from '../dom/geometry.ts';
 import { closest, contains, fire, is, isAttached, selfAndAncestorsOf, viewOf } from '../dom/nodes.ts';
 import type { MouseButton, Point } from '../protocol.ts';
 import { focus, focusableAround } from './focus.ts';
@@ -11,8 +11,8 @@ const BUTTONS = {
 
 function mouseInit(element: Element, at: Point): MouseEventInit {
   const view = viewOf(element);
-  const origin = originOfView(view);
-  return { view, clientX: at.x - origin.x, clientY: at.y - origin.y, bubbles: true, cancelable: true, composed: true };
+  const { x: clientX, y: clientY } = pointInView(view, at);
+  return { view, clientX, clientY, bubbles: true, cancelable: true, composed: true };
 }
 
 function fireMouse(element: Element, type: string, at: Point, more: MouseEventInit = {}): boolean {

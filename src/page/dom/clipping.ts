@@ -1,0 +1,58 @@
+import type { Point } from '../protocol.ts';
+import { isInside, topRectOf } from './geometry.ts';
+import { matches, parentOf, tagOf } from './nodes.ts';
+import { isFrame } from './roots.ts';
+import { layoutOf, styleOf } from './visibility.ts';
+
+const ENDLESS_PX = 1e9;
+
+/** Whether a box is the containing block of a descendant with that `position`, which escapes the boxes in between. */
+function isContainingBlock(element: Element, position: string): boolean {
+  if ((position !== 'absolute' && position !== 'fixed') || isFrame(element)) return true;
+  if (position === 'absolute' && layoutOf(element).position !== 'static') return true;
+  const { transform, filter, contain } = styleOf(element);
+  return transform !== 'none' || filter !== 'none' || /paint|layout|strict|content/.test(contain);
+}
+
+/** The area outside which the element shows nothing of its content, if there is one. A `clip-path` counts as its box. */
+function clipOf(element: Element): DOMRect | undefined {
+  const { overflowX, overflowY, clipPath, contain, display } = styleOf(element);
+  if (isFrame(element) || clipPath !== 'none' || /paint|strict|content/.test(contain)) return topRectOf(element);
+  // The overflow of the root and of the body belongs to the viewport.
+  const hasOwnOverflow =
+    tagOf(element) === 'svg' || !(/^(?:inline|contents)$/.test(display) || matches(element, 'html, body'));
+  if (!hasOwnOverflow || (overflowX === 'visible' && overflowY === 'visible')) return undefined;
+  const clip = topRectOf(element);
+  if (overflowX === 'visible') Object.assign(clip, { x: -ENDLESS_PX, width: 2 * ENDLESS_PX });
+  if (overflowY === 'visible') Object.assign(clip, { y: -ENDLESS_PX, height: 2 * ENDLESS_PX });
+  return clip;
+}
+
+function* clipsAround(element: Element): Generator<{ ancestor: Element; clip: DOMRect }> {
+  let inner = element;
+  for (let ancestor = parentOf(element); ancestor; ancestor = parentOf(ancestor)) {
+    const { position } = layoutOf(inner);
+    if (!isContainingBlock(ancestor, position)) continue;
+    // What is in the top layer escapes everything in its document.
+    if (position !== 'static' && !isFrame(ancestor) && matches(inner, ':modal, :popover-open')) continue;
+    const clip = clipOf(ancestor);
+    if (clip) yield { ancestor, clip };
+    inner = ancestor;
+  }
+}
+
+export function intersectionOf(one: DOMRect, other: DOMRect): DOMRect {
+  const [x, y] = [Math.max(one.left, other.left), Math.max(one.top, other.top)];
+  const [right, bottom] = [Math.min(one.right, other.right), Math.min(one.bottom, other.bottom)];
+  return new DOMRect(x, y, Math.max(right - x, 0), Math.max(bottom - y, 0));
+}
+
+/** What the element's ancestors leave of one of its boxes, as they are scrolled now. */
+export function unclippedPartOf(element: Element, box: DOMRect): DOMRect {
+  return [...clipsAround(element)].reduce((part, { clip }) => intersectionOf(part, clip), box);
+}
+
+/** The ancestor that keeps the element from being drawn at the point. */
+export function clipperAt(element: Element, point: Point): Element | undefined {
+  return [...clipsAround(element)].find(({ clip }) => !isInside(point, clip))?.ancestor;
+}
