@@ -6,11 +6,13 @@ import { shimIntersectionObserver } from '../hidden/shims/intersections.ts';
 import { shimScrolling } from '../hidden/shims/scrolling.ts';
 import type { FrameStep } from '../hidden/shims/shim.ts';
 import { shimResizeObserver } from '../hidden/shims/sizes.ts';
+import { shimWebAnimations } from '../hidden/shims/web-animations.ts';
 
 /** In the order of a real frame. */
 const SHIMS = [
   shimFocus,
   shimScrolling,
+  shimWebAnimations,
   shimAnimationFrames,
   shimResizeObserver,
   shimIntersectionObserver,

@@ -1,5 +1,5 @@
-import type { Root } from '../dom/nodes.ts';
-import { announce } from './animation-events.ts';
+import { type Root, viewOf } from '../dom/nodes.ts';
+import { fireOnce } from './fire-once.ts';
 
 /** A longer animation takes its time, since it may be what keeps a message on show. */
 const MAX_SKIPPED_MS = 1_000;
@@ -10,6 +10,19 @@ const endTimes = new Map<Animation, number | undefined>();
 let justEnded = new Set<Element | null | undefined>();
 
 const targetOf = ({ effect }: Animation) => (effect as KeyframeEffect | null)?.target;
+
+/** Fires the events that the browser would fire at this moment of a CSS transition or animation. */
+function announce(animation: Animation, moment: 'start' | 'end' | 'cancel'): void {
+  const effect = animation.effect as KeyframeEffect | null;
+  if (!effect?.target) return;
+  const { AnimationEvent, TransitionEvent } = viewOf(effect.target);
+  const { transitionProperty: propertyName, animationName } = animation as CSSTransition & CSSAnimation;
+  const elapsedTime = moment === 'end' ? Number(effect.getComputedTiming().activeDuration) / 1_000 : 0;
+  const init = { bubbles: true, elapsedTime, pseudoElement: effect.pseudoElement ?? '', propertyName, animationName };
+  if (animationName) fireOnce(effect.target, new AnimationEvent(`animation${moment}`, init));
+  if (propertyName && moment === 'start') fireOnce(effect.target, new TransitionEvent('transitionrun', init));
+  if (propertyName) fireOnce(effect.target, new TransitionEvent(`transition${moment}`, init));
+}
 
 /** It is not a number for an animation that follows a scroll position, and infinite for one that repeats for ever. */
 function remainingMsOf({ effect, currentTime, playbackRate }: Animation): number {

@@ -1,6 +1,6 @@
 import { fire, rootOf } from '../dom/nodes.ts';
 
-/** For each target, the events that it has been sent since the tab was last drawn. */
+/** For each element, the events that it has been sent since the tab was last drawn. */
 let sent = new WeakMap<EventTarget, Set<string>>();
 let isWaitingForFrame = false;
 
@@ -24,14 +24,13 @@ function forgetOnceDrawn(): void {
 }
 
 /** Where an event starts on its way to the target. These events do not leave a shadow tree. */
-function outermostOf(target: Element | Animation): EventTarget {
-  if (!('attributes' in target)) return target;
+function outermostOf(target: Element): EventTarget {
   const root = rootOf(target);
   return (root as Document).defaultView ?? root;
 }
 
 /** Fires an event that the browser will fire too when the tab is shown, and keeps that one from the page. */
-export function fireOnce(target: Element | Animation, event: Event): void {
+export function fireOnce(target: Element, event: Event): void {
   sent.set(target, (sent.get(target) ?? new Set()).add(keyOf(event)));
   // The target's own listener is for an element that has been taken out of the document by then.
   for (const listening of [outermostOf(target), target]) listening.addEventListener(event.type, stopRepeat, true);
