@@ -4,7 +4,7 @@ import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { reportAction } from './action-report.ts';
 import { type DialogArgs, dialogAnswerOf } from './dialog-answer.ts';
-import { hiddenNote } from './hidden-note.ts';
+import { hiddenFailureNote } from './hidden-note.ts';
 
 /** These actions are meant to change the page, and no other part of their result shows that they did. */
 const EXPECTS_CHANGE = new Set<ActionName>(['click', 'hover', 'drag', 'press']);
@@ -28,7 +28,7 @@ function explainFailure(error: ToolError, tab: Tab, run: ActionRun): ToolError {
     return new ToolError('blocked', `The action was carried out, and led to a refused page. ${error.message}`);
   }
   const mayNeedFrames = hasCode(error, 'no_match', 'not_actionable') && tab.page?.hidden;
-  return mayNeedFrames ? error.with({ hidden: true, note: hiddenNote(tab) }) : error;
+  return mayNeedFrames ? error.with({ hidden: true, note: hiddenFailureNote(tab) }) : error;
 }
 
 /** Performs one action on a tab, and reports what it caused. A caller passes `run` to look at it afterwards. */

@@ -1,15 +1,20 @@
 import type { Tab } from '../../tab/tab.ts';
 
-const WAY_OUT = 'switch_to_tab shows it, and ARC_MCP_WINDOW=dedicated keeps tabs drawn in a window of their own.';
+const WAY_OUT = 'switch_to_tab shows it, and with ARC_MCP_WINDOW=dedicated the browser draws it unaided.';
 
 const NOTES_BY_SUPPLY = {
   none: 'The tab is hidden, so it gets no frames: lazy content and animated pop-ups may not appear. switch_to_tab shows it.',
-  blocked: `The tab is hidden, and the page's Content Security Policy keeps it from being given frames, so lazy content and pop-ups may not appear. ${WAY_OUT}`,
-  late: `The tab is hidden. It is given frames, but what the page began to wait for as it loaded may not appear. ${WAY_OUT}`,
-  full: undefined,
+  blocked: `The tab is hidden, and the page's Content Security Policy keeps frames from it: lazy content and pop-ups may not appear. ${WAY_OUT}`,
+  late: `The tab is hidden. It is given frames, but what the page set up as it loaded may still be waiting for one. ${WAY_OUT}`,
+  full: `The tab is hidden. It is given frames, but a page can wait until it is shown. ${WAY_OUT}`,
 };
 
-/** Says what a hidden tab may be keeping from the page, unless it has all been supplied. */
-export function hiddenNote({ page }: Tab): string | undefined {
+/** For a failure that a hidden tab could explain. */
+export function hiddenFailureNote({ page }: Tab): string | undefined {
   return page?.hidden ? NOTES_BY_SUPPLY[page.frames ?? 'none'] : undefined;
+}
+
+/** For a result that may be incomplete, because the page has not had all of its frames. */
+export function hiddenNote(tab: Tab): string | undefined {
+  return tab.page?.frames === 'full' ? undefined : hiddenFailureNote(tab);
 }

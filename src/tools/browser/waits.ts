@@ -9,7 +9,7 @@ import { type Found, search, unsearchedNote } from '../../tab/search.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { count, exact, name, selector, timeout, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
-import { hiddenNote } from './hidden-note.ts';
+import { hiddenFailureNote } from './hidden-note.ts';
 
 const STATES = [
   'present',
@@ -56,7 +56,7 @@ async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>
   if (last?.unsearched.length && holdsWhereSearched()) throw absenceUnproven(last, wait.elapsedMs);
   const hidden = tab.page?.hidden || undefined;
   const note = last ? unsearchedNote(last) : ALWAYS_LOADING_NOTE;
-  const failureNote = joinNotes(note, hiddenNote(tab));
+  const failureNote = joinNotes(note, hiddenFailureNote(tab));
   return { seen: last?.envelope.value, waitedMs: wait.elapsedMs, hidden, note, failureNote };
 }
 

@@ -62,8 +62,8 @@ onDrivers(['arc', 'safari'], 'the frames of a hidden tab', (app) => {
     assert.ok((await app.read('frames_')) > 1);
     process.kill(server.pid, 'SIGKILL');
     // A running clock gives a frame between any two turns of the page's own throttled timers.
-    await app.read(`var counts = []; setInterval(() => counts.unshift(frames_), 600)`);
-    await app.until('counts.length > 2 && counts[0] === counts[2]').catch(async e => { console.log('DEBUG', await app.read('counts.join()')); throw e });
+    await app.read(`window.counts = []; setInterval(() => counts.unshift(frames_), 600)`);
+    await app.until('counts.length > 2 && counts[0] === counts[2]');
     await app.read(`requestAnimationFrame(() => log.push('late')); field.onfocus = (event) => log.push(event.isTrusted)`);
     await app.read('field.focus(); field.blur(); field.onfocus = null');
     assert.deepEqual(await app.read('log.filter((entry) => entry !== true)'), []);
@@ -125,7 +125,7 @@ onDrivers(['chrome', 'safari'], 'a hidden tab that answers while it loads', (app
 onDrivers(['dia'], 'a hidden tab between calls', (app) => {
   it('shows the next call what the page asked for while no frames were running', async () => {
     await openHidden(app, '<p id="main">Loading</p><input id="field">');
-    await app.read(`var last; (function loop() { last = Date.now(); requestAnimationFrame(loop) })()`);
+    await app.read(`(function loop() { window.last = Date.now(); requestAnimationFrame(loop) })()`);
     await eventually(() => app.read('Date.now() - last > 2_100'));
     await app.read(`field.onfocus = () => main.append(' and focused'); field.focus();
       requestAnimationFrame(async () => { await 0; main.firstChild.data = 'Drawn' })`);
