@@ -1,4 +1,4 @@
-import { elementAt, originOfView } from '../dom/geometry.ts';
+import { elementAt, pointInView } from '../dom/geometry.ts';
 import { fire, viewOf } from '../dom/nodes.ts';
 import type { Gesture, UploadedFile } from '../protocol.ts';
 import { fireInputAndChange } from './editing.ts';
@@ -24,10 +24,10 @@ let entered: Element | undefined;
 export function dispatchFileDrag({ phase, at, files }: Extract<Gesture, { kind: 'fileDrag' }>, subject: Element): void {
   const fireDrag = (target: Element, type: string) => {
     const view = viewOf(target);
-    const origin = originOfView(view);
+    const { x, y } = pointInView(view, at);
     // Until the drop, a page is shown only how many files there are, and of which types.
     const shown = type === 'drop' ? files : files.map((file) => ({ ...file, base64: '' }));
-    const init = { view, clientX: at.x - origin.x, clientY: at.y - origin.y, dataTransfer: transferOf(shown, target) };
+    const init = { view, clientX: x, clientY: y, dataTransfer: transferOf(shown, target) };
     fire(target, new view.DragEvent(type, { ...init, bubbles: true, cancelable: true, composed: true }));
   };
   const previous = phase === 'dragEnter' ? undefined : entered;
