@@ -45,7 +45,8 @@ onDrivers(['arc', 'safari'], 'the frames of a hidden tab', (app) => {
     );
     await app.ok('click', { selector: '#run' });
     await app.until('log.includes("close")');
-    const supplied = 'animationend,animationstart,close,finish,frame,onfinish,seen true,transitionend,transitionrun,width 50';
+    const supplied =
+      'animationend,animationstart,close,finish,frame,onfinish,seen true,transitionend,transitionrun,width 50';
     assert.equal(await app.read('log.splice(0).sort().join()'), supplied);
     await showAndDraw(app);
     assert.deepEqual(await app.read('log'), []);
@@ -57,14 +58,21 @@ onDrivers(['arc', 'safari'], 'the frames of a hidden tab', (app) => {
   it('stop when the server is killed, and what is asked for then runs once the tab is shown', async () => {
     const server = await app.startServer();
     const script = `var frames_ = 0, log = []; const loop = () => { frames_++; requestAnimationFrame(loop) }`;
-    await openHidden(app, `<button onclick="loop()">Run</button><input id="field"><script>${script}</script>`, {}, server);
+    await openHidden(
+      app,
+      `<button onclick="loop()">Run</button><input id="field"><script>${script}</script>`,
+      {},
+      server,
+    );
     await server.ok('click', { selector: 'button' });
     assert.ok((await app.read('frames_')) > 1);
     process.kill(server.pid, 'SIGKILL');
     // A running clock gives a frame between any two turns of the page's own throttled timers.
     await app.read(`window.counts = []; setInterval(() => counts.unshift(frames_), 600)`);
     await app.until('counts.length > 2 && counts[0] === counts[2]');
-    await app.read(`requestAnimationFrame(() => log.push('late')); field.onfocus = (event) => log.push(event.isTrusted)`);
+    await app.read(
+      `requestAnimationFrame(() => log.push('late')); field.onfocus = (event) => log.push(event.isTrusted)`,
+    );
     await app.read('field.focus(); field.blur(); field.onfocus = null');
     assert.deepEqual(await app.read('log.filter((entry) => entry !== true)'), []);
     await showAndDraw(app);
@@ -90,7 +98,7 @@ onDrivers(['arc', 'safari'], 'the frames of a hidden tab', (app) => {
     assert.equal((await app.ok('snapshot')).note, undefined);
   });
 
-  it("are kept out by a strict policy only where they need a script element, and say so", async () => {
+  it('are kept out by a strict policy only where they need a script element, and say so', async () => {
     const script = app.site.file(`${OPEN_MENU}; file.ontransitionend = () => file.after('Ended')`, 'text/javascript');
     const html = `<style>#file { transition: color .1s } #file.on { color: red }</style>${MENU}<script src="${script}"></script>`;
     for (const policy of ["script-src 'self'", "require-trusted-types-for 'script'"]) {
