@@ -7,6 +7,7 @@ import type { FrameSupply } from '../protocol.ts';
 import { forgetAnimations, playAnimations } from './animations.ts';
 import { announceClosedDialogs, watchIfModal } from './dialogs.ts';
 import { FrameClock } from './frame-clock.ts';
+import { activateNewContent } from './new-content.ts';
 import { type ShimInstaller, Shims } from './shims.ts';
 
 /*
@@ -24,7 +25,7 @@ let isSupplying = false;
 let isInFrame = false;
 let isFrameWanted = false;
 let roots: Root[] = [];
-let mayHaveNewRoots = true;
+let hasNewContent = true;
 
 const changes = new MutationObserver((records) => {
   if (records.some(({ addedNodes }) => addedNodes.length > 0)) noteNewContent();
@@ -33,7 +34,7 @@ const changes = new MutationObserver((records) => {
 });
 
 function noteNewContent(): void {
-  mayHaveNewRoots = true;
+  hasNewContent = true;
   // A new frame keeps its first window for a document of the same origin, so the shims precede that one's scripts.
   shims?.order('adopt');
 }
@@ -70,13 +71,14 @@ lease.onEnd(() => {
   shims?.order('stop');
 });
 
-function findRoots(): void {
-  if (!mayHaveNewRoots) return;
-  mayHaveNewRoots = false;
+function takeInNewContent(): void {
+  if (!hasNewContent) return;
+  hasNewContent = false;
   roots = scopesIn() as Root[];
   for (const root of roots) {
     changes.observe(root, ALL_MUTATIONS);
     selectAll(root, 'dialog').forEach(watchIfModal);
+    activateNewContent(root);
   }
 }
 
@@ -105,7 +107,7 @@ export function prepareHiddenTab(install: ShimInstaller | undefined): boolean {
   if (!shims) return false;
   const wasSupplying = isSupplying;
   lease.renew(LEASE_MS);
-  findRoots();
+  takeInNewContent();
   const hasRun = supplyFrame();
   clock?.startBurst();
   return wasSupplying || !hasRun || install !== undefined;

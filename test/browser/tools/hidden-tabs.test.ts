@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { inOneTab } from '../../support/drivers.ts';
 import { eventually } from '../../support/wait.ts';
+import { widgetPage } from '../../support/widgets/index.ts';
 
 // On Chromium the browser itself draws the tab, so each expected value here is also what a real frame gives.
 inOneTab('a background tab', (app) => {
@@ -165,6 +166,8 @@ inOneTab('a background tab', (app) => {
       await app.read(`void (() => { ${script} })()`);
       await app.ok('expect', { selector: '#at', text });
     }
+    await app.read('void (location.hash = "at")');
+    await app.ok('expect', { selector: '#at', text: `page ${await app.read('scrollY')}.` });
     await app.read('onscroll = null');
     await click('#last');
     await app.ok('expect', { selector: '#at', text: 'pane 8' });
@@ -201,6 +204,34 @@ inOneTab('a background tab', (app) => {
       `document.body.append(Object.assign(document.createElement('iframe'), { src: '${inner}' }))`,
     );
     await app.ok('expect', { selector: 'text=In view: true' });
+  });
+
+  it('focuses an autofocus field and loads a lazy frame', async () => {
+    await app.open(`<input id="query" autofocus><iframe loading="lazy" src="${app.site.page('<p>Map</p>')}"></iframe>`);
+    await app.ok('expect', { selector: 'text=Map' });
+    await app.until('document.activeElement === query');
+  });
+
+  it('follows the pane of a virtual list as it grows, and a popper to its trigger', async () => {
+    const mount = async (name: string) => {
+      const [, src] = /src="(.*?)"/.exec(await widgetPage(app.site, name));
+      await run(
+        '<main></main>',
+        `document.body.append(Object.assign(document.createElement('script'), { src: '${src}' }))`,
+      );
+    };
+    await mount('people');
+    await app.ok('expect', { text: 'Person 0001' });
+    await app.read('void (document.querySelector("main > div").style.height = "600px")');
+    await app.ok('expect', { text: 'Person 0019' });
+    await app.read('document.querySelector("main > div").scrollTo({ top: 30_000, behavior: "smooth" })');
+    await app.ok('expect', { text: 'Person 1001' });
+
+    await mount('booking');
+    await click('label=Cabin');
+    await app.read('void (document.querySelector("main").style.paddingTop = "200px")');
+    await app.until(`Math.abs(document.querySelector('[role=listbox]').getBoundingClientRect().top -
+      document.querySelector('[aria-label=Cabin]').getBoundingClientRect().bottom) < 2`);
   });
 
   it('goes on in a page that a link or a reload has brought', async () => {

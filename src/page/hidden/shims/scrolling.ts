@@ -25,16 +25,20 @@ export function shimScrolling({ view, isActive, wantFrame }: Context): FrameStep
   const targetOf = (pane: Element) => (pane === rootPane() ? view.document : pane);
   let untilFrame = new AbortController();
 
+  function track(pane: Element, position: string): void {
+    positions.set(pane, position);
+    // The library fires the event for its own scrolling, and the browser for what happens while the tab is shown.
+    const update = () => positions.set(pane, positionOf(pane));
+    targetOf(pane).addEventListener('scroll', update, { signal: untilFrame.signal });
+  }
+
   function moving(panes: Element[], move: () => unknown): unknown {
     if (!document.hidden) return move();
-    const before = panes.map(positionOf);
+    const before = panes.map((pane) => ({ pane, position: positionOf(pane) }));
     const result = move();
-    for (const [index, pane] of panes.entries()) {
-      const position = before[index] ?? '';
-      if (positions.has(pane) || positionOf(pane) === position) continue;
-      positions.set(pane, position);
-      // Where the library shares this world, its own scrolling comes through here, and it fires the event itself.
-      targetOf(pane).addEventListener('scroll', () => positions.delete(pane), untilFrame);
+    for (const { pane, position } of before) {
+      if (positionOf(pane) === position) continue;
+      if (!positions.has(pane)) track(pane, position);
       wantFrame();
     }
     return result;
@@ -69,6 +73,9 @@ export function shimScrolling({ view, isActive, wantFrame }: Context): FrameStep
     positions.clear();
     untilFrame.abort();
     untilFrame = new AbortController();
+    // A link to a fragment scrolls the page through none of these functions.
+    const root = rootPane();
+    if (root) track(root, positionOf(root));
     for (const [pane] of moved) {
       const bubbles = pane === rootPane();
       const types = 'onscrollend' in pane ? ['scroll', 'scrollend'] : ['scroll'];
