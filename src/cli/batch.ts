@@ -25,7 +25,7 @@ export async function batch(file: string): Promise<number> {
     throw error;
   });
   return withRuntime(async ({ host, registry }) => {
-    const { result, text: json } = await callTool(registry, new Session(host), 'batch', args);
+    const { result, text: json } = await callTool(registry, new Session(host), 'batch', args, { isAgent: true });
     console.log(json);
     if (result.ok) return 0;
     return result.code === 'invalid_arguments' && !result.ran ? 2 : 1;

@@ -142,6 +142,12 @@ export const SETTINGS = {
     'browser',
     'Comma list of browser, testing',
   ),
+  replies: defaulted(
+    'ARC_MCP_REPLIES',
+    oneOf('full', 'brief'),
+    'full',
+    'brief leaves out of each reply what the agent knows already',
+  ),
   fileRoots: optional(
     'ARC_MCP_FILE_ROOTS',
     listOf(path),

@@ -39,7 +39,7 @@ function callerOf(
 ): Caller {
   const { signal, requestId } = extra;
   const progressToken = extra._meta?.progressToken;
-  const caller: Caller = { signal };
+  const caller: Caller = { signal, isAgent: true };
   if (progressToken !== undefined) {
     caller.progress = (progress, total, text) => {
       const message = text && abbreviate(session.mask(text), MAX_PROGRESS_CHARS);

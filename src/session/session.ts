@@ -8,6 +8,7 @@ import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
 import { SessionLinks } from './links.ts';
 import { OwnTabs } from './own-tabs.ts';
+import { Told } from './told.ts';
 import { TrafficRecorders } from './traffic-recorders.ts';
 
 const MAX_URL_CHARS = 2_000;
@@ -21,6 +22,7 @@ export class Session {
   readonly tabs: OwnTabs;
   readonly links: SessionLinks;
   readonly journal = new Journal();
+  readonly told = new Told();
   readonly passwords = new TypedPasswords();
   /** Only where a bug file may be asked for. */
   readonly trafficRecorders: TrafficRecorders | undefined;

@@ -7,6 +7,8 @@ import type { Tool } from './tool.ts';
 
 /** What the client behind a call can do. */
 export interface Caller {
+  /** The reply goes to a client, and not to another part of the server, so it may be brief. */
+  isAgent?: boolean;
   signal?: AbortSignal;
   progress?(done: number, total?: number, message?: string): void;
   /** Asks the person a yes-or-no question. Gives nothing if no answer came in time. */

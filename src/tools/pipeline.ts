@@ -4,6 +4,7 @@ import { originOf } from '../core/origins.ts';
 import type { Attachment, Result } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
 import { invalidArguments, parseArguments } from './arguments.ts';
+import { briefReply } from './brief/reply.ts';
 import type { Call, Caller } from './call.ts';
 import { maskResult } from './masking.ts';
 import type { Registry } from './registry.ts';
@@ -30,7 +31,10 @@ export interface Reply {
   durationMs: number;
 }
 
-type CallContext = Pick<Call, 'session' | 'registry' | 'requestId' | 'deadline' | 'caller' | 'attachments'>;
+type CallContext = Pick<Call, 'session' | 'registry' | 'requestId' | 'deadline' | 'caller' | 'attachments'> & {
+  /** The calls that have ended: the steps of a batch, and then the call itself. */
+  ended: Call[];
+};
 
 /** Every call starts here, whether from MCP, the command line or a flow. It throws only for an unknown tool. */
 export async function callTool(
@@ -46,7 +50,8 @@ export async function callTool(
   caller.signal?.addEventListener('abort', cancel);
   if (caller.signal?.aborted) cancel();
   const deadline = new Deadline(MAX_WAIT_MS, stop.signal);
-  const context = { session, registry, requestId: crypto.randomUUID().slice(0, 13), deadline, caller, attachments: [] };
+  const requestId = crypto.randomUUID().slice(0, 13);
+  const context: CallContext = { session, registry, requestId, deadline, caller, attachments: [], ended: [] };
 
   const hardStop = setTimeout(() => stop.abort(HARD_STOP_ERROR), HARD_STOP_MS - CLEAN_UP_MS);
   const sendProgress = () => caller.progress?.(deadline.elapsedMs, undefined, `${name} is waiting`);
@@ -61,15 +66,18 @@ export async function callTool(
   const durationMs = deadline.elapsedMs;
   session.host.health.count(outcome.ok, durationMs);
   const masked = maskResult(outcome, raw, session);
-  const text = JSON.stringify(withoutCause(masked));
+  // The reply to a cancelled call is never delivered, so it must not count as told.
+  const isBrief = caller.isAgent && session.host.settings.replies === 'brief' && !stop.signal.aborted;
+  const full = withoutCause(masked);
+  const text = JSON.stringify(isBrief ? briefReply(full, context.ended, session.told) : full);
   return {
     get result() {
-      return JSON.parse(masked.ok ? text : JSON.stringify(masked));
+      return JSON.parse(masked.ok && !isBrief ? text : JSON.stringify(masked));
     },
     isOk: outcome.ok,
     text,
     attachments: context.attachments,
-    requestId: context.requestId,
+    requestId,
     durationMs,
   };
 }
@@ -96,6 +104,7 @@ async function runTool(tool: Tool, raw: unknown, context: CallContext): Promise<
     result = { ok: false, ...toFailure(error) };
   }
   await record(call, result, startedAt);
+  context.ended.push(call);
   return result;
 }
 

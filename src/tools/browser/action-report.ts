@@ -5,7 +5,7 @@ import type { TabInfo } from '../../drivers/driver.ts';
 import type { ActionResult, ActionRun } from '../../tab/action.ts';
 import { checkAddress, type Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { hiddenNote } from './hidden-note.ts';
+import { HIDDEN_NOTES, hiddenNote } from './hidden-note.ts';
 import { DIALOG_NOTE, openTab } from './opening.ts';
 
 const NOTHING_YET =
@@ -13,6 +13,8 @@ const NOTHING_YET =
 const UNWATCHED_NOTE =
   "If it should open a window or a file chooser, none opened: under this page's Content Security Policy that needs " +
   "the person's own click, or DevTools.";
+/** Advice that holds for every call on a document, which a brief reply gives once. */
+export const STANDING_NOTES = [...HIDDEN_NOTES, NOTHING_YET, UNWATCHED_NOTE];
 const NEW_TAB_LOAD_MS = 1_000;
 
 const NOTES_BY_INTERRUPTION = {

@@ -10,6 +10,7 @@ const SUMMARY_CHARS = 300;
 interface TabKey {
   id: string;
   url: string;
+  title: string;
 }
 
 interface StepReport {
@@ -24,7 +25,7 @@ interface StepReport {
 }
 
 const sizeOf = (value: unknown) => JSON.stringify(value).length;
-const keyOf = (tab: TabKey | undefined) => tab && `${tab.id} ${tab.url}`;
+const keyOf = (tab: TabKey | undefined) => tab && `${tab.id} ${tab.url} ${tab.title}`;
 
 /** The step with as much of its result as fits: its longest value is cut first. */
 function shrink(step: StepReport, maxChars: number): StepReport {

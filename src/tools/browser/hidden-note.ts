@@ -9,6 +9,8 @@ const NOTES_BY_SUPPLY = {
   full: `The tab is hidden. It is given frames, but a page can wait until it is shown. ${WAY_OUT}`,
 };
 
+export const HIDDEN_NOTES = Object.values(NOTES_BY_SUPPLY).flatMap((note) => note ?? []);
+
 /** For a failure that a hidden tab could explain. */
 export function hiddenFailureNote({ page }: Tab): string | undefined {
   return page?.hidden ? NOTES_BY_SUPPLY[page.frames ?? 'none'] : undefined;
