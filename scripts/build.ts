@@ -20,6 +20,7 @@ const EMBEDDED = [
   { name: 'page-interceptor', entry: 'src/page/bundles/interceptor.ts', target: BROWSERS },
   { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: BROWSERS },
   { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: BROWSERS },
+  { name: 'page-geolocation', entry: 'src/page/bundles/geolocation.ts', target: BROWSERS },
   { name: 'page-tab-mark', entry: 'src/page/bundles/tab-mark.ts', target: BROWSERS },
   ...dialects.map(({ name }) => ({ name: `jxa-${name}`, entry: `${JXA}/${name}/main.ts`, target: 'es2019' })),
 ];
@@ -31,6 +32,7 @@ const BUNDLED = [
   'commander',
   'escape-string-regexp',
   'execa',
+  'fastest-levenshtein',
   'proper-lockfile',
   'which',
   'zod',

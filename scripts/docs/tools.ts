@@ -9,6 +9,7 @@ argument is refused.`;
 
 const HEADINGS = {
   browser: ['Browser tools', 'Served by default.'],
+  devtools: ['DevTools tools', 'Served with `ARC_MCP_TOOLSETS=browser,devtools`.'],
   testing: ['Testing tools', 'Served with `ARC_MCP_TOOLSETS=browser,testing`.'],
 };
 

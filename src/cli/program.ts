@@ -13,6 +13,7 @@ function overview(): string {
   );
   return `
 It serves ${BROWSER_TOOLSET.tools.length} tools, and ${TESTING_TOOLSET.tools.length} more with ARC_MCP_TOOLSETS=browser,testing.
+The toolset devtools adds emulation, mocks and storage.
 
 Settings (environment variables):
 ${settings.join('\n')}`;

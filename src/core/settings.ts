@@ -138,9 +138,9 @@ export const SETTINGS = {
   ),
   toolsets: defaulted(
     'ARC_MCP_TOOLSETS',
-    listOf(oneOf('browser', 'testing')),
+    listOf(oneOf('browser', 'testing', 'devtools')),
     'browser',
-    'Comma list of browser, testing',
+    'Comma list of browser, testing, devtools',
   ),
   replies: defaulted(
     'ARC_MCP_REPLIES',

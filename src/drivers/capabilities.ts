@@ -6,6 +6,7 @@ import type { OriginStorage } from '../page/bundles/storage.ts';
 import type { Area, Encoding, Size } from '../page/pictures.ts';
 import type { Gesture } from '../page/protocol.ts';
 import type { Exchange, TabLog } from './log.ts';
+import type { Overrides, SiteStorage } from './overrides.ts';
 
 // What only some browsers can do. A link or a driver that cannot do one of these leaves it out.
 
@@ -55,7 +56,7 @@ export interface TabActivity {
   download(startsWithinMs: number, deadline: Deadline, frameId?: string): Promise<DownloadReport | undefined>;
 }
 
-export type Unwatched = 'workers' | 'socketMessages' | 'webTransport';
+export type Unwatched = 'workers' | 'workerConsole' | 'socketMessages' | 'webTransport';
 
 /** The browser tells of a tab's loads, requests and console as they happen. */
 export interface TabEvents {
@@ -111,6 +112,13 @@ export interface Scripts {
   terminateStuck(deadline: Deadline): Promise<boolean>;
 }
 
+export interface Debugging {
+  newOverrides(): Promise<Overrides>;
+  storage(): Promise<SiteStorage>;
+  /** Runs work that the page has to answer, and gives up as soon as it is clear that it will not. */
+  whileAnswering<Result>(work: () => Promise<Result>, deadline: Deadline): Promise<Result>;
+}
+
 type Cookie = Record<'name' | 'value' | 'domain' | 'path', string> &
   Record<'httpOnly' | 'secure', boolean> & { sameSite?: 'Strict' | 'Lax' | 'None' };
 
@@ -158,6 +166,7 @@ export interface Spaces {
 const UNSUPPORTED = {
   dialogs: () =>
     `Apple Events cannot answer a dialog that is open: ask the person to. Next time, pass dialog to the action. ${ADD_DEVTOOLS}`,
+  debugging: () => `Apple Events cannot do that. ${ADD_DEVTOOLS}`,
   spaces: (app: string) => `${app} has no spaces. Leave out space, and call list_tabs to see its windows.`,
   littleArc: (app: string) => `${app} has no Little Arc. Leave out little_arc.`,
 };

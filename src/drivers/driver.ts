@@ -1,6 +1,7 @@
 import type { Deadline } from '../core/deadline.ts';
 import type { Failure } from '../core/errors.ts';
 import type {
+  Debugging,
   Dialogs,
   Input,
   OriginGuard,
@@ -138,6 +139,7 @@ export interface TabLink extends FrameLink {
   readonly dialogs?: Dialogs;
   readonly screenshots?: Screenshots;
   readonly scripts?: Scripts;
+  readonly debugging?: Debugging;
 }
 
 /**

@@ -29,6 +29,22 @@ export interface RequestEntry extends Entry {
   durationMs?: number;
   requestHeaders?: Record<string, string>;
   responseHeaders?: Record<string, string>;
+  /** The start of what was sent. */
+  requestBody?: string;
+  /** Asks the browser, which keeps a body only until the page navigates. */
+  readResponse?(): Promise<Body>;
+  /** Of a WebSocket or an event stream. */
+  stream?: { messages: StreamMessage[]; dropped: number };
+  fromWorker?: boolean;
+  mocked?: boolean;
+}
+
+/** The start of a body's text, or why there is none. */
+export type Body = { text: string } | { missing: string };
+
+export interface StreamMessage {
+  direction: 'sent' | 'received';
+  data: string;
 }
 
 export type Header = { name: string; value: string };

@@ -8,6 +8,9 @@ import { PasswordNames, seemsToBePassword } from './passwords.ts';
 import { ACTIONS, refIn, STEP_TOOLS, selectorsOf, targetsOf } from './steps.ts';
 import { escapeVariables, rewriteStep } from './variables.ts';
 
+const NO_STEP = 'a flow has no such step, so the page may behave otherwise in a replay';
+const UNREPEATABLE: Record<string, string> = { emulate: NO_STEP, mock_requests: NO_STEP };
+
 /** These arguments only shape a reply, which nobody reads in a replay. */
 const REPLY_ARGUMENTS = ['snapshot', 'verbose'];
 
@@ -136,8 +139,8 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
     return undefined;
   };
 
-  for (const entry of entries.filter(({ tool }) => STEP_TOOLS.has(tool))) {
-    const reason = add(entry);
+  for (const entry of entries) {
+    const reason = STEP_TOOLS.has(entry.tool) ? add(entry) : UNREPEATABLE[entry.tool];
     if (reason) leftOut.push(`${entry.tool} after step ${hinted.length - 1}: ${reason}.`);
   }
   return { steps: hinted.map(({ step }) => step), hints: mergeHints(hinted), leftOut, passwords: names.values };

@@ -17,6 +17,21 @@ export function isCredentialName(name: string): boolean {
   return CREDENTIAL_NAME.test(name);
 }
 
+/** A shorter value, such as `lang=en`, is a setting, unless its name or HttpOnly says otherwise. */
+export const MIN_PRIVATE_COOKIE_CHARS = 8;
+
+export function isPrivateCookie({
+  name,
+  value,
+  httpOnly,
+}: {
+  name: string;
+  value: string;
+  httpOnly: boolean;
+}): boolean {
+  return value.length >= MIN_PRIVATE_COOKIE_CHARS || httpOnly || isCredentialName(name);
+}
+
 /** Masks user information, credential parameters and JWTs in an address, or in text that holds addresses. */
 export function maskCredentials(text: string): string {
   return text

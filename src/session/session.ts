@@ -7,6 +7,7 @@ import { TypedPasswords } from '../privacy/passwords.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
 import { SessionLinks } from './links.ts';
+import { SessionOverrides } from './overrides.ts';
 import { OwnTabs } from './own-tabs.ts';
 import { Told } from './told.ts';
 import { TrafficRecorders } from './traffic-recorders.ts';
@@ -21,6 +22,7 @@ export class Session {
   readonly id = `${process.pid}-${PROCESS_STARTED_AT}-${++sessionCount}`;
   readonly tabs: OwnTabs;
   readonly links: SessionLinks;
+  readonly overrides: SessionOverrides;
   readonly journal = new Journal();
   readonly told = new Told();
   readonly passwords = new TypedPasswords();
@@ -36,12 +38,14 @@ export class Session {
   ) {
     this.tabs = new OwnTabs(this.id, host.ownership);
     this.links = new SessionLinks(host.tabStates);
+    this.overrides = new SessionOverrides(host);
     if (host.recordsTraffic) this.trafficRecorders = new TrafficRecorders();
   }
 
   /** Drops all that is kept of tabs that have closed. */
   forgetTabs(tabIds: readonly string[]): Promise<void> {
     this.host.tabStates.drop(tabIds);
+    this.overrides.forget(tabIds);
     return this.tabs.remove(tabIds);
   }
 
@@ -78,6 +82,7 @@ export class Session {
   /** Called when a session ends before its process does. Its tabs stay open, and nothing of ours goes on in them. */
   end(): Promise<void> {
     this.trafficRecorders?.stop();
+    void this.overrides.undo();
     this.links.end();
     this.host.driver.closeContext?.(this.id);
     return this.tabs.markEnded();

@@ -22,6 +22,8 @@ function meansUnset(value: unknown, schema: JsonSchema): boolean {
 function normalise(value: unknown, schema: JsonSchema | undefined, key = ''): unknown {
   if (!schema?.type) return value;
   if (schema.type === 'string') {
+    // Some clients parse a body that looks like JSON before they send it.
+    if (key === 'body' && typeof value !== 'string' && !isNestedTooDeeply(value)) return JSON.stringify(value);
     return LOOSELY_TYPED.has(key) && (typeof value === 'number' || typeof value === 'boolean') ? String(value) : value;
   }
   const parsed = typeof value === 'string' ? tryParseJson(value) : value;

@@ -3,10 +3,11 @@ import type { Settings } from '../core/settings.ts';
 import { abbreviate } from '../core/text.ts';
 import type { Driver } from '../drivers/driver.ts';
 import { BROWSER_TOOLSET } from './browser/toolset.ts';
+import { DEVTOOLS_TOOLSET } from './devtools/toolset.ts';
 import { TESTING_TOOLSET } from './testing/toolset.ts';
 import { type Feature, isReadOnly, type JsonSchema, jsonSchemaOf, type Tool } from './tool.ts';
 
-export const TOOLSETS = [BROWSER_TOOLSET, TESTING_TOOLSET];
+export const TOOLSETS = [BROWSER_TOOLSET, TESTING_TOOLSET, DEVTOOLS_TOOLSET];
 
 /** The tools that a server has, given its settings and its browser. */
 export class Registry {

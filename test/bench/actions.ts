@@ -49,7 +49,7 @@ export async function actions(bench: Bench) {
   return [
     againstPeers('Run a script, ms', figures('evaluate'), 0.5),
     againstPeers('Click, ms', figures('click'), 0.5),
-    againstPeers('Fill, ms', figures('fill'), 0.5),
+    againstPeers('Fill, ms', figures('fill'), 0.35),
     againstPeers('Navigate, ms', figures('navigate'), 1),
   ];
 }

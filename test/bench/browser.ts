@@ -58,6 +58,10 @@ export class PageInspector {
     await this.expect('[location.href, document.readyState]', [url, 'complete']);
   }
 
+  send(method: string, params: object) {
+    return this.#page.send(method, params);
+  }
+
   async read(expression: string) {
     const request = { expression, awaitPromise: true, returnByValue: true };
     const { result, exceptionDetails } = await this.#page.send('Runtime.evaluate', request);

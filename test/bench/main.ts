@@ -14,6 +14,8 @@ import { endurance } from './endurance.ts';
 import { flows } from './flows.ts';
 import { pages } from './pages.ts';
 import { installPeers, PEER_PACKAGES } from './peers.ts';
+import { protocol } from './protocol.ts';
+import { replies } from './replies.ts';
 import { markdownTable, type Row } from './report.ts';
 import { scaling } from './scaling.ts';
 import { signIn } from './sign-in.ts';
@@ -27,9 +29,11 @@ const ON_CHROMIUM = 'On Chromium';
 const SECTIONS: Record<string, { heading: string; run(bench: Bench): Promise<Row[]> }> = {
   actions: { heading: ON_CHROMIUM, run: actions },
   'sign-in': { heading: ON_CHROMIUM, run: signIn },
+  replies: { heading: ON_CHROMIUM, run: replies },
   pages: { heading: ON_CHROMIUM, run: pages },
   table: { heading: ON_CHROMIUM, run: table },
   'start-up': { heading: ON_CHROMIUM, run: startUp },
+  protocol: { heading: 'Against the protocol itself', run: protocol },
   scaling: { heading: 'Ten times the rows', run: scaling },
   endurance: { heading: 'Long runs', run: endurance },
   flows: { heading: 'Saved flows and their exports', run: flows },

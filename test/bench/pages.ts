@@ -55,7 +55,7 @@ export async function pages(bench: Bench) {
   return files.flatMap((file) => {
     const figures = (key: string) => pick(results, (byFile) => byFile[file][key]);
     return [
-      againstPeers(`${file}: whole snapshot, ms`, figures('ms'), 0.5),
+      againstPeers(`${file}: whole snapshot, ms`, figures('ms'), 0.4),
       againstPeers(`${file}: whole snapshot, characters`, figures('characters'), 0.55),
       ...coverageRows(file, results[OURS][file]),
     ];

@@ -39,7 +39,7 @@ export async function signIn(bench: Bench) {
   const results = await bench.withEach((server) => timeSignIn(bench, server));
   const figures = (key: string) => pick(results, (result) => result[key]);
   return [
-    againstPeers('Sign in on an unseen form, ms', figures('ms'), 0.75),
+    againstPeers('Sign in on an unseen form, ms', figures('ms'), 0.6),
     againstLimit('Sign in on an unseen form, calls', figures('calls'), 2),
   ];
 }

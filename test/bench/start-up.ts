@@ -27,6 +27,6 @@ export async function startUp(bench: Bench) {
   return [
     againstPeers('Spawn to `tools/list`, ms', figures('startMs'), 0.7, playwright.name),
     againstPeers('Idle memory, MB', figures('megabytes'), 0.8, playwright.name),
-    againstLimit('`tools/list`, characters', figures('characters'), 34_000),
+    againstLimit('`tools/list`, characters', figures('characters'), 32_000),
   ];
 }

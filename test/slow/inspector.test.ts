@@ -12,7 +12,7 @@ describe("the MCP Inspector's command line, over stdio", () => {
   });
 
   async function inspect(...args: string[]) {
-    const env = Object.entries(serverEnv({ ARC_MCP_TOOLSETS: 'browser,testing' }));
+    const env = Object.entries(serverEnv({ ARC_MCP_TOOLSETS: 'browser,testing,devtools' }));
     const settings = env.flatMap(([name, value]) => (value ? ['-e', `${name}=${value}`] : []));
     const { exitCode, stdout, all } = await inspector('--cli', process.execPath, MAIN, ...settings, ...args);
     assert.equal(exitCode, 0, all);

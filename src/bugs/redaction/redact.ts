@@ -2,15 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Exchange, Header } from '../../drivers/log.ts';
 import { rewriteStep, rewriteStrings, secretsOf } from '../../flows/variables.ts';
-import { isCredentialName } from '../../privacy/credentials.ts';
+import { isCredentialName, isPrivateCookie, MIN_PRIVATE_COOKIE_CHARS } from '../../privacy/credentials.ts';
 import { Detector } from '../../privacy/detect.ts';
 import type { BugContent, UnredactedBug } from '../format.ts';
 import { cookieIn, headerOf } from '../har.ts';
 import { withoutStaleHashes } from './hashes.ts';
 import { Placeholders } from './placeholders.ts';
 
-/** A shorter value, such as `lang=en`, is a setting that the page needs, unless its name or HttpOnly says otherwise. */
-const MIN_PRIVATE_COOKIE_CHARS = 8;
 const AUTHORIZATION = /^(?:proxy-)?authorization$/;
 /** These headers mention credentials but never hold one. */
 const PROTOCOL_HEADER = /^(?:access-control-|sec-|www-authenticate$|proxy-authenticate$|vary$)/;
@@ -29,7 +27,7 @@ class Redactor {
   #learnCookie({ name, value }: Header, isHttpOnly: boolean): void {
     const isLong = value.length >= MIN_PRIVATE_COOKIE_CHARS;
     const isCredential = isHttpOnly || isCredentialName(name);
-    if (isLong || isCredential) this.#privateCookies.add(name);
+    if (isPrivateCookie({ name, value, httpOnly: isHttpOnly })) this.#privateCookies.add(name);
     // A value as short as "1" is masked only in its own cookie.
     if (!isLong && !(isCredential && value.length > 5)) return;
     const plain = percentDecoded(value).replace(/^"(.*)"$/, '$1');

@@ -85,7 +85,7 @@ export class DevToolsBrowser {
     return targetInfos.filter(isPageOfTab);
   }
 
-  async #openSession(targetId: string): Promise<Session> {
+  async openSession(targetId: string): Promise<Session> {
     const attached = await this.send('Target.attachToTarget', { targetId, flatten: true }).catch(ifRefused);
     const session = attached && this.connection.session(attached.sessionId);
     if (!session) throw tabNotFound(targetId);
@@ -94,7 +94,7 @@ export class DevToolsBrowser {
 
   /** Attaches to a target, evaluates an expression and detaches. Gives nothing if it does not answer soon. */
   async evaluateOnce(targetId: string, expression: string, deadline: Deadline): Promise<unknown> {
-    const session = await this.#openSession(targetId).catch(ignore);
+    const session = await this.openSession(targetId).catch(ignore);
     if (!session) return undefined;
     try {
       const evaluation = session.send('Runtime.evaluate', { expression, returnByValue: true, silent: true });
@@ -106,7 +106,7 @@ export class DevToolsBrowser {
   }
 
   async #createTab(targetId: string): Promise<DevToolsTab> {
-    const session = await this.#openSession(targetId).catch((error: unknown) => {
+    const session = await this.openSession(targetId).catch((error: unknown) => {
       this.#tabs.delete(targetId);
       throw error;
     });

@@ -2,8 +2,12 @@ import type { EventEmitter } from 'node:events';
 import { excerpt } from '../../core/excerpt.ts';
 import type { Unwatched } from '../capabilities.ts';
 import type { RequestEntry, TabLog } from '../log.ts';
+import { readResponse, requestBodyOf, startOf } from './bodies.ts';
+import { bounded } from './headers.ts';
 import type { Protocol, Session } from './puppeteer.ts';
+import { Streams } from './streams.ts';
 
+export const MOCK_HEADER = 'x-arc-control-mock';
 const MAX_OPEN = 1_000;
 /** The kinds of request whose answer may change what the page says. */
 const AWAITED_TYPES = new Set(['document', 'xhr', 'fetch', 'script', 'stylesheet']);
@@ -16,11 +20,7 @@ interface OpenRequest {
   /** On the browser's own clock, in seconds. */
   startedAt: number;
   lastDataAt?: number;
-}
-
-function bounded(headers: Protocol.Network.Headers): Record<string, string> {
-  const entries = Object.entries(headers).filter(([name]) => !name.startsWith(':'));
-  return Object.fromEntries(entries.slice(0, 50).map(([name, value]) => [name.toLowerCase(), excerpt(value, 500)]));
+  bytes: number;
 }
 
 /** Writes a tab's requests to its log, and knows which are still in flight. */
@@ -29,17 +29,22 @@ export class Network {
   count = 0;
   /** The kinds of traffic that the tab has had, of which the log holds little or nothing. */
   readonly unwatched = new Set<Unwatched>();
+  watchesServiceWorker = false;
   readonly #open = new Map<string, OpenRequest>();
+  readonly #startingWorkers = new Set<string>();
+  readonly #streams: Streams;
 
   constructor(
     private readonly log: TabLog,
     private readonly events: EventEmitter<{ change: [] }>,
-  ) {}
+  ) {
+    this.#streams = new Streams(log);
+  }
 
   isBusySince(count: number): boolean {
     return [...this.#open.values()].some(({ entry, number, lastDataAt }) => {
       const isQuiet = lastDataAt !== undefined && Date.now() - lastDataAt > QUIET_BODY_MS;
-      return number > count && AWAITED_TYPES.has(entry.type) && !isQuiet;
+      return number > count && AWAITED_TYPES.has(entry.type) && !entry.fromWorker && !isQuiet;
     });
   }
 
@@ -48,6 +53,7 @@ export class Network {
     if (!open) return;
     open.entry.status = response.status;
     open.entry.responseHeaders = bounded(response.headers);
+    open.entry.mocked = MOCK_HEADER in response.headers || undefined;
     open.entry.durationMs = Math.round((timestamp - open.startedAt) * 1_000);
     open.lastDataAt = Date.now();
   }
@@ -64,48 +70,25 @@ export class Network {
     this.events.emit('change');
   }
 
-  /** A socket is listed by its handshake. It is never awaited, so it is not among the open requests. */
-  #listenToSockets(session: Session, originOf: () => string): void {
-    const sockets = new Map<string, RequestEntry>();
-    const settle = (id: string, outcome: Partial<RequestEntry>) => {
-      const entry = sockets.get(id);
-      if (entry) Object.assign(entry, outcome, { durationMs: entry.durationMs ?? Date.now() - entry.time });
-    };
-    session.on('Network.webSocketCreated', ({ requestId, url }) => {
-      const entry = {
-        method: 'GET',
-        url: excerpt(url, 2_000),
-        type: 'websocket',
-        time: Date.now(),
-        source: originOf(),
-      };
-      sockets.set(requestId, entry);
-      this.log.addRequest(entry);
-    });
-    session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response }) => {
-      settle(requestId, { status: response.status, responseHeaders: bounded(response.headers) });
-      this.unwatched.add('socketMessages');
-    });
-    session.on('Network.webSocketFrameError', ({ requestId, errorMessage }) => {
-      const status = Number(/response code: (\d{3})/.exec(errorMessage)?.[1]) || sockets.get(requestId)?.status;
-      settle(requestId, { status, error: excerpt(errorMessage, 200) || 'The connection failed' });
-    });
-    session.on('Network.webSocketClosed', ({ requestId }) => {
-      settle(requestId, {});
-      sockets.delete(requestId);
-    });
-    session.on('Network.eventSourceMessageReceived', () => this.unwatched.add('socketMessages'));
-    session.on('Network.webTransportCreated', () => this.unwatched.add('webTransport'));
+  /** Called before the worker asks for its script, which is a request with the worker's own id. */
+  expectWorker(targetId: string): void {
+    this.#startingWorkers.add(targetId);
   }
 
-  /** `originOf` gives the origin of the session's document. */
-  listenTo(session: Session, originOf: () => string): void {
-    this.#listenToSockets(session, originOf);
+  /** `originOf` gives the origin of the session's document, or of the one that started the worker. */
+  listenTo(session: Session, originOf: () => string, fromWorker?: true): void {
+    const noteUnknownSocket = () => this.unwatched.add('socketMessages');
+    this.#streams.listenTo(session, () => ({ source: originOf(), fromWorker }), noteUnknownSocket);
+    session.on('Network.eventSourceMessageReceived', ({ requestId, data }) => {
+      this.#streams.addMessage(this.#open.get(requestId)?.entry, { direction: 'received', data: startOf(data) });
+    });
+    session.on('Network.webTransportCreated', () => this.unwatched.add('webTransport'));
     session.on('Network.requestWillBeSent', (event) => {
       const { requestId, request, timestamp } = event;
       if (event.redirectResponse) this.#respond(requestId, event.redirectResponse, timestamp);
-      // A worker's script belongs to no document, and only the worker is told what came of it.
-      if (event.type === 'Script' && event.loaderId === '') {
+      // Only a worker is told what came of its script, and no tab's session hears from a shared one.
+      const isWorkerScript = !fromWorker && event.type === 'Script' && event.loaderId === '';
+      if (isWorkerScript && !this.#startingWorkers.delete(requestId)) {
         this.unwatched.add('workers');
         return;
       }
@@ -117,10 +100,12 @@ export class Network {
         type: (event.type ?? 'Other').toLowerCase(),
         requestHeaders: bounded(request.headers),
         time: event.wallTime * 1_000,
-        source: excerpt(event.documentURL, 300),
+        source: fromWorker || isWorkerScript ? originOf() : excerpt(event.documentURL, 300),
+        requestBody: requestBodyOf(request),
+        fromWorker,
       };
       this.log.addRequest(entry);
-      this.#open.set(requestId, { entry, number: ++this.count, startedAt: timestamp });
+      this.#open.set(requestId, { entry, number: ++this.count, startedAt: timestamp, bytes: 0 });
       if (this.#open.size > MAX_OPEN) this.#open.delete(this.#open.keys().next().value ?? '');
     });
     session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
@@ -129,11 +114,13 @@ export class Network {
     });
     session.on('Network.responseReceived', ({ requestId, response, timestamp }) => {
       this.#respond(requestId, response, timestamp);
-      if (response.fromServiceWorker) this.unwatched.add('workers');
-    });
-    session.on('Network.dataReceived', ({ requestId }) => {
       const open = this.#open.get(requestId);
-      if (open) open.lastDataAt = Date.now();
+      if (open) open.entry.readResponse = () => readResponse(session, requestId, open.bytes);
+      if (response.fromServiceWorker && !this.watchesServiceWorker) this.unwatched.add('workers');
+    });
+    session.on('Network.dataReceived', ({ requestId, dataLength }) => {
+      const open = this.#open.get(requestId);
+      if (open) Object.assign(open, { lastDataAt: Date.now(), bytes: open.bytes + dataLength });
     });
     session.on('Network.loadingFinished', ({ requestId, timestamp }) => this.#end(requestId, timestamp));
     session.on('Network.loadingFailed', ({ requestId, timestamp, errorText, blockedReason, corsErrorStatus }) => {

@@ -21,6 +21,13 @@ export async function connect(endpoint: string | { toBrowser: Writable; fromBrow
   return new Connection('', new PipeTransport(endpoint.toBrowser, endpoint.fromBrowser), 0, COMMAND_TIMEOUT_MS);
 }
 
+export async function loadPresets() {
+  const { KnownDevices } = await import('puppeteer-core/internal/common/Device.js');
+  const { PredefinedNetworkConditions } = await import('puppeteer-core/internal/cdp/PredefinedNetworkConditions.js');
+  const devices = Object.entries(KnownDevices).map(([name, device]) => ({ ...device, name }));
+  return { devices, networks: Object.entries(PredefinedNetworkConditions) };
+}
+
 /** The `Disconnected` event comes too late to tell: a closing connection first fails its commands and sessions. */
 export function isOpen(connection: Connection): boolean {
   return !connection._closed;

@@ -3,8 +3,10 @@ import { ignore, ToolError } from '../../core/errors.ts';
 import type { Dialogs, Scripts, Traffic } from '../capabilities.ts';
 import type { Script, TabLink } from '../driver.ts';
 import type { DevToolsBrowser } from './browser.ts';
+import { attachToChildren } from './children.ts';
 import { recordConsole } from './console.ts';
 import { DevToolsDialogs } from './dialogs.ts';
+import { debuggingOf } from './debugging.ts';
 import { ifRefused, interruptedChange, noReplyError, REPLY_TIMEOUT_MS, toToolError } from './errors.ts';
 import { DevToolsEvents } from './events.ts';
 import { Focus } from './focus.ts';
@@ -37,6 +39,7 @@ export class DevToolsTab implements TabLink {
   readonly input;
   readonly frames;
   readonly screenshots = screenshotsOf(this);
+  readonly debugging = debuggingOf(this);
   readonly attachment = { releaseFocus: () => this.focus.release(), detach: () => this.#detach() };
   readonly dialogs: Dialogs;
   readonly scripts: Scripts = {
@@ -65,25 +68,16 @@ export class DevToolsTab implements TabLink {
     const worlds = new Worlds(session, frameId);
     this.worldsByFrame.set(frameId, worlds);
     recordConsole(session, this.events.log, worlds.documentOf);
-    this.events.network.listenTo(session, () => worlds.documentOf().origin);
+    const originOf = () => worlds.documentOf().origin;
+    this.events.network.listenTo(session, originOf);
     purgeRequestRecords(session, () => !this.events.hasPendingRequests);
-    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      const child = session.connection()?.session(sessionId);
-      if (targetInfo.type === 'service_worker') {
-        this.events.unwatched.add('workers');
-        // Staying attached would keep a service worker from ever being stopped.
-        session.send('Target.detachFromTarget', { sessionId }).catch(ignore);
-      } else if (child) this.#listenTo(child, targetInfo.targetId);
-    });
     session.on('Target.detachedFromTarget', () => {
       for (const [id, each] of this.worldsByFrame) {
         if (each.session.detached) this.worldsByFrame.delete(id);
       }
     });
     for (const domain of ['Page', 'Runtime', 'Log', 'Network'] as const) session.send(`${domain}.enable`).catch(ignore);
-    const filter = [{ type: 'iframe' }, { type: 'service_worker' }];
-    const children = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter };
-    session.send('Target.setAutoAttach', children).catch(ignore);
+    attachToChildren(session, { events: this.events, originOf, onFrame: (...frame) => this.#listenTo(...frame) });
     return worlds;
   }
 

@@ -3,7 +3,7 @@ export type Fields = Record<string, unknown>;
 /** A page, a script or a person wrote what is under these keys, so an empty value there means something. */
 const VERBATIM = /^(?:result|actual|expected|args|variables|isActive)$/;
 /** Their entries are not ours either, but having none says nothing. */
-const FOREIGN_ENTRIES = /^(?:attrs|\w+Headers)$/;
+const FOREIGN_ENTRIES = /^(?:attrs|\w+Headers|\w+Storage)$/;
 /** What an element or a tab is unless the reply says otherwise. */
 const DEFAULTS: Fields = { visible: true, disabled: false, truncated: false, isActive: false, location: 'unpinned' };
 

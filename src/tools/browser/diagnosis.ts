@@ -3,7 +3,8 @@ import type { RequestEntry } from '../../drivers/log.ts';
 import { hasFailed } from '../../drivers/log.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
+import { observe, presentMessage, visibleMessages } from './observing.ts';
+import { presentRequests, visibleRequests } from './requests.ts';
 
 const SLOW_REQUEST_MS = 1_000;
 const MAX_LISTED = 10;

@@ -1,12 +1,14 @@
 import { z } from 'zod/v3';
 import { pageOf } from '../../core/paging.ts';
 import { includesIgnoringCase } from '../../core/text.ts';
+import { requireCapability } from '../../drivers/capabilities.ts';
 import { hasFailed, LEVELS, type RequestEntry } from '../../drivers/log.ts';
 import { maskCredentials } from '../../privacy/credentials.ts';
 import { flag, name, paging } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { diagnose } from './diagnosis.ts';
-import { observe, presentMessage, presentRequests, visibleMessages, visibleRequests } from './observing.ts';
+import { observe, presentMessage, visibleMessages } from './observing.ts';
+import { foldRequests, presentRequest, visibleRequests } from './requests.ts';
 
 /** `offset` counts back from the newest entry, while the entries of one page are given oldest first. */
 function newestPageOf<Entry>(entries: Entry[], range: { limit: number; offset: number }) {
@@ -41,7 +43,8 @@ function hasStatus({ status }: RequestEntry, wanted: string): boolean {
 
 const networkRequests = defineTabTool({
   name: 'network_requests',
-  description: "Read a tab's newest requests, with credentials masked. coverage says what could not be seen.",
+  description:
+    "Read a tab's newest requests and socket messages, with credentials masked. coverage says what could not be seen.",
   kind: 'read',
   queueing: 'follow',
   pagesFromEnd: true,
@@ -52,12 +55,14 @@ const networkRequests = defineTabTool({
     failed_only: flag(),
     include_headers: flag(),
     include_query: flag(),
+    include_bodies: flag(),
     ...paging(100, 500),
     clear: flag(),
   },
   async handler(args, tab, call) {
     const { session } = call;
     const { url_contains, type, status, failed_only } = args;
+    if (args.include_bodies) requireCapability(tab.link, 'debugging');
     const { log, coverage } = await observe(tab, call, ['network']);
     // The filter sees the masked address, or repeated calls could guess a credential letter by letter.
     const isWanted = (entry: RequestEntry) =>
@@ -65,12 +70,17 @@ const networkRequests = defineTabTool({
       (!type || entry.type === type.toLowerCase()) &&
       (!status || hasStatus(entry, status)) &&
       (!failed_only || hasFailed(entry));
-    const shows = { query: args.include_query, headers: args.include_headers };
+    const shows = { query: args.include_query, headers: args.include_headers, bodies: args.include_bodies };
     const wanted = visibleRequests(session, log).filter(isWanted);
-    const { items, ...counts } = newestPageOf(presentRequests(session, wanted, shows), args);
+    const { items, ...counts } = newestPageOf(foldRequests(session, wanted, shows), args);
+    const hasContents = shows.bodies || items.some(({ stream }) => stream);
+    const contents = hasContents
+      ? await (await import('./bodies.ts')).contentsOf(session, items, shows.bodies, tab.deadline)
+      : [];
+    const requests = items.map((entry, index) => ({ ...presentRequest(session, entry, shows), ...contents[index] }));
     const dropped = log.dropped.requests;
     if (args.clear) log.clearRequests();
-    return { requests: items, ...counts, dropped, coverage };
+    return { requests, ...counts, dropped, coverage };
   },
 });
 

@@ -1,15 +1,12 @@
 import { tolerate } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
-import { abbreviate } from '../../core/text.ts';
 import type { Unwatched } from '../../drivers/capabilities.ts';
-import type { ConsoleEntry, RequestEntry, TabLog } from '../../drivers/log.ts';
-import { maskCredentials, maskHeaders, withoutQueries } from '../../privacy/credentials.ts';
+import type { ConsoleEntry, TabLog } from '../../drivers/log.ts';
+import { maskCredentials, withoutQueries } from '../../privacy/credentials.ts';
 import type { Session } from '../../session/session.ts';
 import { Recording } from '../../tab/recording.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-
-const MAX_URL_CHARS = 300;
 
 type Topic = 'console' | 'network';
 
@@ -20,12 +17,14 @@ interface Coverage {
 
 const TIMING_GAPS = 'methods, headers, the status of cross-origin requests, and requests that got no response';
 
+const WORKER_CONSOLE = 'Console output and errors of shared workers and service workers.';
 const UNWATCHED: Record<Unwatched, Partial<Record<Topic, string>>> = {
   workers: {
-    console: 'Console output and errors of shared workers and service workers.',
-    network: 'The scripts, requests and sockets of workers, service workers included.',
+    console: WORKER_CONSOLE,
+    network: 'The requests of shared workers, and of service workers in a tab that open_url did not make.',
   },
-  socketMessages: { network: 'The messages on WebSockets and event streams.' },
+  workerConsole: { console: WORKER_CONSOLE },
+  socketMessages: { network: 'The messages on WebSockets that were opened before the tab was first used here.' },
   webTransport: { network: 'WebTransport sessions.' },
 };
 const NEVER_TIMED = 'WebSockets, WebTransport, WebRTC, and the requests of frames and workers.';
@@ -38,9 +37,8 @@ function whyNoRecorder(recording: Recording, call: Call): string {
 
 function coverageOf(tab: Tab, recording: Recording | undefined, call: Call, topics: Topic[]): Coverage {
   const about = (gaps: Record<Topic, string>) => topics.map((topic) => gaps[topic]);
-  const unwatched = [...(tab.link.events?.unwatched ?? [])].flatMap((kind) =>
-    topics.flatMap((topic) => UNWATCHED[kind][topic] ?? []),
-  );
+  const gapsOf = (kind: Unwatched) => topics.flatMap((topic) => UNWATCHED[kind][topic] ?? []);
+  const unwatched = [...new Set([...(tab.link.events?.unwatched ?? [])].flatMap(gapsOf))];
   if (!recording) return { source: 'devtools', missing: unwatched };
   const overflow =
     recording.hasTimingGap && topics.includes('network') ? ['Requests past the first 250 of the page.'] : [];
@@ -94,7 +92,7 @@ export async function observe(tab: Tab, call: Call, topics: Topic[]): Promise<{ 
 }
 
 /** Secrets go first, because `shorten` could cut through one. */
-function safeText(session: Session, text: string, shorten = (whole: string) => whole): string {
+export function safeText(session: Session, text: string, shorten = (whole: string) => whole): string {
   return maskCredentials(shorten(session.passwords.maskAnywhere(session.mask(text))));
 }
 
@@ -111,48 +109,4 @@ export function presentMessage(session: Session, { level, text, count, stack, ur
     stack: stack && safeText(session, stack, withoutQueries),
     url: url && (session.isRefused(url) ? originOf(url) : safeText(session, url, withoutQueries)),
   };
-}
-
-export function visibleRequests(session: Session, log: TabLog): RequestEntry[] {
-  return log.requests
-    .filter(({ source }) => !session.isRefused(source))
-    .map(({ requestHeaders, responseHeaders, ...entry }) =>
-      session.isRefused(entry.url)
-        ? { ...entry, url: originOf(entry.url) }
-        : { ...entry, requestHeaders, responseHeaders },
-    )
-    .sort((a, b) => a.time - b.time);
-}
-
-/** Requests as they are shown, with those that would read alike folded into the latest. */
-export function presentRequests(session: Session, entries: RequestEntry[], shows = { query: false, headers: false }) {
-  const headersOf = (headers: Record<string, string> | undefined) => {
-    if (!shows.headers || !headers) return undefined;
-    const shown = Object.entries(headers).map(([name, value]) => {
-      const masked = session.mask(value);
-      return [name, name === 'referer' && !shows.query ? withoutQueries(masked) : masked];
-    });
-    return maskHeaders(Object.fromEntries(shown));
-  };
-  const urlOf = (url: string) =>
-    safeText(session, url, (whole) => (shows.query ? whole : whole.replace(/[?#].*/s, '')));
-  const shown = entries.map((entry) => ({
-    method: entry.method,
-    url: abbreviate(urlOf(entry.url), shows.query ? 2_000 : MAX_URL_CHARS),
-    type: entry.type,
-    status: entry.status,
-    error: entry.error,
-    durationMs: entry.durationMs,
-    pending: entry.durationMs === undefined || undefined,
-    requestHeaders: headersOf(entry.requestHeaders),
-    responseHeaders: headersOf(entry.responseHeaders),
-  }));
-  const folded = new Map<string, (typeof shown)[number] & { count?: number }>();
-  for (const request of shown) {
-    const key = JSON.stringify([request.method, request.url, request.status, request.error, request.pending]);
-    const earlier = folded.get(key);
-    folded.delete(key);
-    folded.set(key, { ...request, count: earlier && (earlier.count ?? 1) + 1 });
-  }
-  return [...folded.values()];
 }

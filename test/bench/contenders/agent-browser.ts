@@ -36,6 +36,7 @@ export const agentBrowser: Contender = {
       targets: (snapshot, line, css) => [refFor(snapshot, line), css],
       click: (selector) => run('click', { selector }),
       fill: (selector, text) => run('fill', { selector, text }),
+      expectText: (text) => run('wait_for_text', { text }),
       wholeSnapshots: [false, true].map((compact) => () => run('snapshot', { interactive: false, compact })),
       signIns: [
         async (url, account) => {

@@ -26,6 +26,7 @@ export const chromeDevTools: Contender = {
       targets: (outline, line) => [refFor(outline, line)],
       click: (uid) => onPage('click', { uid }),
       fill: (uid, value) => onPage('fill', { uid, value }),
+      expectText: (text) => onPage('wait_for', { text: [text] }),
       wholeSnapshots: [snapshot],
       signIns: [
         async (url, account) => {

@@ -16,6 +16,8 @@ interface Jobs {
   targets(snapshot: string, line: RegExp, css: string): string[];
   click(target: string): Promise<string>;
   fill(target: string, value: string): Promise<string>;
+  /** Waits until the page shows the text. */
+  expectText(text: string): Promise<string>;
   wholeSnapshots: (() => Promise<string>)[];
   /** Each opens the form, learns its controls from the page, signs in and gives the reply that shows the outcome. */
   signIns: ((url: string, account: Account) => Promise<string>)[];

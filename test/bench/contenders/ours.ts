@@ -30,6 +30,7 @@ export const ours: Contender = {
       targets: (snapshot, line, css) => [refFor(snapshot, line), css],
       click: (selector) => call('click', { selector }),
       fill: (selector, value) => call('fill', { selector, value }),
+      expectText: (text) => call('expect', { text }),
       wholeSnapshots: [() => call('snapshot', { max_chars: 1_000_000 })],
       signIns: [
         async (url, account) => {
@@ -48,5 +49,13 @@ export const ours: Contender = {
         },
       ],
     };
+  },
+};
+
+export const oursBrief: Contender = {
+  ...ours,
+  command(chromium, folder) {
+    const command = ours.command(chromium, folder);
+    return { ...command, env: { ...command.env, ARC_MCP_REPLIES: 'brief' } };
   },
 };

@@ -25,6 +25,7 @@ export const playwright: Contender = {
       targets: (outline, line, css) => [refFor(outline, line), css],
       click: (target) => call('browser_click', { target }),
       fill: (target, text) => call('browser_type', { target, text }),
+      expectText: (text) => call('browser_wait_for', { text }),
       wholeSnapshots: [snapshot],
       signIns: [
         async (url, account) => {

@@ -127,16 +127,17 @@ onDrivers(Object.keys(OUT_OF_SIGHT), 'diagnostics', (app) => {
     service: (url) => `navigator.serviceWorker.register('${url}')`,
   };
   for (const [kind, start] of Object.entries(workers)) {
-    it(`says that it does not see the requests of a ${kind} worker`, async () => {
+    it(`lists the requests of a ${kind} worker, or says that it does not see them`, async () => {
       const script = app.site.file(`fetch('/from-${kind}')`, 'text/javascript');
       await app.open(`<script>${start(script)}</script>`);
       await eventually(() => app.site.requestsTo(`/from-${kind}`).length > 0);
-      const { coverage, requests } = await replyWith('workers', 'network_requests');
-      assert.match(coverage.missing.join(), /requests .*workers/i);
-      assert.deepEqual(
-        requests.filter((request) => request.pending),
-        [],
-      );
+      const isSeen = app.devtools && kind !== 'shared';
+      const { coverage, requests } = await replyWith(isSeen ? '"status":404' : 'workers', 'network_requests');
+      const made = requests.find(({ url }) => url.endsWith(`/from-${kind}`));
+      if (isSeen) assert.deepEqual([made.fromWorker, coverage.missing], [true, []]);
+      else assert.match(coverage.missing.join(), /requests .*workers/i);
+      const pending = requests.filter((request) => request.pending);
+      assert.deepEqual(pending, []);
     });
   }
 

@@ -1,0 +1,31 @@
+import { isUtf8 } from 'node:buffer';
+import { ignore } from '../../core/errors.ts';
+import type { Body } from '../log.ts';
+import type { Protocol, Session } from './puppeteer.ts';
+
+/** More than is ever shown, so that a credential which a cut would go through is still recognised. */
+const KEPT_CHARS = 12_000;
+const MAX_READ_BYTES = 10_000_000;
+const READ_TIMEOUT_MS = 3_000;
+
+/** A copy, since a slice would keep the whole of a long text alive. */
+export const startOf = (text: string) => Buffer.from(text.slice(0, KEPT_CHARS)).toString();
+
+export function textOfBase64(base64: string): string {
+  const bytes = Buffer.from(base64, 'base64');
+  return isUtf8(bytes) && !bytes.includes(0) ? startOf(bytes.toString()) : `(${bytes.length} bytes that are no text)`;
+}
+
+export function requestBodyOf({ hasPostData, postDataEntries = [] }: Protocol.Network.Request): string | undefined {
+  if (!hasPostData) return undefined;
+  const parts = postDataEntries.map(({ bytes }) => (bytes === undefined ? '(a file)' : textOfBase64(bytes)));
+  return startOf(parts.join('')) || '(a file or a stream)';
+}
+
+export async function readResponse(session: Session, requestId: string, bytes: number): Promise<Body> {
+  if (bytes > MAX_READ_BYTES) return { missing: `It has ${bytes} bytes, which is too many to read.` };
+  const ask = async () => session.send('Network.getResponseBody', { requestId }, { timeout: READ_TIMEOUT_MS });
+  const found = await ask().catch(ignore);
+  if (!found) return { missing: 'The browser does not have it: the page has not read it, or has navigated since.' };
+  return { text: found.base64Encoded ? textOfBase64(found.body) : startOf(found.body) };
+}

@@ -1,0 +1,17 @@
+import type { Deadline } from '../../core/deadline.ts';
+import type { Debugging } from '../capabilities.ts';
+import type { DevToolsTab } from './tab.ts';
+
+const REPLY_TIMEOUT_MS = 10_000;
+
+/** Its parts are loaded on first use, as only the `devtools` toolset needs them. */
+export function debuggingOf(tab: DevToolsTab): Debugging {
+  return {
+    async newOverrides() {
+      const { DevToolsOverrides } = await import('./overrides/overrides.ts');
+      return new DevToolsOverrides(tab, await tab.browser.openSession(tab.targetId));
+    },
+    storage: async () => (await import('./site-storage.ts')).siteStorageOf(tab.session),
+    whileAnswering: (work, deadline: Deadline) => tab.awaitReply(work, deadline, { replyTimeoutMs: REPLY_TIMEOUT_MS }),
+  };
+}

@@ -1,0 +1,83 @@
+import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import { abbreviate } from '../../core/text.ts';
+import type { Body, RequestEntry } from '../../drivers/log.ts';
+import { isCredentialName, MIN_PRIVATE_COOKIE_CHARS } from '../../privacy/credentials.ts';
+import { Detector } from '../../privacy/detect.ts';
+import { Masker } from '../../privacy/masker.ts';
+import type { Session } from '../../session/session.ts';
+import { safeText } from './observing.ts';
+
+const MAX_BODY_CHARS = 4_000;
+/** What is looked at of one value. It is more than is ever shown. */
+const MAX_SEARCHED_CHARS = 12_000;
+/** How many of a stream's newest messages are shown, and how much of each. */
+const MESSAGES = { plain: { count: 10, chars: 200 }, withBodies: { count: 100, chars: MAX_BODY_CHARS } };
+const MEDIA = /^(?:image|font|media)$/;
+
+type Named = [name: string, value: string];
+
+/** Finds the credentials in all the values, and gives a function that masks each of them wherever it appears. */
+export async function maskerOfCredentialsIn(session: Session, values: Named[], known: string[] = []) {
+  const found = new Set(known);
+  const detector = new Detector((value) => found.add(value));
+  for (const [name, value] of values) detector.pair(name, value.slice(0, MAX_SEARCHED_CHARS));
+  await detector.lint();
+  const masker = new Masker([...found]);
+  return (text: string) => safeText(session, text, (whole) => masker.mask(whole));
+}
+
+/** A body may repeat a cookie or a token under any name. */
+function credentialsSentBy({ requestHeaders = {} }: RequestEntry): string[] {
+  const values = Object.entries(requestHeaders).flatMap(([name, value]) => {
+    if (name === 'cookie') return value.split('; ').map((cookie) => cookie.slice(cookie.indexOf('=') + 1));
+    return isCredentialName(name) ? value.replace(/^\w+ /, '') : [];
+  });
+  return values.filter(({ length }) => length >= MIN_PRIVATE_COOKIE_CHARS);
+}
+
+async function responseOf(entry: RequestEntry, deadline: Deadline): Promise<Body | undefined> {
+  const hasNone = entry.stream || entry.status === 204 || entry.method === 'HEAD' || entry.type === 'preflight';
+  if (hasNone || MEDIA.test(entry.type) || !entry.readResponse) return undefined;
+  const body = await deadline.race(entry.readResponse());
+  return body === TIMED_OUT ? { missing: 'The time ran out.' } : body;
+}
+
+/** For each request, its masked messages and, if `withBodies`, its bodies. */
+export async function contentsOf(session: Session, entries: RequestEntry[], withBodies: boolean, deadline: Deadline) {
+  const limits = withBodies ? MESSAGES.withBodies : MESSAGES.plain;
+  const read = async (entry: RequestEntry) => {
+    const response = withBodies ? await responseOf(entry, deadline) : undefined;
+    return {
+      request: withBodies ? entry.requestBody : undefined,
+      response: response && 'text' in response ? response.text : undefined,
+      missing: response && 'missing' in response ? response.missing : undefined,
+      messages: entry.stream?.messages.slice(-limits.count),
+      total: entry.stream && entry.stream.dropped + entry.stream.messages.length,
+    };
+  };
+  const contents = await Promise.all(entries.map(read));
+  const texts = contents.flatMap(({ request, response, messages = [] }) => [
+    request,
+    response,
+    ...messages.map(({ data }) => data),
+  ]);
+  const values = texts.flatMap((text): Named[] => (text ? [['', text]] : []));
+  const mask = await maskerOfCredentialsIn(session, values, entries.flatMap(credentialsSentBy));
+
+  return contents.map(({ request, response, missing, messages, total = 0 }) => {
+    let truncated = total > (messages?.length ?? 0);
+    const show = (text: string, maxChars: number) => {
+      const masked = mask(text);
+      truncated ||= masked.length > maxChars;
+      return abbreviate(masked, maxChars);
+    };
+    return {
+      requestBody: request && show(request, MAX_BODY_CHARS),
+      responseBody: response && show(response, MAX_BODY_CHARS),
+      responseBodyMissing: missing,
+      messages: messages?.map(({ direction, data }) => ({ direction, data: show(data, limits.chars) })),
+      messageCount: total || undefined,
+      truncated: truncated || undefined,
+    };
+  });
+}

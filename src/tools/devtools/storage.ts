@@ -1,0 +1,89 @@
+import { z } from 'zod/v3';
+import { ToolError } from '../../core/errors.ts';
+import { abbreviate, MASK } from '../../core/text.ts';
+import type { StoredCookie, StoredData } from '../../drivers/overrides.ts';
+import { isPrivateCookie } from '../../privacy/credentials.ts';
+import type { Session } from '../../session/session.ts';
+import { flag } from '../fields.ts';
+import { confirmationFor } from '../flows/confirmation.ts';
+import { defineTabTool } from '../targeting.ts';
+import { debuggingInOwnTab } from './own-tab.ts';
+
+const MAX_ITEMS = 200;
+const MAX_VALUE_CHARS = 500;
+
+function presentCookie(cookie: StoredCookie, mask: (text: string) => string) {
+  const { name, value, domain, path, expires, httpOnly, secure, sameSite } = cookie;
+  return {
+    name: mask(name),
+    value: value && isPrivateCookie(cookie) ? MASK : mask(value),
+    domain,
+    path,
+    expires: expires > 0 ? new Date(expires * 1_000).toISOString() : undefined,
+    httpOnly: httpOnly || undefined,
+    secure: secure || undefined,
+    sameSite,
+  };
+}
+
+async function present({ cookies, localStorage, sessionStorage, indexedDB, caches }: StoredData, session: Session) {
+  const { maskerOfCredentialsIn } = await import('../browser/bodies.ts');
+  const [local, perTab] = [Object.entries(localStorage), Object.entries(sessionStorage)];
+  const known = cookies.filter(isPrivateCookie).map(({ value }) => value);
+  const maskWhole = await maskerOfCredentialsIn(
+    session,
+    [...local.slice(0, MAX_ITEMS), ...perTab.slice(0, MAX_ITEMS)],
+    known,
+  );
+  let isCut = [cookies, local, perTab, indexedDB, caches].some(({ length }) => length > MAX_ITEMS);
+  const mask = (text: string) => {
+    const masked = maskWhole(text);
+    isCut ||= masked.length > MAX_VALUE_CHARS;
+    return abbreviate(masked, MAX_VALUE_CHARS);
+  };
+  const itemsOf = (items: [string, string][]) =>
+    Object.fromEntries(items.slice(0, MAX_ITEMS).map((item) => item.map(mask)));
+  const shown = {
+    cookies: cookies.slice(0, MAX_ITEMS).map((cookie) => presentCookie(cookie, mask)),
+    localStorage: itemsOf(local),
+    sessionStorage: itemsOf(perTab),
+    indexedDB: indexedDB.slice(0, MAX_ITEMS).map(mask),
+    caches: caches.slice(0, MAX_ITEMS).map(mask),
+  };
+  return { ...shown, truncated: isCut || undefined };
+}
+
+function countsOf(data: StoredData): Record<string, number> {
+  return Object.fromEntries(Object.entries(data).map(([kind, items]) => [kind, Object.keys(items).length]));
+}
+
+export const storage = defineTabTool({
+  name: 'storage',
+  description:
+    "List the cookies and storage of the origin in a tab of this session's own, with credentials masked, or clear them. Clearing signs every tab of that site out, so it needs confirm. Needs DevTools.",
+  kind: 'remove',
+  shape: { action: z.enum(['list', 'clear']).default('list'), confirm: flag() },
+  async handler({ action, confirm }, tab, call) {
+    const debugging = debuggingInOwnTab(tab, call);
+    await tab.mainFrame.call('ping', undefined);
+    const url = tab.page?.url ?? '';
+    if (!/^https?:/.test(url))
+      throw new ToolError('not_found', 'This tab shows no site, so it has no storage. Call open_url.');
+    const { origin } = new URL(url);
+    const site = await debugging.storage();
+    const list = () => debugging.whileAnswering(() => site.list(origin), tab.deadline);
+    if (action === 'list') return { origin, ...(await present(await list(), call.session)) };
+
+    await confirmationFor(call, confirm)(`Clear the cookies and storage of ${origin}? That signs all its tabs out.`);
+    const cleared = countsOf(await list());
+    await debugging.whileAnswering(() => site.clear(origin), tab.deadline);
+    const left = Object.entries(countsOf(await list())).filter(([, count]) => count > 0);
+    if (left.length === 0) return { origin, cleared };
+    return {
+      origin,
+      cleared,
+      left: Object.fromEntries(left),
+      note: 'A page that is open has stored some things again.',
+    };
+  },
+});
