@@ -19,10 +19,10 @@ function listenToWorker(worker: Session, { type, targetId }: Protocol.Target.Tar
   const { network } = events;
   if (type !== 'worker' && type !== 'service_worker') return false;
   if (type === 'worker') {
-    network.expectWorker(targetId);
+    network.noteWorker(targetId);
   } else {
     // A service worker cannot stop while it is attached, so it is followed only for a tab that the server opened.
-    network.unwatched.add(events.hasCompleteLog ? 'workerConsole' : 'workers');
+    network.noteUnwatched(events.hasCompleteLog ? 'workerConsole' : 'workers');
     if (!events.hasCompleteLog) return false;
     network.watchesServiceWorker = true;
   }

@@ -30,7 +30,6 @@ class Lifecycle {
 export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabEvents {
   readonly log = new TabLog();
   readonly network = new Network(this.log, this);
-  readonly unwatched = this.network.unwatched;
   readonly state = new Lifecycle();
   readonly attachedAt = Date.now();
   hasCompleteLog = false;
@@ -86,6 +85,10 @@ export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabE
   update(change: Partial<Lifecycle>): void {
     Object.assign(this.state, change);
     this.emit('change');
+  }
+
+  get unwatched() {
+    return this.network.unwatched;
   }
 
   get hasPendingRequests(): boolean {

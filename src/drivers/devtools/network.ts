@@ -4,6 +4,7 @@ import type { Unwatched } from '../capabilities.ts';
 import type { RequestEntry, TabLog } from '../log.ts';
 import { readResponse, requestBodyOf, startOf } from './bodies.ts';
 import { bounded } from './headers.ts';
+import { Pairing } from './pairing.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 import { Streams } from './streams.ts';
 
@@ -27,11 +28,15 @@ interface OpenRequest {
 export class Network {
   /** How many requests have begun. `isBusySince` takes an earlier value of it. */
   count = 0;
-  /** The kinds of traffic that the tab has had, of which the log holds little or nothing. */
-  readonly unwatched = new Set<Unwatched>();
   watchesServiceWorker = false;
+  readonly #unwatched = new Set<Unwatched>();
   readonly #open = new Map<string, OpenRequest>();
-  readonly #startingWorkers = new Set<string>();
+  /** Only a worker is told what came of its script, so that request is listed once we listen to the worker. */
+  readonly #workerScripts = new Pairing<() => void, true>((list) => list());
+  /** The headers that were really sent, cookies included, come in an event of their own. */
+  readonly #sentHeaders = new Pairing<RequestEntry, Protocol.Network.Headers>((entry, headers) => {
+    entry.requestHeaders = bounded(headers);
+  });
   readonly #streams: Streams;
 
   constructor(
@@ -39,6 +44,15 @@ export class Network {
     private readonly events: EventEmitter<{ change: [] }>,
   ) {
     this.#streams = new Streams(log);
+  }
+
+  /** The kinds of traffic that the tab has had, of which the log holds little or nothing. */
+  get unwatched(): ReadonlySet<Unwatched> {
+    return this.#workerScripts.hasLoneFirst ? new Set(this.#unwatched).add('workers') : this.#unwatched;
+  }
+
+  noteUnwatched(kind: Unwatched): void {
+    this.#unwatched.add(kind);
   }
 
   isBusySince(count: number): boolean {
@@ -70,53 +84,55 @@ export class Network {
     this.events.emit('change');
   }
 
-  /** Called before the worker asks for its script, which is a request with the worker's own id. */
-  expectWorker(targetId: string): void {
-    this.#startingWorkers.add(targetId);
+  /** The request for a worker's script has the worker's own id. */
+  noteWorker(targetId: string): void {
+    this.#workerScripts.add(targetId, { second: true });
+  }
+
+  #begin(event: Protocol.Network.RequestWillBeSentEvent, about: Pick<RequestEntry, 'source' | 'fromWorker'>): void {
+    const { requestId, request, timestamp } = event;
+    const isBrowsersOwn = event.type === 'Other' && request.url.endsWith('/favicon.ico');
+    if (isBrowsersOwn || !/^(?:https?|file):/.test(request.url)) return;
+    const entry = {
+      method: request.method,
+      url: excerpt(request.url, 2_000),
+      type: (event.type ?? 'Other').toLowerCase(),
+      requestHeaders: bounded(request.headers),
+      requestBody: requestBodyOf(request),
+      time: event.wallTime * 1_000,
+      ...about,
+    };
+    this.log.addRequest(entry);
+    this.#sentHeaders.add(requestId, { first: entry });
+    this.#open.set(requestId, { entry, number: ++this.count, startedAt: timestamp, bytes: 0 });
+    if (this.#open.size > MAX_OPEN) this.#open.delete(this.#open.keys().next().value ?? '');
   }
 
   /** `originOf` gives the origin of the session's document, or of the one that started the worker. */
   listenTo(session: Session, originOf: () => string, fromWorker?: true): void {
-    const noteUnknownSocket = () => this.unwatched.add('socketMessages');
+    const noteUnknownSocket = () => this.noteUnwatched('socketMessages');
     this.#streams.listenTo(session, () => ({ source: originOf(), fromWorker }), noteUnknownSocket);
     session.on('Network.eventSourceMessageReceived', ({ requestId, data }) => {
       this.#streams.addMessage(this.#open.get(requestId)?.entry, { direction: 'received', data: startOf(data) });
     });
-    session.on('Network.webTransportCreated', () => this.unwatched.add('webTransport'));
+    session.on('Network.webTransportCreated', () => this.noteUnwatched('webTransport'));
     session.on('Network.requestWillBeSent', (event) => {
-      const { requestId, request, timestamp } = event;
-      if (event.redirectResponse) this.#respond(requestId, event.redirectResponse, timestamp);
-      // Only a worker is told what came of its script, and no tab's session hears from a shared one.
+      const { requestId, redirectResponse, timestamp } = event;
+      if (redirectResponse) this.#respond(requestId, redirectResponse, timestamp);
       const isWorkerScript = !fromWorker && event.type === 'Script' && event.loaderId === '';
-      if (isWorkerScript && !this.#startingWorkers.delete(requestId)) {
-        this.unwatched.add('workers');
-        return;
-      }
-      const isBrowsersOwn = event.type === 'Other' && request.url.endsWith('/favicon.ico');
-      if (isBrowsersOwn || !/^(?:https?|file):/.test(request.url)) return;
-      const entry = {
-        method: request.method,
-        url: excerpt(request.url, 2_000),
-        type: (event.type ?? 'Other').toLowerCase(),
-        requestHeaders: bounded(request.headers),
-        time: event.wallTime * 1_000,
-        source: fromWorker || isWorkerScript ? originOf() : excerpt(event.documentURL, 300),
-        requestBody: requestBodyOf(request),
-        fromWorker,
-      };
-      this.log.addRequest(entry);
-      this.#open.set(requestId, { entry, number: ++this.count, startedAt: timestamp, bytes: 0 });
-      if (this.#open.size > MAX_OPEN) this.#open.delete(this.#open.keys().next().value ?? '');
+      const source = fromWorker || isWorkerScript ? originOf() : excerpt(event.documentURL, 300);
+      const begin = () => this.#begin(event, { source, fromWorker });
+      if (isWorkerScript) this.#workerScripts.add(requestId, { first: begin });
+      else begin();
     });
     session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
-      const open = this.#open.get(requestId);
-      if (open) open.entry.requestHeaders = bounded(headers);
+      this.#sentHeaders.add(requestId, { second: headers });
     });
     session.on('Network.responseReceived', ({ requestId, response, timestamp }) => {
       this.#respond(requestId, response, timestamp);
       const open = this.#open.get(requestId);
       if (open) open.entry.readResponse = () => readResponse(session, requestId, open.bytes);
-      if (response.fromServiceWorker && !this.watchesServiceWorker) this.unwatched.add('workers');
+      if (response.fromServiceWorker && !this.watchesServiceWorker) this.noteUnwatched('workers');
     });
     session.on('Network.dataReceived', ({ requestId, dataLength }) => {
       const open = this.#open.get(requestId);

@@ -15,7 +15,7 @@ describe('the generated references', () => {
   }
 
   it('cover every tool and argument that a client is offered', async (test) => {
-    const server = await startServer({ ARC_MCP_TOOLSETS: 'browser,testing' });
+    const server = await startServer({ ARC_MCP_TOOLSETS: 'browser,testing,devtools' });
     test.after(() => server.stop());
     const sections = GENERATED_PAGES['docs/tools.md']().split('\n### ').slice(1);
     const documented = sections.map((section) => [
