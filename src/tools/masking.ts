@@ -1,22 +1,25 @@
 import escapeForRegExp from 'escape-string-regexp';
+import { mayHaveMargins } from '../core/excerpt.ts';
 import type { Result } from '../core/result.ts';
 import { OUTLINE_REF } from '../privacy/masker.ts';
 import type { Session } from '../session/session.ts';
 
 /** Under these keys a page, a script or a person names the keys too, so nothing there is taken for ours. */
-const FOREIGN = /(?:^|\.)(?:attrs|\w+Headers|args|variables|actual|expected|cause\.elements)$|(?<!\.results)\.result$/;
+const FOREIGN = /(?:^|\.)(?:attrs|\w+Headers|args|variables|actual|expected|cause\.elements|result)$/;
 /** The places of what the server or the browser made up. A client needs these whole, and they hold no page text. */
 const MADE_UP = [
   /\.(?:ref|runId|sessionId|windowId|cursor|fingerprint|evidence|screenshot|startedAt|stateFile)$/,
   /\.(?:tool|status|level|browser|browserVersion|version|location|source)$/,
-  /(?:^|[tT]abs?|\.failed|\.spaces|\.result)\.id$/,
-  /\.(?:results|problem|failure|cause)\.code$/,
+  /(?:^|[tT]abs?|\.failed|\.spaces)\.id$/,
+  /\.(?:problem|failure|cause)\.code$/,
   /^\.(?:paths?|form|format|results\.file)$/,
 ];
 const MAX_WORD_CHARS = 1_000;
 const OUTLINE = /\.(?:snapshot|candidates|changes\.\w+)$/;
 const ADDRESS = /\.(?:url|urlBefore|baseUrl|from|to)$/;
 const MESSAGE = /\.(?:error|note|selector)$/;
+/** JSON escapes a surrogate only if it has lost its pair. */
+const LONE_SURROGATE = /\\ud[89a-f]/;
 
 const isMadeUp = (place: string) => MADE_UP.some((pattern) => pattern.test(place));
 
@@ -51,9 +54,16 @@ function ownWordsOf(result: Result, given: unknown): RegExp | undefined {
   return patterns.length > 0 ? new RegExp(patterns.join('|'), 'g') : undefined;
 }
 
+/** Searching the JSON takes a small part of the time that a walk of the result does. */
+function needsTidying(result: Result): boolean {
+  const json = JSON.stringify(result);
+  return mayHaveMargins(json) || LONE_SURROGATE.test(json);
+}
+
 /** Takes secrets and typed passwords out of a result, and leaves what the server made up. */
 export function maskResult(result: Result, args: unknown, session: Session): Result {
   const hasSecrets = !session.host.secrets.isEmpty;
+  if (!hasSecrets && session.passwords.values.length === 0 && !needsTidying(result)) return result;
   const ownWords = hasSecrets ? ownWordsOf(result, args) : undefined;
   const mask: Rewrite = (text, place) => {
     if (!hasSecrets || place === undefined) return session.mask(text);

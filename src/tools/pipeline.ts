@@ -65,7 +65,8 @@ export async function callTool(
 
   const durationMs = deadline.elapsedMs;
   session.host.health.count(outcome.ok, durationMs);
-  const masked = maskResult(outcome, raw, session);
+  // Once a step has run, all that a batch reports comes from its steps, and they have been masked.
+  const masked = tool.runsSteps && outcome.ran ? outcome : maskResult(outcome, raw, session);
   // The reply to a cancelled call is never delivered, so it must not count as told.
   const isBrief = caller.isAgent && session.host.settings.replies === 'brief' && !stop.signal.aborted;
   const full = withoutCause(masked);

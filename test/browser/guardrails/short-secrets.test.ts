@@ -59,6 +59,9 @@ onBothDrivers('a secret that occurs by chance', (app) => {
     await server.fails('no_match', 'click', { tab_id: tabId, selector: '#absent', timeout_ms: 0 });
     await app.browser.person.closeTab(tabId);
     assert.ok((await server.fails('tab_not_found', 'snapshot', { tab_id: tabId })).error.includes(tabId));
+    const onClosedTab = { steps: [{ tool: 'snapshot', args: { tab_id: tabId } }] };
+    assert.ok((await server.fails('tab_not_found', 'batch', onClosedTab)).error.includes(tabId));
+    assert.match((await server.call('batch', { steps: [{ tool: 'pin_1012' }] })).error, /pin_\[hidden\]/);
 
     const steps = [{ tool: 'open_url', args: { url: app.site.page('<h1>Shop</h1>') } }];
     assert.ok(existsSync((await server.ok('flow', { action: 'save', name: 'visit', steps })).path));
