@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { it } from 'node:test';
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { onDrivers } from '../../support/drivers.ts';
 import { leakIn, passphrases, passwords, secretsFileOf, tokens } from '../../support/secrets.ts';
 import { tempFolder } from '../../support/server.ts';
 
@@ -13,6 +13,7 @@ const SEED = Number(process.env.TEST_SEED ?? 15);
 const SECRETS = [passwords, passphrases, tokens].flatMap((kind, index) =>
   fc.sample(kind, { seed: SEED + index, numRuns: 1 }),
 );
+const [PASSWORD, PASSPHRASE, TOKEN] = SECRETS;
 const PEM = generateKeyPairSync('rsa', { modulusLength: 4_096 })
   .privateKey.export({ type: 'pkcs8', format: 'pem' })
   .toString();
@@ -153,9 +154,15 @@ const env = {
   ARC_MCP_FILE_ROOTS: [folder, import.meta.dirname].join(','),
 };
 
-onBothDrivers(
+/** The code that cuts and masks is shared, so the other dialects take one kind of secret each. */
+const SECRETS_BY_DRIVER = { chromium: SECRETS, arc: SECRETS, chrome: [TOKEN], dia: [PASSWORD], safari: [PASSPHRASE] };
+
+onDrivers(
+  Object.keys(SECRETS_BY_DRIVER),
   'a secret that the page shows',
   (app) => {
+    const secrets = SECRETS_BY_DRIVER[app.driver];
+
     it('is sought in every tool that gives text of a page', async () => {
       const tried = new Set([...callsOn('', '').map(([tool]) => tool), ...WITHOUT_PAGE_TEXT]);
       const { tools } = await app.server.client.listTools();
@@ -166,8 +173,8 @@ onBothDrivers(
     });
 
     it('is in no result or file, in whole or in part, wherever a cut falls', async () => {
-      const leads = fc.sample(fc.integer({ min: 5, max: 8 }), { seed: SEED, numRuns: SECRETS.length });
-      for (const [index, secret] of SECRETS.entries()) {
+      const leads = fc.sample(fc.integer({ min: 5, max: 8 }), { seed: SEED, numRuns: secrets.length });
+      for (const [index, secret] of secrets.entries()) {
         const opened = await app.open(pageShowing(secret, leads[index] + (secret.length > 50 ? 20 : 0)));
         assert.ok(await app.read(`document.querySelector('pre').textContent === ${JSON.stringify(secret)}`));
         const leaks: string[] = [];
@@ -186,7 +193,7 @@ onBothDrivers(
 
     it('cannot be put together from pages of any size', async () => {
       const property = fc.asyncProperty(
-        fc.constantFrom(...SECRETS),
+        fc.constantFrom(...secrets),
         fc.integer({ min: 8, max: 60 }),
         async (secret, size) => {
           await app.open('<h1>Shown</h1>');
@@ -211,7 +218,7 @@ onBothDrivers(
           }
         },
       );
-      await fc.assert(property, { seed: SEED, numRuns: 4, endOnFailure: true });
+      await fc.assert(property, { seed: SEED, numRuns: secrets.length > 1 ? 4 : 1, endOnFailure: true });
     });
 
     it('may be a 4096-bit key', async () => {
