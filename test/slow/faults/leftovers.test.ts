@@ -14,6 +14,9 @@ const root = tempFolder();
 const upload = join(root, 'notes.txt');
 writeFileSync(upload, 'notes');
 const ENV = { ARC_MCP_ALLOWED_ORIGINS: '127.0.0.1', ARC_MCP_FILE_ROOTS: root };
+const NONCE = 'only-this-script';
+/** No script can be added to such a page, so nothing but the person can answer its dialogs. */
+const STRICT_POLICY = { headers: { 'content-security-policy': `script-src 'nonce-${NONCE}'` } };
 
 /** Each action, and the events at which it can be interrupted. `type:n` is the nth event of its type. */
 const ACTIONS = {
@@ -40,23 +43,30 @@ const ACTIONS = {
   upload_file: ['upload_file', { selector: '#picker', paths: [upload] }, ['input', 'change']],
 };
 
-const seeded = (choices, name: string) => fc.sample(fc.constantFrom(...choices), { seed: SEED * 100 + name.length })[0];
+/** Each way of interrupting an action draws a point of its own. */
+function seededPoint(name: string, how: 'cancelled' | 'killed' | 'dialog') {
+  const seed = fc.hash(`${SEED} ${name} ${how}`);
+  return fc.sample(fc.constantFrom(...ACTIONS[name][2]), { seed, numRuns: 1 })[0];
+}
 
 function pageWith(point: string, interruption: string, elsewhere: string) {
   const [type, nth = 1] = point.split(':');
   return `<body style="height:3000px;margin-top:40px">
-    <button id="mine" onclick="clicks++">Mine</button> <a id="away" href="${elsewhere}">Away</a>
-    <button id="save">Save</button> <button id="shy" onpointerover="cover.hidden = false">Shy</button>
-    <form onsubmit="return false"><input id="name"></form> <input id="terms" type="checkbox">
+    <button id="mine">Mine</button> <a id="away" href="${elsewhere}">Away</a>
+    <button id="save">Save</button> <button id="shy">Shy</button>
+    <form><input id="name"></form> <input id="terms" type="checkbox">
     <select id="size"><option>Small<option>Large</select> <input id="picker" type="file">
-    <p id="knob" style="user-select:none" onpointerdown="held = event" onclick="strays.push('click')">Knob</p>
-    <p id="card" draggable="true" ondragstart="held = event" ondragend="held = null">Card</p>
-    <p id="zone" style="height:300px" ondragover="return false" ondrop="strays.push('drop')">Zone</p>
-    <div id="cover" hidden style="position:fixed;inset:0" onpointerdown="strays.push('cover')"></div>
-    <script>
+    <p id="knob" style="user-select:none">Knob</p> <p id="card" draggable="true">Card</p>
+    <p id="zone" style="height:300px">Zone</p> <div id="cover" hidden style="position:fixed;inset:0"></div>
+    <script nonce="${NONCE}">
       var clicks = 0, held = null, travel = 0, strays = [], seen = 0;
+      mine.onclick = () => { clicks++ };
+      shy.onpointerover = () => { cover.hidden = false };
+      onsubmit = zone.ondragover = () => false;
+      knob.onpointerdown = card.ondragstart = (event) => { held = event };
+      knob.onclick = zone.ondrop = cover.onpointerdown = ({ type }) => { strays.push(type) };
       onpointermove = (event) => { if (held?.type === 'pointerdown') travel = Math.round(event.y - held.y) };
-      onpointerup = () => { held = null };
+      onpointerup = card.ondragend = () => { held = null };
       addEventListener('${type}', () => { if (++seen === ${nth}) ${interruption} });
     </script>`;
 }
@@ -68,7 +78,7 @@ onBothDrivers(
     const hasLeft = (tab_id) => app.until('document.title === "Elsewhere"', tab_id);
 
     /** Runs the action, and `interrupt` while the page stands still at the point. */
-    async function interrupted(name, server, interrupt, point = seeded(ACTIONS[name][2], name)) {
+    async function interrupted(name, server, interrupt, point) {
       const [tool, args] = ACTIONS[name];
       const cancel = new AbortController();
       const gate = app.site.route('/gate', async (_, response) => {
@@ -80,7 +90,7 @@ onBothDrivers(
       return tab_id;
     }
 
-    async function cancelled(name, point?) {
+    async function cancelled(name, point = seededPoint(name, 'cancelled')) {
       const cancelCall = (cancel) => {
         cancel.abort();
         return app.server.client.ping();
@@ -91,13 +101,23 @@ onBothDrivers(
       return tab_id;
     }
 
-    async function killed(name, point?) {
+    async function killed(name, point = seededPoint(name, 'killed')) {
       const server = await app.startServer(ENV);
       return interrupted(name, server, () => process.kill(server.pid, 'SIGKILL'), point);
     }
 
+    async function answered(name, point = seededPoint(name, 'dialog')) {
+      const [tool, args] = ACTIONS[name];
+      const tab_id = await app.personOpens(pageWith(point, 'confirm("Sure?")', elsewhere()), STRICT_POLICY);
+      const { person } = app.browser;
+      const answer = app.devtools ? await person.expectDialog(tab_id) : () => person.dismissDialog(tab_id);
+      assert.match((await app.call(tool, { ...args, tab_id })).text, /dialog/, `at ${point}`);
+      await answer();
+      return tab_id;
+    }
+
     async function assertPersonCanWork(tab_id) {
-      await app.read('cover.hidden = true', tab_id);
+      await app.read('shy.onpointerover = null; cover.hidden = true', tab_id);
       await personClicks(app, tab_id, '#mine');
       assert.equal(await app.read('clicks', tab_id), 1);
       await personClicks(app, tab_id, '#away');
@@ -109,16 +129,16 @@ onBothDrivers(
         const tab_id = await cancelled(name);
         assert.equal(await app.read('held', tab_id), null);
         // Only real input counts as the person's, so a listener that had stayed would stop this click.
-        await app.read('cover.hidden = true; mine.click(); away.click()', tab_id);
+        await app.read('shy.onpointerover = null; cover.hidden = true; mine.click(); away.click()', tab_id);
         await hasLeft(tab_id);
       });
-    }
 
-    // Each of these costs a server, so the seed picks some.
-    const killedIn = fc.sample(fc.constantFrom(...Object.keys(ACTIONS)), { seed: SEED, numRuns: 3 });
-    for (const name of new Set(['click that misses', ...killedIn])) {
       it(`holds back no input of the person's after the server is killed in a ${name}`, async () => {
         await assertPersonCanWork(await killed(name));
+      });
+
+      it(`lets the person go on after they have answered a dialog in a ${name}`, async () => {
+        await assertPersonCanWork(await answered(name));
       });
     }
 
@@ -132,17 +152,6 @@ onBothDrivers(
       await app.read('away.focus()', tab_id);
       await personPresses(app, tab_id, 'Enter');
       await hasLeft(tab_id);
-    });
-
-    it('lets the person go on after they have answered its dialog', async () => {
-      const name = seeded(['click', 'press_key', 'select_option', 'fill'], 'dialog');
-      const [tool, args, points] = ACTIONS[name];
-      const tab_id = await app.personOpens(pageWith(seeded(points, name), 'confirm("Sure?")', elsewhere()));
-      const { person } = app.browser;
-      const answer = app.devtools ? await person.expectDialog(tab_id) : () => person.dismissDialog(tab_id);
-      assert.match((await app.call(tool, { ...args, tab_id })).text, /dialog/);
-      await answer();
-      await assertPersonCanWork(tab_id);
     });
 
     it('lets the person click and leave while it waits for the page to settle', async () => {
