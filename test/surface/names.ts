@@ -17,6 +17,26 @@ function promisesOf(schema, path: string): string[] {
   ];
 }
 
+/** A setting that has choices lists them when it refuses another value. */
+function choicesOf(setting): string[] {
+  try {
+    setting.read('none of these');
+    return [];
+  } catch (error) {
+    return /is not one of (.+)/.exec(error.message)?.[1].split(', ') ?? [];
+  }
+}
+
+function promisesOfSetting(setting): string[] {
+  const name = `setting ${setting.variable}`;
+  const fallback = setting.read(undefined);
+  return [
+    name,
+    ...choicesOf(setting).map((choice) => `${name} takes "${choice}"`),
+    ...(fallback === undefined ? [] : [`${name} defaults to ${JSON.stringify(fallback)}`]),
+  ];
+}
+
 /** A line such as `cli bug replay --live` for each flag of the command and of those below it. */
 export async function flagsOf(command: string[]): Promise<string[]> {
   const { stdout } = await runCli([...command, '--help']);
@@ -47,7 +67,7 @@ export async function publicNames(): Promise<string[]> {
       ...(await client.listResources()).resources.map(({ uri }) => `resource ${uri}`),
       ...(await client.listResourceTemplates()).resourceTemplates.map(({ uriTemplate }) => `resource ${uriTemplate}`),
       ...ERROR_CODES.map((code) => `error ${code}`),
-      ...Object.values(SETTINGS).map(({ variable }) => `setting ${variable}`),
+      ...Object.values(SETTINGS).flatMap(promisesOfSetting),
       ...(await flagsOf([])),
     ];
   } finally {

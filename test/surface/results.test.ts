@@ -13,7 +13,8 @@ onBothDrivers(
       const url = app.site.page(read('results.html'));
       const lost = [];
       for (const line of read('results.jsonl').trim().split('\n')) {
-        const { tool, args, keys } = JSON.parse(line.replaceAll('$URL', url).replaceAll('$TAB', app.tabId));
+        const { tool, args, keys, driver } = JSON.parse(line.replaceAll('$URL', url).replaceAll('$TAB', app.tabId));
+        if (driver && driver !== app.driver) continue;
         const result = await app.ok(tool, args);
         if (tool === 'open_url') app.tabId = result.tab.id;
         const has = (path) => path.split('.').reduce((holder, key) => holder?.[key], result) !== undefined;

@@ -1,21 +1,27 @@
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { readSettings } from '../../src/core/settings.ts';
 import { OwnershipFile } from '../../src/session/ownership-file.ts';
 import { bugCli, secretsEnv, startShop } from '../bugs/shop.ts';
+import { onDrivers } from '../support/drivers.ts';
 import { runCli, startServer, tempFolder } from '../support/server.ts';
 
 const sample = (path: string) => fileURLToPath(new URL(`samples/${path}`, import.meta.url));
 const RUN_ID = '20261226-065226398-2605';
 
+function copyOf(path: string) {
+  const folder = tempFolder();
+  cpSync(sample(path), folder, { recursive: true });
+  return folder;
+}
+
 describe('what version 0.5.0 stored', () => {
-  const env = { ARC_MCP_STATE_DIR: tempFolder(), ARC_MCP_TOOLSETS: 'browser,testing', ...secretsEnv() };
+  const env = { ARC_MCP_STATE_DIR: copyOf('state'), ARC_MCP_TOOLSETS: 'browser,testing', ...secretsEnv() };
   let server;
   before(async () => {
-    cpSync(sample('state'), env.ARC_MCP_STATE_DIR, { recursive: true });
     server = await startServer(env);
   });
   after(() => server.stop());
@@ -51,5 +57,53 @@ describe('what version 0.5.0 stored', () => {
   it('still verifies and replays a signed bug file', async () => {
     const { verdict, failure } = await bugCli(['replay', sample('checkout.bug'), '--key', sample('bug-key.pub')]);
     assert.deepEqual([verdict, failure.fingerprint], ['reproduced', 'e27abe581491']);
+  });
+});
+
+describe('what version 0.6.0 stored', () => {
+  const runId = '20261230-011758008-48a5';
+
+  it('still gives a flow with its hints, and a run with its cause', async (test) => {
+    const server = await startServer({ ARC_MCP_STATE_DIR: copyOf('0.6.0'), ARC_MCP_TOOLSETS: 'browser,testing' });
+    test.after(() => server.stop());
+    const { flow } = await server.ok('flow', { action: 'get', name: 'recorded' });
+    assert.deepEqual(flow, JSON.parse(readFileSync(sample('0.6.0/flows/recorded.flow.json'), 'utf8')));
+    const { results } = await server.ok('runs', { action: 'get', run_id: runId });
+    assert.equal(results[0].failure.fingerprint, 'e27abe581491');
+  });
+
+  it("still replays a run's bug file", async () => {
+    assert.equal((await bugCli(['replay', sample(`0.6.0/runs/${runId}/0.bug`)])).verdict, 'reproduced');
+  });
+});
+
+onDrivers(['safari'], 'what version 0.6.0 stored of tabs', (app) => {
+  it('still tells a tab that it left from its twin', async () => {
+    const stateDir = copyOf('0.6.0');
+    const path = join(stateDir, 'safari/tabs/safari-22004d8713a2.json');
+    const saved = JSON.parse(readFileSync(path, 'utf8'));
+    writeFileSync(path, JSON.stringify({ ...saved, origin: app.site.origin }));
+    const url = app.site.page('<title>Left open</title>');
+    const [twin, left] = [await app.browser.person.openTab(url), await app.browser.person.openTab(url)];
+    // The other half of the format is the mark in the page.
+    await app.read(`void Object.defineProperty(window, 'arcControlTab', { value: { mark: '${saved.marks[0]}' } })`, left);
+
+    const server = await app.startServer({ ARC_MCP_STATE_DIR: stateDir });
+    assert.equal((await server.ok('close_own_tabs', { include_stale: true })).staleClosed, 1);
+    assert.deepEqual((await app.tabIds()).slice(1), [twin]);
+  });
+
+  it('still opens tabs in the dedicated window that it made', async () => {
+    const stateDir = copyOf('0.6.0');
+    const path = join(stateDir, 'safari/window.json');
+    const [front] = (await app.browser.state()).windows;
+    const windowId = await app.browser.person.openWindow();
+    await app.personOpens('<title>Kept</title>');
+    await app.browser.person.selectTab((await app.browser.state()).tabs.find((tab) => tab.windowId === front.id).id);
+    writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), windowId }));
+
+    const server = await app.startServer({ ARC_MCP_STATE_DIR: stateDir, ARC_MCP_WINDOW: 'dedicated' });
+    const { tab } = await server.ok('open_url', { url: app.site.page('<title>New</title>') });
+    assert.equal((await app.browser.state()).tabs.find(({ id }) => id === tab.id).windowId, windowId);
   });
 });
