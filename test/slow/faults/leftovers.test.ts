@@ -43,6 +43,9 @@ const ACTIONS = {
   upload_file: ['upload_file', { selector: '#picker', paths: [upload] }, ['input', 'change']],
 };
 
+const ASK = 'confirm("Sure?")';
+const AWAITED = fc.sample(fc.constantFrom(...Object.keys(ACTIONS)), { seed: SEED, numRuns: 2 });
+
 /** Each way of interrupting an action draws a point of its own. */
 function seededPoint(name: string, how: 'cancelled' | 'killed' | 'dialog') {
   const seed = fc.hash(`${SEED} ${name} ${how}`);
@@ -67,7 +70,9 @@ function pageWith(point: string, interruption: string, elsewhere: string) {
       knob.onclick = zone.ondrop = cover.onpointerdown = ({ type }) => { strays.push(type) };
       onpointermove = (event) => { if (held?.type === 'pointerdown') travel = Math.round(event.y - held.y) };
       onpointerup = card.ondragend = () => { held = null };
-      addEventListener('${type}', () => { if (++seen === ${nth}) ${interruption} });
+      // The browser tells a new page of a pointer that rests in its corner, which is no part of the action.
+      const isAtRest = (event) => event.type !== 'click' && event.x === 0 && event.y === 0;
+      addEventListener('${type}', (event) => { if (!isAtRest(event) && ++seen === ${nth}) { ${interruption} } });
     </script>`;
 }
 
@@ -77,24 +82,25 @@ onBothDrivers(
     const elsewhere = () => app.site.other.page('<title>Elsewhere</title>');
     const hasLeft = (tab_id) => app.until('document.title === "Elsewhere"', tab_id);
 
-    /** Runs the action, and `interrupt` while the page stands still at the point. */
-    async function interrupted(name, server, interrupt, point) {
+    /** Runs the action, and `interrupt` while the page stands still at the point. The page then goes on with `next`. */
+    async function interrupted(name, server, interrupt, point, next = '') {
       const [tool, args] = ACTIONS[name];
       const cancel = new AbortController();
       const gate = app.site.route('/gate', async (_, response) => {
         await interrupt(cancel);
         response.end();
       });
-      const tab_id = await app.personOpens(pageWith(point, blockOn(gate), elsewhere()));
+      const tab_id = await app.personOpens(pageWith(point, blockOn(gate) + next, elsewhere()), STRICT_POLICY);
       await assert.rejects(server.call(tool, { ...args, tab_id }, { signal: cancel.signal }), `at ${point}`);
       return tab_id;
     }
 
+    function cancelCall(cancel) {
+      cancel.abort();
+      return app.server.client.ping();
+    }
+
     async function cancelled(name, point = seededPoint(name, 'cancelled')) {
-      const cancelCall = (cancel) => {
-        cancel.abort();
-        return app.server.client.ping();
-      };
       const tab_id = await interrupted(name, app.server, cancelCall, point);
       // Calls on a tab take turns, so the cancelled one has ended when this has.
       await app.ok('get_page_content', { tab_id });
@@ -108,8 +114,14 @@ onBothDrivers(
 
     async function answered(name, point = seededPoint(name, 'dialog')) {
       const [tool, args] = ACTIONS[name];
-      const tab_id = await app.personOpens(pageWith(point, 'confirm("Sure?")', elsewhere()), STRICT_POLICY);
       const { person } = app.browser;
+      // Over Apple Events the server takes 3 s to give up on a dialog, so the client mostly gives up for it.
+      if (!app.devtools && !AWAITED.includes(name)) {
+        const tab_id = await interrupted(name, app.server, cancelCall, point, ASK);
+        await person.dismissDialog(tab_id);
+        return tab_id;
+      }
+      const tab_id = await app.personOpens(pageWith(point, ASK, elsewhere()), STRICT_POLICY);
       const answer = app.devtools ? await person.expectDialog(tab_id) : () => person.dismissDialog(tab_id);
       assert.match((await app.call(tool, { ...args, tab_id })).text, /dialog/, `at ${point}`);
       await answer();
