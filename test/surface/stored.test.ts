@@ -86,7 +86,10 @@ onDrivers(['safari'], 'what version 0.6.0 stored of tabs', (app) => {
     const url = app.site.page('<title>Left open</title>');
     const [twin, left] = [await app.browser.person.openTab(url), await app.browser.person.openTab(url)];
     // The other half of the format is the mark in the page.
-    await app.read(`void Object.defineProperty(window, 'arcControlTab', { value: { mark: '${saved.marks[0]}' } })`, left);
+    await app.read(
+      `void Object.defineProperty(window, 'arcControlTab', { value: { mark: '${saved.marks[0]}' } })`,
+      left,
+    );
 
     const server = await app.startServer({ ARC_MCP_STATE_DIR: stateDir });
     assert.equal((await server.ok('close_own_tabs', { include_stale: true })).staleClosed, 1);
