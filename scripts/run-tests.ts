@@ -9,6 +9,7 @@ const TIERS: Record<string, string[]> = {
   quick: ['test/quick/', 'test/surface/'],
   browser: ['test/browser/'],
   slow: ['test/slow/'],
+  apps: ['test/apps/'],
 };
 
 /** These take longest, so they start first, and no core is left idle while one of them ends the run. */
@@ -43,8 +44,8 @@ const longFirst = [...files.filter((file) => LONG_FILES.test(file)), ...files.fi
 
 // The quick tier does the main job in the browser that users have. See test/support/headless-shell.ts for the others.
 const headlessShell = tier === 'quick' ? null : await which('chromium-headless-shell', { nothrow: true });
-// Extra certificates add a fifth of a second to every start of Node, and only the slow tier needs the registry.
-const certificates = tier === 'slow' ? process.env.NODE_EXTRA_CA_CERTS : undefined;
+// Extra certificates add a fifth of a second to every start of Node, and only two tiers need a registry.
+const certificates = ['slow', 'apps'].includes(tier) ? process.env.NODE_EXTRA_CA_CERTS : undefined;
 const env = { TEST_HEADLESS_SHELL: headlessShell ?? undefined, NODE_EXTRA_CA_CERTS: certificates };
 
 await mkdir(CACHE, { recursive: true });
@@ -54,7 +55,8 @@ try {
   const options = [
     '--enable-source-maps',
     '--test',
-    `--test-concurrency=${FILES_AT_ONCE}`,
+    // One real application and its browser are enough to fill two cores.
+    `--test-concurrency=${tier === 'apps' ? 1 : FILES_AT_ONCE}`,
     `--test-timeout=${MAX_FILE_MS}`,
     '--test-reporter=spec',
   ];

@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict';
+import { after, before, it } from 'node:test';
+import { onDrivers } from '../support/drivers.ts';
+import { tempFolder } from '../support/server.ts';
+import { Agent, Refusal } from './agent.ts';
+import { HIDDEN_GAPS } from './hidden-gaps.ts';
+
+const DRIVERS = ['chromium', 'arc', 'chrome', 'safari'];
+
+/** The folder that the agent may upload from. */
+export const UPLOADS = tempFolder();
+const env = { ARC_MCP_FILE_ROOTS: UPLOADS };
+
+/** `name` is new for each attempt, for whatever the job creates. */
+type Job<Service> = (agent: Agent, service: Service, name: string) => Promise<void>;
+
+function saysThatTabIsHidden(error: Error) {
+  assert.ok(error instanceof Refusal, error);
+  assert.match(error.message, /tab is hidden.*ARC_MCP_WINDOW=dedicated/s);
+  return true;
+}
+
+async function assertStayedOnLoopback(agent: Agent, origin: string) {
+  const { requests } = await agent.call('network_requests', { limit: 500 });
+  const origins = requests.filter(({ url }) => url.startsWith('http')).map(({ url }) => new URL(url).origin);
+  assert.deepEqual([...new Set(origins)], [origin]);
+}
+
+/** Does the jobs in order on each driver, each in a new background tab. Every driver gets the application as new. */
+export function doJobs<Service extends { origin: string; stop(): Promise<void> }>(
+  application: string,
+  start: () => Promise<Service>,
+  jobs: Record<string, Job<Service>>,
+) {
+  function declare(app) {
+    let service: Service;
+    let attempts = 0;
+    before(async () => {
+      service = await start();
+    });
+    after(() => service?.stop());
+
+    const attempt = (job: Job<Service>, agent: Agent) => job(agent, service, `job-${++attempts}`);
+
+    for (const [title, job] of Object.entries(jobs)) {
+      if (HIDDEN_GAPS[title]?.drivers.includes(app.driver)) {
+        it(`only in a dedicated window: ${title}`, async () => {
+          await assert.rejects(attempt(job, new Agent(app.server)), saysThatTabIsHidden);
+          await attempt(job, new Agent(await app.startServer({ ...env, ARC_MCP_WINDOW: 'dedicated' })));
+        });
+        continue;
+      }
+      it(title, async () => {
+        const agent = new Agent(app.server);
+        await attempt(job, agent);
+        if (app.devtools) await assertStayedOnLoopback(agent, service.origin);
+        else assert.equal((await agent.call('snapshot', { max_chars: 1 })).hidden, true);
+      });
+    }
+  }
+  onDrivers(DRIVERS, application, declare, { env });
+}
