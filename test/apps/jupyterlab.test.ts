@@ -24,7 +24,7 @@ doJobs('JupyterLab', startJupyterLab, {
     await openLauncher(agent, origin, name);
     await agent.click('heading Notebook', /^button Python 3/);
     await agent.expect({ text: 'Idle' });
-    await agent.call('fill', { selector: await agent.find('[ ]:', 'textbox'), value: CODE });
+    await agent.call('fill', { selector: await agent.find('draggable [ ]:', 'textbox'), value: CODE });
     await agent.call('press_key', { key: 'Shift+Enter' });
     await agent.expect({ text: '4242' });
     await agent.click('button Save and create checkpoint');
