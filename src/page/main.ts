@@ -6,6 +6,7 @@ import { isPageHidden, pageTitle } from './dom/nodes.ts';
 import type { ShimInstaller } from './hidden/shims.ts';
 import { frameSupply, prepareHiddenTab } from './hidden/supply.ts';
 import { takeNotices } from './interception/notices.ts';
+import { readyStateOf } from './mark.ts';
 import { enforceOriginRules } from './origin-rules.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
@@ -38,11 +39,13 @@ export function dispatch(request: PageRequest, payload?: unknown, shims?: ShimIn
   const urlBefore = location.href;
   const outcome = runCommand(request, payload, shims);
   clearDomCaches();
+  const readyState = readyStateOf();
   const page = {
     url: location.href,
     urlBefore: urlBefore === location.href ? undefined : urlBefore,
     title: pageTitle(),
     documentId,
+    readyState: readyState === 'complete' ? undefined : readyState,
     hidden: isPageHidden(),
     frames: frameSupply(),
     nextRef: nextRefNumber,

@@ -52,6 +52,8 @@ export interface PageState {
   title: string;
   /** Differs for every document that the tab loads. */
   documentId: string;
+  /** Left out once the document has loaded. */
+  readyState?: 'loading' | 'interactive';
   hidden: boolean;
   frames?: FrameSupply;
   nextRef: number;

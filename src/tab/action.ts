@@ -18,6 +18,7 @@ import { Tab } from './tab.ts';
 const MAX_SETTLE_MS = 1_000;
 const MAX_SETTLE_PAUSE_MS = 20;
 const ABANDON_MS = 500;
+const NEW_PAGE_LOADING = 'The new page is still loading. Call wait_for_load; do not repeat the action.';
 /** A page needs time to lay out a long value. */
 const LONG_INPUT = { chars: 100_000, replyTimeoutMs: 20_000 };
 /** With DevTools the interceptor costs a round trip, so only the actions that press things get it unasked. */
@@ -39,6 +40,7 @@ export interface ActionResult extends Partial<ActionOutcome> {
   changes?: Changes;
 }
 
+type NewDocument = Extract<ActionProgress, { kind: 'documentChanged' }>;
 type Step = Extract<ActionProgress, { isLeaving: boolean }>;
 
 /** The action found no element and has touched nothing, so it may begin again in a cross-origin frame. */
@@ -163,7 +165,7 @@ export class ActionRun {
     for (;;) {
       if (!progress) return this.#interrupted('loading', { settled: false });
       if (progress.kind === 'notReady') throw ToolError.from(progress.failure);
-      if (progress.kind === 'documentChanged') return this.#interrupted('navigation', { changes: progress.changes });
+      if (progress.kind === 'documentChanged') return this.#reportNewDocument(progress);
       if (progress.kind !== 'done') {
         await this.#performStep(progress);
       } else if (this.#isSettled && !hasLookedAgain && this.effects.hasNewActivity) {
@@ -176,6 +178,22 @@ export class ActionRun {
       }
       progress = await this.#resume();
     }
+  }
+
+  /** A new document answers as soon as it exists, when it may have nothing to show and has run none of its scripts. */
+  async #reportNewDocument(first: NewDocument): Promise<ActionResult> {
+    const { tab } = this;
+    const wait = tab.deadline.within(this.#isSettled ? MAX_SETTLE_MS : 0);
+    const isLoading = () => this.frame === tab.mainFrame && tab.page?.readyState !== undefined;
+    let { changes } = first;
+    while (isLoading() && !wait.expired) {
+      await wait.pause(tab.nextEvent());
+      const progress = await this.#resume();
+      if (progress?.kind !== 'documentChanged') return this.#interrupted('loading', { settled: false });
+      changes = progress.changes;
+    }
+    const unfinished = isLoading() ? { settled: false, notes: [NEW_PAGE_LOADING] } : {};
+    return this.#interrupted('navigation', { changes, ...unfinished });
   }
 
   async #performStep(step: Step): Promise<void> {

@@ -5,6 +5,7 @@ import { find } from '../../tab/search.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { count, exact, flag, maxChars, nth, paging, selector, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import { loadingNote } from './loading-note.ts';
 
 const READS_WHOLE_PAGE = { replyTimeoutMs: 15_000 };
 const range = { max_chars: maxChars, offset: count().default(0) };
@@ -52,7 +53,7 @@ const getPageContent = defineTabTool({
         ? readMarkdown(tab, { ...request, ...part })
         : (await find(tab, 'text', { ...request, ...part }, READS_WHOLE_PAGE)).value,
     );
-    return { ...read, note: joinNotes(cutNote(read), read.note) };
+    return { ...read, note: joinNotes(cutNote(read), read.note, loadingNote(tab)) };
   },
 });
 
@@ -67,7 +68,7 @@ const getHtml = defineTabTool({
     const value = await readRange(tab, { offset: args.offset, maxChars: max_chars }, read);
     const { text, ...rest } = value;
     const others = value.matched > 1 && `This is match ${args.nth} of ${value.matched}; nth picks another.`;
-    return { html: text, ...rest, nth: args.nth, note: joinNotes(cutNote(value), others) };
+    return { html: text, ...rest, nth: args.nth, note: joinNotes(cutNote(value), others, loadingNote(tab)) };
   },
 });
 
@@ -79,7 +80,8 @@ const queryElements = defineTabTool({
   shape: { selector, visible_only: flag(), exact, verbose, ...paging(40) },
   async handler(args, tab) {
     const { value, note } = await find(tab, 'query', { ...args, visibleOnly: args.visible_only });
-    return { ...value, matched: value.total, returned: value.elements.length, selector: args.selector, note };
+    const counts = { matched: value.total, returned: value.elements.length };
+    return { ...value, ...counts, selector: args.selector, note: joinNotes(note, loadingNote(tab)) };
   },
 });
 
@@ -88,7 +90,7 @@ const getLinks = defineTabTool({
   description: 'List the links of a page. query matches text or address; unique keeps one link for each address.',
   kind: 'read',
   shape: { query: z.string().optional(), unique: flag(), ...paging(100) },
-  handler: (args, tab) => tab.mainFrame.call('links', args),
+  handler: async (args, tab) => ({ ...(await tab.mainFrame.call('links', args)), note: loadingNote(tab) }),
 });
 
 const getPageInfo = defineTabTool({

@@ -5,6 +5,7 @@ import { takeSnapshot } from '../../tab/outline.ts';
 import { count, exact, flag, maxChars, name, nth, selector, timeout } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { hiddenNote } from './hidden-note.ts';
+import { loadingNote } from './loading-note.ts';
 
 const snapshot = defineTabTool({
   name: 'snapshot',
@@ -35,6 +36,7 @@ const snapshot = defineTabTool({
       args.diff && !isDiff && 'There was no earlier snapshot like this one to compare with, so this is the whole.',
       isEmpty &&
         (isDiff ? 'Nothing has changed.' : args.query ? 'No line contains the query.' : 'The page shows nothing.'),
+      loadingNote(tab),
       hiddenNote(tab),
     );
     return { ...outline, hidden, note };

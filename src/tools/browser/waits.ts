@@ -22,6 +22,7 @@ const STATES = [
   'unchecked',
 ] as const satisfies State[];
 const ALWAYS_LOADING_NOTE = 'The tab was loading all the while. Call wait_for_load or stop_loading.';
+const NOT_YET_THERE = 'It is not in the part of the page that has loaded so far. Call wait_for_load or stop_loading.';
 
 function absenceUnproven(found: Found<unknown>, waitedMs: number): ToolError {
   const error = `It is not on show in the page itself, but it may be in a frame. ${unsearchedNote(found)} To ask about one part of the page alone, start the selector with its ref, as in "ref=e5 >> .spinner".`;
@@ -40,6 +41,9 @@ async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>
   let last: Awaited<ReturnType<typeof look>> | undefined;
   let noReply: ToolError | undefined;
   const holdsWhereSearched = () => (last?.envelope.value as { isMet: boolean } | undefined)?.isMet;
+  const { state, count }: { state?: State; count?: number } = argsFor(false);
+  const asksForAbsence = state === 'absent' || state === 'hidden' || count === 0;
+  const mayYetArrive = () => asksForAbsence && tab.page?.readyState === 'loading';
   await wait.poll(async () => {
     try {
       last = await look();
@@ -50,9 +54,11 @@ async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>
       return undefined;
     }
     if (last.envelope.failure) throw ToolError.from(last.envelope.failure);
-    return (holdsWhereSearched() && last.unsearched.length === 0) || undefined;
+    return (holdsWhereSearched() && last.unsearched.length === 0 && !mayYetArrive()) || undefined;
   }, tab.nextEvent);
   if (noReply) throw noReply;
+  if (holdsWhereSearched() && mayYetArrive())
+    throw new ToolError('tab_loading', NOT_YET_THERE, { waitedMs: wait.elapsedMs });
   if (last?.unsearched.length && holdsWhereSearched()) throw absenceUnproven(last, wait.elapsedMs);
   const hidden = tab.page?.hidden || undefined;
   const note = last ? unsearchedNote(last) : ALWAYS_LOADING_NOTE;
