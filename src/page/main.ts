@@ -32,12 +32,7 @@ function runCommand(request: PageRequest, payload: unknown, shims?: ShimInstalle
   }
 }
 
-/** The host calls this for every command. `payload` is code that it spliced in, since a page may forbid `eval`. */
-export function dispatch(request: PageRequest, payload?: unknown, shims?: ShimInstaller): string {
-  raiseRefNumber(request.nextRef);
-  clearDomCaches();
-  const urlBefore = location.href;
-  const outcome = runCommand(request, payload, shims);
+function replyWith(outcome: Omit<Envelope, 'page'>, urlBefore: string): string {
   clearDomCaches();
   const readyState = readyStateOf();
   const page = {
@@ -53,4 +48,17 @@ export function dispatch(request: PageRequest, payload?: unknown, shims?: ShimIn
   // Nothing is told of a page that the rules refuse.
   const notices = outcome.declined || outcome.failure?.code === 'blocked' ? undefined : takeNotices();
   return JSON.stringify({ page, ...outcome, ...takeExtras(), notices } satisfies Envelope);
+}
+
+/** The host calls this for every command. `payload` is code that it spliced in, since a page may forbid `eval`. */
+export function dispatch(request: PageRequest, payload?: unknown, shims?: ShimInstaller): string | Promise<string> {
+  raiseRefNumber(request.nextRef);
+  clearDomCaches();
+  const urlBefore = location.href;
+  const outcome = runCommand(request, payload, shims);
+  if (!(outcome.value instanceof Promise)) return replyWith(outcome, urlBefore);
+  return outcome.value.then(
+    (value) => replyWith({ ...outcome, value }, urlBefore),
+    (error) => replyWith({ failure: toFailure(error) }, urlBefore),
+  );
 }

@@ -9,7 +9,7 @@ import type { Tab } from './tab.ts';
 
 export type CommandName = keyof Commands;
 export type ArgsOf<Name extends CommandName> = Parameters<Commands[Name]>[0];
-export type ValueOf<Name extends CommandName> = ReturnType<Commands[Name]>;
+export type ValueOf<Name extends CommandName> = Awaited<ReturnType<Commands[Name]>>;
 
 export interface CallOptions {
   changesPage?: boolean;

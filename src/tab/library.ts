@@ -1,7 +1,6 @@
 import type { FrameLink } from '../drivers/driver.ts';
 
-/** The page library, as pieces of script. It is loaded on first use, so that the server starts sooner. */
-export async function loadLibrary() {
+async function readLibrary() {
   const { source, hash } = await import('../generated/page-library.ts');
   const name = `globalThis.arcControl_${hash}`;
   const factory = `()=>{${source};return bundle}`;
@@ -14,6 +13,14 @@ export async function loadLibrary() {
     /** An expression that gives the library if it is installed or was preloaded. */
     find: `(${name}??=${name}_make?.())`,
   };
+}
+
+let library: ReturnType<typeof readLibrary> | undefined;
+
+/** The page library, as pieces of script. It is loaded on first use, so that the server starts sooner. */
+export function loadLibrary() {
+  library ??= readLibrary();
+  return library;
 }
 
 /** An expression that gives the page's `ShimInstaller`. In the page's own world it needs no script element. */

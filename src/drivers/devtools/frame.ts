@@ -39,7 +39,7 @@ export class DevToolsFrame implements FrameLink {
     });
     if (!uniqueContextId) throw betweenDocuments();
     try {
-      const request = { expression, uniqueContextId, returnByValue, silent: true };
+      const request = { expression, uniqueContextId, returnByValue, awaitPromise: true, silent: true };
       return (await this.worlds.session.send('Runtime.evaluate', request)).result;
     } catch (error) {
       if (isChild && this.worlds.session.detached) throw frameGone();

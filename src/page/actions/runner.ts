@@ -73,6 +73,7 @@ class ActionRunner {
   step: Step | undefined;
   end: { result: object } | { error: unknown } | undefined;
   isStepReported = true;
+  #flushing: Promise<void> | undefined;
 
   constructor(
     readonly id: string,
@@ -90,13 +91,21 @@ class ActionRunner {
       this.end = { error };
     }
     this.isStepReported = false;
-    if (!this.end && this.step?.kind === 'flushMicrotasks') void this.#advanceAfterMicrotasks();
+    const needsFlush = !this.end && this.step?.kind === 'flushMicrotasks';
+    this.#flushing = needsFlush ? this.#advanceAfterMicrotasks() : undefined;
   }
 
   /** Frameworks render a few microtasks after an event. Unlike timers, microtasks run promptly in a hidden tab. */
   async #advanceAfterMicrotasks(): Promise<void> {
     for (let turn = 0; turn < 5; turn++) await undefined;
-    if (current === this) this.advance();
+    if (current !== this) return;
+    this.advance();
+    await this.#flushing;
+  }
+
+  /** DevTools can await a promise, so there the page's microtasks run before the reply and save the host a trip. */
+  reportSoon(): ActionProgress | Promise<ActionProgress> {
+    return this.action.options.isNative && this.#flushing ? this.#flushing.then(() => this.report()) : this.report();
   }
 
   report(): ActionProgress {
@@ -130,17 +139,21 @@ class ActionRunner {
 
 let current: ActionRunner | undefined;
 
-export function beginAction(request: ActionRequest, code: unknown): ActionProgress {
+export function beginAction(request: ActionRequest, code: unknown) {
   current?.stop();
   const action = new Action({ ...request.options, interceptor: (code ?? undefined) as InterceptorCode | undefined });
   const start = ACTIONS[request.name] as (action: Action, args: unknown) => Steps<object>;
   current = new ActionRunner(request.id, action, awaitingDialog(action, start(action, request.args)));
   current.advance();
-  return current.report();
+  return current.reportSoon();
 }
 
 /** Resuming an action that has ended reports its changes as they are by then. */
-export function resumeAction({ id, shouldAbandon, dialogCount }: ResumeRequest): ActionProgress {
+export function resumeAction({
+  id,
+  shouldAbandon,
+  dialogCount,
+}: ResumeRequest): ActionProgress | Promise<ActionProgress> {
   if (current?.id !== id) return { kind: 'documentChanged', changes: firstLines() };
   if (dialogCount && current.action.activity) current.action.activity.interception.dialogs.count = dialogCount;
   if (shouldAbandon) current.end ??= { result: {} };
@@ -148,7 +161,7 @@ export function resumeAction({ id, shouldAbandon, dialogCount }: ResumeRequest):
     !current.isStepReported && (current.step?.kind === 'gesture' || current.step?.kind === 'pause');
   if (!current.end) current.action.activity?.renew();
   if (!current.end && !hostMustSeeStep) current.advance();
-  return current.report();
+  return current.reportSoon();
 }
 
 /** The host has given up on the action. */
