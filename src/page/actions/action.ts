@@ -1,7 +1,7 @@
 import type { DialogAnswer } from '../../core/dialogs.ts';
 import { hasCode, type ToolError } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
-import { runFrame } from '../hidden/supply.ts';
+import { runFrameIfNeeded } from '../hidden/supply.ts';
 import type { InterceptorCode } from '../interception/interceptor-link.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import { noteActionEnded, noteActionStarted } from '../outline/refs.ts';
@@ -66,7 +66,7 @@ export class Action {
     const endsAt = Date.now() + timeoutMs;
     for (;;) {
       try {
-        runFrame();
+        runFrameIfNeeded();
         return check();
       } catch (error) {
         if (!hasCode(error, 'no_match', 'not_actionable') || Date.now() >= endsAt) throw error;

@@ -1,13 +1,12 @@
 import { Lease } from '../actions/lease.ts';
 import { revealingAnimations } from '../dom/animations.ts';
 import { clearDomCaches } from '../dom/cache.ts';
-import { isPageHidden, type Root, selectAll } from '../dom/nodes.ts';
-import { scopesIn } from '../dom/roots.ts';
+import { isPageHidden } from '../dom/nodes.ts';
 import type { FrameSupply } from '../protocol.ts';
 import { forgetAnimations, playAnimations } from './animations.ts';
-import { announceClosedDialogs, watchIfModal } from './dialogs.ts';
+import { announceClosedDialogs } from './dialogs.ts';
 import { FrameClock } from './frame-clock.ts';
-import { activateNewContent } from './new-content.ts';
+import { PageWatch } from './page-watch.ts';
 import { type ShimInstaller, Shims } from './shims.ts';
 
 /*
@@ -16,31 +15,20 @@ import { type ShimInstaller, Shims } from './shims.ts';
  */
 
 const LEASE_MS = 4_000;
-const ALL_MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
 
 const lease = new Lease();
 let shims: Shims | undefined;
 let clock: FrameClock | undefined;
-let isSupplying = false;
+/** Set for as long as frames are being supplied. */
+let watch: PageWatch | undefined;
 let isInFrame = false;
 let isFrameWanted = false;
-let roots: Root[] = [];
-let hasNewContent = true;
+let hasChanged = false;
 
-const changes = new MutationObserver((records) => {
-  if (records.some(({ addedNodes }) => addedNodes.length > 0)) noteNewContent();
-  for (const { attributeName, target } of records) if (attributeName === 'open') watchIfModal(target as Element);
-  clock?.request();
-});
-
-function noteNewContent(): void {
-  hasNewContent = true;
+function noteChange(): void {
+  hasChanged = true;
   // A new frame keeps its first window for a document of the same origin, so the shims precede that one's scripts.
   shims?.order('adopt');
-}
-
-function noteLoad(): void {
-  noteNewContent();
   clock?.request();
 }
 
@@ -57,38 +45,25 @@ function stopIfShown(): void {
 }
 
 lease.hold((signal) => {
-  isSupplying = true;
   clock ??= new FrameClock(supplyFrame);
-  noteNewContent();
-  document.addEventListener('load', noteLoad, { capture: true, signal });
+  watch = new PageWatch(noteChange, signal);
+  shims?.order('adopt');
   addEventListener('visibilitychange', stopIfShown, true);
 });
 lease.onEnd(() => {
-  isSupplying = false;
-  roots = [];
-  changes.disconnect();
+  watch = undefined;
   clock?.stop();
   shims?.order('stop');
 });
 
-function takeInNewContent(): void {
-  if (!hasNewContent) return;
-  hasNewContent = false;
-  roots = scopesIn() as Root[];
-  for (const root of roots) {
-    changes.observe(root, ALL_MUTATIONS);
-    selectAll(root, 'dialog').forEach(watchIfModal);
-    activateNewContent(root);
-  }
-}
-
 /** Gives true if the frame called into the page. */
 function supplyFrame(): boolean {
-  if (!isSupplying || isInFrame || !isPageHidden()) return false;
+  if (!watch || isInFrame || !isPageHidden()) return false;
   isInFrame = true;
   isFrameWanted = false;
+  hasChanged = false;
   try {
-    const hasRun = [playAnimations(roots), announceClosedDialogs(), shims?.runFrame()].includes(true);
+    const hasRun = [playAnimations([...watch.roots]), announceClosedDialogs(), shims?.runFrame()].includes(true);
     if (hasRun) clearDomCaches();
     if (hasRun) clock?.request();
     return hasRun;
@@ -105,9 +80,9 @@ export function prepareHiddenTab(install: ShimInstaller | undefined): boolean {
   if (!isPageHidden()) return true;
   if (install) shims ??= new Shims(install, noteFrameWanted);
   if (!shims) return false;
-  const wasSupplying = isSupplying;
+  const wasSupplying = watch !== undefined;
   lease.renew(LEASE_MS);
-  takeInNewContent();
+  watch?.searchNewContent();
   const hasRun = supplyFrame();
   clock?.startBurst();
   return wasSupplying || !hasRun || install !== undefined;
@@ -119,16 +94,22 @@ export function prepareHiddenTab(install: ShimInstaller | undefined): boolean {
  */
 export function runFrame(): void {
   if (!isPageHidden()) return;
-  if (isSupplying) supplyFrame();
+  if (watch) supplyFrame();
   else for (const animation of revealingAnimations()) animation.finish();
   clearDomCaches();
 }
 
+/** Like `runFrame`, but free where the frame before the command has left nothing to do. */
+export function runFrameIfNeeded(): void {
+  watch?.flush();
+  if (!watch || hasChanged || isFrameWanted) runFrame();
+}
+
 /** The page has asked for a frame that it has not been given yet. */
 export function awaitsSuppliedFrame(): boolean {
-  return isSupplying && isFrameWanted;
+  return watch !== undefined && isFrameWanted;
 }
 
 export function frameSupply(): FrameSupply | undefined {
-  return isSupplying ? shims?.supply : undefined;
+  return watch && shims?.supply;
 }
