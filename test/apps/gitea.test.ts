@@ -60,6 +60,7 @@ doJobs('Gitea', startGitea, {
   async 'labels an issue'(agent, gitea, name) {
     const readIssue = await openIssue(agent, gitea, name);
     await agent.call('select_option', { selector: await agent.find('combobox = Labels'), option: 'bug' });
+    await agent.call('click', { selector: 'text=No description provided' });
     await agent.expect({ text: 'added the bug label' });
 
     assert.deepEqual(

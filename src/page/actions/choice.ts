@@ -1,5 +1,6 @@
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { rawValueOf } from '../dom/fields.ts';
+import { iconOf } from '../dom/icons.ts';
 import {
   flatChildrenOf,
   is,
@@ -17,6 +18,7 @@ import { describeOption } from './options.ts';
 /** A drop-down shows its choice in itself, or in what is at most this many levels around it. */
 const LEVELS = 4;
 const MARKED = '[aria-selected=true], [aria-checked=true]';
+const TICK = /^(?:check|check ?mark|tick)$/;
 
 /** A chip is often its name and a cross. */
 const plain = (text: string) => foldSpace(text.replace(/[×✕✖]/g, '')).toLowerCase();
@@ -34,6 +36,11 @@ export function isMarked(option: Element): boolean {
   return matches(option, MARKED) || selectAll(option, ':checked, [aria-checked=true]').length > 0;
 }
 
+/** Only a tick that comes or goes is proof, since one may be the picture of an option such as "Done". */
+function showsTick(option: Element): boolean {
+  return selectAll(option, 'svg, i').some((icon) => TICK.test(iconOf(icon)) && isVisible(icon));
+}
+
 /** Judges a click on an option by what the drop-down shows of that option before and after it. */
 export class Choice {
   readonly #text: string;
@@ -41,6 +48,7 @@ export class Choice {
   readonly #names: Set<string>;
   readonly #options: Set<Element>;
   readonly #wasMarked: boolean;
+  readonly #hadTick: boolean;
   readonly #before: { mentions: number; text: string };
 
   constructor(
@@ -56,6 +64,7 @@ export class Choice {
     this.#names = new Set(names.filter(Boolean));
     this.#options = new Set(options);
     this.#wasMarked = isMarked(option);
+    this.#hadTick = showsTick(option);
     this.#before = this.#shownAround(widget);
   }
 
@@ -70,12 +79,13 @@ export class Choice {
     const { option } = this;
     const text = this.#text;
     if (isAttached(option) && isMarked(option)) return 'chosen';
+    const isStillOpen = isAttached(option) && isVisible(option);
+    if (isStillOpen && showsTick(option) !== this.#hadTick) return this.#hadTick ? 'cleared' : 'chosen';
     const after = this.#shownAround(widget);
     if (after.mentions > this.#before.mentions) return 'chosen';
     if (after.mentions < this.#before.mentions) return 'cleared';
     if (matches(widget, '[role=listbox]')) return 'refused';
 
-    const isStillOpen = isAttached(option) && isVisible(option);
     const value = foldSpace(rawValueOf(widget) ?? '');
     const holdsIt =
       value && (includesIgnoringCase(value, text) || text.startsWith(value) || this.#names.has(plain(value)));

@@ -28,6 +28,8 @@ const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox
 /** A list that opens on a click does so within this time. After it, we try typing. */
 const OPEN_TIMEOUT_MS = 300;
 
+const STILL_OPEN = 'The list is still open. Some pages apply a choice only once it is closed, by a click outside it.';
+
 const ESCAPE: Key = { key: 'Escape', code: 'Escape', keyCode: 27, modifiers: [] };
 
 export type SelectArgs = Target & { option: string; by?: OptionsBy };
@@ -93,6 +95,8 @@ function* clickOption(
   if (verdict === 'cleared' && mayRepeat) return yield* clickOption(action, shown, args, resultOf, false);
   if (verdict === 'unchanged')
     action.markUnverified('That name stood by the drop-down already, so it may not be chosen.');
+  const staysOpen = !matches(shown, '[role=listbox]') && isListOpen(shown) && isAttached(option) && isVisible(option);
+  if (staysOpen) action.notes.add(STILL_OPEN);
   if (verdict === 'chosen' || verdict === 'unchanged') return selected;
   const message = `"${selected.text}" was clicked, but ${briefDescriptionOf(shown)} does not show it as chosen.`;
   throw new ToolError('value_rejected', message, {

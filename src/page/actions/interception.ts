@@ -25,8 +25,7 @@ function subjectsFor({ isNative, dialog }: ActionOptions): Subject[] {
 export class Interception {
   readonly dialogs: DialogWatcher;
   readonly choosers: ChooserWatcher;
-  /** The interceptor was in place when the action ended. */
-  hasRun = false;
+  #hadRunAtEnd = false;
   #hasActionEnded = false;
 
   constructor(
@@ -45,6 +44,11 @@ export class Interception {
     for (const root of activity.roots) activity.listen(root, 'load', ({ target }) => this.#coverFrame(target as Node));
   }
 
+  /** The interceptor is in place, or was when the action ended. */
+  get hasRun(): boolean {
+    return this.#hadRunAtEnd || interceptor.isRunning;
+  }
+
   #coverFrame(loaded: Node): void {
     const view = isElement(loaded) && isFrame(loaded) && readableDocumentOf(loaded)?.defaultView;
     if (view) interceptor.cover([view]);
@@ -53,7 +57,7 @@ export class Interception {
   /** What the page asks for from now on is late, and the next call reports it. */
   noteActionEnded(): void {
     this.#hasActionEnded = true;
-    this.hasRun ||= interceptor.isRunning;
+    this.#hadRunAtEnd = this.hasRun;
     this.dialogs.noteActionEnded();
     this.choosers.isExpected = false;
   }

@@ -11,6 +11,7 @@ import { walk } from '../outline/walk.ts';
 import type { Baseline } from './changes.ts';
 
 const MAX_LISTED = 25;
+const ITEM_ROLES = /^(?:link|button|menuitem\w*)$/;
 const HAS_SUGGESTIONS = '[role=combobox], [aria-haspopup=listbox], [aria-autocomplete=list], [aria-autocomplete=both]';
 
 export const isTypedCombobox = (element: Element) => isTextField(element) && matches(element, HAS_SUGGESTIONS);
@@ -39,8 +40,11 @@ export function optionsOf(widget: Element, shownBefore: Set<Element>, baseline?:
   const marked = markedOptionsOf(widget, shownBefore);
   if (marked.length > 0) return marked;
   const popups = listsNamedBy(widget).flatMap((list) => findUp(list, isVisible) ?? []);
-  const besideList = clickablesIn(walk(popups.filter((popup) => !contains(popup, widget))));
-  return besideList.length > 0 ? besideList : (baseline?.newClickables() ?? []);
+  const lines = walk(popups.filter((popup) => !contains(popup, widget)));
+  const clickables = clickablesIn(lines);
+  if (clickables.length > 0) return clickables;
+  const items = lines.filter(({ role, name }) => name && ITEM_ROLES.test(role ?? '')).map(({ element }) => element);
+  return items.length > 0 ? items : (baseline?.newClickables() ?? []);
 }
 
 export type OptionDescription = { value: string; text: string };
@@ -54,6 +58,13 @@ export function describeOption(option: Element): OptionDescription {
 /** What an option's name is compared with. Without it, a value wins over a label. */
 export type OptionsBy = 'label' | 'value';
 
+/** The only option whose first line reads so. What follows that line describes the option. */
+function onlyOneHeaded<Described extends { option: Element }>(options: Described[], label: string) {
+  const headingOf = (option: Element) => foldSpace(renderedTextOf(option).trim().split('\n')[0] ?? '');
+  const headed = options.filter(({ option }) => headingOf(option).toLowerCase() === label.toLowerCase());
+  return headed.length === 1 ? headed[0] : undefined;
+}
+
 function candidatesAmong<Option extends Element>(options: Option[], wanted: string) {
   const label = foldSpace(wanted);
   const described = options.map((option) => ({ option, ...describeOption(option) }));
@@ -61,7 +72,11 @@ function candidatesAmong<Option extends Element>(options: Option[], wanted: stri
     value: described.find(({ value }) => value === wanted),
     label:
       described.find(({ text }) => text === label) ??
-      described.find(({ text }) => text.toLowerCase() === label.toLowerCase()),
+      described.find(({ text }) => text.toLowerCase() === label.toLowerCase()) ??
+      onlyOneHeaded(
+        described.filter(({ option }) => !is(option, 'option')),
+        label,
+      ),
   };
 }
 

@@ -25,6 +25,20 @@ inOneTab('drop-downs and dialogs as libraries make them', (app) => {
     assert.equal(await app.read('spa.ariaSelected'), 'true');
   });
 
+  it('chooses by the first line of a link in the list, and takes a tick that appears for proof', async () => {
+    const item = (name, about) => `<a href="#" onclick="this.classList.toggle('on'); return false">
+      <svg class="icon-check" width="9" height="9"></svg> ${name} <p>${about}</p></a>`;
+    await app.open(`<style>a { display: block } a:not(.on) svg { visibility: hidden }</style>
+      <div id="box" role="combobox" aria-controls="list" aria-expanded="false"
+        onclick="list.hidden = false; this.ariaExpanded = 'true'">Labels
+        <div id="list" role="listbox" hidden>${item('bug', 'It is broken')}${item('question', 'Is it a bug?')}</div></div>`);
+    for (const option of ['bug', 'bug']) {
+      const { note, verified } = await app.ok('select_option', { selector: '#box', option });
+      assert.deepEqual([/still open/.test(note), verified], [true, undefined]);
+      assert.deepEqual(await app.read('[...list.children].map((item) => item.className)'), ['on', '']);
+    }
+  });
+
   it('says that nothing is chosen in a field that has a list and no role, and then chooses', async () => {
     await app.open(`<input id="field" aria-haspopup="listbox" aria-controls="menu"
         oninput="menu.hidden = false" onclick="menu.hidden = !menu.hidden">

@@ -43,6 +43,7 @@ function declare(app) {
     assert.equal(changes, undefined);
     assert.match(note, /wait/i);
     assert.match(note, /repeat|again/i);
+    assert.doesNotMatch(note, /Content Security Policy/);
   });
 
   it('waits for a request that it started, or says what it could not see', async () => {
