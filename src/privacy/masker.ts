@@ -4,6 +4,9 @@ import { MIN_SEARCHED_CHARS, replaceSpans, type Span, ValueFinder, WEB_ORIGIN } 
 
 /** Outlines write any `[e1]` in a page's text as `(e1)`, so in one this is always a ref. */
 export const OUTLINE_REF = /\[e\d+\]/g;
+/** The tags that leave a word whole on the screen. */
+const INLINE_TAGS =
+  /(<\/?(?:a|abbr|b|cite|code|del|em|font|i|ins|kbd|mark|s|samp|small|span|strong|su[bp]|u|var|wbr)(?:\s(?:"[^"]*"|[^"<>])*)?>)/;
 
 export function isTooShortToMask(value: string): boolean {
   return foldSpace(value).length < MIN_SEARCHED_CHARS;
@@ -20,6 +23,9 @@ function containment(outers: Span[]): (inner: Span) => boolean {
     return inner.end <= farthestEnd;
   };
 }
+
+/** `split` gives the text at the even places, and what its pattern captured at the odd ones. */
+const isEven = (_: string, index: number) => index % 2 === 0;
 
 /** Takes values out of text. */
 export class Masker {
@@ -58,20 +64,35 @@ export class Masker {
     return lines.length === 0 ? [] : replaceSpans(text, this.#spansIn(text, OUTLINE_REF), maskEachLine).split('\n');
   }
 
+  /** Masks the values that run over an edge of a piece. */
+  #maskSplitValues(pieces: string[]): string[] {
+    const spans = this.#finder.find(pieces.join(''));
+    let start = 0;
+    let firstOpen = 0;
+    return pieces.map((piece) => {
+      const [from, to] = [start, start + piece.length];
+      start = to;
+      while ((spans[firstOpen]?.end ?? Number.POSITIVE_INFINITY) <= from) firstOpen++;
+      const split: Span[] = [];
+      for (let next = firstOpen, span = spans[next]; span && span.start < to; span = spans[++next]) {
+        const crossesEdge = span.end > from && (span.start < from || span.end > to);
+        if (crossesEdge) split.push({ start: span.start - from, end: span.end - from });
+      }
+      return piece && replaceSpans(piece, split, () => MASK);
+    });
+  }
+
   /** Drops the margins of excerpts, and masks what they show to be a piece of a value. Other values stay. */
   dropMargins(text: string): string {
     const pieces = text.split(MARGINS);
     if (pieces.length === 1) return text;
-    const spans = this.#finder.find(pieces.join(''));
-    let start = 0;
-    const kept = pieces.map((piece, index) => {
-      const [from, to] = [start, start + piece.length];
-      start = to;
-      if (index % 2 === 1 || piece === '') return '';
-      const cutThrough = spans.filter((span) => [from, to].some((edge) => span.start < edge && edge < span.end));
-      const inPiece = cutThrough.map((span) => ({ start: span.start - from, end: span.end - from }));
-      return replaceSpans(piece, inPiece, () => MASK);
-    });
-    return kept.join('');
+    return this.#maskSplitValues(pieces).filter(isEven).join('');
+  }
+
+  /** Masks a value that tags divide, as a search's highlight does. Other values stay. */
+  maskAcrossTags(html: string): string {
+    const pieces = html.split(INLINE_TAGS);
+    const texts = this.#maskSplitValues(pieces.filter(isEven));
+    return pieces.map((piece, index) => (index % 2 === 0 ? texts[index / 2] : piece)).join('');
   }
 }

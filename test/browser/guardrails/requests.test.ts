@@ -95,6 +95,15 @@ onDrivers(
       }
     });
 
+    if (!app.devtools) {
+      it('give blocked where a new tab is redirected there unseen', async () => {
+        const { to, hop, timesAsked } = refused();
+        await app.open(SEEN_AT_NETWORK['a link for a new tab that redirects'](to, hop));
+        assert.doesNotMatch((await app.fails('blocked', 'click', { selector: '#go' })).text, /kept from going|Balance/);
+        assert.equal(timesAsked(), 1);
+      });
+    }
+
     if (app.driver !== 'chromium') return;
 
     it('are stopped after a middle click, and on the way to an address', async () => {

@@ -53,6 +53,24 @@ it('leaves no piece of a secret on either side of a split', () => {
   );
 });
 
+it('leaves no piece of a secret that inline tags divide, and every tag', () => {
+  const tags = fc.constantFrom('<b>', '</mark>', '<wbr>', '<a href="/a?b>c" title="">', '</span><span class="d">');
+  const places = fc.array(fc.tuple(fc.nat(), tags), { minLength: 1, maxLength: 8 });
+  const escaped = (character) => character.replace(/[&<>]/, `&#${character.charCodeAt(0)};`);
+  fc.assert(
+    fc.property(secrets, places, (secret, inserted) => {
+      const characters = [...secret].map(escaped);
+      for (const [place, tag] of inserted) characters[place % characters.length] += tag;
+      const masker = new Masker([secret]);
+      const masked = masker.mask(masker.maskAcrossTags(`<p>before ${characters.join('')} after</p>`));
+      assert.equal(leakIn(masked, secret, 1), undefined, masked);
+      for (const [, tag] of inserted) assert.ok(masked.includes(tag), masked);
+    }),
+    { seed: 4, numRuns: 300 },
+  );
+  assert.equal(new Masker(['1012']).maskAcrossTags('<td>10</td><td>12</td>'), '<td>10</td><td>12</td>');
+});
+
 it('cuts like any other cut where there is no secret', () => {
   const mask = (text) => new Masker(['walrus-9']).mask(text);
   assert.equal(mask(excerpt('a walrus-8 swims', 7)), 'a walru…');
