@@ -8,11 +8,12 @@ import type { Session } from '../session/session.ts';
 const FOREIGN = /(?:^|\.)(?:attrs|\w+Headers|args|variables|actual|expected|cause\.elements|result)$/;
 /** The places of what the server or the browser made up. A client needs these whole, and they hold no page text. */
 const MADE_UP = [
-  /\.(?:ref|runId|sessionId|windowId|cursor|fingerprint|evidence|screenshot|startedAt|stateFile)$/,
+  /\.(?:ref|runId|sessionId|windowId|cursor|fingerprint|evidence|screenshot|stateFile)$/,
+  /\.(?:startedAt|createdAt|firstSeen|lastSeen|flows\.recent|download\.state)$/,
   /\.(?:tool|status|level|browser|browserVersion|version|location|source)$/,
   /(?:^|[tT]abs?|\.failed|\.spaces)\.id$/,
-  /\.(?:problem|failure|cause)\.code$/,
-  /^\.(?:paths?|form|format|results\.file)$/,
+  /\.(?:problem|failure|recordedFailure|latest|cause)\.code$/,
+  /^\.(?:action|state|verdict|mode|replay|paths?|form|format|results\.file)$/,
 ];
 const MAX_WORD_CHARS = 1_000;
 const OUTLINE = /\.(?:snapshot|candidates|changes\.\w+)$/;

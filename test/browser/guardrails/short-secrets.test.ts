@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { it } from 'node:test';
 import { onBothDrivers } from '../../support/drivers.ts';
 import { secretsFileOf } from '../../support/secrets.ts';
-import { runCli } from '../../support/server.ts';
+import { runCli, startServer, tempFolder } from '../../support/server.ts';
 
 const BUTTONS =
   '<script>for (let n = 1; n <= 1100; n++) document.write("<button onclick=\'window.pressed=" + n + "\'>B</button>")</script>';
@@ -14,6 +15,25 @@ it('doctor names the secrets that are too short to hide, and not their values', 
   const { status, detail } = checks.find(({ name }) => name === 'settings');
   assert.equal(status, 'note');
   assert.match(detail, /too short to hide in a page's text: CVV\./);
+});
+
+it('leaves the dates, codes and verdicts of runs and bug files', async (test) => {
+  const stateDir = tempFolder();
+  cpSync(new URL('../../surface/samples/0.6.0', import.meta.url), stateDir, { recursive: true });
+  const server = await startServer({
+    ARC_MCP_STATE_DIR: stateDir,
+    ARC_MCP_TOOLSETS: 'browser,testing',
+    ARC_MCP_SECRETS: secretsFileOf({ YEAR: '2026', STATUS: 'fail', VERDICT: 'repr', MODE: 'line' }),
+  });
+  test.after(() => server.stop());
+  const [{ firstSeen, lastSeen, latest }] = (await server.ok('runs', { action: 'triage' })).groups;
+  const [{ recent }] = (await server.ok('runs', { action: 'trend' })).flows;
+  const path = join(stateDir, 'runs', latest.runId, '0.bug');
+  const { createdAt } = await server.ok('bug', { action: 'inspect', path });
+  const { verdict, mode } = await server.ok('bug', { action: 'replay', path });
+  for (const date of [firstSeen, lastSeen, createdAt]) assert.match(date, /^2026-/);
+  assert.deepEqual([latest.code, recent, verdict, mode], ['expectation_failed', ['failed'], 'reproduced', 'offline']);
+  assert.match(latest.consoleErrors.at(-1), /Checkout \[hidden\]ed/);
 });
 
 onBothDrivers('a secret that occurs by chance', (app) => {
