@@ -1,4 +1,4 @@
-import { mkdtemp, readdir, readlink, rm, rmdir } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readlink, rm, rmdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isRunning } from '../../core/processes.ts';
@@ -6,8 +6,18 @@ import { isRunning } from '../../core/processes.ts';
 const PROFILE_PREFIX = 'arc-control-profile-';
 const SOCKET = 'SingletonSocket';
 
-export function makeThrowAwayProfile(): Promise<string> {
-  return mkdtemp(join(tmpdir(), `${PROFILE_PREFIX}${process.pid}-`));
+/** Offering to save what was typed costs a quarter of a sign-in, and nothing in this profile is kept. */
+const THROW_AWAY_PREFERENCES = {
+  credentials_enable_service: false,
+  profile: { password_manager_leak_detection: false },
+  autofill: { profile_enabled: false, credit_card_enabled: false },
+};
+
+export async function makeThrowAwayProfile(): Promise<string> {
+  const profile = await mkdtemp(join(tmpdir(), `${PROFILE_PREFIX}${process.pid}-`));
+  await mkdir(join(profile, 'Default'));
+  await writeFile(join(profile, 'Default/Preferences'), JSON.stringify(THROW_AWAY_PREFERENCES));
+  return profile;
 }
 
 /** Chromium keeps a profile's socket in a temporary folder of its own, which it leaves behind when it is killed. */
