@@ -17,6 +17,7 @@ export type CauseCode =
   | 'wrong_kind'
   | 'focus_refused'
   | 'drop_refused'
+  | 'nothing_moved'
   // Why a value was rejected
   | 'not_kept'
   | 'cut_short'

@@ -96,11 +96,20 @@ export interface UploadedFile {
   base64?: string;
 }
 
+/** One stage of a drag that begins `at` a point. The button stays down until a `release` at the path's end, or a `cancel`. */
+export interface DragGesture {
+  kind: 'drag';
+  stage: 'press' | 'move' | 'release' | 'cancel';
+  at: Point;
+  path: Point[];
+}
+
 /** One unit of input. The host sends it as real input if it can, and otherwise the page fires synthetic events. */
 export type Gesture =
   | { kind: 'click'; at: Point; button: MouseButton; count: number }
   | { kind: 'move'; at: Point }
-  | { kind: 'drag'; at: Point; path: Point[] }
+  | { kind: 'wheel'; at: Point; deltaY: number }
+  | DragGesture
   | { kind: 'insert'; text: string }
   | { kind: 'keys'; keys: Key[] }
   | { kind: 'fileDrag'; phase: 'dragEnter' | 'dragOver' | 'drop' | 'dragCancel'; at: Point; files: UploadedFile[] }

@@ -71,6 +71,8 @@ export class ActionRun {
   #known: Pick<Step, 'partialResult' | 'trusted'> = { trusted: false };
   #isSettled = true;
   #settlePolls = 0;
+  /** Set once a real drag has begun. It does nothing after the button has been released. */
+  #cancelDrag: (() => Promise<void>) | undefined;
   #replyTimeoutMs: number | undefined;
   #needsInterceptor = false;
   #stopAnswering: (() => void) | undefined;
@@ -86,7 +88,7 @@ export class ActionRun {
 
   async perform<Name extends ActionName>(name: Name, args: ActionArgs<Name>, given: RunOptions): Promise<ActionResult> {
     try {
-      return await this.#perform(name, args, given);
+      return await this.#perform(name, args, given).finally(() => this.#cancelDrag?.());
     } catch (error) {
       if (this.tab.deadline.signal.aborted) await this.#abandon();
       throw error;
@@ -216,6 +218,9 @@ export class ActionRun {
     const blockingError = this.tab.link.events?.blockingError();
     if (blockingError) throw blockingError;
     this.#known = step;
+    if (gesture.kind === 'drag') {
+      this.#cancelDrag = () => input.send({ ...gesture, stage: 'cancel' }, delivery, this.tab.deadline);
+    }
     try {
       await input.send(gesture, delivery, this.tab.deadline);
     } catch (error) {

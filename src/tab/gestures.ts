@@ -18,6 +18,6 @@ export async function toInputCoordinates(frame: Frame, gesture: Gesture): Promis
   if (!('at' in gesture) || !frame.owner) return gesture;
   const isDrag = gesture.kind === 'drag';
   const own = isDrag ? [gesture.at, ...gesture.path] : [gesture.at];
-  const [at = gesture.at, ...path] = await inInputViewport(frame, own, true);
+  const [at = gesture.at, ...path] = await inInputViewport(frame, own, !isDrag || gesture.stage === 'press');
   return isDrag ? { ...gesture, at, path } : { ...gesture, at };
 }

@@ -2,8 +2,9 @@ import { Deadline } from '../../core/deadline.ts';
 import { ignore } from '../../core/errors.ts';
 import { extraTimeFor, OUR_PRESSURE } from '../../core/gestures.ts';
 import type { Key, Modifier } from '../../core/keys.ts';
-import type { Gesture, Point } from '../../page/protocol.ts';
+import type { DragGesture, Gesture } from '../../page/protocol.ts';
 import type { Input, InputDelivery } from '../capabilities.ts';
+import { Drag, sendMouse } from './drag.ts';
 import { REPLY_TIMEOUT_MS } from './errors.ts';
 import type { DevToolsFrame } from './frame.ts';
 import type { Protocol, Session } from './puppeteer.ts';
@@ -12,8 +13,7 @@ const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, S
 const MODIFIER_CODES: Record<Modifier, number> = { Alt: 18, Control: 17, Meta: 91, Shift: 16 };
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const COPY_OPERATION = 1;
-const HELD = { button: 'left', buttons: 1, force: OUR_PRESSURE } as const;
-/** How long a call that was cancelled waits for its drag to let go. */
+/** How long a call that was cancelled waits for its input to end. */
 const RELEASE_MS = 500;
 
 type MouseEvent = Protocol.Input.DispatchMouseEventRequest;
@@ -28,11 +28,6 @@ interface Sending {
 
 const isWanted = (sending: Sending) => !sending.hasCallEnded() && !sending.hasNavigated();
 
-/** The events are sent together, because each would wait for a frame if they were awaited one by one. */
-async function sendMouse(session: Session, events: MouseEvent[]): Promise<void> {
-  await Promise.all(events.map((event) => session.send('Input.dispatchMouseEvent', event)));
-}
-
 function click(session: Session, { at, button, count }: Extract<Gesture, { kind: 'click' }>): Promise<void> {
   const presses = Array.from({ length: count }, (_, index): MouseEvent[] => [
     { type: 'mousePressed', ...at, button, buttons: BUTTON_BITS[button], clickCount: index + 1, force: OUR_PRESSURE },
@@ -41,53 +36,21 @@ function click(session: Session, { at, button, count }: Extract<Gesture, { kind:
   return sendMouse(session, [{ type: 'mouseMoved', ...at }, ...presses.flat()]);
 }
 
-/** Lets go where the drag began, so that nothing is dropped half-way. */
-async function abandonDrag(session: Session, at: Point, data?: Protocol.Input.DragData): Promise<void> {
-  if (data) return session.send('Input.dispatchDragEvent', { type: 'dragCancel', ...at, data });
-  await sendMouse(session, [
-    { type: 'mouseMoved', ...at, ...HELD },
-    { type: 'mouseReleased', ...at, button: 'left', buttons: 0, clickCount: 1 },
-  ]);
+/** The drag that each frame's button is down for. */
+const drags = new WeakMap<DevToolsFrame, Drag>();
+
+async function drag(frame: DevToolsFrame, { stage, at, path }: DragGesture, sending: Sending): Promise<void> {
+  if (stage === 'press') drags.set(frame, new Drag(frame.worlds.session, at, sending.hasNavigated));
+  const held = drags.get(frame);
+  if (stage === 'press') await held?.press();
+  if (stage === 'move') await held?.moveAlong(path);
+  if (stage === 'release') await held?.release(path.at(-1) ?? at);
 }
 
-/** Once HTML drag and drop starts, Chromium ignores mouse events, so drag events are sent from then on. */
-async function drag(session: Session, at: Point, path: Point[], sending: Sending): Promise<void> {
-  let data: Protocol.Input.DragData | undefined;
-  const intercept = (event: Protocol.Input.DragInterceptedEvent) => {
-    data = event.data;
-  };
-  session.on('Input.dragIntercepted', intercept);
-  await session.send('Input.setInterceptDrags', { enabled: true });
-  try {
-    await sendMouse(session, [
-      { type: 'mouseMoved', ...at },
-      { type: 'mousePressed', ...at, ...HELD, clickCount: 1 },
-    ]);
-    let hasEntered = false;
-    const dragTo = async (point: Point, dragged: Protocol.Input.DragData) => {
-      if (!hasEntered) await session.send('Input.dispatchDragEvent', { type: 'dragEnter', ...point, data: dragged });
-      hasEntered = true;
-      await session.send('Input.dispatchDragEvent', { type: 'dragOver', ...point, data: dragged });
-    };
-    sending.delivery.isPartial = true;
-    for (const point of path) {
-      if (!isWanted(sending)) break;
-      await (data ? dragTo(point, data) : sendMouse(session, [{ type: 'mouseMoved', ...point, ...HELD }]));
-    }
-    if (sending.hasNavigated()) return;
-    if (sending.hasCallEnded()) return await abandonDrag(session, at, data);
-    sending.delivery.isPartial = false;
-    const end = path.at(-1) ?? at;
-    if (data) {
-      await dragTo(end, data);
-      await session.send('Input.dispatchDragEvent', { type: 'drop', ...end, data });
-    } else {
-      await sendMouse(session, [{ type: 'mouseReleased', ...end, button: 'left', buttons: 0, clickCount: 1 }]);
-    }
-  } finally {
-    session.off('Input.dragIntercepted', intercept);
-    session.send('Input.setInterceptDrags', { enabled: false }).catch(ignore);
-  }
+/** The page may be too busy to take this now, and then takes it as soon as it can. */
+async function cancelDrag(frame: DevToolsFrame): Promise<void> {
+  const cancelling = drags.get(frame)?.cancel().catch(ignore);
+  if (cancelling) await new Deadline(RELEASE_MS).race(cancelling);
 }
 
 function keyEventsOf({ key, code, keyCode, text, modifiers, command }: Key): KeyEvent[] {
@@ -125,7 +88,12 @@ function dispatch(frame: DevToolsFrame, gesture: Gesture, sending: Sending): Pro
     case 'move':
       return sendMouse(session, [{ type: 'mouseMoved', ...gesture.at }]);
     case 'drag':
-      return drag(session, gesture.at, gesture.path, sending);
+      return drag(frame, gesture, sending);
+    case 'wheel':
+      return sendMouse(session, [
+        { type: 'mouseMoved', ...gesture.at },
+        { type: 'mouseWheel', ...gesture.at, deltaX: 0, deltaY: gesture.deltaY },
+      ]);
     case 'keys':
       return pressKeys(frame.tab.session, gesture.keys, sending);
     case 'insert':
@@ -145,6 +113,7 @@ function dispatch(frame: DevToolsFrame, gesture: Gesture, sending: Sending): Pro
 export function inputOf(frame: DevToolsFrame): Input {
   const { tab } = frame;
   async function send(gesture: Gesture, delivery: InputDelivery, deadline: Deadline): Promise<void> {
+    if (gesture.kind === 'drag' && gesture.stage === 'cancel') return cancelDrag(frame);
     const activity = tab.events.watch();
     tab.originGuard.noteOurInput();
     let hasEnded = false;

@@ -115,10 +115,15 @@ export class Activity {
     for (const view of this.views) this.listen(view, type, listener, capture);
   }
 
+  /** Whether the element was changing by itself before the action, as a clock does. */
+  isBackground(element: Element): boolean {
+    return isBackgroundChange(element, this.#startedAt);
+  }
+
   #record(records: MutationRecord[]): void {
     for (const record of records.slice(0, MAX_TRACKED)) {
       const element = targetOf(record);
-      if (!element || isBackgroundChange(element, this.#startedAt)) continue;
+      if (!element || this.isBackground(element)) continue;
       if (this.changedElements.size < MAX_TRACKED) this.changedElements.add(element);
       this.mutationCount++;
       this.#lastChangeAt = Date.now();

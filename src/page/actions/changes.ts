@@ -1,6 +1,6 @@
 import { excerpt, withoutMargins } from '../../core/excerpt.ts';
 import { topElementsOf } from '../dom/modal.ts';
-import { bodyOf, contains, findUp, isAttached, rectOf } from '../dom/nodes.ts';
+import { bodyOf, contains, findUp, isAttached, matches, rectOf } from '../dom/nodes.ts';
 import { diffLines, type LineDiff, renderRemoved } from '../outline/diff.ts';
 import { clickablesIn, type Line, render, textOfLine } from '../outline/lines.ts';
 import { walk } from '../outline/walk.ts';
@@ -60,6 +60,7 @@ export class Baseline {
   readonly #skipped = new Set<Element>();
   readonly #lines: Line[];
   readonly #modal = topElementsOf(document)[0];
+  #movedItem: Element | undefined;
 
   constructor() {
     const isLarge = document.getElementsByTagName('*').length > LARGE_PAGE_ELEMENTS;
@@ -89,9 +90,24 @@ export class Baseline {
     return clickablesIn(diffLines(this.#lines, this.#outline()).added);
   }
 
+  /** The outline alone does not show that an item has gone from the end of one list to the start of the next. */
+  noteMoved(item: Element | undefined): void {
+    this.#movedItem = item;
+  }
+
+  /** Whether the outline differs at any of these elements. Elsewhere it may do so by itself, as a clock does. */
+  differsAt(elements: Set<Element>): boolean {
+    const changed = [...elements].filter((element) => !matches(element, 'html, body'));
+    if (changed.length === 0) return false;
+    const { added, removed, changed: reworded } = diffLines(this.#lines, this.#outline());
+    const isAtChange = ({ element }: Line) =>
+      !isAttached(element) || changed.some((each) => contains(each, element) || contains(element, each));
+    return [...added, ...removed, ...reworded].some(isAtChange);
+  }
+
   changesSince(changedElements: Set<Element>): Changes | undefined {
     const now = this.#outline();
-    const diff = diffLines(this.#lines, now);
+    const diff = diffLines(this.#lines, now, this.#movedItem);
     if (now.length > MAX_LINES) diff.removed = diff.removed.filter((line) => !isAttached(line.element));
     if (topElementsOf(document)[0] !== this.#modal) {
       // A modal disables the controls behind it while it is open, which is not worth reporting.

@@ -6,6 +6,7 @@ import { boxOf } from '../dom/visibility.ts';
 import { covered } from '../errors.ts';
 import type { MouseButton, Point, Target } from '../protocol.ts';
 import { dispatchClick, dispatchRelease } from '../synthetic/mouse.ts';
+import { selectedCharsAround } from '../synthetic/selection.ts';
 import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import type { Activity } from './activity.ts';
@@ -74,7 +75,8 @@ export function* click(action: Action, args: Target & { button: MouseButton; cou
   yield* clickElement(action, activity, element, { ...args, at });
   yield* action.settle();
   // A button that now says "Unstar" must not read as the one that was pressed.
-  return { clicked: { ...describe(element, args.verbose), text: clicked.text }, matched };
+  const after = { ...describe(element, args.verbose), text: clicked.text };
+  return { clicked: after, matched, selectedChars: (args.count > 1 && selectedCharsAround(element)) || undefined };
 }
 
 /** Clicks at a point. If the page shifts so that the click would miss, finds the element's new position and retries. */

@@ -5,9 +5,11 @@ import { briefDescriptionOf } from '../errors.ts';
 import type { Target } from '../protocol.ts';
 import { hasSelector } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { requireShown, scrollTo } from './actionability.ts';
+import { clickablePointOf, requireShown, scrollTo } from './actionability.ts';
+import { nextFrame, paneTakesWheel, turnWheel } from './wheel.ts';
 
-const MAX_FRAME_WAIT_MS = 150;
+/** How far the wheel is turned to reach the top or the bottom. */
+const ENDLESS_TURN_PX = 100_000;
 
 interface ScrollArgs extends Partial<Target> {
   direction: 'down' | 'up' | 'top' | 'bottom';
@@ -17,19 +19,23 @@ interface ScrollArgs extends Partial<Target> {
   verbose: boolean;
 }
 
-/** Scroll events and observers fire with the next frame, so the page cannot react before it. */
+function deltaOf({ direction, amount }: ScrollArgs): number {
+  return { down: amount, up: -amount, top: -ENDLESS_TURN_PX, bottom: ENDLESS_TURN_PX }[direction];
+}
+
 function* afterNextFrame(action: Action): Steps<void> {
   action.isTrusted = !isPageHidden();
-  if (isPageHidden()) return yield* action.settle();
-  let isDrawn = false;
-  requestAnimationFrame(() =>
-    setTimeout(() => {
-      isDrawn = true;
-    }),
-  );
-  const endsAt = Date.now() + MAX_FRAME_WAIT_MS;
-  while (!isDrawn && Date.now() < endsAt) yield { kind: 'pause', ms: 5 };
+  yield* nextFrame();
   yield* action.settle();
+}
+
+function positionOf(pane: Element) {
+  return {
+    scrollY: Math.round(pane.scrollTop),
+    pageHeight: pane.scrollHeight,
+    viewport: pane.clientHeight,
+    pane: pane === document.scrollingElement ? undefined : briefDescriptionOf(pane).replace(/>.*/s, '>'),
+  };
 }
 
 function* scrollWithin(action: Action, pane: Element, { direction, amount }: ScrollArgs) {
@@ -42,27 +48,32 @@ function* scrollWithin(action: Action, pane: Element, { direction, amount }: Scr
     action.notes.add(`Nothing moved: ${isPane(pane) ? `it is already at the ${edge}` : 'nothing here scrolls'}.`);
   }
   yield* afterNextFrame(action);
-  return {
-    moved,
-    scrollY: Math.round(pane.scrollTop),
-    pageHeight: pane.scrollHeight,
-    viewport: pane.clientHeight,
-    pane: pane === document.scrollingElement ? undefined : briefDescriptionOf(pane).replace(/>.*/s, '>'),
-  };
+  return { moved, ...positionOf(pane) };
+}
+
+function* scrollPage(action: Action, args: ScrollArgs): Steps<object> {
+  const pane = mainPane();
+  const activity = action.beforeInput(rootElementOf(document));
+  const middle = { x: innerWidth / 2, y: innerHeight / 2 };
+  const moved = isPane(pane) ? undefined : yield* turnWheel(action, activity, middle, deltaOf(args));
+  return moved === undefined ? yield* scrollWithin(action, pane, args) : { moved, ...positionOf(pane) };
 }
 
 export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
-  if (!hasSelector(args)) {
-    const pane = mainPane();
-    action.beforeInput(rootElementOf(document));
-    return yield* scrollWithin(action, pane, args);
-  }
+  if (!hasSelector(args)) return yield* scrollPage(action, args);
   const { element, matched } = yield* action.waitForTarget(args, requireShown);
-  action.beforeInput(element, args);
-  if (args.hasDirectionOrAmount && isPane(element)) return { ...(yield* scrollWithin(action, element, args)), matched };
+  const activity = action.beforeInput(element, args);
+  if (args.hasDirectionOrAmount && isPane(element)) {
+    const isTaken = yield* paneTakesWheel(action, activity, element, deltaOf(args));
+    if (isTaken) return { moved: true, ...positionOf(element), matched };
+    return { ...(yield* scrollWithin(action, element, args)), matched };
+  }
 
-  const moved = scrollTo(element, 'center');
-  if (!moved) action.notes.add('Nothing moved: it is already in view.');
+  const hasScrolled = scrollTo(element, 'center');
   yield* afterNextFrame(action);
-  return { scrolledTo: describe(element, args.verbose), moved, matched };
+  const at = args.hasDirectionOrAmount ? clickablePointOf(element) : undefined;
+  const hasTurned = at && (yield* turnWheel(action, activity, at, deltaOf(args)));
+  if (hasTurned === undefined && at) action.notes.add('It is no pane, and the wheel does nothing over it.');
+  if (hasTurned === undefined && !hasScrolled) action.notes.add('Nothing moved: it is already in view.');
+  return { scrolledTo: describe(element, args.verbose), moved: hasTurned ?? hasScrolled, matched };
 }

@@ -1,16 +1,32 @@
+import { isAttached } from '../dom/nodes.ts';
 import { type Line, render, textOfLine } from './lines.ts';
+import { movedLines, type Pair } from './moves.ts';
 import { knownRefOf, refFor } from './refs.ts';
 
 export interface LineDiff {
   added: Line[];
   removed: Line[];
-  /** The new form of each line that now reads differently. */
+  /** The new form of each line that now reads differently, or has moved. */
   changed: Line[];
 }
 
+const identityOf = (line: Line) => (line.isActionable ? line.element : textOfLine(line));
+
+/** The lines that can be followed from one outline to the next: text that is repeated cannot. */
+function pairsOf(before: Line[], after: Line[], isOnlyReordered: boolean): Pair[] {
+  const earlierIndexes = Map.groupBy(before.keys(), (index) => identityOf(before[index] as Line));
+  return [...Map.groupBy(after, identityOf)].flatMap(([identity, [line, repeat]]) => {
+    const [earlierIndex = -1, earlierRepeat] = earlierIndexes.get(identity) ?? [];
+    const earlier = before[earlierIndex];
+    if (!line || !earlier || repeat || earlierRepeat) return [];
+    // A counter that now says what another did has not moved.
+    const isSame = isOnlyReordered || earlier.element === line.element || !isAttached(earlier.element);
+    return isSame ? [{ line, earlierIndex }] : [];
+  });
+}
+
 /** Matches controls by element and text by content, so that a re-render alone is not a change. */
-export function diffLines(before: Line[], after: Line[]): LineDiff {
-  const identityOf = (line: Line) => (line.isActionable ? line.element : textOfLine(line));
+export function diffLines(before: Line[], after: Line[], movedItem?: Element): LineDiff {
   const unmatched = Map.groupBy(before, identityOf);
   const changed = new Set<Line>();
   const kept: Line[] = [];
@@ -37,10 +53,14 @@ export function diffLines(before: Line[], after: Line[]): LineDiff {
     if (!ref || ref === refFor(line.element)) continue;
     for (const member of line.row ?? [line]) changed.add(member);
   }
+  const isStill = sameOrder && !movedItem;
+  const moved = movedLines(isStill ? [] : pairsOf(before, after, fresh.length === 0), movedItem);
   return {
     added,
     removed: before.filter((line) => left.has(line)),
-    changed: after.filter((line) => changed.has(line) && !added.includes(line)),
+    changed: after
+      .filter((line) => moved.has(line) || (changed.has(line) && !added.includes(line)))
+      .map((line) => moved.get(line) ?? line),
   };
 }
 

@@ -1,10 +1,11 @@
 import { elementAt } from '../dom/geometry.ts';
 import { focusedElement } from '../dom/roots.ts';
 import type { Gesture } from '../protocol.ts';
+import { dispatchDrag } from './drag.ts';
 import { insert } from './editing.ts';
 import { dispatchFileDrag, giveFiles } from './files.ts';
 import { pressKey } from './keyboard.ts';
-import { dispatchClick, dispatchDrag, dispatchMove } from './mouse.ts';
+import { dispatchClick, dispatchMove, dispatchWheel } from './mouse.ts';
 
 /** Performs a gesture with synthetic events. Yields wherever the page needs to run its microtasks. */
 export function* dispatchSynthetic(gesture: Gesture, subject: Element): Generator<void> {
@@ -16,8 +17,14 @@ export function* dispatchSynthetic(gesture: Gesture, subject: Element): Generato
       dispatchMove(elementAt(gesture.at) ?? subject, gesture.at);
       break;
     case 'drag':
-      yield* dispatchDrag(gesture.at, gesture.path);
+      yield* dispatchDrag(gesture);
       break;
+    case 'wheel': {
+      const hit = elementAt(gesture.at) ?? subject;
+      dispatchMove(hit, gesture.at);
+      dispatchWheel(hit, gesture.at, gesture.deltaY);
+      break;
+    }
     case 'insert':
       insert(focusedElement(), gesture.text);
       break;

@@ -61,7 +61,8 @@ const dragEnds = (args: ArgsOf<typeof dragShape>) => ({ from: dragEnd(args, 'fro
 
 const drag = defineTabTool({
   name: 'drag',
-  description: 'Drag from an element or a viewport point to another: sliders, sortable lists, HTML drag and drop.',
+  description:
+    'Drag from an element or a viewport point to another: sliders, sortable lists, HTML drag and drop, text to select. Fails if nothing moved.',
   kind: 'act',
   shape: dragShape,
   check: dragEnds,
@@ -71,7 +72,7 @@ const drag = defineTabTool({
 const scroll = defineTabTool({
   name: 'scroll',
   description:
-    'Scroll the pane that really scrolls by amount pixels, or bring selector into view. A selector that names a pane, with a direction, scrolls that pane. Actions scroll to their targets by themselves.',
+    'Scroll the pane that really scrolls by amount pixels, or bring selector into view. A selector that names a pane, with a direction, scrolls that pane; over a map or a canvas it turns the wheel. Actions scroll to their targets by themselves.',
   kind: 'act',
   shape: {
     ...target,

@@ -185,9 +185,6 @@ onBothDrivers(
       assert.deepEqual(await app.read('changes', tab_id), ['a', 'b', 'a']);
     });
 
-    // An imitated drag runs to its end inside the page.
-    if (!app.devtools) return;
-
     for (const [name, point] of [
       ['drag of a slider', 'pointermove:4'],
       ['drag and drop', 'dragover:2'],
