@@ -47,6 +47,8 @@ export class DevToolsTab implements TabLink {
     terminateStuck: (deadline) => this.#terminateStuckScript(deadline),
   };
   readonly #overdue = new OverdueCommands();
+  /** Until this ends, the blank page that a new tab began with may still be in its history. */
+  #historyReset: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly browser: DevToolsBrowser,
@@ -156,6 +158,7 @@ export class DevToolsTab implements TabLink {
   }
 
   async traverse(delta: number, deadline: Deadline): Promise<boolean> {
+    await deadline.race(this.#historyReset, COMMAND_MS);
     // Chromium refuses this command while one page takes over from another.
     const read = () => this.browser.replyTo(this.session.send('Page.getNavigationHistory')).catch(ifRefused);
     const history = await deadline.within(COMMAND_MS).poll(read);
@@ -191,7 +194,7 @@ export class DevToolsTab implements TabLink {
       events.off('change', dropBlankPageFromHistory);
       // Chromium refuses this command while the new page takes over from the blank one.
       const reset = () => this.session.send('Page.resetNavigationHistory').catch(ignore);
-      void new Deadline(COMMAND_MS).poll(reset);
+      this.#historyReset = new Deadline(COMMAND_MS).poll(reset);
     };
     events.on('change', dropBlankPageFromHistory);
   }
