@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { instanceKey } from '../../../src/drivers/apple-events/instance.ts';
-import { App, type Scripting, type Tab, type Window } from '../stand-in/app.ts';
+import type { Scripting, Tab, Window } from '../stand-in/app.ts';
 import type { Engine } from '../stand-in/engine.ts';
+import { WindowedApp } from '../stand-in/windowed-app.ts';
 import { NEW_TAB_URL } from './dictionary.ts';
 
 /** `scriptId` is the id that a script sees. `id` is the name by which servers and tests know it. */
@@ -13,10 +14,8 @@ export type ChromeWindow = Window & {
 };
 
 /** Chrome: windows with a strip of tabs each. Every run counts its ids from the same start. */
-export class Chrome extends App {
+export class Chrome extends WindowedApp<ChromeWindow, ChromeTab> {
   readonly #browser: string;
-  #windows: ChromeWindow[] = [];
-  #savedWindows: ChromeWindow[] = [];
   #lastWindowNumber = 5200;
   #lastIdByKind = new Map<string, number>();
 
@@ -27,16 +26,8 @@ export class Chrome extends App {
     this.addWindow();
   }
 
-  get tabs() {
-    return this.#windows.flatMap((window) => window.tabs);
-  }
-
-  get windows() {
-    return this.#windows;
-  }
-
-  windowOf(tab: Tab) {
-    return this.#windows.find((window) => window.tabs.includes(tab));
+  protected tabsIn(window: ChromeWindow) {
+    return window.tabs;
   }
 
   /** A window is never without a tab. */
@@ -77,22 +68,13 @@ export class Chrome extends App {
   /** Picture-in-picture floats above the others. */
   raise(window: ChromeWindow) {
     const floats = ({ kind }: ChromeWindow) => Number(kind === 'picture-in-picture');
-    const raised = [window, ...this.#windows.filter((other) => other !== window)];
-    this.#windows = raised.toSorted((one, other) => floats(other) - floats(one));
+    const raised = [window, ...this.windows.filter((other) => other !== window)];
+    this.windows = raised.toSorted((one, other) => floats(other) - floats(one));
   }
 
   closeWindow(window: ChromeWindow) {
     window.activeTab = undefined;
     return Promise.all([...window.tabs].map((tab) => this.closeTab(tab)));
-  }
-
-  dropTabs() {
-    this.#windows = [];
-    this.#savedWindows = [];
-  }
-
-  protected describeTab(tab: Tab) {
-    return { ...super.describeTab(tab), windowId: this.windowOf(tab).id };
   }
 
   setActiveTab(_window: Window, tab: Tab) {
@@ -108,18 +90,18 @@ export class Chrome extends App {
     if (window.activeTab === tab) window.activeTab = window.tabs[index] ?? window.tabs.at(-1);
     if (window.tabs.length > 0) return;
     window.state = 'closed';
-    this.#windows = this.#windows.filter((other) => other !== window);
+    this.windows = this.windows.filter((other) => other !== window);
   }
 
   protected saveWindows() {
-    this.#savedWindows = this.#windows.filter(({ kind }) => kind === 'normal');
-    this.#windows = [];
+    this.savedWindows = this.windows.filter(({ kind }) => kind === 'normal');
+    this.windows = [];
     this.#lastIdByKind.clear();
   }
 
   /** The tabs are numbered from the last, so that an old id is likely to be another tab's now. */
   protected restoreWindows() {
-    for (const { tabs, activeTab } of this.#savedWindows.toReversed()) {
+    for (const { tabs, activeTab } of this.savedWindows.toReversed()) {
       for (const tab of tabs.toReversed()) Object.assign(tab, this.#newIds('tab'));
       Object.assign(this.#addEmptyWindow('normal'), { tabs, activeTab });
     }

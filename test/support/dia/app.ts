@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { App, type Tab, type Window } from '../stand-in/app.ts';
+import type { Tab, Window } from '../stand-in/app.ts';
 import type { Engine } from '../stand-in/engine.ts';
+import { WindowedApp } from '../stand-in/windowed-app.ts';
 import { SCRIPTING } from './dictionary.ts';
 
 export interface DiaTab extends Tab {
@@ -20,13 +21,11 @@ export const MEASURED_GAP_MS = 600;
 const newId = () => randomUUID().toUpperCase();
 
 /** Dia: each window has every profile, with tabs of its own in each, and shows one. */
-export class Dia extends App {
+export class Dia extends WindowedApp<DiaWindow, DiaTab> {
   /** When a script last came or ended, in any tab. */
   lastScriptAt = Number.NEGATIVE_INFINITY;
   emptyReplies = 0;
   readonly #profileNames: string[];
-  #windows: DiaWindow[] = [];
-  #savedWindows: DiaWindow[] = [];
   #lastWindowNumber = 6200;
 
   constructor(engine: Engine, profileNames: string[], scriptGapMs: number) {
@@ -35,16 +34,8 @@ export class Dia extends App {
     this.addWindow();
   }
 
-  get tabs() {
-    return this.#windows.flatMap((window) => window.profiles.flatMap((profile) => profile.tabs));
-  }
-
-  get windows() {
-    return this.#windows;
-  }
-
-  windowOf(tab: Tab) {
-    return this.#windows.find((window) => window.profiles.some((profile) => profile.tabs.includes(tab)));
+  protected tabsIn(window: DiaWindow) {
+    return window.profiles.flatMap((profile) => profile.tabs);
   }
 
   profileOf(tab: Tab) {
@@ -59,7 +50,7 @@ export class Dia extends App {
 
   /** No tab is while Dia is behind another app, and none of a window that is behind another. */
   isFocused(tab: Tab) {
-    return this.frontmost && this.windowOf(tab) === this.#windows[0] && this.isShown(tab);
+    return this.frontmost && this.windowOf(tab) === this.windows[0] && this.isShown(tab);
   }
 
   addWindow() {
@@ -93,19 +84,10 @@ export class Dia extends App {
     return this.refresh();
   }
 
-  raise(window: DiaWindow) {
-    this.#windows = [window, ...this.#windows.filter((other) => other !== window)];
-  }
-
   async closeWindow(window: DiaWindow) {
     window.state = 'closed';
-    this.#windows = this.#windows.filter((other) => other !== window);
-    await Promise.all(window.profiles.flatMap((profile) => profile.tabs).map((tab) => this.putToSleep(tab)));
-  }
-
-  dropTabs() {
-    this.#windows = [];
-    this.#savedWindows = [];
+    this.windows = this.windows.filter((other) => other !== window);
+    await Promise.all(this.tabsIn(window).map((tab) => this.putToSleep(tab)));
   }
 
   describe() {
@@ -117,7 +99,7 @@ export class Dia extends App {
   }
 
   protected describeTab(tab: Tab) {
-    return { ...super.describeTab(tab), windowId: this.windowOf(tab).id, space: this.profileOf(tab).name };
+    return { ...super.describeTab(tab), space: this.profileOf(tab).name };
   }
 
   protected setActiveTab(_window: Window, tab: DiaTab) {
@@ -135,14 +117,14 @@ export class Dia extends App {
   }
 
   protected saveWindows() {
-    this.#savedWindows = this.#windows;
-    this.#windows = [];
+    this.savedWindows = this.windows;
+    this.windows = [];
   }
 
   /** Only pinned tabs come back, and everything has a new id. */
   protected restoreWindows() {
-    this.#windows = this.#savedWindows;
+    this.windows = this.savedWindows;
     for (const tab of this.tabs) if (!tab.isPinned) this.removeTab(tab);
-    for (const item of [...this.#windows, ...this.tabs]) item.id = newId();
+    for (const item of [...this.windows, ...this.tabs]) item.id = newId();
   }
 }

@@ -1,19 +1,18 @@
-import { App, type Tab, urlOf, type Window } from '../stand-in/app.ts';
+import { type Tab, urlOf, type Window } from '../stand-in/app.ts';
 import type { Engine } from '../stand-in/engine.ts';
+import { WindowedApp } from '../stand-in/windowed-app.ts';
 import { SCRIPTING } from './dictionary.ts';
 
 export type SafariWindow = Window & { tabs: Tab[] };
 
 /** Safari: windows with a row of tabs each. A tab's `id` is known to tests alone. */
-export class Safari extends App {
+export class Safari extends WindowedApp<SafariWindow> {
   /** What scripts have done, from which `TabNames` works out the tab that a server means. */
   madeByScript: Tab[] = [];
   lastScripted?: Tab;
   /** By window, the tab that a listing or a script last met in each place. */
   lastListed = new Map<string, Tab[]>();
 
-  #windows: SafariWindow[] = [];
-  #savedWindows: SafariWindow[] = [];
   #lastNumber = 100;
 
   constructor(engine: Engine) {
@@ -21,22 +20,14 @@ export class Safari extends App {
     this.addWindow();
   }
 
-  get tabs() {
-    return this.#windows.flatMap((window) => window.tabs);
-  }
-
-  get windows() {
-    return this.#windows;
-  }
-
-  windowOf(tab: Tab) {
-    return this.#windows.find((window) => window.tabs.includes(tab));
+  protected tabsIn(window: SafariWindow) {
+    return window.tabs;
   }
 
   addWindow() {
     const number = ++this.#lastNumber;
     const window: SafariWindow = { id: String(number), number, state: 'open', tabs: [] };
-    this.#windows.unshift(window);
+    this.windows.unshift(window);
     return window;
   }
 
@@ -64,22 +55,13 @@ export class Safari extends App {
     return this.refresh();
   }
 
-  raise(window: SafariWindow) {
-    this.#windows = [window, ...this.#windows.filter((other) => other !== window)];
-  }
-
   closeWindow(window: SafariWindow) {
     window.state = 'closed';
     return Promise.all([...window.tabs].map((tab) => this.closeTab(tab)));
   }
 
-  dropTabs() {
-    this.#windows = [];
-    this.#savedWindows = [];
-  }
-
   protected describeTab(tab: Tab) {
-    return { ...super.describeTab(tab), windowId: this.windowOf(tab).id, showsDialog: tab.page?.dialogOpen ?? false };
+    return { ...super.describeTab(tab), showsDialog: tab.page?.dialogOpen ?? false };
   }
 
   protected setActiveTab(_window: SafariWindow, tab: Tab) {
@@ -97,13 +79,13 @@ export class Safari extends App {
   }
 
   protected saveWindows() {
-    this.#savedWindows = this.#windows.filter((window) => window.tabs.length > 0);
-    this.#windows = [];
+    this.savedWindows = this.windows.filter((window) => window.tabs.length > 0);
+    this.windows = [];
   }
 
   /** Windows come back under new ids, with only their selected tabs loaded. */
   protected restoreWindows() {
-    for (const { tabs, activeTab } of this.#savedWindows.toReversed()) {
+    for (const { tabs, activeTab } of this.savedWindows.toReversed()) {
       Object.assign(this.addWindow(), { tabs, activeTab });
     }
   }

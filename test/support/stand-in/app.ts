@@ -83,7 +83,7 @@ export abstract class App extends EventEmitter {
 
   abstract get tabs(): Tab[];
   /** Front to back. */
-  abstract get windows(): Window[];
+  abstract readonly windows: Window[];
   /** The window that has the tab's page, or would have. */
   abstract windowOf(tab: Tab): Window | undefined;
   /** Adds a window in front. `options` come from `person.openWindow`. */
