@@ -11,6 +11,7 @@ import type { Tab } from './tab.ts';
  */
 
 const ELSEWHERE = 'elsewhere';
+const SANDBOXED = 'sandboxed';
 /** A page must not use up the ref numbers that all tabs share. */
 const MAX_NEW_REFS = 1_000_000;
 
@@ -32,6 +33,29 @@ function isStillAt(address: string): string {
 }
 
 /**
+ * Whether the document has the origin in its address. One that a sandbox policy has taken it from cannot read even a
+ * blank frame of its own. A page that tampers with the making of the frame only gets itself refused: `delete` fails on
+ * no index of a window but that of a real frame, and nothing can replace a frame's `location.href`.
+ * It is sent as a script that is not strict, where that failure gives false.
+ */
+export function hasOwnOrigin(): boolean {
+  let frame: Element | undefined;
+  try {
+    frame = Document.prototype.createElementNS.call(document, 'http://www.w3.org/1999/xhtml', 'iframe');
+    document.documentElement.append(frame);
+  } catch {}
+  let canRead = false;
+  // The page's own frames may be on other origins.
+  for (let index = 0; !canRead && !delete window[index]; index++) {
+    try {
+      canRead = typeof window[index]?.location.href === 'string';
+    } catch {}
+  }
+  frame?.remove();
+  return canRead;
+}
+
+/**
  * Has `run` evaluate an expression only in a document that the restrictions allow, and gives its reply with the
  * document's true address. `run` is given the function that puts the check around the expression.
  */
@@ -41,20 +65,26 @@ export async function runWhereAllowed(
   run: (guard: (expression: string) => string) => Promise<string | undefined>,
 ): Promise<string | undefined> {
   const { state, deadline } = tab;
-  const isRestricted = restrictions.origins || restrictions.secrets?.some(({ origins }) => origins);
+  const boundSecret = restrictions.secrets?.find(({ origins }) => origins);
+  const isRestricted = restrictions.origins || boundSecret;
   for (;;) {
     deadline.throwIfCancelled();
     const { address } = state;
     const isOnlyAsking = isRestricted && (!address || refusalAt(address, restrictions));
     const guard = (expression: string) => {
       if (isOnlyAsking) return `"${ELSEWHERE}"`;
-      return isRestricted && address ? `${isStillAt(address)}?(${expression}):"${ELSEWHERE}"` : expression;
+      const checked = boundSecret ? `(${hasOwnOrigin})()?(${expression}):"${SANDBOXED}"` : expression;
+      return isRestricted && address ? `${isStillAt(address)}?(${checked}):"${ELSEWHERE}"` : expression;
     };
     const text = await run((expression) => `(${guard(expression)})+"\\n"+location.href`);
     const end = text?.lastIndexOf('\n') ?? -1;
     if (!text || !URL.canParse(text.slice(end + 1))) return undefined;
     state.address = text.slice(end + 1);
     const reply = text.slice(0, end);
+    if (reply === SANDBOXED && boundSecret) {
+      const reason = 'it cannot show that it has the origin in its address, which a sandbox policy takes away';
+      throw new ToolError('blocked', `The secret ${boundSecret.name} is not for this page: ${reason}.`);
+    }
     if (reply !== ELSEWHERE || !isRestricted) return reply;
     const refusal = refusalAt(state.address, restrictions);
     if (refusal) {

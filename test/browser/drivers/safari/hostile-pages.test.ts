@@ -59,11 +59,27 @@ onDrivers(
     }
 
     it('gets the secret on its own origin', async () => {
-      await app.ok('open_url', { url: app.site.other.page(`<input><script>${SPY}</script>`) }).then(({ tab }) => {
-        app.tabId = tab.id;
-      });
+      const headers = { 'content-security-policy': "frame-src 'none'" };
+      const url = app.site.other.page(`<input><script>${SPY}</script>`, { headers });
+      app.tabId = (await app.ok('open_url', { url })).tab.id;
       await app.ok('fill', FIELD);
+      assert.equal(await app.read('frames.length'), 0);
       assert.match(await app.read('seen.join()'), /walrus/);
+    });
+
+    it('does not get it where a sandbox policy has taken that origin away', async () => {
+      const headers = { 'content-security-policy': 'sandbox allow-scripts' };
+      const forgedFrames = `Window.prototype[0] = Window.prototype[1] = window; window.length = 2;
+        Document.prototype.createElementNS = () => document.createElement('p');`;
+      const namedFrames = `</script><iframe srcdoc="<iframe name=location></iframe><iframe name=href></iframe>"></iframe><script>`;
+      for (const trick of ['', forgedFrames, namedFrames]) {
+        const script = `${SPY}${forgedOrigin(app.site.other.origin)}${trick}`;
+        const url = app.site.other.page(`<input><script>${script}</script>`, { headers });
+        app.tabId = (await app.ok('open_url', { url })).tab.id;
+        for (const [tool, args] of WAYS_IN) assert.match((await app.fails('blocked', tool, args)).error, /sandbox/);
+        await app.ok('fill', { selector: 'input', value: 'plain' });
+        await assertNothingSeen();
+      }
     });
 
     it('does not get it by forging its origin, or by taking the place of the library', async () => {
