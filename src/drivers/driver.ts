@@ -119,6 +119,8 @@ export interface TabLink extends FrameLink {
   readonly mayBeAsleep?: boolean;
   /** Something that was done through this link may have brought the browser to the front. */
   readonly hasRaised?: boolean;
+  /** For a link that may hold a script back: the tab has been seen to be open, although it has not answered. */
+  readonly hasFoundTab?: boolean;
   isLoading(deadline: Deadline): Promise<boolean>;
   /** These three return once the browser has the request, not when the page has loaded. */
   navigate(url: string, deadline: Deadline): Promise<void>;

@@ -19,16 +19,25 @@ async function implicitTabId({ session, tool, deadline }: Call): Promise<string>
   return id;
 }
 
+/** A call that must wait for earlier ones asks the browser at once, as its tab may close in the meantime. */
+async function isOpenWhileQueued({ session, deadline }: Call, id: string): Promise<boolean> {
+  const { driver, tabStates } = session.host;
+  if (!tabStates.of(id).isLocked) return false;
+  return driver.describeTab(id, deadline).then(Boolean, (error) => !hasCode(error, 'tab_not_found'));
+}
+
 /** Resolves the tab once. If the session's current tab was closed before the call, its next tab is used instead. */
 export async function withTabId<Value>(call: Call, named: string | undefined, work: (id: string) => Promise<Value>) {
   const { session } = call;
   for (;;) {
     const id = named ?? (await implicitTabId(call));
+    const wasOpenAtStart = named === undefined && isOpenWhileQueued(call, id);
     try {
       return await work(id);
     } catch (error) {
       if (!hasCode(error, 'tab_not_found')) throw error;
-      const triesNextTab = named === undefined && session.tabs.has(id) && !call.tab?.wasReached;
+      const closedDuringCall = call.tab?.wasReached || call.tab?.link.hasFoundTab || (await wasOpenAtStart);
+      const triesNextTab = named === undefined && session.tabs.has(id) && !closedDuringCall;
       await session.forgetTabs([id]);
       if (!triesNextTab) throw error;
     }

@@ -1,55 +1,28 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
+import type { Deadline } from '../../core/deadline.ts';
 import { hasCode, ignore, ToolError, tolerate } from '../../core/errors.ts';
 import type { Script, TabLink } from '../driver.ts';
-import { outcomeUnknown } from '../errors.ts';
 import type { DriverContext } from './context.ts';
-import { ReceiptedSender } from './empty-replies/sender.ts';
-import { AppleEventError, isGone, mayHaveHappened, ScriptReplyLost, WorkerNoReply } from './errors.ts';
+import { ScriptReplyLost } from './errors.ts';
 import type { TabAddress } from './jxa/verbs.ts';
-import { COMMANDS, exceptIn, navigationTo, PROBE, READY_STATE } from './page-scripts.ts';
+import { COMMANDS, navigationTo } from './page-scripts.ts';
 import { waitUntilIdle } from './person.ts';
-import { restoreWindow, selectInDedicatedWindow, topWindow, usesDedicatedWindow } from './selection.ts';
-
-const REPLY_TIMEOUT_MS = 2_800;
-/** A read that has taken this long is probed, while the wait for it goes on. */
-const PROBE_AFTER_MS = 800;
-const PROBE_TIMEOUT_MS = 1_800;
-/** A slow script's reply may arrive just after that of the probe behind it, since they use different processes. */
-const LATE_REPLY_MS = 100;
-/** After this long without a script, a tab may have gone to sleep or to another window. */
-const STAYS_AWAKE_MS = 30_000;
-const MAX_WINDOWS_PROBED = 3;
-/** Long enough for the script to reach the page, and short enough that a stuck tab delays others little. */
-const SELECTION_HOLD_MS = 750;
+import { REPLY_TIMEOUT_MS, ScriptRunner } from './script-runner.ts';
+import { restoreWindow, topWindow } from './selection.ts';
 
 /** The addresses that any page may go to. */
 const WEB_URL = /^https?:/;
 
-interface SendOptions {
-  script: Script;
-  replyTimeoutMs: number;
-  /** For a script that follows straight after a reply. */
-  skipsLoadingCheck?: boolean;
-  /** Send through this window, in place of the remembered one. */
-  windowId?: string;
-}
-
-/** A change was not sent, because the tab is now reached through a window in which it has not answered yet. */
-class TabChangedWindow extends Error {}
-
-/** The connection to a tab by Apple Events alone. It runs scripts, and works out what it means if one gets no reply. */
+/** The connection to a tab by Apple Events alone. It navigates by event or by script, whichever suits the browser. */
 export class AppleEventLink implements TabLink {
-  hasRaised = false;
-  /** The tab is selected in the dedicated window before each script. */
-  readonly #selectsFirst: boolean;
+  readonly #scripts: ScriptRunner;
+  #hasSetUrl = false;
 
   constructor(
     private readonly context: DriverContext,
     private readonly tabId: string,
-    private readonly isOurs: boolean,
+    isOurs: boolean,
   ) {
-    this.#selectsFirst = usesDedicatedWindow(context, isOurs);
+    this.#scripts = new ScriptRunner(context, tabId, isOurs);
   }
 
   get #record() {
@@ -60,10 +33,20 @@ export class AppleEventLink implements TabLink {
     return !this.#record.isAnswering;
   }
 
-  async isLoading(deadline: Deadline): Promise<boolean> {
-    const isLoading = await this.context.registry.read('loading', this.tabId, deadline).catch(tolerate('unsupported'));
-    if (!this.context.dialect.hangsWhileLoading) this.#record.mayBeLeaving = isLoading;
-    return isLoading ?? (await this.evaluate(READY_STATE, deadline)) !== 'complete';
+  get hasRaised(): boolean {
+    return this.#hasSetUrl || this.#scripts.hasRaised;
+  }
+
+  get hasFoundTab(): boolean {
+    return this.#scripts.hasFoundTab;
+  }
+
+  evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
+    return this.#scripts.evaluate(script, deadline);
+  }
+
+  isLoading(deadline: Deadline): Promise<boolean> {
+    return this.#scripts.isLoading(deadline);
   }
 
   /** Setting a tab's URL can bring the browser to the front, so it is done only where a script cannot do the same. */
@@ -78,7 +61,7 @@ export class AppleEventLink implements TabLink {
     const theirWindow = await topWindow(this.context, deadline);
     await this.#withAddress(deadline, async (tab) => {
       await bridge.change('setUrl', { ...tab, url }, deadline);
-      this.hasRaised = true;
+      this.#hasSetUrl = true;
       await restoreWindow(bridge, theirWindow, tab.windowId, deadline).catch(ignore);
     });
     this.#record.url = url;
@@ -118,192 +101,18 @@ export class AppleEventLink implements TabLink {
   /** The one script that is sent to a loading tab, since nothing else could free it. Stopping twice does no harm. */
   async #stopByScript(deadline: Deadline): Promise<void> {
     const script = { ...COMMANDS.stop, changesPage: false };
-    await this.sendOnce({ script, replyTimeoutMs: REPLY_TIMEOUT_MS, skipsLoadingCheck: true }, deadline).catch(
-      (error: unknown) => {
+    await this.#scripts
+      .sendOnce({ script, replyTimeoutMs: REPLY_TIMEOUT_MS, skipsLoadingCheck: true }, deadline)
+      .catch((error: unknown) => {
         if (!(error instanceof ScriptReplyLost)) throw error;
         const message =
           `${this.context.dialect.appName} has no Apple Event to stop a load, and the tab did not answer a script. ` +
           'Ask the person to stop it, or call open_url or close_tab.';
         throw new ToolError('unsupported', message);
-      },
-    );
+      });
   }
 
   #withAddress<T>(deadline: Deadline, use: (address: TabAddress) => Promise<T>): Promise<T> {
     return this.context.registry.withAddress(this.tabId, deadline, use);
   }
-
-  async evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
-    if (this.context.dialect.internalUrl.test(this.#record.url ?? '')) await this.#refuseInternalPage(deadline);
-    // The wait for a permission prompt must not count as a tab that does not answer.
-    await this.context.bridge.ensurePermission(deadline);
-    if (this.#record.mayBeLeaving) await this.#refuseOldDocument(deadline);
-    const replyTimeoutMs = Math.max(REPLY_TIMEOUT_MS, Math.min(script.replyTimeoutMs ?? 0, deadline.remainingMs));
-    // A sleeping tab never answers, which would leave a change in doubt or use up a long time-out.
-    const { isAnswering, answeredAt = 0 } = this.#record;
-    const isAwake = isAnswering && performance.now() - answeredAt < STAYS_AWAKE_MS;
-    const needsProbe = !isAwake && (script.changesPage || replyTimeoutMs > REPLY_TIMEOUT_MS);
-    if (needsProbe) await this.#read({ script: PROBE, replyTimeoutMs: REPLY_TIMEOUT_MS }, deadline);
-    const options = { script, replyTimeoutMs, skipsLoadingCheck: needsProbe && !this.context.pace };
-    const reply = await (script.changesPage ? this.#change(options, deadline) : this.#read(options, deadline));
-    if (reply === undefined && this.context.dialect.internalPagesRunScripts) await this.#refuseInternalPage(deadline);
-    return reply;
-  }
-
-  async #change(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
-    try {
-      return await this.sendOnce(options, deadline);
-    } catch (error) {
-      if (error instanceof TabChangedWindow) return this.evaluate(options.script, deadline);
-      if (!(error instanceof ScriptReplyLost)) throw error;
-      this.#record.isAnswering = false;
-      // The browser may still run the script, which does nothing once it has expired.
-      await sleep(Math.max(0, error.expires - Date.now() + 1), undefined, { ref: false });
-      throw outcomeUnknown(`The action was sent once, but ${describeLoss(this.context.dialect.appName, error.cause)}`);
-    }
-  }
-
-  async #read(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
-    const abandon = new AbortController();
-    const attempts = new Deadline(deadline.remainingMs, AbortSignal.any([deadline.signal, abandon.signal]));
-    const replyTimeoutMs = options.replyTimeoutMs - (this.#record.alreadyWaitedMs ?? 0);
-    this.#record.alreadyWaitedMs = 0;
-    try {
-      return await this.#readOrResend({ ...options, replyTimeoutMs }, attempts);
-    } catch (error) {
-      if (!(error instanceof ScriptReplyLost) && !isGone(error)) throw error;
-      this.#record.isAnswering = false;
-      await this.#refuseInternalPage(deadline);
-      throw tabUnresponsive(this.isOurs && !this.#selectsFirst && !this.context.dialect.tabsBelongToWindows);
-    } finally {
-      abandon.abort();
-    }
-  }
-
-  /**
-   * A script is lost if it meets the start of a load or goes through the wrong window. A page runs scripts in order,
-   * so a later probe that is answered first proves the loss, and the read is sent once more.
-   */
-  async #readOrResend(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
-    const reply = this.sendOnce(options, deadline);
-    const early = await deadline.race(reply, PROBE_AFTER_MS);
-    if (early !== TIMED_OUT) return early;
-
-    const probe = this.#probeWindows(deadline).catch((error: unknown) => {
-      // A probe that gets no reply either proves nothing, so the read's own outcome counts.
-      if (error instanceof ScriptReplyLost || error instanceof WorkerNoReply || isGone(error)) return reply;
-      throw error;
-    });
-    await Promise.race([reply, probe]);
-    const late = await deadline.race(reply, LATE_REPLY_MS);
-    return late === TIMED_OUT ? this.sendOnce(options, deadline) : late;
-  }
-
-  /** Sends a probe through each window that may hold the tab. The one that answers is remembered. */
-  async #probeWindows(deadline: Deadline): Promise<unknown> {
-    const windows = await this.context.registry.windowsOf(this.tabId, deadline);
-    const showing = windows.filter((window) => window.activeTabId === this.tabId);
-    const candidates = (showing.length > 0 ? showing : windows).slice(0, this.#selectsFirst ? 1 : MAX_WINDOWS_PROBED);
-    const probes = candidates.map(({ id }) =>
-      this.sendOnce({ script: PROBE, replyTimeoutMs: PROBE_TIMEOUT_MS, windowId: id }, deadline),
-    );
-    return Promise.any(probes).catch(({ errors }: AggregateError) => Promise.reject(errors[0]));
-  }
-
-  /** The old document answers until a navigation commits. In a tab that is loading, a complete one is taken for it. */
-  async #refuseOldDocument(deadline: Deadline): Promise<void> {
-    if (!(await this.isLoading(deadline))) return;
-    const options = { script: READY_STATE, replyTimeoutMs: PROBE_AFTER_MS };
-    const state = await this.sendOnce(options, deadline).catch((error: unknown) => {
-      if (!(error instanceof ScriptReplyLost)) throw error;
-    });
-    if (state !== 'loading' && state !== 'interactive') {
-      throw new ToolError('tab_loading', 'The tab is on its way to another page. Wait, or call stop_loading.');
-    }
-    this.#record.mayBeLeaving = false;
-  }
-
-  async #refuseInternalPage(deadline: Deadline): Promise<void> {
-    const { registry, dialect } = this.context;
-    const url = await registry.urlOf(this.tabId, deadline);
-    if (!dialect.internalUrl.test(url)) return;
-    const message = `${url} is a page of ${dialect.appName}'s own, which runs no scripts. Call open_url first.`;
-    throw new ToolError('unsupported', message);
-  }
-
-  /** Runs a script at most once, with no probe. It throws `ScriptReplyLost` if no reply comes. */
-  sendOnce({ script: given, ...options }: SendOptions, deadline: Deadline): Promise<string | undefined> {
-    const { dialect, pace } = this.context;
-    const guarded = { ...given, source: (expires: number) => exceptIn(dialect.internalUrl, given.source(expires)) };
-    const script = dialect.internalPagesRunScripts ? guarded : given;
-    if (!pace) return this.#send({ ...options, script }, deadline);
-    this.#record.receipts ??= { received: [] };
-    const send = (each: Script) => this.#send({ ...options, script: each }, deadline);
-    return new ReceiptedSender(dialect.appName, pace, this.#record.receipts, send).run(script, deadline);
-  }
-
-  async #send(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
-    const { windowId } = options;
-    await this.context.bridge.ensurePermission(deadline);
-    if (this.#selectsFirst) return this.#selectAndExecute(options, deadline);
-    if (windowId) return this.#execute({ tabId: this.tabId, windowId }, options, deadline);
-    return this.#withAddress(deadline, (address) => this.#execute(address, options, deadline));
-  }
-
-  async #selectAndExecute(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
-    const { reply } = await this.context.agentWindow.withLock(deadline, async () => {
-      const { raised, ...address } = await selectInDedicatedWindow(this.context, this.tabId, deadline);
-      if (raised) this.hasRaised = true;
-      const reply = this.#execute(address, options, deadline);
-      await deadline.race(reply, SELECTION_HOLD_MS).catch(ignore);
-      // In an object, so that the lock is released without waiting for it.
-      return { reply };
-    });
-    return reply.catch(async (error: unknown) => {
-      if (isGone(error)) await this.context.registry.windowsOf(this.tabId, deadline);
-      throw error;
-    });
-  }
-
-  async #execute(address: TabAddress, options: SendOptions, deadline: Deadline): Promise<string | undefined> {
-    const { bridge, dialect } = this.context;
-    const { script, replyTimeoutMs, skipsLoadingCheck } = options;
-    if (script.changesPage && !this.#record.isAnswering) throw new TabChangedWindow();
-    const checksLoading = dialect.hangsWhileLoading && !skipsLoadingCheck;
-    let expiry = 0;
-    const args = (expires: number) => {
-      expiry = expires;
-      return { ...address, script: script.source(expires), checksLoading };
-    };
-    const { isLoading, result } = await bridge
-      .send({ name: 'execute', args, replyTimeoutMs, isRepeatable: !script.changesPage }, deadline)
-      .catch((error: unknown) => {
-        throw mayHaveHappened(error) ? new ScriptReplyLost(expiry, error) : error;
-      });
-    if (isLoading) {
-      const message = `${dialect.appName} runs no script while a tab is loading. Wait, or call stop_loading.`;
-      throw new ToolError('tab_loading', message);
-    }
-    this.context.registry.noteAnswer(address);
-    // A script that threw gives nothing, or null.
-    if (typeof result !== 'string') return undefined;
-    if (dialect.result === 'native') return result;
-    return result.startsWith('"') ? JSON.parse(result) : undefined;
-  }
-}
-
-function tabUnresponsive(suggestsDedicated: boolean): ToolError {
-  const dedicated = ' If tabs in the background never answer on this Mac, set ARC_MCP_WINDOW=dedicated.';
-  return new ToolError(
-    'tab_unresponsive',
-    'The tab does not answer. It may be asleep, busy or showing a dialog, which the person must close. ' +
-      `Call switch_to_tab to wake it, then try again.${suggestsDedicated ? dedicated : ''}`,
-  );
-}
-
-function describeLoss(app: string, cause: Error): string {
-  if (isGone(cause)) return 'the tab closed before it answered.';
-  if (cause instanceof AppleEventError) return `${app} quit or failed before it answered (error ${cause.reason}).`;
-  if (cause instanceof WorkerNoReply && cause.stderr !== undefined) return 'osascript ended before the answer came.';
-  return 'the tab did not answer. Most likely it opened a dialog, which the person must close. If it has fallen asleep instead, switch_to_tab wakes it.';
 }

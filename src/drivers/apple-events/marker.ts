@@ -3,7 +3,7 @@ import type { Deadline } from '../../core/deadline.ts';
 import { hasCode, tolerate } from '../../core/errors.ts';
 import type { DriverContext } from './context.ts';
 import { ScriptReplyLost } from './errors.ts';
-import { AppleEventLink } from './link.ts';
+import { ScriptRunner } from './script-runner.ts';
 
 /** Short, because the call that waits on it has its own script still to send. */
 const REPLY_TIMEOUT_MS = 900;
@@ -53,7 +53,7 @@ export class Marker {
   async #run(tabId: string, isOurs: boolean, source: (expires: number) => string, deadline: Deadline) {
     const options = { script: { source, changesPage: false }, replyTimeoutMs: REPLY_TIMEOUT_MS };
     try {
-      return (await new AppleEventLink(this.context, tabId, isOurs).sendOnce(options, deadline)) ?? '';
+      return (await new ScriptRunner(this.context, tabId, isOurs).sendOnce(options, deadline)) ?? '';
     } catch (error) {
       if (error instanceof ScriptReplyLost) this.context.registry.record(tabId).alreadyWaitedMs = REPLY_TIMEOUT_MS;
       const cannotAnswer = hasCode(error, 'browser_unavailable', 'permission_denied', 'tab_unresponsive');

@@ -2,6 +2,7 @@ import type { Script } from '../driver.ts';
 
 export const PROBE: Script = { source: () => '""', changesPage: false };
 export const READY_STATE: Script = { source: () => 'document.readyState', changesPage: false };
+export const LAY_OUT: Script = { source: () => 'String(document.documentElement?.clientWidth)', changesPage: false };
 
 export const unlessExpired = (expression: string): Script => ({
   source: (expires) => `Date.now()>${expires}?"":${expression}`,

@@ -39,6 +39,10 @@ export class Pace {
     return performance.now() - this.#learnt.at < REMEMBERED_MS;
   }
 
+  get mayWait(): boolean {
+    return this.#gapMs > 0 || this.#turns.isLocked();
+  }
+
   get #gapMs(): number {
     return this.isKnown ? this.#learnt.gapMs : 0;
   }

@@ -64,6 +64,26 @@ describe('Dia at the measured gap between scripts', () => {
     assert.ok((await emptyReplies()) - whileLearning < 4);
   });
 
+  it("fails a read whose tab closes before its turn, and reads the person's only if it had closed before", async () => {
+    const theirs = await personOpens('<h1>Theirs</h1>');
+    const server = await newServer();
+    const open = async () => (await server.ok('open_url', { url: site.page('<p>Ours</p>') })).tab.id;
+    const ours = await open();
+    // The server learns the gap here, so that the next call has to wait for its turn.
+    await server.ok('hover', { selector: 'p' });
+    const stop = dia.onEvent(({ name }) => {
+      // This event goes just before each script.
+      if (name !== 'loading') return undefined;
+      stop();
+      return dia.person.closeTab(ours);
+    });
+    await server.fails('tab_not_found', 'wait_for_selector', { selector: 'h1' });
+
+    await dia.person.closeTab(await open());
+    await dia.person.selectTab(theirs);
+    assert.equal((await server.ok('wait_for_selector', { selector: 'h1' })).tab.id, theirs);
+  });
+
   it('makes each change once when two servers take turns, and a third knows of neither', async () => {
     const first = await newServer();
     const all = [first, await newServer({ ARC_MCP_STATE_DIR: first.stateDir }), await newServer()];

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { mock } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { tempFolder } from '../../../support/server.ts';
 import { deadOrigin } from '../../../support/site.ts';
@@ -123,6 +124,30 @@ function declare(app, it) {
     await eventually(() => isWaiting);
     await app.browser.person.closeTab(app.tabId);
     await waiting;
+  });
+
+  it('fails a read whose tab dies while it waits for an earlier call', async () => {
+    await app.personOpens('<h1>Theirs</h1>');
+    const path = new URL(app.site.hanging()).pathname;
+    const block = `const request = new XMLHttpRequest(); request.open('GET', '${path}', false); request.send()`;
+    const { tab } = await app.open(`<button onclick="${block}">Go</button>`);
+    const earlier = app.call('click', { selector: 'button' });
+    await eventually(() => app.site.requestsTo(path).length > 0);
+    const onprogress = mock.fn();
+    const reading = app.call('get_page_content', {}, { onprogress });
+    await eventually(() => onprogress.mock.callCount() > 0);
+    // This takes no turn, and the browser answers it after what the read has asked.
+    await app.ok('list_tabs');
+    await app.browser.person.closeTab(tab.id);
+    assert.equal((await reading).code, 'tab_not_found');
+    await earlier;
+  });
+
+  it("reads the person's tab if ours was closed before the call", async () => {
+    const theirs = await app.personOpens('<h1>Theirs</h1>');
+    await app.open('<p>Ours</p>');
+    await app.browser.person.closeTab(app.tabId);
+    assert.equal((await app.ok('wait_for_selector', { selector: 'h1' })).tab.id, theirs);
   });
 }
 
