@@ -27,16 +27,8 @@ export const QUIET_FLAGS = [
 ];
 const FLAGS = [...QUIET_FLAGS, '--headless', '--remote-debugging-port=0', '--window-size=1280,900'];
 
-/** A person's Chromium with a debugging port and one blank tab. It is attached to a tab only while reading it. */
-export async function startChromium() {
-  const executablePath = headlessShell() ?? (await findChromium());
-  assert.ok(executablePath, 'No Chromium was found. Run: node dist/main.js install-browser');
-  const browser = launch({
-    executablePath,
-    env: { ...process.env, LANG: 'C.UTF-8', TMPDIR: tempFolder() },
-    args: [...FLAGS, `--user-data-dir=${tempFolder()}`, 'about:blank'],
-  });
-  const endpoint = await browser.waitForLineOutput(CDP_WEBSOCKET_ENDPOINT_REGEX, 60_000);
+/** The test's own view of a Chromium, and the person's hands in it. It is attached to a tab only while reading it. */
+export async function observeChromium(endpoint: string) {
   const connection = new Connection(endpoint, await NodeWebSocketTransport.create(endpoint), 0, 15_000);
 
   async function tabs() {
@@ -65,7 +57,7 @@ export async function startChromium() {
     openWindow: async (url: string) =>
       (await connection.send('Target.createTarget', { url, newWindow: true })).targetId,
     async minimizeWindowOf(targetId: string) {
-      const { windowId } = await connection.send('Browser.getWindowForTarget', { targetId });
+      const windowId = await windowOf(targetId);
       await connection.send('Browser.setWindowBounds', { windowId, bounds: { windowState: 'minimized' } });
     },
     selectTab: (targetId: string) => connection.send('Target.activateTarget', { targetId }),
@@ -93,12 +85,30 @@ export async function startChromium() {
     return { tabs: await tabs(), contexts: (await connection.send('Target.getBrowserContexts')).browserContextIds };
   }
 
+  const windowOf = async (targetId: string) =>
+    (await connection.send('Browser.getWindowForTarget', { targetId })).windowId;
+
+  await eventually(async () => (await tabs()).length > 0);
+  return { person, evaluate, send, state, windowOf, disconnect: () => connection.dispose() };
+}
+
+/** A person's Chromium with a debugging port and one blank tab. */
+export async function startChromium() {
+  const executablePath = headlessShell() ?? (await findChromium());
+  assert.ok(executablePath, 'No Chromium was found. Run: node dist/main.js install-browser');
+  const browser = launch({
+    executablePath,
+    env: { ...process.env, LANG: 'C.UTF-8', TMPDIR: tempFolder() },
+    args: [...FLAGS, `--user-data-dir=${tempFolder()}`, 'about:blank'],
+  });
+  const endpoint = await browser.waitForLineOutput(CDP_WEBSOCKET_ENDPOINT_REGEX, 60_000);
+  const { disconnect, ...observer } = await observeChromium(endpoint);
+
   async function stop() {
-    connection.dispose();
+    disconnect();
     await browser.close();
   }
 
-  await eventually(async () => (await tabs()).length > 0);
   const env = { ARC_MCP_BROWSER: 'chromium', ARC_MCP_CDP_URL: `http://${new URL(endpoint).host}` };
-  return { env, person, evaluate, send, state, stop };
+  return { ...observer, env, stop };
 }

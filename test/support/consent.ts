@@ -3,10 +3,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { launch } from '@puppeteer/browsers';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import which from 'which';
 import { findChromium } from '../../src/drivers/chromium/find.ts';
-import { QUIET_FLAGS } from './chromium.ts';
+import { observeChromium, QUIET_FLAGS } from './chromium.ts';
 import { tempFolder } from './server.ts';
 import { deadOrigin } from './site.ts';
 import { eventually } from './wait.ts';
@@ -22,11 +22,13 @@ const BUTTON_YS = [306, 306, 286, 326];
 /** The prompt ignores a click that comes within half a second of its opening, or of another click. */
 const CLICK_GAP_MS = 700;
 
+const executablePath = await findChromium();
+
 /** Why the prompt cannot be tested on this machine, if it cannot. */
-export async function whatConsentLacks(): Promise<string | undefined> {
+export function whatConsentLacks(): string | undefined {
   const missing = [XVFB, XDOTOOL].filter((program) => !which.sync(program, { nothrow: true }));
   if (missing.length > 0) return `Chromium's own prompt is left out: ${missing.join(' and ')} must be installed`;
-  const { stdout } = await execa(await findChromium(), ['--version']);
+  const { stdout } = execaSync(executablePath, ['--version']);
   const isTooOld = Number(/\d+/.exec(stdout)) < FIRST_VERSION;
   return isTooOld ? `Chromium's own prompt is left out: ${stdout} has none` : undefined;
 }
@@ -46,6 +48,7 @@ async function startRelay(targetPort: number, prompts, port = 0) {
     client.once('data', (request) => {
       if (!/^upgrade: websocket/im.test(String(request))) return;
       prompts.raised++;
+      prompts.onRaised?.();
       browser.once('data', () => prompts.answered++);
     });
     for (const [from, to] of [
@@ -90,7 +93,7 @@ export async function startConsentingChromium(url: string) {
     const portFile = () => readFileSync(join(profile, 'DevToolsActivePort'), 'utf8');
     const earlier = portFile();
     browser = launch({
-      executablePath: await findChromium(),
+      executablePath,
       env: { ...process.env, DISPLAY, WAYLAND_DISPLAY: undefined, LANG: 'C.UTF-8', TMPDIR: tempFolder() },
       args: [...QUIET_FLAGS, ...WINDOW_FLAGS, '--hide-crash-restore-bubble', `--user-data-dir=${profile}`, url],
     });
@@ -140,4 +143,27 @@ export async function startConsentingChromium(url: string) {
     shownTitles,
     stop,
   };
+}
+
+/** The same browser for the suites that every driver runs. Its person allows each connection, first the test's own. */
+export async function startAllowingChromium() {
+  const chrome = await startConsentingChromium('about:blank');
+  const { prompts } = chrome;
+  let isStopped = false;
+  const isAnswered = () => isStopped || prompts.answered === prompts.raised;
+  let allowing = Promise.resolve();
+  prompts.onRaised = () => {
+    allowing = allowing.then(() => chrome.person.click('Allow', isAnswered));
+  };
+  let observer;
+
+  async function stop() {
+    isStopped = true;
+    observer?.disconnect();
+    await allowing.finally(chrome.stop);
+  }
+
+  const endpoint = `${chrome.origin.replace('http', 'ws')}/devtools/browser`;
+  observer = await observeChromium(endpoint).catch((error) => stop().then(() => Promise.reject(error)));
+  return { ...observer, env: chrome.env, stop };
 }

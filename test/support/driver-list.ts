@@ -1,6 +1,7 @@
 import { startArc } from './arc/index.ts';
 import { startChrome } from './chrome/index.ts';
 import { startChromium } from './chromium.ts';
+import { startAllowingChromium, whatConsentLacks } from './consent.ts';
 import { startDia } from './dia/index.ts';
 import { startSafari } from './safari/index.ts';
 import { whyNoWebKit } from './stand-in/webkit/process.ts';
@@ -41,6 +42,7 @@ const WITHOUT_STOP = {
 /** Every driver listed here runs the main job and the shared driver suite. */
 export const DRIVERS: Record<string, TestedDriver> = {
   chromium: { start: startChromium, devtools: true, gaps: {} },
+  consent: { start: startAllowingChromium, devtools: true, gaps: {}, whyMissing: whatConsentLacks },
   arc: { start: startArc, devtools: false, gaps: WITHOUT_DEVTOOLS },
   'arc with DevTools': { start: (options) => startArc({ ...options, devtools: true }), devtools: true, gaps: {} },
   chrome: { start: startChrome, devtools: false, gaps: WITHOUT_DEVTOOLS },

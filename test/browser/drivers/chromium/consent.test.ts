@@ -19,7 +19,7 @@ async function start(test, env) {
   return server;
 }
 
-describe("the person's Chrome, with its remote-debugging switch on", { skip: await whatConsentLacks() }, () => {
+describe("the person's Chrome, with its remote-debugging switch on", { skip: whatConsentLacks() }, () => {
   let site;
   let chrome;
   before(async () => {
