@@ -8,6 +8,7 @@ import type { Driver, DriverStatus, Listing, OpenedTab, OpenRequest, TabInfo, Ta
 import { outcomeUnknown, tabNotFound } from '../errors.ts';
 import { Attachment } from './attachment.ts';
 import { Contexts } from './contexts.ts';
+import { DedicatedWindow, HOME_URL } from './dedicated-window.ts';
 import type { LaunchedBrowser } from './launch.ts';
 import { frontTabId, readWindows, SELECTION_UNKNOWN, type Windows } from './listing.ts';
 import { ProfilesInUse } from './profiles-in-use.ts';
@@ -41,6 +42,7 @@ export class ChromiumDriver implements Driver {
   readonly logsFromStart = true;
   readonly selectionKeeper?: SelectionKeeper;
   readonly #attachment?: Attachment;
+  readonly #dedicatedWindow?: DedicatedWindow;
   readonly #profiles = new ProfilesInUse();
   readonly #contexts = new Contexts();
   #starting: Promise<LaunchedBrowser> | undefined;
@@ -56,6 +58,8 @@ export class ChromiumDriver implements Driver {
     this.isolatesSessions = !personsBrowser;
     this.selectionKeeper = personsBrowser && new SelectionKeeper();
     this.#attachment = personsBrowser || settings.cdpUrl ? new Attachment(settings, personsBrowser) : undefined;
+    // Every window of a browser that we launch is the agents' own.
+    if (this.#attachment && settings.window === 'dedicated') this.#dedicatedWindow = new DedicatedWindow();
   }
 
   async #launch(): Promise<LaunchedBrowser> {
@@ -94,7 +98,8 @@ export class ChromiumDriver implements Driver {
   }
 
   async status(deadline: Deadline): Promise<DriverStatus> {
-    const isolation = this.#attachment ? 'shared-window' : 'own-browser';
+    const sharing = this.#dedicatedWindow ? 'dedicated-window' : 'shared-window';
+    const isolation = this.#attachment ? sharing : 'own-browser';
     const status = { isolation, agentSpace: null, workerRestarts: 0 } as const;
     try {
       const browser = await this.#running(deadline);
@@ -132,23 +137,33 @@ export class ChromiumDriver implements Driver {
   }
 
   async activeTabId(deadline: Deadline): Promise<string | undefined> {
-    return frontTabId(await this.#windows(deadline));
+    const { tabs, minimizedIds } = await this.#windows(deadline);
+    const dedicatedIds = tabs.filter(({ url }) => url === HOME_URL).map(({ windowId }) => windowId);
+    return frontTabId({ tabs: tabs.filter(({ windowId }) => !dedicatedIds.includes(windowId)), minimizedIds });
   }
 
   async openTab({ activate, context, onCreated }: OpenRequest, deadline: Deadline): Promise<OpenedTab> {
     const browser = await this.browser(deadline);
     // The new tab's profile must stay listed, whichever one the person uses next.
-    await this.#listedContexts(browser);
+    const contextIds = await this.#listedContexts(browser);
     deadline.throwIfCancelled();
     const isIsolated = context && this.isolatesSessions && !this.settings.profile;
     const browserContextId = isIsolated ? await this.#contexts.named(context, browser) : undefined;
+    const opened = { openedIn: 'main window', restoredUserTab: false, isBlank: true };
+    // A context has windows of its own already.
+    if (this.#dedicatedWindow && !browserContextId) {
+      const tabId = await this.#dedicatedWindow.openTab(browser, contextIds);
+      await onCreated(tabId);
+      if (activate) await this.selectTab(tabId, true, deadline);
+      return { tabId, ...opened };
+    }
     const request = { url: 'about:blank', background: !activate, browserContextId };
     // The tab is recorded even if it appears only after this call has given up on it.
     const created = browser.connection.send('Target.createTarget', request);
     const recorded = created.then(({ targetId }) => onCreated(targetId), ignore);
     const { targetId } = await browser.replyTo(created).catch(rethrowAsOutcomeUnknown);
     await recorded;
-    return { tabId: targetId, openedIn: 'main window', restoredUserTab: false, isBlank: true };
+    return { tabId: targetId, ...opened };
   }
 
   async closeTab(tabId: string, deadline: Deadline): Promise<void> {
