@@ -113,6 +113,12 @@ export const SETTINGS = {
     '1500',
     'How long the person must be idle before Apple Events may take the screen; 0 is off',
   ),
+  safariByPosition: optional(
+    'ARC_MCP_SAFARI_BY_POSITION',
+    flag,
+    '1 or 0: let Safari close or navigate a tab by its position where no script can, at a small risk to its neighbours',
+    'off',
+  ),
   label: defaulted('ARC_MCP_LABEL', label, 'default', "Name of this agent's ownership file"),
   space: defaulted('ARC_MCP_SPACE', String, 'Agent', 'Space for new tabs in Arc or Dia, if it exists'),
   stateDir: optional(
@@ -125,7 +131,7 @@ export const SETTINGS = {
     'ARC_MCP_WINDOW',
     oneOf('shared', 'dedicated'),
     'shared',
-    "dedicated keeps the agents' tabs in one window of their own, where Apple Events drive the browser",
+    "dedicated keeps the agents' tabs in one window of their own, in a browser that they share with the person",
   ),
   osascript: defaulted('ARC_MCP_OSASCRIPT', program, '/usr/bin/osascript', 'The program that runs JXA'),
   chromium: optional('ARC_MCP_CHROMIUM', program, 'Chrome, Chromium, Edge or Brave executable', 'found'),

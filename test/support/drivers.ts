@@ -93,10 +93,12 @@ export class App {
   /** Leaves only the person's first tab, and the tab that is reused. */
   async reset() {
     await Promise.all(this.#otherServers.splice(0).map((server) => server.stop()));
-    if (!this.#reusesTab) await this.call('close_own_tabs');
+    const hasLeftTabs = !this.#reusesTab && !(await this.call('close_own_tabs')).ok;
     const kept = [this.#firstTabId, this.#reusedTabId];
     for (const id of await this.tabIds()) if (!kept.includes(id)) await this.browser.person.closeTab(id);
     await this.browser.person.selectTab(this.#firstTabId);
+    // A listing lets the server forget the tabs that it could not close itself.
+    if (hasLeftTabs) await this.call('list_tabs');
   }
 
   async stop() {

@@ -49,8 +49,13 @@ export class Visitor {
   async close(): Promise<void> {
     const { session, newTabId } = this.#call;
     if (newTabId === undefined) return;
-    await session.host.driver.closeTab(newTabId, new Deadline(CLOSE_MS)).catch(tolerate('tab_not_found'));
-    await session.forgetTabs([newTabId]);
+    try {
+      await session.host.driver.closeTab(newTabId, new Deadline(CLOSE_MS)).catch(tolerate('tab_not_found'));
+      await session.forgetTabs([newTabId]);
+    } catch (error) {
+      // A tab that the browser cannot be sure of closing stays the session's, and costs the visits nothing.
+      tolerate('unsupported')(error);
+    }
     if (this.#currentBefore) await session.tabs.makeCurrent(this.#currentBefore);
   }
 }

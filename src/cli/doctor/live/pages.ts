@@ -1,3 +1,5 @@
+import { hasCode, tolerate } from '../../../core/errors.ts';
+import { hasOwnOrigin } from '../../../tab/page-world.ts';
 import { type Finding, fail, note, pass } from '../finding.ts';
 import { eventually, type LiveCheckRun } from './live-check-run.ts';
 import { stepDeadline } from './raw-event-client.ts';
@@ -28,14 +30,16 @@ export async function hiddenInput(run: LiveCheckRun): Promise<Finding> {
   await run.callOnTab('wait_for_load');
   const wasTyped = (await evaluate(run, typeAndWatch)) === 'true';
   const seen = (await evaluate(run, () => `${document.visibilityState} ${Object.keys(document.body.dataset)}`)) ?? '';
+  // There the server supplies frames in the world of this script, so the browser's own cannot be told.
+  const { isInPageWorld } = await linkOf(run);
   const facts = [
     `insertText ${wasTyped ? 'types' : 'does not type'}`,
     `focus events ${seen.includes('focus') ? 'fire' : 'do not fire'}`,
-    `frames are ${seen.includes('frame') ? '' : 'not '}drawn`,
+    ...(isInPageWorld ? [] : [`frames are ${seen.includes('frame') ? '' : 'not '}drawn`]),
     `the page counts as ${seen.includes('hidden') ? 'hidden' : 'visible'}`,
   ].join(', ');
   // WebKit fires focus events even in a hidden tab.
-  const expected = (await linkOf(run)).isInPageWorld ? /^hidden (?:focus)?$/ : /^hidden $/;
+  const expected = isInPageWorld ? /^hidden / : /^hidden $/;
   return wasTyped && expected.test(seen) ? pass(facts) : note(facts);
 }
 
@@ -80,4 +84,40 @@ export async function sameAddress(run: LiveCheckRun): Promise<Finding> {
   return isFirstLeft
     ? pass('of two tabs with one address, the named one is closed')
     : fail('The wrong tab was closed.');
+}
+
+/** No Apple Event tells of a failed load, so the page that is shown for it has to. */
+export async function errorPage(run: LiveCheckRun): Promise<Finding> {
+  const failure = await goTo(run, run.site.brokenUrl).catch((error: unknown) => error);
+  if (!hasCode(failure, 'navigation_failed')) return fail('A load that failed was not reported as navigation_failed.');
+  const address = await evaluate(run, () => location.href);
+  if (address === undefined || address === run.site.url) return fail('The page for a failed load runs no script.');
+  await goTo(run, run.site.url);
+  return pass('the page for a failed load is known as one, and a script can leave it');
+}
+
+/** It is the only close that cannot meet another tab, where tabs have no ids. */
+export async function closingByScript(run: LiveCheckRun): Promise<Finding> {
+  const { driver } = run.session.host;
+  const { tab } = (await run.call('open_url', { url: run.site.scriptedUrl })) as { tab: { id: string } };
+  const link = await driver.connect(tab.id, true, stepDeadline());
+  // The reply can be lost with the tab.
+  await link
+    .evaluate({ source: () => 'window.close()', changesPage: true }, stepDeadline())
+    .catch(tolerate('outcome_unknown', 'tab_not_found'));
+  const isGone = async () =>
+    (await run.session.listTabs(stepDeadline())).every(({ url }) => url !== run.site.scriptedUrl);
+  if (await eventually(isGone)) return pass('window.close() closes a tab that has no history');
+  const fix = 'Report this. Until it is mended, close_tab needs ARC_MCP_SAFARI_BY_POSITION=1.';
+  return fail('window.close() does not close a tab that has no history.', fix);
+}
+
+/** Where a page can tamper with scripts, a secret goes only to one that passes this test. */
+export async function sandbox(run: LiveCheckRun): Promise<Finding> {
+  await goTo(run, run.site.sandboxedUrl);
+  const passesSandboxed = (await evaluate(run, hasOwnOrigin)) !== 'false';
+  await goTo(run, run.site.url);
+  if (passesSandboxed) return fail('A sandboxed page passes for the origin in its address, and could get its secrets.');
+  if ((await evaluate(run, hasOwnOrigin)) !== 'true') return fail('An ordinary page is taken for a sandboxed one.');
+  return pass('a sandboxed page is told from an ordinary one');
 }

@@ -2,7 +2,16 @@ import { AppleEventsDriver } from '../../../drivers/apple-events/driver.ts';
 import type { Runtime } from '../../runtime.ts';
 import { type Check, untried } from '../finding.ts';
 import { LiveCheckRun } from './live-check-run.ts';
-import { hiddenInput, otherOrigin, reloading, sameAddress, world } from './pages.ts';
+import {
+  closingByScript,
+  errorPage,
+  hiddenInput,
+  otherOrigin,
+  reloading,
+  sameAddress,
+  sandbox,
+  world,
+} from './pages.ts';
 import { RawEventClient } from './raw-event-client.ts';
 import {
   blankPage,
@@ -62,7 +71,13 @@ async function tryTabWithoutId(client: RawEventClient): Promise<void> {
   const { run } = client;
   await run.check('restoring the selection', () => selectionKept(client));
   if (!(await run.check('input while hidden', () => hiddenInput(run)))) return;
-  await run.checkEach(run, { ...PAGE_PROBES, 'same address': sameAddress });
+  await run.checkEach(run, {
+    ...PAGE_PROBES,
+    'closing by script': closingByScript,
+    'same address': sameAddress,
+    sandbox,
+    'error page': errorPage,
+  });
 }
 
 async function tryAppleEvents(client: RawEventClient): Promise<void> {

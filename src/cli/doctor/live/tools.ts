@@ -1,5 +1,5 @@
 import { hasCode } from '../../../core/errors.ts';
-import { type Finding, fail, pass } from '../finding.ts';
+import { type Finding, fail, note, pass } from '../finding.ts';
 import { eventually, type LiveCheckRun, medianTime } from './live-check-run.ts';
 import { TITLE } from './site.ts';
 
@@ -50,7 +50,12 @@ async function callTime(run: LiveCheckRun): Promise<Finding> {
 export const TOOL_PROBES = { reading, acting, history: goingBack, 'call time': callTime };
 
 export async function cleaningUp(run: LiveCheckRun): Promise<Finding> {
-  await run.call('close_own_tabs');
+  try {
+    await run.call('close_own_tabs');
+  } catch (error) {
+    if (!hasCode(error, 'unsupported')) throw error;
+    return note(`No script can close a tab that has a history, so close "${TITLE}" yourself.`);
+  }
   const isClean = run.session.tabs.ids.length === 0;
   return isClean
     ? pass('every tab of the test is closed')

@@ -2,7 +2,7 @@ import type { Deadline } from '../../../core/deadline.ts';
 import type { DriverContext } from '../context.ts';
 import { isGone } from '../errors.ts';
 import type { Expectation } from '../jxa/safari/expectation.ts';
-import { cannotAnswer, cannotBeSure } from './errors.ts';
+import { cannotAnswer, cannotBeSure, onlyByPosition } from './errors.ts';
 import { asListed, type TabRecord } from './evidence.ts';
 import { hasMark } from './scripts.ts';
 import { addressOf } from './survey.ts';
@@ -32,9 +32,21 @@ function expectationOf({ dialect }: DriverContext, record: TabRecord, located: L
   return { urls: survey.rows.filter(({ windowId }) => windowId === row.windowId).map(({ listedUrl }) => listedUrl) };
 }
 
+/** A tab can move after any check, and a close or a navigation that meets another loses the person's work. */
+export function requireRiskAccepted(
+  { dialect, settings }: DriverContext,
+  located: Located,
+  verb: 'close' | 'navigate',
+) {
+  if (settings.safariByPosition) return;
+  if (located.kind === 'silent' && located.silence !== 'no-page') throw cannotAnswer(dialect, located.silence);
+  throw onlyByPosition(verb);
+}
+
 /**
  * Sends one of the events that can name a tab only by its position. The worker checks the tab with the event before.
  * Nobody must move a tab in between, so other agents wait, and the person must have left the Mac alone for a moment.
+ * That makes a miss rare and does not rule it out, so any change but a selection needs `requireRiskAccepted` first.
  */
 export async function changeByPosition(
   context: DriverContext,

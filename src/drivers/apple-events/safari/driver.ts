@@ -13,12 +13,14 @@ import { waitUntilIdle } from '../person.ts';
 import { CONFIRMATION_MS } from '../selection.ts';
 import { changeByPosition } from './by-position.ts';
 import { closeTab } from './close.ts';
-import { TAB_STARTS_MS } from './evidence.ts';
+import { isAt, type Row, TAB_STARTS_MS, type TabRecord } from './evidence.ts';
 import { SafariLink } from './link.ts';
 import { makeTab, windowForNewTab } from './open.ts';
 import { Records } from './records.ts';
 import { SavedTabs } from './saved-tabs.ts';
 import { Tabs } from './tabs.ts';
+
+const MAX_SELECTIONS = 3;
 
 /** The Apple Events driver, with all that names a tab done over again: Safari's tabs have positions, and no ids. */
 export class SafariDriver extends AppleEventsDriver {
@@ -90,21 +92,35 @@ export class SafariDriver extends AppleEventsDriver {
     const { bridge } = this.#context;
     const record = this.#tabs.records.get(tabId);
     await waitUntilIdle(this.#context, deadline);
-    const { kind } = await changeByPosition(this.#context, this.#tabs, record, { name: 'select' }, deadline);
-    // A tab that was not loaded loads now, and that page is its own.
-    if (kind === 'silent' && record.identity.kind === 'listed') record.identity.seenAt = Date.now() + TAB_STARTS_MS;
-    const selected = await deadline.within(CONFIRMATION_MS).poll(async () => {
-      const row = await this.#tabs.describe(record, deadline);
-      return row.isActive ? row : undefined;
-    });
-    if (!selected) throw outcomeUnknown('Safari was asked to select the tab, but shows another.');
-    const { windowId } = selected;
+    const { windowId } = await this.#select(record, deadline);
     if (raise) {
       await bridge.change('raiseWindow', { windowId }, deadline);
       await bridge.change('activate', {}, deadline);
     }
     // Sources disagree on whether selecting a tab brings Safari to the front.
     return { isOutOfSight: (await bridge.read('topWindow', {}, deadline)) !== windowId, raised: true as const };
+  }
+
+  /** No script selects a tab. Another that has just taken its position loses nothing by being shown for a moment. */
+  async #select(record: TabRecord, deadline: Deadline): Promise<Row> {
+    for (let count = 0; count < MAX_SELECTIONS; count++) {
+      const { kind, row: meant } = await changeByPosition(
+        this.#context,
+        this.#tabs,
+        record,
+        { name: 'select' },
+        deadline,
+      );
+      // A tab that was not loaded loads now, and that page is its own.
+      if (kind === 'silent' && record.identity.kind === 'listed') record.identity.seenAt = Date.now() + TAB_STARTS_MS;
+      const seen = await deadline.within(CONFIRMATION_MS).poll(async () => {
+        const row = await this.#tabs.describe(record, deadline);
+        return row.isActive || !isAt(row, meant) ? row : undefined;
+      });
+      if (seen?.isActive) return seen;
+      if (!seen) break;
+    }
+    throw outcomeUnknown('Safari was asked to select the tab, but shows another.');
   }
 
   override async connect(tabId: string): Promise<TabLink> {

@@ -37,3 +37,18 @@ export function cannotBeSure(what: string, why: string): ToolError {
     `Safari can ${what} a tab only by its position, and ${why}, so nothing was done. Try again, or ask the person to.`,
   );
 }
+
+const WAYS_OUT = {
+  close:
+    'No script can close this tab, since it has a history or shows no page. Ask the person to close it, or leave it. ' +
+    'A tab that has stayed on its first page can be closed.',
+  navigate: 'No script can send this tab to that address. Open the address in a new tab.',
+};
+
+export function onlyByPosition(verb: keyof typeof WAYS_OUT): ToolError {
+  return new ToolError(
+    'unsupported',
+    `${WAYS_OUT[verb]} Safari itself can ${verb} a tab only by its position, which another tab may take at any moment, ` +
+      'so nothing was done. The person can accept that risk by setting ARC_MCP_SAFARI_BY_POSITION=1.',
+  );
+}

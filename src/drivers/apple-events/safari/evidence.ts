@@ -1,3 +1,4 @@
+import { groupBy } from '../../../core/group.ts';
 import { originOf } from '../../../core/origins.ts';
 import type { DocumentFacts } from '../../../page/bundles/tab-mark.ts';
 
@@ -91,6 +92,23 @@ type Judge<Kind> = (
   context: { rows: Row[]; others: TabRecord[] },
 ) => Verdict;
 
+/**
+ * Whether a new page may be in one of the other tabs, whose address has gone since the record's listing. `accountedFor`
+ * of those have been seen at other addresses. A referrer tells which origin the page came from.
+ */
+function mayBeMissingTab({ listing, url }: TabRecord, { row, facts }: Answered, rows: Row[], accountedFor: number) {
+  const addressOf = (each: Row) => each.url;
+  const before = groupBy(listing?.rows.filter((each) => each !== listing.own) ?? [], addressOf);
+  const now = groupBy(
+    rows.filter((each) => each !== row),
+    addressOf,
+  );
+  const missing = [...before].flatMap(([address, alike]) => alike.slice(now.get(address)?.length ?? 0));
+  if (missing.length <= accountedFor) return false;
+  const cameFrom = originOf(facts.referrer);
+  return cameFrom !== originOf(url) || missing.some((each) => originOf(each.url) === cameFrom);
+}
+
 const judgeMarked: Judge<'marked'> = (record, { marks, askedAt, seenAt, historyLength }, sightings, { rows }) => {
   // A new tab's first page has no history, unless it replaced another.
   const followsAnother = ({ facts }: Answered) =>
@@ -101,16 +119,16 @@ const judgeMarked: Judge<'marked'> = (record, { marks, askedAt, seenAt, historyL
   const heir = onlyOne(newer.filter(({ facts }) => marks.includes(facts.handover?.mark ?? '')));
   if (heir) return found(heir);
 
-  // Nothing is handed from one origin to another, so there the time and the place must both fit.
-  const timely = onlyOne(newer.filter(({ facts }) => facts.startedAt <= seenAt + UNWATCHED_MS));
-  if (timely && isAt(timely.row, record.place)) {
-    const countIn = (listed: Row[]) => listed.filter(({ windowId }) => windowId === record.place.windowId).length;
-    const mayHaveMovedUp = countIn(rows) < countIn(record.listing?.rows ?? []);
-    if (!mayHaveMovedUp || originOf(timely.facts.referrer) === originOf(record.url)) return found(timely);
+  // Nothing is handed from one origin to another, so there the time and the place must fit, and no other tab may.
+  const sole = onlyOne(newer);
+  const quiet = sightings.filter(({ facts, isUnexplained }) => !facts && isUnexplained);
+  if (sole && sole.facts.startedAt <= seenAt + UNWATCHED_MS && isAt(sole.row, record.place)) {
+    const movedOnEarlier = followers.filter((each) => each !== sole && each.isUnexplained);
+    const mayBeAnother = mayBeMissingTab(record, sole, rows, movedOnEarlier.length);
+    if (!mayBeAnother && !quiet.some(({ row }) => row.url === sole.row.url)) return found(sole);
   }
 
   if (followers.some(({ isUnexplained }) => isUnexplained)) return { kind: 'unproven' };
-  const quiet = sightings.filter(({ facts, isUnexplained }) => !facts && isUnexplained);
   // The tab had a page at that address, so one that has none may well be another.
   const alike = quiet.filter(({ row, silence }) => row.url === asListed(record.url) && silence !== 'no-page');
   const likely = onlyOne(alike) ?? alike.find(({ row }) => isAt(row, record.place));

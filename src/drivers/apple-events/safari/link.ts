@@ -8,7 +8,7 @@ import { isGone, mayHaveHappened } from '../errors.ts';
 import { COMMANDS, navigationTo, unlessExpired } from '../page-scripts.ts';
 import { waitUntilIdle } from '../person.ts';
 import { splitTag } from './address-tag.ts';
-import { changeByPosition } from './by-position.ts';
+import { changeByPosition, requireRiskAccepted } from './by-position.ts';
 import { cannotAnswer, unproven } from './errors.ts';
 import { asListed, isAt, marksOf, type TabRecord } from './evidence.ts';
 import { guarded, readGuarded, TAB_MARK } from './scripts.ts';
@@ -61,10 +61,12 @@ export class SafariLink implements TabLink {
   async navigate(url: string, deadline: Deadline): Promise<void> {
     const { record } = this;
     // A fresh listing is what the next document will be looked for against.
-    const { kind } = await this.tabs.locate(record, deadline);
+    const located = await this.tabs.locate(record, deadline);
+    const { kind } = located;
     if (kind === 'found' && SCRIPT_CAN_OPEN.test(url)) {
       return this.#command(navigationTo(url), deadline);
     }
+    requireRiskAccepted(this.context, located, 'navigate');
     await waitUntilIdle(this.context, deadline);
     const openedAt = Date.now();
     const { survey, row } = await changeByPosition(this.context, this.tabs, record, { name: 'setUrl', url }, deadline);

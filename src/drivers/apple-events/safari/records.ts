@@ -70,6 +70,15 @@ export class Records {
     if (identity.kind !== 'listed') await this.saved.remove(id);
   }
 
+  /** The other tabs' listings lose its row, since a tab that is known to be closed cannot be mistaken for one of them. */
+  forgetClosed(record: TabRecord): Promise<void> {
+    for (const { listing } of this.all) {
+      const closed = listing?.rows.find((row) => row !== listing.own && row.url === asListed(record.url));
+      if (listing) listing.rows = listing.rows.filter((row) => row !== closed);
+    }
+    return this.forget(record);
+  }
+
   retire(record: TabRecord): Promise<void> {
     this.#retired.add(record.id);
     const [oldest = ''] = this.#retired;

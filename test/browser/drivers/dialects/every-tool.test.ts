@@ -106,5 +106,6 @@ onEveryDialect(
       assert.match(error, /Leave out space/);
     });
   },
-  { env: { ARC_MCP_TOOLSETS: 'browser,testing', ARC_MCP_FILE_ROOTS: root } },
+  // The session's tab has a history by the time that it is closed.
+  { env: { ARC_MCP_TOOLSETS: 'browser,testing', ARC_MCP_FILE_ROOTS: root, ARC_MCP_SAFARI_BY_POSITION: '1' } },
 );

@@ -4,29 +4,12 @@ import { onDrivers } from '../../../support/drivers.ts';
 import { tempFolder } from '../../../support/server.ts';
 import { deadOrigin } from '../../../support/site.ts';
 import { eventually } from '../../../support/wait.ts';
-
-const COUNTER = '<title>Same</title><button onclick="clicks++">Pay</button><script>var clicks = 0</script>';
+import { COUNTER, helpersFor } from './helpers.ts';
 
 onDrivers(['safari'], 'tabs without ids', (app) => {
   const click = (tab_id?: string) => app.call('click', { selector: 'button', tab_id });
   const clicksIn = (...ids: string[]) => Promise.all(ids.map((id) => app.read('clicks', id)));
-  const isOpen = async (id: string) => (await app.tabIds()).includes(id);
-
-  /** Runs `step` just before the first such Apple Event is carried out. */
-  function before(matches, step) {
-    const stop = app.browser.onEvent((event) => {
-      if (!matches(event)) return undefined;
-      stop();
-      return step();
-    });
-  }
-
-  /** A tab of ours with two pages in its history, which no script may close. */
-  async function openWithHistory() {
-    await app.open('<p>First</p>');
-    await app.ok('open_url', { url: app.site.page(COUNTER), new_tab: false });
-    return app.tabId;
-  }
+  const { before, isOpen } = helpersFor(app);
 
   it('follows a tab to another site and back, and through pages that it goes to by itself', async () => {
     const [abroad, home] = [app.site.other.page(COUNTER), app.site.page(COUNTER)];
@@ -57,6 +40,50 @@ onDrivers(['safari'], 'tabs without ids', (app) => {
 
     const [listed] = (await app.ok('list_tabs', { query: 'localhost' })).tabs;
     assert.equal(listed.mine, false);
+  });
+
+  for (const [which, isReplaced] of [
+    ['its neighbour', false],
+    ['its neighbour, in a window that has kept its size,', true],
+  ]) {
+    it(`does not take ${which} for a closed tab when that leaves for another site`, async () => {
+      const { person } = app.browser;
+      const abroad = app.site.other.page(COUNTER);
+      const theirs = await app.personOpens('<p>Theirs</p>');
+      const { tab } = await app.open(COUNTER);
+      await person.moveTab(theirs, { index: 2 });
+      await app.ok('get_page_info');
+      await person.closeTab(tab.id);
+      if (isReplaced) await person.openTab(`${app.site.other.origin}/new`, { asleep: true });
+      await app.read(`location.href = '${abroad}'`, theirs);
+      await app.until('window.clicks === 0', theirs);
+      const { ok } = await click(tab.id);
+      assert.deepEqual([await clicksIn(theirs), ok], [[0], false]);
+    });
+  }
+
+  it('does not take another tab that left for a site for one that followed it there and traded places', async () => {
+    const abroad = app.site.other.page(COUNTER);
+    const theirs = await app.personOpens('<p>Theirs</p>');
+    const { tab } = await app.open(COUNTER);
+    await app.read(`location.href = '${abroad}'`, theirs);
+    await app.until('window.clicks === 0 && performance.now() > 1600', theirs);
+    await app.read(`location.href = '${abroad}'`);
+    await app.until(`location.href === '${abroad}' && window.clicks === 0`);
+    await app.browser.person.moveTab(tab.id, { index: 1 });
+    const { ok } = await click(tab.id);
+    assert.deepEqual([await clicksIn(theirs), ok], [[0], false]);
+  });
+
+  it('follows a link to another site after it has closed another tab of the same site', async () => {
+    const { tab: other } = await app.open(COUNTER);
+    await app.open(`<a href="${app.site.other.page(COUNTER)}">Go</a>`);
+    await app.browser.person.moveTab(other.id, { index: 2 });
+    await app.ok('get_page_info');
+    await app.ok('close_tab', { tab_id: other.id });
+    await app.ok('click', { selector: 'a' });
+    await click();
+    assert.deepEqual(await clicksIn(app.tabId), [1]);
   });
 
   it('does not take a new tab in the same place, with the same address, for one that was closed', async () => {
@@ -129,63 +156,28 @@ onDrivers(['safari'], 'tabs without ids', (app) => {
     assert.equal(await app.read("'arcControlTab' in window", bystander), false);
   });
 
-  it('closes by position only a tab that has just shown its mark, once the person has let go', async () => {
-    const ours = await openWithHistory();
-    const theirs = await app.personOpens(COUNTER);
-    let movedAt = 0;
-    before(
-      ({ script }) => script?.startsWith('String('),
-      () => {
-        movedAt = Date.now();
-        app.browser.person.click();
-        return app.browser.person.moveTab(theirs, { index: 1 });
-      },
-    );
-    before(
-      ({ name }) => name === 'close',
-      () => assert.ok(movedAt > 0 && Date.now() - movedAt >= 1000, 'It did not wait for the person.'),
-    );
-    await app.ok('close_tab', { tab_id: ours });
-    assert.deepEqual([await isOpen(ours), await isOpen(theirs)], [false, true]);
-  });
-
-  it('closes nothing by position behind a dialog', async () => {
-    const ours = await openWithHistory();
-    const alerting = app.read("alert('Unsaved work')");
-    await eventually(async () => (await app.browser.state()).tabs.find(({ id }) => id === ours).showsDialog);
-    assert.match((await app.fails('tab_unresponsive', 'close_tab')).error, /dialog/);
-    await app.browser.person.dismissDialog(ours);
-    await alerting;
-    assert.equal(await isOpen(ours), true);
-  });
-
-  it('wakes a tab that is not loaded, and closes one by its address', async () => {
-    const asleep = (title) => app.browser.person.openTab(app.site.page(`<p>${title}</p>`), { asleep: true });
-    const [tab_id, unwanted] = [await asleep('Restored'), await asleep('Old')];
+  it('wakes a tab that is not loaded', async () => {
+    const tab_id = await app.browser.person.openTab(app.site.page('<p>Restored</p>'), { asleep: true });
     assert.match((await app.fails('tab_unresponsive', 'snapshot', { tab_id })).error, /switch_to_tab/);
     await app.ok('switch_to_tab', { tab_id });
     await app.ok('wait_for_selector', { tab_id, selector: 'text=Restored' });
-    await app.ok('close_tab', { tab_id: unwanted });
-    assert.deepEqual([await isOpen(tab_id), await isOpen(unwanted)], [true, false]);
   });
 
-  it('reports a load that failed, and closes a tab whose server never answers', async () => {
+  it('reports a load that failed, and closes its tab', async () => {
     assert.match((await app.fails('navigation_failed', 'open_url', { url: await deadOrigin() })).error, /refused/);
+    await app.ok('close_tab');
+    assert.equal((await app.tabIds()).length, 1);
     await app.open('<p>Fine</p>');
     await app.fails('navigation_failed', 'open_url', { url: await deadOrigin(), new_tab: false });
-    assert.equal((await app.ok('open_url', { url: app.site.hanging(), timeout_ms: 100 })).loaded, false);
-    assert.equal((await app.ok('close_own_tabs')).closed, 3);
-    assert.equal((await app.tabIds()).length, 1);
   });
 
-  it('names the remedy while scripts are off, and still lists and closes', async (test) => {
+  it('names the remedy while scripts are off, and still lists', async (test) => {
     test.after(() => app.browser.set({ javascriptSwitchOff: false }));
     await app.browser.set({ javascriptSwitchOff: true });
     const { error } = await app.fails('permission_denied', 'open_url', { url: app.site.page(COUNTER) });
     assert.match(error, /Settings > Developer/);
     assert.equal((await app.ok('list_tabs', { scope: 'own' })).count, 1);
-    await app.ok('close_tab');
-    assert.equal((await app.tabIds()).length, 1);
+    assert.match((await app.fails('permission_denied', 'close_tab')).error, /Settings > Developer/);
   });
 
   it('lets a later server close the tabs that an earlier one left, and not their twins', async () => {
