@@ -30,6 +30,8 @@ export const STEP = z
     tab: z.number().int().min(1).optional(),
     /** The action makes the page open a tab, in which the flow goes on. */
     opensTab: z.boolean().optional(),
+    /** The address that the step opens gives a file, so the flow stays where it is. */
+    downloads: z.boolean().optional(),
   })
   .strict();
 

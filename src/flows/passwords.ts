@@ -2,7 +2,7 @@ import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import type { Step } from './format.ts';
-import { targetsOf } from './steps.ts';
+import { entriesOf, targetsOf } from './steps.ts';
 import { VARIABLE } from './variables.ts';
 
 const PASSWORD_SELECTOR = /passw(?:or)?d|passphrase|passcode|pwd|\bpass\b|\bpw\b/i;
@@ -45,11 +45,10 @@ export class PasswordNames {
 
   /** Changes the step in place. `isPassword` judges a value that is neither a secret nor a typed password. */
   conceal(step: Step, isPassword?: (selector: string, value: string) => boolean): void {
-    for (const { holder, selector, valueKey } of targetsOf(step)) {
-      if (!valueKey || holder[valueKey] === undefined) continue;
-      const value = String(holder[valueKey]);
-      const isPrivate = this.#names.has(value) || this.typed.has(value) || isPassword?.(selector, value);
-      if (isPrivate && !isReference(value)) holder[valueKey] = `{{secret:${this.#nameFor(value)}}}`;
+    for (const { holder, selector, key } of entriesOf(step)) {
+      const value = String(holder[key]);
+      const isPrivate = this.#names.has(value) || this.typed.has(value) || (selector && isPassword?.(selector, value));
+      if (isPrivate && !isReference(value)) holder[key] = `{{secret:${this.#nameFor(value)}}}`;
     }
   }
 }

@@ -119,6 +119,13 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
     const lostRef = replaceRefs(step, [entry, ...earlier.reverse()]);
     if (lostRef) return `no lasting selector is known for ${lostRef}`;
 
+    if (entry.isDownload) step.downloads = true;
+    const hasClosedItsTab = entry.isDownload && !tabIds.includes(tabId);
+    if (hasClosedItsTab) {
+      delete step.args.new_tab;
+      push(step);
+      return undefined;
+    }
     if (tabIds.includes(tabId)) {
       if (tabId !== currentTabId) step.tab = tabIds.indexOf(tabId) + 1;
     } else {

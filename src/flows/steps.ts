@@ -65,6 +65,14 @@ export function targetsOf({ tool, args }: Step): Target[] {
   );
 }
 
+/** Each place in a step's arguments that holds text to enter, and so may name a secret. */
+export function entriesOf(step: Step): { holder: Args; key: string; selector?: string }[] {
+  const fields = targetsOf(step).flatMap(({ holder, selector, valueKey: key }) =>
+    key ? { holder, key, selector } : [],
+  );
+  return [...fields, { holder: step.args, key: 'prompt_text' }].filter(({ holder, key }) => holder[key] !== undefined);
+}
+
 export function selectorsOf(step: Step): string[] {
   return targetsOf(step).map(({ selector }) => selector);
 }

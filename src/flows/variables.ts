@@ -3,7 +3,7 @@ import { quote } from '../core/selectors.ts';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { Environment } from './environment.ts';
 import type { Flow, Step } from './format.ts';
-import { targetsOf } from './steps.ts';
+import { entriesOf } from './steps.ts';
 
 /** Matches `{{NAME}}`, and `\{{NAME}}`, which stands for the literal text. */
 export const VARIABLE = /(\\?)\{\{\s*([A-Za-z_]\w*)\s*\}\}/g;
@@ -93,7 +93,7 @@ export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {} 
 
 /** The names of the secrets that the steps enter. */
 export function secretsOf(steps: Step[]): string[] {
-  const entries = steps.flatMap(targetsOf).map(({ holder, valueKey }) => (valueKey ? String(holder[valueKey]) : ''));
+  const entries = steps.flatMap(entriesOf).map(({ holder, key }) => String(holder[key]));
   const names = entries.flatMap((text) => [...text.matchAll(SECRET_REFERENCE)].map(([, name = '']) => name));
   return [...new Set(names)];
 }

@@ -1,4 +1,5 @@
 import { pointsInFrame } from './actions/actionability.ts';
+import { prepareToLeave } from './actions/leaving.ts';
 import { abandonAction, beginAction, resumeAction } from './actions/runner.ts';
 import { diagnose } from './diagnosis/diagnose.ts';
 import { snapshot } from './outline/snapshot.ts';
@@ -16,6 +17,7 @@ import { awaitMainWorld, runScript } from './scripts/run.ts';
 export const commands = {
   ping: () => null,
   readiness,
+  prepareToLeave,
   traverse,
   snapshot,
   text,

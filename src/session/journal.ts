@@ -16,6 +16,7 @@ export interface JournalEntry {
   urlBefore?: string;
   /** A tab that the call opened. */
   newTabId?: string;
+  isDownload?: boolean;
   failure?: Failure;
   /** Arguments that do what a failed call did before it failed. */
   partDone?: Record<string, unknown>;

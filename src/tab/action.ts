@@ -1,4 +1,3 @@
-import { Deadline } from '../core/deadline.ts';
 import type { Dialog, DialogAnswer } from '../core/dialogs.ts';
 import { hasCode, ignore, ToolError, tolerate } from '../core/errors.ts';
 import type { Input } from '../drivers/capabilities.ts';
@@ -13,7 +12,7 @@ import { interceptorPayload, startInterceptor } from './interceptor.ts';
 import { loadLibrary } from './library.ts';
 import { search, toSearchError } from './search.ts';
 import type { Interruption } from './state.ts';
-import { Tab } from './tab.ts';
+import type { Tab } from './tab.ts';
 
 const MAX_SETTLE_MS = 1_000;
 const MAX_SETTLE_PAUSE_MS = 20;
@@ -99,10 +98,7 @@ export class ActionRun {
 
   /** Has the page remove at once what the action put there. If this fails, the page does so when its lease ends. */
   async #abandon(): Promise<void> {
-    const { id, state, link, driver, rules } = this.tab;
-    // The signal ends the wait sooner than the script expires, so a busy page still gets the message.
-    const deadline = new Deadline(ABANDON_MS, AbortSignal.timeout(ABANDON_MS));
-    const frame = new Frame(new Tab(id, state, link, driver, rules, deadline), this.frame.link, this.frame.owner);
+    const frame = new Frame(this.tab.within(ABANDON_MS), this.frame.link, this.frame.owner);
     await frame.call('abandonAction', { id: this.#id }, { failIfLoading: true }).catch(ignore);
   }
 

@@ -2,7 +2,8 @@ import { errorNameIn } from '../core/cause.ts';
 import type { Deadline } from '../core/deadline.ts';
 import type { Dialog } from '../core/dialogs.ts';
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
-import type { TabActivity } from '../drivers/capabilities.ts';
+import type { DownloadReport, TabActivity } from '../drivers/capabilities.ts';
+import { outcomeUnknown } from '../drivers/errors.ts';
 import type { PageState } from '../page/protocol.ts';
 import type { Readiness } from '../page/reading/readiness.ts';
 import { type CallOptions, valueIn } from './frame.ts';
@@ -13,19 +14,27 @@ import type { Tab } from './tab.ts';
 const LOAD_STARTS_MS = 120;
 /** Where there are no events, a tab that has not been loading for this long is taken not to be navigating. */
 const NO_NAVIGATION_AFTER_MS = 1_200;
+const DOWNLOAD_STARTS_MS = 1_000;
 /** A page's clock is coarser than ours. */
 const CLOCK_SLACK_MS = 5;
+
+const MAY_BE_HELD =
+  'The new page has not been seen. The old one may be asking whether to leave, which only the person can answer.';
 
 export type LoadState = Readiness & PageState;
 
 export interface LoadWait {
   untilLoaded: boolean;
   timeoutMs: number;
+  /** An address that gives a file in place of a page is no failure. */
+  allowsDownload?: boolean;
 }
 
 export interface NavigationResult {
   /** `stayed` is certain; `pending` means that the time ran out before the new page could be seen. */
-  outcome: 'arrived' | 'stayed' | 'pending';
+  outcome: 'arrived' | 'stayed' | 'pending' | 'download';
+  /** Missing from a download that could only be inferred. */
+  download?: DownloadReport;
   now?: LoadState;
   dialog?: Dialog;
   /** Why a tab that is not loading did not answer. */
@@ -47,7 +56,7 @@ export class NavigationStart {
   /** `state` is missing where the page could not answer: it was loading, asleep, stuck or had crashed. */
   constructor(
     tab: Tab,
-    readonly state?: LoadState,
+    readonly state?: LoadState & { mayBeHeld?: boolean },
   ) {
     this.activity = tab.link.events?.watch();
   }
@@ -102,11 +111,7 @@ async function resultByAddress(tab: Tab, { from, url }: PendingNavigation, noRep
 }
 
 /** Waits for a navigation that the browser has been asked for, until the tab is seen to have made it. */
-export async function waitForNavigation(
-  tab: Tab,
-  pending: PendingNavigation,
-  load: LoadWait,
-): Promise<NavigationResult> {
+async function waitForNavigation(tab: Tab, pending: PendingNavigation, load: LoadWait): Promise<NavigationResult> {
   const { events, dialogs } = tab.link;
   const wait = tab.deadline.within(load.timeoutMs);
   tab.invalidatePage();
@@ -115,6 +120,13 @@ export async function waitForNavigation(
   let lastLoadingMs = wait.elapsedMs;
   let now: LoadState | undefined;
   let noReply: string | undefined;
+  let addressReadMs = wait.elapsedMs;
+  /** A new tab that has no page cannot answer, but the browser drops its address when the load comes to nothing. */
+  const hasLostAddress = async () => {
+    if (pending.from || wait.elapsedMs - addressReadMs < NO_NAVIGATION_AFTER_MS) return false;
+    addressReadMs = wait.elapsedMs;
+    return (await tab.info()).url === '';
+  };
   const hasMoved = () => hasArrived(pending, now);
   const look = async (): Promise<NavigationResult | undefined> => {
     if (events?.state.hasCrashed && !events.state.isLoading) throw events.blockingError();
@@ -123,6 +135,7 @@ export async function waitForNavigation(
     const isLoading = await tab.isLoading();
     if (isLoading) lastLoadingMs = wait.elapsedMs;
     const acceptsUnloaded = !load.untilLoaded || wait.expired;
+    if (isLoading && !events && (await hasLostAddress())) return { outcome: 'stayed' };
     if (isLoading && !events) return acceptsUnloaded ? { outcome: 'pending' } : undefined;
     if (isLoading && !(acceptsUnloaded && pending.from?.activity?.hasCommitted)) return undefined;
 
@@ -146,6 +159,7 @@ export async function waitForNavigation(
   if (result.outcome === 'pending') {
     tab.invalidatePage();
     await tab.checkAddress();
+    if (load.untilLoaded && pending.from?.state?.mayBeHeld) throw outcomeUnknown(MAY_BE_HELD);
   }
   const failure = result.outcome === 'arrived' ? result.now?.failure : undefined;
   if (failure) throw navigationFailure(failure.url, events?.state.failure ?? failure.reason);
@@ -169,11 +183,35 @@ export async function navigate(
   if (isBlank) await tab.link.prepareForFirstPage?.((await loadLibrary()).preload, tab.deadline);
   const pending = { from: from ?? new NavigationStart(tab), url };
   await tab.link.navigate(url, tab.deadline);
-  const result = await waitForNavigation(tab, pending, load);
+  return waitForAddress(tab, pending, load, isBlank);
+}
 
+/** Without events, a tab that is just as it was is all that shows of a download. */
+async function downloadIn(
+  tab: Tab,
+  { from }: PendingNavigation,
+  now?: LoadState,
+): Promise<NavigationResult | undefined> {
+  if (!from?.activity) return !from || (now && from.state?.entry === now.entry) ? { outcome: 'download' } : undefined;
+  const download = await from.activity.download(DOWNLOAD_STARTS_MS, tab.deadline);
+  return download && { outcome: 'download', download };
+}
+
+/** Waits for the tab to show the address that it was sent to, and fails if it stays where it was. */
+export async function waitForAddress(
+  tab: Tab,
+  pending: PendingNavigation & { url: string },
+  load: LoadWait,
+  isBlank = true,
+): Promise<NavigationResult> {
+  const { url } = pending;
+  const result = await waitForNavigation(tab, pending, load);
   const isAlreadyThere = result.now?.url === url && (url.includes('#') || isBlank);
   if (result.outcome !== 'stayed' || isAlreadyThere) return result;
   const reason = tab.link.events?.state.failure ?? 'the tab did not move';
+  const download =
+    load.allowsDownload && (await downloadIn(tab, isBlank && !tab.link.events ? {} : pending, result.now));
+  if (download) return download;
   const hint = /ABORTED|not move/.test(reason) ? ' (it may be a download, or an empty answer)' : '';
   throw navigationFailure(url, reason + hint);
 }
@@ -209,5 +247,6 @@ export async function traverse(
     if (result?.outcome === 'arrived') return result;
     throw error;
   }
-  return before.historyLength === 1 ? { outcome: 'stayed', now: before } : follow(new NavigationStart(tab, before));
+  if (before.historyLength === 1) return { outcome: 'stayed', now: before };
+  return follow(new NavigationStart(tab, { ...from.state, ...before }));
 }

@@ -36,10 +36,14 @@ export class Notices {
   }
 
   /** Has the browser answer each dialog as it opens, until the returned function is called. */
-  answerDialogs(dialogs: Dialogs | undefined, answer: DialogAnswer | undefined): (() => void) | undefined {
+  answerDialogs(
+    dialogs: Dialogs | undefined,
+    answer: DialogAnswer | undefined,
+    onlyType?: string,
+  ): (() => void) | undefined {
     if (!answer) return undefined;
     return dialogs?.answerAll(answer, (dialog) => {
-      if (this.dialogs.length >= MAX_ANSWERED_DIALOGS) return false;
+      if (this.dialogs.length >= MAX_ANSWERED_DIALOGS || dialog.type !== (onlyType ?? dialog.type)) return false;
       this.dialogs.push({ ...dialog, answer: answer.accept ? 'accepted' : 'dismissed' });
       return true;
     });

@@ -1,4 +1,4 @@
-import type { Deadline } from '../core/deadline.ts';
+import { Deadline } from '../core/deadline.ts';
 import { ToolError } from '../core/errors.ts';
 import { isErrorPage, type OriginPolicy, refusalOf } from '../core/origins.ts';
 import type { Driver, TabInfo, TabLink } from '../drivers/driver.ts';
@@ -44,6 +44,11 @@ export class Tab {
 
   /** For `Deadline.poll`: where the browser sends events, the next one ends the pause between two polls. */
   readonly nextEvent = () => this.link.events?.next();
+
+  /** The same tab under a short deadline of its own. The signal ends a wait sooner than its script expires. */
+  within(ms: number): Tab {
+    return new Tab(this.id, this.state, this.link, this.driver, this.rules, new Deadline(ms, AbortSignal.timeout(ms)));
+  }
 
   async isLoading(): Promise<boolean> {
     const isLoading = await this.link.isLoading(this.deadline);

@@ -32,6 +32,8 @@ export interface Call {
   urlBefore?: string;
   /** A tab that the call opened. */
   newTabId?: string;
+  /** The address that the call opened gave a file, and no page. */
+  isDownload?: boolean;
   /** The call may have brought the browser to the front. */
   raised?: boolean;
   /** Set by a handler that fails half-way: the arguments of the half that was done. */

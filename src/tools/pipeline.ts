@@ -131,6 +131,7 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
       tabId: tab.id,
       urlBefore: urlBefore ?? (isChange ? undefined : tab.page?.url),
       newTabId,
+      isDownload: call.isDownload,
       failure: result.ok ? undefined : { code: result.code, error: result.error, cause: result.cause },
       partDone: call.partDone,
       durableSelectors: tab.durableSelectors,

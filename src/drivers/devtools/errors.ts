@@ -5,7 +5,9 @@ export const REPLY_TIMEOUT_MS = 3_500;
 
 const WAS_NOT_RUN = /uniqueContextId not found|Cannot find context/;
 const WAS_CUT_OFF = /context was destroyed|navigated or closed|Not attached to an active page/;
-const REMEDIES = 'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab.';
+const REMEDIES =
+  'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab. ' +
+  'Only the person can close a print dialog.';
 
 /** The browser's own process refused a command. */
 export class ProtocolError extends ToolError {}

@@ -2,14 +2,24 @@ import { ToolError } from '../../core/errors.ts';
 import { SECRET_REFERENCE } from '../../privacy/secrets.ts';
 import type { Flow, Step } from '../format.ts';
 import { ACTION_TIMEOUT_MS } from '../healing.ts';
-import { EXPECTATIONS, READS, targetsOf } from '../steps.ts';
+import { EXPECTATIONS, entriesOf, READS } from '../steps.ts';
 import { fillVariables, startOf } from '../variables.ts';
 import { markVariable, objectCode, stringLiteral, textCode, variableCode } from './code.ts';
+import { answeringDialogs, downloadFrom, uploadFiles } from './dialog-helpers.ts';
 import { DROPDOWN_HELPERS } from './dropdown-helpers.ts';
 import { bestMatch, getByWholeLabel, getRowByText, wholeText } from './helpers.ts';
 import { NotExportable, statementsOf } from './statements.ts';
 
-const HELPERS = [...DROPDOWN_HELPERS, bestMatch, getByWholeLabel, getRowByText, wholeText];
+const HELPERS = [
+  ...DROPDOWN_HELPERS,
+  bestMatch,
+  getByWholeLabel,
+  getRowByText,
+  wholeText,
+  answeringDialogs,
+  downloadFrom,
+  uploadFiles,
+];
 
 /** Marks the variables and secrets in a step, and adds their names to `names`. */
 function withMarkedVariables(written: Step, names: Set<string>): Step {
@@ -18,13 +28,19 @@ function withMarkedVariables(written: Step, names: Set<string>): Step {
     return markVariable(name);
   };
   const step = fillVariables(written, mark);
-  for (const { holder, valueKey } of targetsOf(step)) {
-    if (valueKey) holder[valueKey] = String(holder[valueKey]).replace(SECRET_REFERENCE, (_, name) => mark(name));
+  for (const { holder, key } of entriesOf(step)) {
+    holder[key] = String(holder[key]).replace(SECRET_REFERENCE, (_, name) => mark(name));
   }
   return step;
 }
 
 const isReadOnly = ({ tool }: Step) => EXPECTATIONS.has(tool) || READS.has(tool);
+
+/** Playwright accepts a prompt with no text unless it is given some. */
+function answerCode(action: unknown, promptText: unknown): string {
+  const text = promptText === undefined ? 'dialog.defaultValue()' : textCode(promptText);
+  return `(dialog) => dialog.${action === 'accept' ? `accept(${text})` : 'dismiss()'}`;
+}
 
 /** Playwright dismisses a dialog that nothing waits for, so the wait starts before the step that opens the dialog. */
 function withDialogAnswers(statements: string[], steps: Step[], index: number): string[] {
@@ -34,11 +50,9 @@ function withDialogAnswers(statements: string[], steps: Step[], index: number): 
   for (const [later, step] of [...steps.entries()].slice(index + 1)) {
     if (isReadOnly(step)) continue;
     if (step.tool !== 'handle_dialog') break;
-    const { action, prompt_text } = step.args;
-    const answer =
-      action === 'accept' ? `accept(${prompt_text === undefined ? '' : textCode(prompt_text)})` : 'dismiss()';
+    const answer = answerCode(step.args.action, step.args.prompt_text);
     before.push(`const dialog${later} = ${opening};`);
-    before.push(`const answered${later} = dialog${later}.then((dialog) => dialog.${answer});`);
+    before.push(`const answered${later} = dialog${later}.then(${answer});`);
     after.push(`await answered${later};`);
     opening = `dialog${later}.then(() => page.waitForEvent('dialog'))`;
   }
@@ -57,13 +71,20 @@ function bodyOf({ steps, hints }: Flow, leftOut: string[]): string[] {
       leftOut.push(`steps[${index}] (${tool}): it only reads, so the test does without it.`);
       return [`// Step ${index} (${tool}) only reads.`];
     }
-    const statements = statementsOf(tool, args, start, hints);
-    const lines = isReadOnly(step) ? statements : withDialogAnswers(statements, steps, index);
+    const statements = statementsOf(step.downloads ? 'download' : tool, args, start, hints);
+    const answer = answerCode(args.dialog, args.prompt_text);
+    const answering = [
+      `await ${answeringDialogs.name}(page, ${answer}, async () => {`,
+      ...statements.map((line) => `  ${line}`),
+      '});',
+    ];
+    const lines = isReadOnly(step) ? statements : withDialogAnswers(args.dialog ? answering : statements, steps, index);
     if (step.opensTab) {
       lines.unshift(`const opened${index} = context.waitForEvent('page');`);
       lines.push(...enterTab(`opened${index}`));
     }
-    if (tool === 'open_url' && index > 0 && args.new_tab !== false) lines.unshift(...enterTab('context.newPage()'));
+    const opensPage = tool === 'open_url' && args.new_tab !== false && !step.downloads;
+    if (opensPage && index > 0) lines.unshift(...enterTab('context.newPage()'));
     return lines;
   };
 

@@ -2,6 +2,7 @@ import { parseChord } from '../../tab/keyboard.ts';
 import type { Flow, Step } from '../format.ts';
 import { pathBelow } from '../variables.ts';
 import { callCode, objectCode, stringLiteral, textCode } from './code.ts';
+import { downloadFrom, uploadFiles } from './dialog-helpers.ts';
 import { chooseOption, setField } from './dropdown-helpers.ts';
 import { assertionsOf, type Expected, timeoutOf } from './expectations.ts';
 import { locateOne, type Query } from './locators.ts';
@@ -55,6 +56,8 @@ export function statementsOf(tool: string, args: Args, start: URL | undefined, h
   switch (tool) {
     case 'open_url':
       return [act('page', 'goto', address(args.url), loading)];
+    case 'download':
+      return [`await ${callCode(downloadFrom.name, 'page', address(args.url))};`];
     case 'go_back':
       return [act('page', 'goBack', undefined, loading)];
     case 'go_forward':
@@ -88,7 +91,9 @@ export function statementsOf(tool: string, args: Args, start: URL | undefined, h
     }
     case 'upload_file': {
       const paths = (args.paths as string[]).map((path) => textCode(path));
-      return [act(one(args, true), 'setInputFiles', `[${paths.join(', ')}]`)];
+      const list = `[${paths.join(', ')}]`;
+      if (hintFor(args)?.field === 'file') return [act(one(args, true), 'setInputFiles', list)];
+      return [`await ${callCode(uploadFiles.name, one(args, true), list)};`];
     }
     case 'drag': {
       if (!args.from_selector || !args.to_selector) throw new NotExportable('its points depend on the window’s size');

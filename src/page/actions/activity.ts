@@ -1,7 +1,7 @@
 import { awaitsFade, laidOutPopups, revealingAnimations } from '../dom/animations.ts';
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { isElement, isPageHidden, parentOf, type Root } from '../dom/nodes.ts';
-import { scopesIn } from '../dom/roots.ts';
+import { scopesIn, viewsInPage } from '../dom/roots.ts';
 import { runFrame } from '../hidden/supply.ts';
 import type { ActionOptions } from './action.ts';
 import { InputSource } from './input-source.ts';
@@ -64,7 +64,7 @@ export class Activity {
   readonly navigation: NavigationWatcher;
   /** The documents and shadow roots that the page had when the action began. */
   readonly roots = scopesIn() as Root[];
-  readonly views = this.roots.flatMap((root) => (root as Document).defaultView ?? []);
+  readonly views = viewsInPage();
   mutationCount = 0;
   readonly #startedAt = Date.now();
   readonly #observer = new MutationObserver((records) => this.#record(records));

@@ -2,16 +2,20 @@ import { type DialogAnswer, MAX_ANSWERED_DIALOGS, MAX_DIALOG_CHARS } from '../..
 import { ToolError } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import { refusalOfSecret } from '../../core/origins.ts';
+import type { View } from '../dom/nodes.ts';
 import { needsDevTools } from '../errors.ts';
 import type { Request } from '../interception/channel.ts';
 import { interceptor } from '../interception/interceptor-link.ts';
 import { addNotice, noteDialog } from '../interception/notices.ts';
 import type { DialogReply } from '../interception/replacements/dialogs.ts';
+import { leavingDialog, mayAskBeforeLeaving, objectsToLeaving } from './unload-check.ts';
 
 const NO_WAY_TO_ANSWER =
   "This page's Content Security Policy keeps its dialogs from being answered, so nothing was done. " +
   'Without dialog, the person has to answer any that opens.';
 const LATE_NOTE = 'The dialog opened after the last action had returned.';
+const STAYED_NOTE =
+  'The page asks whether to leave, so it was not left. To leave all the same, repeat the action with dialog: "accept".';
 const UNFORESEEN_NOTE = 'The dialog was dismissed. To accept it, repeat the action with dialog: "accept".';
 
 /** Answers dialogs in the browser's place, where the host cannot. One that nobody asked to accept is dismissed. */
@@ -53,11 +57,20 @@ export class DialogWatcher {
 
   /** However many of the page's listeners object, the browser would ask once. */
   #letPageGo(): DialogReply {
-    if (!this.#hasLetPageGo) {
+    if (!this.#hasLetPageGo && mayAskBeforeLeaving()) {
       this.#hasLetPageGo = true;
       this.count++;
-      noteDialog({ type: 'beforeunload', message: '', answer: 'accepted' });
+      noteDialog(leavingDialog('accepted'));
     }
     return {};
+  }
+
+  /** Cancels an event that is about to unload the page, if the browser would stop to ask the person first. */
+  stayIfPageObjects(event: Event, views: View[]): void {
+    if (event.defaultPrevented || !event.cancelable || !objectsToLeaving(views)) return;
+    event.preventDefault();
+    this.count++;
+    noteDialog(leavingDialog('dismissed'));
+    addNotice(STAYED_NOTE);
   }
 }

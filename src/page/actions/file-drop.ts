@@ -1,3 +1,4 @@
+import { interceptor } from '../interception/interceptor-link.ts';
 import type { Gesture, Point, UploadedFile } from '../protocol.ts';
 import type { Action, Steps } from './action.ts';
 import type { Activity } from './activity.ts';
@@ -46,6 +47,7 @@ export function* dropFiles(
   activity.on('drop', keepFromBrowser, false);
   const mutationsBefore = activity.mutationCount;
   action.partialResult = resultOnceDropped;
+  if (!action.options.isNative) interceptor.cover(activity.views, ['droppedFiles']);
   yield* drag('drop');
   yield* action.settle();
   if (!heard.drop || (isLeftToBrowser && activity.mutationCount === mutationsBefore)) return false;

@@ -2,6 +2,8 @@ import { ADD_DEVTOOLS } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import { IS_WEBKIT, navigationApi } from '../dom/engine.ts';
 import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
+import { viewsInPage } from '../dom/roots.ts';
+import type { Request } from '../interception/channel.ts';
 import { addNotice } from '../interception/notices.ts';
 import { blockedReasonFor } from '../origin-rules.ts';
 import type { Activity } from './activity.ts';
@@ -16,13 +18,13 @@ interface Destination {
 const WINDOW_AS_TAB_NOTE =
   'The window that the page asked for is opened as a tab with no link to its opener. If it has to report back, as a ' +
   'sign-in window does, ask the person to click, or use DevTools.';
+const NO_WINDOW_NOTE = `The page asked for a window that only a real click can open, so none opened. ${ADD_DEVTOOLS}`;
 
 const isWebAddress = (url: string) => /^https?:/.test(url);
 
 function windowNotOpened(url: string): string {
-  if (isWebAddress(url))
-    return `The page asked for a window, and none opened. Call open_url for ${excerpt(url, 2_000)}`;
-  return `The page asked for a window with no web address, which needs a real click, so none opened. ${ADD_DEVTOOLS}`;
+  if (!isWebAddress(url)) return NO_WINDOW_NOTE;
+  return `The page asked for a window, and none opened. Call open_url for ${excerpt(url, 2_000)}`;
 }
 
 function destinationOf(element: Element, address: string | null, ownTarget: string | null): Destination {
@@ -72,8 +74,8 @@ export class NavigationWatcher {
     private readonly activity: Activity,
     readonly isNative: boolean,
   ) {
-    activity.listen(window, 'beforeunload', () => {
-      this.#isUnloading = true;
+    activity.listen(window, 'beforeunload', ({ isTrusted }) => {
+      this.#isUnloading ||= isTrusted;
     });
     for (const view of activity.views) {
       if (navigationApi())
@@ -83,7 +85,7 @@ export class NavigationWatcher {
         this.#watch(view, type, (event) => this.#newTabLink?.event === event && this.#takeOver(event), false);
       }
     }
-    if (!navigationApi()) activity.on('click', (event) => this.#noteDownloadLink(event), false);
+    if (!navigationApi()) activity.on('click', (event) => this.#noteHandledClick(event), false);
     // A submit event does not leave its shadow root.
     for (const root of activity.roots) {
       const top = (root as Document).defaultView ?? root;
@@ -104,11 +106,17 @@ export class NavigationWatcher {
     this.blockedReason = blockedReason;
   }
 
+  #stayIfPageObjects(event: Event): void {
+    if (!this.isNative) this.activity.interception.dialogs.stayIfPageObjects(event, viewsInPage());
+  }
+
   #noteNavigation(event: NavigateEvent): void {
     const { url } = event.destination;
     const isOfFrame = event.target !== navigation;
     // A frame may show what has no site of its own, such as `about:srcdoc`.
     if (!isOfFrame || isWebAddress(url)) this.#cancelIfBlocked(event, url);
+    const unloadsPage = !isOfFrame && !event.destination.sameDocument && event.downloadRequest === null;
+    if (unloadsPage) this.#stayIfPageObjects(event);
     this.isDownloading ||= !isOfFrame && event.downloadRequest !== null && !event.defaultPrevented;
   }
 
@@ -125,7 +133,9 @@ export class NavigationWatcher {
       this.#linkClick = event;
   }
 
-  #noteDownloadLink(event: MouseEvent): void {
+  /** Without the Navigation API, this is the last that is heard of a link. */
+  #noteHandledClick(event: MouseEvent): void {
+    if (event === this.#linkClick) this.#stayIfPageObjects(event);
     const link = closest(event.composedPath()[0] as Element, 'a[href][download]');
     this.isDownloading ||= link !== undefined && !event.defaultPrevented;
   }
@@ -142,7 +152,10 @@ export class NavigationWatcher {
   #noteHandledSubmission(event: SubmitEvent): void {
     if (event.defaultPrevented) return;
     this.#noteSubmission(event);
-    if (this.submissions.get(event)?.opensIn === 'tab') this.#takeOver(event);
+    const opensIn = this.submissions.get(event)?.opensIn;
+    if (opensIn === 'tab') this.#takeOver(event);
+    const isOfPage = documentOf(event.target as Element) === document;
+    if (opensIn === 'self' && isOfPage && !navigationApi()) this.#stayIfPageObjects(event);
   }
 
   /** Synthetic input opens a tab only if the site may show pop-ups. We cancel it, so that the outcome is known. */
@@ -153,12 +166,13 @@ export class NavigationWatcher {
   }
 
   /** Takes over a call of `window.open`, as it does a link. Gives false if the call may go ahead. */
-  takeOverWindow({ url, target }: { url: string; target: string }, hasActionEnded: boolean): boolean {
+  takeOverWindow({ url, target, isForm }: Extract<Request, { kind: 'window' }>, hasActionEnded: boolean): boolean {
     const blockedReason = isWebAddress(url) ? blockedReasonFor(url) : undefined;
     if (!blockedReason && placeNamed(target, document) !== 'tab') return false;
     const isFirst = !hasActionEnded && (this.#windowUrl ?? 'about:blank') === 'about:blank';
     if (blockedReason && hasActionEnded) addNotice(`The page was kept from opening a window: ${blockedReason}`);
     else if (blockedReason) this.blockedReason = blockedReason;
+    else if (isForm) addNotice(NO_WINDOW_NOTE);
     else if (isFirst) this.#windowUrl = url;
     else addNotice(windowNotOpened(url));
     return true;

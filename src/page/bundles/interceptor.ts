@@ -1,7 +1,7 @@
 import type { View } from '../dom/nodes.ts';
 import { type Order, openChannel, type Request, type Subject } from '../interception/channel.ts';
 import { replaceBrowserPrompts } from '../interception/replacements/browser-prompts.ts';
-import { pickFilesOf, replaceChoosers } from '../interception/replacements/choosers.ts';
+import { pickFilesOf, replaceChoosers, replaceDroppedFiles } from '../interception/replacements/choosers.ts';
 import { replaceDialogs, replaceLeavingPrompt } from '../interception/replacements/dialogs.ts';
 import { PendingWork } from '../interception/replacements/pending-work.ts';
 import type { Scope } from '../interception/replacements/replace.ts';
@@ -16,6 +16,7 @@ export function intercept(channel: string): void {
     dialogs: replaceDialogs,
     leaving: replaceLeavingPrompt,
     choosers: replaceChoosers,
+    droppedFiles: replaceDroppedFiles,
     windows: replaceWindowOpening,
     browserPrompts: replaceBrowserPrompts,
     pendingWork: (scope) => pendingWork.watch(scope),

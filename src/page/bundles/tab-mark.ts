@@ -49,8 +49,8 @@ export function watch(): void {
   };
   arrive();
   addEventListener('pageshow', ({ persisted }) => persisted && arrive());
-  addEventListener('beforeunload', () => {
-    state.leavingAt = Date.now();
+  addEventListener('beforeunload', ({ isTrusted }) => {
+    if (isTrusted) state.leavingAt = Date.now();
   });
   addEventListener('pagehide', () => {
     const handover: Handover = { mark: state.mark, leftAt: Date.now() };

@@ -1,5 +1,15 @@
 import { memoized } from './cache.ts';
-import { flatChildrenOf, isElement, type Root, rectOf, rootElementOf, selectAll, shadowOf, tagOf } from './nodes.ts';
+import {
+  flatChildrenOf,
+  isElement,
+  type Root,
+  rectOf,
+  rootElementOf,
+  selectAll,
+  shadowOf,
+  tagOf,
+  type View,
+} from './nodes.ts';
 import { isVisible } from './visibility.ts';
 
 export function isFrame(element: Element): element is HTMLIFrameElement {
@@ -40,6 +50,11 @@ const findScopes = memoized((top: Root | Element) => {
 /** `top`, and every open shadow root and same-origin frame below it. */
 export function scopesIn(top: Root | Element = document): (Root | Element)[] {
   return findScopes(top).scopes;
+}
+
+/** This window, and that of every same-origin frame below it. */
+export function viewsInPage(): View[] {
+  return scopesIn().flatMap((scope) => (scope as Document).defaultView ?? []);
 }
 
 export function selectEverywhere<Found extends Element = Element>(selector: string, top?: Root | Element): Found[] {

@@ -8,12 +8,13 @@ export type Request =
   | { kind: 'inputClick' }
   /** Comes with a file input, unless the page called `showOpenFilePicker`. */
   | { kind: 'chooser'; multiple?: boolean }
-  | { kind: 'window'; url: string; target: string }
+  | { kind: 'window'; url: string; target: string; isForm?: boolean }
   | { kind: 'print' }
   /** An event named `answeredEvent` follows once the page has its answer. */
   | { kind: 'permission'; subject: string; answeredEvent: string };
 
-export type Subject = 'dialogs' | 'leaving' | 'choosers' | 'windows' | 'browserPrompts' | 'pendingWork';
+export type Subject =
+  'dialogs' | 'leaving' | 'choosers' | 'droppedFiles' | 'windows' | 'browserPrompts' | 'pendingWork';
 
 /** From the library to the interceptor. */
 export type Order =

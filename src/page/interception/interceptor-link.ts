@@ -53,9 +53,9 @@ class InterceptorLink {
     return true;
   }
 
-  cover(views: View[]): void {
+  cover(views: View[], subjects = this.#subjects): void {
     for (const { document } of views.filter(isSameOrigin)) {
-      for (const subject of this.#subjects) this.#send({ kind: 'cover', subject }, document.documentElement);
+      for (const subject of subjects) this.#send({ kind: 'cover', subject }, document.documentElement);
     }
   }
 
@@ -68,19 +68,10 @@ class InterceptorLink {
     this.#send({ kind: 'pick' }, input);
   }
 
-  /** Closes once the page has done what it began, or as soon as the person uses the page. */
-  closeAfterPendingWork(): void {
+  /** Closes when the time is up, or as soon as the person uses the page. */
+  closeWithin(ms: number): Lease {
     const following = new Lease();
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const look = () => {
-      const { pendingMs } = this;
-      if (pendingMs === undefined) following.end();
-      else timer = setOwnTimeout(look, pendingMs);
-    };
-    following.onEnd(() => {
-      clearTimeout(timer);
-      if (this.#following === following) this.close();
-    });
+    following.onEnd(() => this.#following === following && this.close());
     following.hold((signal) => {
       const endIfReal = (event: Event) => event.isTrusted && following.end();
       for (const view of this.#views.filter(isSameOrigin)) {
@@ -89,7 +80,19 @@ class InterceptorLink {
       }
     });
     this.#following = following;
-    following.renew(MAX_FOLLOW_MS);
+    following.renew(ms);
+    return following;
+  }
+
+  closeAfterPendingWork(): void {
+    const following = this.closeWithin(MAX_FOLLOW_MS);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    following.onEnd(() => clearTimeout(timer));
+    const look = () => {
+      const { pendingMs } = this;
+      if (pendingMs === undefined) following.end();
+      else timer = setOwnTimeout(look, pendingMs);
+    };
     look();
   }
 

@@ -2,7 +2,7 @@ import { withoutOwnViolations } from '../diagnosis/violations.ts';
 
 /** Runs source in the page's own world through a script element. Returns false if the page's CSP blocked it. */
 export function injectScript(source: string): boolean {
-  const script = document.createElement('script');
+  const script = document.createElementNS('http://www.w3.org/1999/xhtml', 'script');
   withoutOwnViolations(() => {
     script.append(`document.currentScript.dataset.ran='1';${source}`);
     document.documentElement.append(script);

@@ -46,6 +46,8 @@ export async function act<Name extends ActionName>(
     const outcome = await run.perform(name, args, { ...timing, dialog: dialogAnswerOf(call, options) });
     const report = await reportAction(call, tab, run, outcome, EXPECTS_CHANGE.has(name)).catch(rethrowAsOutcomeUnknown);
     run.effects.throwIfRefused();
+    // A flow that is saved from this call then goes the same way with DevTools, where the dialog would stay open.
+    if (tab.notices.dialogs.length > 0) call.given.dialog ??= 'dismiss';
     return { ...report, ...matchesIn(report) } as typeof report & Record<string, unknown>;
   };
   try {

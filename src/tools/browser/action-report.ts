@@ -6,7 +6,7 @@ import type { ActionResult, ActionRun } from '../../tab/action.ts';
 import { checkAddress, type Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { HIDDEN_NOTES, hiddenNote } from './hidden-note.ts';
-import { DIALOG_NOTE, openTab } from './opening.ts';
+import { DIALOG_NOTE, openTab, UNSEEN_DOWNLOAD_NOTE } from './opening.ts';
 
 const NOTHING_YET =
   'Nothing on the page has changed yet. If something should, wait for it with expect; do not repeat the action.';
@@ -16,6 +16,8 @@ const UNWATCHED_NOTE =
 /** Advice that holds for every call on a document, which a brief reply gives once. */
 export const STANDING_NOTES = [...HIDDEN_NOTES, NOTHING_YET, UNWATCHED_NOTE];
 const NEW_TAB_LOAD_MS = 1_000;
+/** Long enough to tell a link that gives no page from one that is slow to start. */
+const LINK_LOAD_MS = 2_000;
 
 const NOTES_BY_INTERRUPTION = {
   navigation: undefined,
@@ -24,14 +26,14 @@ const NOTES_BY_INTERRUPTION = {
   closing: 'The page then closed its tab.',
 };
 
-/** Imitated input cannot open a tab, so the page hands over the link's address and the driver opens it. */
+/** Imitated input cannot open a tab, so the page hands over the link's address and the driver opens it. Null is a download. */
 async function openLink(call: Call, url: string) {
   // A page that shares its world with the library can name any address here.
   if (!/^https?:/.test(url)) return undefined;
   await checkAddress(call.session.host.rules, url);
   // A copy, so that the call's own tab stays the one that was acted on.
   const opening = { ...call };
-  const request = { url, load: { untilLoaded: true, timeoutMs: NEW_TAB_LOAD_MS } };
+  const request = { url, load: { untilLoaded: true, timeoutMs: LINK_LOAD_MS, allowsDownload: true } };
   const opened = await openTab(opening, request, async () => ({})).catch((error: unknown) => {
     if (opening.newTabId === undefined) throw error;
     return { tab: toFailure(error).tab as TabInfo | undefined };
@@ -88,14 +90,16 @@ export async function reportAction(
     : await adoptNewTab(call, tab, await run.effects.newTabId());
   // A redirect or a service worker can take a new tab there unseen.
   if (newTab && call.session.isRefused(newTab.url)) await checkAddress(call.session.host.rules, newTab.url);
+  const gaveNoPage = newTab === null;
   const download = await run.effects.download(isDownloading, run.frame.link.frames?.id);
   const changes = navigated?.failed ? undefined : outcome.changes;
-  const hadEffect = changes || navigated || newTab || download || interruptedBy || isDownloading || result.focused;
+  const hadEffect =
+    changes || navigated || linkToOpen || newTab || download || interruptedBy || isDownloading || result.focused;
   const lacksChange = expectsChange && !hadEffect && tab.notices.isEmpty && !outcome.windowNote;
   const note = joinNotes(
     ownNote,
     ...(outcome.notes ?? []),
-    outcome.windowNote,
+    gaveNoPage ? UNSEEN_DOWNLOAD_NOTE : outcome.windowNote,
     tab.notices.awaitedNote,
     interruptedBy && NOTES_BY_INTERRUPTION[interruptedBy],
     lacksChange && hiddenNote(tab),
@@ -104,5 +108,17 @@ export async function reportAction(
     lacksChange && (outcome.hasMutated ? 'The page changed, but not in its text or its controls.' : NOTHING_YET),
     lacksChange && outcome.isUnwatched && !tab.link.input && UNWATCHED_NOTE,
   );
-  return { ...result, trusted, settled, changes, navigated, newTab, dialog, download, note };
+  const unverified = gaveNoPage && { verified: false };
+  return {
+    ...result,
+    ...unverified,
+    trusted,
+    settled,
+    changes,
+    navigated,
+    newTab: newTab ?? undefined,
+    dialog,
+    download,
+    note,
+  };
 }

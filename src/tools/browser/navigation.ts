@@ -2,18 +2,21 @@ import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import { requireCapability } from '../../drivers/capabilities.ts';
 import type { Selection } from '../../drivers/driver.ts';
-import { type LoadWait, type NavigationResult, navigate, reload, traverse } from '../../tab/navigation.ts';
+import { type NavigationResult, navigate, reload, traverse } from '../../tab/navigation.ts';
 import { takeSnapshot } from '../../tab/outline.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { atMost, flag, loadWait, MAX_VALUE_CHARS, name, tabId } from '../fields.ts';
+import { atMost, dialogAnswer, flag, loadWait, MAX_VALUE_CHARS, name, tabId } from '../fields.ts';
 import { defineTabTool, withTab } from '../targeting.ts';
-import { defineTool } from '../tool.ts';
+import { type ArgsOf, defineTool } from '../tool.ts';
 import { admitAddress, parseAddress } from './address.ts';
-import { beginNavigation, loadReport, loadWaitOf, openTab } from './opening.ts';
+import { leavePage, loadReport, loadWaitOf, openTab } from './opening.ts';
 import { noteOn } from './tabs.ts';
 
 const STOP_MS = 2_000;
+const DOWNLOAD_ACTION = 'requested download';
+
+const moveShape = { ...loadWait, dialog: dialogAnswer.optional() };
 
 const openUrl = defineTool({
   name: 'open_url',
@@ -29,10 +32,17 @@ const openUrl = defineTool({
     space: name().optional().describe('A space, by id or title'),
     little_arc: flag().describe('Open in Little Arc, which cannot be read afterwards'),
     activate: flag().describe('Show the tab to the person'),
-    ...loadWait,
+    ...moveShape,
   },
   argumentsNeed: { space: 'spaces', little_arc: 'littleArc' },
-  check: ({ url }) => void parseAddress(url),
+  check({ url, dialog, new_tab }) {
+    parseAddress(url);
+    if (!dialog || !new_tab) return;
+    throw new ToolError(
+      'invalid_arguments',
+      'dialog: It answers a page that asks before it is left, so it needs new_tab: false.',
+    );
+  },
   async handler(args, call) {
     const { session, deadline } = call;
     const { driver, ownership } = session.host;
@@ -48,11 +58,12 @@ const openUrl = defineTool({
         note: 'Little Arc cannot be read, so this was not checked.',
       };
     }
-    const load = loadWaitOf(args);
+    const load = { ...loadWaitOf(args), allowsDownload: true };
     const report = async (tab: Tab, arrival: NavigationResult, selection?: Selection) => {
       const wantsOutline = args.snapshot && arrival.now !== undefined && !arrival.dialog;
       const outline = wantsOutline ? await takeSnapshot(tab, { offset: 0, maxChars: 20_000 }) : undefined;
       const loading = loadReport(arrival, load);
+      call.isDownload = arrival.outcome === 'download';
       return {
         ...loading,
         ...outline,
@@ -60,25 +71,39 @@ const openUrl = defineTool({
       };
     };
     if (args.new_tab) {
-      return { action: 'opened new tab', ...(await openTab(call, { ...args, url, load }, report)) };
+      const opened = await openTab(call, { ...args, url, load }, report);
+      return { action: call.isDownload ? DOWNLOAD_ACTION : 'opened new tab', ...opened };
     }
     return withTab(call, args.tab_id, 'hold', async (tab) => {
-      const arrival = await navigate(tab, url, load, await beginNavigation(call, tab));
+      const arrival = await leavePage(call, tab, { ...args, url }, (start) => navigate(tab, url, load, start));
       await session.tabs.makeCurrent(tab.id);
       const selection = args.activate ? await driver.selectTab(tab.id, true, deadline) : undefined;
       call.raised = selection?.raised;
-      return { action: 'navigated existing tab', ...(await report(tab, arrival, selection)) };
+      const action = arrival.outcome === 'download' ? DOWNLOAD_ACTION : 'navigated existing tab';
+      return { action, ...(await report(tab, arrival, selection)) };
     });
   },
 });
 
 /** Moves `delta` entries through the history or, without it, reloads. It fails with `ifStayed` unless the tab moves. */
-async function move(call: Call, tab: Tab, load: LoadWait, action: string, ifStayed: string, delta?: number) {
+async function move(
+  call: Call,
+  tab: Tab,
+  args: ArgsOf<typeof moveShape>,
+  action: string,
+  ifStayed: string,
+  delta?: number,
+) {
   const address = async () => call.session.present(await tab.info()).url;
-  const start = await beginNavigation(call, tab);
-  const from = await address();
-  const result = await (delta ? traverse(tab, start, delta, load) : reload(tab, start, load));
-  const historyLength = delta && (result.now?.historyLength ?? start.state?.historyLength);
+  const load = loadWaitOf(args);
+  let from: string | undefined;
+  let lengthBefore: number | undefined;
+  const result = await leavePage(call, tab, { ...args, delta }, async (start) => {
+    from = await address();
+    lengthBefore = start.state?.historyLength;
+    return delta ? traverse(tab, start, delta, load) : reload(tab, start, load);
+  });
+  const historyLength = delta && (result.now?.historyLength ?? lengthBefore);
   if (result.outcome === 'stayed') {
     throw new ToolError('navigation_failed', ifStayed, { action, from, historyLength, note: ifStayed });
   }
@@ -91,8 +116,8 @@ function historyTool(direction: 'back' | 'forward', delta: number) {
     name: `go_${direction}`,
     description: `Go ${direction} in a tab's history. Fails if the tab did not move.`,
     kind: 'act',
-    shape: loadWait,
-    handler: (args, tab, call) => move(call, tab, loadWaitOf(args), `went ${direction}`, ifStayed, delta),
+    shape: moveShape,
+    handler: (args, tab, call) => move(call, tab, args, `went ${direction}`, ifStayed, delta),
   });
 }
 
@@ -100,8 +125,8 @@ const reloadTab = defineTabTool({
   name: 'reload_tab',
   description: 'Reload a tab and wait for the new document.',
   kind: 'reload',
-  shape: loadWait,
-  handler: (args, tab, call) => move(call, tab, loadWaitOf(args), 'reloaded', 'The tab still shows the same document.'),
+  shape: moveShape,
+  handler: (args, tab, call) => move(call, tab, args, 'reloaded', 'The tab still shows the same document.'),
 });
 
 const stopLoading = defineTabTool({

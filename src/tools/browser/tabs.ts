@@ -5,9 +5,10 @@ import { includesIgnoringCase, joinNotes, plural } from '../../core/text.ts';
 import type { Selection, TabRow } from '../../drivers/driver.ts';
 import { checkAddress } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { atMost, flag, name, paging, tabId } from '../fields.ts';
+import { atMost, dialogAnswer, flag, name, paging, tabId } from '../fields.ts';
 import { withTabId } from '../targeting.ts';
 import { defineTool } from '../tool.ts';
+import { closeUnlessHeld } from './closing.ts';
 
 export const MAX_LISTED_URL_CHARS = 200;
 const MAX_MESSAGE_CHARS = 500;
@@ -103,13 +104,13 @@ const closeTab = defineTool({
   name: 'close_tab',
   description: "Close a tab: by default this session's own. One of the person's closes only by its tab_id.",
   kind: 'remove',
-  shape: { tab_id: tabId },
-  async handler({ tab_id }, call) {
-    const { session, deadline } = call;
+  shape: { tab_id: tabId, dialog: dialogAnswer.optional() },
+  async handler({ tab_id, dialog }, call) {
+    const { session } = call;
     // If the current tab has already gone, closing the next one is not what was meant.
     return withTabId(call, tab_id ?? session.tabs.currentId, async (id) => {
       const tab = await describeIfAllowed(call, id);
-      await session.host.driver.closeTab(id, deadline);
+      await closeUnlessHeld(call, id, dialog ? dialog === 'accept' : session.tabs.has(id));
       await session.forgetTabs([id]);
       return { action: 'closed', tab };
     });
@@ -117,7 +118,8 @@ const closeTab = defineTool({
 });
 
 /** A tab that does not close is passed over. Only a failure that the next tab would meet too ends the work. */
-async function closeEach(tabs: TabRow[], { session, deadline }: Call) {
+async function closeEach(tabs: TabRow[], call: Call) {
+  const { deadline } = call;
   const closed: TabRow[] = [];
   const alreadyGone: TabRow[] = [];
   let failure: Failure | undefined;
@@ -125,7 +127,7 @@ async function closeEach(tabs: TabRow[], { session, deadline }: Call) {
     try {
       deadline.throwIfCancelled();
       if (deadline.expired) throw new ToolError('timed_out', 'The time ran out. Call close_own_tabs again.');
-      await session.host.driver.closeTab(tab.id, deadline);
+      await closeUnlessHeld(call, tab.id, true);
       closed.push(tab);
     } catch (error) {
       if (hasCode(error, 'tab_not_found')) alreadyGone.push(tab);

@@ -3,7 +3,7 @@ import { hasCode, tolerate } from '../../core/errors.ts';
 import { type NavigationResult, navigate } from '../../tab/navigation.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { admitAddress } from '../browser/address.ts';
-import { beginNavigation, openTab } from '../browser/opening.ts';
+import { leavePage, openTab } from '../browser/opening.ts';
 import type { Call } from '../call.ts';
 import { withTab } from '../targeting.ts';
 
@@ -41,7 +41,7 @@ export class Visitor {
     };
     if (call.newTabId === undefined) return (await openTab(call, { url, load }, look)).value;
     const navigateAndLook = async (tab: Tab) =>
-      look(tab, await navigate(tab, url, load, await beginNavigation(call, tab)));
+      look(tab, await leavePage(call, tab, { url, dialog: 'accept' }, (start) => navigate(tab, url, load, start)));
     return (await withTab(call, call.newTabId, 'hold', navigateAndLook)).value;
   }
 

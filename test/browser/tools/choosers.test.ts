@@ -87,6 +87,18 @@ function declare(app) {
     await shows('notes.txt: Buy milk,plan.txt: Ship it');
   });
 
+  it('drops on a zone that reads files through their entries', async () => {
+    await open(
+      '<p id="go" ondragover="return false">Drop files here</p><p id="out"></p>',
+      `go.ondrop = (event) => {
+        event.preventDefault();
+        event.dataTransfer.items[0].webkitGetAsEntry().file((file) => show([file]));
+      }`,
+    );
+    await upload();
+    await shows('notes.txt: Buy milk');
+  });
+
   it('does not claim a drop that the page only kept from the browser', async () => {
     await open('<p id="go">Terms</p>', 'ondragover = ondrop = (event) => event.preventDefault()');
     assert.equal((await upload()).verified, false);

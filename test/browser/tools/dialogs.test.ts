@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { onEveryEngine } from '../../support/drivers.ts';
+import { personClicks } from '../../support/person.ts';
 import { tempFolder } from '../../support/server.ts';
 import { underStrictPolicy } from '../../support/strict-policy.ts';
 import { eventually } from '../../support/wait.ts';
@@ -122,6 +123,37 @@ function declare(app) {
     assert.match(text, /You entered/);
     assert.doesNotMatch(text, /4821/);
   });
+
+  it('acts in a document that is not HTML', async () => {
+    const svg = `<svg xmlns="http://www.w3.org/2000/svg"><rect id="go" width="80" height="80" onclick="window.answer = confirm('Sure?')"/></svg>`;
+    await app.open('');
+    await app.ok('open_url', { url: app.site.file(svg, 'image/svg+xml'), new_tab: false, tab_id: app.tabId });
+    await click({ dialog: 'accept' });
+    assert.equal(await app.read('answer'), true);
+  });
+
+  // WebKit's stand-in has no real input.
+  if (app.driver !== 'safari') {
+    it('does not answer a dialog that the person raises meanwhile', async () => {
+      const tab_id = await app.personOpens(`${button("log.push('clicked')")}
+        <button id="theirs" onclick="log.push(confirm('Delete the account?'))">Delete</button>`);
+      const { person } = app.browser;
+      const dismiss = app.devtools ? await person.expectDialog(tab_id) : () => person.dismissDialog(tab_id);
+      const clicking = app.call('click', { selector: '#go', tab_id, dialog: 'accept', timeout_ms: 1500 });
+      await app.until('log.length', tab_id);
+      await Promise.all([
+        personClicks(app, tab_id, '#theirs'),
+        eventually(() =>
+          dismiss().then(
+            () => true,
+            () => false,
+          ),
+        ),
+      ]);
+      assert.notEqual((await clicking).dialog?.answer, 'accepted');
+      assert.deepEqual(await app.read('log', tab_id), ['clicked', false]);
+    });
+  }
 
   if (app.devtools) {
     it('keeps to the rules for secrets in a frame of another origin, and in handle_dialog', async () => {

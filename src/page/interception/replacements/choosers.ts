@@ -49,6 +49,22 @@ export function replaceChoosers(scope: Scope): void {
   });
 }
 
+/** A file that a script has made has no entry or handle that works, and many drop zones read a file only through those. */
+export function replaceDroppedFiles(scope: Scope): void {
+  const { prototype } = scope.view.DataTransferItem;
+  replace(scope.signal, prototype, 'webkitGetAsEntry', (callOriginal, _, self) => {
+    const file = (self as DataTransferItem).getAsFile();
+    if (!file) return callOriginal();
+    const { name } = file;
+    const read = (give: (file: File) => void) => queueMicrotask(() => give(file));
+    return { isFile: true, isDirectory: false, name, fullPath: `/${name}`, file: read };
+  });
+  replace(scope.signal, prototype, 'getAsFileSystemHandle', (callOriginal, _, self) => {
+    const file = (self as DataTransferItem).getAsFile();
+    return file ? Promise.resolve(readOnlyHandleTo(file, scope)) : callOriginal();
+  });
+}
+
 export function pickFilesOf(input: HTMLInputElement): void {
   answerPicker?.([...(input.files ?? [])]);
 }

@@ -1,4 +1,4 @@
-import { replaceBuiltIn, type Scope } from './replace.ts';
+import { replace, replaceBuiltIn, type Scope } from './replace.ts';
 
 /** What the page gets in place of a window. Many pages open an empty one at once, and give it an address later. */
 function placeholderWindow(goTo: (address: unknown) => void): object {
@@ -22,13 +22,24 @@ function placeholderWindow(goTo: (address: unknown) => void): object {
 }
 
 export function replaceWindowOpening(scope: Scope): void {
-  const askFor = (address: unknown, target: string) => {
+  const askFor = (address: unknown, target: string, isForm?: boolean) => {
     const base = scope.view.document.baseURI;
     const url = address && URL.canParse(String(address), base) ? new URL(String(address), base).href : 'about:blank';
-    return scope.ask({ kind: 'window', url, target });
+    return scope.ask({ kind: 'window', url, target, isForm });
   };
   replaceBuiltIn(scope, 'open', (callOriginal, [address, target, features]) => {
     if (!askFor(address, String(target || '_blank'))) return callOriginal();
     return /noopener|noreferrer/i.test(String(features)) ? null : placeholderWindow((to) => askFor(to, '_blank'));
+  });
+  // The library hears no event of a link outside the document, or of a form that a script sends.
+  replace(scope.signal, scope.view.HTMLAnchorElement.prototype, 'click', (callOriginal, _, self) => {
+    const link = self as HTMLAnchorElement;
+    const mayOpenWindow = !link.isConnected && link.target && !link.hasAttribute('download');
+    return mayOpenWindow && askFor(link.href, link.target) ? undefined : callOriginal();
+  });
+  replace(scope.signal, scope.view.HTMLFormElement.prototype, 'submit', (callOriginal, _, self) => {
+    const target = Element.prototype.getAttribute.call(self, 'target');
+    const action = Element.prototype.getAttribute.call(self, 'action');
+    return target && askFor(action, target, true) ? undefined : callOriginal();
   });
 }
