@@ -1,30 +1,62 @@
 /** How a field's value compares with the value that was entered. */
 export type ValueComparison = 'kept' | 'reformatted' | 'rejected';
 
-const SEPARATORS = /[\s\-–().,/_:+%\p{Sc}]/gu;
-const AMOUNT = /^-?(?:\d+\.?\d*|\.\d+)$/;
+const SEPARATORS = /[\s\-–−().,'’/_:+%\p{Sc}]/gu;
+const MAX_AMOUNT_CHARS = 100;
+/** Digits with marks between them, and whatever stands on either side, such as a sign, a currency or a unit. */
+const AMOUNT = /^(\D*?)([.,]?\d[\d.,]*)(\D*)$/;
+const GROUPED = /^[1-9]\d{0,2}(?:([.,])(?:\d{2,3}\1)*\d{3})$/;
 
-const withoutSeparators = (text: string) => text.replace(SEPARATORS, '').toLowerCase();
-const withoutSpace = (text: string) => text.replace(/\s/g, '');
+export const withoutSeparators = (text: string) => text.replace(SEPARATORS, '').toLowerCase();
+export const withoutSpace = (text: string) => text.replace(/\s/g, '');
 
-function amountOf(text: string): number | undefined {
-  const digits = text.replace(/[\s%\p{Sc}]|,(?=\d{3})/gu, '');
-  return AMOUNT.test(digits) ? Number(digits) : undefined;
+/** Splits digits at their decimal mark. `1,250` and `1.250` could be either, so there the page's own mark decides. */
+function wholeAndFractionOf(digits: string, decimalMark: string): [string, string] | undefined {
+  const [, whole = digits, mark = '', fraction = ''] = /^(.*)([.,])(\d*)$/.exec(digits) ?? [];
+  const hasOneMark = /^\d*$/.test(whole);
+  if (GROUPED.test(digits) && !(hasOneMark && mark === decimalMark)) return [digits, ''];
+  return hasOneMark || (GROUPED.test(whole) && !whole.includes(mark)) ? [whole, fraction] : undefined;
+}
+
+/** The number in one spelling, as text so that no digit is rounded away, and its currency or unit. */
+function amountOf(text: string, decimalMark: string): { number: string; unit: string } | undefined {
+  const parts = text.length > MAX_AMOUNT_CHARS ? null : AMOUNT.exec(text.replace(/[\s'’]/g, ''));
+  const [, prefix = '', digits = '', suffix = ''] = parts ?? [];
+  const [whole, fraction = ''] = (parts && wholeAndFractionOf(digits, decimalMark)) ?? [];
+  if (whole === undefined) return undefined;
+  const isNegative = /[-–−]/.test(prefix + suffix) || (prefix.includes('(') && suffix.includes(')'));
+  return {
+    number: `${isNegative ? '-' : ''}${whole.replace(/^0+|\D/g, '')}.${fraction.replace(/0+$/, '')}`,
+    unit: (prefix + suffix).replace(/[-–−+()]/g, '').toLowerCase(),
+  };
+}
+
+/** Gives nothing unless both values are amounts. */
+function compareAmounts(wanted: string, actual: string, decimalMark: string): ValueComparison | undefined {
+  const [from, to] = [amountOf(wanted, decimalMark), amountOf(actual, decimalMark)];
+  // Other letters make it a code, such as AB-1234.
+  const isUnit = (unit: string) => /^[%\p{Sc}]?$/u.test(unit);
+  if (!from || !to) return undefined;
+  if (!isUnit(from.unit) || !isUnit(to.unit)) {
+    const size = (number: string) =>
+      /^\p{L}+-/u.test(wanted) || /^\p{L}+-/u.test(actual) ? number.replace('-', '') : number;
+    return size(from.number) === size(to.number) ? undefined : 'rejected';
+  }
+  const isPhoneNumber = /^\d{7}$/.test(wanted) ? /^\d{3}\.\d{4}$/.test(actual) : false;
+  if (isPhoneNumber || (/^\d+$/.test(wanted) && /^\+\d{7,}$/.test(withoutSpace(actual)))) return undefined;
+  const lostZeros = /^0\d/.test(wanted) && withoutSeparators(actual).length < withoutSeparators(wanted).length;
+  const changedUnit = from.unit !== '' && to.unit !== '' && from.unit !== to.unit;
+  return from.number === to.number && !lostZeros && !changedUnit ? 'reformatted' : 'rejected';
 }
 
 /** Tells a value that the field only formatted (`555-1234`, `$1,200.00`) from one that it cut or changed. */
-export function compareValues(wanted: string, actual: string): ValueComparison {
+export function compareValues(wanted: string, actual: string, decimalMark = '.'): ValueComparison {
   if (actual === wanted) return 'kept';
   if (withoutSpace(actual).toLowerCase() === withoutSpace(wanted).toLowerCase()) return 'reformatted';
-
-  const [wantedAmount, actualAmount] = [amountOf(wanted), amountOf(actual)];
-  if (wantedAmount !== undefined && actualAmount !== undefined) {
-    const lostZeros = /^0\d/.test(wanted) && withoutSeparators(actual).length < withoutSeparators(wanted).length;
-    if (wantedAmount === actualAmount) return lostZeros ? 'rejected' : 'reformatted';
-    // 555.1234 is a phone number; 12.34 for 1234, or 15 for 1.5, is another amount.
-    if (!/\.\d{4}$/.test(actual) || wanted.includes('.')) return 'rejected';
-  }
-  if (wanted.startsWith(actual)) return 'rejected';
+  const asAmounts = compareAmounts(wanted, actual, decimalMark);
+  if (asAmounts) return asAmounts;
+  const hasSign = (text: string) => /^[-–−]/.test(text.trim());
+  if (wanted.startsWith(actual) || hasSign(wanted) !== hasSign(actual)) return 'rejected';
 
   const gainedDialCode =
     /^\+\d/.test(actual) &&

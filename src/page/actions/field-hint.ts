@@ -2,6 +2,7 @@ import { parseSelector } from '../../core/selectors.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { is } from '../dom/nodes.ts';
+import { surfaceOf } from '../dom/surfaces.ts';
 import type { Target, TargetHint } from '../protocol.ts';
 import { extras } from '../result-extras.ts';
 import { hitsOf } from '../selectors/engines.ts';
@@ -16,7 +17,7 @@ function hintedKindOf(element: Element, value: string, by?: OptionsBy): TargetHi
     );
     return literal === nativeOption(element, value, by) ? 'select' : 'dropdown';
   }
-  const kind = fieldKindOf(element);
+  const kind = surfaceOf(element) ? undefined : fieldKindOf(element);
   if (kind === 'toggle') return 'checkbox';
   return kind === 'text' || kind === 'picker' || kind === 'editor' ? 'text' : undefined;
 }

@@ -1,11 +1,13 @@
 import { hasCode, ToolError } from '../../core/errors.ts';
 import { describe } from '../dom/describe.ts';
+import { fieldKindOf } from '../dom/fields.ts';
 import { crossOriginFrames } from '../dom/roots.ts';
 import { withDetails } from '../errors.ts';
 import { locateAndCheck } from '../selectors/locate.ts';
 import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { DropdownFill, takesOnlyChoices } from './dropdown.ts';
-import { FieldFill } from './field.ts';
+import { EditorFill } from './editor-fill.ts';
+import { FieldFill, resolveField } from './field.ts';
 import { reportField } from './field-hint.ts';
 import { submit } from './submit.ts';
 import type { FieldEntry } from './text-input.ts';
@@ -16,10 +18,12 @@ export interface FilledField {
   actual?: string;
 }
 
+const fillerOf = (element: Element) => (fieldKindOf(resolveField(element)) === 'editor' ? EditorFill : FieldFill);
+
 function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
   return locateAndCheck(field, (element, matched) => {
     const isDropdown = takesOnlyChoices(element);
-    const fieldFill = isDropdown ? new DropdownFill(element, matched, field) : new FieldFill(element, matched, field);
+    const fieldFill = new (isDropdown ? DropdownFill : fillerOf(element))(element, matched, field);
     reportField(field, { element, matched }, field.entry.text, isDropdown);
     return { fieldFill };
   }).fieldFill;
@@ -27,11 +31,13 @@ function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
 
 export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }): Steps<object> {
   const fieldFill = yield* action.waitFor(() => prepareEntry(args));
-  const described = () => ({ filled: describe(fieldFill.element, args.verbose), matched: fieldFill.matched });
   action.partialResult = { matched: fieldFill.matched, ...NOT_READ_BACK };
   yield* fieldFill.write(action);
   yield* action.settle();
-  const result = { ...(yield* fieldFill.verify(action)), ...described() };
+  const checked = yield* fieldFill.verify(action);
+  const { element, matched } = fieldFill;
+  const value = fieldFill instanceof EditorFill ? fieldFill.value : undefined;
+  const result = { ...checked, filled: describe(element, args.verbose, value), matched };
   if (!args.submit) return result;
 
   try {

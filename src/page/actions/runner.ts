@@ -10,9 +10,10 @@ import { awaitingDialog } from './dialog-wait.ts';
 import { drag } from './drag.ts';
 import { fill, fillForm } from './fill.ts';
 import { hover } from './hover.ts';
-import { press, type } from './keys.ts';
+import { press } from './keys.ts';
 import { scroll } from './scroll.ts';
 import { select } from './select.ts';
+import { type } from './type.ts';
 import { upload } from './upload.ts';
 
 /*

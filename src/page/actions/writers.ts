@@ -4,14 +4,16 @@ import { is } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
 import { valueRejected } from '../errors.ts';
 import { commitChange, fireBubbling, setValue } from '../synthetic/editing.ts';
+import { DELETE } from '../synthetic/editing-keys.ts';
 import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { clickElement } from './click.ts';
 import { compareValues, type ValueComparison } from './compare-values.ts';
+import { FocusGuard } from './focus-guard.ts';
 import type { OptionsBy } from './options.ts';
 import { selectWriter } from './select-writer.ts';
-import { DELETE, replaceText, requireFocus } from './text-input.ts';
+import { replaceText, requireFocus } from './text-input.ts';
 
 /** How one kind of field is read and written. */
 export interface Writer {
@@ -19,7 +21,7 @@ export interface Writer {
   normalise(element: Element, text: string, by?: OptionsBy): string;
   read(element: Element): string;
   write(action: Action, element: Element, value: string): Steps<void>;
-  compare(wanted: string, actual: string): ValueComparison;
+  compare(wanted: string, actual: string, decimalMark?: string): ValueComparison;
 }
 
 const PICKER_FORMATS: Record<string, string> = {
@@ -88,6 +90,7 @@ const segments: Writer = {
   },
   *write(action, element, value) {
     const parts = partsOf(value);
+    const guard = new FocusGuard(action, element);
     const restoreResult = action.withholdResult();
     for (const [index, part] of parts.entries()) {
       const segment = segmentsOf(element)[index] ?? element;
@@ -95,7 +98,7 @@ const segments: Writer = {
       requireFocus(segment);
       yield { kind: 'flushMicrotasks' };
       if (index === parts.length - 1) restoreResult();
-      yield* action.perform({ kind: 'keys', keys }, segment);
+      yield* guard.send({ kind: 'keys', keys });
     }
   },
 };
@@ -103,7 +106,7 @@ const segments: Writer = {
 export const WRITERS: Record<FieldKind, Writer> = {
   text: typed,
   segments,
-  editor: { ...typed, write: replaceText },
+  editor: typed,
   picker: {
     ...typed,
     write: (action, element, value) =>

@@ -1,11 +1,20 @@
 import { excerpt } from '../../core/excerpt.ts';
 import { MASK } from '../../core/text.ts';
-import { checkedStateOf, disabledReasonOf, fieldKindOf, isSensitive, maskedValueOf } from './fields.ts';
+import { mayDrawInPart } from './editors.ts';
+import {
+  checkedStateOf,
+  disabledReasonOf,
+  fieldKindOf,
+  isSensitive,
+  maskedValueOf,
+  maskIfSensitive,
+} from './fields.ts';
 import { inTopViewport } from './geometry.ts';
 import { nameOf } from './names.ts';
 import { attributesOf, is, rectOf, tagOf, textContentOf } from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
-import { isControl } from './roles.ts';
+import { isControl, isEditorRoot } from './roles.ts';
+import { surfaceOf } from './surfaces.ts';
 import { reportedTextOf } from './text.ts';
 import { isVisible } from './visibility.ts';
 
@@ -17,9 +26,10 @@ export function roundedBoxOf(element: Element) {
 }
 
 /** How a result describes an element. A long value is cut; `execute_javascript` can read the whole of it. */
-export function describe(element: Element, verbose = false) {
+export function describe(element: Element, verbose = false, wholeValue?: string) {
   const isMasked = isSensitive(element);
-  const value = maskedValueOf(element);
+  const value = wholeValue === undefined ? maskedValueOf(element) : maskIfSensitive(element, wholeValue);
+  const isPart = wholeValue === undefined && isEditorRoot(element) && mayDrawInPart(element);
   const attributes = [...attributesOf(element)]
     .filter(({ name }) => name !== 'style')
     .map(({ name, value: text }) => [
@@ -34,11 +44,11 @@ export function describe(element: Element, verbose = false) {
     text: text ? excerpt(text, verbose ? 400 : 200, '') : null,
     value: value === null ? null : excerpt(value, MAX_VALUE_CHARS, ''),
     href: is(element, 'a') && typeof element.href === 'string' && element.href ? element.href : null,
-    visible: isVisible(element),
+    visible: isVisible(surfaceOf(element) ?? element),
     disabled: disabledReasonOf(element) !== undefined,
     checked: checkedStateOf(element),
     attrs: Object.fromEntries(attributes),
     rect: verbose ? roundedBoxOf(element) : undefined,
-    truncated: value !== null && value.length > MAX_VALUE_CHARS ? true : undefined,
+    truncated: isPart || (value !== null && value.length > MAX_VALUE_CHARS) ? true : undefined,
   };
 }

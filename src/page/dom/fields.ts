@@ -1,19 +1,9 @@
 import { foldSpace, MASK } from '../../core/text.ts';
-import {
-  attribute,
-  closest,
-  findUp,
-  flatChildrenOf,
-  is,
-  isElement,
-  matches,
-  renderedTextOf,
-  selectAll,
-  textContentOf,
-} from './nodes.ts';
+import { copiedTextOf, drawnTextOf } from './editors.ts';
+import { attribute, closest, findUp, is, matches, selectAll, textContentOf } from './nodes.ts';
 import { holdsPassword, withoutPasswords } from './passwords.ts';
 import { isEditorRoot, roleOf, TOGGLE_ROLES } from './roles.ts';
-import { styleOf } from './visibility.ts';
+import { surfaceOf } from './surfaces.ts';
 
 export type TextField = HTMLInputElement | HTMLTextAreaElement;
 
@@ -32,7 +22,7 @@ export function fieldKindOf(element: Element): FieldKind | undefined {
   if (segmentsOf(element).length > 1) return 'segments';
   if (TOGGLE_ROLES.has(roleOf(element) ?? '')) return 'toggle';
   if (is(element, 'select')) return 'select';
-  if (is(element, 'textarea')) return 'text';
+  if (is(element, 'textarea')) return surfaceOf(element) ? 'editor' : 'text';
   if (!is(element, 'input')) return isEditorRoot(element) ? 'editor' : undefined;
   if (TYPED_INPUTS.test(element.type)) return 'text';
   return PICKED_INPUTS.test(element.type) ? 'picker' : undefined;
@@ -60,19 +50,13 @@ export function checkedStateOf(element: Element): boolean | null {
   return state === null ? null : state === 'true';
 }
 
-/** An editor's text with one line a block. `innerText` would double the breaks between paragraphs. */
-function editorTextOf(editor: Element): string {
-  const children = flatChildrenOf(editor);
-  const blocks = children.filter(isElement).filter((child) => !styleOf(child).display.startsWith('inline'));
-  const isAllBlocks =
-    blocks.length > 0 && children.every((child) => blocks.includes(child as Element) || !textContentOf(child).trim());
-  const lines = (isAllBlocks ? blocks : [editor]).map((block) => renderedTextOf(block).replace(/\n$/, ''));
-  return lines.join('\n').replaceAll('\u00a0', ' ');
-}
-
 /** The unmasked value, for comparisons only. Results must use `maskedValueOf`. */
 export function rawValueOf(element: Element): string | null {
-  if (isEditorRoot(element)) return editorTextOf(element);
+  const copied = copiedTextOf(element);
+  if (copied !== undefined) return copied;
+  // The field of a surface holds only scraps of its text.
+  if (surfaceOf(element)) return null;
+  if (isEditorRoot(element)) return drawnTextOf(element);
   const [first, ...others] = segmentsOf(element);
   const row = first && findUp(first, (holder) => others.every((other) => holder.contains(other)));
   if (row) return foldSpace(textContentOf(row).replace(/\p{Cf}/gu, ''));
@@ -100,6 +84,17 @@ export function disabledReasonOf(element: Element) {
   const blocker = closest(element, '[aria-disabled=true], [inert]');
   if (!blocker) return undefined;
   return attribute(blocker, 'inert') === null ? 'disabled_by_aria' : 'disabled_by_inert';
+}
+
+/** The decimal mark of the language that the page declares for the element. */
+export function decimalMarkOf(element: Element): string {
+  const holder = closest(element, '[lang]');
+  try {
+    return (0.5).toLocaleString((holder && attribute(holder, 'lang')) || 'en').includes(',') ? ',' : '.';
+  } catch {
+    // The attribute names no language.
+    return '.';
+  }
 }
 
 export function isReadOnly(element: Element): boolean {

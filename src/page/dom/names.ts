@@ -21,6 +21,7 @@ import {
 } from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
 import { FIELD_ROLES, roleOf } from './roles.ts';
+import { surfaceOf } from './surfaces.ts';
 import { isVisible, layoutOf, styleOf } from './visibility.ts';
 
 const NAMED_BY_CONTENT = /^(?:button|link|heading|option|tab|menuitem|cell|columnheader|treeitem)$/;
@@ -53,9 +54,9 @@ function isInsideCustomWidget(element: Element): boolean {
   return isTransparent || /^(?:slider|combobox)$/.test(roleOf(element) ?? '');
 }
 
-/** The label or wrapper that a user sees and clicks in place of an input that CSS hides. */
+/** The label, wrapper or surface that a user sees and clicks in place of an input that CSS hides. */
 export function visibleProxyOf(element: Element): Element | undefined {
-  const label = isOftenRestyled(element) ? labelsOf(element).find(isVisible) : undefined;
+  const label = isOftenRestyled(element) ? labelsOf(element).find(isVisible) : surfaceOf(element);
   if (label || !isInsideCustomWidget(element) || isVisible(element)) return label;
   const wrapper = parentOf(element);
   return wrapper && wrapper !== bodyOf(document) && isVisible(wrapper) ? wrapper : undefined;

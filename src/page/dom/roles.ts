@@ -44,9 +44,14 @@ export const CONTROL_ROLES = new Set([
   ...['button', 'link', 'listbox', 'menuitem', 'option', 'tab', 'treeitem'],
 ]);
 
+/** Such an element takes text as an editable one does, but the page draws that text itself. */
+export function hasEditContext(element: Element): boolean {
+  return Boolean((element as { editContext?: unknown }).editContext);
+}
+
 export function isEditorRoot(element: Element): boolean {
   const editable = attribute(element, 'contenteditable');
-  return editable !== null && editable !== 'false' && editable !== 'inherit';
+  return editable === null ? hasEditContext(element) : editable !== 'false' && editable !== 'inherit';
 }
 
 function implicitRoleOf(element: Element): string | undefined {

@@ -1,3 +1,4 @@
+import { copiedTextOf, copiedTexts } from './editors.ts';
 import { isLegible } from './legibility.ts';
 import { flatChildrenOf, is, isElement, isLaidOut, isText, renderedTextOf, tagOf } from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
@@ -14,6 +15,7 @@ const MAX_COUNTED_CHARS = 50_000;
 
 /** The child nodes that are drawn, through shadow roots and same-origin frames. */
 export function drawnChildrenOf(element: Element): Node[] {
+  if (copiedTexts.has(element)) return [];
   if (isFrame(element)) return [readableDocumentOf(element)?.body ?? []].flat();
   if (SHOWS_NO_CHILDREN.test(tagOf(element)) || styleOf(element).contentVisibility === 'hidden') return [];
   const isFolded = is(element, 'details') && !element.open;
@@ -86,6 +88,8 @@ function lineBreaksAround(element: Element, display: string): number {
 
 /** The text that a person can see in an element. The reading stops some way past `enoughChars`. */
 export function visibleTextOf(top: Element, enoughChars = Number.POSITIVE_INFINITY): string {
+  const copied = copiedTextOf(top);
+  if (copied !== undefined) return withoutPasswords(copied);
   const list = is(top, 'option') ? top.closest('select') : null;
   if (isInHiddenSubtree(list ?? top)) return '';
   if (list) return (top as HTMLOptionElement).label;
@@ -100,6 +104,7 @@ export function visibleTextOf(top: Element, enoughChars = Number.POSITIVE_INFINI
       pending.push(() => layout.breakLine(breaks));
     }
     if (display === 'table-cell' && element.nextElementSibling) pending.push(() => layout.write('\t'));
+    layout.write(copiedTexts.get(element) ?? '');
     // Options have no boxes, yet a person can open the list.
     if (is(element, 'select')) layout.write(styleOf(element).visibility === 'visible' ? optionsOf(element) : '');
     else for (const child of drawnChildrenOf(element).reverse()) pending.push([child, element]);
@@ -115,8 +120,11 @@ export function visibleTextOf(top: Element, enoughChars = Number.POSITIVE_INFINI
 
 /** At least the first `enoughChars` of the visible text, and its length. That of a long text may include unseen parts. */
 export function startOfText(top: Element, enoughChars = 0): { text: string; length: number } {
-  // The browser's own count leaves out shadow roots and frames.
-  const limit = scopesIn(top).length > 1 ? Number.POSITIVE_INFINITY : Math.max(enoughChars, MAX_COUNTED_CHARS);
+  // The browser's own count leaves out shadow roots, frames and the lines that editors do not draw.
+  const limit =
+    scopesIn(top).length > 1 || copiedTexts.size > 0
+      ? Number.POSITIVE_INFINITY
+      : Math.max(enoughChars, MAX_COUNTED_CHARS);
   const text = visibleTextOf(top, limit).trim();
   const isWhole = text.length <= limit;
   return { text, length: isWhole ? text.length : Math.max(text.length, renderedTextOf(top).trim().length) };

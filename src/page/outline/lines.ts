@@ -1,15 +1,19 @@
 import { excerpt } from '../../core/excerpt.ts';
 import { foldSpace } from '../../core/text.ts';
+import { copiedTextOf, isEditor, mayDrawInPart } from '../dom/editors.ts';
 import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, maskedValueOf } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
 import { attribute, is, matches, parentOf, tagOf } from '../dom/nodes.ts';
 import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
+import { isTerminal } from '../dom/surfaces.ts';
 import { visibleTextOf } from '../dom/text.ts';
 import { virtualRowsStateOf } from './grids.ts';
 import { refFor } from './refs.ts';
 import { isSemanticRow, neighboursOf } from './rows.ts';
 
 const MAX_VALUE_CHARS = 300;
+/** An editor's copied text stands for all the lines that it draws. */
+const MAX_DOCUMENT_CHARS = 4_000;
 const MAX_OPTIONS = 12;
 const HAS_STATE = ':not(a), [aria-expanded], [aria-pressed], [aria-selected], [aria-current]';
 
@@ -84,12 +88,23 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
   return states;
 }
 
+/** Says what an editor's line leaves out. */
+function extentOf(editor: Element, value: string, maxChars: number): string[] {
+  if (isTerminal(editor)) return ['terminal'];
+  if (copiedTextOf(editor) === undefined && mayDrawInPart(editor)) return ['only the part that it draws is shown'];
+  if (value.length <= maxChars) return [];
+  return [`the start of ${value.split('\n').length} lines; get_page_content reads all`];
+}
+
 export function controlDetailOf(element: Element, role: string, mayBeDisabled = true): string {
   // Most controls are links, and most links have no state to look for.
   if (role === 'link' && !mayBeDisabled && !matches(element, HAS_STATE)) return '';
   const value = displayedValueOf(element, role);
   const states = statesOf(element, role, mayBeDisabled);
-  const shownValue = value ? ` = ${excerpt(value, MAX_VALUE_CHARS).replace(/\r?\n|[\r\u2028\u2029]/g, '\\n')}` : '';
+  const maxChars = copiedTextOf(element) === undefined ? MAX_VALUE_CHARS : MAX_DOCUMENT_CHARS;
+  if (role === 'textbox' && (isEditor(element) || maxChars > MAX_VALUE_CHARS))
+    states.push(...extentOf(element, value ?? '', maxChars));
+  const shownValue = value ? ` = ${excerpt(value, maxChars).replace(/\r?\n|[\r\u2028\u2029]/g, '\\n')}` : '';
   return states.length > 0 ? `${shownValue} (${states.join(', ')})` : shownValue;
 }
 

@@ -4,6 +4,8 @@ import { roundedBoxOf } from '../dom/describe.ts';
 import { topElementsOf } from '../dom/modal.ts';
 import { selectAll, textContentOf } from '../dom/nodes.ts';
 import { crossOriginFrames, isFrame, scopesIn } from '../dom/roots.ts';
+import { surfaceOf } from '../dom/surfaces.ts';
+import { withWholeEditors } from '../reading/editors.ts';
 import { locate } from '../selectors/locate.ts';
 import { diffLines, renderDiff } from './diff.ts';
 import { type Line, render, textOfLine } from './lines.ts';
@@ -99,7 +101,8 @@ export function snapshot(request: SnapshotRequest): Outline {
       chars += withoutMargins(textOfLine(line)).length + 1;
     return false;
   };
-  const walked = walk(scoped ? [scoped.element] : topElementsOf(document), { isEnough, skip: skipRowsWithout(query) });
+  const roots = scoped ? [surfaceOf(scoped.element) ?? scoped.element] : topElementsOf(document);
+  const walked = withWholeEditors(roots, () => walk(roots, { isEnough, skip: skipRowsWithout(query) }));
   const lines = (query ? withContext(walked, isMatch) : walked).filter(isWanted);
 
   const view = JSON.stringify([scope, query, interactiveOnly, depth]);

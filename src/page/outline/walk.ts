@@ -1,5 +1,6 @@
 import { excerpt, splitIntoExcerpts } from '../../core/excerpt.ts';
 import { foldSpace } from '../../core/text.ts';
+import { copiedTexts } from '../dom/editors.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { guessNameOf, hasWording, shownNameOf } from '../dom/icons.ts';
 import { isLegible } from '../dom/legibility.ts';
@@ -19,6 +20,7 @@ import {
 import { notePasswords, withoutPasswords } from '../dom/passwords.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
+import { fieldsBySurface, surfaceOf } from '../dom/surfaces.ts';
 import { boxOf, hidesContent, isVisible, layoutOf, styleOf } from '../dom/visibility.ts';
 import { isDraggable, isInnerControl, looksClickable, mayHoldControls, type Surroundings } from './clickables.ts';
 import { inDisplayOrder, sortStateOf } from './grids.ts';
@@ -46,6 +48,8 @@ interface Context extends Surroundings {
   /** Text that an enclosing line already shows, with its spaces removed. */
   alreadyShown: string;
   showsText: boolean;
+  /** Inside an editor whose line gives its whole text, where only controls and messages have more to say. */
+  isInCopiedEditor?: boolean;
 }
 
 export interface WalkOptions {
@@ -69,6 +73,7 @@ class Walk {
   readonly #work: ([Node, Context] | (() => void))[] = [];
   readonly #unwritten = new Set<Line>();
   readonly #mayHaveDisabled = selectEverywhere(':disabled, [aria-disabled=true], [inert]').length > 0;
+  readonly #fieldsBySurface = fieldsBySurface();
   #text = '';
   #textContext: Context | undefined;
   #isCellPending = false;
@@ -158,6 +163,8 @@ class Walk {
     const { display } = layoutOf(element);
     const role = roleOf(element) ?? '';
     const context = { ...outer, element, showsText: style.visibility === 'visible' };
+    if (role) context.isInCopiedEditor = false;
+    else if (outer.isInCopiedEditor) context.showsText = false;
     const isCell = CELLS.test(role);
     const isInline = display === 'contents' || display.startsWith('inline') || display.startsWith('ruby');
     // Blocks inside a cell stay on the row's line.
@@ -175,7 +182,7 @@ class Walk {
       context.parent = line;
       this.#unwritten.add(line);
       const standsAlone =
-        CONTROL_ROLES.has(role) ||
+        CONTROL_ROLES.has(line.role ?? '') ||
         (role === 'group' && line.isActionable) ||
         PICTURES.test(role) ||
         isFrame(element) ||
@@ -229,6 +236,13 @@ class Walk {
     style: CSSStyleDeclaration,
     context: Context,
   ): Line | undefined {
+    const field = this.#fieldsBySurface.get(element);
+    if (field) {
+      context.isInCopiedEditor = copiedTexts.has(element);
+      const detail = controlDetailOf(field, 'textbox', this.#mayHaveDisabled);
+      return this.#lineFor(field, context, { role: 'textbox', name: nameOf(field), detail, isActionable: true });
+    }
+    if (role === 'textbox' && surfaceOf(element)) return undefined;
     if (CONTROL_ROLES.has(role) || (role === 'group' && fieldKindOf(element))) {
       if (!(is(element, 'input') ? isShown(element) : boxOf(element))) return undefined;
       const name = shownNameOf(element);

@@ -1,4 +1,6 @@
+import { joinNotes } from '../../core/text.ts';
 import { memoized } from '../dom/cache.ts';
+import { copiedTexts } from '../dom/editors.ts';
 import { shownNameOf } from '../dom/icons.ts';
 import {
   attribute,
@@ -18,6 +20,7 @@ import { isFrame, selectEverywhere } from '../dom/roots.ts';
 import { drawnChildrenOf, shownTextOf, visibleTextOf } from '../dom/text.ts';
 import { isInHiddenSubtree, isVisible, styleOf } from '../dom/visibility.ts';
 import { type Selection, selected, whyUnreadable } from './content.ts';
+import { PARTLY_READ_NOTE, withWholeEditors } from './editors.ts';
 
 const MAX_COPY_DEPTH = 100;
 /** Converting to Markdown takes about a second for every 5,000 elements. */
@@ -35,10 +38,17 @@ interface Copying {
   skips(element: Element): boolean;
 }
 
+function codeBlockOf(text: string, owner: Document): Node {
+  const block = owner.createElement('pre');
+  block.appendChild(owner.createElement('code')).append(text);
+  return block;
+}
+
 /** Copies what a person can see, with shadow roots and frames inlined and with inputs left out. */
 function renderedCopyOf(element: Element, copying: Copying, depth = 0): Node {
   const { owner } = copying;
   if (depth > MAX_COPY_DEPTH) return owner.createTextNode(visibleTextOf(element));
+  if (copiedTexts.has(element)) return codeBlockOf(visibleTextOf(element), owner);
   const tag = tagOf(element);
   const copy = owner.createElement(/^(?:i?frame|body|form|slot)$|[^a-z\d]/.test(tag) ? 'div' : tag);
   for (const name of KEPT_ATTRIBUTES) {
@@ -101,16 +111,19 @@ export function articleHtml(request: Selection) {
   const owner = document.implementation.createHTMLDocument();
   const copying = { owner, elementsLeft: MAX_ELEMENTS, skips };
   let returned = 0;
-  for (const element of elements) {
-    if (--copying.elementsLeft < 0) break;
-    if (!isInHiddenSubtree(element)) owner.body.append(renderedCopyOf(element, copying));
-    returned++;
-  }
+  const editorNote = withWholeEditors(elements, (isWhole) => {
+    for (const element of elements) {
+      if (--copying.elementsLeft < 0) break;
+      if (!isInHiddenSubtree(element)) owner.body.append(renderedCopyOf(element, copying));
+      returned++;
+    }
+    return !isWhole && PARTLY_READ_NOTE;
+  });
   return {
     html: owner.documentElement.outerHTML,
     isWhole: copying.elementsLeft >= 0,
     matched: picked.matched,
     returned: Math.min(returned, picked.elements.length),
-    note: whyUnreadable(picked.elements),
+    note: joinNotes(whyUnreadable(picked.elements), editorNote),
   };
 }

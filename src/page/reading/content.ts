@@ -1,5 +1,5 @@
 import { pageOfText, type TextPage, type TextRange } from '../../core/paging.ts';
-import { MASK } from '../../core/text.ts';
+import { joinNotes, MASK } from '../../core/text.ts';
 import { isSensitive } from '../dom/fields.ts';
 import { attribute, bodyOf, rootElementOf, selectAll, shadowOf, textContentOf } from '../dom/nodes.ts';
 import { markupWithoutPasswords } from '../dom/passwords.ts';
@@ -7,6 +7,7 @@ import { startOfText, visibleTextOf } from '../dom/text.ts';
 import { isPdf } from '../outline/opaque.ts';
 import type { Target } from '../protocol.ts';
 import { findAll, hasSelector, locate, noMatch } from '../selectors/locate.ts';
+import { PARTLY_READ_NOTE, withWholeEditors } from './editors.ts';
 
 export interface Selection {
   selector?: string;
@@ -31,12 +32,14 @@ export function whyUnreadable(elements: Element[]): string | undefined {
 
 export function text(request: Selection & TextRange) {
   const { elements, matched } = selected(request);
-  const end = request.offset + request.maxChars;
-  const texts = elements.map((element) => startOfText(element, end)).filter(({ length }) => length > 0);
-  // Padding keeps each text at its offset. It lies past `end`, so it is never given out.
-  const whole = texts.map(({ text, length }) => text.padEnd(length)).join('\n\n');
-  const note = texts.length === 0 ? whyUnreadable(elements) : undefined;
-  return { ...pageOfText(whole, request), matched, returned: elements.length, note };
+  return withWholeEditors(elements, (isWhole) => {
+    const end = request.offset + request.maxChars;
+    const texts = elements.map((element) => startOfText(element, end)).filter(({ length }) => length > 0);
+    // Padding keeps each text at its offset. It lies past `end`, so it is never given out.
+    const whole = texts.map(({ text, length }) => text.padEnd(length)).join('\n\n');
+    const note = joinNotes(texts.length === 0 && whyUnreadable(elements), !isWhole && PARTLY_READ_NOTE);
+    return { ...pageOfText(whole, request), matched, returned: elements.length, note };
+  });
 }
 
 /** Frameworks copy what is typed into the `value` attribute, where serialising would show it. */

@@ -25,6 +25,7 @@ import { nearestCandidates } from '../selectors/candidates.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
 import { findAll } from '../selectors/locate.ts';
 import { patternOfText } from '../selectors/row-text.ts';
+import { editorMeantBy, PARTLY_READ_NOTE, withWholeEditors } from './editors.ts';
 
 const MAX_ACTUAL_CHARS = 300;
 
@@ -146,18 +147,27 @@ export function check(expectation: Expectation & { isLastTry: boolean }) {
   };
 
   if (text !== undefined) {
-    const wanted = foldSpace(text);
-    const hasText = (element: Element) => {
-      if (!wanted) return !textOf(element);
-      // Text that nobody can see, such as a success message waiting to be shown, does not count.
-      return isShown(element) && (exact ? textOf(element) === wanted : showsText(element, wanted));
-    };
-    const matching = subjects.find(hasText);
-    const isHidden = first !== undefined && !matching && !isShown(first) && textContentOf(first).trim() !== '';
-    const start = first && foldSpace(reportedTextOf(matching ?? first, MAX_ACTUAL_CHARS));
-    record('text', first ? `${isHidden ? '(hidden) ' : ''}${start}` : null, matching !== undefined);
+    withWholeEditors(subjects, (isWhole) => {
+      const wanted = foldSpace(text);
+      const hasText = (element: Element) => {
+        if (!wanted) return !textOf(element);
+        // Text that nobody can see, such as a success message waiting to be shown, does not count.
+        return isShown(element) && (exact ? textOf(element) === wanted : showsText(element, wanted));
+      };
+      const matching = subjects.find(hasText);
+      const isHidden = first !== undefined && !matching && !isShown(first) && textContentOf(first).trim() !== '';
+      const start = first && foldSpace(reportedTextOf(matching ?? first, MAX_ACTUAL_CHARS));
+      record('text', first ? `${isHidden ? '(hidden) ' : ''}${start}` : null, matching !== undefined);
+      if (!isWhole) actual.note = PARTLY_READ_NOTE;
+    });
   }
-  if (value !== undefined) record('value', first ? maskedValueOf(first) : null, !!first && rawValueOf(first) === value);
+  if (value !== undefined) {
+    const field = first && rawValueOf(first) === null ? (editorMeantBy(first) ?? first) : first;
+    withWholeEditors(field ? [field] : [], (isWhole) => {
+      record('value', field ? maskedValueOf(field) : null, isWhole && !!field && rawValueOf(field) === value);
+      if (!isWhole) actual.note = PARTLY_READ_NOTE;
+    });
+  }
   if (count !== undefined) record('count', all.length, all.length === count);
   if (state !== undefined) {
     const found = stateOf(subjects, state, selector);

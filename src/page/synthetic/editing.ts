@@ -1,10 +1,14 @@
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { isTextField, rawValueOf } from '../dom/fields.ts';
 import { documentOf, is, isHtml, viewOf } from '../dom/nodes.ts';
+import { hasEditContext } from '../dom/roles.ts';
+import { focusedElement } from '../dom/roots.ts';
+import { editInContext } from './edit-context.ts';
+import { hasManyLines, writeLines } from './many-lines.ts';
 
 export function isEditable(element: Element): boolean {
-  if (isTextField(element)) return !element.readOnly && !element.disabled;
-  return isHtml(element) && element.isContentEditable === true;
+  if (is(element, 'textarea') || isTextField(element)) return !element.readOnly && !element.disabled;
+  return (isHtml(element) && element.isContentEditable === true) || hasEditContext(element);
 }
 
 export function fireBubbling(element: Element, type: 'input' | 'change'): void {
@@ -65,18 +69,28 @@ const DELETED_RANGES: Partial<Record<keyof typeof COMMANDS, [direction: string, 
   deleteSoftLineBackward: ['backward', 'lineboundary'],
 };
 
+function fireInputEvent(element: Element, type: 'beforeinput' | 'input', inputType: string, data?: string): boolean {
+  const init = { inputType, data, bubbles: true, cancelable: type === 'beforeinput', composed: true };
+  return element.dispatchEvent(new (viewOf(element).InputEvent)(type, init));
+}
+
 /** Edits at the caret as the keyboard would. Chromium's `execCommand` fires no `beforeinput`, which editors need. */
 export function edit(element: Element, inputType: keyof typeof COMMANDS, data?: string): void {
   if (!isEditable(element)) return;
-  const init = { inputType, data, bubbles: true, cancelable: true, composed: true };
-  if (!IS_WEBKIT && !element.dispatchEvent(new (viewOf(element).InputEvent)('beforeinput', init))) return;
+  if (!IS_WEBKIT && !fireInputEvent(element, 'beforeinput', inputType, data)) return;
+  // The command would edit whatever the page has focused in answer to the event.
+  if (focusedElement() !== element) return;
+  if (hasEditContext(element)) {
+    editInContext(element, inputType, data);
+    return;
+  }
   const selection = documentOf(element).getSelection();
   const range = DELETED_RANGES[inputType];
   if (range && selection?.type === 'Caret') selection.modify('extend', ...range);
   documentOf(element).execCommand(COMMANDS[inputType], false, data);
 }
 
-/** Replaces the selection with text. Editors keep their own selection, which only a paste is sure to respect. */
+/** Replaces a field's content, which is selected. Only a paste is sure to respect an editor's own selection. */
 export function insert(element: Element, text: string): void {
   if (!isTextField(element)) {
     const { ClipboardEvent, DataTransfer } = viewOf(element);
@@ -85,7 +99,13 @@ export function insert(element: Element, text: string): void {
     const paste = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
     if (!element.dispatchEvent(paste)) return;
   }
-  edit(element, 'insertText', text);
+  const receiver = focusedElement();
+  if (!hasManyLines(text) || hasEditContext(receiver)) {
+    edit(receiver, 'insertText', text);
+  } else if (isEditable(receiver) && fireInputEvent(receiver, 'beforeinput', 'insertText', text)) {
+    writeLines(receiver, text);
+    fireInputEvent(receiver, 'input', 'insertText', text);
+  }
 }
 
 /** Editors learn of the caret from this event, which the browser would send only later. */
@@ -94,7 +114,7 @@ export function fireSelectionChange(element: Element): void {
 }
 
 export function selectContent(element: Element): void {
-  if (isTextField(element)) element.select();
+  if (is(element, 'textarea') || isTextField(element)) element.select();
   else if (isEditable(element)) documentOf(element).getSelection()?.selectAllChildren(element);
   else documentOf(element).execCommand('selectAll');
   fireSelectionChange(element);

@@ -1,12 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { inOneTab } from '../../support/drivers.ts';
-import { WIDGETS, widgetPage } from '../../support/widgets/index.ts';
+import { STRICT_CSP, WIDGETS, widgetPage } from '../../support/widgets/index.ts';
 
-const STRICT = {
-  'content-security-policy':
-    "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; require-trusted-types-for 'script'",
-};
 const TEXT = 'one <b>\n漢字 😀\nlast';
 
 inOneTab('real widgets', (app) => {
@@ -33,7 +29,7 @@ inOneTab('real widgets', (app) => {
     });
 
     it(`fills and types into ${name} under a strict CSP and Trusted Types`, async () => {
-      await open(name, STRICT);
+      await open(name, STRICT_CSP);
       await app.ok('fill', { selector: '#editor', value: TEXT });
       await app.ok('type', { selector: '#editor', text: '!' });
       assert.equal(await app.read('content()'), `${TEXT}!`);

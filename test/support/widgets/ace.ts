@@ -1,8 +1,17 @@
 import ace from 'ace-builds';
 import 'ace-builds/src-noconflict/mode-javascript.js';
 
-document.querySelector('main').innerHTML = '<div id="editor" style="width: 600px; height: 200px"></div>';
-const editor = ace.edit('editor', { mode: 'ace/mode/javascript', useWorker: false });
+const holder = Object.assign(document.querySelector('main'), { id: 'editor' });
+Object.assign(holder.style, { width: '600px', height: '200px' });
+const editor = ace.edit(holder, { mode: 'ace/mode/javascript', useWorker: false });
 editor.session.setValue(window.initial ?? 'old');
 
-Object.assign(window, { editor, content: () => editor.getValue() });
+const { doc } = editor.session;
+Object.assign(window, {
+  content: () => editor.getValue(),
+  selection: () => [editor.selection.getAnchor(), editor.getCursorPosition()].map((at) => doc.positionToIndex(at)),
+  select(anchor, head) {
+    editor.selection.moveToPosition(doc.indexToPosition(anchor));
+    editor.selection.selectToPosition(doc.indexToPosition(head));
+  },
+});

@@ -8,8 +8,11 @@ const editor = CodeMirror(document.querySelector('main'), {
   mode: 'javascript',
   autoCloseBrackets: true,
   lineNumbers: true,
-  ...window.options,
 });
 editor.getWrapperElement().id = 'editor';
 
-Object.assign(window, { editor, content: () => editor.getValue() });
+Object.assign(window, {
+  content: () => editor.getValue(),
+  selection: () => ['anchor', 'head'].map((end) => editor.indexFromPos(editor.getCursor(end))),
+  select: (anchor, head) => editor.setSelection(editor.posFromIndex(anchor), editor.posFromIndex(head)),
+});

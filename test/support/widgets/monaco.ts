@@ -1,7 +1,18 @@
-import { editor as monaco } from 'monaco-editor';
+import { editor as monaco, Selection } from 'monaco-editor';
 
 const holder = Object.assign(document.querySelector('main'), { id: 'editor' });
 Object.assign(holder.style, { width: '600px', height: '200px' });
-const editor = monaco.create(holder, { value: window.initial ?? 'old', ariaLabel: 'Source', ...window.options });
+const editor = monaco.create(holder, {
+  value: window.initial ?? 'old',
+  ariaLabel: 'Source',
+  autoClosingBrackets: 'always',
+  ...window.options,
+});
 
-Object.assign(window, { editor, content: () => editor.getValue() });
+const model = editor.getModel();
+Object.assign(window, {
+  content: () => editor.getValue(),
+  selection: () => [editor.getSelection().getSelectionStart(), editor.getPosition()].map((at) => model.getOffsetAt(at)),
+  select: (anchor, head) =>
+    editor.setSelection(Selection.fromPositions(model.getPositionAt(anchor), model.getPositionAt(head))),
+});

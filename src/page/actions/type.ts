@@ -1,0 +1,211 @@
+import { excerpt } from '../../core/excerpt.ts';
+import type { Key } from '../../core/keys.ts';
+import { describe } from '../dom/describe.ts';
+import { drawnTextOf, editorAround, holdsCode, markDrawnInPart } from '../dom/editors.ts';
+import { decimalMarkOf, fieldKindOf, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
+import { isShown } from '../dom/names.ts';
+import { bodyOf, is, isAttached, selectAll } from '../dom/nodes.ts';
+import { focusedElement, selectEverywhere } from '../dom/roots.ts';
+import { isTerminal, mayNotHoldText, surfaceOf } from '../dom/surfaces.ts';
+import { briefDescriptionOf, valueRejected, wrongKind } from '../errors.ts';
+import { needsCopying } from '../reading/editors.ts';
+import { copySelection } from '../synthetic/copying.ts';
+import { edit, isEditable } from '../synthetic/editing.ts';
+import { focus, focusableAround } from '../synthetic/focus.ts';
+import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
+import { prepareClick } from './actionability.ts';
+import { compareValues, withoutSeparators, withoutSpace } from './compare-values.ts';
+import { NOT_READ_WHOLE, type Reading, readEditor } from './editor-fill.ts';
+import { FIELDS, prepareField } from './field.ts';
+import { FocusGuard } from './focus-guard.ts';
+import { authorizeEntry, type FieldEntry, goToEnd, replaceText, requireFocus } from './text-input.ts';
+
+interface TypeArgs extends FieldEntry {
+  keys: Key[];
+  clear: boolean;
+  delayMs: number;
+}
+
+/** What the keys were sent to, for the result. */
+interface Typing {
+  action: Action;
+  args: TypeArgs;
+  field: Element;
+  matched: number;
+  text: string;
+}
+
+const MAX_ACTUAL_CHARS = 2_000;
+
+/** A `keypress` has room for only half of such a character, so a keyboard enters it without one. */
+const isBeyondKeys = (key: Key | undefined) => (key?.text?.length ?? 0) > 1;
+
+/** Groups the keys that can be sent together. Tab or Enter may move the focus, so a new group starts after each. */
+function keyGroupsOf({ keys, delayMs }: TypeArgs): Key[][] {
+  const groups: Key[][] = [];
+  for (const [index, key] of keys.entries()) {
+    const previous = keys[index - 1];
+    const endsGroup = !previous || /^(?:Tab|Enter)$/.test(previous.key) || isBeyondKeys(previous);
+    if (endsGroup || delayMs > 0 || isBeyondKeys(key)) groups.push([key]);
+    else groups.at(-1)?.push(key);
+  }
+  return groups;
+}
+
+const leavesField = (key: Key | undefined, field: Element) =>
+  key?.key === 'Tab' || (key?.key === 'Enter' && is(field, 'input'));
+
+function* sendKeys({ action, args, field, matched }: Typing, guard: FocusGuard): Steps<void> {
+  const groups = keyGroupsOf(args);
+  for (const [index, keys] of groups.entries()) {
+    if (index > 0 && args.delayMs > 0) yield { kind: 'pause', ms: args.delayMs };
+    if (leavesField(groups[index - 1]?.at(-1), guard.receivers.at(-1) as Element)) guard.follow();
+    if (index === groups.length - 1) action.partialResult = { matched, ...NOT_READ_BACK };
+    const isEntered = isBeyondKeys(keys[0]) && surfaceOf(field);
+    if (isEntered) yield* guard.during(action.simulate(() => edit(field, 'insertText', keys[0]?.text)));
+    else yield* guard.send({ kind: 'keys', keys });
+  }
+  yield* action.settle();
+}
+
+/** A canvas that has no field of its own, named itself or by what wraps it. */
+function canvasMeantBy(element: Element): Element | undefined {
+  if (editorAround(element) || selectEverywhere(FIELDS, element).length > 0) return undefined;
+  return is(element, 'canvas') ? element : element === bodyOf(document) ? undefined : selectAll(element, 'canvas')[0];
+}
+
+function prepareTyping(element: Element): { field: Element } {
+  if (!canvasMeantBy(element)) return prepareField(element);
+  prepareClick(element);
+  return { field: element };
+}
+
+/** A canvas takes keys itself, through an unseen field that a click on it has focused, or from the page as a whole. */
+function focusCanvas(canvas: Element): Element {
+  const holder = focusableAround(canvas);
+  const isUnseenField = (element: Element) => isEditable(element) && !isShown(element);
+  if (holder || !isUnseenField(focusedElement())) focus(holder);
+  const focused = focusedElement();
+  return isUnseenField(focused) ? focused : (holder ?? focused);
+}
+
+/** Terminals and canvases have no value, so only an echo shows that the keys arrived. */
+function* typeWithoutValue(typing: Typing, canvas: Element | undefined): Steps<object> {
+  const { action, args, field, text } = typing;
+  if (args.clear) throw wrongKind(field, 'not a field with a value, so it cannot be cleared. Leave clear out');
+  if (!canvas) requireFocus(field);
+  const receiver = canvas ? focusCanvas(canvas) : field;
+  const echoCount = () => withoutSpace(drawnTextOf(field)).split(withoutSpace(text)).length;
+  const echoesBefore = echoCount();
+  yield* sendKeys(typing, new FocusGuard(action, receiver));
+  if (!text.trim() || echoCount() <= echoesBefore) {
+    action.markUnverified('The keys were sent, but no text in the page shows them yet.');
+  }
+  return {};
+}
+
+/** Whether the editor kept all that was typed and added to it: closing brackets, indentation or the rest of a word. */
+function hasAdditions(before: string, typed: string, after: string): boolean {
+  const lastLineStart = before.lastIndexOf('\n') + 1;
+  if (after === before || after === before + typed || !after.startsWith(before.slice(0, lastLineStart))) return false;
+  let position = lastLineStart;
+  for (const character of withoutSpace(before.slice(lastLineStart) + typed)) {
+    position = after.indexOf(character, position) + 1;
+    if (position === 0) return false;
+  }
+  return true;
+}
+
+/** Judges text that ended in one field. */
+function judge({ action, matched, text }: Typing, field: Element, before: string, actual: string): object {
+  const comparison = compareValues(before + text, actual, decimalMarkOf(field));
+  if (comparison === 'kept') return {};
+  if (comparison === 'rejected') {
+    // Enter and Tab do more than type, and some fields complete what was typed or give way to another view.
+    const hasCommands = text.includes('\t') || (text.includes('\n') && is(field, 'input'));
+    const isCompleted = actual !== before && actual.includes(text) && /\p{L}/u.test(actual);
+    if (!hasCommands && isAttached(field) && !isCompleted) {
+      throw valueRejected(field, 'not_kept', 'did not keep all that was typed', actual).with({ matched });
+    }
+    action.notes.add('The keys were pressed; the field holds something other than their plain text.');
+  }
+  return { actual: excerpt(maskIfSensitive(field, actual), MAX_ACTUAL_CHARS) };
+}
+
+/** Judges text that the page, or a Tab in it, passed on from field to field. */
+function judgeSpread(typing: Typing, receivers: Element[]): object {
+  const { action, field, matched, text } = typing;
+  const others = receivers.slice(1).map(briefDescriptionOf).join(', ');
+  const held = withoutSeparators(receivers.map((receiver) => rawValueOf(receiver) ?? '').join(''));
+  const actual = rawValueOf(field) ?? '';
+  if (!/[\t\n]/.test(text) && isAttached(field) && !held.includes(withoutSeparators(text))) {
+    const why = `passed the focus on to ${others}, and they did not keep all that was typed`;
+    throw valueRejected(field, 'not_kept', why, actual).with({ matched });
+  }
+  action.notes.add(`The focus moved on, so the later keys went to ${others}.`);
+  return { actual: excerpt(maskIfSensitive(field, actual), MAX_ACTUAL_CHARS) };
+}
+
+function* typeIntoField(typing: Typing): Steps<object> {
+  const { action, field } = typing;
+  const guard = new FocusGuard(action, field, true);
+  yield* goToEnd(guard, field);
+  const before = rawValueOf(field) ?? '';
+  yield* sendKeys(typing, guard);
+  const [first = field, ...others] = guard.receivers;
+  return others.length > 0
+    ? judgeSpread(typing, guard.receivers)
+    : judge(typing, first, before, rawValueOf(first) ?? '');
+}
+
+function* typeIntoEditor(typing: Typing, before: Reading): Steps<object> {
+  const { action, field, text } = typing;
+  const guard = new FocusGuard(action, field);
+  const wanted = before.text + text;
+  yield* goToEnd(guard, field);
+  const mutationsBefore = action.activity?.mutationCount;
+  // Keys would replace a document that is still selected.
+  const staysSelected = before.isWhole && before.text.includes('\n') && copySelection(field) === before.text;
+  if (staysSelected) yield* replaceText(action, field, wanted);
+  else yield* sendKeys(typing, guard);
+  if (guard.receivers.length > 1) return judgeSpread(typing, guard.receivers);
+
+  const [editor = field] = guard.receivers;
+  let after = readEditor(editor, guard.wasCancelled, wanted);
+  const hasRedrawn = action.activity?.mutationCount !== mutationsBefore;
+  if (!before.isWhole || (!after.isWhole && hasRedrawn)) {
+    markDrawnInPart(editor);
+    action.markUnverified(NOT_READ_WHOLE);
+    return {};
+  }
+  if (after.isWhole && holdsCode(editor) && hasAdditions(before.text, text, after.text)) {
+    action.notes.add('The editor added characters of its own as the keys came, and those were taken out.');
+    yield* replaceText(action, editor, wanted);
+    yield* action.settle();
+    after = readEditor(editor, true, wanted);
+  }
+  return judge(typing, editor, before.text, after.text);
+}
+
+function* typeInto(typing: Typing): Steps<object> {
+  const { action, args, field } = typing;
+  const canvas = canvasMeantBy(field);
+  if (isTerminal(field) || (canvas && !fieldKindOf(field))) return yield* typeWithoutValue(typing, canvas);
+  if (args.clear) yield* replaceText(action, field, '');
+  if (fieldKindOf(field) === 'text') return yield* typeIntoField(typing);
+  const before = readEditor(field, needsCopying(field));
+  const isPicture = !before.isWhole && mayNotHoldText(field) && (surfaceOf(field) || is(field, 'canvas'));
+  if (!isPicture) return yield* typeIntoEditor(typing, before);
+  return yield* typeWithoutValue({ ...typing, args: { ...args, clear: false } }, undefined);
+}
+
+export function* type(action: Action, args: TypeArgs): Steps<object> {
+  const { field, matched } = yield* action.waitForTarget(args, prepareTyping);
+  if (!/text|editor/.test(fieldKindOf(field) ?? 'text')) {
+    throw wrongKind(field, 'not typed into. Call fill').with({ matched });
+  }
+  authorizeEntry(field, args);
+  action.beforeInput(field, args);
+  const outcome = yield* typeInto({ action, args, field, matched, text: args.entry.text.replace(/\r\n?/g, '\n') });
+  return { typed: describe(field), matched, ...outcome };
+}
