@@ -183,15 +183,13 @@ export class ActionRun {
     const { tab } = this;
     const wait = tab.deadline.within(this.#isSettled ? MAX_SETTLE_MS : 0);
     const isLoading = () => this.frame === tab.mainFrame && tab.page?.readyState !== undefined;
-    let { changes } = first;
-    while (isLoading() && !wait.expired) {
-      await wait.pause(tab.nextEvent());
-      const progress = await this.#resume();
-      if (progress?.kind !== 'documentChanged') return this.#interrupted('loading', { settled: false });
-      changes = progress.changes;
-    }
+    if (!isLoading()) return this.#interrupted('navigation', { changes: first.changes });
+    const ping = () => tab.mainFrame.call('ping', undefined, { failIfLoading: true }).catch(tolerate('tab_loading'));
+    await wait.until(() => ping().then(() => !isLoading()), tab.nextEvent);
+    const progress = await this.#resume();
+    if (progress?.kind !== 'documentChanged') return this.#interrupted('loading', { settled: false });
     const unfinished = isLoading() ? { settled: false, notes: [NEW_PAGE_LOADING] } : {};
-    return this.#interrupted('navigation', { changes, ...unfinished });
+    return this.#interrupted('navigation', { changes: progress.changes, ...unfinished });
   }
 
   async #performStep(step: Step): Promise<void> {
