@@ -1,5 +1,5 @@
 import { excerpt } from '../../core/excerpt.ts';
-import { contains, findUp, selfAndAncestorsOf } from '../dom/nodes.ts';
+import { contains, findUp, parentOf, selfAndAncestorsOf } from '../dom/nodes.ts';
 import type { Line } from './lines.ts';
 
 const MAX_NEIGHBOUR_CHARS = 40;
@@ -30,10 +30,11 @@ function sharedDepthOf(line: Line, other: Line | undefined): number {
 }
 
 /** Names the nearer neighbour, so that an item at the top of a list is not placed by the list above. */
-function whereIs(line: Line, previous: Line | undefined, next: Line | undefined): string {
+function whereIs(line: Line, previous: Line | undefined, next: Line | undefined, list?: Element): string {
   const isAfter = sharedDepthOf(line, previous) >= sharedDepthOf(line, next);
-  const name = (isAfter ? previous : next)?.name;
-  return name ? `moved ${isAfter ? 'after' : 'before'} ${excerpt(name, MAX_NEIGHBOUR_CHARS)}` : 'moved';
+  const neighbour = isAfter ? previous : next;
+  if (!neighbour?.name || (list && !contains(list, neighbour.element))) return 'moved';
+  return `moved ${isAfter ? 'after' : 'before'} ${excerpt(neighbour.name, MAX_NEIGHBOUR_CHARS)}`;
 }
 
 /**
@@ -49,7 +50,7 @@ export function movedLines(pairs: Pair[], movedItem?: Element): Map<Line, Line> 
     const previous = lines[index - 1];
     const followsMoved = previous && moved.has(previous);
     const nextInOrder = () => lines.slice(index).find((each) => inOrder.has(each));
-    const where = followsMoved ? 'moved' : whereIs(line, previous, nextInOrder());
+    const where = followsMoved ? 'moved' : whereIs(line, previous, nextInOrder(), movedItem && parentOf(movedItem));
     moved.set(line, { ...line, detail: `${line.detail} (${where})` });
   }
   return moved;

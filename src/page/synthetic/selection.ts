@@ -102,7 +102,7 @@ function selectInDocument(element: Element, at: Point, clicks: number): ExtendSe
   };
 }
 
-function isSelectable(element: Element): boolean {
+export function isSelectable(element: Element): boolean {
   if (isEditable(element)) return true;
   const { userSelect, webkitUserSelect } = styleOf(element);
   return (userSelect || webkitUserSelect) !== 'none' && !closest(element, 'button, input, select, canvas, img, video');

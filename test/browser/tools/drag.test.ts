@@ -43,6 +43,13 @@ inOneTab('dragging', (app) => {
     assert.deepEqual(await app.read(ORDER), ['Build Test Ship', 'Plan Hire']);
   });
 
+  it('does not vouch for an item that only moved in its own list on the way', async () => {
+    await app.open(`${LISTS}<script>onpointerup = () => tasks.append(Plan)</script>`);
+    const { verified, note } = await drag('#Plan', '#Hire');
+    assert.equal(verified, false);
+    assert.match(note, /only within its own list/);
+  });
+
   it('reorders a dnd-kit list, whose page then takes a click', async () => {
     await app.open(await widgetPage(app.site, 'dnd-kit'));
     assert.match((await drag('#Ship', '#Build')).changes.changed.join(), /Ship \(moved after Plan\)/);

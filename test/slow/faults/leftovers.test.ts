@@ -190,6 +190,8 @@ onBothDrivers(
       ['drag and drop', 'dragover:2'],
     ]) {
       for (const [how, interrupt] of Object.entries({ cancelled, killed })) {
+        // The page ends an imitated drag by the same code in both cases, and a kill takes a whole lease to show.
+        if (!app.devtools && how === 'killed' && name === 'drag and drop') continue;
         it(`lets go where it began, and drops nothing, when a ${name} is ${how}`, async () => {
           const tab_id = await interrupt(name, point);
           await app.until('!held', tab_id);

@@ -13,7 +13,7 @@ const PAGE = `<title>Shop</title><h1>Orders</h1><a href="/help">Help</a><img src
   <input id="who" onkeydown="log.push(event.key)"><select id="size"><option>Small<option>Large</select>
   <input id="upload" type="file"><button onclick="log.push('click'); console.log('Saved')" onmouseover="log.push('over')">Save</button>
   <p id="card" onmousedown="log.push('down')">Card</p><p id="lane" onmouseup="log.push('up')">Lane</p>
-  <div style="height: 3000px"></div><script>var log = []</script>`;
+  <p id="dial" onwheel="textContent = event.deltaY"><b id="word">Dial</b></p><div style="height: 3000px"></div><script>var log = []</script>`;
 
 /** The tools that Apple Events alone may lack, and how each refusal gives the way out. */
 const WAYS_OUT = {
@@ -50,6 +50,8 @@ const stepsOf = (url: string, tabId: () => string) => [
   ['click', { selector: 'button' }, "log.includes('click')"],
   ['console_messages', {}, /Saved/],
   ['drag', { from_selector: '#card', to_selector: '#lane' }, "log.slice(-2).join() === 'down,up'"],
+  ['click', { selector: '#word', click_count: 2 }, "String(getSelection()) === 'Dial'"],
+  ['scroll', { selector: '#dial', amount: 40 }, "dial.textContent === '40'"],
   ['scroll', {}, 'scrollY > 0'],
   ['wait_for_selector', { selector: 'h1' }, /Orders/],
   ['expect', { selector: '#who', value: 'Bob' }, /"matched":1/],
