@@ -14,6 +14,7 @@ const BROWSERS = ['chrome120', 'safari17.4'];
 /** Code that runs outside Node. Each becomes a string that, once run, leaves its exports in `bundle`. */
 const EMBEDDED = [
   { name: 'page-library', entry: 'src/page/main.ts', target: BROWSERS },
+  { name: 'page-data', entry: 'src/page/bundles/data.ts', target: BROWSERS },
   { name: 'page-renderer', entry: 'src/page/bundles/renderer.ts', target: BROWSERS },
   { name: 'page-frame-shims', entry: 'src/page/bundles/frame-shims.ts', target: BROWSERS },
   { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: BROWSERS },

@@ -102,6 +102,8 @@ export interface Screenshots {
   origins(): string[];
   /** Gives base64. */
   capture(view: View, encoding: Encoding, timeoutMs: number, deadline: Deadline): Promise<string>;
+  /** Gives the page as a PDF, in base64. */
+  print(timeoutMs: number, deadline: Deadline): Promise<string>;
 }
 
 /** Control over the page's scripts from outside the page. */

@@ -7,8 +7,10 @@ import { pictureArea, restoreScrolling } from './picture-area.ts';
 import { encodePicture, loadPicture, renderPicture } from './pictures.ts';
 import { articleHtml } from './reading/article.ts';
 import { html, text } from './reading/content.ts';
+import { data } from './reading/data.ts';
 import { check, presence } from './reading/expectations.ts';
 import { info, links, query, siteMap } from './reading/page-info.ts';
+import { noticingPdfs } from './reading/pdfs.ts';
 import { readiness, traverse } from './reading/readiness.ts';
 import { readPromiseState } from './scripts/promises.ts';
 import { awaitMainWorld, runScript } from './scripts/run.ts';
@@ -20,9 +22,10 @@ export const commands = {
   prepareToLeave,
   traverse,
   snapshot,
-  text,
+  text: noticingPdfs(text),
   html,
-  articleHtml,
+  articleHtml: noticingPdfs(articleHtml),
+  data,
   query,
   links,
   info,

@@ -1,17 +1,24 @@
-import { realpath } from 'node:fs/promises';
+import { readlink, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { messageOf, ToolError } from '../core/errors.ts';
+import { ignore, messageOf, ToolError } from '../core/errors.ts';
 import { isMissingFile } from '../core/files.ts';
 import type { Settings } from '../core/settings.ts';
 
+const MAX_LINKS = 8;
+
 /** Resolves links in as much of a path as exists. */
-async function resolveLinks(path: string): Promise<string> {
+async function resolveLinks(path: string, linksLeft = MAX_LINKS): Promise<string> {
   try {
     return await realpath(path);
   } catch (error) {
-    if (!isMissingFile(error) || dirname(path) === path) throw error;
-    return resolve(await resolveLinks(dirname(path)), relative(dirname(path), path));
+    if (!isMissingFile(error) || dirname(path) === path || linksLeft === 0) throw error;
+    const folder = await resolveLinks(dirname(path), linksLeft);
+    // A link to what does not exist yet still says where a new file would go.
+    const target = await readlink(path).catch(ignore);
+    return target === undefined
+      ? resolve(folder, basename(path))
+      : resolveLinks(resolve(folder, target), linksLeft - 1);
   }
 }
 
@@ -25,7 +32,7 @@ function segmentsBelow(root: string, path: string): string[] | undefined {
   return segments[0] === '..' || isAbsolute(below) ? undefined : segments;
 }
 
-/** The folders whose files the agent may hand to a page or open. */
+/** The folders whose files the agent may hand to a page, open or write. */
 export class FileRoots {
   constructor(
     private readonly settings: Pick<Settings, 'fileRoots' | 'secretsFile' | 'profile' | 'userDataDir' | 'stateDir'>,

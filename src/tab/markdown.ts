@@ -1,8 +1,8 @@
-import { once } from 'node:events';
-import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { isMainThread, parentPort, workerData } from 'node:worker_threads';
 import type { parseHTML } from 'linkedom';
 import { type Deadline, TIMED_OUT } from '../core/deadline.ts';
 import { ToolError } from '../core/errors.ts';
+import { runInThread } from '../core/thread.ts';
 
 /** The page has already chosen what to convert, so nothing is to be taken for clutter. */
 const KEEP_ALL = {
@@ -47,23 +47,18 @@ async function convert(html: string): Promise<string> {
 /** Each page of a long result asks for the same conversion, so the last one is kept. */
 let last: { html: string; markdown: string } | undefined;
 
-/** Converts in a thread that runs this same module: it can take seconds, which no other call should wait for. */
+/** Converts in a thread that runs this same module. */
 export async function toMarkdown(html: string, deadline: Deadline): Promise<string> {
   if (last?.html === html) return last.markdown;
-  const worker = new Worker(new URL(import.meta.url), { workerData: html, stdout: true, stderr: true });
-  try {
-    const outcome = await deadline.race(once(worker, 'message'));
-    if (outcome === TIMED_OUT) {
-      throw new ToolError(
-        'timed_out',
-        'The page took too long to turn into Markdown. Give a selector, or read it as text.',
-      );
-    }
-    last = { html, markdown: outcome[0] };
-    return last.markdown;
-  } finally {
-    void worker.terminate();
+  const markdown = await runInThread<string>(import.meta.url, html, deadline);
+  if (markdown === TIMED_OUT) {
+    throw new ToolError(
+      'timed_out',
+      'The page took too long to turn into Markdown. Give a selector, or read it as text.',
+    );
   }
+  last = { html, markdown };
+  return markdown;
 }
 
 if (!isMainThread) parentPort?.postMessage(await convert(workerData));

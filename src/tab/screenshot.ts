@@ -8,11 +8,13 @@ import type { ValueOf } from './frame.ts';
 import { newPromiseId, pollPromise } from './script.ts';
 import { checkAddress, type Tab } from './tab.ts';
 
-const MAX_SIDE_PX = 2_000;
-/** As base64, which is how clients count it. */
-const MAX_BYTES = 950_000;
-/** A longer page is cut, because its text could not be read if it were scaled down any further. */
-const MAX_AREA_PX = 4_000;
+/**
+ * A picture is scaled down to `sidePx`, and made to fit in `base64Chars`, which is how clients count its size. A page
+ * longer than `areaPx` is cut, because its text could not be read if it were scaled down any further.
+ */
+const REPLY_LIMITS = { sidePx: 2_000, areaPx: 4_000, base64Chars: 950_000 };
+/** Browsers draw no image with a side over 16,384 px. */
+export const FILE_LIMITS = { sidePx: 16_000, areaPx: 32_000, base64Chars: Number.POSITIVE_INFINITY };
 const PANE_NOTE = 'A pane scrolls by itself, and only the part that it shows at one time is in the picture.';
 
 interface PictureRequest extends Partial<Target> {
@@ -68,11 +70,16 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
   );
 }
 
-async function pictureOf(tab: Tab, view: ValueOf<'pictureArea'>, request: PictureRequest) {
+/** The browser draws every frame, so each must be one that the rules allow. */
+export async function checkFrameOrigins(tab: Tab, frameUrls: string[]): Promise<void> {
+  const origins = tab.link.screenshots?.origins().filter((origin) => origin.startsWith('http')) ?? [];
+  for (const url of [...frameUrls, ...origins]) await checkAddress(tab.rules, url);
+}
+
+async function pictureOf(tab: Tab, view: ValueOf<'pictureArea'>, request: PictureRequest, limits: typeof REPLY_LIMITS) {
   const { screenshots } = tab.link;
-  const frameOrigins = screenshots?.origins().filter((origin) => origin.startsWith('http')) ?? [];
-  for (const url of [...view.frameUrls, ...frameOrigins]) await checkAddress(tab.rules, url);
-  const limit = (side: number) => Math.min(Math.ceil(side), MAX_AREA_PX);
+  await checkFrameOrigins(tab, view.frameUrls);
+  const limit = (side: number) => Math.min(Math.ceil(side), limits.areaPx);
   const [width, height] = [limit(view.area.width), limit(view.area.height)];
   // A right-to-left page that is too wide keeps its start, which is on the right.
   const x = view.area.x + (view.corner.x < 0 ? Math.max(view.area.width - width, 0) : 0);
@@ -81,10 +88,10 @@ async function pictureOf(tab: Tab, view: ValueOf<'pictureArea'>, request: Pictur
     ? fromBrowser(tab, screenshots, { ...view, area }, request.timeoutMs)
     : await fromPage(tab, area, request);
 
-  let encoding = { ...request, scale: Math.min(1, MAX_SIDE_PX / Math.max(source.width, source.height)) };
+  let encoding = { ...request, scale: Math.min(1, limits.sidePx / Math.max(source.width, source.height)) };
   let base64 = await source.encode(encoding);
-  while (base64.length > MAX_BYTES) {
-    const smaller = encoding.scale * Math.min(0.9, Math.sqrt(MAX_BYTES / base64.length));
+  while (base64.length > limits.base64Chars) {
+    const smaller = encoding.scale * Math.min(0.9, Math.sqrt(limits.base64Chars / base64.length));
     encoding = encoding.format === 'png' ? { ...encoding, format: 'jpeg' } : { ...encoding, scale: smaller };
     base64 = await source.encode(encoding);
   }
@@ -95,17 +102,17 @@ async function pictureOf(tab: Tab, view: ValueOf<'pictureArea'>, request: Pictur
     width: Math.round(source.width * encoding.scale),
     height: Math.round(source.height * encoding.scale),
     scaled: encoding.scale < 1,
-    truncated: view.isCutByPane || Math.max(view.area.width, view.area.height) > MAX_AREA_PX,
+    truncated: view.isCutByPane || Math.max(view.area.width, view.area.height) > limits.areaPx,
     matched: view.matched,
     note: joinNotes(view.isCutByPane && PANE_NOTE, source.note),
   };
 }
 
 /** Never selects the tab, and leaves it scrolled as it was. */
-export async function takePicture(tab: Tab, request: PictureRequest) {
+export async function takePicture(tab: Tab, request: PictureRequest, limits = REPLY_LIMITS) {
   const view = await tab.mainFrame.call('pictureArea', { ...request, isOfScreen: tab.link.screenshots !== undefined });
   try {
-    return await pictureOf(tab, view, request);
+    return await pictureOf(tab, view, request, limits);
   } finally {
     if (view.hasScrolled) await tab.mainFrame.call('restoreScrolling', undefined).catch(ignore);
   }

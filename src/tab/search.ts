@@ -5,6 +5,7 @@ import { type ArgsOf, type CallOptions, type CommandName, type Frame, type Value
 import type { Tab } from './tab.ts';
 
 const MAX_FRAMES = 20;
+export const READS_WHOLE_PAGE = { replyTimeoutMs: 15_000 };
 
 const SKIP_ADVICE = {
   needsDevTools: ADD_DEVTOOLS,

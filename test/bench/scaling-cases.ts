@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Bench, RunningServer } from './bench.ts';
 import { freshText } from './measure.ts';
@@ -18,19 +18,27 @@ const holds = (text: string) => (reply: string) =>
   assert.ok(reply.includes(text), `${text} is not in: ${reply.slice(0, 500)}`);
 
 /** A tool that searches is given something from the last row. */
-export function readingCases({ inspector }: RunningServer, { rows }: Page): Case[] {
+export function readingCases({ inspector, folder }: RunningServer, { rows }: Page): Case[] {
   const button = `Open order ${rows}.`;
   const selector = `text=${button}`;
   const code = 'document.querySelectorAll("tbody tr").length';
   const mark = freshText();
   const logged = () => inspector.read(`console.error('${mark}')`);
   const fetched = () => inspector.read(`fetch('/${mark}').then((response) => response.text())`);
+  function savedAs(name: string) {
+    const path = join(folder, name);
+    const check = () => holds(button)(readFileSync(path, 'utf8'));
+    return { args: { path }, prepare: () => rmSync(path, { force: true }), check };
+  }
   return [
     { tool: 'snapshot', check: holds('Open order 1.') },
     { tool: 'snapshot', variant: 'with `query`', args: { query: `customer${rows}@` }, check: holds(button) },
     { tool: 'screenshot', check: holds('"width"') },
     { tool: 'get_page_content', check: holds('customer1@') },
     { tool: 'get_page_content', variant: 'as Markdown', args: { format: 'markdown' }, check: holds('customer1@') },
+    { tool: 'get_page_content', variant: 'as CSV', args: { format: 'csv' }, check: holds('customer1@') },
+    { tool: 'save_page', variant: 'as CSV', ...savedAs('orders.csv') },
+    { tool: 'save_page', variant: 'as text', ...savedAs('orders.txt') },
     { tool: 'get_html', check: holds('customer1@') },
     { tool: 'query_elements', args: { selector: 'tbody button' }, check: holds(`"matched":${rows}`) },
     { tool: 'get_links', args: { query: `Customer ${rows}` }, check: holds(`/customers/${rows}`) },

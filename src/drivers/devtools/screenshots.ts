@@ -42,5 +42,9 @@ export function screenshotsOf(tab: DevToolsTab): Screenshots {
     };
     return (await tab.focus.during(() => tab.awaitReply(settled, deadline, { replyTimeoutMs }))).data;
   }
-  return { capture, origins: () => [...tab.worldsByFrame.values()].flatMap((worlds) => worlds.origins) };
+  async function print(replyTimeoutMs: number, deadline: Deadline) {
+    const send = () => tab.session.send('Page.printToPDF', { printBackground: true, preferCSSPageSize: true });
+    return (await tab.awaitReply(send, deadline, { replyTimeoutMs })).data;
+  }
+  return { capture, print, origins: () => [...tab.worldsByFrame.values()].flatMap((worlds) => worlds.origins) };
 }

@@ -20,6 +20,7 @@ import { layoutOf, styleOf } from '../dom/visibility.ts';
 import type { Line } from './lines.ts';
 
 const MIN_SIDE_PX = 10;
+const PDF_ADDRESS = /^[^?#]*\.pdf(?:$|[?#])|^data:application\/pdf/i;
 const MAY_HOST_SHADOW = new Set(['div', 'span', 'section', 'article', 'aside', 'p']);
 
 export const isPdf = (owner: Document | undefined) => owner?.contentType === 'application/pdf';
@@ -66,14 +67,27 @@ function hasClosedShadow(element: Element, tag: string, style: CSSStyleDeclarati
   return (isCustom && matches(element, ':defined')) || isSizedByContent(element, style);
 }
 
-function embeddedLine(element: Element): Partial<Line> | undefined {
+function addressOf(element: Element): string {
   const written = attribute(element, 'src') ?? attribute(element, 'data') ?? '';
-  const address = URL.canParse(written, element.baseURI) ? new URL(written, element.baseURI).href : written;
+  return URL.canParse(written, element.baseURI) ? new URL(written, element.baseURI).href : written;
+}
+
+/** The address of the PDF that an `embed`, an `object` or a frame shows. */
+export function embeddedPdfOf(element: Element): string | undefined {
   const content = isFrame(element) ? readableDocumentOf(element) : undefined;
-  const looksLikePdf = attribute(element, 'type') === 'application/pdf' || /^[^?#]*\.pdf(?:$|[?#])/i.test(address);
-  const role = (content && content.URL !== 'about:blank' ? isPdf(content) : looksLikePdf) ? 'pdf' : 'embed';
-  if (role === 'embed' && isFrame(element)) return undefined;
-  return { role, detail: ` (unreadable: ${addressExcerpt(address.replace(/,.*/s, ''))})` };
+  if (content && content.URL !== 'about:blank') return isPdf(content) ? content.URL : undefined;
+  const address = addressOf(element);
+  const looksLikePdf = attribute(element, 'type') === 'application/pdf' || PDF_ADDRESS.test(address);
+  return looksLikePdf && URL.canParse(address) ? address : undefined;
+}
+
+const shortened = (address: string) => addressExcerpt(address.replace(/,.*/s, ''));
+const pdfLine = (address: string) => ({ role: 'pdf', detail: ` (get_page_content reads it: ${shortened(address)})` });
+
+function embeddedLine(element: Element): Partial<Line> | undefined {
+  const pdf = embeddedPdfOf(element);
+  if (pdf) return pdfLine(pdf);
+  return isFrame(element) ? undefined : { role: 'embed', detail: ` (unreadable: ${shortened(addressOf(element))})` };
 }
 
 function partsOf(element: Element, tag: string, style: CSSStyleDeclaration): Partial<Line> | undefined {
@@ -88,9 +102,7 @@ function partsOf(element: Element, tag: string, style: CSSStyleDeclaration): Par
 
 /** The line of something that a person sees and the DOM does not describe: a canvas, a PDF or a closed shadow root. */
 export function opaqueLineOf(element: Element, tag: string, style: CSSStyleDeclaration): Partial<Line> | undefined {
-  if (tag === 'body' && isPdf(documentOf(element))) {
-    return { role: 'pdf', detail: ` (unreadable: ${addressExcerpt(documentOf(element).URL)})` };
-  }
+  if (tag === 'body' && isPdf(documentOf(element))) return pdfLine(documentOf(element).URL);
   const parts = partsOf(element, tag, style);
   if (!parts) return undefined;
   const { width, height } = rectOf(element);

@@ -1,58 +1,58 @@
 import { z } from 'zod/v3';
-import { pageOfText, type TextPage, type TextRange } from '../../core/paging.ts';
+import { ToolError } from '../../core/errors.ts';
+import type { TextPage, TextRange } from '../../core/paging.ts';
 import { joinNotes } from '../../core/text.ts';
-import { find } from '../../tab/search.ts';
+import { readHtml, readText } from '../../tab/content.ts';
+import { find, READS_WHOLE_PAGE } from '../../tab/search.ts';
 import type { Tab } from '../../tab/tab.ts';
-import { count, exact, flag, maxChars, nth, paging, selector, verbose } from '../fields.ts';
+import type { TableRequest } from '../../tab/table.ts';
+import { count, exact, flag, maxChars, nth, paging, selector, timeout, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { loadingNote } from './loading-note.ts';
 
-const READS_WHOLE_PAGE = { replyTimeoutMs: 15_000 };
 const range = { max_chars: maxChars, offset: count().default(0) };
 
 function cutNote({ nextOffset }: TextPage): string | undefined {
   return nextOffset === undefined ? undefined : `Cut at max_chars. Pass offset: ${nextOffset} for the rest.`;
 }
 
-/** The page cuts its own text, unless there are secrets to take out first. */
-async function readRange<Read extends TextPage>(tab: Tab, range: TextRange, read: (range: TextRange) => Promise<Read>) {
-  const { secrets } = tab.rules;
-  if (secrets.isEmpty) return read(range);
-  const whole = await read({ offset: 0, maxChars: Number.MAX_SAFE_INTEGER });
-  const page = pageOfText(secrets.mask(whole.text), range);
-  return { ...whole, ...page, truncated: whole.truncated || page.truncated };
-}
-
-async function readMarkdown(tab: Tab, request: { selector?: string; offset: number; maxChars: number }) {
-  const [{ value }, { toMarkdown }] = await Promise.all([
-    find(tab, 'articleHtml', request, READS_WHOLE_PAGE),
-    import('../../tab/markdown.ts'),
-  ]);
-  const { html, isWhole, ...counts } = value;
-  const page = { ...pageOfText(await toMarkdown(html, tab.deadline), request), ...counts };
-  const note = 'The page is too large for Markdown, so this is of its first part. Give a selector, or read it as text.';
-  return isWhole ? page : { ...page, truncated: true, note };
+async function readCsv(tab: Tab, request: TableRequest & TextRange) {
+  const [{ readTable }, { pageOfCsv }] = await Promise.all([import('../../tab/table.ts'), import('../../core/csv.ts')]);
+  const { lines, ...table } = await readTable(tab, { ...request, isContinued: request.offset > 0 });
+  const { cutsRow, ...page } = pageOfCsv(lines, request);
+  const note = joinNotes(cutsRow && 'One row is longer than max_chars, so this part ends inside it.', table.note);
+  return { ...page, ...table, truncated: page.truncated || table.truncated, note };
 }
 
 const getPageContent = defineTabTool({
   name: 'get_page_content',
   description:
-    'Read the visible text of a page, or of every match of selector. format: "markdown" gives the main content with links and tables. To act on a page, use snapshot.',
+    'Read the visible text of a page or PDF, or of every match of selector. markdown gives the main content with links and tables, csv a table or list, which all_rows scrolls through. To act on a page, use snapshot.',
   kind: 'read',
   shape: {
     selector: selector.optional(),
-    format: z.enum(['text', 'markdown']).default('text'),
+    format: z.enum(['text', 'markdown', 'csv']).default('text'),
+    all_rows: flag(),
     first_only: flag(),
     exact,
     ...range,
+    timeout_ms: timeout(30_000),
   },
-  async handler({ selector, format, first_only, exact, max_chars, offset }, tab) {
+  check({ all_rows, format }) {
+    if (all_rows && format !== 'csv') throw new ToolError('invalid_arguments', 'all_rows needs format: "csv".');
+  },
+  async handler({ selector, format, all_rows, first_only, exact, max_chars, offset, timeout_ms }, tab, call) {
+    if (all_rows && !call.given.tab_id && !call.session.tabs.has(tab.id)) {
+      throw new ToolError(
+        'no_target_tab',
+        "all_rows scrolls the page, so a tab of the person's must be named by tab_id.",
+      );
+    }
     const request = { selector, exact, firstOnly: first_only, offset, maxChars: max_chars };
-    const read = await readRange(tab, request, async (part) =>
-      format === 'markdown'
-        ? readMarkdown(tab, { ...request, ...part })
-        : (await find(tab, 'text', { ...request, ...part }, READS_WHOLE_PAGE)).value,
-    );
+    const read =
+      format === 'csv'
+        ? await readCsv(tab, { ...request, allRows: all_rows, timeoutMs: timeout_ms })
+        : await readText(tab, { ...request, format });
     return { ...read, note: joinNotes(cutNote(read), read.note, loadingNote(tab)) };
   },
 });
@@ -64,8 +64,7 @@ const getHtml = defineTabTool({
   kind: 'read',
   shape: { selector: selector.optional(), nth, outer: flag(true), exact, ...range },
   async handler({ max_chars, ...args }, tab) {
-    const read = async (part: TextRange) => (await find(tab, 'html', { ...args, ...part })).value;
-    const value = await readRange(tab, { offset: args.offset, maxChars: max_chars }, read);
+    const value = await readHtml(tab, { ...args, maxChars: max_chars });
     const { text, ...rest } = value;
     const others = value.matched > 1 && `This is match ${args.nth} of ${value.matched}; nth picks another.`;
     return { html: text, ...rest, nth: args.nth, note: joinNotes(cutNote(value), others, loadingNote(tab)) };

@@ -8,6 +8,7 @@ import { FORM_TOOLS } from './forms.ts';
 import { KEYBOARD_TOOLS } from './keyboard.ts';
 import { NAVIGATION_TOOLS } from './navigation.ts';
 import { POINTER_TOOLS } from './pointer.ts';
+import { savePage } from './save.ts';
 import { executeJavascript } from './script.ts';
 import { SEEING_TOOLS } from './seeing.ts';
 import { SPACE_TOOLS } from './spaces.ts';
@@ -24,6 +25,7 @@ export const BROWSER_TOOLSET = defineToolset({
     ...NAVIGATION_TOOLS,
     ...SEEING_TOOLS,
     ...CONTENT_TOOLS,
+    savePage,
     ...POINTER_TOOLS,
     ...FORM_TOOLS,
     ...KEYBOARD_TOOLS,

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { it } from 'node:test';
 import { onBothDrivers } from '../../support/drivers.ts';
-import { runCli } from '../../support/server.ts';
+import { runCli, tempFolder } from '../../support/server.ts';
 
 const PAGE = '<button onclick="clicks++">Pay</button><script>var clicks = 0; var ownFetch = fetch</script>';
 const env = { ARC_MCP_READ_ONLY: '1', ARC_MCP_TOOLSETS: 'browser,testing' };
@@ -22,6 +23,7 @@ onBothDrivers(
       assert.match((await app.fails('blocked', 'click', click.args)).error, /ARC_MCP_READ_ONLY/);
       await app.fails('blocked', 'execute_javascript', { code: 'document.querySelector("button").click()', tab_id });
       await app.fails('blocked', 'close_tab', { tab_id });
+      await app.fails('blocked', 'save_page', { path: join(tempFolder(), 'page.txt'), tab_id });
       await app.fails('blocked', 'batch', { steps: [{ tool: 'snapshot' }, click], continue_on_error: true });
       const cli = await runCli(['batch', '-'], { input: JSON.stringify([click]), env: { ...app.browser.env, ...env } });
       assert.equal(JSON.parse(cli.stdout).code, 'blocked');

@@ -130,7 +130,7 @@ inOneTab('what has no words', (app) => {
     assert.deepEqual(lines, [
       'canvas Sales (200x90)',
       ...['pay-box', 'div', 'section'].map(component),
-      ...[`pdf (unreadable: ${pdf})`, `pdf Terms (unreadable: ${pdf})`],
+      ...[`pdf (get_page_content reads it: ${pdf})`, `pdf Terms (get_page_content reads it: ${pdf})`],
     ]);
     await app.ok('click', { selector: refOf(snapshot, 'canvas') });
     assert.deepEqual(await app.read('log'), ['chart']);

@@ -10,7 +10,7 @@ const READING = words(`list_tabs get_current_tab arc_status wait_for_load get_pa
   diagnose_page`);
 const CHANGING = words(`switch_to_tab open_url go_back go_forward reload_tab click fill select_option press_key scroll
   focus_space stop_loading fill_form type hover drag upload_file handle_dialog runs probe_page crawl_site`);
-const DESTRUCTIVE = words('close_tab close_own_tabs execute_javascript batch flow environment run_flows bug');
+const DESTRUCTIVE = words('close_tab close_own_tabs execute_javascript batch flow environment run_flows bug save_page');
 
 describe('the server, before any browser is needed', () => {
   let server;
@@ -33,8 +33,8 @@ describe('the server, before any browser is needed', () => {
     assert.deepEqual([childrenOf(server.pid), readdirSync(server.stateDir)], [[], []]);
   });
 
-  it('lists at most 40 tools in 34,000 characters', () => {
-    assert.ok(tools.length <= 40);
+  it('lists at most 41 tools in 34,000 characters', () => {
+    assert.ok(tools.length <= 41);
     assert.ok(JSON.stringify(tools).length <= 34_000);
     assert.ok(!tools.some(({ name }) => name === 'probe_page' || name === 'crawl_site'));
     assert.ok(toolNamed('batch')._meta['anthropic/maxResultSizeChars'] >= 60_000);

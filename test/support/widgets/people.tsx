@@ -3,7 +3,10 @@ import { useRef, useState } from 'react';
 import { createRoot } from 'react-dom/client';
 
 const ROW_PX = 30;
-const EVERYONE = Array.from({ length: 5_000 }, (_, index) => `Person ${String(index + 1).padStart(4, '0')}`);
+const EVERYONE = Array.from(
+  { length: window.peopleCount ?? 5_000 },
+  (_, index) => `Person ${String(index + 1).padStart(4, '0')}`,
+);
 
 function People() {
   const [names, setNames] = useState(EVERYONE);

@@ -1,6 +1,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { virtualList } from '../../../support/csv.ts';
 import { refOf } from '../../../support/outline.ts';
+import { pdfOf } from '../../../support/pdf.ts';
+import { tempFolder } from '../../../support/server.ts';
 import { sharedSuite } from './suite.ts';
 
 sharedSuite('scripts and input', (app, it) => {
@@ -22,6 +26,20 @@ sharedSuite('scripts and input', (app, it) => {
       'Ada',
     );
     await app.fails('script_error', 'execute_javascript', { code: 'store.no.such', world: 'main' });
+  });
+
+  it('scrolls through a virtual list, and saves it', async () => {
+    const texts = Array.from({ length: 40 }, (_, row) => `Row ${row}`);
+    await app.open(
+      `${virtualList(texts)}<script>pane.onscroll = draw; for (const row of room.children) row.ariaSetSize = 40</script>`,
+    );
+    const { path } = await app.ok('save_page', { path: join(tempFolder(), 'rows.csv'), all_rows: true });
+    assert.deepEqual(readFileSync(path, 'utf8').split('\r\n').slice(1, -1), texts);
+  });
+
+  it('reads the text of a PDF', async () => {
+    await app.ok('open_url', { url: app.site.file(await pdfOf(['The terms']), 'application/pdf') });
+    assert.equal(JSON.parse((await app.ok('get_page_content')).raw.content[0].text).text, 'The terms');
   });
 
   it('gives real input and true screenshots', async () => {

@@ -1,0 +1,15 @@
+import { continueDownload, startDownload } from '../data/download.ts';
+import { borrow } from '../data/library.ts';
+import { endPrint, preparePrint } from '../data/print.ts';
+import { continueScan, readRows, startScan } from '../data/reading.ts';
+import type { Library } from '../reading/data.ts';
+
+const commands = { readRows, startScan, continueScan, startDownload, continueDownload, preparePrint, endPrint };
+
+export type DataCommands = typeof commands;
+
+/** Tables, PDFs and printing, which most documents never need. */
+export function loadData(library: Library): DataCommands {
+  borrow(library);
+  return commands;
+}

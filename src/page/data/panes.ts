@@ -1,0 +1,91 @@
+import {
+  contains,
+  documentOf,
+  findUp,
+  fire,
+  flatChildrenOf,
+  parentInDocument,
+  rectOf,
+  selfAndAncestorsOf,
+  tagOf,
+  textContentOf,
+} from '../dom/nodes.ts';
+import { library } from './library.ts';
+
+type Axis = 'x' | 'y';
+
+const isRoot = (pane: Element) => pane === documentOf(pane).scrollingElement;
+
+function scrolls(element: Element, axis: Axis): boolean {
+  const [shown, whole] =
+    axis === 'x' ? [element.clientWidth, element.scrollWidth] : [element.clientHeight, element.scrollHeight];
+  if (whole <= shown + 1) return false;
+  if (isRoot(element)) return true;
+  // The body passes its overflow on to the window, unless the root has its own.
+  const { documentElement } = documentOf(element);
+  if (tagOf(element) === 'body' && library.styleOf(documentElement).overflow === 'visible') return false;
+  const overflow = library.styleOf(element)[axis === 'x' ? 'overflowX' : 'overflowY'];
+  // A page that draws its own scroll bars hides the overflow.
+  return /auto|scroll/.test(overflow) || (overflow === 'hidden' && whole > 2 * shown);
+}
+
+/** The nearest element that scrolls this one, in its own document. */
+export function paneOf(element: Element, axis: Axis): Element | undefined {
+  let outer = parentInDocument(element);
+  while (outer && !scrolls(outer, axis)) outer = parentInDocument(outer);
+  return outer;
+}
+
+export function boxOfPane(pane: Element): DOMRect {
+  return isRoot(pane) ? new DOMRect(0, 0, pane.clientWidth, pane.clientHeight) : rectOf(pane);
+}
+
+/** The page is told at once and not with the next frame, so a list that draws in its handler needs no waiting for. */
+export function scrollPaneTo(pane: Element, position: ScrollToOptions): void {
+  const { scrollLeft, scrollTop } = pane;
+  pane.scrollTo({ ...position, behavior: 'instant' });
+  if (pane.scrollLeft === scrollLeft && pane.scrollTop === scrollTop) return;
+  fire(isRoot(pane) ? documentOf(pane) : pane, new Event('scroll', { bubbles: isRoot(pane) }));
+  library.runFrame();
+  library.clearDomCaches();
+}
+
+/** Gives the function that scrolls everything around these elements back to where it is now. */
+export function rememberScrolling(elements: Element[]): () => void {
+  const panes = new Set(elements.flatMap((element) => [...selfAndAncestorsOf(element)]));
+  const positions = [...panes].map((pane) => ({ pane, left: pane.scrollLeft, top: pane.scrollTop }));
+  return () => {
+    for (const { pane, left, top } of positions) scrollPaneTo(pane, { left, top });
+  };
+}
+
+/** Whether the element stays where it is when the pane scrolls, as a pinned row or column does. */
+export function isPinned(element: Element, pane: Element, axis: Axis): boolean {
+  if (!contains(pane, element)) return true;
+  const sticks = (each: Element) => {
+    const { position, top, bottom, left, right } = library.styleOf(each);
+    return position === 'sticky' && (axis === 'x' ? [left, right] : [top, bottom]).some((side) => side !== 'auto');
+  };
+  return findUp(element, (each) => each === pane || sticks(each)) !== pane;
+}
+
+/** The empty height above the first row or below the last, which a virtual list keeps for the rows that it does not draw. */
+export function roomBeyond(row: Element, pane: Element, side: 'top' | 'bottom'): number {
+  let holder = row;
+  for (let outer = parentInDocument(row); outer && holder !== pane; outer = parentInDocument(outer)) {
+    const siblings = flatChildrenOf(outer);
+    const place = siblings.indexOf(holder);
+    const beyond = side === 'top' ? siblings.slice(0, place) : siblings.slice(place + 1);
+    // The row's own siblings are other rows, in any order.
+    if (holder !== row && (tagOf(outer) === 'body' || beyond.some((node) => textContentOf(node).trim()))) break;
+    holder = outer;
+  }
+  const top = holder === pane ? boxOfPane(pane).top - pane.scrollTop : rectOf(holder).top;
+  const bottom = top + (holder === pane ? pane.scrollHeight : rectOf(holder).height);
+  return side === 'top' ? rectOf(row).top - top : bottom - rectOf(row).bottom;
+}
+
+/** Whether a pane has room for a screenful or more of rows that are not drawn. */
+export function hasUndrawnRows(row: Element, pane: Element, side: 'top' | 'bottom'): boolean {
+  return roomBeyond(row, pane, side) > pane.clientHeight;
+}
