@@ -60,7 +60,7 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
   }
   const made = await pollPromise(tab, promiseId, first, deadline.within(request.timeoutMs));
   if (made && 'value' in made) {
-    const encode = (encoding: Encoding) => mainFrame.call('encodePicture', encoding);
+    const encode = (encoding: Encoding) => mainFrame.call('encodePicture', encoding, { replyTimeoutMs });
     return { method: png ? 'window' : 'rendered', ...made.value, note, encode };
   }
   const reason = made ? `its Content Security Policy may forbid it (${made.error})` : 'it took too long';

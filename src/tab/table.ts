@@ -23,33 +23,34 @@ const STOPPED_BECAUSE: Record<StopReason, string> = {
 export interface TableRequest extends Selection {
   allRows: boolean;
   timeoutMs: number;
-  /** It asks for a later part of the same result, so a list that was scrolled through is not scrolled again. */
+  /** It asks for a later part of the same result, so the rows are not read again. It is unset where no part can follow. */
   isContinued?: boolean;
 }
 
-const lastScans = new WeakMap<TabState, { key: string; table: Table }>();
+const lastRead = new WeakMap<TabState, { key: string; table: Table }>();
 
-async function scan(tab: Tab, { timeoutMs, selector, exact, firstOnly }: TableRequest): Promise<Table> {
+async function readInSteps(tab: Tab, { timeoutMs, selector, exact, firstOnly, allRows }: TableRequest): Promise<Table> {
   const limit = tab.deadline.within(Math.min(timeoutMs, tab.deadline.remainingMs - FINISHING_MS));
-  let { frame, value: progress } = await startJob(tab, 'startScan', { selector, exact, firstOnly });
+  let { frame, value: progress } = await startJob(tab, 'startTable', { selector, exact, firstOnly, allRows });
   let wait = limit.within(timeoutMs);
   while ('isWaiting' in progress) {
     if (progress.isWaiting) await wait.pause();
     else wait = limit.within(timeoutMs);
     const hasPendingRequests = tab.link.events?.hasPendingRequests ?? false;
-    progress = await continueJob(frame, 'continueScan', { isOutOfTime: limit.remainingMs <= 0, hasPendingRequests });
+    progress = await continueJob(frame, 'continueTable', { isOutOfTime: limit.expired, hasPendingRequests });
   }
   return progress.table;
 }
 
-async function readAllRows(tab: Tab, request: TableRequest): Promise<Table> {
-  const keyOf = () => JSON.stringify([tab.page?.documentId, request.selector, request.exact, request.firstOnly]);
-  const last = request.isContinued ? lastScans.get(tab.state) : undefined;
+async function readOrRecall(tab: Tab, request: TableRequest): Promise<Table> {
+  const { selector, exact, firstOnly, allRows } = request;
+  const keyOf = () => JSON.stringify([tab.page?.documentId, selector, exact, firstOnly, allRows]);
+  const last = request.isContinued ? lastRead.get(tab.state) : undefined;
   if (last) await tab.mainFrame.call('ping', undefined);
   if (last?.key === keyOf()) return last.table;
-  const { input } = tab.link;
-  const table = await (input ? input.withFocus(() => scan(tab, request)) : scan(tab, request));
-  lastScans.set(tab.state, { key: keyOf(), table });
+  const read = () => readInSteps(tab, request);
+  const table = await (allRows && tab.link.input ? tab.link.input.withFocus(read) : read());
+  if (request.isContinued !== undefined) lastRead.set(tab.state, { key: keyOf(), table });
   return table;
 }
 
@@ -72,7 +73,7 @@ function missingNote({ rows, lines, declaredColumnCount = 0, stopReason }: Table
     columnCount < declaredColumnCount && `${columnCount} of ${declaredColumnCount} columns`,
   ].filter(Boolean);
   const share = counts.length > 0 && `This is ${counts.join(' and ')}.`;
-  if (!allRows && stopReason !== 'size') {
+  if (!allRows && (!stopReason || stopReason === 'undrawn')) {
     return share || stopReason
       ? joinNotes(share, 'The page draws only some of its rows or columns.', USE_ALL_ROWS)
       : undefined;
@@ -96,10 +97,8 @@ function othersNote({ others: { count, named } }: Table): string | undefined {
 
 /** Reads a table, a grid or a repeated block, with its secrets masked. */
 export async function readTable(tab: Tab, request: TableRequest) {
-  const { allRows, selector, exact, firstOnly } = request;
-  const table = allRows
-    ? await readAllRows(tab, request)
-    : (await startJob(tab, 'readRows', { selector, exact, firstOnly })).value;
+  const { allRows } = request;
+  const table = await readOrRecall(tab, request);
   const { secrets } = tab.rules;
   const { blank } = table.rows;
   const missing = missingNote(table, allRows);
@@ -107,8 +106,7 @@ export async function readTable(tab: Tab, request: TableRequest) {
     missing,
     allRows && hiddenNote(tab, table),
     table.lines.length === 0 && 'No row has text that can be seen.',
-    allRows &&
-      blank > 0 &&
+    blank > 0 &&
       `${plural(blank, 'row')} stayed blank, perhaps not loaded, and ${blank === 1 ? 'is' : 'are'} left out.`,
     othersNote(table),
   );

@@ -1,10 +1,10 @@
 import { continueDownload, startDownload } from '../data/download.ts';
 import { borrow } from '../data/library.ts';
 import { endPrint, preparePrint } from '../data/print.ts';
-import { continueScan, readRows, startScan } from '../data/reading.ts';
+import { continueTable, startTable } from '../data/reading.ts';
 import type { Library } from '../reading/data.ts';
 
-const commands = { readRows, startScan, continueScan, startDownload, continueDownload, preparePrint, endPrint };
+const commands = { startTable, continueTable, startDownload, continueDownload, preparePrint, endPrint };
 
 export type DataCommands = typeof commands;
 

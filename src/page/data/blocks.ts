@@ -29,16 +29,17 @@ function partsOf(element: Element, reader: CellReader, outerMarks: string[] = []
   const elements = children.filter(isElement);
   const ownWords = children.filter(isText).map((text) => library.shownTextOf(text, element));
   const ownText = ownWords.join(' ').replace(/\s+/g, ' ').trim();
+  // Signs between the parts only separate them.
+  const hasOwnWords = /[^\s·•|,/–—-]/.test(ownText);
   const isFormatting = (child: Element) => matches(child, FORMATTING);
   const isInline = (child: Element) => library.styleOf(child).display === 'inline';
-  const isSentence = /[\p{L}\p{N}]/u.test(ownText) && elements.every(depth === 0 ? isFormatting : isInline);
+  const isSentence = hasOwnWords && elements.every(depth === 0 ? isFormatting : isInline);
   const isWhole = depth > 0 && (depth > MAX_DEPTH || matches(element, READ_WHOLE) || elements.every(isFormatting));
   if (isSentence || isWhole || elements.length === 0) return [partWith(reader.textOf(element))];
 
   const around = [...new Set([...outerMarks, ...marks])];
   const inner = elements.flatMap((child) => partsOf(child, reader, around, depth + 1));
-  // Signs between the parts only separate them.
-  const parts = /[^\s·•|,/–—-]/.test(ownText) ? [partWith(ownText), ...inner] : inner;
+  const parts = hasOwnWords ? [partWith(ownText), ...inner] : inner;
   // An empty part keeps the later ones in their columns.
   return parts.some(({ text }) => text) ? parts : [partWith('')];
 }

@@ -74,7 +74,8 @@ function candidatesIn(scope: Element): Candidate[] {
   const pending = [scope];
   for (let next = pending.pop(); next; next = pending.pop()) {
     if (matches(next, TABLE) && !isLayout(next)) {
-      candidates.push({ source: tableSource(next), weight: 3 * weightOf(next, library.selectEverywhere(ROW, next)) });
+      const credit = next.querySelector('th, [role=columnheader]') ? 6 : 3;
+      candidates.push({ source: tableSource(next), weight: credit * weightOf(next, library.selectEverywhere(ROW, next)) });
       headers.add(detachedHeaderOf(next));
       continue;
     }

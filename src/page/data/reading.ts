@@ -7,8 +7,8 @@ import { type Cell, declaredRowCountOf, isBlank, numberIn, type Source } from '.
 
 const MAX_CHARS = 20_000_000;
 const MAX_NAMED_OTHERS = 5;
-/** The page stays responsive, and the host can stop the scan between two slices. */
-const SLICE_MS = 100;
+/** The page stays responsive, and the host can stop the reading between two slices. */
+const SLICE_MS = 250;
 /** After so long a silence the host has been cancelled or has died. */
 const ABANDONED_MS = 5_000;
 
@@ -16,7 +16,7 @@ export interface Table {
   lines: string[][];
   matched: number;
   others: { count: number; named: { ref: string; kind: Source['kind']; rows: number }[] };
-  /** How many rows the page drew, how many of those were blank, and how many it says that there are. */
+  /** How many rows the page drew, how many stayed blank as it scrolled, and how many it says that there are. */
   rows: { drawn: number; blank: number; declared?: number };
   declaredColumnCount?: number;
   stopReason?: StopReason;
@@ -24,7 +24,21 @@ export interface Table {
   isEndInDoubt?: boolean;
 }
 
-function tableOf({ source, others, matched }: Choice, records: Cell[][], declared: number | undefined): Table {
+/** A job that is done in steps. It yields true when it has advanced, and false while it waits for the page. */
+interface Reading {
+  source: Source;
+  records: Cell[][];
+  declaredRowCount: number | undefined;
+  stopReason: StopReason | undefined;
+  hasGrown?: boolean;
+  blankRowCount?: number;
+  hasPendingRequests?: boolean;
+  run(): Generator<boolean>;
+  restoreScrolling?(): void;
+}
+
+function tableOf({ others, matched }: Choice, reading: Reading): Table {
+  const { source, records, declaredRowCount: declared } = reading;
   const filled = records.filter((cells) => !isBlank(cells));
   const lines: string[][] = [];
   let charsLeft = MAX_CHARS;
@@ -38,59 +52,67 @@ function tableOf({ source, others, matched }: Choice, records: Cell[][], declare
     lines,
     matched,
     others: { count: others.length, named: others.slice(0, MAX_NAMED_OTHERS).map(describe) },
-    rows: { drawn: records.length, blank: records.length - filled.length, declared },
+    rows: { drawn: records.length, blank: reading.blankRowCount ?? 0, declared },
     declaredColumnCount: numberIn(source.top, 'aria-colcount'),
-    stopReason: charsLeft < 0 ? 'size' : undefined,
+    stopReason: charsLeft < 0 ? 'size' : reading.stopReason,
+    isEndInDoubt: reading.hasGrown === false && declared === undefined,
   };
 }
 
-/** Reads the rows that are drawn. */
-export function readRows(request: Selection): Table {
-  const choice = choose(request);
-  const rows = choice.source.rows();
-  const records = rows.map((row) => row.read());
-  const table = tableOf(choice, records, declaredRowCountOf(choice.source, rows));
-  const body = rows.filter(({ edge }) => !edge);
-  const [first, last] = [body[0]?.element, body.at(-1)?.element];
-  const pane = first && !choice.source.isPart && paneOf(first, 'y');
-  const isVirtual = pane && last && (hasUndrawnRows(first, pane, 'top') || hasUndrawnRows(last, pane, 'bottom'));
-  return { ...table, stopReason: table.stopReason ?? (isVirtual ? 'undrawn' : undefined) };
+/** Reads the rows that are drawn, without scrolling. */
+class DrawnRows implements Reading {
+  readonly records: Cell[][] = [];
+  declaredRowCount: number | undefined;
+  stopReason: StopReason | undefined;
+
+  constructor(readonly source: Source) {}
+
+  *run(): Generator<boolean> {
+    const rows = this.source.rows();
+    this.declaredRowCount = declaredRowCountOf(this.source, rows);
+    const body = rows.filter(({ edge }) => !edge);
+    const [first, last] = [body[0]?.element, body.at(-1)?.element];
+    const pane = first && !this.source.isPart && paneOf(first, 'y');
+    const isVirtual = pane && last && (hasUndrawnRows(first, pane, 'top') || hasUndrawnRows(last, pane, 'bottom'));
+    if (isVirtual) this.stopReason = 'undrawn';
+    for (const row of rows) {
+      this.records.push(row.read());
+      yield true;
+    }
+  }
 }
 
-export type ScanProgress = { table: Table } | { isWaiting: boolean };
+export type Progress = { table: Table } | { isWaiting: boolean };
 
 let current:
-  | { choice: Choice; scan: Scan; steps: Iterator<boolean>; watchdog?: ReturnType<typeof setTimeout> }
+  | { choice: Choice; reading: Reading; steps: Iterator<boolean>; watchdog?: ReturnType<typeof setTimeout> }
   | undefined;
 
-export function startScan(request: Selection): ScanProgress {
+export function startTable(request: Selection & { allRows: boolean }): Progress {
   const choice = choose(request);
-  const scan = new Scan(choice.source, () => choose(request).source);
-  current = { choice, scan, steps: scan.run() };
-  return continueScan({ isOutOfTime: false, hasPendingRequests: false });
+  const reading = request.allRows ? new Scan(choice.source, () => choose(request).source) : new DrawnRows(choice.source);
+  current = { choice, reading, steps: reading.run() };
+  return continueTable({ isOutOfTime: false, hasPendingRequests: false });
 }
 
-export function continueScan(host: { isOutOfTime: boolean; hasPendingRequests: boolean }): ScanProgress {
-  if (!current)
-    throw new library.ToolError('timed_out', 'Another call took over the list while it was read. Try again.');
-  const { choice, scan, steps } = current;
+export function continueTable(host: { isOutOfTime: boolean; hasPendingRequests: boolean }): Progress {
+  if (!current) throw new library.ToolError('timed_out', 'Another call took over the list while it was read. Try again.');
+  const { choice, reading, steps } = current;
   clearTimeout(current.watchdog);
   // This also puts the list back if a step throws.
-  current.watchdog = setTimeout(() => scan.restoreScrolling(), ABANDONED_MS);
-  scan.hasPendingRequests = host.hasPendingRequests;
-  if (host.isOutOfTime) scan.stopReason = 'time';
+  current.watchdog = setTimeout(() => reading.restoreScrolling?.(), ABANDONED_MS);
+  reading.hasPendingRequests = host.hasPendingRequests;
+  if (host.isOutOfTime) reading.stopReason = 'time';
   else {
     const endsAt = Date.now() + SLICE_MS;
-    let hasScrolled = false;
+    let hasAdvanced = false;
     for (let step = steps.next(); !step.done; step = steps.next()) {
-      hasScrolled ||= step.value;
-      if (!step.value || Date.now() > endsAt) return { isWaiting: !hasScrolled };
+      hasAdvanced ||= step.value;
+      if (!step.value || Date.now() > endsAt) return { isWaiting: !hasAdvanced };
     }
   }
   clearTimeout(current.watchdog);
   current = undefined;
-  scan.restoreScrolling();
-  const table = tableOf({ ...choice, source: scan.source }, scan.records, scan.declaredRowCount);
-  const isEndInDoubt = !scan.hasGrown && scan.declaredRowCount === undefined;
-  return { table: { ...table, stopReason: table.stopReason ?? scan.stopReason, isEndInDoubt } };
+  reading.restoreScrolling?.();
+  return { table: tableOf(choice, reading) };
 }

@@ -9,13 +9,13 @@ const QUIET_MS = 1_500;
 const LOADING_MS = 8_000;
 /** How long a grid gets to fill in a cell or draw further columns. */
 const DRAWING_MS = 300;
+const MAX_ROWS_A_STEP = 1_000;
 const MAX_ROWS = 200_000;
 const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])';
 const LOADING_WORDS = /^loading(?: more)?$|^loading\b.{0,30}(?:…|\.{3})$/i;
 
 export type StopReason = 'time' | 'size' | 'undrawn' | 'loading' | 'changed';
 
-/** It yields true after a scroll, and false while it waits for the page. */
 type Steps<Result> = Generator<boolean, Result>;
 
 function isPlaceholder({ element }: Row, cells: Cell[]): boolean {
@@ -39,12 +39,11 @@ export class Scan {
   /** The host knows of a request that may bring more rows. */
   hasPendingRequests = false;
   declaredRowCount: number | undefined;
-  /** Scrolling has brought rows that were not there at first. */
-  hasGrown = false;
   restoreScrolling = () => {};
   readonly #records = { head: [] as Cell[][], body: [] as Cell[][], foot: [] as Cell[][] };
   readonly #seenColumns = new Set<number | undefined>();
   #fewestTexts = Number.POSITIVE_INFINITY;
+  #firstRowCount = 0;
   #acceptsBlanks = false;
 
   constructor(
@@ -57,17 +56,23 @@ export class Scan {
     return Object.values(this.#records).flat();
   }
 
+  /** Scrolling has brought rows that were not there at first. */
+  get hasGrown(): boolean {
+    return this.records.length > this.#firstRowCount;
+  }
+
+  get blankRowCount(): number {
+    return this.#records.body.filter(isBlank).length;
+  }
+
   *run(): Steps<void> {
-    const rows = this.source.rows();
+    const rows = this.#rows();
+    this.#firstRowCount = rows.length;
     const body = rows.filter(({ edge }) => !edge);
     const middle = body[body.length >> 1];
     const cells = middle?.numberedCells ?? [];
     const pane = middle && (paneOf(middle.element, 'y') ?? this.#rootIfWide(cells));
-    if (!pane) {
-      this.#keep('body', 0, rows);
-      this.declaredRowCount = declaredRowCountOf(this.source, rows);
-      return;
-    }
+    if (!pane) return this.#keep('body', 0, rows);
     const sidePane = cells.map((cell) => paneOf(cell, 'x')).find((found) => found !== undefined);
     this.restoreScrolling = rememberScrolling([pane, sidePane ?? pane]);
     // A list that watches for its end to come into view does so only while it is on screen.
@@ -138,7 +143,6 @@ export class Scan {
       const rows = fresh.map(({ row }) => row);
       const kept = fresh.map(({ row, cells }) => (isPlaceholder(row, cells) ? [] : cells));
       this.#keep('body', count, rows, kept);
-      this.hasGrown ||= bookmark !== undefined;
       count += fresh.length;
       if (count >= MAX_ROWS) this.stopReason = 'size';
       if (this.stopReason) break;
@@ -243,5 +247,5 @@ function runFrom(rows: Row[], place: number, pane: Element): Row[] {
     rectOf(row.element).top - rectOf(above.element).bottom >
       Math.min(rectOf(row.element).height / 2, pane.clientHeight);
   const end = rows.findIndex((row, at) => at > place && isFarFrom(row, rows[at - 1]));
-  return rows.slice(place + 1, end < 0 ? undefined : end);
+  return rows.slice(place + 1, end < 0 ? undefined : end).slice(0, MAX_ROWS_A_STEP);
 }

@@ -53,7 +53,7 @@ const getPageContent = defineTabTool({
       format === 'csv'
         ? await readCsv(tab, { ...request, allRows: all_rows, timeoutMs: timeout_ms })
         : await readText(tab, { ...request, format });
-    return { ...read, note: joinNotes(cutNote(read), read.note, loadingNote(tab)) };
+    return { ...read, note: joinNotes(cutNote(read), read.note, !('pages' in read) && loadingNote(tab)) };
   },
 });
 

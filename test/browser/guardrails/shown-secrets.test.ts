@@ -67,6 +67,12 @@ const callsOn = (url: string, folder: string): [string, object?][] => [
   ['snapshot', { query: '.....', boxes: true }],
   ['get_page_content', { max_chars: 200_000 }],
   ['get_page_content', { format: 'markdown', max_chars: 200_000 }],
+  ['get_page_content', { format: 'csv', selector: 'table' }],
+  ['get_page_content', { format: 'csv', selector: 'main > *', max_chars: 200_000 }],
+  ...['csv', 'md', 'txt', 'html'].map((extension): [string, object] => [
+    'save_page',
+    { path: join(folder, `shown.${extension}`), selector: extension === 'csv' ? 'main > *' : 'main', confirm: true },
+  ]),
   ['get_html', { selector: 'main', max_chars: 200_000 }],
   ['query_elements', { selector: 'main *', limit: 100 }],
   ['query_elements', { selector: '.shown', verbose: true }],
@@ -138,7 +144,7 @@ function textOfFiles(folder: string): string {
     const bytes = readFileSync(join(parentPath, name));
     return name.endsWith('.bug') ? Object.entries(unzipSync(bytes)) : [[name, bytes]];
   });
-  const isText = ([name]: [string, Uint8Array]) => /\.(?:json|txt)$/.test(name);
+  const isText = ([name]: [string, Uint8Array]) => /\.(?:json|txt|csv|md|html)$/.test(name);
   return contents
     .filter(isText)
     .map(([, bytes]) => Buffer.from(bytes).toString())
@@ -205,6 +211,7 @@ onDrivers(
             ['snapshot'],
             ['get_page_content'],
             ['get_page_content', { format: 'markdown' }],
+            ['get_page_content', { format: 'csv', selector: 'p' }],
           ] as const) {
             let read = '';
             for (let offset = 0; offset !== undefined; ) {
@@ -214,7 +221,7 @@ onDrivers(
               offset = nextOffset;
             }
             assert.equal(leakIn(read, secret), undefined, `${tool}: ${read}`);
-            assert.match(read, /before.*hidden.*end$/s, tool);
+            assert.match(read, /before.*hidden.*end\n?$/s, tool);
           }
         },
       );

@@ -5,6 +5,7 @@ import { virtualList } from '../../../support/csv.ts';
 import { refOf } from '../../../support/outline.ts';
 import { pdfOf } from '../../../support/pdf.ts';
 import { tempFolder } from '../../../support/server.ts';
+import { eventually } from '../../../support/wait.ts';
 import { sharedSuite } from './suite.ts';
 
 sharedSuite('scripts and input', (app, it) => {
@@ -38,8 +39,10 @@ sharedSuite('scripts and input', (app, it) => {
   });
 
   it('reads the text of a PDF', async () => {
-    await app.ok('open_url', { url: app.site.file(await pdfOf(['The terms']), 'application/pdf') });
-    assert.equal(JSON.parse((await app.ok('get_page_content')).raw.content[0].text).text, 'The terms');
+    const url = app.site.file(await pdfOf(['The terms']), 'application/pdf');
+    // WebKitGTK never says that a PDF has loaded.
+    await app.ok('open_url', { url, wait_until_loaded: false });
+    await eventually(async () => (await app.call('get_page_content')).raw.content[0].text.includes('"text":"The terms"'));
   });
 
   it('gives real input and true screenshots', async () => {
