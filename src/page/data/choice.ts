@@ -75,7 +75,10 @@ function candidatesIn(scope: Element): Candidate[] {
   for (let next = pending.pop(); next; next = pending.pop()) {
     if (matches(next, TABLE) && !isLayout(next)) {
       const credit = next.querySelector('th, [role=columnheader]') ? 6 : 3;
-      candidates.push({ source: tableSource(next), weight: credit * weightOf(next, library.selectEverywhere(ROW, next)) });
+      candidates.push({
+        source: tableSource(next),
+        weight: credit * weightOf(next, library.selectEverywhere(ROW, next)),
+      });
       headers.add(detachedHeaderOf(next));
       continue;
     }

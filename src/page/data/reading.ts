@@ -90,13 +90,16 @@ let current:
 
 export function startTable(request: Selection & { allRows: boolean }): Progress {
   const choice = choose(request);
-  const reading = request.allRows ? new Scan(choice.source, () => choose(request).source) : new DrawnRows(choice.source);
+  const reading = request.allRows
+    ? new Scan(choice.source, () => choose(request).source)
+    : new DrawnRows(choice.source);
   current = { choice, reading, steps: reading.run() };
   return continueTable({ isOutOfTime: false, hasPendingRequests: false });
 }
 
 export function continueTable(host: { isOutOfTime: boolean; hasPendingRequests: boolean }): Progress {
-  if (!current) throw new library.ToolError('timed_out', 'Another call took over the list while it was read. Try again.');
+  if (!current)
+    throw new library.ToolError('timed_out', 'Another call took over the list while it was read. Try again.');
   const { choice, reading, steps } = current;
   clearTimeout(current.watchdog);
   // This also puts the list back if a step throws.

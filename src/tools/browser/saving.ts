@@ -105,7 +105,8 @@ export async function saveTo(given: string, request: SaveRequest, isConfirmed: b
       format: request.format,
       bytes: Buffer.byteLength(content),
       ...details,
-      truncated: truncated ?? false, note: joinNotes(note, loadingNote(tab)),
+      truncated: truncated ?? false,
+      note: joinNotes(note, loadingNote(tab)),
     };
   };
   return checkThenChange(path, check, write).catch((error: unknown) => {

@@ -42,7 +42,9 @@ sharedSuite('scripts and input', (app, it) => {
     const url = app.site.file(await pdfOf(['The terms']), 'application/pdf');
     // WebKitGTK never says that a PDF has loaded.
     await app.ok('open_url', { url, wait_until_loaded: false });
-    await eventually(async () => (await app.call('get_page_content')).raw.content[0].text.includes('"text":"The terms"'));
+    await eventually(async () =>
+      (await app.call('get_page_content')).raw.content[0].text.includes('"text":"The terms"'),
+    );
   });
 
   it('gives real input and true screenshots', async () => {
