@@ -90,7 +90,7 @@ inOneTab('what has no words', (app) => {
     const { snapshot, lines } = await linesOf(`<style>.port { cursor: crosshair }</style>
       <div style="cursor:grab"><b>Timer</b></div>
       <svg style="width:300px;height:90px;cursor:crosshair"><g style="cursor:move"><rect width="90" height="30"/>
-        <text y="20">Filter</text>${port('input', 0)}${port('output', 90)}</g></svg>
+        ${port('input', 0)}<text y="20">Filter</text>${port('output', 90)}</g></svg>
       <script>onmousedown = onmouseup = ({ target }) => log.push(target.parentNode.getAttribute('class'));
         onclick = null</script>`);
     assert.deepEqual(lines, [
