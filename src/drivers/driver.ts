@@ -122,6 +122,8 @@ export interface TabLink extends FrameLink {
   /** For a link that may hold a script back: the tab has been seen to be open, although it has not answered. */
   readonly hasFoundTab?: boolean;
   isLoading(deadline: Deadline): Promise<boolean>;
+  /** Asked just after `isLoading` gave true: the document that is loading can run a script already. */
+  answersFromNewDocument?(deadline: Deadline): Promise<boolean>;
   /** These three return once the browser has the request, not when the page has loaded. */
   navigate(url: string, deadline: Deadline): Promise<void>;
   reload(deadline: Deadline): Promise<void>;

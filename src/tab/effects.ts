@@ -1,5 +1,6 @@
 import { ToolError } from '../core/errors.ts';
 import type { DownloadReport, TabActivity } from '../drivers/capabilities.ts';
+import { isStillLoading } from './early-shims.ts';
 import { waitForLoadStart } from './navigation.ts';
 import type { Tab } from './tab.ts';
 
@@ -36,7 +37,7 @@ export class Effects {
       this.#hasWaitedForLoadStart = true;
       await waitForLoadStart(tab, wait);
     }
-    if (!activity) return !isLeaving || wait.until(async () => !(await tab.isLoading()));
+    if (!activity) return !isLeaving || wait.until(async () => !(await isStillLoading(tab)));
     while (activity.isBusy) {
       this.#hasSeenRequest = true;
       if (!(await wait.until(() => !activity.isBusy, tab.nextEvent))) return false;

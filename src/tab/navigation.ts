@@ -6,6 +6,7 @@ import type { DownloadReport, TabActivity } from '../drivers/capabilities.ts';
 import { outcomeUnknown } from '../drivers/errors.ts';
 import type { PageState } from '../page/protocol.ts';
 import type { Readiness } from '../page/reading/readiness.ts';
+import { isStillLoading } from './early-shims.ts';
 import { type CallOptions, valueIn } from './frame.ts';
 import { loadLibrary } from './library.ts';
 import type { Tab } from './tab.ts';
@@ -132,7 +133,7 @@ async function waitForNavigation(tab: Tab, pending: PendingNavigation, load: Loa
     if (events?.state.hasCrashed && !events.state.isLoading) throw events.blockingError();
     const dialog = dialogs?.current();
     if (dialog) return resultWithDialog(dialog, pending);
-    const isLoading = await tab.isLoading();
+    const isLoading = await isStillLoading(tab);
     if (isLoading) lastLoadingMs = wait.elapsedMs;
     const acceptsUnloaded = !load.untilLoaded || wait.expired;
     if (isLoading && !events && (await hasLostAddress())) return { outcome: 'stayed' };

@@ -49,6 +49,10 @@ export class AppleEventLink implements TabLink {
     return this.#scripts.isLoading(deadline);
   }
 
+  answersFromNewDocument(deadline: Deadline): Promise<boolean> {
+    return this.#scripts.answersFromNewDocument(deadline);
+  }
+
   /** Setting a tab's URL can bring the browser to the front, so it is done only where a script cannot do the same. */
   async navigate(url: string, deadline: Deadline): Promise<void> {
     if (WEB_URL.test(url) && (await this.#navigateByScript(url, deadline))) return;

@@ -1,28 +1,30 @@
-import { ScriptReplyLost } from './errors.ts';
+import type { Deadline } from '../../core/deadline.ts';
+import { ignore } from '../../core/errors.ts';
 
-/** Most loads that are this short have ended by then, and so risk no script. */
+/** A load that is over sooner than this is sent no script. */
 const FIRST_PROBE_MS = 50;
-const REPLY_TIMEOUT_MS = 200;
-const MAX_LOSSES = 3;
+const PATIENCE_MS = 40;
+const MAX_UNANSWERED = 3;
 
 /**
  * Finds out when a loading tab has its new document. A script that meets the swap of documents is never answered and
- * costs a worker, so the probe waits only briefly, and gives up on a page that is too busy for it.
+ * holds up a worker, so the probe does not wait for a slow reply, and leaves few of them open.
  */
 export class LoadProbe {
   #startsAt: number | undefined;
-  #losses = 0;
-
-  constructor(private readonly readReadyState: (replyTimeoutMs: number) => Promise<string | undefined>) {}
+  #unanswered = 0;
+  #hasFound = false;
 
   /** The old document answers until the navigation commits, and is complete. */
-  async findsNewDocument(): Promise<boolean> {
+  async findsNewDocument(readReadyState: () => Promise<string | undefined>, deadline: Deadline): Promise<boolean> {
     this.#startsAt ??= performance.now() + FIRST_PROBE_MS;
-    if (performance.now() < this.#startsAt || this.#losses >= MAX_LOSSES) return false;
-    const state = await this.readReadyState(REPLY_TIMEOUT_MS).catch((error: unknown) => {
-      if (!(error instanceof ScriptReplyLost)) throw error;
-      this.#losses++;
-    });
-    return state === 'loading' || state === 'interactive';
+    if (performance.now() < this.#startsAt || this.#unanswered >= MAX_UNANSWERED) return this.#hasFound;
+    this.#unanswered++;
+    const noteState = (state: string | undefined) => {
+      this.#unanswered--;
+      this.#hasFound ||= state === 'loading' || state === 'interactive';
+    };
+    await deadline.race(readReadyState().then(noteState, ignore), PATIENCE_MS);
+    return this.#hasFound;
   }
 }

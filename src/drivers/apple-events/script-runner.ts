@@ -7,6 +7,7 @@ import type { DriverContext } from './context.ts';
 import { ReceiptedSender } from './empty-replies/sender.ts';
 import { AppleEventError, isGone, mayHaveHappened, ScriptReplyLost, WorkerNoReply } from './errors.ts';
 import type { TabAddress } from './jxa/verbs.ts';
+import { LoadProbe } from './load-probe.ts';
 import { exceptIn, LAY_OUT, PROBE, READY_STATE } from './page-scripts.ts';
 import { selectInDedicatedWindow, usesDedicatedWindow } from './selection.ts';
 
@@ -42,6 +43,7 @@ export class ScriptRunner {
   hasFoundTab = false;
   /** The tab is selected in the dedicated window before each script. */
   readonly #selectsFirst: boolean;
+  readonly #loadProbe = new LoadProbe();
   #layOutAt?: number;
 
   constructor(
@@ -63,6 +65,13 @@ export class ScriptRunner {
       if (isLoading) await this.#layOutIfDue(deadline);
     }
     return isLoading ?? (await this.evaluate(READY_STATE, deadline)) !== 'complete';
+  }
+
+  async answersFromNewDocument(deadline: Deadline): Promise<boolean> {
+    if (this.context.dialect.hangsWhileLoading) return false;
+    const ask = () => this.sendOnce({ script: READY_STATE, replyTimeoutMs: PROBE_AFTER_MS }, deadline);
+    this.#record.mayBeLeaving = !(await this.#loadProbe.findsNewDocument(ask, deadline));
+    return !this.#record.mayBeLeaving;
   }
 
   /** A hidden Chromium page can stay loading until it is laid out, as one does whose SVG icons name a missing file. */

@@ -3,6 +3,7 @@ import { errorNameIn } from '../../core/cause.ts';
 import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
 import { joinNotes, MASK } from '../../core/text.ts';
 import type { State } from '../../page/reading/expectations.ts';
+import { isStillLoading } from '../../tab/early-shims.ts';
 import type { ArgsOf, CommandName } from '../../tab/frame.ts';
 import { type LoadState, readLoadState } from '../../tab/navigation.ts';
 import { type Found, search, unsearchedNote } from '../../tab/search.ts';
@@ -76,7 +77,7 @@ const waitForLoad = defineTabTool({
     const wait = tab.deadline.within(timeout_ms);
     let now: LoadState | undefined;
     const isLoaded = async () => {
-      const isLoading = await tab.isLoading();
+      const isLoading = await isStillLoading(tab);
       now = isLoading && !(wait.expired && tab.link.events) ? undefined : await readLoadState(tab);
       return !isLoading && now?.ready === 'complete' && now.url.includes(url_contains);
     };

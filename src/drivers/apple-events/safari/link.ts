@@ -35,6 +35,7 @@ const LOAD_STATE: Script = {
 export class SafariLink implements TabLink {
   readonly isInPageWorld = true;
   hasRaised = false;
+  #isParsing = false;
 
   constructor(
     private readonly context: DriverContext,
@@ -44,6 +45,7 @@ export class SafariLink implements TabLink {
 
   async isLoading(deadline: Deadline): Promise<boolean> {
     let state: string | undefined;
+    this.#isParsing = false;
     try {
       state = await this.evaluate(LOAD_STATE, deadline);
     } catch (error) {
@@ -51,11 +53,16 @@ export class SafariLink implements TabLink {
       return error.code === 'tab_loading';
     }
     const [ready, leavingAt, url = ''] = state?.split(' ') ?? [];
+    this.#isParsing = ready !== 'complete' && leavingAt === '0';
     if (ready !== 'complete' || Date.now() - Number(leavingAt) < LEAVING_MS) return state !== undefined;
     if (leavingAt === '0') return false;
     // Safari lists the address that a tab is going to.
     const listed = await this.context.bridge.read('url', addressOf(this.record.place), deadline).catch(unlessGone);
     return asListed(splitTag(listed ?? '').url) !== asListed(url);
+  }
+
+  async answersFromNewDocument(): Promise<boolean> {
+    return this.#isParsing;
   }
 
   async navigate(url: string, deadline: Deadline): Promise<void> {

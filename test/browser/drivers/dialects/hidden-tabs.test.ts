@@ -14,7 +14,7 @@ async function openHidden(app, html: string, options?, server = app.server) {
   const { tab } = await server.ok('open_url', { url: app.site.page('') });
   app.tabId = tab.id;
   await app.until('document.hidden');
-  await server.ok('open_url', { url: app.site.page(html, options), new_tab: false });
+  assert.ok((await server.ok('open_url', { url: app.site.page(html, options), new_tab: false })).loaded);
 }
 
 async function showAndDraw(app) {
@@ -71,7 +71,7 @@ onDrivers(['arc', 'safari'], 'the frames of a hidden tab', (app) => {
     await app.read(`window.counts = []; setInterval(() => counts.unshift(frames_), 600)`);
     await app.until('counts.length > 2 && counts[0] === counts[2]');
     await app.read(
-      `requestAnimationFrame(() => log.push('late')); field.onfocus = (event) => log.push(event.isTrusted)`,
+      `requestAnimationFrame(() => log.push('late')); field.onfocus = (event) => log.push(event.isTrusted); 0`,
     );
     await app.read('field.focus(); field.blur(); field.onfocus = null');
     assert.deepEqual(await app.read('log.filter((entry) => entry !== true)'), []);
@@ -122,7 +122,8 @@ onDrivers(['chrome', 'safari'], 'a hidden tab that answers while it loads', (app
     await openHidden(app, `<p id="main">Loading</p><a href="/app?again">Again</a><script src="${script}"></script>`, {
       path: '/app',
     });
-    for (const arrive of [() => {}, () => app.ok('reload_tab'), () => app.ok('click', { selector: 'a' })]) {
+    const reload = async () => assert.ok((await app.ok('reload_tab')).loaded);
+    for (const arrive of [() => {}, reload, () => app.ok('click', { selector: 'a' })]) {
       await arrive();
       await app.ok('expect', { text: 'Drawn' });
       assert.equal((await app.ok('snapshot')).note, undefined);
