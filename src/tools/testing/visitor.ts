@@ -39,10 +39,18 @@ export class Visitor {
       else if (arrival.now?.ready !== 'complete') await tab.link.stop(tab.deadline);
       return { value: await read(tab, arrival, call) };
     };
-    if (call.newTabId === undefined) return (await openTab(call, { url, load }, look)).value;
-    const navigateAndLook = async (tab: Tab) =>
-      look(tab, await leavePage(call, tab, { url, dialog: 'accept' }, (start) => navigate(tab, url, load, start)));
-    return (await withTab(call, call.newTabId, 'hold', navigateAndLook)).value;
+    const lookInNewTab = async () => (await openTab(call, { url, load }, look)).value;
+    if (call.newTabId === undefined) return lookInNewTab();
+    const navigateAndLook = async (tab: Tab) => {
+      const leaving = leavePage(call, tab, { url, dialog: 'accept' }, (start) => navigate(tab, url, load, start));
+      const arrival = await leaving.catch(tolerate('unsupported'));
+      return { seen: arrival && (await look(tab, arrival)) };
+    };
+    const { seen } = await withTab(call, call.newTabId, 'hold', navigateAndLook);
+    if (seen) return seen.value;
+    // Some browsers cannot send a tab on from a page that runs no script.
+    await this.close();
+    return lookInNewTab();
   }
 
   /** Closes the tab, even if the call was cancelled. */

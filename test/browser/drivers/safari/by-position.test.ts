@@ -65,6 +65,13 @@ onDrivers(['safari'], 'events that name a tab by its position', (app) => {
     assert.equal((await server.ok('list_tabs', { scope: 'own' })).count, 1);
   });
 
+  it('probes the next page in a new tab if the first has none from which to leave', async () => {
+    const server = await app.startServer({ ARC_MCP_TOOLSETS: 'browser,testing' });
+    const urls = [app.site.hanging(), app.site.page('<title>Second</title>')];
+    const { pages } = await server.fails('tab_loading', 'probe_page', { urls, timeout_ms: 1000 });
+    assert.equal(pages[1].title, 'Second');
+  });
+
   it('selects the tab again if another has taken its place', async () => {
     const { tab } = await app.open(COUNTER);
     await tradePlacesBefore(({ name }) => name === 'select');
