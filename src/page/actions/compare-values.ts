@@ -34,16 +34,15 @@ function amountOf(text: string, decimalMark: string): { number: string; unit: st
 /** Gives nothing unless both values are amounts. */
 function compareAmounts(wanted: string, actual: string, decimalMark: string): ValueComparison | undefined {
   const [from, to] = [amountOf(wanted, decimalMark), amountOf(actual, decimalMark)];
-  // Other letters make it a code, such as AB-1234.
-  const isUnit = (unit: string) => /^[%\p{Sc}]?$/u.test(unit);
   if (!from || !to) return undefined;
-  if (!isUnit(from.unit) || !isUnit(to.unit)) {
-    const size = (number: string) =>
-      /^\p{L}+-/u.test(wanted) || /^\p{L}+-/u.test(actual) ? number.replace('-', '') : number;
-    return size(from.number) === size(to.number) ? undefined : 'rejected';
+  if (![from, to].every(({ unit }) => /^[%\p{Sc}]?$/u.test(unit))) {
+    // After letters, as in AB-1234, a dash is no sign.
+    const isCode = [wanted, actual].some((text) => /^\p{L}+-/u.test(text));
+    return isCode || from.number === to.number ? undefined : 'rejected';
   }
-  const isPhoneNumber = /^\d{7}$/.test(wanted) ? /^\d{3}\.\d{4}$/.test(actual) : false;
-  if (isPhoneNumber || (/^\d+$/.test(wanted) && /^\+\d{7,}$/.test(withoutSpace(actual)))) return undefined;
+  const isPhoneNumber = /^\d{7}$/.test(wanted) && /^\d{3}\.\d{4}$/.test(actual);
+  const mayHaveDialCode = /^\d+$/.test(wanted) && /^\+\d{7,}$/.test(withoutSpace(actual));
+  if (isPhoneNumber || mayHaveDialCode) return undefined;
   const lostZeros = /^0\d/.test(wanted) && withoutSeparators(actual).length < withoutSeparators(wanted).length;
   const changedUnit = from.unit !== '' && to.unit !== '' && from.unit !== to.unit;
   return from.number === to.number && !lostZeros && !changedUnit ? 'reformatted' : 'rejected';

@@ -47,7 +47,7 @@ export class EditorFill extends FieldFill {
   #keepsModel = false;
   #mutationsBefore = 0;
 
-  /** An editor is judged once the page has settled, since reading it twice would take twice as long. */
+  /** An editor that has to be copied is judged only once, when the page has settled. */
   override get isRejected(): boolean {
     return !mayDrawInPart(this.element) && super.isRejected;
   }

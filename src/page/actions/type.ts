@@ -26,7 +26,7 @@ interface TypeArgs extends FieldEntry {
   delayMs: number;
 }
 
-/** What the keys were sent to, for the result. */
+/** One call of `type`. */
 interface Typing {
   action: Action;
   args: TypeArgs;

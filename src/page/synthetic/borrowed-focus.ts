@@ -1,4 +1,5 @@
-import { documentOf, fire, isHtml, selfAndAncestorsOf, viewOf } from '../dom/nodes.ts';
+import { runFrame } from '../hidden/supply.ts';
+import { documentOf, fire, isHtml, isPageHidden, selfAndAncestorsOf, viewOf } from '../dom/nodes.ts';
 import { isEditorRoot } from '../dom/roles.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
 import { surfaceOf } from '../dom/surfaces.ts';
@@ -28,12 +29,18 @@ function rememberView(editor: Element, focused: Element): () => void {
   const selection = documentOf(focused).getSelection();
   const hasOwnSelection = focused === editor || 'selectionStart' in focused;
   const range = !hasOwnSelection && selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined;
-  return () => {
-    if (!hasOwnSelection) selection?.removeAllRanges();
-    if (range) selection?.addRange(range);
+  const scrollBack = () => {
     for (const { pane, top, left } of panes) {
       if (pane.scrollTop !== top || pane.scrollLeft !== left) pane.scrollTo({ top, left, behavior: 'instant' });
     }
+  };
+  return () => {
+    if (!hasOwnSelection) selection?.removeAllRanges();
+    if (range) selection?.addRange(range);
+    // An editor scrolls to its caret in the next frame.
+    if (isPageHidden()) runFrame();
+    else requestAnimationFrame(scrollBack);
+    scrollBack();
   };
 }
 

@@ -64,6 +64,14 @@ inOneTab('code editors', (app) => {
     });
   }
 
+  it('leaves the page scrolled as it was when it reads an editor', async () => {
+    await app.open(await widgetPage(app.site, 'codemirror', { initial: OLD }));
+    await app.ok('scroll', { direction: 'down', amount: 1_500 });
+    await app.ok('expect', { text: 'old(200)' });
+    await app.ok('press_key', { key: 'Shift' });
+    assert.equal(await app.read('scrollY'), 1_500);
+  });
+
   it('types into a terminal, and sends it nothing else', async () => {
     await app.open(await widgetPage(app.site, 'xterm'));
     await app.until('!!window.content');
