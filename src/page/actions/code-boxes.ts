@@ -7,7 +7,7 @@ const MAX_WRAPPERS = 3;
 const MAX_BOX_WIDTH_PX = 100;
 
 /** The text input and those that follow it in its group, over which a page may spread one code. */
-export function boxesFrom(field: Element): HTMLInputElement[] {
+function boxesFrom(field: Element): HTMLInputElement[] {
   let group = is(field, 'input') && isTextField(field) ? parentOf(field) : undefined;
   for (let level = 0; group && level < MAX_WRAPPERS; level++, group = parentOf(group)) {
     const inputs = selectAll<HTMLInputElement>(group, 'input:not([type=hidden])');

@@ -1,8 +1,8 @@
-import { runFrame } from '../hidden/supply.ts';
 import { documentOf, fire, isHtml, isPageHidden, selfAndAncestorsOf, viewOf } from '../dom/nodes.ts';
 import { isEditorRoot } from '../dom/roles.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
 import { surfaceOf } from '../dom/surfaces.ts';
+import { runFrame } from '../hidden/supply.ts';
 
 const FOCUS_EVENTS = ['focus', 'blur', 'focusin', 'focusout'];
 

@@ -19,6 +19,8 @@ const EDITORS = {
 
 inOneTab('code editors', (app) => {
   for (const [name, [widget, options]] of Object.entries(EDITORS)) {
+    // WebKit has no EditContext, so Monaco uses its text area there anyway.
+    if (options && app.driver === 'safari') continue;
     it(`reads, fills and types into ${name}, whole and exactly`, async () => {
       const page = await widgetPage(app.site, widget, { initial: OLD, options });
       await app.open(`<input id="title">${page}`, { headers: NO_INLINE_SCRIPTS });

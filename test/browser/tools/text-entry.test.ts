@@ -115,6 +115,12 @@ inOneTab('entering text', (app) => {
     }
   });
 
+  it('holds back a key that is pressed on a field which gives the focus away', async () => {
+    await app.open(`${ADDRESS}<script>town.onkeydown = () => postcode.focus()</script>`);
+    assert.match((await refusal('press_key', { selector: '#town', key: 'x' })).error, /lost the focus/);
+    assert.equal(await app.read('postcode.value'), '12');
+  });
+
   it('names the field to which a Tab took the rest', async () => {
     await app.open(ADDRESS);
     assert.match((await app.ok('type', { selector: '#postcode', text: '3\tNorth' })).note, /later keys went to .*Town/);
@@ -141,7 +147,11 @@ inOneTab('entering text', (app) => {
   it('refuses an amount that the page turns into another', async () => {
     const field = String.raw`<input id="amount" value="3" oninput="this.value = this.value.replace(/[^\d.]/g, '')">`;
     await app.open(`<p lang="de">${field}</p>`);
-    for (const [value, actual] of [['12,50', '1250'], ['-4', '4'], ['1,250', '1250']]) {
+    for (const [value, actual] of [
+      ['12,50', '1250'],
+      ['-4', '4'],
+      ['1,250', '1250'],
+    ]) {
       assert.equal((await refusal('fill', { selector: '#amount', value })).actual, actual);
       assert.equal(await app.read('amount.value'), '3');
     }
