@@ -95,6 +95,22 @@ export function actingCases({ inspector, call, folder }: RunningServer, { rows }
   return cases.map((entry) => ({ ...entry, prepare: () => undo().then(entry.prepare) }));
 }
 
+/** The text has a line for each of the page's rows. Each case opens a page of its own. */
+export function fillingCases({ site }: Bench, { inspector, visit }: RunningServer, { rows }: Page): Case[] {
+  const value = Array.from({ length: rows }, (_, index) => `Order ${index + 1}`).join('\n');
+  const fields = [
+    ['of a text area', '<textarea id="notes"></textarea>', 'notes.value'],
+    ['of a rich editor', '<div id="notes" contenteditable>Old</div>', 'notes.innerText'],
+  ];
+  return fields.map(([kind, html, text]) => ({
+    tool: 'fill',
+    variant: `${kind}, a line a row`,
+    args: { selector: '#notes', value },
+    prepare: () => visit(site.page(html)),
+    check: () => inspector.expect(text, value),
+  }));
+}
+
 export function loadingCases({ site }: Bench, { inspector, call, visit }: RunningServer, { url }: Page): Case[] {
   const other = site.page('<title>Elsewhere</title>');
   const check = () => inspector.expectLoaded(url);

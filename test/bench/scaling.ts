@@ -3,7 +3,7 @@ import { ours } from './contenders/ours.ts';
 import { tablePage } from './fixtures.ts';
 import { medianMs } from './measure.ts';
 import { growth } from './report.ts';
-import { actingCases, type Case, loadingCases, readingCases } from './scaling-cases.ts';
+import { actingCases, type Case, fillingCases, loadingCases, readingCases } from './scaling-cases.ts';
 
 const SIZES = [1_000, 10_000];
 const MAX_GROWTH = 12;
@@ -20,6 +20,7 @@ async function timeTools(bench: Bench, server: RunningServer, rows: number) {
   await server.visit(page.url);
   for (const entry of [...readingCases(server, page), ...actingCases(server, page)]) await time(entry, 3, 1);
   for (const entry of loadingCases(bench, server, page)) await time(entry, 3, 0);
+  for (const entry of fillingCases(bench, server, page)) await time(entry, 3, 1);
   return times;
 }
 
