@@ -157,7 +157,7 @@ export const SETTINGS = {
   fileRoots: optional(
     'ARC_MCP_FILE_ROOTS',
     listOf(path),
-    'Comma list of folders that uploads and file: URLs must stay in',
+    'Comma list of folders that uploads, saved files and file: URLs must stay in',
     'working, temp and Downloads folders, and /tmp',
   ),
   readOnly: defaulted('ARC_MCP_READ_ONLY', flag, '0', '1 lists and runs only read-only tools'),

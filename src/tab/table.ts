@@ -10,7 +10,7 @@ import type { Tab } from './tab.ts';
 /** What a call keeps back for putting the list back and for answering. */
 const FINISHING_MS = 4_000;
 const HIDDEN = 'The tab is hidden, so a list that loads as it scrolls may not have noticed. switch_to_tab shows it.';
-const USE_ALL_ROWS = 'all_rows: true scrolls through them all.';
+const USE_ALL_ROWS = 'The page draws only some of its rows or columns. all_rows: true scrolls through them all.';
 
 const STOPPED_BECAUSE: Record<StopReason, string> = {
   time: 'timeout_ms ran out. Filter the list, or allow more time.',
@@ -73,13 +73,9 @@ function missingNote({ rows, lines, declaredColumnCount = 0, stopReason }: Table
     columnCount < declaredColumnCount && `${columnCount} of ${declaredColumnCount} columns`,
   ].filter(Boolean);
   const share = counts.length > 0 && `This is ${counts.join(' and ')}.`;
-  if (!allRows && (!stopReason || stopReason === 'undrawn')) {
-    return share || stopReason
-      ? joinNotes(share, 'The page draws only some of its rows or columns.', USE_ALL_ROWS)
-      : undefined;
-  }
-  if (!stopReason)
-    return share ? `${share} Scrolling shows no more: the rest may be hidden, or on other pages.` : undefined;
+  if (!share && !stopReason) return undefined;
+  if (!allRows && (!stopReason || stopReason === 'undrawn')) return joinNotes(share, USE_ALL_ROWS);
+  if (!stopReason) return `${share} Scrolling shows no more: the rest may be hidden, or on other pages.`;
   return joinNotes(`It stopped early, because ${STOPPED_BECAUSE[stopReason]}`, share);
 }
 

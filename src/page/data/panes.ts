@@ -4,6 +4,8 @@ import {
   findUp,
   fire,
   flatChildrenOf,
+  isElement,
+  matches,
   parentInDocument,
   rectOf,
   selfAndAncestorsOf,
@@ -13,6 +15,12 @@ import {
 import { library } from './library.ts';
 
 type Axis = 'x' | 'y';
+
+const PLACED = '[style*=height], [style*=padding], [style*=translate], [style*="top:"]';
+const PICTURE = 'img, svg, video, canvas, iframe';
+
+const showsSomething = (node: Node) =>
+  textContentOf(node).trim() !== '' || (isElement(node) && matches(node, `${PICTURE}, :has(${PICTURE})`));
 
 const isRoot = (pane: Element) => pane === documentOf(pane).scrollingElement;
 
@@ -72,14 +80,20 @@ export function isPinned(element: Element, pane: Element, axis: Axis): boolean {
 /** The empty height above the first row or below the last, which a virtual list keeps for the rows that it does not draw. */
 export function roomBeyond(row: Element, pane: Element, side: 'top' | 'bottom'): number {
   let holder = row;
+  let isPlacedByScript = false;
   for (let outer = parentInDocument(row); outer && holder !== pane; outer = parentInDocument(outer)) {
     const siblings = flatChildrenOf(outer);
     const place = siblings.indexOf(holder);
     const beyond = side === 'top' ? siblings.slice(0, place) : siblings.slice(place + 1);
     // The row's own siblings are other rows, in any order.
-    if (holder !== row && (tagOf(outer) === 'body' || beyond.some((node) => textContentOf(node).trim()))) break;
+    const isEnd = holder !== row && (tagOf(outer) === 'body' || beyond.some(showsSomething));
+    const parts = isEnd ? [holder] : [holder, ...beyond.filter(isElement)];
+    isPlacedByScript ||= parts.some((part) => matches(part, `${PLACED}, :has(> :is(${PLACED}):empty)`));
+    if (isEnd) break;
     holder = outer;
   }
+  // A list may also be stretched by the column beside it.
+  if (!isPlacedByScript) return 0;
   const top = holder === pane ? boxOfPane(pane).top - pane.scrollTop : rectOf(holder).top;
   const bottom = top + (holder === pane ? pane.scrollHeight : rectOf(holder).height);
   return side === 'top' ? rectOf(row).top - top : bottom - rectOf(row).bottom;

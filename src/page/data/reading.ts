@@ -10,7 +10,7 @@ const MAX_NAMED_OTHERS = 5;
 /** The page stays responsive, and the host can stop the reading between two slices. */
 const SLICE_MS = 250;
 /** After so long a silence the host has been cancelled or has died. */
-const ABANDONED_MS = 5_000;
+const ABANDONED_MS = 3_000;
 
 export interface Table {
   lines: string[][];

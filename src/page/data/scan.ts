@@ -7,7 +7,7 @@ import { type Cell, declaredRowCountOf, isBlank, numberIn, type Row, type Source
 /** How long the end of a list is watched for more rows, and how long if something says that they are on their way. */
 const QUIET_MS = 1_500;
 const LOADING_MS = 8_000;
-/** How long a grid gets to fill in a cell or draw further columns. */
+/** How long a grid gets to fill in a cell. */
 const DRAWING_MS = 300;
 const MAX_ROWS_A_STEP = 1_000;
 const MAX_ROWS = 200_000;
@@ -161,16 +161,16 @@ export class Scan {
       const { head, body, foot } = this.#drawn(pane);
       const place = bookmark ? bookmark.findIn(body) : -1;
       const isLost = bookmark !== undefined && place < 0;
-      const ahead = isLost ? [] : runFrom(body, place, pane).map((row) => ({ row, cells: row.read() }));
+      const ahead = isLost ? [] : runFrom(body, place).map((row) => ({ row, cells: row.read() }));
       const waitedMs = Date.now() - startedAt;
       const ready = this.#readyPartOf(ahead, waitedMs);
       if (ready.length > 0) return ready;
       if (ahead.length > 0) continue;
-      if (head.length + count + foot.length === this.declaredRowCount) return [];
-      if (waitedMs < QUIET_MS) continue;
       const last = body[place];
-      const hasMore = last && hasUndrawnRows(last.element, pane, 'bottom');
       const isLoading = this.#showsLoading(last);
+      if (!isLoading && head.length + count + foot.length === this.declaredRowCount) return [];
+      if (waitedMs < QUIET_MS) continue;
+      const hasMore = last && hasUndrawnRows(last.element, pane, 'bottom');
       if ((isLoading || this.hasPendingRequests) && waitedMs < LOADING_MS) continue;
       if (isLost || hasMore || isLoading) this.stopReason = isLost ? 'changed' : hasMore ? 'undrawn' : 'loading';
       return [];
@@ -217,8 +217,8 @@ export class Scan {
 
   /** Scrolls until the columns that were read have just left the pane. Gives false if there are no more. */
   *#showNextColumns(pane: Element): Steps<boolean> {
-    if (this.#seenColumns.size >= (numberIn(this.source.top, 'aria-colcount') ?? Number.POSITIVE_INFINITY))
-      return false;
+    const columnCount = numberIn(this.source.top, 'aria-colcount') ?? Number.POSITIVE_INFINITY;
+    if (this.#seenColumns.size >= columnCount) return false;
     const forwards = library.styleOf(pane).direction === 'rtl' ? -1 : 1;
     const offsetOf = (box: DOMRect, side: 'start' | 'end') => {
       const { left, right } = boxOfPane(pane);
@@ -239,13 +239,12 @@ export class Scan {
 }
 
 /** The rows after `place`, up to one that is drawn far from the rest, as a grid does with the row that has the focus. */
-function runFrom(rows: Row[], place: number, pane: Element): Row[] {
-  const isFarFrom = (row: Row, above: Row | undefined) =>
-    above?.index !== undefined &&
-    row.index !== above.index + 1 &&
-    library.styleOf(row.element).position === 'absolute' &&
-    rectOf(row.element).top - rectOf(above.element).bottom >
-      Math.min(rectOf(row.element).height / 2, pane.clientHeight);
+function runFrom(rows: Row[], place: number): Row[] {
+  const isFarFrom = ({ element, index }: Row, above: Row | undefined) => {
+    if (above?.index === undefined || index === above.index + 1) return false;
+    const { top, height } = rectOf(element);
+    return library.styleOf(element).position === 'absolute' && top - rectOf(above.element).bottom > height / 2;
+  };
   const end = rows.findIndex((row, at) => at > place && isFarFrom(row, rows[at - 1]));
   return rows.slice(place + 1, end < 0 ? undefined : end).slice(0, MAX_ROWS_A_STEP);
 }

@@ -105,11 +105,11 @@ function mainContent(): { elements: Element[]; skips: Copying['skips'] } {
   return { elements: isApart ? [headline, ...tops] : tops, skips };
 }
 
-export function articleHtml(request: Selection) {
+export function articleHtml(request: Selection & { maxElements?: number }) {
   const picked = selected(request);
   const { elements, skips } = request.selector === undefined ? mainContent() : { ...picked, skips: () => false };
   const owner = document.implementation.createHTMLDocument();
-  const copying = { owner, elementsLeft: MAX_ELEMENTS, skips };
+  const copying = { owner, elementsLeft: request.maxElements ?? MAX_ELEMENTS, skips };
   let returned = 0;
   const editorNote = withWholeEditors(elements, (isWhole) => {
     for (const element of elements) {

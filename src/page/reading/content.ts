@@ -4,7 +4,6 @@ import { isSensitive } from '../dom/fields.ts';
 import { attribute, bodyOf, rootElementOf, selectAll, shadowOf, textContentOf } from '../dom/nodes.ts';
 import { markupWithoutPasswords } from '../dom/passwords.ts';
 import { startOfText, visibleTextOf } from '../dom/text.ts';
-import { isPdf } from '../outline/opaque.ts';
 import type { Target } from '../protocol.ts';
 import { findAll, hasSelector, locate, noMatch } from '../selectors/locate.ts';
 import { PARTLY_READ_NOTE, withWholeEditors } from './editors.ts';
@@ -24,7 +23,6 @@ export function selected({ selector, exact, firstOnly }: Selection): { elements:
 
 /** Says why there is nothing to read, where an empty text would mislead. */
 export function whyUnreadable(elements: Element[]): string | undefined {
-  if (isPdf(document)) return 'The tab shows a PDF, whose text cannot be read from the page. Take a screenshot.';
   const isHidden = (element: Element) =>
     element !== bodyOf(document) && textContentOf(element).trim() !== '' && !visibleTextOf(element, 0);
   return elements.every(isHidden) ? 'No match has text that can be seen. get_html reads what is hidden.' : undefined;

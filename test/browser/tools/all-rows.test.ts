@@ -33,30 +33,28 @@ onBothDrivers(
   'all_rows',
   (app) => {
     const readAll = (args = {}) => csvOf(app, { all_rows: true, ...args });
-    let agGrid: string;
-    async function openGrid(options: object) {
-      agGrid ??= await widgetPage(app.site, 'ag-grid.ts');
-      await app.open(`${agGrid}<script>showGrid(${JSON.stringify(options)})</script>`);
-      await app.ok('expect', { selector: 'text=r0c1' });
-    }
+    let agGrid: Promise<string>;
+    const gridPage = () => (agGrid ??= widgetPage(app.site, 'ag-grid.ts'));
 
     it('reads AG Grid with more rows and columns than it draws, and scrolls it back', async () => {
-      await openGrid({ rows: 120, columns: 18 });
+      await app.open(await gridPage());
+      await app.read(`showGrid({ rows: 100, columns: 16, pinnedBottomRowData: [{ c0: 'Sum' }] })`);
       await app.ok('click', { selector: 'text=r8c1' });
       await app.read(`grid.ensureIndexVisible(80); grid.ensureColumnVisible('c9')`);
       await app.ok('expect', { selector: 'text=r80c9' });
       const position = '[grid.getVerticalPixelRange().top, grid.getHorizontalPixelRange().left].join()';
       const before = await app.read(position);
-      assert.match((await csvOf(app)).note, /\d+ of 121 rows and \d+ of 18 columns.*all_rows/);
+      assert.match((await csvOf(app)).note, /\d+ of 102 rows and \d+ of 16 columns.*all_rows/);
       const { lines, truncated, note } = await readAll();
-      assert.deepEqual(lines, gridOf(120, 18));
+      assert.deepEqual(lines, [...gridOf(100, 16), ['Sum', ...Array(15).fill('')]]);
       assert.deepEqual([truncated, note], [false, undefined]);
       await app.ok('expect', { selector: 'text=r80c9' });
       assert.equal(await app.read(position), before);
     });
 
     it('waits for the rows that AG Grid fetches, and saves them all', async () => {
-      await openGrid({ rows: 130, columns: 3, loads: true });
+      await app.open(`${await gridPage()}<script>showGrid({ rows: 130, columns: 3, loads: true })</script>`);
+      await app.ok('expect', { selector: 'text=r0c1' });
       const { path, rows } = await app.ok('save_page', { path: join(tempFolder(), 'grid.csv'), all_rows: true });
       assert.equal(readFileSync(path, 'utf8'), `\ufeff${gridOf(130, 3).join('\r\n')}\r\n`);
       assert.equal(rows, 131);
@@ -105,12 +103,40 @@ onBothDrivers(
       assert.equal(await app.read('scrollY'), 0);
     });
 
-    it('does not pass off the start of a list as the whole, if a hidden page has missed the scrolling', async () => {
-      await app.open(`${feedOf(app.site.file('', 'text/plain'), 60)}<script>watch()</script>`);
-      const { rows, note } = await readAll();
-      if (rows !== 61) assert.match(note, /hidden.*switch_to_tab/);
-      else assert.equal(note, undefined);
-    });
+    if (app.devtools) {
+      it('keeps its place in a list that drops its first rows as it adds others', async () => {
+        await app.open(`<div id="pane" style="height: 200px; overflow: auto"></div><script>
+          let next = 0;
+          function add() {
+            for (let left = 20; left > 0; left--) pane.insertAdjacentHTML('beforeend', '<p aria-setsize="100">Line ' + next++);
+            while (pane.children.length > 35) pane.firstChild.remove();
+          }
+          pane.onscroll = () => next < 100 && pane.scrollTop > pane.scrollHeight - 260 && add();
+          add();
+        </script>`);
+        assert.deepEqual(
+          (await readAll()).lines.slice(1).flat(),
+          times(100, (line) => `Line ${line}`),
+        );
+      });
+
+      it('puts the list back when the call is cancelled', async () => {
+        await app.open(feedOf(app.site.hanging(), 60));
+        await app.read('watch()');
+        const stop = new AbortController();
+        const request = { name: 'get_page_content', arguments: { format: 'csv', all_rows: true } };
+        const reading = app.server.client.callTool(request, undefined, { signal: stop.signal });
+        await app.until('scrollY > 0');
+        stop.abort();
+        await assert.rejects(reading);
+        await app.until('scrollY === 0');
+      });
+    } else {
+      it('warns that a hidden page, which began to watch as it loaded, may have missed the scrolling', async () => {
+        await app.open(`${feedOf(app.site.file('', 'text/plain'), 60)}<script>watch()</script>`);
+        assert.match((await readAll()).note, /hidden.*switch_to_tab/);
+      });
+    }
 
     it("scrolls a tab of the person's only if it is named, and says when a list draws no more", async () => {
       const server = await app.startServer();

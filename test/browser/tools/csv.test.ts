@@ -112,6 +112,13 @@ inOneTab('get_page_content as CSV', (app) => {
     await app.fails('invalid_arguments', 'get_page_content', { all_rows: true });
   });
 
+  it('does not take a list beside a long column, or under a tall picture, for a virtual one', async () => {
+    const list = '<ul id="list"><li>Ada<li>Bob</ul>';
+    await app.open(`<style>section { display: flex } p, svg { height: 3000px }</style>
+      <section>${list}<p>Long</p></section><div><svg></svg>${list.replace('list', 'low')}<br style="height: 0"></div>`);
+    for (const selector of ['#list', '#low']) assert.equal((await read({ selector })).truncated, false);
+  });
+
   it('ends each part at the end of a row, and says so if a row is too long for that', async () => {
     await app.open(
       `<table>${Array.from({ length: 9 }, (_, row) => `<tr><td>${row}<td>two<br>lines 😀`).join('')}</table>`,

@@ -38,6 +38,14 @@ onBothDrivers(
       assert.match((await save('html', { selector: 'a' })).written, />\n<a href="\/help">The end<\/a>\n$/);
     });
 
+    if (!app.devtools) {
+      it('writes more Markdown than get_page_content converts', async () => {
+        await app.open(`<p>${'<span></span>'.repeat(15_000)}</p><p>The end</p>`);
+        const { written, truncated } = await save('md');
+        assert.deepEqual([written, truncated], ['The end\n', false]);
+      });
+    }
+
     it('writes a picture at its full size', async () => {
       await app.open(PAGE);
       const { content, truncated, scaled } = await save('png');

@@ -32,6 +32,7 @@ const stepsOf = (url: string, tabId: () => string) => [
   ['snapshot', {}, /button Save/],
   ['screenshot', {}, /"width":\d+/],
   ['get_page_content', {}, /Orders/],
+  ['save_page', { path: join(root, 'orders.txt'), confirm: true }, /"bytes":\d+/],
   ['get_html', { selector: 'h1' }, /<h1>Orders/],
   ['query_elements', { selector: 'option' }, /"total":2/],
   ['get_links', {}, /\/help/],
