@@ -106,8 +106,8 @@ export interface DragGesture {
 
 /** One unit of input. The host sends it as real input if it can, and otherwise the page fires synthetic events. */
 export type Gesture =
-  | { kind: 'click'; at: Point; button: MouseButton; count: number }
-  | { kind: 'move'; at: Point }
+  | { kind: 'click'; at: Point; button: MouseButton; count: number; modifiers?: Key[] }
+  | { kind: 'move'; at: Point; modifiers?: Key[] }
   | { kind: 'wheel'; at: Point; deltaY: number }
   | DragGesture
   | { kind: 'insert'; text: string }

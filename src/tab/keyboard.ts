@@ -107,6 +107,12 @@ export function parseChord(chord: string, isMac: boolean): Key {
   return command ? { ...key, text: undefined, command } : key;
 }
 
+/** The presses that hold these modifiers down. Each has the earlier ones and itself as its `modifiers`. */
+export function keysToHold(names: string[], isMac: boolean): Key[] {
+  const held = MODIFIERS.filter((modifier) => names.some((name) => canonicalName(name, isMac) === modifier));
+  return held.map((modifier, index) => keyNamed(modifier, held.slice(0, index + 1)));
+}
+
 export function keysToType(text: string): Key[] {
   return [...text.replace(/\r\n?/g, '\n')].map((character) => keyNamed(character === '\t' ? 'Tab' : character));
 }

@@ -7,7 +7,7 @@ import { type JsonSchema, jsonSchemaOf, type Tool } from './tool.ts';
 
 const MAX_ISSUES = 5;
 /** Text that may arrive as the number or the boolean that it looks like. */
-const LOOSELY_TYPED = new Set(['value', 'option', 'status']);
+const LOOSELY_TYPED = new Set(['value', 'option', 'options', 'status']);
 
 function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -30,7 +30,7 @@ function normalise(value: unknown, schema: JsonSchema | undefined, key = ''): un
   if (Array.isArray(parsed) && schema.type === 'array') {
     // One item past the limit is enough to have the list refused.
     const items = parsed.slice(0, (schema.maxItems ?? parsed.length) + 1);
-    return items.map((item) => normalise(item, schema.items));
+    return items.map((item) => normalise(item, schema.items, key));
   }
   if (isRecord(parsed) && schema.type === 'object') return normaliseObject(parsed, schema);
   if (typeof parsed === 'number' && /number|integer/.test(schema.type)) {

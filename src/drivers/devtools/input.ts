@@ -28,12 +28,36 @@ interface Sending {
 
 const isWanted = (sending: Sending) => !sending.hasCallEnded() && !sending.hasNavigated();
 
-function click(session: Session, { at, button, count }: Extract<Gesture, { kind: 'click' }>): Promise<void> {
+const bitsOf = (held: Modifier[]) => held.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
+
+function clickEventsOf({ at, button, count }: Extract<Gesture, { kind: 'click' }>): MouseEvent[] {
   const presses = Array.from({ length: count }, (_, index): MouseEvent[] => [
     { type: 'mousePressed', ...at, button, buttons: BUTTON_BITS[button], clickCount: index + 1, force: OUR_PRESSURE },
     { type: 'mouseReleased', ...at, button, buttons: 0, clickCount: index + 1 },
   ]);
-  return sendMouse(session, [{ type: 'mouseMoved', ...at }, ...presses.flat()]);
+  return [{ type: 'mouseMoved', ...at }, ...presses.flat()];
+}
+
+/** Some pages read a mouse event's flags, and others follow the keys themselves, so both are given. */
+async function sendMouseHolding(frame: DevToolsFrame, events: MouseEvent[], keys: Key[] = []): Promise<void> {
+  const sendKey = (type: KeyEvent['type'], { key, code, keyCode }: Key, held: Modifier[]) =>
+    frame.tab.session.send('Input.dispatchKeyEvent', {
+      type,
+      key,
+      code,
+      windowsVirtualKeyCode: keyCode,
+      modifiers: bitsOf(held),
+    });
+  for (const key of keys) await sendKey('rawKeyDown', key, key.modifiers);
+  const modifiers = bitsOf(keys.at(-1)?.modifiers ?? []);
+  try {
+    await sendMouse(
+      frame.worlds.session,
+      events.map((event) => ({ ...event, modifiers })),
+    );
+  } finally {
+    for (const key of keys.toReversed()) await sendKey('keyUp', key, key.modifiers.slice(0, -1));
+  }
 }
 
 /** The drag that each frame's button is down for. */
@@ -54,7 +78,6 @@ async function cancelDrag(frame: DevToolsFrame): Promise<void> {
 }
 
 function keyEventsOf({ key, code, keyCode, text, modifiers, command }: Key): KeyEvent[] {
-  const bitsOf = (held: Modifier[]) => held.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
   const modifierEvent = (type: KeyEvent['type'], modifier: Modifier, held: Modifier[]): KeyEvent => ({
     type,
     key: modifier,
@@ -84,9 +107,9 @@ function dispatch(frame: DevToolsFrame, gesture: Gesture, sending: Sending): Pro
   const { session } = frame.worlds;
   switch (gesture.kind) {
     case 'click':
-      return click(session, gesture);
+      return sendMouseHolding(frame, clickEventsOf(gesture), gesture.modifiers);
     case 'move':
-      return sendMouse(session, [{ type: 'mouseMoved', ...gesture.at }]);
+      return sendMouseHolding(frame, [{ type: 'mouseMoved', ...gesture.at }], gesture.modifiers);
     case 'drag':
       return drag(frame, gesture, sending);
     case 'wheel':

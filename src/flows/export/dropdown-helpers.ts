@@ -10,7 +10,15 @@ interface BeforeOpening {
   wasOpen: boolean;
 }
 
-export const DROPDOWN_HELPERS = [setField, chooseOption, findDropdown, optionLocators, filterShown, waitForOption];
+export const DROPDOWN_HELPERS = [
+  setField,
+  chooseOptions,
+  chooseOption,
+  findDropdown,
+  optionLocators,
+  filterShown,
+  waitForOption,
+];
 
 /** For a field whose kind the flow does not know. */
 export async function setField(field: Locator, value: string): Promise<void> {
@@ -21,6 +29,38 @@ export async function setField(field: Locator, value: string): Promise<void> {
   } catch (error) {
     if (!/cannot be filled|is not an <input>/.test(String(error))) throw error;
     await field.setChecked(value.trim().toLowerCase() === 'true');
+  }
+}
+
+/** A list that shows all its options ends with only these chosen. One that opens keeps what it had. */
+export async function chooseOptions(target: Locator, names: string[], by?: 'label' | 'value'): Promise<void> {
+  const widget = await findDropdown(target);
+  const kind = await widget.evaluate((element) => (element.matches('select') ? 'select' : element.role));
+  if (kind !== 'select' && kind !== 'listbox') {
+    for (const name of names) await chooseOption(target, name, by);
+    return;
+  }
+  const wanted: ElementHandle[] = [];
+  for (const name of names) {
+    const option = await waitForOption(
+      widget,
+      optionLocators(widget.page(), name, by),
+      { shown: [], wasOpen: true },
+      5000,
+    );
+    if (!option) throw new Error(`No option has the value or label ${JSON.stringify(name)}.`);
+    wanted.push(...(await option.elementHandles()));
+  }
+  if (kind === 'select') {
+    await widget.selectOption(wanted);
+    return;
+  }
+  for (const option of await widget.getByRole('option').all()) {
+    const isWrong = await option.evaluate(
+      (element, all) => all.includes(element) !== (element.ariaSelected === 'true'),
+      wanted,
+    );
+    if (isWrong) await option.click({ modifiers: ['ControlOrMeta'] });
   }
 }
 

@@ -3,9 +3,10 @@ import type { Flow, Step } from '../format.ts';
 import { pathBelow } from '../variables.ts';
 import { callCode, objectCode, stringLiteral, textCode } from './code.ts';
 import { downloadFrom, uploadFiles } from './dialog-helpers.ts';
-import { chooseOption, setField } from './dropdown-helpers.ts';
+import { chooseOption, chooseOptions, setField } from './dropdown-helpers.ts';
 import { assertionsOf, type Expected, timeoutOf } from './expectations.ts';
 import { locateOne, type Query } from './locators.ts';
+import { pointerStatements, strokeStatements } from './pointer.ts';
 
 /** Longer than any page. */
 const FULL_SCROLL_PIXELS = 10_000_000;
@@ -31,11 +32,14 @@ export function statementsOf(tool: string, args: Args, start: URL | undefined, h
   const act = (subject: string, name: string, first?: string, more = {}) =>
     `await ${callCode(`${subject}.${name}`, first, objectCode({ ...more, timeout }))};`;
   const choose = (target: Args, option: unknown) => {
-    const name = textCode(option);
     const by = target.by as string | undefined;
-    if (hintFor(target)?.field === 'select')
-      return act(one(target), 'selectOption', by ? objectCode({ [by]: name }) : name);
-    return `await ${callCode(chooseOption.name, one(target), name, by && stringLiteral(by))};`;
+    const names = [option].flat().map(textCode);
+    const codeOf = (items: string[]) => (Array.isArray(option) ? `[${items.join(', ')}]` : items[0]);
+    const isNative = hintFor(target)?.field === 'select';
+    if (isNative)
+      return act(one(target), 'selectOption', codeOf(by ? names.map((name) => `{ ${by}: ${name} }`) : names));
+    const helper = Array.isArray(option) ? chooseOptions : chooseOption;
+    return `await ${callCode(helper.name, one(target), codeOf(names), by && stringLiteral(by))};`;
   };
   const fill = (target: Args) => {
     const kind = hintFor(target)?.field;
@@ -68,19 +72,24 @@ export function statementsOf(tool: string, args: Args, start: URL | undefined, h
       return ['await page.evaluate(() => window.stop());'];
     case 'close_tab':
       return ['await page.close();', 'page = context.pages().at(-1);'];
-    case 'click': {
-      const button = args.button === undefined ? undefined : textCode(args.button);
-      return [act(one(), 'click', undefined, { button, clickCount: args.click_count })];
-    }
+    case 'click':
     case 'hover':
-      return [act(one(), 'hover')];
+      return pointerStatements(tool, args, (method, options) => act(one(), method, undefined, options));
     case 'fill':
       return [fill(args), ...(args.submit ? [act(one(), 'press', "'Enter'")] : [])];
     case 'fill_form':
       return (args.fields as Args[]).map(fill);
     case 'select_option':
-      return [choose(args, args.option)];
+      return [choose(args, args.options ?? args.option)];
     case 'type':
+      if (!args.selector) {
+        const typing = callCode(
+          'page.keyboard.type',
+          textCode(args.text),
+          objectCode({ delay: args.delay_ms as number }),
+        );
+        return [...(args.clear ? [act("page.locator(':focus')", 'clear')] : []), `await ${typing};`];
+      }
       return [
         args.clear ? act(one(), 'clear') : act(one(), 'press', "'End'"),
         act(one(), 'pressSequentially', textCode(args.text), { delay: args.delay_ms }),
@@ -96,10 +105,10 @@ export function statementsOf(tool: string, args: Args, start: URL | undefined, h
       return [`await ${callCode(uploadFiles.name, one(args, true), list)};`];
     }
     case 'drag': {
-      if (!args.from_selector || !args.to_selector) throw new NotExportable('its points depend on the window’s size');
       const end = (name: string) =>
         one({ ...args, selector: args[`${name}_selector`], nth: args[`${name}_nth`] } as Args);
-      return [act(end('from'), 'dragTo', end('to'))];
+      if (args.from_selector && args.to_selector && !args.path) return [act(end('from'), 'dragTo', end('to'))];
+      return strokeStatements(args, (name) => act(end(name), 'hover'));
     }
     case 'scroll': {
       const { selector, direction = 'down', amount = 800 } = args;

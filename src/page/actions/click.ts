@@ -1,15 +1,18 @@
+import type { Key } from '../../core/keys.ts';
 import { describe } from '../dom/describe.ts';
 import { centerOf, inTopViewport, isInside } from '../dom/geometry.ts';
 import { isAttached } from '../dom/nodes.ts';
 import { isFrame } from '../dom/roots.ts';
 import { boxOf } from '../dom/visibility.ts';
 import { covered } from '../errors.ts';
-import type { MouseButton, Point, Target } from '../protocol.ts';
+import type { MouseButton, Point } from '../protocol.ts';
+import { hasSelector } from '../selectors/locate.ts';
 import { dispatchClick, dispatchRelease } from '../synthetic/mouse.ts';
 import { selectedCharsAround } from '../synthetic/selection.ts';
 import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import type { Activity } from './activity.ts';
+import { type Aim, aim } from './aim.ts';
 import { hitsTarget } from './hit-target.ts';
 
 const MAX_TRIES = 4;
@@ -67,12 +70,18 @@ function guardClick(activity: Activity, element: Element, at: Point): ClickGuard
   return guard;
 }
 
-export function* click(action: Action, args: Target & { button: MouseButton; count: number; verbose: boolean }) {
-  const { element, matched, at } = yield* action.waitForTarget(args, prepareClick);
-  const activity = action.beforeInput(element, args);
+interface Press {
+  button?: MouseButton;
+  count?: number;
+  modifiers?: Key[];
+}
+
+export function* click(action: Action, args: Aim & Press & { count: number; verbose: boolean }) {
+  const { element, matched, at, again } = yield* aim(action, args, true);
+  const activity = action.beforeInput(element, hasSelector(args) ? args : undefined);
   const clicked = describe(element, args.verbose);
   action.partialResult = { clicked, matched };
-  yield* clickElement(action, activity, element, { ...args, at });
+  yield* clickElement(action, activity, element, { ...args, at }, again);
   yield* action.settle();
   // A button that now says "Unstar" must not read as the one that was pressed.
   const after = { ...describe(element, args.verbose), text: clicked.text };
@@ -84,11 +93,12 @@ export function* clickElement(
   action: Action,
   activity: Activity,
   element: Element,
-  { at, button = 'left', count = 1 }: { at: Point; button?: MouseButton; count?: number },
+  { at, button = 'left', count = 1, modifiers }: Press & { at: Point },
+  aimAgain = () => prepareClick(element).at,
 ): Steps<void> {
   for (let tries = 1, point = at; ; tries++) {
     const guard = guardClick(activity, element, point);
-    yield* action.perform({ kind: 'click', at: point, button, count }, element);
+    yield* action.perform({ kind: 'click', at: point, button, count, modifiers }, element);
     guard.isOver = true;
     const { hit, moved, hasMissed } = guard;
     if (!hit && !isFrame(element)) action.markUnverified('The page was not seen to receive the click.');
@@ -104,7 +114,7 @@ export function* clickElement(
     const { partialResult } = action;
     action.partialResult = undefined;
     if (tries === MAX_TRIES) throw covered(element, hit, 'covered_on_arrival');
-    point = (yield* action.waitFor(() => prepareClick(element))).at;
+    point = yield* action.waitFor(aimAgain);
     action.partialResult = partialResult;
   }
 }

@@ -65,14 +65,15 @@ export class DragMotion {
     return this.action.perform({ kind: 'drag', stage, at: this.source.at, path }, this.source.element);
   }
 
-  /** Presses, and takes what was grabbed to the target. */
-  *carry(steps: number): Steps<void> {
+  /** Presses, and takes what was grabbed through each point of `via` to the target. */
+  *carry(via: Point[], steps: number): Steps<void> {
     yield* this.#press();
-    const start = yield* this.#pickUp(steps);
-    const count = Math.max(steps - 1, 1);
-    yield* this.#travel(
-      Array.from({ length: count }, (_, index) => pointBetween(start, this.end, (index + 1) / count)),
-    );
+    const start = yield* this.#pickUp(via[0] ?? this.end, steps);
+    const corners = [start, ...via, this.end];
+    const count = Math.max(Math.floor((steps - 1) / (via.length + 1)), 1);
+    const leg = (from: Point, to: Point) =>
+      Array.from({ length: count }, (_, index) => pointBetween(from, to, (index + 1) / count));
+    yield* this.#travel(corners.slice(1).flatMap((to, index) => leg(corners[index] as Point, to)));
     yield* this.#rest();
     if (this.#isIgnoredByList()) yield* this.#tryEdge();
   }
@@ -85,10 +86,10 @@ export class DragMotion {
     if (timersOfPress > 0) yield* this.#timers.wait(PRESS_MS, () => activity.mutationCount > mutationCount);
   }
 
-  *#pickUp(steps: number): Steps<Point> {
+  *#pickUp(toward: Point, steps: number): Steps<Point> {
     const { source, target } = this;
-    const fraction = Math.max(PICK_UP_PX / distanceBetween(source.at, this.end), steps > 1 ? 1 / steps / 2 : 0);
-    const point = pointBetween(source.at, this.end, Math.min(fraction, 0.5));
+    const fraction = Math.max(PICK_UP_PX / distanceBetween(source.at, toward), steps > 1 ? 1 / steps / 2 : 0);
+    const point = pointBetween(source.at, toward, Math.min(fraction, 0.5));
     yield* this.#send('move', [point]);
     if (this.#timers.count > 0 || !this.action.options.isNative) yield* this.#timers.wait(0);
 

@@ -7,6 +7,7 @@ import { cancelDrag, dispatchDragAbandoned } from '../synthetic/drag.ts';
 import type { Action, Steps } from './action.ts';
 import { clickablePointOf, requireEnabled, scrollTo, scrollToClickablePoint } from './actionability.ts';
 import type { Activity } from './activity.ts';
+import { elementInViewportAt } from './aim.ts';
 import { DragCheck } from './drag-check.ts';
 import { type DragEnd, DragMotion } from './drag-motion.ts';
 import { Movement } from './movement.ts';
@@ -15,10 +16,7 @@ type EndSpec = Target | Point;
 
 function resolveEnd(end: EndSpec): DragEnd {
   if ('selector' in end) return locateAndCheck(end, scrollToClickablePoint);
-  const element = elementAt(end);
-  if (element) return { element, at: end };
-  const viewport = `${innerWidth}x${innerHeight}`;
-  throw new ToolError('invalid_arguments', `${end.x},${end.y} is outside the viewport of ${viewport}.`);
+  return { element: elementInViewportAt(end), at: end };
 }
 
 function bothInView(from: EndSpec, to: EndSpec): [DragEnd, DragEnd] {
@@ -79,8 +77,9 @@ function dropClickAtStart(activity: Activity): void {
   });
 }
 
-export function* drag(action: Action, args: { from: EndSpec; to: EndSpec; steps: number }): Steps<object> {
-  const { from, to, steps } = args;
+export function* drag(action: Action, args: { from: EndSpec; to: EndSpec; via: Point[]; steps: number }): Steps<object> {
+  const { from, to, via, steps } = args;
+  via.forEach(elementInViewportAt);
   const [source, target] = yield* action.waitFor(() => bothInView(from, to));
   checkInputTarget({ kind: 'drag', stage: 'move', at: source.at, path: [target.at] });
   if ('selector' in to) action.beforeInput(target.element, to);
@@ -91,7 +90,7 @@ export function* drag(action: Action, args: { from: EndSpec; to: EndSpec; steps:
   const noteCompleted = releaseIfAbandoned(activity, source);
   if (!isSamePixel(source.at, target.at)) dropClickAtStart(activity);
 
-  yield* motion.carry(steps);
+  yield* motion.carry(via, steps);
   const rounded = ({ x, y }: Point) => ({ x: Math.round(x), y: Math.round(y) });
   const result = { from: rounded(source.at), to: rounded(motion.end), matched: source.matched };
   action.partialResult = result;

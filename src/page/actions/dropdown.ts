@@ -32,7 +32,8 @@ const STILL_OPEN = 'The list is still open. Some pages apply a choice only once 
 
 const ESCAPE: Key = { key: 'Escape', code: 'Escape', keyCode: 27, modifiers: [] };
 
-export type SelectArgs = Target & { option: string; by?: OptionsBy };
+export type SelectArgs = Target & { option: string; by?: OptionsBy; modifiers?: Key[] };
+export type Chosen = { selected: OptionDescription; choice: Choice };
 /** Builds the result to report if the page navigates when the option is clicked. */
 type ResultOf = (selected: OptionDescription) => object | undefined;
 
@@ -50,7 +51,7 @@ function* clickOption(
   args: SelectArgs,
   resultOf: ResultOf,
   mayRepeat = true,
-): Steps<OptionDescription> {
+): Steps<Chosen> {
   const activity = action.beforeInput(widget, args);
   const isOpen = matches(widget, '[role=listbox]') || isListOpen(widget);
   const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
@@ -87,7 +88,7 @@ function* clickOption(
   const takesMany = [widget, option].some((part) => closest(part, '[aria-multiselectable=true]'));
   const isChosen = takesMany && isMarked(option);
   action.partialResult = resultOf(selected);
-  if (!isChosen) yield* clickElement(action, activity, option, { at });
+  if (!isChosen) yield* clickElement(action, activity, option, { at, modifiers: args.modifiers });
   yield* action.settle();
 
   const shown = isAttached(widget) ? widget : resolveWidget(locate(args).element);
@@ -97,7 +98,7 @@ function* clickOption(
     action.markUnverified('That name stood by the drop-down already, so it may not be chosen.');
   const staysOpen = !matches(shown, '[role=listbox]') && isListOpen(shown) && isAttached(option) && isVisible(option);
   if (staysOpen) action.notes.add(STILL_OPEN);
-  if (verdict === 'chosen' || verdict === 'unchanged') return selected;
+  if (verdict === 'chosen' || verdict === 'unchanged') return { selected, choice };
   const message = `"${selected.text}" was clicked, but ${briefDescriptionOf(shown)} does not show it as chosen.`;
   throw new ToolError('value_rejected', message, {
     actual: rawValueOf(shown) ?? excerpt(foldSpace(renderedTextOf(shown)), 200, ''),

@@ -33,10 +33,11 @@ function sharesItsLabel(element: Element, selector: string): boolean {
 export function reportField(
   { selector, by }: Target & { by?: OptionsBy },
   { element, matched }: Located,
-  value: string,
+  value: string | string[],
   isCustom: boolean,
 ) {
-  const field = isCustom ? 'dropdown' : hintedKindOf(element, value, by);
+  const kinds = isCustom ? ['dropdown' as const] : [value].flat().map((each) => hintedKindOf(element, each, by));
+  const field = kinds.includes('dropdown') ? 'dropdown' : kinds[0];
   const unique = matched === 1 && !sharesItsLabel(element, selector);
   extras.fieldHints = { ...extras.fieldHints, [selector]: { field, unique } };
 }

@@ -1,9 +1,10 @@
+import type { Key } from '../../core/keys.ts';
 import { describe } from '../dom/describe.ts';
 import { closest, rootOf } from '../dom/nodes.ts';
 import { needsDevTools } from '../errors.ts';
-import type { Target } from '../protocol.ts';
+import { hasSelector } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { scrollToClickablePoint } from './actionability.ts';
+import { type Aim, aim } from './aim.ts';
 
 const REVEALING = /\b(?:display|visibility|opacity|height|transform|clip|clip-path|left|top|content):/;
 
@@ -37,12 +38,12 @@ function hasHoverRule(element: Element): boolean {
   });
 }
 
-export function* hover(action: Action, args: Target & { verbose: boolean }): Steps<object> {
-  const { element, matched, at } = yield* action.waitForTarget(args, scrollToClickablePoint);
-  const activity = action.beforeInput(element, args);
+export function* hover(action: Action, args: Aim & { modifiers?: Key[]; verbose: boolean }): Steps<object> {
+  const { element, matched, at } = yield* aim(action, args, false);
+  const activity = action.beforeInput(element, hasSelector(args) ? args : undefined);
   const result = () => ({ hovered: describe(element, args.verbose), matched });
   action.partialResult = result();
-  yield* action.perform({ kind: 'move', at }, element);
+  yield* action.perform({ kind: 'move', at, modifiers: args.modifiers }, element);
   yield* action.settle();
   if (action.options.isNative) return result();
 

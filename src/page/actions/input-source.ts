@@ -1,5 +1,6 @@
 import { PERSON_BINDING } from '../../core/dialogs.ts';
 import { OUR_PRESSURE } from '../../core/gestures.ts';
+import type { Key } from '../../core/keys.ts';
 import type { Gesture } from '../protocol.ts';
 import type { Activity } from './activity.ts';
 
@@ -24,8 +25,9 @@ export class InputSource {
   }
 
   #isOurKey(event: KeyboardEvent): boolean {
-    if (!this.isNative || this.#gesture?.kind !== 'keys') return false;
-    return this.#gesture.keys.some(
+    const { keys, modifiers: held } = (this.#gesture ?? {}) as { keys?: Key[]; modifiers?: Key[] };
+    if (!this.isNative) return false;
+    return (keys ?? held ?? []).some(
       ({ keyCode, modifiers }) => keyCode === event.keyCode || modifiers.some((modifier) => modifier === event.key),
     );
   }

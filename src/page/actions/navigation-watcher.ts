@@ -128,7 +128,8 @@ export class NavigationWatcher {
     // A link that targets another tab or frame fires no `navigate` event here, so its click is checked.
     this.#cancelIfBlocked(event, url);
     if (!url || this.isNative || event.isTrusted || event.button === 2 || attribute(link, 'download') !== null) return;
-    if (event.button === 1 || opensIn === 'tab') this.#newTabLink = { url, event };
+    const asksForTab = event.button === 1 || event.shiftKey || event.ctrlKey || event.metaKey;
+    if (asksForTab || opensIn === 'tab') this.#newTabLink = { url, event };
     else if (IS_WEBKIT && documentOf(link) === document && opensIn === 'self' && !isInThisDocument(url))
       this.#linkClick = event;
   }

@@ -12,7 +12,7 @@ import { fill, fillForm } from './fill.ts';
 import { hover } from './hover.ts';
 import { press } from './keys.ts';
 import { scroll } from './scroll.ts';
-import { select } from './select.ts';
+import { select, selectMany } from './select.ts';
 import { type } from './type.ts';
 import { upload } from './upload.ts';
 
@@ -20,7 +20,7 @@ import { upload } from './upload.ts';
  * An action is a generator, so it reads from top to bottom although every command is synchronous. `beginAction` runs
  * it to its first `Step`. The host then sends the input or waits, and calls `resumeAction` until the action is done.
  */
-const ACTIONS = { click, hover, drag, scroll, fill, fillForm, select, press, type, upload };
+const ACTIONS = { click, hover, drag, scroll, fill, fillForm, select, selectMany, press, type, upload };
 
 export type Actions = typeof ACTIONS;
 

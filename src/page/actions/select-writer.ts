@@ -13,15 +13,15 @@ function keysOf(select: HTMLSelectElement): string[] {
   });
 }
 
+export function keysOfOptions(select: HTMLSelectElement, options: Iterable<HTMLOptionElement>): string {
+  const keys = keysOf(select);
+  return [...options].map(({ index }) => keys[index]).join('\n');
+}
+
 /** A select's `value` tells neither which of two equal options is chosen, nor of any chosen one but the first. */
 export const selectWriter: Writer = {
-  normalise(select: HTMLSelectElement, text, by) {
-    return keysOf(select)[nativeOption(select, text, by).index] as string;
-  },
-  read(select: HTMLSelectElement) {
-    const keys = keysOf(select);
-    return [...select.selectedOptions].map(({ index }) => keys[index]).join('\n');
-  },
+  normalise: (select: HTMLSelectElement, text, by) => keysOfOptions(select, [nativeOption(select, text, by)]),
+  read: (select: HTMLSelectElement) => keysOfOptions(select, select.selectedOptions),
   compare: (wanted, actual) => (wanted === actual ? 'kept' : 'rejected'),
   write(action, select: HTMLSelectElement, value) {
     return action.simulate(() => {

@@ -2,9 +2,10 @@ import { is } from '../dom/nodes.ts';
 import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { choose, resolveWidget, type SelectArgs } from './dropdown.ts';
-import { FieldFill } from './field.ts';
+import { FieldFill, prepareField } from './field.ts';
 import { reportField } from './field-hint.ts';
 import { describeOption, nativeOption } from './options.ts';
+import { type SelectManyArgs, selectCustom, selectNative } from './select-many.ts';
 
 export function* select(action: Action, args: SelectArgs): Steps<object> {
   const { widget, matched, fieldFill } = yield* action.waitForTarget(args, (element, matched) => {
@@ -17,7 +18,8 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
   });
   if (!fieldFill) {
     const partialResultOf = (selected: object) => ({ selected, matched, ...NOT_READ_BACK });
-    return { selected: yield* choose(action, widget, args, matched, partialResultOf), matched };
+    const { selected } = yield* choose(action, widget, args, matched, partialResultOf);
+    return { selected, matched };
   }
   const result = { selected: describeOption(nativeOption(widget as HTMLSelectElement, args.option, args.by)), matched };
   action.partialResult = { ...result, ...NOT_READ_BACK };
@@ -25,4 +27,22 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
   yield* action.settle();
   yield* fieldFill.verify(action);
   return result;
+}
+
+export function* selectMany(action: Action, args: SelectManyArgs): Steps<object> {
+  const { widget, matched } = yield* action.waitForTarget(args, (element, matched) => {
+    const widget = resolveWidget(element);
+    if (is(widget, 'select')) {
+      prepareField(widget);
+      // Options may still be on their way.
+      for (const name of args.options) nativeOption(widget, name, args.by);
+    } else {
+      prepareClick(widget);
+    }
+    reportField(args, { element, matched }, args.options, !is(element, 'select'));
+    return { widget };
+  });
+  return yield* is(widget, 'select')
+    ? selectNative(action, widget, args, matched)
+    : selectCustom(action, widget, args, matched);
 }

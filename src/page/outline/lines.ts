@@ -84,6 +84,7 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
     add('required', matches(element, '[required], [aria-required=true]'));
     add('invalid', matches(element, '[aria-invalid=true], :user-invalid'));
   }
+  add('multiple', role === 'listbox' && matches(element, '[multiple], [aria-multiselectable=true]'));
   if (is(element, 'select')) states.push(optionsOf(element));
   return states;
 }

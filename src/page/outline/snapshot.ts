@@ -19,7 +19,7 @@ const LINES_PAST_END = 12;
 const GENERATED_WORDS = `article banner button cell checkbox clickable columnheader combobox complementary contentinfo dialog draggable
   form group heading iframe img link listbox listitem main meter navigation option progressbar radio region row search
   searchbox separator slider spinbutton status table textbox unchecked mixed expanded collapsed pressed selected
-  current disabled readonly required invalid options more hidden unreadable submit reset h1 h2 h3 h4 h5 h6
+  current disabled readonly required invalid multiple options more hidden unreadable submit reset h1 h2 h3 h4 h5 h6
   canvas pdf embed component probably closed shadow root`;
 /** The lines of these elements can have text that is not in their markup. */
 const HAS_OUTSIDE_TEXT =

@@ -1,20 +1,28 @@
+import type { Key } from '../../core/keys.ts';
 import { elementAt } from '../dom/geometry.ts';
 import { focusedElement } from '../dom/roots.ts';
 import type { Gesture } from '../protocol.ts';
 import { dispatchDrag } from './drag.ts';
 import { insert } from './editing.ts';
 import { dispatchFileDrag, giveFiles } from './files.ts';
-import { pressKey } from './keyboard.ts';
+import { fireKey, pressKey } from './keyboard.ts';
+import { whileHolding } from './modifiers.ts';
 import { dispatchClick, dispatchMove, dispatchWheel } from './mouse.ts';
+
+function holding({ modifiers = [] }: { modifiers?: Key[] }, gesture: () => void): void {
+  whileHolding(modifiers, (type, key) => fireKey(focusedElement(), type, key), gesture);
+}
 
 /** Performs a gesture with synthetic events. Yields wherever the page needs to run its microtasks. */
 export function* dispatchSynthetic(gesture: Gesture, subject: Element): Generator<void> {
   switch (gesture.kind) {
     case 'click':
-      dispatchClick(elementAt(gesture.at) ?? subject, gesture.at, gesture.button, gesture.count);
+      holding(gesture, () =>
+        dispatchClick(elementAt(gesture.at) ?? subject, gesture.at, gesture.button, gesture.count),
+      );
       break;
     case 'move':
-      dispatchMove(elementAt(gesture.at) ?? subject, gesture.at);
+      holding(gesture, () => dispatchMove(elementAt(gesture.at) ?? subject, gesture.at));
       break;
     case 'drag':
       yield* dispatchDrag(gesture);

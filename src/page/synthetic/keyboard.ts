@@ -6,6 +6,7 @@ import { focusedElement, selectEverywhere } from '../dom/roots.ts';
 import { isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
 import { edit, fireInputAndChange, fireSelectionChange, isEditable, selectContent } from './editing.ts';
 import { focus, nextTabStop } from './focus.ts';
+import { modifierInit } from './modifiers.ts';
 
 /** What the browser does by default for a key. A synthetic event has no such effect, so we supply it. */
 type Effect = (element: Element, key: Key) => void;
@@ -147,10 +148,7 @@ export function fireKey(element: Element, type: string, { key, code, keyCode, te
     charCode,
     keyCode: charCode || keyCode,
     which: charCode || keyCode,
-    altKey: modifiers.includes('Alt'),
-    ctrlKey: modifiers.includes('Control'),
-    metaKey: modifiers.includes('Meta'),
-    shiftKey: modifiers.includes('Shift'),
+    ...modifierInit(modifiers),
     bubbles: true,
     cancelable: true,
     composed: true,

@@ -4,6 +4,7 @@ import { contains, fire, isAttached, selfAndAncestorsOf, viewOf } from '../dom/n
 import { focusedElement } from '../dom/roots.ts';
 import type { MouseButton, Point } from '../protocol.ts';
 import { focus, focusableAround } from './focus.ts';
+import { modifierInit } from './modifiers.ts';
 import { type ExtendSelection, selectAt, selectedCharsAround } from './selection.ts';
 
 const BUTTONS = {
@@ -15,7 +16,7 @@ const BUTTONS = {
 export function mouseInit(element: Element, at: Point): MouseEventInit {
   const view = viewOf(element);
   const { x: clientX, y: clientY } = pointInView(view, at);
-  return { view, clientX, clientY, bubbles: true, cancelable: true, composed: true };
+  return { view, clientX, clientY, ...modifierInit(), bubbles: true, cancelable: true, composed: true };
 }
 
 export function fireMouse(element: Element, type: string, at: Point, more: MouseEventInit = {}): boolean {
@@ -58,6 +59,9 @@ export interface Press {
   extendSelection?: ExtendSelection;
 }
 
+/** A press with Shift selects from where the one before it was. */
+let extendLastSelection: ExtendSelection | undefined;
+
 export function dispatchPress(element: Element, at: Point, button: MouseButton, detail: number): Press {
   const firesMouseEvents = fireMouse(element, 'pointerdown', at, BUTTONS[button]);
   const hasDefault = firesMouseEvents && fireMouse(element, 'mousedown', at, { ...BUTTONS[button], detail });
@@ -66,7 +70,10 @@ export function dispatchPress(element: Element, at: Point, button: MouseButton, 
   focus(focusableAround(element));
   const isSelectedOnFocus = element !== focusedBefore && isTextField(element) && selectedCharsAround(element) > 0;
   const selects = hasDefault && button === 'left' && isAttached(element) && !isSelectedOnFocus;
-  return { firesMouseEvents, hasDefault, extendSelection: selects ? selectAt(element, at, detail) : undefined };
+  if (!selects) return { firesMouseEvents, hasDefault };
+  if (modifierInit().shiftKey && extendLastSelection) extendLastSelection(at);
+  else extendLastSelection = selectAt(element, at, detail);
+  return { firesMouseEvents, hasDefault, extendSelection: extendLastSelection };
 }
 
 /** Returns whether the release produced a click. */

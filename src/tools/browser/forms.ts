@@ -3,6 +3,7 @@ import { ToolError, toFailure } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
 import type { FilledField } from '../../page/actions/fill.ts';
 import { ActionRun } from '../../tab/action.ts';
+import { keysToHold } from '../../tab/keyboard.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
 import { actionTiming, atMost, describedSelector, flag, MAX_VALUE_CHARS, target, verbose } from '../fields.ts';
@@ -100,13 +101,30 @@ const fillForm = defineTabTool({
   handler: (args, tab, call) => rememberPasswords(call, tab, args.fields, fillFrames(args, tab, call)),
 });
 
+const MAX_OPTIONS = 200;
+const optionName = atMost(10_000);
+
 const selectOption = defineTabTool({
   name: 'select_option',
   description:
-    'Choose an option in a select, an ARIA listbox or a combobox: by value, else by label, or as by says. An unknown option lists the others.',
+    'Choose an option in a select, an ARIA listbox or a combobox: by value, else by label, or as by says. options chooses several. An unknown option lists the others.',
   kind: 'act',
-  shape: { ...target, option: atMost(10_000), by: z.enum(['label', 'value']).optional(), ...actionTiming },
-  handler: (args, tab, call) => act(call, tab, 'select', args, args),
+  shape: {
+    ...target,
+    option: optionName.optional(),
+    options: z.array(optionName).max(MAX_OPTIONS).optional(),
+    by: z.enum(['label', 'value']).optional(),
+    ...actionTiming,
+  },
+  check({ option, options }) {
+    if ((option === undefined) !== (options === undefined)) return;
+    throw new ToolError('invalid_arguments', 'option: Give either it, or options for a list that takes several.');
+  },
+  handler({ option = '', options, ...args }, tab, call) {
+    if (!options) return act(call, tab, 'select', { ...args, option }, args);
+    const modifiers = keysToHold(['ControlOrMeta'], process.platform === 'darwin');
+    return act(call, tab, 'selectMany', { ...args, options, modifiers }, args);
+  },
 });
 
 export const FORM_TOOLS = [fill, fillForm, selectOption];

@@ -1,40 +1,68 @@
 import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
+import { MODIFIERS } from '../../core/keys.ts';
 import { joinNotes } from '../../core/text.ts';
+import type { Point } from '../../page/protocol.ts';
+import { keysToHold } from '../../tab/keyboard.ts';
 import { actionTiming, count, describedSelector, exact, nth, selector, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import type { ArgsOf } from '../tool.ts';
 import { act } from './acting.ts';
 import { hiddenNote } from './hidden-note.ts';
 
+const MAX_PATH_POINTS = 200;
+
+const coordinate = z.number().optional();
+const aimShape = {
+  ...target,
+  selector: selector.optional(),
+  x: coordinate,
+  y: coordinate,
+  modifiers: z.array(z.enum([...MODIFIERS, 'ControlOrMeta'])).optional(),
+};
+
+function aimOf({ selector, nth, exact, x, y, modifiers = [] }: ArgsOf<typeof aimShape>) {
+  const point = x === undefined || y === undefined ? undefined : { x, y };
+  if (!point && (x ?? y) !== undefined) throw new ToolError('invalid_arguments', 'Give both x and y, or neither.');
+  if (!point && selector === undefined) {
+    throw new ToolError(
+      'invalid_arguments',
+      'selector: Invalid input: expected string, received undefined. Give it, or x and y.',
+    );
+  }
+  return { selector, nth, exact, point, modifiers: keysToHold(modifiers, process.platform === 'darwin') };
+}
+
 const click = defineTabTool({
   name: 'click',
   description:
-    'Click an element, waiting up to timeout_ms for it to be enabled, visible and uncovered. Reports what followed: changes (with refs), navigated, newTab, dialog, download. settle_ms asks for a quiet period first. On any action, dialog answers the alerts, confirms and prompts it raises.',
+    'Click an element, waiting up to timeout_ms for it to be enabled, visible and uncovered. x and y are in the viewport, or from the top left of selector. Reports what followed: changes (with refs), navigated, newTab, dialog, download. settle_ms asks for a quiet period first. On any action, dialog answers the alerts, confirms and prompts it raises.',
   kind: 'act',
   shape: {
-    ...target,
-    selector: describedSelector,
+    ...aimShape,
+    selector: describedSelector.optional(),
     button: z.enum(['left', 'right', 'middle']).default('left'),
     click_count: count(1).max(3).default(1),
     verbose,
     ...actionTiming,
   },
+  check: aimOf,
   async handler(args, tab, call) {
-    const report = await act(call, tab, 'click', { ...args, count: args.click_count }, args);
+    const { button, click_count, verbose } = args;
+    const report = await act(call, tab, 'click', { ...aimOf(args), button, count: click_count, verbose }, args);
     return { ...report, urlBefore: call.urlBefore };
   },
 });
 
 const hover = defineTabTool({
   name: 'hover',
-  description: 'Move the pointer onto an element, and report what appeared.',
+  description: 'Move the pointer onto an element or a point, as in click, and report what appeared.',
   kind: 'act',
-  shape: { ...target, verbose, ...actionTiming },
-  handler: (args, tab, call) => act(call, tab, 'hover', args, args),
+  shape: { ...aimShape, verbose, ...actionTiming },
+  check: aimOf,
+  handler: (args, tab, call) => act(call, tab, 'hover', { ...aimOf(args), verbose: args.verbose }, args),
 });
 
-const coordinate = z.number().optional();
 const dragShape = {
   from_selector: selector.optional(),
   from_nth: nth,
@@ -44,29 +72,39 @@ const dragShape = {
   to_nth: nth,
   to_x: coordinate,
   to_y: coordinate,
+  path: z
+    .array(z.object({ x: z.number(), y: z.number() }).strict())
+    .max(MAX_PATH_POINTS)
+    .optional(),
   steps: count(1).max(100).default(12),
   exact,
   ...actionTiming,
 };
 
-function dragEnd(args: ArgsOf<typeof dragShape>, end: 'from' | 'to') {
+/** An end that is not given is taken from that end of `path`. */
+function dragEnd(args: ArgsOf<typeof dragShape>, end: 'from' | 'to', path: Point[]) {
   const [selector, x, y] = [args[`${end}_selector`], args[`${end}_x`], args[`${end}_y`]];
   const isPoint = x !== undefined && y !== undefined;
   if (selector === undefined && isPoint) return { x, y };
   if (selector !== undefined && (x ?? y) === undefined) return { selector, nth: args[`${end}_nth`], exact: args.exact };
-  throw new ToolError('invalid_arguments', `Give either ${end}_selector, or both ${end}_x and ${end}_y.`);
+  const ofPath = (selector ?? x ?? y) === undefined && (end === 'from' ? path.shift() : path.pop());
+  if (ofPath) return ofPath;
+  throw new ToolError('invalid_arguments', `Give either ${end}_selector, or both ${end}_x and ${end}_y, or a path.`);
 }
 
-const dragEnds = (args: ArgsOf<typeof dragShape>) => ({ from: dragEnd(args, 'from'), to: dragEnd(args, 'to') });
+function routeOf(args: ArgsOf<typeof dragShape>) {
+  const via = [...(args.path ?? [])];
+  return { from: dragEnd(args, 'from', via), to: dragEnd(args, 'to', via), via };
+}
 
 const drag = defineTabTool({
   name: 'drag',
   description:
-    'Drag from an element or a viewport point to another: sliders, sortable lists, HTML drag and drop, text to select. Fails if nothing moved.',
+    'Drag from an element or a viewport point to another: sliders, sortable lists, HTML drag and drop, text to select. path has points to pass through, or the whole stroke. Fails if nothing moved.',
   kind: 'act',
   shape: dragShape,
-  check: dragEnds,
-  handler: (args, tab, call) => act(call, tab, 'drag', { ...dragEnds(args), steps: args.steps }, args),
+  check: routeOf,
+  handler: (args, tab, call) => act(call, tab, 'drag', { ...routeOf(args), steps: args.steps }, args),
 });
 
 const scroll = defineTabTool({

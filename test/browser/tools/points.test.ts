@@ -1,0 +1,127 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { inOneTab } from '../../support/drivers.ts';
+
+const LOG = `<script>var log = []; const note = (...facts) => log.push(facts.join(' '))</script>`;
+const MAP = `${LOG}<body style="margin: 0"><div style="height: 50px"></div>
+  <canvas id="map" width="400" height="3000" style="display: block; margin-left: 30px"
+    onclick="note(event.offsetX, event.offsetY)" onmousemove="window.over = [event.offsetX, event.offsetY]"></canvas>`;
+const DAYS = ['Mon', 'Tue', 'Wed'];
+const CHOSEN = `[...document.querySelectorAll(':checked, [aria-selected=true]')].map((each) => each.textContent).join()`;
+
+inOneTab('the pointer at a point, and with keys held', (app) => {
+  it('clicks and hovers in the viewport, or from the corner of an element', async () => {
+    await app.open(MAP);
+    await app.ok('click', { x: 140, y: 90 });
+    await app.ok('click', { selector: '#map', x: 5, y: 7 });
+    await app.ok('click', { selector: '#map', x: 20, y: 2_900 });
+    assert.deepEqual(await app.read('log'), ['110 40', '5 7', '20 2900']);
+    await app.ok('hover', { selector: '#map', x: 9, y: 11 });
+    assert.deepEqual(await app.read('over'), [9, 11]);
+  });
+
+  it('refuses a point that is outside, covered, disabled or half given', async () => {
+    await app.open(
+      `${MAP}<button disabled style="position: fixed; left: 0; top: 50px; width: 90px; height: 40px">No</button>`,
+    );
+    const refusal = async (code, args) => (await app.fails(code, 'click', { timeout_ms: 0, ...args })).error;
+    assert.match(await refusal('invalid_arguments', { x: 90_000, y: 1 }), /outside the viewport/);
+    assert.match(await refusal('invalid_arguments', { selector: '#map', x: 400, y: 1 }), /which is 400x3000/);
+    assert.match(await refusal('invalid_arguments', { x: 1 }), /both x and y/);
+    assert.match(await refusal('invalid_arguments', {}), /selector/);
+    assert.match(await refusal('not_actionable', { x: 40, y: 60 }), /disabled/);
+    assert.match(await refusal('not_actionable', { selector: '#map', x: 10, y: 10 }), /covered/);
+    assert.deepEqual(await app.read('log'), []);
+  });
+
+  it('holds modifiers as flags and as keys, and lets them go', async () => {
+    await app.open(`${LOG}<button onclick="note('click', event.shiftKey, event.altKey)"
+        onmousemove="window.isCopying = event.altKey">Row</button>
+      <script>onkeydown = onkeyup = ({ type, key }) => note(type, key)</script>`);
+    await app.ok('click', { selector: 'button', modifiers: ['Shift'] });
+    await app.ok('click', { selector: 'button' });
+    assert.deepEqual(await app.read('log'), ['keydown Shift', 'click true false', 'keyup Shift', 'click false false']);
+    await app.ok('hover', { selector: 'button', x: 3, y: 3, modifiers: ['Alt'] });
+    assert.equal(await app.read('isCopying'), true);
+  });
+
+  it('extends a selection with Shift, and opens a link in a new tab with ControlOrMeta', async () => {
+    const next = app.site.page('<title>Next</title>');
+    await app.open(`<p><b>one</b> two <i>three</i></p><a href="${next}">Next</a>`);
+    await app.ok('click', { selector: 'b', x: 0, y: 8 });
+    await app.ok('click', { selector: 'i', x: 1, y: 8, modifiers: ['Shift'] });
+    assert.equal(await app.read('String(getSelection()).trim()'), 'one two');
+    const { newTab } = await app.ok('click', { selector: 'a', modifiers: ['ControlOrMeta'] });
+    assert.equal(newTab.url, next);
+    assert.notEqual(await app.read('location.href'), next);
+    await app.ok('close_tab', { tab_id: newTab.id });
+  });
+
+  it('drags through each point of a path, and back to its start', async () => {
+    await app.open(`${MAP}<script>
+      for (const type of ['pointerdown', 'pointerup']) map.addEventListener(type, ({ x, y }) => note(type, x, y));
+      map.onpointermove = ({ buttons, x, y }) => buttons && note(x, y)</script>`);
+    const path = [
+      [100, 100],
+      [300, 100],
+      [300, 250],
+      [100, 100],
+    ].map(([x, y]) => ({ x, y }));
+    assert.equal((await app.ok('drag', { path })).verified, false);
+    const corners = (await app.read('log')).filter((line) => /pointer|^300 (?:100|250)$/.test(line));
+    assert.deepEqual(corners, ['pointerdown 100 100', '300 100', '300 250', 'pointerup 100 100']);
+    await app.fails('invalid_arguments', 'drag', { path: [path[0]] });
+  });
+});
+
+inOneTab('several options', (app) => {
+  const choose = (options, code?: string) => {
+    const args = { selector: '#days', options, timeout_ms: 0 };
+    return code ? app.fails(code, 'select_option', args) : app.ok('select_option', args);
+  };
+
+  it('ends with just those in a native list, and changes nothing if one is missing or refused', async () => {
+    await app.open(`<select id="days" multiple onchange="if (window.isFull) options[0].selected = false">
+      ${DAYS.map((day) => `<option ${day === 'Tue' ? 'selected' : ''}>${day}</option>`).join('')}</select>`);
+    assert.match((await app.ok('snapshot')).snapshot, /listbox = Tue \(multiple/);
+    const { selected } = await choose(['Wed', 'mon']);
+    assert.deepEqual([selected.length, await app.read(CHOSEN)], [2, 'Mon,Wed']);
+    await choose(['Tue', 'Sun'], 'no_match');
+    await choose(['Wed']);
+    await app.read('window.isFull = true');
+    await choose(['Mon', 'Tue'], 'value_rejected');
+    assert.equal(await app.read(CHOSEN), 'Wed');
+    await choose([]);
+    assert.equal(await app.read(CHOSEN), '');
+
+    await app.read('days.multiple = false');
+    assert.match((await choose(['Mon', 'Tue'], 'not_actionable')).error, /takes one option/);
+    await app.fails('invalid_arguments', 'select_option', { selector: '#days', option: 'Mon', options: ['Tue'] });
+  });
+
+  it('does the same in a list where a plain click replaces the choice', async () => {
+    await app.open(`<div id="days" role="listbox" aria-multiselectable="true">
+      ${DAYS.map((day) => `<p role="option" aria-selected="${day === 'Tue'}">${day}</p>`).join('')}</div><script>
+      days.onclick = ({ target, ctrlKey, metaKey }) => {
+        if (!ctrlKey && !metaKey) for (const option of days.children) option.ariaSelected = false;
+        target.ariaSelected = target.ariaSelected !== 'true';
+      }</script>`);
+    await choose(['Mon', 'Wed']);
+    assert.equal(await app.read(CHOSEN), 'Mon,Wed');
+  });
+
+  it('adds each to a drop-down with chips, and fails in one that keeps only the last', async () => {
+    await app.open(`<div><span id="chips"></span>
+      <input id="days" role="combobox" aria-controls="menu" readonly onclick="menu.hidden = false">
+      <div id="menu" role="listbox" hidden>${DAYS.map((day) => `<p role="option">${day}</p>`).join('')}</div></div><script>
+      menu.onclick = ({ target }) => {
+        if (window.takesOne) chips.replaceChildren();
+        chips.append(Object.assign(document.createElement('b'), { textContent: target.textContent }));
+        menu.hidden = true;
+      }</script>`);
+    await choose(['Mon', 'Wed']);
+    assert.equal(await app.read('chips.textContent'), 'MonWed');
+    await app.read('window.takesOne = true');
+    assert.match((await choose(['Tue', 'Mon'], 'value_rejected')).error, /did not keep "Tue"/);
+  });
+});
