@@ -87,6 +87,8 @@ export interface Script {
   source(expires: number): string;
   /** Such a script is sent at most once. */
   changesPage: boolean;
+  /** A read that comes straight after a reply in which the page was not leaving, so a load is unlikely. */
+  followsReply?: boolean;
   /** How long it may run, if it needs longer than an ordinary script. */
   replyTimeoutMs?: number;
 }

@@ -174,7 +174,8 @@ export class ActionRun {
       } else {
         return { ...progress.outcome, settled: progress.outcome.settled && this.#isSettled };
       }
-      progress = await this.#resume();
+      const followsReply: boolean = progress === first && progress.kind !== 'done' && !progress.isLeaving;
+      progress = await this.#resume({ followsReply });
     }
   }
 
@@ -227,11 +228,15 @@ export class ActionRun {
   }
 
   /** Gives nothing if the tab is still loading when the time for settling is up. */
-  async #resume(shouldAbandon?: boolean): Promise<ActionProgress | undefined> {
+  async #resume({ shouldAbandon = false, followsReply = false } = {}): Promise<ActionProgress | undefined> {
     const options = { failIfLoading: true, replyTimeoutMs: this.#replyTimeoutMs };
     const dialogCount = this.tab.link.dialogs && this.tab.notices.dialogs.length;
     const request = { id: this.#id, shouldAbandon, dialogCount };
-    const ask = () => this.frame.call('resumeAction', request, options).catch(tolerate('tab_loading'));
+    const ask = () => {
+      const asked = this.frame.call('resumeAction', request, { ...options, followsReply });
+      followsReply = false;
+      return asked.catch(tolerate('tab_loading'));
+    };
     return this.tab.deadline.within(this.#isSettled ? MAX_SETTLE_MS : 0).poll(ask, this.tab.nextEvent);
   }
 
@@ -247,7 +252,7 @@ export class ActionRun {
       // The page answers this only when the script that opened the dialog has ended.
       await tab.mainFrame.call('ping', undefined, { failIfLoading: true }).catch(tolerate('tab_loading'));
       this.#isSettled = await this.effects.waitUntilIdle(MAX_SETTLE_MS, false);
-      const progress = await this.#resume(true);
+      const progress = await this.#resume({ shouldAbandon: true });
       if (progress?.kind === 'done') return { ...progress.outcome, result: {}, notes: [], settled: this.#isSettled };
       if (!progress) return this.#interrupted('loading', { settled: false });
       const isNewPage =

@@ -14,6 +14,7 @@ export type ValueOf<Name extends CommandName> = Awaited<ReturnType<Commands[Name
 export interface CallOptions {
   changesPage?: boolean;
   replyTimeoutMs?: number;
+  followsReply?: boolean;
   /** Source of an expression that the command is handed as its second argument. */
   payload?: string;
   /** Throw `tab_loading` at once, and do not wait for the load. */
@@ -121,7 +122,14 @@ export class Frame {
   async #evaluate(command: CommandName, args: unknown, options: CallOptions, sendsLibrary: boolean) {
     const { tab } = this;
     const library = await loadLibrary();
-    const { changesPage = false, replyTimeoutMs, payload = 'null', isNewDocument, ignoresRules } = options;
+    const {
+      changesPage = false,
+      replyTimeoutMs,
+      followsReply,
+      payload = 'null',
+      isNewDocument,
+      ignoresRules,
+    } = options;
     const origins = ignoresRules ? undefined : tab.rules.origins;
     const recording = isNewDocument && !this.owner ? tab.state.recording?.request : undefined;
     const approvedFile = this.#approvedFile;
@@ -144,7 +152,10 @@ export class Frame {
       return `${library.find}?${library.name}.${call}:"${LIBRARY_MISSING}"`;
     };
     const run = (guard: (expression: string) => string) =>
-      this.link.evaluate({ source: (expires) => guard(source(expires)), changesPage, replyTimeoutMs }, tab.deadline);
+      this.link.evaluate(
+        { source: (expires) => guard(source(expires)), changesPage, replyTimeoutMs, followsReply },
+        tab.deadline,
+      );
     const restrictions = { origins, secrets: options.secrets };
     return (this.link.isInPageWorld ? runWhereAllowed(tab, restrictions, run) : run(String)).catch((error) => {
       tab.wasReached ||= hasCode(error, 'tab_loading');

@@ -56,5 +56,6 @@ it('records, replays and exports points, modifiers, paths, several options and t
   await app.ok('batch', { steps });
   assert.equal((await app.ok('flow', { action: 'save', name: 'pointer' })).leftOut, undefined);
   assert.equal((await app.ok('run_flows')).status, 'passed');
-  EXPORT;
+  const { passed, errors } = await (await exportProject(app, ['pointer']))();
+  assert.deepEqual([errors, passed], [[], 1]);
 });

@@ -14,6 +14,7 @@ import { selectInDedicatedWindow, usesDedicatedWindow } from './selection.ts';
 export const REPLY_TIMEOUT_MS = 2_800;
 /** A read that has taken this long is probed, while the wait for it goes on. */
 const PROBE_AFTER_MS = 800;
+const PROBE_UNCHECKED_AFTER_MS = 150;
 const PROBE_TIMEOUT_MS = 1_800;
 /** A slow script's reply may arrive just after that of the probe behind it, since they use different processes. */
 const LATE_REPLY_MS = 100;
@@ -102,7 +103,8 @@ export class ScriptRunner {
     const isAwake = isAnswering && performance.now() - answeredAt < STAYS_AWAKE_MS;
     const needsProbe = !isAwake && (script.changesPage || replyTimeoutMs > REPLY_TIMEOUT_MS);
     if (needsProbe) await this.#read({ script: PROBE, replyTimeoutMs: REPLY_TIMEOUT_MS }, deadline);
-    const options = { script, replyTimeoutMs, skipsLoadingCheck: needsProbe && !this.context.pace };
+    const skipsLoadingCheck = (needsProbe || script.followsReply) && !this.context.pace;
+    const options = { script, replyTimeoutMs, skipsLoadingCheck };
     const reply = await (script.changesPage ? this.#change(options, deadline) : this.#read(options, deadline));
     if (reply === undefined && this.context.dialect.internalPagesRunScripts) await this.#refuseInternalPage(deadline);
     return reply;
@@ -144,7 +146,8 @@ export class ScriptRunner {
    */
   async #readOrResend(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
     const reply = this.sendOnce(options, deadline);
-    const early = await deadline.race(reply, PROBE_AFTER_MS);
+    const mayHaveMetLoad = options.script.followsReply && this.context.dialect.hangsWhileLoading;
+    const early = await deadline.race(reply, mayHaveMetLoad ? PROBE_UNCHECKED_AFTER_MS : PROBE_AFTER_MS);
     if (early !== TIMED_OUT) return early;
 
     const probe = this.#probeWindows(deadline).catch((error: unknown) => {
@@ -154,7 +157,7 @@ export class ScriptRunner {
     });
     await Promise.race([reply, probe]);
     const late = await deadline.race(reply, LATE_REPLY_MS);
-    return late === TIMED_OUT ? this.sendOnce(options, deadline) : late;
+    return late === TIMED_OUT ? this.sendOnce({ ...options, skipsLoadingCheck: false }, deadline) : late;
   }
 
   /** Sends a probe through each window that may hold the tab. The one that answers is remembered. */

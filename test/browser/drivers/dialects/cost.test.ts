@@ -8,23 +8,23 @@ const CHEAP = DIALECTS.filter((name) => ['chrome', 'safari'].includes(name));
 
 const FORM = `<input><button onclick="this.textContent = ++clicks">Add</button><script>var clicks = 0</script>`;
 
-onDrivers(CHEAP, 'the cost in Apple Events', (app) => {
-  async function costOf(tool: string, args = {}) {
-    app.browser.resetCounts();
-    const result = await app.ok(tool, args);
-    const { spawns, events } = app.browser.counts();
-    assert.equal(spawns, 0, tool);
-    return { events, result };
-  }
+async function costOf(app, tool: string, args = {}) {
+  app.browser.resetCounts();
+  const result = await app.ok(tool, args);
+  const { spawns, events } = app.browser.counts();
+  assert.equal(spawns, 0, tool);
+  return { events, result };
+}
 
+onDrivers(CHEAP, 'the cost in Apple Events', (app) => {
   it('is 1 for a warm read, and 2 for a click or a fill', async () => {
     await app.open(FORM);
     for (const tool of ['get_page_content', 'snapshot', 'get_page_info']) {
-      assert.equal((await costOf(tool)).events, 1, tool);
+      assert.equal((await costOf(app, tool)).events, 1, tool);
     }
     for (const value of ['one', 'two', 'three']) {
-      assert.equal((await costOf('fill', { selector: 'input', value })).events, 2);
-      assert.equal((await costOf('click', { selector: 'button' })).events, 2);
+      assert.equal((await costOf(app, 'fill', { selector: 'input', value })).events, 2);
+      assert.equal((await costOf(app, 'click', { selector: 'button' })).events, 2);
     }
     assert.deepEqual(await app.read("[document.querySelector('input').value, clicks]"), ['three', 3]);
   });
@@ -38,9 +38,25 @@ onDrivers(CHEAP, 'the cost in Apple Events', (app) => {
     await app.ok('list_tabs');
     for (let number = (await app.tabIds()).length; number < 500; number++) added.push(await add(number));
 
-    const { events, result } = await costOf('list_tabs', { limit: 500 });
+    const { events, result } = await costOf(app, 'list_tabs', { limit: 500 });
     assert.ok(events <= 6, `${events} events`);
     assert.equal(result.total, 500);
     for (const id of added.toReversed()) await person.closeTab(id);
+  });
+});
+
+onDrivers(['arc'], 'the cost in Apple Events', (app) => {
+  it('is 3 for a click or a fill', async () => {
+    await app.open(FORM);
+    for (const [tool, args] of Object.entries({
+      fill: { selector: 'input', value: 'one' },
+      click: { selector: 'button' },
+    })) {
+      // On a busy machine a slow reply is probed, which costs more, so the cheapest of several counts.
+      const costs = [];
+      for (let round = 0; round < 8; round++) costs.push((await costOf(app, tool, args)).events);
+      assert.equal(Math.min(...costs), 3, tool);
+    }
+    assert.deepEqual(await app.read("[document.querySelector('input').value, clicks]"), ['one', 8]);
   });
 });
