@@ -58,3 +58,6 @@ export function parseSelector(selector: string): SelectorPart[] {
   }
   return parts.map(parsePart);
 }
+
+/** Stands for the field of a `type` that names none, wherever a field is known by its selector. */
+export const FOCUSED = ':focus';

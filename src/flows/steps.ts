@@ -1,3 +1,4 @@
+import { FOCUSED } from '../core/selectors.ts';
 import { abbreviate } from '../core/text.ts';
 import type { Step } from './format.ts';
 
@@ -58,7 +59,7 @@ export function targetsOf({ tool, args }: Step): Target[] {
   return holders.flatMap((holder) =>
     ['', 'from_', 'to_'].flatMap((prefix) => {
       const key = `${prefix}selector`;
-      const selector = holder?.[key];
+      const selector = holder?.[key] ?? (tool === 'type' && !prefix ? FOCUSED : undefined);
       if (typeof selector !== 'string') return [];
       return [{ holder, selector, key, nthKey: `${prefix}nth`, valueKey: VALUE_KEYS[tool] }];
     }),

@@ -2,7 +2,7 @@ import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
 import { describe } from '../dom/describe.ts';
 import { drawnTextOf, editorAround, holdsCode, markDrawnInPart } from '../dom/editors.ts';
-import { decimalMarkOf, fieldKindOf, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
+import { decimalMarkOf, fieldKindOf, maskIfSensitive, rawValueOf, type TextField } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
 import { bodyOf, is, isAttached, selectAll } from '../dom/nodes.ts';
 import { focusedElement, selectEverywhere } from '../dom/roots.ts';
@@ -18,12 +18,15 @@ import { compareValues, withoutSeparators, withoutSpace } from './compare-values
 import { NOT_READ_WHOLE, type Reading, readEditor } from './editor-fill.ts';
 import { FIELDS, prepareField } from './field.ts';
 import { FocusGuard } from './focus-guard.ts';
+import { focusedReceiver } from './focused-receiver.ts';
 import { authorizeEntry, type FieldEntry, goToEnd, replaceText, requireFocus } from './text-input.ts';
 
 interface TypeArgs extends FieldEntry {
   keys: Key[];
   clear: boolean;
   delayMs: number;
+  /** No selector was given, so the keys go to the caret, wherever it is. */
+  atFocus: boolean;
 }
 
 /** One call of `type`. */
@@ -93,7 +96,7 @@ function focusCanvas(canvas: Element): Element {
 function* typeWithoutValue(typing: Typing, canvas: Element | undefined): Steps<object> {
   const { action, args, field, text } = typing;
   if (args.clear) throw wrongKind(field, 'not a field with a value, so it cannot be cleared. Leave clear out');
-  if (!canvas) requireFocus(field);
+  if (!canvas && !args.atFocus) requireFocus(field);
   const receiver = canvas ? focusCanvas(canvas) : field;
   const echoCount = () => withoutSpace(drawnTextOf(field)).split(withoutSpace(text)).length;
   const echoesBefore = echoCount();
@@ -116,9 +119,9 @@ function hasAdditions(before: string, typed: string, after: string): boolean {
   return true;
 }
 
-/** Judges text that ended in one field. */
-function judge({ action, matched, text }: Typing, field: Element, before: string, actual: string): object {
-  const comparison = compareValues(before + text, actual, decimalMarkOf(field));
+/** Judges text that ended in one field, between `before` and `tail`. */
+function judge({ action, matched, text }: Typing, field: Element, before: string, actual: string, tail = ''): object {
+  const comparison = compareValues(before + text + tail, actual, decimalMarkOf(field));
   if (comparison === 'kept') return {};
   if (comparison === 'rejected') {
     // Enter and Tab do more than type, and some fields complete what was typed or give way to another view.
@@ -146,16 +149,25 @@ function judgeSpread(typing: Typing, receivers: Element[]): object {
   return { actual: excerpt(maskIfSensitive(field, actual), MAX_ACTUAL_CHARS) };
 }
 
-function* typeIntoField(typing: Typing): Steps<object> {
-  const { action, field } = typing;
+function* typeIntoField(typing: Typing, field: TextField): Steps<object> {
+  const { action, args, text } = typing;
   const guard = new FocusGuard(action, field, true);
-  yield* goToEnd(guard, field);
-  const before = rawValueOf(field) ?? '';
+  if (!args.atFocus) yield* goToEnd(guard, field);
+  const { value: before, selectionStart, selectionEnd } = field;
   yield* sendKeys(typing, guard);
   const [first = field, ...others] = guard.receivers;
-  return others.length > 0
-    ? judgeSpread(typing, guard.receivers)
-    : judge(typing, first, before, rawValueOf(first) ?? '');
+  if (others.length > 0) return judgeSpread(typing, guard.receivers);
+  const actual = rawValueOf(first) ?? '';
+  if (!args.atFocus) return judge(typing, first, before, actual);
+  // A field for a number or an email address does not tell where its caret is.
+  if (selectionStart === null && actual !== before && actual.includes(text)) return {};
+  return judge(
+    typing,
+    first,
+    before.slice(0, selectionStart ?? undefined),
+    actual,
+    before.slice(selectionEnd ?? before.length),
+  );
 }
 
 function* typeIntoEditor(typing: Typing, before: Reading): Steps<object> {
@@ -190,9 +202,12 @@ function* typeIntoEditor(typing: Typing, before: Reading): Steps<object> {
 function* typeInto(typing: Typing): Steps<object> {
   const { action, args, field } = typing;
   const canvas = canvasMeantBy(field);
-  if (isTerminal(field) || (canvas && !fieldKindOf(field))) return yield* typeWithoutValue(typing, canvas);
+  if (isTerminal(field) || !fieldKindOf(field))
+    return yield* typeWithoutValue(typing, args.atFocus ? undefined : canvas);
   if (args.clear) yield* replaceText(action, field, '');
-  if (fieldKindOf(field) === 'text') return yield* typeIntoField(typing);
+  if (fieldKindOf(field) === 'text') return yield* typeIntoField(typing, field as TextField);
+  // Reading an editor whole would move its caret.
+  if (args.atFocus) return yield* typeWithoutValue({ ...typing, args: { ...args, clear: false } }, undefined);
   const before = readEditor(field, needsCopying(field));
   const isPicture = !before.isWhole && mayNotHoldText(field) && (surfaceOf(field) || is(field, 'canvas'));
   if (!isPicture) return yield* typeIntoEditor(typing, before);
@@ -200,12 +215,14 @@ function* typeInto(typing: Typing): Steps<object> {
 }
 
 export function* type(action: Action, args: TypeArgs): Steps<object> {
-  const { field, matched } = yield* action.waitForTarget(args, prepareTyping);
+  const { field, matched } = yield* args.atFocus
+    ? action.waitFor(() => ({ field: focusedReceiver(action, args), matched: 1 }))
+    : action.waitForTarget(args, prepareTyping);
   if (!/text|editor/.test(fieldKindOf(field) ?? 'text')) {
     throw wrongKind(field, 'not typed into. Call fill').with({ matched });
   }
   authorizeEntry(field, args);
-  action.beforeInput(field, args);
+  action.beforeInput(field, args.atFocus ? undefined : args);
   const outcome = yield* typeInto({ action, args, field, matched, text: args.entry.text.replace(/\r\n?/g, '\n') });
   return { typed: describe(field), matched, ...outcome };
 }

@@ -1,4 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
+import { FOCUSED } from '../../core/selectors.ts';
 import { keysToType, parseChord } from '../../tab/keyboard.ts';
 import { actionTiming, count, flag, name, selector, target } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
@@ -25,9 +26,16 @@ const pressKey = defineTabTool({
 const type = defineTabTool({
   name: 'type',
   description:
-    'Type key by key at the end of a field, for autocompletes and masks that fill does not satisfy. clear empties it first.',
+    'Type key by key at the end of a field, or without selector at the caret, for autocompletes and masks that fill does not satisfy. clear empties it first.',
   kind: 'act',
-  shape: { ...target, text: name().max(2_000), clear: flag(), delay_ms: count().max(250).default(0), ...actionTiming },
+  shape: {
+    ...target,
+    selector: selector.optional(),
+    text: name().max(2_000),
+    clear: flag(),
+    delay_ms: count().max(250).default(0),
+    ...actionTiming,
+  },
   check({ text, delay_ms }) {
     if (text.length * delay_ms <= MAX_TYPING_MS) return;
     throw new ToolError(
@@ -36,7 +44,7 @@ const type = defineTabTool({
     );
   },
   async handler(args, tab, call) {
-    const { selector, nth, exact, clear, text } = args;
+    const { selector = FOCUSED, nth, exact, clear, text } = args;
     const entry = call.session.host.secrets.entryFor(text);
     if (entry.secrets && /[\t\r\n]/.test(text.trimEnd())) {
       throw new ToolError(
@@ -44,7 +52,16 @@ const type = defineTabTool({
         'A tab or a line break could carry a secret into another field. Type it on its own.',
       );
     }
-    const request = { selector, nth, exact, clear, entry, keys: keysToType(entry.text), delayMs: args.delay_ms };
+    const request = {
+      selector,
+      nth,
+      exact,
+      clear,
+      entry,
+      keys: keysToType(entry.text),
+      delayMs: args.delay_ms,
+      atFocus: !args.selector,
+    };
     return rememberPasswords(call, tab, [{ selector, value: text }], act(call, tab, 'type', request, args));
   },
 });

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { inOneTab } from '../../support/drivers.ts';
+import { useFullChromium } from '../../support/headless-shell.ts';
+
+useFullChromium();
 
 const LOG = `<script>var log = []; const note = (...facts) => log.push(facts.join(' '))</script>`;
 const MAP = `${LOG}<body style="margin: 0"><div style="height: 50px"></div>
@@ -123,5 +126,53 @@ inOneTab('several options', (app) => {
     assert.equal(await app.read('chips.textContent'), 'MonWed');
     await app.read('window.takesOne = true');
     assert.match((await choose(['Tue', 'Mon'], 'value_rejected')).error, /did not keep "Tue"/);
+  });
+});
+
+inOneTab('typing at the focus', (app) => {
+  it('goes to the caret of a field or an editor, and replaces a selection', async () => {
+    await app.open('<input id="field" value="one three"><p id="editor" contenteditable>a c</p>');
+    await app.read('field.focus(), field.setSelectionRange(3, 3)');
+    assert.equal((await app.ok('type', { text: ' two' })).verified, undefined);
+    await app.read('field.setSelectionRange(0, 3)');
+    await app.ok('type', { text: '1' });
+    assert.equal(await app.read('field.value'), '1 two three');
+    await app.read('void (field.onbeforeinput = () => false)');
+    await app.fails('value_rejected', 'type', { text: 'x' });
+
+    await app.read('editor.focus(), getSelection().collapse(editor.firstChild, 1)');
+    assert.equal((await app.ok('type', { text: 'b' })).verified, undefined);
+    assert.equal(await app.read('editor.textContent'), 'ab c');
+  });
+
+  it('reaches the page itself unverified, and never presses a button', async () => {
+    await app.open(
+      `${LOG}<button onclick="note('pressed')">Pay</button><script>onkeydown = ({ key }) => note(key)</script>`,
+    );
+    assert.equal((await app.ok('type', { text: 'gg' })).verified, false);
+    await app.read('document.querySelector("button").focus()');
+    await app.fails('not_actionable', 'type', { text: 'a b', timeout_ms: 0 });
+    assert.deepEqual(await app.read('log'), ['g', 'g']);
+  });
+
+  it('follows the focus into a cross-origin frame where it can', async () => {
+    const frame = (name) => `<iframe src="${app.site.other.page(`<input id="${name}">`)}"></iframe>`;
+    await app.open(frame('first') + frame('second'));
+    if (!app.devtools) {
+      await app.read('document.querySelector("iframe").focus()');
+      return app.fails('unsupported', 'type', { text: 'x' });
+    }
+    await app.ok('click', { selector: '#second' });
+    assert.equal((await app.ok('type', { text: 'hi' })).typed.attrs.id, 'second');
+    await app.ok('expect', { selector: '#second', value: 'hi' });
+  });
+
+  it('keeps a password that was typed that way out of a saved flow', async () => {
+    await app.open('<input type="password">');
+    await app.ok('click', { selector: 'input' });
+    await app.ok('type', { text: 'opensesame' });
+    await app.ok('flow', { action: 'save', name: 'sign-in' });
+    const { flow } = await app.ok('flow', { action: 'get', name: 'sign-in' });
+    assert.deepEqual(flow.steps.at(-1).args, { text: '{{secret:PASSWORD}}' });
   });
 });
