@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { eventually } from '../support/wait.ts';
 import { doJobs, UPLOADS } from './jobs.ts';
 import { startJupyterLab } from './servers/jupyterlab.ts';
 import { PASSWORD } from './servers/serve.ts';
@@ -44,9 +45,11 @@ doJobs('JupyterLab', startJupyterLab, {
     const selector = await agent.find('textbox Terminal input');
     await agent.call('type', { selector, text: `echo "$((6 * 707))" | tee ${name}.txt` });
     await agent.call('press_key', { selector, key: 'Enter' });
-    await agent.expect({ text: '4242' });
+    const { snapshot } = await agent.call('snapshot', { query: 'Terminal input' });
+    if (!snapshot.includes('drawn on a canvas')) await agent.expect({ text: '4242' });
 
-    assert.equal(await readFile(join(files, `${name}.txt`), 'utf8'), '4242\n');
+    const output = await eventually(() => readFile(join(files, `${name}.txt`), 'utf8').catch(() => ''));
+    assert.equal(output, '4242\n');
   },
 
   async 'uploads a file'(agent, { origin, files }, name) {

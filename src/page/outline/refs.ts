@@ -13,6 +13,7 @@ import {
   textContentOf,
 } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
+import { surfaceOf } from '../dom/surfaces.ts';
 import { scrollsAlong } from '../dom/visibility.ts';
 import { distinguishingWord, neighboursOf, type RowWord, rowOf, wordsOf } from './rows.ts';
 
@@ -45,8 +46,9 @@ export function raiseRefNumber(floor: number): void {
 function wordsAround(element: Element): RowWord[] {
   const row = rowOf(element);
   if (!row) return [];
-  const hasParts = firstElementIn(element) !== null || shadowOf(element) !== null;
-  return wordsOf(row).filter(({ from }) => (hasParts ? !contains(element, from) : from !== element));
+  const own = surfaceOf(element) ?? element;
+  const hasParts = firstElementIn(own) !== null || shadowOf(own) !== null;
+  return wordsOf(row).filter(({ from }) => (hasParts ? !contains(own, from) : from !== own));
 }
 
 /** A pane stays the same pane whatever is put into it. */

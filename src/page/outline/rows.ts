@@ -38,7 +38,9 @@ export const neighboursOf = memoized((element: Element): Element[] => {
 });
 
 function signatureOf(element: Element): string {
-  const words = attribute(element, 'aria-label') ?? attribute(element, 'placeholder') ?? textContentOf(element);
+  // What is typed into an editor must not make it another kind of thing.
+  const content = attribute(element, 'contenteditable') === null ? textContentOf(element) : 'editor';
+  const words = attribute(element, 'aria-label') ?? attribute(element, 'placeholder') ?? content;
   const field = attribute(element, 'name') ?? attribute(element, 'id') ?? '';
   return `${tagOf(element)} ${words} ${tagOf(element) === 'input' ? field : ''}`.replace(/[\d\s]+/g, '');
 }

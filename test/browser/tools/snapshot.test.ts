@@ -107,6 +107,19 @@ inOneTab('snapshot and refs', (app) => {
     assert.equal(refOf(await outline(), 'button Liked 2'), selector);
   });
 
+  it('keeps the ref of an editor whose text has changed', async () => {
+    const code = (text) => `<div class="tab"><div style="position:relative"><p>${text}</p>
+      <textarea aria-label="Code" style="position:absolute;opacity:0"></textarea></div></div>`;
+    await app.open(`<div class="part"><div></div></div>
+      <div class="part"><b>In</b><div id="cell" role="textbox" contenteditable style="height:20px"></div></div>
+      <section>${code('start()')}${code('stop()')}</section>`);
+    const refs = async () => (await outline()).match(/\[e\d+\] textbox/g);
+    const before = await refs();
+    await app.read("cell.textContent = document.querySelector('p').textContent = 'run()'");
+    assert.equal(before.length, 3);
+    assert.deepEqual(await refs(), before);
+  });
+
   const changes = {
     'whose element is gone': 'list.firstChild.remove()',
     'whose row was replaced': "list.innerHTML = '<li><span>Bob</span> <button>Delete</button></li>'",
