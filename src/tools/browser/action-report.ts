@@ -81,7 +81,7 @@ export async function reportAction(
   outcome: ActionResult,
   expectsChange: boolean,
 ) {
-  const { note: ownNote, ...result } = outcome.result as { note?: string; focused?: string };
+  const { note: ownNote, ...result } = outcome.result as { note?: string; focused?: string; selectedChars?: number };
   const { trusted, settled, dialog, linkToOpen, isDownloading = false } = outcome;
   const { interruptedBy } = run;
   const navigated = await navigationOf(tab, run);
@@ -95,7 +95,8 @@ export async function reportAction(
   const changes = navigated?.failed ? undefined : outcome.changes;
   const hadEffect =
     changes || navigated || linkToOpen || newTab || download || interruptedBy || isDownloading || result.focused;
-  const lacksChange = expectsChange && !hadEffect && tab.notices.isEmpty && !outcome.windowNote;
+  const lacksChange =
+    expectsChange && !hadEffect && !result.selectedChars && tab.notices.isEmpty && !outcome.windowNote;
   const note = joinNotes(
     ownNote,
     ...(outcome.notes ?? []),
