@@ -113,11 +113,11 @@ export const SETTINGS = {
     '1500',
     'How long the person must be idle before Apple Events may take the screen; 0 is off',
   ),
-  safariByPosition: optional(
+  safariByPosition: defaulted(
     'ARC_MCP_SAFARI_BY_POSITION',
     flag,
-    '1 or 0: let Safari close or navigate a tab by its position where no script can, at a small risk to its neighbours',
-    'off',
+    '1',
+    '0 leaves open a Safari tab that no script can close or navigate, in place of naming it by its position',
   ),
   label: defaulted('ARC_MCP_LABEL', label, 'default', "Name of this agent's ownership file"),
   space: defaulted('ARC_MCP_SPACE', String, 'Agent', 'Space for new tabs in Arc or Dia, if it exists'),

@@ -77,7 +77,10 @@ function dropClickAtStart(activity: Activity): void {
   });
 }
 
-export function* drag(action: Action, args: { from: EndSpec; to: EndSpec; via: Point[]; steps: number }): Steps<object> {
+export function* drag(
+  action: Action,
+  args: { from: EndSpec; to: EndSpec; via: Point[]; steps: number },
+): Steps<object> {
   const { from, to, via, steps } = args;
   via.forEach(elementInViewportAt);
   const [source, target] = yield* action.waitFor(() => bothInView(from, to));

@@ -16,13 +16,6 @@ onDrivers(
   DIALECTS.filter((name) => name !== 'arc'),
   'doctor --live',
   (app) => {
-    /** Safari's tab of the test can be closed only by the person, once it has a history or while scripts are off. */
-    async function closeWhatIsLeft(before) {
-      const left = (await app.tabIds()).filter((id) => !before.tabs.some((tab) => tab.id === id));
-      assert.equal(left.length, app.driver === 'safari' ? 1 : 0);
-      for (const id of left) await app.browser.person.closeTab(id);
-    }
-
     const view = async () => {
       const { tabs, windows } = await app.browser.state();
       return { tabs, windows };
@@ -35,19 +28,16 @@ onDrivers(
       assert.deepEqual(named('fail'), [], text);
       const missing = [...COMMON_CHECKS, ...OWN_CHECKS[app.driver]].filter((name) => !named('ok').includes(name));
       assert.deepEqual(missing, [], text);
-      assert.equal(/close .*doctor.* yourself/.test(text), app.driver === 'safari');
-      await closeWhatIsLeft(before);
       assert.deepEqual(await view(), before);
       assert.doesNotMatch(text, /diary/);
     });
 
-    it("gives the browser's own remedy while scripts are off, and closes its tab if it surely can", async (test) => {
+    it("gives the browser's own remedy while scripts are off, and still closes its tab", async (test) => {
       const before = await view();
       await app.browser.set({ javascriptSwitchOff: true });
       test.after(() => app.browser.set({ javascriptSwitchOff: false }));
       const { text } = await doctor(app.browser.env, '--live');
       assert.match(text, /"fail".*(?:Allow JavaScript from Apple Events|--enable-applescript-javascript)/);
-      await closeWhatIsLeft(before);
       assert.deepEqual(await view(), before);
     });
   },

@@ -108,7 +108,7 @@ export async function closingByScript(run: LiveCheckRun): Promise<Finding> {
   const isGone = async () =>
     (await run.session.listTabs(stepDeadline())).every(({ url }) => url !== run.site.scriptedUrl);
   if (await eventually(isGone)) return pass('window.close() closes a tab that has no history');
-  const fix = 'Report this. Until it is mended, close_tab needs ARC_MCP_SAFARI_BY_POSITION=1.';
+  const fix = 'Report this. Until it is mended, leave ARC_MCP_SAFARI_BY_POSITION on.';
   return fail('window.close() does not close a tab that has no history.', fix);
 }
 

@@ -49,6 +49,6 @@ export function onlyByPosition(verb: keyof typeof WAYS_OUT): ToolError {
   return new ToolError(
     'unsupported',
     `${WAYS_OUT[verb]} Safari itself can ${verb} a tab only by its position, which another tab may take at any moment, ` +
-      'so nothing was done. The person can accept that risk by setting ARC_MCP_SAFARI_BY_POSITION=1.',
+      'so nothing was done. The person has ruled that out with ARC_MCP_SAFARI_BY_POSITION=0.',
   );
 }

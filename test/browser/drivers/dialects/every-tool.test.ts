@@ -109,6 +109,5 @@ onEveryDialect(
       assert.match(error, /Leave out space/);
     });
   },
-  // The session's tab has a history by the time that it is closed.
-  { env: { ARC_MCP_TOOLSETS: 'browser,testing', ARC_MCP_FILE_ROOTS: root, ARC_MCP_SAFARI_BY_POSITION: '1' } },
+  { env: { ARC_MCP_TOOLSETS: 'browser,testing', ARC_MCP_FILE_ROOTS: root } },
 );

@@ -80,5 +80,5 @@ onEveryDialect(
       assert.equal((await screen()).frontmost, true);
     });
   },
-  { env: { ARC_MCP_IDLE_MS: String(IDLE_MS), ARC_MCP_SAFARI_BY_POSITION: '1' } },
+  { env: { ARC_MCP_IDLE_MS: String(IDLE_MS) } },
 );

@@ -4,7 +4,7 @@ import { onDrivers } from '../../../support/drivers.ts';
 import { eventually } from '../../../support/wait.ts';
 import { COUNTER, helpersFor } from './helpers.ts';
 
-onDrivers(['safari'], 'events that name a tab by its position', (app) => {
+function declareRefused(app) {
   const { before, isOpen, openWithHistory } = helpersFor(app);
 
   /** The person's tab takes the place of ours after every check, just before the event is carried out. */
@@ -78,7 +78,7 @@ onDrivers(['safari'], 'events that name a tab by its position', (app) => {
     await app.ok('switch_to_tab', { tab_id: tab.id });
     assert.equal((await app.browser.state()).windows[0].activeTabId, tab.id);
   });
-});
+}
 
 function declareAllowed(app) {
   const { before, isOpen, openWithHistory } = helpersFor(app);
@@ -125,4 +125,7 @@ function declareAllowed(app) {
   });
 }
 
-onDrivers(['safari'], 'with ARC_MCP_SAFARI_BY_POSITION', declareAllowed, { env: { ARC_MCP_SAFARI_BY_POSITION: '1' } });
+onDrivers(['safari'], 'events that name a tab by its position', declareAllowed);
+onDrivers(['safari'], 'with ARC_MCP_SAFARI_BY_POSITION=0', declareRefused, {
+  env: { ARC_MCP_SAFARI_BY_POSITION: '0' },
+});

@@ -171,13 +171,14 @@ onDrivers(['safari'], 'tabs without ids', (app) => {
     await app.fails('navigation_failed', 'open_url', { url: await deadOrigin(), new_tab: false });
   });
 
-  it('names the remedy while scripts are off, and still lists', async (test) => {
+  it('names the remedy while scripts are off, and still lists and closes', async (test) => {
     test.after(() => app.browser.set({ javascriptSwitchOff: false }));
     await app.browser.set({ javascriptSwitchOff: true });
     const { error } = await app.fails('permission_denied', 'open_url', { url: app.site.page(COUNTER) });
     assert.match(error, /Settings > Developer/);
     assert.equal((await app.ok('list_tabs', { scope: 'own' })).count, 1);
-    assert.match((await app.fails('permission_denied', 'close_tab')).error, /Settings > Developer/);
+    await app.ok('close_tab');
+    assert.equal((await app.tabIds()).length, 1);
   });
 
   it('lets a later server close the tabs that an earlier one left, and not their twins', async () => {
