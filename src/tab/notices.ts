@@ -65,7 +65,7 @@ export class Notices {
   addTo<Result extends object>(result: Result, lastNote?: string): Result {
     if (this.isEmpty) return result;
     const { dialog, note } = result as { dialog?: Dialog; note?: string };
-    const all = dialog ? [...this.dialogs, dialog] : this.dialogs;
+    const all = dialog && !dialog.answer ? [...this.dialogs, dialog] : this.dialogs;
     const dialogs = all.length > 1 ? all : undefined;
     return { ...result, dialog: dialog ?? all[0], dialogs, note: joinNotes(...this.#notes, note, lastNote) };
   }

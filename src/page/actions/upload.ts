@@ -3,7 +3,7 @@ import { isShown } from '../dom/names.ts';
 import { bodyOf, closest, is, matches, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
-import { briefDescriptionOf, needsDevTools, withDetails, wrongKind } from '../errors.ts';
+import { briefDescriptionOf, needsDevTools, wrongKind } from '../errors.ts';
 import { interceptor } from '../interception/interceptor-link.ts';
 import type { Point, Target, UploadedFile } from '../protocol.ts';
 import { extras } from '../result-extras.ts';
@@ -120,6 +120,12 @@ export function* upload(action: Action, args: UploadArgs): Steps<object> {
     return yield* dropFiles(action, activity, { element, at }, files, uncheckedResult(files, matched));
   }
   choosers.isExpected = true;
+  // The button may turn out to be the one that sends a form, which nobody asked for.
+  activity.on('submit', (event) => {
+    if (choosers.chooser || action.partialResult || activity.input.isPersonActing) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  });
   yield* clickElement(action, activity, element, found);
   if (!choosers.chooser) yield* action.settle();
   // A button may open its chooser only after a request, and a page may take a drop anywhere, for some other purpose.
@@ -131,11 +137,10 @@ export function* upload(action: Action, args: UploadArgs): Steps<object> {
   action.partialResult = undefined;
   while (!choosers.chooser && !nearInput && Date.now() < endsAt) yield { kind: 'pause', ms: POLL_MS };
   if (choosers.chooser) return yield* giveTo(action, activity, choosers.chooser, files, matched);
-  if (!nearInput)
-    throw withDetails(noChooser(element), {
-      matched,
-      changes: action.baseline?.changesSince(activity.changedElements),
-    });
+  if (!nearInput) {
+    const changes = action.baseline?.changesSince(activity.changedElements);
+    throw noChooser(element).with({ matched, changes });
+  }
   requireEnabled(nearInput);
   return yield* giveToInput(nearInput);
 }

@@ -124,6 +124,23 @@ function declare(app) {
     assert.doesNotMatch(text, /4821/);
   });
 
+  it('names the print dialog, and keeps it from blocking the page', async () => {
+    await app.open(button('print(); window.wentOn = true'));
+    assert.match((await click()).note, /print dialog.*Nothing was printed/);
+    assert.equal(await app.read('wentOn'), true);
+  });
+
+  it('names a permission for as long as the page waits for it', async () => {
+    // A browser with no person at it answers at once, so the page stands in for one that has not.
+    await app.open(`<button id="go" onclick="navigator.geolocation.getCurrentPosition(() => {})">Go</button>
+      <script>Geolocation.prototype.getCurrentPosition = (callback) => { window.grant = callback }</script>`);
+    const expectMap = () => app.fails('expectation_failed', 'expect', { text: 'Map', timeout_ms: 0 });
+    assert.match((await click()).note, /permission to know the location.*only the person/);
+    assert.match((await expectMap()).note, /permission to know the location/);
+    await app.read('grant()');
+    assert.doesNotMatch((await expectMap()).text, /permission/);
+  });
+
   it('acts in a document that is not HTML', async () => {
     const svg = `<svg xmlns="http://www.w3.org/2000/svg"><rect id="go" width="80" height="80" onclick="window.answer = confirm('Sure?')"/></svg>`;
     await app.open('');

@@ -33,41 +33,19 @@ function declare(app) {
     assert.equal(app.site.other.requests.length, 0);
   });
 
-  it('names the print dialog, and keeps it from blocking the page', async () => {
-    await openButton('print(); window.wentOn = true');
-    assert.match((await click()).note, /print dialog.*Nothing was printed/);
-    assert.equal(await app.read('wentOn'), true);
-  });
-
-  it('names a permission for as long as the page waits for it', async () => {
-    // A browser with no person at it answers at once, so the page stands in for one that has not.
-    await app.open(`<button id="go" onclick="navigator.geolocation.getCurrentPosition(() => {})">Go</button>
-      <script>Geolocation.prototype.getCurrentPosition = (callback) => { window.grant = callback }</script>`);
-    const expectMap = () => app.fails('expectation_failed', 'expect', { text: 'Map', timeout_ms: 0 });
-    assert.match((await click()).note, /permission to know the location.*only the person/);
-    assert.match((await expectMap()).note, /permission to know the location/);
-    await app.read('grant()');
-    assert.doesNotMatch((await expectMap()).text, /permission/);
-  });
-
-  it("gives the download of a file's address, also through a redirect, and leaves no tab for it", async () => {
+  it("gives the download that an address redirects to, and leaves no tab for it", async () => {
     const headers = { 'content-disposition': 'attachment; filename="report.bin"' };
-    const url = app.site.file('figures', 'application/octet-stream', { headers });
-    const redirect = app.site.route('/latest', (_, response) => response.writeHead(302, { location: url }).end());
-    await app.open('<p>Reports</p>');
-    for (const args of [{ url: redirect }, { url, new_tab: false }]) {
-      const { download, loaded, verified, tab, note } = await app.ok('open_url', args);
-      if (app.driver === 'safari' && args.url === redirect) {
-        assert.match(note, /empty tab.*could not be closed/);
-        await app.browser.person.closeTab((await app.tabIds()).at(-1));
-        await app.fails('tab_not_found', 'get_page_info', { tab_id: tab.id });
-      }
-      assert.deepEqual([loaded, verified], [false, app.devtools ? undefined : false]);
-      if (app.devtools) assert.equal(readFileSync(download.path, 'utf8'), 'figures');
-      assert.equal((await app.tabIds()).length, 2);
-      assert.equal((await app.ok('get_page_content')).text, 'Reports');
+    const location = app.site.file('figures', 'application/octet-stream', { headers, path: '/report' });
+    const url = app.site.route('/latest', (_, response) => response.writeHead(302, { location }).end());
+    const { download, loaded, verified, note } = await app.ok('open_url', { url });
+    assert.deepEqual([loaded, verified], [false, app.devtools ? undefined : false]);
+    if (app.devtools) assert.equal(readFileSync(download.path, 'utf8'), 'figures');
+    if (app.driver === 'safari') {
+      assert.match(note, /empty tab.*could not be closed/);
+      await app.browser.person.closeTab((await app.tabIds()).at(-1));
     }
-    assert.equal(app.site.requestsTo(new URL(url).pathname).length, 2);
+    assert.deepEqual([(await app.tabIds()).length, app.site.requestsTo('/report').length], [1, 1]);
+    await app.open('<p>Next</p>');
   });
 
   if (app.devtools) return;
@@ -96,4 +74,4 @@ function declare(app) {
   });
 }
 
-onEveryEngine('windows, downloads and prompts', declare, { env: { ARC_MCP_BLOCKED_ORIGINS: 'localhost' } });
+onEveryEngine('windows and downloads', declare, { env: { ARC_MCP_BLOCKED_ORIGINS: 'localhost' } });

@@ -18,27 +18,36 @@ function readOnlyHandleTo(file: File, { view }: Scope): object {
   return handle;
 }
 
+/** The file input that a click on the element would open. */
+function inputOpenedBy(element: unknown): HTMLInputElement | undefined {
+  const { localName, control } = Object(element);
+  const input = localName === 'label' ? control : element;
+  return input?.localName === 'input' && input.type === 'file' && !input.matches(':disabled') ? input : undefined;
+}
+
 export function replaceChoosers(scope: Scope): void {
   const { view, ask, signal } = scope;
-  const { prototype } = view.HTMLInputElement;
-  const opensChooser = (self: unknown) =>
-    (self as HTMLInputElement).type === 'file' && !(self as Element).matches(':disabled');
-  replace(signal, prototype, 'click', (callOriginal, _, self) => {
-    if (opensChooser(self)) ask({ kind: 'inputClick' }, self as Element);
+  const announceClickOn = (element: unknown) => {
+    const input = inputOpenedBy(element);
+    return input && ask({ kind: 'inputClick' }, input);
+  };
+  replace(signal, view.HTMLElement.prototype, 'click', (callOriginal, _, self) => {
+    announceClickOn(self);
     return callOriginal();
   });
-  replace(signal, prototype, 'dispatchEvent', (callOriginal, args, self) => {
-    const event = args[0] as MouseEvent;
-    const isClick = event?.type === 'click' && 'button' in event && opensChooser(self);
-    if (isClick && ask({ kind: 'inputClick' }, self as Element) && !event.cancelable) {
-      // The library can keep the chooser back only by cancelling the click.
-      args[0] = new view.MouseEvent('click', { bubbles: event.bubbles, composed: event.composed, cancelable: true });
-    }
-    return callOriginal();
-  });
-  replace(signal, prototype, 'showPicker', (callOriginal, _, self) => {
-    const isTaken = opensChooser(self) && ask({ kind: 'chooser' }, self as Element);
-    return isTaken ? undefined : callOriginal();
+  for (const { prototype } of [view.HTMLInputElement, view.HTMLLabelElement]) {
+    replace(signal, prototype, 'dispatchEvent', (callOriginal, args, self) => {
+      const event = args[0] as MouseEvent;
+      if (event?.type === 'click' && 'button' in event && announceClickOn(self) && !event.cancelable) {
+        // The library can keep the chooser back only by cancelling the click.
+        args[0] = new view.MouseEvent('click', { bubbles: event.bubbles, composed: event.composed, cancelable: true });
+      }
+      return callOriginal();
+    });
+  }
+  replace(signal, view.HTMLInputElement.prototype, 'showPicker', (callOriginal, _, self) => {
+    const input = inputOpenedBy(self);
+    return input && ask({ kind: 'chooser' }, input) ? undefined : callOriginal();
   });
   replaceBuiltIn(scope, 'showOpenFilePicker', (callOriginal, [options]) => {
     if (!ask({ kind: 'chooser', multiple: Boolean(Object(options).multiple) })) return callOriginal();

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { virtualList } from '../../../support/csv.ts';
 import { refOf } from '../../../support/outline.ts';
@@ -62,6 +62,26 @@ sharedSuite('scripts and input', (app, it) => {
     assert.equal((await app.ok('click', { selector: 'button' })).dialog.type, 'prompt');
     await app.ok('handle_dialog', { action: 'accept', prompt_text: 'Ada' });
     assert.equal(await app.read('answer'), 'Ada');
+  });
+
+  it('answers a confirm, fills the chooser that follows, and gives the window that a script opens', async () => {
+    const path = join(tempFolder(), 'notes.txt');
+    writeFileSync(path, 'notes');
+    await app.open(`<button onclick="confirm('Replace it?') && picker.click()">Import</button><script>
+      const picker = Object.assign(document.createElement('input'), { type: 'file' });
+      picker.onchange = () => { document.title = picker.files[0].name }
+    </script><p onclick="window.open('${app.site.page('<title>Help</title>')}')">Help</p>`);
+    await app.ok('upload_file', { selector: 'button', paths: [path], dialog: 'accept' });
+    assert.equal(await app.read('document.title'), 'notes.txt');
+    await app.until("document.title === 'Help'", (await app.ok('click', { selector: 'p' })).newTab.id);
+  });
+
+  it("takes a file's address for a download, and not for a page", async () => {
+    await app.open('<p>Reports</p>');
+    const url = app.site.file('figures', 'application/octet-stream', { headers: { 'content-disposition': 'attachment' } });
+    const { loaded, download, verified } = await app.ok('open_url', { url, new_tab: false });
+    assert.deepEqual([loaded, verified], [false, download ? undefined : false]);
+    assert.equal((await app.ok('get_page_content')).text, 'Reports');
   });
 
   it('gives the path of a download', async () => {
