@@ -31,8 +31,10 @@ const WAYS_TO_OPEN = {
     input.onclick = (event) => event.stopPropagation();
     const label = Object.assign(document.createElement('label'), { htmlFor: 'field' });
     out.after(label); label.click()`),
-  'a label outside the document': "const label = document.createElement('label'); label.append(newInput()); label.click()",
-  'an input in a closed shadow root': "go.after(document.createElement('span')); go.nextSibling.attachShadow({ mode: 'closed' }).appendChild(newInput()).click()",
+  'a label outside the document':
+    "const label = document.createElement('label'); label.append(newInput()); label.click()",
+  'an input in a closed shadow root':
+    "go.after(document.createElement('span')); go.nextSibling.attachShadow({ mode: 'closed' }).appendChild(newInput()).click()",
   'a click after a request': "fetch('/ticket').then(() => newInput().click())",
 };
 
@@ -107,7 +109,10 @@ function declare(app) {
   });
 
   it('fails where nothing takes files, and for more files than the chooser takes', async () => {
-    await open(`${BUTTON}<form onsubmit="out.append('Sent'); return false"><button id="send">Send</button></form>`, 'go.onclick = () => newInput().click()');
+    await open(
+      `${BUTTON}<form onsubmit="out.append('Sent'); return false"><button id="send">Send</button></form>`,
+      'go.onclick = () => newInput().click()',
+    );
     const { error } = await app.fails('not_actionable', 'upload_file', {
       selector: '#send',
       paths: [notes],

@@ -33,7 +33,7 @@ function declare(app) {
     assert.equal(app.site.other.requests.length, 0);
   });
 
-  it("gives the download that an address redirects to, and leaves no tab for it", async () => {
+  it('gives the download that an address redirects to, and leaves no tab for it', async () => {
     const headers = { 'content-disposition': 'attachment; filename="report.bin"' };
     const location = app.site.file('figures', 'application/octet-stream', { headers, path: '/report' });
     const url = app.site.route('/latest', (_, response) => response.writeHead(302, { location }).end());

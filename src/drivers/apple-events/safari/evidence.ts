@@ -146,8 +146,10 @@ const judgeOpened: Judge<'opened'> = (record, { openedAt, seenAt, silentBefore, 
 
   const isOursElsewhere = (sighting: Sighting) =>
     others.some(({ identity, place, url }) => {
-      const isTheirs = isAt(sighting.row, place) || (sighting.row.url === url && !hasOurUrl(sighting));
-      return identity.kind === 'opened' && isTheirs;
+      if (identity.kind !== 'opened') return false;
+      // A tab that never showed a page has moved or gone, if ours was later put in its place.
+      const hasLostPlace = identity.openedAt < openedAt && isAt(place, record.place);
+      return (isAt(sighting.row, place) && !hasLostPlace) || (sighting.row.url === url && !hasOurUrl(sighting));
     });
   const possible = sightings.filter((each) => (each.isUnexplained || hasOurUrl(each)) && !isOursElsewhere(each));
   const isInPlace = ({ row }: Sighting) => isAt(row, record.place);

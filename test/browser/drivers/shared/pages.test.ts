@@ -78,7 +78,9 @@ sharedSuite('scripts and input', (app, it) => {
 
   it("takes a file's address for a download, and not for a page", async () => {
     await app.open('<p>Reports</p>');
-    const url = app.site.file('figures', 'application/octet-stream', { headers: { 'content-disposition': 'attachment' } });
+    const url = app.site.file('figures', 'application/octet-stream', {
+      headers: { 'content-disposition': 'attachment' },
+    });
     const { loaded, download, verified } = await app.ok('open_url', { url, new_tab: false });
     assert.deepEqual([loaded, verified], [false, download ? undefined : false]);
     assert.equal((await app.ok('get_page_content')).text, 'Reports');
