@@ -15,6 +15,7 @@ import { takeExtras } from './result-extras.ts';
 
 export { uploadInput } from './actions/upload.ts';
 export { crossOriginFrames } from './dom/roots.ts';
+export { provideInterceptor } from './interception/interceptor-link.ts';
 
 type Command = (args: unknown, payload: unknown) => unknown;
 

@@ -8,7 +8,7 @@ import type { Envelope, Gesture, TextEntry } from '../page/protocol.ts';
 import { Effects } from './effects.ts';
 import { Frame, valueIn } from './frame.ts';
 import { toInputCoordinates } from './gestures.ts';
-import { interceptorPayload, startInterceptor } from './interceptor.ts';
+import { startInterceptor } from './interceptor.ts';
 import { loadLibrary } from './library.ts';
 import { search, toSearchError } from './search.ts';
 import type { Interruption } from './state.ts';
@@ -134,13 +134,18 @@ export class ActionRun {
   ): Promise<ActionProgress> {
     const { tab } = this;
     const wait = tab.deadline.within(given.timeoutMs);
+    const { input, isInPageWorld } = tab.link;
     // Until the page has touched something, this loop decides when the time is up, so the page always gets a little.
-    const options = { ...given, timeoutMs: Math.max(given.timeoutMs, 100), isNative: tab.link.input !== undefined };
+    const options = {
+      ...given,
+      timeoutMs: Math.max(given.timeoutMs, 100),
+      isNative: input !== undefined,
+      isInPageWorld,
+    };
     if (JSON.stringify(args).length > LONG_INPUT.chars) this.#replyTimeoutMs = LONG_INPUT.replyTimeoutMs;
     const request = { id: this.#id, name, args, options };
     const secrets = [...secretsIn(args), ...(given.dialog?.secrets ?? [])];
-    const payload = await interceptorPayload(tab.link);
-    const callOptions = { changesPage: true, replyTimeoutMs: this.#replyTimeoutMs, secrets, payload };
+    const callOptions = { changesPage: true, replyTimeoutMs: this.#replyTimeoutMs, secrets };
     this.#needsInterceptor = INTERCEPTED_ACTIONS.has(name) || given.dialog !== undefined;
     for (;;) {
       this.#stopAnswering = tab.notices.answerDialogs(tab.link.dialogs, given.dialog);

@@ -1,18 +1,25 @@
-import { ADD_DEVTOOLS, hasCode, ToolError } from '../core/errors.ts';
+import { ADD_DEVTOOLS, ignore, ToolError, tolerate } from '../core/errors.ts';
 import type { Departure } from '../page/actions/leaving.ts';
 import { valueIn } from './frame.ts';
-import { interceptorPayload } from './interceptor.ts';
 import type { LoadState } from './navigation.ts';
 import type { Tab } from './tab.ts';
 
 /** A sleeping tab would take seconds not to answer. */
-const SLEEPER_MS = 800;
+const SLEEPER_MS = 1_000;
 
 export function pageStayed(): ToolError {
   const message =
     'The tab has not moved: its page asks whether to leave, so it may hold unsaved work. ' +
     'To leave all the same, repeat the call with dialog: "accept".';
   return new ToolError('dialog_open', message, { dialog: { type: 'beforeunload', message: '', answer: 'dismissed' } });
+}
+
+/** The script is empty, because a tab that wakes later may still run it. */
+async function answersSoon(tab: Tab): Promise<boolean> {
+  const probe = { source: () => '""', changesPage: false };
+  const hasAnswered = await tab.link.evaluate(probe, tab.within(SLEEPER_MS).deadline).then(() => true, ignore);
+  tab.deadline.throwIfCancelled();
+  return hasAnswered === true;
 }
 
 /**
@@ -24,17 +31,12 @@ export async function askToLeave(
   departure: Departure,
   mayBeSilent = tab.link.mayBeAsleep,
 ): Promise<(LoadState & { mayBeHeld: boolean }) | undefined> {
-  const asked = mayBeSilent ? tab.within(SLEEPER_MS) : tab;
-  const payload = departure.accept ? await interceptorPayload(tab.link) : undefined;
-  const options = { failIfLoading: true, ignoresRules: true, payload };
-  const envelope = await asked.mainFrame.request('prepareToLeave', departure, options).catch((error: unknown) => {
-    tab.deadline.throwIfCancelled();
-    if (mayBeSilent || hasCode(error, 'tab_loading', 'tab_unresponsive', 'outcome_unknown', 'unsupported'))
-      return undefined;
-    throw error;
-  });
+  if (mayBeSilent && !(await answersSoon(tab))) return undefined;
+  const request = { ...departure, isInPageWorld: tab.link.isInPageWorld };
+  const envelope = await tab.mainFrame
+    .request('prepareToLeave', request, { failIfLoading: true, ignoresRules: true })
+    .catch(tolerate('tab_loading', 'tab_unresponsive', 'outcome_unknown', 'unsupported'));
   if (!envelope) return undefined;
-  if (asked !== tab) tab.noteReply(envelope, tab.mainFrame);
   const state = { ...valueIn(envelope), ...envelope.page };
   if (!state.isHeld) return state;
   if (!departure.accept) throw pageStayed();

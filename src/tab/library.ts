@@ -2,10 +2,15 @@ import type { FrameLink } from '../drivers/driver.ts';
 
 async function readLibrary() {
   const { source, hash } = await import('../generated/page-library.ts');
+  const interceptor = await import('../generated/page-interceptor.ts');
   const name = `globalThis.arcControl_${hash}`;
-  const factory = `()=>{${source};return bundle}`;
+  const startInterceptor = `channel=>{${interceptor.source};bundle.intercept(channel)}`;
+  // The interceptor comes with the library, so that no action has to send it.
+  const factory = `()=>{${source};bundle.provideInterceptor(${startInterceptor});return bundle}`;
   return {
     name,
+    /** A function that starts the interceptor on a channel. */
+    startInterceptor,
     /** An expression that holds the whole library, installs it and gives it. */
     install: `(${name}??=(${factory})())`,
     /** A script that leaves the factory. Its text never varies, so the browser compiles it once for all documents. */

@@ -259,7 +259,7 @@ function tabUnresponsive(suggestsDedicated: boolean): ToolError {
   const dedicated = ' If tabs in the background never answer on this Mac, set ARC_MCP_WINDOW=dedicated.';
   return new ToolError(
     'tab_unresponsive',
-    'The tab does not answer. It may be asleep, busy or showing a dialog, which the person must close. ' +
+    'The tab does not answer. It may be asleep, busy or showing a dialog or a print preview, which the person must close. ' +
       `Call switch_to_tab to wake it, then try again.${suggestsDedicated ? dedicated : ''}`,
   );
 }

@@ -2,7 +2,6 @@ import type { DialogAnswer } from '../../core/dialogs.ts';
 import { hasCode, type ToolError } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
 import { runFrameIfNeeded } from '../hidden/supply.ts';
-import type { InterceptorCode } from '../interception/interceptor-link.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import { noteActionEnded, noteActionStarted } from '../outline/refs.ts';
 import type { Gesture, Target } from '../protocol.ts';
@@ -36,8 +35,7 @@ export interface ActionOptions {
   timeoutMs: number;
   settleMs?: number;
   dialog?: DialogAnswer;
-  /** Missing where the host starts the interceptor itself. */
-  interceptor?: InterceptorCode;
+  isInPageWorld?: boolean;
 }
 
 /** The state of one action in progress, and the steps that all actions share. */

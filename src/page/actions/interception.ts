@@ -34,7 +34,9 @@ export class Interception {
   ) {
     this.dialogs = new DialogWatcher(options.dialog);
     activity.lease.hold(() => {
-      interceptor.open(activity.views, subjectsFor(options), (...asked) => this.#answer(...asked), options.interceptor);
+      interceptor.open(activity.views, subjectsFor(options), (...asked) => this.#answer(...asked));
+      // With DevTools the host starts it.
+      if (!options.isNative) interceptor.start(options.isInPageWorld);
     });
     activity.lease.onEnd(() => {
       if (this.#hasActionEnded && !options.isNative) interceptor.closeAfterPendingWork();

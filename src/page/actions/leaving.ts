@@ -2,7 +2,7 @@ import { navigationApi } from '../dom/engine.ts';
 import type { View } from '../dom/nodes.ts';
 import { crossOriginFrames, viewsInPage } from '../dom/roots.ts';
 import type { Request } from '../interception/channel.ts';
-import { type InterceptorCode, interceptor } from '../interception/interceptor-link.ts';
+import { interceptor } from '../interception/interceptor-link.ts';
 import { noteDialog } from '../interception/notices.ts';
 import { navigationTiming, readiness } from '../reading/readiness.ts';
 import { leavingDialog, mayAskBeforeLeaving, objectsToLeaving } from './unload-check.ts';
@@ -27,7 +27,7 @@ function replacesDocument({ url, delta }: Departure): boolean | undefined {
   return (delta < 0 && location.href === navigationTiming()?.name) || undefined;
 }
 
-function silenceObjections(views: View[], code: InterceptorCode): void {
+function silenceObjections(views: View[], isInPageWorld?: boolean): void {
   let hasObjected = false;
   const answer = ({ kind, type }: Request & { type?: string }) => {
     if (kind !== 'dialog' || type !== 'beforeunload') return undefined;
@@ -35,16 +35,17 @@ function silenceObjections(views: View[], code: InterceptorCode): void {
     hasObjected = true;
     return {};
   };
-  interceptor.open(views, ['leaving'], answer, code);
+  interceptor.open(views, ['leaving'], answer);
+  interceptor.start(isInPageWorld);
   interceptor.closeWithin(LEAVING_MS);
 }
 
 /** Tells where the page is before the host sends it away, and whether the browser would stop to ask the person. */
-export function prepareToLeave(departure: Departure, code: unknown) {
+export function prepareToLeave(departure: Departure & { isInPageWorld?: boolean }) {
   const views = viewsInPage();
   const isReplaced = replacesDocument(departure);
   const mayAsk = mayAskBeforeLeaving() && isReplaced !== false;
-  if (mayAsk && departure.accept) silenceObjections(views, code as InterceptorCode);
+  if (mayAsk && departure.accept) silenceObjections(views, departure.isInPageWorld);
   return {
     ...readiness(),
     isHeld: isReplaced === true && objectsToLeaving(views),

@@ -2,7 +2,7 @@ import { type Failure, ToolError, toFailure } from '../../core/errors.ts';
 import { extraTimeFor } from '../../core/gestures.ts';
 import { clearDomCaches } from '../dom/cache.ts';
 import { needsDevTools } from '../errors.ts';
-import { type InterceptorCode, interceptor } from '../interception/interceptor-link.ts';
+import { interceptor } from '../interception/interceptor-link.ts';
 import { Action, type ActionOptions, type Step, type Steps } from './action.ts';
 import { type Changes, firstLines } from './changes.ts';
 import { click } from './click.ts';
@@ -140,9 +140,9 @@ class ActionRunner {
 
 let current: ActionRunner | undefined;
 
-export function beginAction(request: ActionRequest, code: unknown) {
+export function beginAction(request: ActionRequest) {
   current?.stop();
-  const action = new Action({ ...request.options, interceptor: (code ?? undefined) as InterceptorCode | undefined });
+  const action = new Action(request.options);
   const start = ACTIONS[request.name] as (action: Action, args: unknown) => Steps<object>;
   current = new ActionRunner(request.id, action, awaitingDialog(action, start(action, request.args)));
   current.advance();

@@ -3,9 +3,6 @@ import type { View } from '../dom/nodes.ts';
 import { injectScript } from '../scripts/main-world.ts';
 import { type Order, openChannel, type Request, type Send, type Subject } from './channel.ts';
 
-/** The function that starts the interceptor. It comes as source unless the library is in the page's world itself. */
-export type InterceptorCode = string | ((channel: string) => void);
-
 /** How long the timers and requests that an action started are followed after it. */
 const MAX_FOLLOW_MS = 5_000;
 
@@ -14,6 +11,12 @@ const setOwnTimeout = setTimeout.bind(window);
 
 /** Each attempt that a page's policy blocks is reported to its site, so there is only one. */
 let isBlocked = false;
+let startInterceptor: (channel: string) => void;
+
+/** The interceptor is a bundle of its own, which the host hands over as it installs the library. */
+export function provideInterceptor(start: typeof startInterceptor): void {
+  startInterceptor = start;
+}
 
 /** The library's end of the interceptor. One user has it at a time, and the next takes it over as it is. */
 class InterceptorLink {
@@ -26,8 +29,7 @@ class InterceptorLink {
   #listening: AbortController | undefined;
   #following: Lease | undefined;
 
-  /** Without `code`, the host starts the interceptor. */
-  open(views: View[], subjects: Subject[], answer: Send<Request>, code?: InterceptorCode): void {
+  open(views: View[], subjects: Subject[], answer: Send<Request>): void {
     this.#stopFollowing();
     [this.#views, this.#subjects, this.#answer] = [views, subjects, answer];
     if (!this.#listening) {
@@ -36,8 +38,12 @@ class InterceptorLink {
       this.#send = openChannel<Order, Request>(names, (...heard) => this.#hear(...heard), this.#listening.signal);
     }
     if (this.isRunning) this.cover(views);
-    else if (typeof code === 'function') code(this.channel);
-    else if (code && !isBlocked) isBlocked = !injectScript(`(${code})("${this.channel}")`);
+  }
+
+  start(isInPageWorld = false): void {
+    if (this.isRunning || isBlocked) return;
+    if (isInPageWorld) startInterceptor(this.channel);
+    else isBlocked = !injectScript(`(${startInterceptor})("${this.channel}")`);
   }
 
   /** Aborted when the link is closed. */
