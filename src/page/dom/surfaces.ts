@@ -56,6 +56,13 @@ export const fieldsBySurface = cached(() => {
   return fields;
 });
 
+/** Whether the element is the field of a surface, or a second text area that the editor hides beside it. */
+export function isBehindSurface(element: Element): boolean {
+  if (surfaceOf(element)) return true;
+  const holder = matches(element, 'textarea[aria-hidden=true]') ? parentOf(element) : undefined;
+  return holder !== undefined && fieldsBySurface().has(holder);
+}
+
 /** A terminal takes the key for "select all" as a command. Only its name tells it from an editor before that is sent. */
 export function isTerminal(field: Element): boolean {
   const surface = surfaceOf(field);

@@ -7,7 +7,7 @@ import { isShown, nameOf } from '../dom/names.ts';
 import { attribute, is, textContentOf } from '../dom/nodes.ts';
 import { CONTROL_ROLES } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
-import { fieldsBySurface, surfaceOf } from '../dom/surfaces.ts';
+import { fieldsBySurface, isBehindSurface } from '../dom/surfaces.ts';
 import { visibleTextOf } from '../dom/text.ts';
 import { boxOf, isVisible } from '../dom/visibility.ts';
 import { isDraggable, isInnerControl, looksClickable, mayHoldControls, type Surroundings } from './clickables.ts';
@@ -66,7 +66,7 @@ export class Describer {
       const detail = controlDetailOf(field, 'textbox', this.#mayHaveDisabled);
       return lineFor(field, context, { role: 'textbox', name: nameOf(field), detail, isActionable: true });
     }
-    if (role === 'textbox' && surfaceOf(element)) return undefined;
+    if (role === 'textbox' && isBehindSurface(element)) return undefined;
     if (CONTROL_ROLES.has(role) || (role === 'group' && fieldKindOf(element))) {
       if (!(is(element, 'input') ? isShown(element) : boxOf(element))) return undefined;
       const name = shownNameOf(element);

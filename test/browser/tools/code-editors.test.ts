@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { inOneTab } from '../../support/drivers.ts';
+import { inOneTab, onDrivers } from '../../support/drivers.ts';
 import { widgetPage } from '../../support/widgets/index.ts';
 
 /** No script of ours can enter the page, so a hidden tab gets no frames either. */
@@ -30,6 +30,7 @@ inOneTab('code editors', (app) => {
       await app.read('title.onblur = () => { window.wasLeft = true }, 0');
       const { snapshot } = await app.ok('snapshot');
       const [, ref] = /\[(e\d+)\] textbox.* = old\(1\).*old\(200\) \{$/m.exec(snapshot) ?? assert.fail(snapshot);
+      assert.equal(snapshot.match(/textbox/g).length, 2, snapshot);
       for (const format of ['text', 'markdown']) {
         const { text, note } = await app.ok('get_page_content', { format });
         assert.deepEqual([text.includes(OLD), note], [true, undefined], text);
@@ -86,5 +87,15 @@ inOneTab('code editors', (app) => {
     assert.match((await app.fails('not_actionable', 'fill', { selector: ref, value: 'pwd' })).error, /Call type/);
     await app.fails('not_actionable', 'type', { selector: ref, text: 'pwd', clear: true });
     assert.equal(await app.read('content()'), 'ls -l "A b" é漢😀\rcd\t\x03');
+  });
+});
+
+onDrivers(['chrome', 'dia'], 'a code editor', (app) => {
+  it("is read and filled in a hidden tab of the person's", async () => {
+    const tab_id = await app.personOpens(await widgetPage(app.site, 'codemirror5', { initial: OLD }));
+    await app.personOpens('<p>Elsewhere</p>');
+    await app.ok('expect', { tab_id, selector: '#editor', value: OLD });
+    await app.ok('fill', { tab_id, selector: '#editor', value: NEW });
+    assert.equal(await app.read('content()', tab_id), NEW);
   });
 });

@@ -121,6 +121,12 @@ inOneTab('entering text', (app) => {
     assert.equal(await app.read('postcode.value'), '12');
   });
 
+  it('says so when the page sends the focus into a cross-origin frame', async () => {
+    await app.open(`<input id="town" oninput="if (this.value.length === 2) frame.focus()">
+      <iframe id="frame" src="${app.site.other.page('<input>')}"></iframe>`);
+    assert.match((await refusal('type', { selector: '#town', text: 'North' })).error, /lost the focus to <iframe/);
+  });
+
   it('names the field to which a Tab took the rest', async () => {
     await app.open(ADDRESS);
     assert.match((await app.ok('type', { selector: '#postcode', text: '3\tNorth' })).note, /later keys went to .*Town/);
