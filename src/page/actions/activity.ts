@@ -2,7 +2,7 @@ import { awaitsFade, laidOutPopups, revealingAnimations } from '../dom/animation
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { isElement, isPageHidden, parentOf, type Root } from '../dom/nodes.ts';
 import { scopesIn, viewsInPage } from '../dom/roots.ts';
-import { runFrame } from '../hidden/supply.ts';
+import { runFrameIfNeeded } from '../hidden/supply.ts';
 import type { ActionOptions } from './action.ts';
 import { InputSource } from './input-source.ts';
 import { Interception } from './interception.ts';
@@ -160,7 +160,7 @@ export class Activity {
   }
 
   isBusy(quietMs: number): boolean {
-    runFrame();
+    runFrameIfNeeded();
     this.#record(this.#observer.takeRecords());
     const sinceChangeMs = Date.now() - this.#lastChangeAt;
     // One long task can fill the whole gap, so a burst counts as ended only from the next look on.
