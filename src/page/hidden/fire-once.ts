@@ -1,7 +1,7 @@
 import { fire, rootOf } from '../dom/nodes.ts';
 
-/** For each element, the events that it has been sent since the tab was last drawn. */
-let sent = new WeakMap<EventTarget, Set<string>>();
+/** For each element, how often it has been sent each event since the tab was last drawn. */
+let sent = new WeakMap<EventTarget, Map<string, number>>();
 let isWaitingForFrame = false;
 
 function keyOf(event: Event): string {
@@ -10,7 +10,11 @@ function keyOf(event: Event): string {
 }
 
 function stopRepeat(event: Event): void {
-  if (event.isTrusted && event.target && sent.get(event.target)?.has(keyOf(event))) event.stopImmediatePropagation();
+  const counts = event.isTrusted && event.target ? sent.get(event.target) : undefined;
+  const count = counts?.get(keyOf(event));
+  if (!counts || !count) return;
+  counts.set(keyOf(event), count - 1);
+  event.stopImmediatePropagation();
 }
 
 /** The browser sends all that it has withheld before the callbacks of its first frame. */
@@ -31,7 +35,8 @@ function outermostOf(target: Element): EventTarget {
 
 /** Fires an event that the browser will fire too when the tab is shown, and keeps that one from the page. */
 export function fireOnce(target: Element, event: Event): void {
-  sent.set(target, (sent.get(target) ?? new Set()).add(keyOf(event)));
+  const counts = sent.get(target) ?? new Map<string, number>();
+  sent.set(target, counts.set(keyOf(event), (counts.get(keyOf(event)) ?? 0) + 1));
   // The target's own listener is for an element that has been taken out of the document by then.
   for (const listening of [outermostOf(target), target]) listening.addEventListener(event.type, stopRepeat, true);
   if (!isWaitingForFrame) addEventListener('visibilitychange', forgetOnceDrawn, true);

@@ -19,6 +19,7 @@ async function openHidden(app, html: string, options?, server = app.server) {
 
 async function showAndDraw(app) {
   await app.browser.person.selectTab(app.tabId);
+  await app.until('!document.hidden');
   await app.read('window.drawn = false; requestAnimationFrame(() => requestAnimationFrame(() => { drawn = true }))');
   await app.until('drawn');
 }
