@@ -63,7 +63,7 @@ function declare(app) {
   });
 
   it('gives up settling on a page that never rests', async () => {
-    await app.open(`<button id="go" onclick="tick()">Go</button><p id="out">0</p><script>
+    await app.open(`<button id="go" onclick="setTimeout(tick)">Go</button><p id="out">0</p><script>
       const { port1, port2 } = new MessageChannel();
       function tick() { out.textContent = Date.now(); port2.postMessage(0) }
       port1.onmessage = tick;

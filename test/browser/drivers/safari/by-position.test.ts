@@ -4,6 +4,8 @@ import { onDrivers } from '../../../support/drivers.ts';
 import { eventually } from '../../../support/wait.ts';
 import { COUNTER, helpersFor } from './helpers.ts';
 
+const NEVER_BY_POSITION = { ARC_MCP_SAFARI_BY_POSITION: '0' };
+
 function declareRefused(app) {
   const { before, isOpen, openWithHistory } = helpersFor(app);
 
@@ -59,14 +61,14 @@ function declareRefused(app) {
   });
 
   it('gives the result of a crawl whose tab it cannot close, and keeps that tab', async () => {
-    const server = await app.startServer({ ARC_MCP_TOOLSETS: 'browser,testing' });
+    const server = await app.startServer({ ...NEVER_BY_POSITION, ARC_MCP_TOOLSETS: 'browser,testing' });
     const url = app.site.page(`<a href="${app.site.page('<title>Second</title>')}">Next</a>`);
     assert.match(JSON.stringify(await server.ok('crawl_site', { url })), /Second/);
     assert.equal((await server.ok('list_tabs', { scope: 'own' })).count, 1);
   });
 
   it('probes the next page in a new tab if the first has none from which to leave', async () => {
-    const server = await app.startServer({ ARC_MCP_TOOLSETS: 'browser,testing' });
+    const server = await app.startServer({ ...NEVER_BY_POSITION, ARC_MCP_TOOLSETS: 'browser,testing' });
     const urls = [app.site.hanging(), app.site.page('<title>Second</title>')];
     const { pages } = await server.fails('tab_loading', 'probe_page', { urls, timeout_ms: 1000 });
     assert.equal(pages[1].title, 'Second');
