@@ -33,9 +33,9 @@ describe('the server, before any browser is needed', () => {
     assert.deepEqual([childrenOf(server.pid), readdirSync(server.stateDir)], [[], []]);
   });
 
-  it('lists at most 41 tools in 34,000 characters', () => {
+  it('lists at most 41 tools in 32,000 characters', () => {
     assert.ok(tools.length <= 41);
-    assert.ok(JSON.stringify(tools).length <= 34_000);
+    assert.ok(JSON.stringify(tools).length <= 32_000);
     assert.ok(!tools.some(({ name }) => name === 'probe_page' || name === 'crawl_site'));
     assert.ok(toolNamed('batch')._meta['anthropic/maxResultSizeChars'] >= 60_000);
   });
