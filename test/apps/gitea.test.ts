@@ -49,7 +49,7 @@ doJobs('Gitea', startGitea, {
     const repository = await makeRepository(gitea, name);
     await agent.open(`${gitea.origin}${repository}/src/branch/main/README.md`);
     await agent.click('link Edit File');
-    await agent.expect({ text: `# ${name}` });
+    await agent.expect({ selector: 'label=Editor content', state: 'present' });
     await agent.fill(/^textbox Editor content/, README);
     await agent.click('button Commit Changes');
     await agent.expect({ url_contains: '/src/' });

@@ -14,6 +14,14 @@ async function openLauncher(agent, origin: string, workspace: string) {
   await agent.expect({ selector: 'role=button[name="Terminal"]', state: 'visible' });
 }
 
+/** The file list does not refresh itself in a hidden tab, so the page cannot tell when a file has come. */
+function whenWritten(path: string) {
+  return eventually(async () => {
+    const bytes = await readFile(path).catch(() => undefined);
+    return bytes?.length ? bytes : undefined;
+  });
+}
+
 doJobs('JupyterLab', startJupyterLab, {
   async 'signs in to JupyterLab'(agent, { origin }) {
     await agent.open(`${origin}/lab`);
@@ -28,7 +36,7 @@ doJobs('JupyterLab', startJupyterLab, {
     await agent.call('fill', { selector: await agent.find('draggable [ ]:', 'textbox'), value: CODE });
     await agent.call('press_key', { key: 'Shift+Enter' });
     await agent.expect({ text: '4242' });
-    await agent.click('button Save and create checkpoint');
+    await agent.call('press_key', { key: 'ControlOrMeta+S' });
     await agent.expect({ text: 'Rename file' });
     await agent.fill('textbox File name', `${name}.ipynb`);
     await agent.click('button Rename and Save');
@@ -48,8 +56,7 @@ doJobs('JupyterLab', startJupyterLab, {
     const { snapshot } = await agent.call('snapshot', { query: 'Terminal input' });
     if (!snapshot.includes('drawn on a canvas')) await agent.expect({ text: '4242' });
 
-    const output = await eventually(() => readFile(join(files, `${name}.txt`), 'utf8').catch(() => ''));
-    assert.equal(output, '4242\n');
+    assert.equal(String(await whenWritten(join(files, `${name}.txt`))), '4242\n');
   },
 
   async 'uploads a file'(agent, { origin, files }, name) {
@@ -58,8 +65,7 @@ doJobs('JupyterLab', startJupyterLab, {
     await writeFile(path, bytes);
     await openLauncher(agent, origin, name);
     await agent.call('upload_file', { selector: await agent.find('button Upload Files'), paths: [path] });
-    await agent.expect({ selector: 'role=region[name="File Browser Section"]', text: `${name}.bin` });
 
-    assert.deepEqual(await readFile(join(files, `${name}.bin`)), bytes);
+    assert.deepEqual(await whenWritten(join(files, `${name}.bin`)), bytes);
   },
 });

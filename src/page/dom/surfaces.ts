@@ -8,6 +8,7 @@ import {
   parentOf,
   previousElementOf,
   rectOf,
+  renderedTextOf,
   selectAll,
 } from './nodes.ts';
 import { hasEditContext } from './roles.ts';
@@ -68,6 +69,12 @@ export function isTerminal(field: Element): boolean {
   const surface = surfaceOf(field);
   const names = surface && [attribute(field, 'aria-label'), attribute(field, 'class'), attribute(surface, 'class')];
   return names !== undefined && /\b(?:xterm|terminal)\b/i.test(names.join(' '));
+}
+
+/** Whether what the field shows is a picture, of which no script can read the text. */
+export function isDrawnOnCanvas(field: Element): boolean {
+  const surface = surfaceOf(field);
+  return surface !== undefined && selectAll(surface, 'canvas').some(isVisible) && !renderedTextOf(surface).trim();
 }
 
 /** Whether the field's keys may go to something other than text, such as a game, a remote desktop or a spreadsheet. */

@@ -3,9 +3,9 @@ import { foldSpace } from '../../core/text.ts';
 import { copiedTextOf, isEditor, mayDrawInPart } from '../dom/editors.ts';
 import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, maskedValueOf } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
-import { attribute, is, matches, parentOf, tagOf } from '../dom/nodes.ts';
+import { attribute, is, matches, parentOf, selectAll, tagOf } from '../dom/nodes.ts';
 import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
-import { isTerminal } from '../dom/surfaces.ts';
+import { isDrawnOnCanvas, isTerminal } from '../dom/surfaces.ts';
 import { visibleTextOf } from '../dom/text.ts';
 import { virtualRowsStateOf } from './grids.ts';
 import { refFor } from './refs.ts';
@@ -47,6 +47,13 @@ function optionsOf(select: HTMLSelectElement): string {
   return `options: ${labels.join(' | ')}${rest > 0 ? ` | +${rest} more` : ''}`;
 }
 
+/** A drop-down that holds its own list does not have that list as its value while it is open. */
+function textBesideList(combobox: Element): string {
+  const [list] = selectAll(combobox, '[role=listbox]');
+  const listText = list ? foldSpace(visibleTextOf(list)) : '';
+  return foldSpace(foldSpace(visibleTextOf(combobox)).replace(listText, ''));
+}
+
 function displayedValueOf(element: Element, role: string): string | null {
   if (is(element, 'select')) return [...element.selectedOptions].map((option) => option.label).join(', ');
   if (is(element, 'input') && element.type === 'file') {
@@ -54,7 +61,7 @@ function displayedValueOf(element: Element, role: string): string | null {
   }
   if (role === 'button' || role === 'option' || role === 'link' || TOGGLE_ROLES.has(role)) return null;
   const showsItsText = role === 'combobox' && fieldKindOf(element) === undefined;
-  return showsItsText ? foldSpace(visibleTextOf(element)) : maskedValueOf(element);
+  return showsItsText ? textBesideList(element) : maskedValueOf(element);
 }
 
 function expandedStateOf(element: Element): string | null {
@@ -91,7 +98,8 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
 
 /** Says what an editor's line leaves out. */
 function extentOf(editor: Element, value: string, maxChars: number): string[] {
-  if (isTerminal(editor)) return ['terminal'];
+  if (isTerminal(editor))
+    return isDrawnOnCanvas(editor) ? ['terminal', 'drawn on a canvas: screenshot shows it'] : ['terminal'];
   if (copiedTextOf(editor) === undefined && mayDrawInPart(editor)) return ['only the part that it draws is shown'];
   if (value.length <= maxChars) return [];
   return [`the start of ${value.split('\n').length} lines; get_page_content reads all`];

@@ -37,6 +37,7 @@ inOneTab('drop-downs and dialogs as libraries make them', (app) => {
       assert.deepEqual([/still open/.test(note), verified], [true, undefined]);
       assert.deepEqual(await app.read('[...list.children].map((item) => item.className)'), ['on', '']);
     }
+    assert.match((await app.ok('snapshot')).snapshot, /combobox = Labels \(expanded\)/);
   });
 
   it('says that nothing is chosen in a field that has a list and no role, and then chooses', async () => {

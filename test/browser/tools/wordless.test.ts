@@ -136,6 +136,17 @@ inOneTab('what has no words', (app) => {
     assert.deepEqual(await app.read('log'), ['chart']);
   });
 
+  it('says of a terminal that is drawn on a canvas that its text cannot be read', async () => {
+    const terminal = (screen) => `<div style="position:relative">${screen}
+      <textarea aria-label="Terminal" style="position:absolute;opacity:0"></textarea></div>`;
+    const { lines } = await linesOf(terminal('<canvas></canvas>') + terminal('<div>$ ls</div>'));
+    assert.deepEqual(lines, [
+      'textbox Terminal (terminal, drawn on a canvas: screenshot shows it)',
+      'textbox Terminal (terminal)',
+      '  $ ls',
+    ]);
+  });
+
   it('takes a repeated block for a row, whatever its controls are made of', async () => {
     const part = (name, verb) => `<div><b>${name}</b> <span id="${name}" class="act">${verb}</span></div>`;
     const price = (name, amount) => `<p class="price">${name} <em>${amount}</em></p>`;
