@@ -40,6 +40,7 @@ export class ChromiumDriver implements Driver {
   readonly appName: string;
   readonly isolatesSessions: boolean;
   readonly logsFromStart = true;
+  readonly closesWithoutAsking = true;
   readonly selectionKeeper?: SelectionKeeper;
   readonly #attachment?: Attachment;
   readonly #dedicatedWindow?: DedicatedWindow;

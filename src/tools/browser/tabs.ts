@@ -110,7 +110,8 @@ const closeTab = defineTool({
     // If the current tab has already gone, closing the next one is not what was meant.
     return withTabId(call, tab_id ?? session.tabs.currentId, async (id) => {
       const tab = await describeIfAllowed(call, id);
-      await closeUnlessHeld(call, id, dialog ? dialog === 'accept' : session.tabs.has(id));
+      const acceptsByDefault = session.tabs.has(id) || session.host.driver.closesWithoutAsking === true;
+      await closeUnlessHeld(call, id, dialog ? dialog === 'accept' : acceptsByDefault);
       await session.forgetTabs([id]);
       return { action: 'closed', tab };
     });

@@ -77,10 +77,11 @@ function declare(app) {
     assert.equal((await app.ok('click', { selector: 'a', tab_id, dialog: 'accept' })).navigated.to, url);
   });
 
-  it("closes such a tab of the person's only when told to accept, and one of its own at once", async () => {
+  it("closes such a tab of the person's unless it would be asked about, and one of its own at once", async () => {
     await personStartsDraft(OBJECTIONS.preventDefault);
-    await isHeld('close_tab');
-    await app.ok('close_tab', { tab_id, dialog: 'accept' });
+    const asksFirst = app.driver !== 'chromium';
+    await isHeld('close_tab', asksFirst ? {} : { dialog: 'dismiss' });
+    await app.ok('close_tab', { tab_id, ...(asksFirst && { dialog: 'accept' }) });
     await app.open(`<script>${OBJECTIONS.preventDefault}</script>`);
     assert.equal((await app.ok('close_own_tabs')).closed, 1);
     assert.equal((await app.tabIds()).length, 1);
