@@ -1,4 +1,6 @@
 const MAX_ENTRIES = 1_000;
+/** Of a body or a message. It is more than is ever shown, so that a credential which a cut goes through is recognised. */
+export const MAX_KEPT_CHARS = 12_000;
 
 export const LEVELS = ['error', 'warning', 'info', 'log', 'debug'] as const;
 export type Level = (typeof LEVELS)[number];

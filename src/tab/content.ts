@@ -17,13 +17,19 @@ async function readRange<Read extends TextPage>(tab: Tab, range: TextRange, read
   return { ...whole, ...page, truncated: whole.truncated || page.truncated };
 }
 
+/** A secret that tags divide can be recognised only while the text is still HTML. */
+function withoutDividedSecrets({ rules: { secrets } }: Tab, html: string): string {
+  return secrets.isEmpty ? html : secrets.maskAcrossTags(html);
+}
+
 async function readMarkdown(tab: Tab, request: TextRequest) {
   const [{ value }, { toMarkdown }] = await Promise.all([
     find(tab, 'articleHtml', request, READS_WHOLE_PAGE),
     import('./markdown.ts'),
   ]);
   const { html, isWhole, ...counts } = value;
-  const page = { ...pageOfText(counts.pdfUrl ? '' : await toMarkdown(html, tab.deadline), request), ...counts };
+  const markdown = counts.pdfUrl ? '' : await toMarkdown(withoutDividedSecrets(tab, html), tab.deadline);
+  const page = { ...pageOfText(markdown, request), ...counts };
   const note = 'The page is too large for Markdown, so this is of its first part. Give a selector, or read it as text.';
   return isWhole ? page : { ...page, truncated: true, note };
 }
@@ -44,5 +50,8 @@ export function readText(tab: Tab, request: TextRequest) {
 }
 
 export function readHtml(tab: Tab, request: Partial<Target> & TextRange & { outer: boolean }) {
-  return readRange(tab, request, async (range) => (await find(tab, 'html', { ...request, ...range })).value);
+  return readRange(tab, request, async (range) => {
+    const { value } = await find(tab, 'html', { ...request, ...range });
+    return { ...value, text: withoutDividedSecrets(tab, value.text) };
+  });
 }

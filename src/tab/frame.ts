@@ -108,15 +108,9 @@ export class Frame {
   }
 
   #parse(reply: string): Envelope {
+    if (!mayHaveMargins(reply)) return JSON.parse(reply);
     const { secrets } = this.tab.rules;
-    const mayHaveHtml = !secrets.isEmpty && reply.includes('"html":');
-    if (!mayHaveHtml && !mayHaveMargins(reply)) return JSON.parse(reply);
-    // A secret that a cut or a tag has divided can be recognised only now, before the text is reshaped.
-    return JSON.parse(reply, (key, value) => {
-      if (typeof value !== 'string') return value;
-      const text = secrets.dropMargins(value);
-      return key === 'html' ? secrets.maskAcrossTags(text) : text;
-    });
+    return JSON.parse(reply, (_, value) => (typeof value === 'string' ? secrets.dropMargins(value) : value));
   }
 
   async #evaluate(command: CommandName, args: unknown, options: CallOptions, sendsLibrary: boolean) {

@@ -1,15 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { ignore } from '../../core/errors.ts';
-import type { Body } from '../log.ts';
+import { type Body, MAX_KEPT_CHARS } from '../log.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 
-/** More than is ever shown, so that a credential which a cut would go through is still recognised. */
-const KEPT_CHARS = 12_000;
 const MAX_READ_BYTES = 10_000_000;
 const READ_TIMEOUT_MS = 3_000;
 
 /** A copy, since a slice would keep the whole of a long text alive. */
-export const startOf = (text: string) => Buffer.from(text.slice(0, KEPT_CHARS)).toString();
+export const startOf = (text: string) => Buffer.from(text.slice(0, MAX_KEPT_CHARS)).toString();
 
 export function textOfBase64(base64: string): string {
   const bytes = Buffer.from(base64, 'base64');

@@ -1,5 +1,6 @@
 import type { Told } from '../../session/told.ts';
 import { STANDING_NOTES } from '../browser/action-report.ts';
+import { loadingNote } from '../browser/loading-note.ts';
 import type { Call } from '../call.ts';
 import { isReadOnly, jsonSchemaOf } from '../tool.ts';
 import { withoutKnown } from './known.ts';
@@ -13,12 +14,17 @@ function argumentsOf({ tool, given }: Call): Fields {
   return { ...Object.fromEntries(defaults), ...given };
 }
 
-/** An action's note is a warning about that action, and is always given. A read's is the same when the read is. */
+/** A read's note is the same when the read is, unless it tells of a load or of something that the page has just done. */
+function hasLastingNote({ tool, tab }: Call): boolean {
+  if (!tab || !isReadOnly(tool)) return false;
+  return tab.notices.isEmpty && !loadingNote(tab);
+}
+
 function newPartOf(note: string, call: Call, isNew: (...fact: unknown[]) => boolean): string {
-  const isRepeated = isReadOnly(call.tool) && !isNew(note, call.given);
+  if (hasLastingNote(call) && !isNew(note, call.given)) return '';
   const known = STANDING_NOTES.filter((standing) => note.includes(standing) && !isNew(standing));
   const rest = known.reduce((text, standing) => text.replace(standing, ''), note);
-  return isRepeated ? '' : rest.replace(/ {2,}/g, ' ').trim();
+  return rest.replace(/ {2,}/g, ' ').trim();
 }
 
 function briefResult(result: Fields, call: Call, told: Told): Fields {

@@ -1,30 +1,13 @@
 import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
-import { abbreviate } from '../../core/text.ts';
 import type { Body, RequestEntry } from '../../drivers/log.ts';
 import { isCredentialName, MIN_PRIVATE_COOKIE_CHARS } from '../../privacy/credentials.ts';
-import { Detector } from '../../privacy/detect.ts';
-import { Masker } from '../../privacy/masker.ts';
 import type { Session } from '../../session/session.ts';
-import { safeText } from './observing.ts';
+import { type NamedValue, presenterOf } from './site-data.ts';
 
 const MAX_BODY_CHARS = 4_000;
-/** What is looked at of one value. It is more than is ever shown. */
-const MAX_SEARCHED_CHARS = 12_000;
 /** How many of a stream's newest messages are shown, and how much of each. */
 const MESSAGES = { plain: { count: 10, chars: 200 }, withBodies: { count: 100, chars: MAX_BODY_CHARS } };
 const MEDIA = /^(?:image|font|media)$/;
-
-type Named = [name: string, value: string];
-
-/** Finds the credentials in all the values, and gives a function that masks each of them wherever it appears. */
-export async function maskerOfCredentialsIn(session: Session, values: Named[], known: string[] = []) {
-  const found = new Set(known);
-  const detector = new Detector((value) => found.add(value));
-  for (const [name, value] of values) detector.pair(name, value.slice(0, MAX_SEARCHED_CHARS));
-  await detector.lint();
-  const masker = new Masker([...found]);
-  return (text: string) => safeText(session, text, (whole) => masker.mask(whole));
-}
 
 /** A body may repeat a cookie or a token under any name. */
 function credentialsSentBy({ requestHeaders = {} }: RequestEntry): string[] {
@@ -61,15 +44,15 @@ export async function contentsOf(session: Session, entries: RequestEntry[], with
     response,
     ...messages.map(({ data }) => data),
   ]);
-  const values = texts.flatMap((text): Named[] => (text ? [['', text]] : []));
-  const mask = await maskerOfCredentialsIn(session, values, entries.flatMap(credentialsSentBy));
+  const values = texts.flatMap((text): NamedValue[] => (text ? [['', text]] : []));
+  const present = await presenterOf(session, values, entries.flatMap(credentialsSentBy));
 
   return contents.map(({ request, response, missing, messages, total = 0 }) => {
     let truncated = total > (messages?.length ?? 0);
     const show = (text: string, maxChars: number) => {
-      const masked = mask(text);
-      truncated ||= masked.length > maxChars;
-      return abbreviate(masked, maxChars);
+      const shown = present(text, maxChars);
+      truncated ||= shown.isCut;
+      return shown.text;
     };
     return {
       requestBody: request && show(request, MAX_BODY_CHARS),

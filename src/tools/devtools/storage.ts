@@ -1,6 +1,6 @@
 import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
-import { abbreviate, MASK } from '../../core/text.ts';
+import { MASK } from '../../core/text.ts';
 import type { StoredCookie, StoredData } from '../../drivers/overrides.ts';
 import { isPrivateCookie } from '../../privacy/credentials.ts';
 import type { Session } from '../../session/session.ts';
@@ -27,19 +27,16 @@ function presentCookie(cookie: StoredCookie, mask: (text: string) => string) {
 }
 
 async function present({ cookies, localStorage, sessionStorage, indexedDB, caches }: StoredData, session: Session) {
-  const { maskerOfCredentialsIn } = await import('../browser/bodies.ts');
+  const { presenterOf } = await import('../browser/site-data.ts');
   const [local, perTab] = [Object.entries(localStorage), Object.entries(sessionStorage)];
   const known = cookies.filter(isPrivateCookie).map(({ value }) => value);
-  const maskWhole = await maskerOfCredentialsIn(
-    session,
-    [...local.slice(0, MAX_ITEMS), ...perTab.slice(0, MAX_ITEMS)],
-    known,
-  );
+  const searched = [...local.slice(0, MAX_ITEMS), ...perTab.slice(0, MAX_ITEMS)];
+  const presentText = await presenterOf(session, searched, known);
   let isCut = [cookies, local, perTab, indexedDB, caches].some(({ length }) => length > MAX_ITEMS);
   const mask = (text: string) => {
-    const masked = maskWhole(text);
-    isCut ||= masked.length > MAX_VALUE_CHARS;
-    return abbreviate(masked, MAX_VALUE_CHARS);
+    const presented = presentText(text, MAX_VALUE_CHARS);
+    isCut ||= presented.isCut;
+    return presented.text;
   };
   const itemsOf = (items: [string, string][]) =>
     Object.fromEntries(items.slice(0, MAX_ITEMS).map((item) => item.map(mask)));
@@ -67,8 +64,9 @@ export const storage = defineTabTool({
     const debugging = debuggingInOwnTab(tab, call);
     await tab.mainFrame.call('ping', undefined);
     const url = tab.page?.url ?? '';
-    if (!/^https?:/.test(url))
+    if (!/^https?:/.test(url)) {
       throw new ToolError('not_found', 'This tab shows no site, so it has no storage. Call open_url.');
+    }
     const { origin } = new URL(url);
     const site = await debugging.storage();
     const list = () => debugging.whileAnswering(() => site.list(origin), tab.deadline);

@@ -65,13 +65,16 @@ onBothDrivers(
       await app.until('location.search.includes("zebra")');
     });
 
-    it('is masked in Markdown where the page emphasises or links a part of it', async () => {
+    it('is masked in Markdown and HTML where the page emphasises or links a part of it', async () => {
       await app.open(
         '<p><b>walr</b>us-9, wa<mark>lrus</mark>-9, <code>wal</code><a href="/more">rus-9</a> and <b>more</b></p>',
       );
       const { text } = await app.ok('get_page_content', { format: 'markdown' });
       assert.doesNotMatch(text, /wa|us|-9/);
       assert.match(text, /hidden.*\*\*more\*\*/);
+      const { html } = await app.ok('get_html', { selector: 'p' });
+      assert.doesNotMatch(html, /wa|us|-9/);
+      assert.match(html, /<mark>\[hidden\]<\/mark>.*<b>more<\/b>/);
     });
 
     it('cannot be read a few characters at a time', async () => {

@@ -56,6 +56,19 @@ onDrivers(
       assert.match(gone.responseBodyMissing, /navigated/);
     });
 
+    it('shows nothing near the end of what was kept, although masking has made room for it', async () => {
+      const long = JSON.stringify(
+        Array(3)
+          .fill({ token: 'a1'.repeat(1_500) })
+          .concat({ token: 'b2'.repeat(1_500) }),
+      );
+      await app.open('<title>Tokens</title>');
+      await post(app.site.file(long, 'application/json'), `'first'`);
+      const [{ responseBody, truncated }] = await listed({ type: 'fetch' });
+      assert.doesNotMatch(responseBody, /a1|b2/);
+      assert.equal(truncated, true);
+    });
+
     it('lists the newest messages of sockets and event streams', async (test) => {
       const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
       test.after(() => server.close());

@@ -17,6 +17,15 @@ onDrivers(['chromium', 'chrome', 'safari'], 'a page that is still arriving', (ap
     else assert.match(note, /wait_for_load/);
   });
 
+  it('is said to be loading by each brief reply to a read', async () => {
+    const brief = await app.startServer({ ARC_MCP_REPLIES: 'brief' });
+    const url = pageHeldBy(app.site.route('/never.js', () => {}));
+    await brief.ok('open_url', { url: app.site.page(`<a href="${url}">Orders</a>`) });
+    await brief.ok('click', { selector: 'a' });
+    await brief.ok('expect', { selector: 'h1' });
+    for (const _ of [1, 2]) assert.match((await brief.ok('get_page_content')).note, /only its first part/);
+  });
+
   it('is not taken for the whole by an action, a read or a check for absence', async () => {
     let release;
     const released = new Promise((resolve) => {
