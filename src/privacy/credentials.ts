@@ -20,16 +20,8 @@ export function isCredentialName(name: string): boolean {
 /** A shorter value, such as `lang=en`, is a setting, unless its name or HttpOnly says otherwise. */
 export const MIN_PRIVATE_COOKIE_CHARS = 8;
 
-export function isPrivateCookie({
-  name,
-  value,
-  httpOnly,
-}: {
-  name: string;
-  value: string;
-  httpOnly: boolean;
-}): boolean {
-  return value.length >= MIN_PRIVATE_COOKIE_CHARS || httpOnly || isCredentialName(name);
+export function isPrivateCookie(cookie: { name: string; value: string; httpOnly: boolean }): boolean {
+  return cookie.value.length >= MIN_PRIVATE_COOKIE_CHARS || cookie.httpOnly || isCredentialName(cookie.name);
 }
 
 /** Masks user information, credential parameters and JWTs in an address, or in text that holds addresses. */

@@ -1,3 +1,5 @@
+import { keepNewest } from '../core/newest.ts';
+
 const MAX_FACTS = 500;
 
 /** What brief replies have told a session's agent, so that they need not tell it again. */
@@ -19,8 +21,7 @@ export class Told {
     const key = JSON.stringify([documentId, ...fact]);
     if (this.#facts.has(key)) return false;
     this.#facts.add(key);
-    const [oldest = ''] = this.#facts;
-    if (this.#facts.size > MAX_FACTS) this.#facts.delete(oldest);
+    keepNewest(this.#facts, MAX_FACTS);
     return true;
   }
 }

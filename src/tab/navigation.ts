@@ -193,7 +193,10 @@ async function downloadIn(
   { from }: PendingNavigation,
   now?: LoadState,
 ): Promise<NavigationResult | undefined> {
-  if (!from?.activity) return !from || (now && from.state?.entry === now.entry) ? { outcome: 'download' } : undefined;
+  if (!from?.activity) {
+    const isUnchanged = !from || (now && from.state?.entry === now.entry);
+    return isUnchanged ? { outcome: 'download' } : undefined;
+  }
   const download = await from.activity.download(DOWNLOAD_STARTS_MS, tab.deadline);
   return download && { outcome: 'download', download };
 }

@@ -49,8 +49,10 @@ async function download(tab: Tab, url: string): Promise<Buffer> {
 export async function fetchPdf(tab: Tab, url: string): Promise<Buffer> {
   const [page, pdf] = [new URL(tab.page?.url ?? 'about:blank'), new URL(url)];
   const isLocal = pdf.protocol === 'file:';
-  if (pdf.protocol !== 'data:') await checkAddress(tab.rules, url);
-  if (isLocal ? page.protocol !== 'file:' : pdf.protocol !== 'data:' && pdf.origin !== page.origin) {
+  const isInline = pdf.protocol === 'data:';
+  if (!isInline) await checkAddress(tab.rules, url);
+  const isOfPagesOrigin = isLocal ? page.protocol === 'file:' : pdf.origin === page.origin;
+  if (!isInline && !isOfPagesOrigin) {
     throw new ToolError(
       'unsupported',
       `The PDF is from another origin. Call open_url with ${abbreviate(url, 2_000)}, and read that tab.`,

@@ -33,7 +33,7 @@ export const paging = (byDefault: number, max = 5_000) => ({
 export const target = { selector, nth, exact };
 export const dialogAnswer = z.enum(['accept', 'dismiss']);
 export const promptText = atMost(MAX_PROMPT_CHARS).optional();
-export const actionTiming = {
+export const actionOptions = {
   timeout_ms: timeout(2_000),
   settle_ms: count().max(10_000).optional(),
   dialog: dialogAnswer.optional(),

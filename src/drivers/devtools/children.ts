@@ -1,10 +1,8 @@
 import { ignore } from '../../core/errors.ts';
+import { AUTO_ATTACH, onChild } from './auto-attach.ts';
 import type { DevToolsEvents } from './events.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 import { purgeRequestRecords } from './request-records.ts';
-
-/** Each child waits until we listen to it. There is no filter, as a child that one leaves out would wait for good. */
-export const CHILDREN = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 
 interface Parent {
   events: DevToolsEvents;
@@ -35,14 +33,10 @@ function listenToWorker(worker: Session, { type, targetId }: Protocol.Target.Tar
 
 /** Follows a session's workers, and its frames that run in other processes. */
 export function attachToChildren(session: Session, parent: Parent): void {
-  session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-    const child = session.connection()?.session(sessionId);
-    if (!child) return;
-    const isFrame = targetInfo.type === 'iframe';
-    if (isFrame) parent.onFrame(child, targetInfo.targetId);
-    const isFollowed = isFrame || listenToWorker(child, targetInfo, parent);
-    child.send('Runtime.runIfWaitingForDebugger').catch(ignore);
-    if (!isFollowed) session.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+  onChild(session, (child, target) => {
+    if (target.type !== 'iframe') return listenToWorker(child, target, parent);
+    parent.onFrame(child, target.targetId);
+    return true;
   });
-  session.send('Target.setAutoAttach', CHILDREN).catch(ignore);
+  session.send('Target.setAutoAttach', AUTO_ATTACH).catch(ignore);
 }

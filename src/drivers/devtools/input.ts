@@ -38,25 +38,31 @@ function clickEventsOf({ at, button, count }: Extract<Gesture, { kind: 'click' }
   return [{ type: 'mouseMoved', ...at }, ...presses.flat()];
 }
 
+/** The events that put modifier keys down in order, and those that let them go again. */
+function modifierEventsOf(modifiers: Modifier[]): { down: KeyEvent[]; up: KeyEvent[] } {
+  const eventOf = (type: KeyEvent['type'], modifier: Modifier, heldCount: number): KeyEvent => ({
+    type,
+    key: modifier,
+    code: `${modifier}Left`,
+    windowsVirtualKeyCode: MODIFIER_CODES[modifier],
+    modifiers: bitsOf(modifiers.slice(0, heldCount)),
+  });
+  return {
+    down: modifiers.map((modifier, index) => eventOf('rawKeyDown', modifier, index + 1)),
+    up: modifiers.map((modifier, index) => eventOf('keyUp', modifier, index)).reverse(),
+  };
+}
+
 /** Some pages read a mouse event's flags, and others follow the keys themselves, so both are given. */
 async function sendMouseHolding(frame: DevToolsFrame, events: MouseEvent[], keys: Key[] = []): Promise<void> {
-  const sendKey = (type: KeyEvent['type'], { key, code, keyCode }: Key, held: Modifier[]) =>
-    frame.tab.session.send('Input.dispatchKeyEvent', {
-      type,
-      key,
-      code,
-      windowsVirtualKeyCode: keyCode,
-      modifiers: bitsOf(held),
-    });
-  for (const key of keys) await sendKey('rawKeyDown', key, key.modifiers);
-  const modifiers = bitsOf(keys.at(-1)?.modifiers ?? []);
+  const held = keys.at(-1)?.modifiers ?? [];
+  const { down, up } = modifierEventsOf(held);
+  const flagged = events.map((event) => ({ ...event, modifiers: bitsOf(held) }));
+  for (const event of down) await frame.tab.session.send('Input.dispatchKeyEvent', event);
   try {
-    await sendMouse(
-      frame.worlds.session,
-      events.map((event) => ({ ...event, modifiers })),
-    );
+    await sendMouse(frame.worlds.session, flagged);
   } finally {
-    for (const key of keys.toReversed()) await sendKey('keyUp', key, key.modifiers.slice(0, -1));
+    for (const event of up) await frame.tab.session.send('Input.dispatchKeyEvent', event);
   }
 }
 
@@ -78,19 +84,13 @@ async function cancelDrag(frame: DevToolsFrame): Promise<void> {
 }
 
 function keyEventsOf({ key, code, keyCode, text, modifiers, command }: Key): KeyEvent[] {
-  const modifierEvent = (type: KeyEvent['type'], modifier: Modifier, held: Modifier[]): KeyEvent => ({
-    type,
-    key: modifier,
-    code: `${modifier}Left`,
-    windowsVirtualKeyCode: MODIFIER_CODES[modifier],
-    modifiers: bitsOf(held),
-  });
+  const { down, up } = modifierEventsOf(modifiers);
   const press = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bitsOf(modifiers) };
   return [
-    ...modifiers.map((modifier, index) => modifierEvent('rawKeyDown', modifier, modifiers.slice(0, index + 1))),
+    ...down,
     { ...press, type: text ? 'keyDown' : 'rawKeyDown', text, unmodifiedText: text, commands: command ? [command] : [] },
     { ...press, type: 'keyUp' },
-    ...modifiers.map((modifier, index) => modifierEvent('keyUp', modifier, modifiers.slice(0, index))).reverse(),
+    ...up,
   ];
 }
 

@@ -1,9 +1,10 @@
 import type { EventEmitter } from 'node:events';
 import { excerpt } from '../../core/excerpt.ts';
+import { keepNewest } from '../../core/newest.ts';
 import type { Unwatched } from '../capabilities.ts';
 import type { RequestEntry, TabLog } from '../log.ts';
 import { readResponse, requestBodyOf, startOf } from './bodies.ts';
-import { bounded } from './headers.ts';
+import { boundedHeaders } from './headers.ts';
 import { Pairing } from './pairing.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 import { Streams } from './streams.ts';
@@ -35,7 +36,7 @@ export class Network {
   readonly #workerScripts = new Pairing<() => void, true>((list) => list());
   /** The headers that were really sent, cookies included, come in an event of their own. */
   readonly #sentHeaders = new Pairing<RequestEntry, Protocol.Network.Headers>((entry, headers) => {
-    entry.requestHeaders = bounded(headers);
+    entry.requestHeaders = boundedHeaders(headers);
   });
   readonly #streams: Streams;
 
@@ -66,7 +67,7 @@ export class Network {
     const open = this.#open.get(id);
     if (!open) return;
     open.entry.status = response.status;
-    open.entry.responseHeaders = bounded(response.headers);
+    open.entry.responseHeaders = boundedHeaders(response.headers);
     open.entry.mocked = MOCK_HEADER in response.headers || undefined;
     open.entry.durationMs = Math.round((timestamp - open.startedAt) * 1_000);
     open.lastDataAt = Date.now();
@@ -97,7 +98,7 @@ export class Network {
       method: request.method,
       url: excerpt(request.url, 2_000),
       type: (event.type ?? 'Other').toLowerCase(),
-      requestHeaders: bounded(request.headers),
+      requestHeaders: boundedHeaders(request.headers),
       requestBody: requestBodyOf(request),
       time: event.wallTime * 1_000,
       ...about,
@@ -105,7 +106,7 @@ export class Network {
     this.log.addRequest(entry);
     this.#sentHeaders.add(requestId, { first: entry });
     this.#open.set(requestId, { entry, number: ++this.count, startedAt: timestamp, bytes: 0 });
-    if (this.#open.size > MAX_OPEN) this.#open.delete(this.#open.keys().next().value ?? '');
+    keepNewest(this.#open, MAX_OPEN);
   }
 
   /** `originOf` gives the origin of the session's document, or of the one that started the worker. */

@@ -1,3 +1,5 @@
+import { keepNewest } from '../../core/newest.ts';
+
 const MAX_WAITING = 200;
 
 /** Joins two events about one id that the browser sends in either order, or of which only one may ever come. */
@@ -15,7 +17,6 @@ export class Pairing<First, Second> {
     this.#waiting.delete(id);
     if (first !== undefined && second !== undefined) this.onBoth(first, second);
     else this.#waiting.set(id, half);
-    const [oldest = ''] = this.#waiting.keys();
-    if (this.#waiting.size > MAX_WAITING) this.#waiting.delete(oldest);
+    keepNewest(this.#waiting, MAX_WAITING);
   }
 }

@@ -1,10 +1,9 @@
-import { STATUS_CODES } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deadline } from '../../core/deadline.ts';
 import { ignore, ToolError } from '../../core/errors.ts';
 import { source as storageBundle } from '../../generated/page-storage.ts';
 import type { OriginStorage } from '../../page/bundles/storage.ts';
-import type { Header } from '../log.ts';
+import { fulfillment, type MadeResponse } from './fulfillment.ts';
 import type { Connection, Protocol } from './puppeteer.ts';
 import type { DevToolsTab } from './tab.ts';
 
@@ -24,10 +23,7 @@ export interface AskedRequest {
   body: Buffer;
 }
 
-export type Answer = { delayMs: number } & (
-  | { status: number; headers: Header[]; body: Buffer }
-  | { error: Protocol.Network.ErrorReason }
-);
+export type Answer = { delayMs: number } & (MadeResponse | { error: Protocol.Network.ErrorReason });
 
 /**
  * Answers every request of a browser of our own: of all its tabs, frames and workers. A request that gets no answer
@@ -37,14 +33,7 @@ export async function answerRequests(connection: Connection, answerTo: (request:
   const give = async (requestId: string, answer: Answer) => {
     await sleep(answer.delayMs, undefined, { ref: false });
     if ('error' in answer) return connection.send('Fetch.failRequest', { requestId, errorReason: answer.error });
-    return connection.send('Fetch.fulfillRequest', {
-      requestId,
-      responseCode: answer.status,
-      // Chromium knows no phrase for an unusual status, and refuses it without one.
-      responsePhrase: STATUS_CODES[answer.status] ?? 'Unknown',
-      responseHeaders: answer.headers,
-      body: answer.body.toString('base64'),
-    });
+    return connection.send('Fetch.fulfillRequest', fulfillment(requestId, answer));
   };
   connection.on('Fetch.requestPaused', ({ requestId, request }: Protocol.Fetch.RequestPausedEvent) => {
     const body = Buffer.concat((request.postDataEntries ?? []).map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
@@ -69,9 +58,9 @@ export async function restoreStorage(tab: DevToolsTab, saved: OriginStorage[], d
   if (saved.length === 0) return;
   const { session } = tab;
   const answerBlank = ({ requestId }: Protocol.Fetch.RequestPausedEvent) => {
-    const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
-    const body = btoa('<link rel="icon" href="data:,">');
-    session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body }).catch(ignore);
+    const headers = [{ name: 'content-type', value: 'text/html' }];
+    const body = Buffer.from('<link rel="icon" href="data:,">');
+    session.send('Fetch.fulfillRequest', fulfillment(requestId, { status: 200, headers, body })).catch(ignore);
   };
   session.on('Fetch.requestPaused', answerBlank);
   await session.send('Fetch.enable', { patterns: [{ urlPattern: `*${BLANK_PATH}` }] });

@@ -1,7 +1,7 @@
 import { excerpt } from '../../core/excerpt.ts';
 import type { RequestEntry, StreamMessage, TabLog } from '../log.ts';
 import { startOf, textOfBase64 } from './bodies.ts';
-import { bounded } from './headers.ts';
+import { boundedHeaders } from './headers.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 
 const MAX_MESSAGES = 500;
@@ -42,7 +42,7 @@ export class Streams {
       this.log.addRequest(entry);
     });
     session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response }) => {
-      settle(requestId, { status: response.status, responseHeaders: bounded(response.headers) });
+      settle(requestId, { status: response.status, responseHeaders: boundedHeaders(response.headers) });
     });
     session.on('Network.webSocketFrameSent', ({ requestId, response }) => noteFrame(requestId, 'sent', response));
     session.on('Network.webSocketFrameReceived', ({ requestId, response }) =>

@@ -3,6 +3,7 @@ import { source as storageBundle } from '../../generated/page-storage.ts';
 import type { OriginStorage } from '../../page/bundles/storage.ts';
 import type { Traffic } from '../capabilities.ts';
 import type { TabLog } from '../log.ts';
+import { AUTO_ATTACH, onChild } from './auto-attach.ts';
 import { releaseLoggedObjects } from './console.ts';
 import { Exchanges, MAX_BODY_BYTES } from './exchanges.ts';
 import type { Protocol, Session } from './puppeteer.ts';
@@ -47,11 +48,9 @@ export class TrafficRecorder implements Traffic {
     this.exchanges.listenTo(session, owner);
     releaseLoggedObjects(session);
     session.on('Runtime.bindingCalled', ({ name, payload }) => name === BINDING && this.#noteStorage(payload));
-    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      const child = session.connection()?.session(sessionId);
-      if (!child) return;
-      this.#listenTo(child, owner, targetInfo.type === 'iframe');
-      child.send('Runtime.runIfWaitingForDebugger').catch(ignore);
+    onChild(session, (child, { type }) => {
+      this.#listenTo(child, owner, type === 'iframe');
+      return true;
     });
     const filter = [{ type: 'iframe' }, { type: 'worker' }];
     const source = `${storageBundle};bundle.report(${BINDING})`;
@@ -65,7 +64,7 @@ export class TrafficRecorder implements Traffic {
       session.send('Network.enable', BUFFERS),
       // Otherwise a body goes with the document that asked for it, often before it can be read.
       session.send('Network.configureDurableMessages', BUFFERS),
-      session.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter }),
+      session.send('Target.setAutoAttach', { ...AUTO_ATTACH, filter }),
       ...(hasDocuments ? forDocuments() : []),
     ]);
   }

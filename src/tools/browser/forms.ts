@@ -6,7 +6,7 @@ import { ActionRun } from '../../tab/action.ts';
 import { keysToHold } from '../../tab/keyboard.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { actionTiming, atMost, describedSelector, flag, MAX_VALUE_CHARS, target, verbose } from '../fields.ts';
+import { actionOptions, atMost, describedSelector, flag, MAX_VALUE_CHARS, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { act } from './acting.ts';
 
@@ -31,7 +31,7 @@ const fill = defineTabTool({
   description:
     'Set an input, text area, editor, select, checkbox or radio ("true", "false") and read it back: a value that the page refuses fails, and the old one stays. The field keeps the focus, so a check on leaving it comes with the next action. submit then submits its form. {{secret:NAME}} enters a configured secret.',
   kind: 'act',
-  shape: { ...target, selector: describedSelector, value, submit: flag(), verbose, ...actionTiming },
+  shape: { ...target, selector: describedSelector, value, submit: flag(), verbose, ...actionOptions },
   async handler(args, tab, call) {
     const { selector, nth, exact, submit, verbose } = args;
     const entry = call.session.host.secrets.entryFor(args.value);
@@ -51,7 +51,7 @@ const formShape = {
     .array(z.object({ ...target, value }).strict())
     .min(1)
     .max(50),
-  ...actionTiming,
+  ...actionOptions,
 };
 
 /** The page counts fields from the start of one action. The caller is told of them counted from the start of the form. */
@@ -114,7 +114,7 @@ const selectOption = defineTabTool({
     option: optionName.optional(),
     options: z.array(optionName).max(MAX_OPTIONS).optional(),
     by: z.enum(['label', 'value']).optional(),
-    ...actionTiming,
+    ...actionOptions,
   },
   check({ option, options }) {
     if ((option === undefined) !== (options === undefined)) return;

@@ -9,7 +9,7 @@ const NOTES_BY_SUPPLY = {
   full: `The tab is hidden. It is given frames, but a page can wait until it is shown. ${WAY_OUT}`,
 };
 
-export const HIDDEN_NOTES = Object.values(NOTES_BY_SUPPLY).flatMap((note) => note ?? []);
+export const HIDDEN_NOTES = Object.values(NOTES_BY_SUPPLY);
 
 /** For a failure that a hidden tab could explain. */
 export function hiddenFailureNote({ page }: Tab): string | undefined {

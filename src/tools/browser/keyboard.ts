@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { FOCUSED } from '../../core/selectors.ts';
 import { keysToType, parseChord } from '../../tab/keyboard.ts';
-import { actionTiming, count, flag, name, selector, target } from '../fields.ts';
+import { actionOptions, count, flag, name, selector, target } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { act } from './acting.ts';
 import { rememberPasswords } from './forms.ts';
@@ -15,7 +15,7 @@ const pressKey = defineTabTool({
   description:
     'Press a key or a chord (Enter, Tab, Escape, ArrowDown, ControlOrMeta+A) on an element, or on whatever has the focus. It has its default effect.',
   kind: 'act',
-  shape: { key: name(), ...target, selector: selector.optional(), ...actionTiming },
+  shape: { key: name(), ...target, selector: selector.optional(), ...actionOptions },
   check: chordOf,
   async handler(args, tab, call) {
     const report = await act(call, tab, 'press', { ...args, key: chordOf(args) }, args);
@@ -34,7 +34,7 @@ const type = defineTabTool({
     text: name().max(2_000),
     clear: flag(),
     delay_ms: count().max(250).default(0),
-    ...actionTiming,
+    ...actionOptions,
   },
   check({ text, delay_ms }) {
     if (text.length * delay_ms <= MAX_TYPING_MS) return;

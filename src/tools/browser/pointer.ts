@@ -4,7 +4,7 @@ import { MODIFIERS } from '../../core/keys.ts';
 import { joinNotes } from '../../core/text.ts';
 import type { Point } from '../../page/protocol.ts';
 import { keysToHold } from '../../tab/keyboard.ts';
-import { actionTiming, count, describedSelector, exact, nth, selector, target, verbose } from '../fields.ts';
+import { actionOptions, count, describedSelector, exact, nth, selector, target, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import type { ArgsOf } from '../tool.ts';
 import { act } from './acting.ts';
@@ -44,7 +44,7 @@ const click = defineTabTool({
     button: z.enum(['left', 'right', 'middle']).default('left'),
     click_count: count(1).max(3).default(1),
     verbose,
-    ...actionTiming,
+    ...actionOptions,
   },
   check: aimOf,
   async handler(args, tab, call) {
@@ -58,7 +58,7 @@ const hover = defineTabTool({
   name: 'hover',
   description: 'Move the pointer onto an element or a point, as in click, and report what appeared.',
   kind: 'act',
-  shape: { ...aimShape, verbose, ...actionTiming },
+  shape: { ...aimShape, verbose, ...actionOptions },
   check: aimOf,
   handler: (args, tab, call) => act(call, tab, 'hover', { ...aimOf(args), verbose: args.verbose }, args),
 });
@@ -78,7 +78,7 @@ const dragShape = {
     .optional(),
   steps: count(1).max(100).default(12),
   exact,
-  ...actionTiming,
+  ...actionOptions,
 };
 
 /** An end that is not given is taken from that end of `path`. */
@@ -118,7 +118,7 @@ const scroll = defineTabTool({
     direction: z.enum(['down', 'up', 'top', 'bottom']).default('down'),
     amount: z.number().min(0).default(800),
     verbose,
-    ...actionTiming,
+    ...actionOptions,
   },
   async handler(args, tab, call) {
     const hasDirectionOrAmount = 'direction' in call.given || 'amount' in call.given;

@@ -3,7 +3,7 @@ import { basename, isAbsolute } from 'node:path';
 import { z } from 'zod/v3';
 import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
 import type { UploadedFile } from '../../page/protocol.ts';
-import { actionTiming, name, target } from '../fields.ts';
+import { actionOptions, name, target } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { act } from './acting.ts';
 
@@ -24,7 +24,7 @@ export const uploadFile = defineTabTool({
   description:
     'Give local files, by absolute path, to a file input (even hidden), a button that opens a chooser, or a drop zone. Do not click it first.',
   kind: 'act',
-  shape: { ...target, paths: z.array(absolutePath).min(1).max(20), ...actionTiming },
+  shape: { ...target, paths: z.array(absolutePath).min(1).max(20), ...actionOptions },
   async handler(args, tab, call) {
     const { default: mime } = await import('mime/lite');
     const files: UploadedFile[] = [];

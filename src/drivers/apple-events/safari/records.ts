@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { groupBy } from '../../../core/group.ts';
+import { keepNewest } from '../../../core/newest.ts';
 import type { DocumentFacts } from '../../../page/bundles/tab-mark.ts';
 import { tabNotFound } from '../../errors.ts';
 import { unproven } from './errors.ts';
@@ -81,8 +82,7 @@ export class Records {
 
   retire(record: TabRecord): Promise<void> {
     this.#retired.add(record.id);
-    const [oldest = ''] = this.#retired;
-    if (this.#retired.size > MAX_RETIRED) this.#retired.delete(oldest);
+    keepNewest(this.#retired, MAX_RETIRED);
     return this.forget(record);
   }
 

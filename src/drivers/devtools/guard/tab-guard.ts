@@ -1,5 +1,7 @@
 import { ignore } from '../../../core/errors.ts';
+import { keepNewest } from '../../../core/newest.ts';
 import { type OriginPolicy, refusalOf } from '../../../core/origins.ts';
+import { onChild } from '../auto-attach.ts';
 import type { Protocol, Session } from '../puppeteer.ts';
 import { purgeRequestRecords } from '../request-records.ts';
 import { ServiceWorkerBypass } from './service-worker-bypass.ts';
@@ -122,16 +124,11 @@ export class TabGuard {
     session.on('Page.frameNavigated', ({ frame }) => {
       this.hasLoadedPage ||= frame.id === this.targetId && frame.url !== 'about:blank';
     });
-    session.on('Target.attachedToTarget', async ({ sessionId, targetInfo }) => {
-      const child = session.connection()?.session(sessionId);
-      const isFrame = targetInfo.type === 'iframe';
-      if (child && isFrame) {
-        this.#listenTo(child);
-        this.#switch(child);
-      }
-      await child?.send('Runtime.runIfWaitingForDebugger').catch(ignore);
-      // Staying attached would keep a service worker from ever being stopped.
-      if (!isFrame) session.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+    onChild(session, (child, { type }) => {
+      if (type !== 'iframe') return false;
+      this.#listenTo(child);
+      this.#switch(child);
+      return true;
     });
     session.on('Target.detachedFromTarget', () => {
       for (const each of this.#sessions) if (each.detached) this.#sessions.delete(each);
@@ -154,7 +151,7 @@ export class TabGuard {
     const frame = { ...this.#frames.get(frameId), ...news, pendingSince };
     this.#frames.delete(frameId);
     this.#frames.set(frameId, frame);
-    if (this.#frames.size > MAX_FRAMES) this.#frames.delete(this.#frames.keys().next().value ?? '');
+    keepNewest(this.#frames, MAX_FRAMES);
   }
 
   /** Judges a request for a document. The browser asks again at each redirect. */

@@ -1,7 +1,7 @@
-import { STATUS_CODES } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryParseJson } from '../../../core/text.ts';
 import type { MockFinder } from '../../overrides.ts';
+import { fulfillment } from '../fulfillment.ts';
 import { MOCK_HEADER } from '../network.ts';
 import type { Protocol, Session } from '../puppeteer.ts';
 
@@ -33,21 +33,15 @@ export async function answerPaused(session: Session, paused: Protocol.Fetch.Requ
   const asked = new Headers(
     Object.entries(request.headers).filter(([name]) => /^(?:origin|access-control)/i.test(name)),
   );
-  const fulfil = (responseCode: number, body = '') => {
-    const headers = {
+  const fulfil = (status: number, body = '') => {
+    const byName = {
       'content-type': contentTypeOf(body, resourceType),
       'cache-control': 'no-store',
       [MOCK_HEADER]: '1',
       ...corsHeadersFor(asked),
     };
-    return session.send('Fetch.fulfillRequest', {
-      requestId,
-      responseCode,
-      // Chromium knows no phrase for an unusual status, and refuses it without one.
-      responsePhrase: STATUS_CODES[responseCode] ?? 'Unknown',
-      responseHeaders: Object.entries(headers).flatMap(([name, value]) => (value ? [{ name, value }] : [])),
-      body: Buffer.from(body).toString('base64'),
-    });
+    const headers = Object.entries(byName).flatMap(([name, value]) => (value ? [{ name, value }] : []));
+    return session.send('Fetch.fulfillRequest', fulfillment(requestId, { status, headers, body: Buffer.from(body) }));
   };
   const letThrough = () => session.send('Fetch.continueRequest', { requestId });
 

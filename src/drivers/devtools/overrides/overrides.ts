@@ -1,7 +1,7 @@
 import { ignore } from '../../../core/errors.ts';
 import { source as geolocationBundle } from '../../../generated/page-geolocation.ts';
 import type { Emulation, MockFinder, Overrides } from '../../overrides.ts';
-import { CHILDREN } from '../children.ts';
+import { AUTO_ATTACH, onChild } from '../auto-attach.ts';
 import type { Session } from '../puppeteer.ts';
 import { purgeRequestRecords } from '../request-records.ts';
 import type { DevToolsTab } from '../tab.ts';
@@ -27,24 +27,19 @@ export class DevToolsOverrides implements Overrides {
   #listenTo(session: Session): void {
     this.#sessions.set(session, undefined);
     session.on('Fetch.requestPaused', (paused) => answerPaused(session, paused, this.#findMock).catch(ignore));
-    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      const child = session.connection()?.session(sessionId);
-      if (!child) return;
+    onChild(session, (child, { type }) => {
       // A service worker also serves the person's tabs, so it is left as it is.
-      const isOfThisTab = targetInfo.type === 'iframe' || targetInfo.type === 'worker';
-      if (isOfThisTab) {
-        this.#listenTo(child);
-        this.#switchInterception(child).catch(ignore);
-        this.#emulateIn(child).catch(ignore);
-      }
-      child.send('Runtime.runIfWaitingForDebugger').catch(ignore);
-      if (!isOfThisTab) session.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+      if (type !== 'iframe' && type !== 'worker') return false;
+      this.#listenTo(child);
+      this.#switchInterception(child).catch(ignore);
+      this.#emulateIn(child).catch(ignore);
+      return true;
     });
     session.on('Target.detachedFromTarget', () => {
       for (const each of this.#sessions.keys()) if (each.detached) this.#sessions.delete(each);
     });
     purgeRequestRecords(session, () => !this.#resolved?.emulation.network && !this.#findMock);
-    session.send('Target.setAutoAttach', CHILDREN).catch(ignore);
+    session.send('Target.setAutoAttach', AUTO_ATTACH).catch(ignore);
     session.send('Page.enable').catch(ignore);
     session.send('Network.enable', NO_BODIES).catch(ignore);
   }
