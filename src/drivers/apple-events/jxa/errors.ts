@@ -7,14 +7,21 @@ export class Aborted extends Error {
   }
 }
 
+export const NO_SUCH_OBJECT = -1728;
+export const INVALID_INDEX = -1719;
+
+export function hasErrorNumber(error: unknown, numbers: number[]): boolean {
+  return numbers.includes((error as { errorNumber: number }).errorNumber);
+}
+
 /** Can't get object, invalid index, handler failed, not understood: how a browser says that a thing is gone. */
-const OBJECT_IS_GONE = [-1728, -1719, -10000, -1708];
+const OBJECT_IS_GONE = [NO_SUCH_OBJECT, INVALID_INDEX, -10000, -1708];
 
 export function unlessGone<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (OBJECT_IS_GONE.includes((error as { errorNumber: number }).errorNumber)) return undefined;
+    if (hasErrorNumber(error, OBJECT_IS_GONE)) return undefined;
     throw error;
   }
 }
@@ -26,7 +33,7 @@ export function unlessStarting(send: () => unknown): void {
   try {
     send();
   } catch (error) {
-    if (!APP_IS_STARTING.includes((error as { errorNumber: number }).errorNumber)) throw error;
+    if (!hasErrorNumber(error, APP_IS_STARTING)) throw error;
   }
 }
 

@@ -17,7 +17,11 @@ export interface WindowState {
 export type TabFields = Record<'id' | 'title' | 'url' | 'location', string>;
 
 export interface TabListing {
-  windows: (WindowState & { tabIds: string[] /** It looks like picture-in-picture. */; mayFloat?: boolean })[];
+  windows: (WindowState & {
+    tabIds: string[];
+    /** It looks like picture-in-picture. */
+    mayFloat?: boolean;
+  })[];
   tabs: (TabFields & { space: string | null })[];
   /** A tab that is not listed is known to be closed. */
   isComplete: boolean;

@@ -1,15 +1,4 @@
-import { Aborted } from '../errors.ts';
-
-const MAX_TRIES = 8;
-
-/** Repeats steps that the person can upset by moving a tab or a window, until they give something. */
-export function untilSteady<T>(attempt: () => T | undefined): T {
-  for (let tries = 0; tries < MAX_TRIES; tries++) {
-    const result = attempt();
-    if (result !== undefined) return result;
-  }
-  throw new Aborted('kept-changing');
-}
+import { untilSteady } from '../steady.ts';
 
 /** Values that are read in bulk belong to the ids in the same places only if the ids are the same before and after. */
 export function readBetweenIds<Ids, Values>(readIds: () => Ids, readValues: () => Values) {

@@ -1,7 +1,5 @@
-import { Aborted } from '../errors.ts';
+import { Aborted, NO_SUCH_OBJECT } from '../errors.ts';
 import type { Id } from './dictionary.ts';
-
-const NO_SUCH_OBJECT = -1728;
 
 /** Chrome's ids may be used again after a restart, so the ids that leave the worker name the process too. */
 export class Ids {

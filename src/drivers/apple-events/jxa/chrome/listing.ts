@@ -1,5 +1,6 @@
+import { untilSteady } from '../steady.ts';
 import type { TabListing } from '../verbs.ts';
-import { readBetweenIds, readColumn, untilSteady } from './columns.ts';
+import { readBetweenIds, readColumn } from './columns.ts';
 import type { Chrome, Id } from './dictionary.ts';
 import type { Ids } from './ids.ts';
 import type { Windows } from './windows.ts';

@@ -1,14 +1,14 @@
-import { Aborted } from '../errors.ts';
+import { Aborted, hasErrorNumber, NO_SUCH_OBJECT } from '../errors.ts';
 import type { Instance } from '../protocol.ts';
+import { untilSteady } from '../steady.ts';
 import type { TabAddress, Verbs } from '../verbs.ts';
 import { createWorker } from '../worker.ts';
-import { readColumn, untilSteady } from './columns.ts';
+import { readColumn } from './columns.ts';
 import type { Chrome } from './dictionary.ts';
 import { Ids } from './ids.ts';
 import { listTabs } from './listing.ts';
 import { readMode, Windows } from './windows.ts';
 
-const NO_SUCH_OBJECT = -1728;
 const BAD_TAB_INDEX = 9;
 
 function verbsOf(chrome: Chrome, instance?: Instance): Verbs {
@@ -24,7 +24,7 @@ function verbsOf(chrome: Chrome, instance?: Instance): Verbs {
     try {
       window.activeTabIndex = index + 1;
     } catch (error) {
-      if ((error as { errorNumber: number }).errorNumber !== BAD_TAB_INDEX) throw error;
+      if (!hasErrorNumber(error, [BAD_TAB_INDEX])) throw error;
     }
     // If the tab is still in that position, any other selection is the person's own, and stands.
     return window.tabs.id().map(ids.qualify)[index] === tabId || undefined;

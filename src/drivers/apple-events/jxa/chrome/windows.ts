@@ -1,6 +1,7 @@
-import { unlessGone } from '../errors.ts';
+import { hasErrorNumber, NO_SUCH_OBJECT, unlessGone } from '../errors.ts';
+import { untilSteady } from '../steady.ts';
 import type { WindowState } from '../verbs.ts';
-import { readColumn, untilSteady } from './columns.ts';
+import { readColumn } from './columns.ts';
 import type { Chrome, ChromeWindow } from './dictionary.ts';
 import type { Ids } from './ids.ts';
 
@@ -13,7 +14,7 @@ export function readMode(window: ChromeWindow): string | undefined {
     return window.mode();
   } catch (error) {
     // A relative of Chrome may lack the property. Any other failure must not pass for an ordinary window.
-    if (![-1700, -1708, -1728].includes((error as { errorNumber: number }).errorNumber)) throw error;
+    if (!hasErrorNumber(error, [-1700, -1708, NO_SUCH_OBJECT])) throw error;
     window.id();
     return undefined;
   }

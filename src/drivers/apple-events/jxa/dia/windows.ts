@@ -1,10 +1,7 @@
-import { Aborted, unlessGone } from '../errors.ts';
+import { Aborted, hasErrorNumber, INVALID_INDEX, NO_SUCH_OBJECT, unlessGone } from '../errors.ts';
+import { untilSteady } from '../steady.ts';
 import type { TabAddress, WindowState } from '../verbs.ts';
 import type { Dia, DiaTab, Profile, TabContainer } from './dictionary.ts';
-
-const NO_SUCH_OBJECT = -1728;
-const INVALID_INDEX = -1719;
-const MAX_TRIES = 8;
 
 // These two only say where to look first.
 const profileIndexByTab = new Map<string, number>();
@@ -22,12 +19,12 @@ export class Windows {
 
   /** Front to back. A window that changes places while they are read shows as one id twice, or as one missing. */
   all(): WindowState[] {
-    for (let tries = 0; tries < MAX_TRIES; tries++) {
+    return untilSteady(() => {
       const windows = this.dia.windows();
       const ids = new Set(windows.flatMap((window) => unlessGone(() => window.id()) ?? []));
-      if (ids.size === windows.length) return [...ids].map((id, index) => ({ id, index: index + 1, visible: true }));
-    }
-    throw new Aborted('kept-changing');
+      if (ids.size !== windows.length) return undefined;
+      return [...ids].map((id, index) => ({ id, index: index + 1, visible: true }));
+    });
   }
 
   profiles(windowId: string): Profile[] {
@@ -57,7 +54,7 @@ export class Windows {
         profileIndexByTab.set(tabId, index);
         return result;
       } catch (error) {
-        if (![NO_SUCH_OBJECT, INVALID_INDEX].includes((error as { errorNumber: number }).errorNumber)) throw error;
+        if (!hasErrorNumber(error, [NO_SUCH_OBJECT, INVALID_INDEX])) throw error;
       }
     }
     throw new Aborted(NO_SUCH_OBJECT);

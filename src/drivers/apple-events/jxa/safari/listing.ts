@@ -1,33 +1,29 @@
-import { Aborted, unlessGone } from '../errors.ts';
+import { unlessGone } from '../errors.ts';
+import { untilSteady } from '../steady.ts';
 import type { TabListing } from '../verbs.ts';
 import type { Safari } from './dictionary.ts';
 
-const MAX_READS = 8;
-
-/** Each column takes an event, so it is read again if the windows or their sizes changed meanwhile. */
+/** Each column takes an event, so this gives nothing if the windows or their sizes changed meanwhile. */
 function readColumns({ windows }: Safari, isBrief: boolean) {
-  for (let count = 0; count < MAX_READS; count++) {
-    const ids = windows.id();
-    if (isBrief) {
-      const urls = windows.tabs.url();
-      if (windows.id().join() === ids.join()) return { ids, urls, titles: [], current: [] };
-      continue;
-    }
-    const titles = windows.tabs.name();
-    // This may fail as a whole if one window has no tab.
-    const current =
-      unlessGone(() => windows.currentTab.index()) ??
-      ids.map((id) => unlessGone(() => windows.byId(id).currentTab.index()));
+  const ids = windows.id();
+  const hasSameWindows = () => windows.id().join() === ids.join();
+  if (isBrief) {
     const urls = windows.tabs.url();
-    const sizesAgree = urls.every((ofWindow, at) => ofWindow?.length === titles[at]?.length);
-    if (sizesAgree && windows.id().join() === ids.join()) return { ids, titles, current, urls };
+    return hasSameWindows() ? { ids, urls, titles: [], current: [] } : undefined;
   }
-  throw new Aborted('kept-changing');
+  const titles = windows.tabs.name();
+  // This may fail as a whole if one window has no tab.
+  const current =
+    unlessGone(() => windows.currentTab.index()) ??
+    ids.map((id) => unlessGone(() => windows.byId(id).currentTab.index()));
+  const urls = windows.tabs.url();
+  const sizesAgree = urls.every((ofWindow, at) => ofWindow?.length === titles[at]?.length);
+  return sizesAgree && hasSameWindows() ? { ids, titles, current, urls } : undefined;
 }
 
 /** Windows without tabs are left out. A tab's id here is its index. A brief listing has no titles or selections. */
 export function listTabs(safari: Safari, isBrief: boolean): TabListing {
-  const { ids, titles, current, urls } = readColumns(safari, isBrief);
+  const { ids, titles, current, urls } = untilSteady(() => readColumns(safari, isBrief));
   const listing: TabListing = { windows: [], tabs: [], isComplete: true };
   ids.forEach((id, at) => {
     const tabs = (urls[at] ?? []).map((url, index) => {

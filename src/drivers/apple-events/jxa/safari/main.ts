@@ -1,12 +1,10 @@
-import { Aborted, unlessGone } from '../errors.ts';
+import { Aborted, NO_SUCH_OBJECT, unlessGone } from '../errors.ts';
 import { SYSTEM_OPERATIONS } from '../system.ts';
 import type { TabAddress, Verbs, WindowAddress, WindowState } from '../verbs.ts';
 import { createWorker } from '../worker.ts';
 import type { Safari, SafariTab } from './dictionary.ts';
 import type { Expectation } from './expectation.ts';
 import { listTabs } from './listing.ts';
-
-const NO_SUCH_OBJECT = -1728;
 
 function hasBeenIdle(ms: number | undefined): boolean {
   try {
