@@ -117,6 +117,7 @@ export interface Scripts {
 export interface Debugging {
   newOverrides(): Promise<Overrides>;
   storage(): Promise<SiteStorage>;
+  cookieValuesFor(urls: string[]): Promise<string[]>;
   /** Runs work that the page has to answer, and gives up as soon as it is clear that it will not. */
   whileAnswering<Result>(work: () => Promise<Result>, deadline: Deadline): Promise<Result>;
 }

@@ -12,6 +12,10 @@ export function debuggingOf(tab: DevToolsTab): Debugging {
       return new DevToolsOverrides(tab, await tab.browser.openSession(tab.targetId));
     },
     storage: async () => (await import('./site-storage.ts')).siteStorageOf(tab.session),
+    async cookieValuesFor(urls) {
+      const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getCookies', { urls }));
+      return cookies.map(({ value }) => value);
+    },
     whileAnswering: (work, deadline: Deadline) => tab.awaitReply(work, deadline, { replyTimeoutMs: REPLY_TIMEOUT_MS }),
   };
 }

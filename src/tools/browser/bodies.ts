@@ -1,7 +1,8 @@
 import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import type { Body, RequestEntry } from '../../drivers/log.ts';
-import { isCredentialName, MIN_PRIVATE_COOKIE_CHARS } from '../../privacy/credentials.ts';
+import { isCredentialName, MIN_PRIVATE_COOKIE_CHARS, withoutQueries } from '../../privacy/credentials.ts';
 import type { Session } from '../../session/session.ts';
+import type { Tab } from '../../tab/tab.ts';
 import { type NamedValue, presenterOf } from './site-data.ts';
 
 const MAX_BODY_CHARS = 4_000;
@@ -9,13 +10,17 @@ const MAX_BODY_CHARS = 4_000;
 const MESSAGES = { plain: { count: 10, chars: 200 }, withBodies: { count: 100, chars: MAX_BODY_CHARS } };
 const MEDIA = /^(?:image|font|media)$/;
 
-/** A body may repeat a cookie or a token under any name. */
-function credentialsSentBy({ requestHeaders = {} }: RequestEntry): string[] {
-  const values = Object.entries(requestHeaders).flatMap(([name, value]) => {
-    if (name === 'cookie') return value.split('; ').map((cookie) => cookie.slice(cookie.indexOf('=') + 1));
-    return isCredentialName(name) ? value.replace(/^\w+ /, '') : [];
-  });
-  return values.filter(({ length }) => length >= MIN_PRIVATE_COOKIE_CHARS);
+/** A body may repeat a token or a cookie under any name. The log's headers are cut, so the browser is asked for cookies. */
+async function knownCredentials(entries: RequestEntry[], { link }: Tab): Promise<string[]> {
+  const sent = entries.flatMap(({ requestHeaders = {} }) =>
+    Object.entries(requestHeaders).flatMap(([name, value]) => {
+      if (name === 'cookie') return value.split('; ').map((cookie) => cookie.slice(cookie.indexOf('=') + 1));
+      return isCredentialName(name) ? value.replace(/^\w+ /, '') : [];
+    }),
+  );
+  const urls = new Set(entries.map(({ url }) => withoutQueries(url).replace(/^ws/, 'http')));
+  const kept = (await link.debugging?.cookieValuesFor([...urls])) ?? [];
+  return [...sent, ...kept].filter(({ length }) => length >= MIN_PRIVATE_COOKIE_CHARS);
 }
 
 async function responseOf(entry: RequestEntry, deadline: Deadline): Promise<Body | undefined> {
@@ -26,10 +31,10 @@ async function responseOf(entry: RequestEntry, deadline: Deadline): Promise<Body
 }
 
 /** For each request, its masked messages and, if `withBodies`, its bodies. */
-export async function contentsOf(session: Session, entries: RequestEntry[], withBodies: boolean, deadline: Deadline) {
+export async function contentsOf(session: Session, entries: RequestEntry[], withBodies: boolean, tab: Tab) {
   const limits = withBodies ? MESSAGES.withBodies : MESSAGES.plain;
   const read = async (entry: RequestEntry) => {
-    const response = withBodies ? await responseOf(entry, deadline) : undefined;
+    const response = withBodies ? await responseOf(entry, tab.deadline) : undefined;
     return {
       request: withBodies ? entry.requestBody : undefined,
       response: response && 'text' in response ? response.text : undefined,
@@ -45,7 +50,7 @@ export async function contentsOf(session: Session, entries: RequestEntry[], with
     ...messages.map(({ data }) => data),
   ]);
   const values = texts.flatMap((text): NamedValue[] => (text ? [['', text]] : []));
-  const present = await presenterOf(session, values, entries.flatMap(credentialsSentBy));
+  const present = await presenterOf(session, values, await knownCredentials(entries, tab));
 
   return contents.map(({ request, response, missing, messages, total = 0 }) => {
     let truncated = total > (messages?.length ?? 0);

@@ -75,7 +75,7 @@ const networkRequests = defineTabTool({
     const { items, ...counts } = newestPageOf(foldRequests(session, wanted, shows), args);
     const hasContents = shows.bodies || items.some(({ stream }) => stream);
     const contents = hasContents
-      ? await (await import('./bodies.ts')).contentsOf(session, items, shows.bodies, tab.deadline)
+      ? await (await import('./bodies.ts')).contentsOf(session, items, shows.bodies, tab)
       : [];
     const requests = items.map((entry, index) => ({ ...presentRequest(session, entry, shows), ...contents[index] }));
     const dropped = log.dropped.requests;

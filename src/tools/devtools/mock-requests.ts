@@ -1,5 +1,6 @@
 import { z } from 'zod/v3';
 import { ToolError } from '../../core/errors.ts';
+import { originOf } from '../../core/origins.ts';
 import { abbreviate, includesIgnoringCase } from '../../core/text.ts';
 import type { Mock, MockFinder } from '../../drivers/overrides.ts';
 import { maskCredentials } from '../../privacy/credentials.ts';
@@ -38,10 +39,10 @@ function mockFrom({ url_contains = '', method, status, body, delay_ms, abort }: 
   return { urlContains: url_contains, method: method?.toUpperCase(), ...answer, delayMs: delay_ms, hits: 0 };
 }
 
-/** A mock sees the masked address, or its count of hits would let calls guess a credential letter by letter. */
+/** A mock sees an address as the agent does, or its count of hits would let calls guess a credential letter by letter. */
 function finderOf(mocks: Mock[], session: Session): MockFinder {
   return (url, method) => {
-    const masked = maskCredentials(session.maskAddress(url));
+    const masked = session.isRefused(url) ? originOf(url) : maskCredentials(session.maskAddress(url));
     return mocks.findLast(
       (mock) => includesIgnoringCase(masked, mock.urlContains) && (mock.method ?? method) === method,
     );

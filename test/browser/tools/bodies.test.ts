@@ -36,6 +36,15 @@ onDrivers(
       assert.doesNotMatch((await app.ok('network_requests')).text, /Body|ada/);
     });
 
+    it('masks a cookie that the answer sets, or that a long header hides', async () => {
+      const headers = { 'set-cookie': 'late=set-by-the-answer' };
+      const url = app.site.file('["behind-the-long-one", "set-by-the-answer"]', 'application/json', { headers });
+      const cookies = [`long=${'x'.repeat(900)}`, 'short=behind-the-long-one'];
+      await app.open('<title>Shop</title>', { headers: { 'set-cookie': cookies } });
+      await post(url, `''`);
+      assert.equal((await listed({ url_contains: url }))[0].responseBody, '["[hidden]", "[hidden]"]');
+    });
+
     it('cuts a long body, names a binary one, and says when one has gone', async () => {
       const long = app.site.file(
         `{"list":"${'x '.repeat(1_990)}","token":"${TOKEN}","more":"${'y'.repeat(50_000)}"}`,
