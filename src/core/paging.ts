@@ -31,3 +31,6 @@ export function pageOfText(whole: string, { offset, maxChars }: TextRange): Text
   const truncated = text.length < rest.length;
   return { text, length: whole.length, truncated, nextOffset: truncated ? offset + text.length : undefined };
 }
+
+/** The last lines of an unfinished outline may start a secret that ends later, so they wait for the next page. */
+export const HELD_BACK_LINES = 8;

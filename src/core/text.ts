@@ -3,6 +3,10 @@ export function foldSpace(text: string): string {
   return text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, ' ').trim();
 }
 
+export function withoutSpace(text: string): string {
+  return text.replace(/\s+/g, '');
+}
+
 /** The first `maxChars` characters at most, never ending in half a surrogate pair. */
 export function cut(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;

@@ -2,7 +2,7 @@ import type { CauseCode, ElementFacts } from '../core/cause.ts';
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
 import { excerpt } from '../core/excerpt.ts';
 import { foldSpace } from '../core/text.ts';
-import { maskIfSensitive } from './dom/fields.ts';
+import { reportedValueOf } from './dom/fields.ts';
 import { nameOf } from './dom/names.ts';
 import { attribute, tagOf, textContentOf } from './dom/nodes.ts';
 import { withoutPasswords } from './dom/passwords.ts';
@@ -63,7 +63,7 @@ export function covered(element: Element, cover: Element, code: 'covered' | 'cov
 
 export function valueRejected(element: Element, code: CauseCode, why: string, actual: string): ToolError {
   return new ToolError('value_rejected', `${briefDescriptionOf(element)} ${why}.`, {
-    actual: excerpt(maskIfSensitive(element, actual), 2_000),
+    actual: reportedValueOf(element, actual),
   }).because({ code, elements: [factsOf(element)] });
 }
 

@@ -1,6 +1,14 @@
+import { unclippedPartOf } from './dom/clipping.ts';
 import { inTopViewport } from './dom/geometry.ts';
-import { bodyOf, documentOf, parentOf, rectOf, selfAndAncestorsOf } from './dom/nodes.ts';
+import { bodyOf, rectOf } from './dom/nodes.ts';
 import { crossOriginFrames, isFrame, readableDocumentOf, selectEverywhere } from './dom/roots.ts';
+import {
+  passesOverflowToWindow,
+  rootPaneOf,
+  type ScrollPosition,
+  scrollBackTo,
+  scrollIntoView,
+} from './dom/scroll-position.ts';
 import { boxOf, isVisible, scrollsAlong, styleOf } from './dom/visibility.ts';
 import { notActionable } from './errors.ts';
 import type { Area } from './pictures.ts';
@@ -12,60 +20,25 @@ const MIN_PANE_SHARE = 0.2;
 /** Layout gives fractions of a pixel. */
 const SLACK_PX = 2;
 
-let scrolledForPicture: { pane: Element; left: number; top: number }[] = [];
-
-function intersect(a: DOMRect, b: DOMRect): DOMRect {
-  const [x, y] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
-  return new DOMRect(x, y, Math.max(Math.min(a.right, b.right) - x, 0), Math.max(Math.min(a.bottom, b.bottom) - y, 0));
-}
-
-/** The root passes its overflow on to the window, and the body does too if the root has none. */
-function scrollsWindow(element: Element): boolean {
-  const { documentElement, body } = documentOf(element);
-  return element === documentElement || (element === body && styleOf(documentElement).overflow === 'visible');
-}
+let scrolledForPicture: ScrollPosition[] = [];
 
 const boxInViewport = (element: Element) => inTopViewport(element, boxOf(element) ?? rectOf(element));
 
-/** The part of an element that the panes and frames around it let through. */
-function unclippedPartOf(element: Element): DOMRect {
-  let part = boxInViewport(element);
-  let position = styleOf(element).position;
-  for (let outer = parentOf(element); outer; outer = parentOf(outer)) {
-    const style = styleOf(outer);
-    const holdsFixed = style.transform !== 'none' || isFrame(outer);
-    const escapes = position === 'fixed' || (position === 'absolute' && style.position === 'static');
-    if (escapes && !holdsFixed) continue;
-    position = style.position;
-    const clips = style.overflow !== 'visible' && !/^(?:inline|contents)$/.test(style.display) && !scrollsWindow(outer);
-    if (!clips && !isFrame(outer)) continue;
-    const box = inTopViewport(outer, rectOf(outer));
-    const across = style.overflowX === 'visible' ? part : box;
-    const down = style.overflowY === 'visible' ? part : box;
-    part = intersect(part, new DOMRect(across.x, down.y, across.width, down.height));
-  }
-  return position === 'fixed' ? intersect(part, new DOMRect(0, 0, innerWidth, innerHeight)) : part;
-}
+const shownPartOf = (element: Element) => unclippedPartOf(element, boxInViewport(element));
 
 function isClipped(element: Element): boolean {
-  const [whole, part] = [boxInViewport(element), unclippedPartOf(element)];
+  const [whole, part] = [boxInViewport(element), shownPartOf(element)];
   return whole.width - part.width > SLACK_PX || whole.height - part.height > SLACK_PX;
 }
 
-/** The browser draws only what a pane shows, so the panes are scrolled until `restoreScrolling`. */
-function scrollPanesTo(element: Element): void {
-  const before = [...selfAndAncestorsOf(element)].map((pane) => ({ pane, left: pane.scrollLeft, top: pane.scrollTop }));
-  element.scrollIntoView({ block: 'start', inline: 'start', behavior: 'instant' });
-  scrolledForPicture = before.filter(({ pane, left, top }) => pane.scrollLeft !== left || pane.scrollTop !== top);
-}
-
 export function restoreScrolling(): null {
-  for (const { pane, left, top } of scrolledForPicture.splice(0)) pane.scrollTo({ left, top, behavior: 'instant' });
+  scrollBackTo(scrolledForPicture.splice(0));
   return null;
 }
 
 function hasMoreToScroll(element: Element): boolean {
-  if (!isFrame(element)) return !scrollsWindow(element) && (scrollsAlong(element, 'y') || scrollsAlong(element, 'x'));
+  if (passesOverflowToWindow(element)) return false;
+  if (!isFrame(element)) return scrollsAlong(element, 'y') || scrollsAlong(element, 'x');
   const root = readableDocumentOf(element)?.scrollingElement;
   return root ? root.scrollHeight > root.clientHeight + SLACK_PX : false;
 }
@@ -78,7 +51,7 @@ function hasScrollingPane(top: Element, { width, height }: Area): boolean {
 
 /** The whole document. A right-to-left one overflows to the left of where its coordinates start. */
 function documentArea(): Area {
-  const { scrollWidth, scrollHeight, clientWidth } = document.scrollingElement ?? document.documentElement;
+  const { scrollWidth, scrollHeight, clientWidth } = rootPaneOf(document);
   const { direction, writingMode } = styleOf(bodyOf(document));
   const growsLeftwards = writingMode === 'horizontal-tb' ? direction === 'rtl' : writingMode.endsWith('-rl');
   const x = growsLeftwards ? Math.min(clientWidth - scrollWidth, 0) : 0;
@@ -102,8 +75,11 @@ interface Subject {
 function elementSubject(request: AreaRequest & Target): Subject {
   const { element, matched } = locate(request);
   if (!isVisible(element)) throw notActionable(element, 'hidden').with({ matched });
-  if (request.isOfScreen && isClipped(element)) scrollPanesTo(element);
-  const { x, y, width, height } = request.isOfScreen ? unclippedPartOf(element) : boxInViewport(element);
+  if (request.isOfScreen && isClipped(element)) {
+    // The browser draws only what a pane shows, so the panes stay scrolled until `restoreScrolling`.
+    scrolledForPicture = scrollIntoView(element, { block: 'start', inline: 'start' });
+  }
+  const { x, y, width, height } = request.isOfScreen ? shownPartOf(element) : boxInViewport(element);
   if (width < 1 || height < 1) {
     restoreScrolling();
     throw notActionable(element, 'outside_viewport', 'cut off by a box around it').with({ matched });

@@ -1,3 +1,4 @@
+import { HELD_BACK_LINES } from '../core/paging.ts';
 import { cut } from '../core/text.ts';
 import type { Outline, SnapshotRequest } from '../page/outline/snapshot.ts';
 import type { Frame } from './frame.ts';
@@ -7,8 +8,6 @@ import type { Tab } from './tab.ts';
 const MAX_FRAME_DEPTH = 4;
 const LONG_OUTLINE_CHARS = 100_000;
 const MAX_WALK_MS = 20_000;
-/** The last lines of an unfinished outline may start a secret that ends later, so they wait for the next page. */
-const LINES_PAST_END = 8;
 
 /** A document's lines, with those of each cross-origin frame that can be read put under that frame's line. */
 async function withFrames(frame: Frame, outline: Outline, request: SnapshotRequest, depth: number): Promise<string[]> {
@@ -44,7 +43,7 @@ export async function takeSnapshot(tab: Tab, request: SnapshotRequest) {
   const { matched, isDiff } = value;
   // Masking shortens lines, so they may all fit although the page has stopped early.
   if (overflow < 0 && !value.hasMore) return { snapshot: lines.join('\n'), matched, isDiff };
-  const kept = Math.max(overflow < 0 ? lines.length - LINES_PAST_END : overflow, 1);
+  const kept = Math.max(overflow < 0 ? lines.length - HELD_BACK_LINES : overflow, 1);
   const snapshot = cut(lines.slice(0, kept).join('\n'), maxChars);
   return { snapshot, truncated: true, nextOffset: offset + kept, matched, isDiff };
 }

@@ -14,6 +14,7 @@ import { Activity } from './activity.ts';
 import { Baseline } from './changes.ts';
 
 const MAX_SETTLE_MS = 1_000;
+const POLL_MS = 20;
 
 /** What an action yields when it must hand over control. See `runner.ts`. */
 export type Step =
@@ -36,6 +37,11 @@ export interface ActionOptions {
   settleMs?: number;
   dialog?: DialogAnswer;
   isInPageWorld?: boolean;
+}
+
+/** Lets the page run for as long as the condition holds, but not past `endsAt`. */
+export function* pauseWhile(condition: () => boolean, endsAt: number, pollMs = POLL_MS): Steps<void> {
+  while (Date.now() < endsAt && condition()) yield { kind: 'pause', ms: pollMs };
 }
 
 /** The state of one action in progress, and the steps that all actions share. */

@@ -1,11 +1,11 @@
 import { ToolError } from '../../core/errors.ts';
 import { clipperAt, intersectionOf, unclippedPartOf } from '../dom/clipping.ts';
 import { disabledReasonOf } from '../dom/fields.ts';
-import { elementAt, frameMatrixOf, inTopViewport, topRectOf, transformPoint } from '../dom/geometry.ts';
+import { elementAt, frameMatrixOf, inTopViewport, topRectOf, transformPoint, viewportRect } from '../dom/geometry.ts';
 import { isShown, visibleProxyOf } from '../dom/names.ts';
-import { contains, isHtml, rectOf, selectAll, selfAndAncestorsOf } from '../dom/nodes.ts';
+import { contains, isHtml, rectOf, selectAll } from '../dom/nodes.ts';
 import { crossOriginFrames } from '../dom/roots.ts';
-import { fireScrollIfHidden } from '../dom/scrolling.ts';
+import { scrollToElement } from '../dom/scrolling.ts';
 import { boxOf, styleOf } from '../dom/visibility.ts';
 import { briefDescriptionOf, covered, notActionable } from '../errors.ts';
 import type { Point } from '../protocol.ts';
@@ -43,8 +43,8 @@ function boxesOf(element: Element): DOMRect[] {
   const isInline = styleOf(element).display === 'inline';
   const lines = isInline ? [...Element.prototype.getClientRects.call(element)].slice(0, 3) : [];
   const boxes = lines.length > 1 ? lines : [boxOf(element) ?? []].flat();
-  const viewport = new DOMRect(0, 0, innerWidth, innerHeight);
-  return boxes.map((box) => intersectionOf(inTopViewport(element, box), viewport));
+
+  return boxes.map((box) => intersectionOf(inTopViewport(element, box), viewportRect()));
 }
 
 /** A curved wire fills little of its box. */
@@ -70,15 +70,6 @@ function* candidatePointsOf(element: Element): Generator<Point> {
   for (const part of selectAll(element, '*').slice(0, MAX_PARTS)) {
     yield* [...pointsIn(topRectOf(part)), ...pointsOnStrokeOf(part)];
   }
-}
-
-/** Gives true if anything moved. */
-export function scrollTo(element: Element, block: ScrollLogicalPosition): boolean {
-  const before = [...selfAndAncestorsOf(element)].map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
-  Element.prototype.scrollIntoView.call(element, { block, inline: 'nearest', behavior: 'instant' });
-  const moved = before.filter(({ pane, top, left }) => pane.scrollTop !== top || pane.scrollLeft !== left);
-  for (const { pane } of moved) fireScrollIfHidden(pane);
-  return moved.length > 0;
 }
 
 /** A point at which a click would reach the element, without scrolling. */
@@ -108,14 +99,14 @@ export function scrollToClickablePoint(element: Element): { at: Point } {
   requireShown(element);
   const drawn = visibleProxyOf(element) ?? element;
   // A cross-origin frame cannot tell whether its parent has it in view.
-  if (window !== top) scrollTo(drawn, 'nearest');
+  if (window !== top) scrollToElement(drawn, 'nearest');
   for (const position of [undefined, ...SCROLL_POSITIONS]) {
-    if (position) scrollTo(drawn, position);
+    if (position) scrollToElement(drawn, position);
     const at = clickablePointOf(element);
     if (at) return { at };
   }
 
-  scrollTo(drawn, 'center');
+  scrollToElement(drawn, 'center');
   throw whyUnreachable(element, drawn);
 }
 
@@ -129,7 +120,7 @@ export function prepareClick(element: Element): { at: Point } {
 /** Scrolls the frame until a click at the point would reach it. */
 function uncover(frame: Element, pointNow: () => Point): void {
   for (const position of SCROLL_POSITIONS) {
-    if (elementAt(pointNow()) !== frame) scrollTo(frame, position);
+    if (elementAt(pointNow()) !== frame) scrollToElement(frame, position);
   }
   const cover = elementAt(pointNow());
   if (!cover) throw notActionable(frame, 'outside_viewport', 'outside the viewport');

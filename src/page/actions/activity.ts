@@ -1,12 +1,19 @@
 import { awaitsFade, laidOutPopups, revealingAnimations } from '../dom/animations.ts';
 import { IS_WEBKIT } from '../dom/engine.ts';
-import { isElement, isPageHidden, parentOf, type Root } from '../dom/nodes.ts';
+import { ALL_MUTATIONS, isPageHidden, type Root } from '../dom/nodes.ts';
 import { scopesIn, viewsInPage } from '../dom/roots.ts';
 import { runFrameIfNeeded } from '../hidden/supply.ts';
 import type { ActionOptions } from './action.ts';
 import { InputSource } from './input-source.ts';
 import { Interception } from './interception.ts';
 import { Lease } from './lease.ts';
+import {
+  changedElementOf,
+  isBackgroundChange,
+  MAX_RECORDS,
+  stopWatchingBackgroundChanges,
+  watchBackgroundChanges,
+} from './mutations.ts';
 import { NavigationWatcher } from './navigation-watcher.ts';
 import { RequestedFrames } from './requested-frames.ts';
 
@@ -16,40 +23,9 @@ const BURST_GAP_MS = 60;
 const FADE_START_MS = 300;
 /** Browsers throttle nested timers from the fifth on, so waiting for this many adds no delay. */
 const WATCHED_TASKS = 3;
-const BACKGROUND_WINDOW_MS = 1_500;
-const BACKGROUND_LEASE_MS = 600_000;
 /** The host waits 3.5 s for an answer, so one that has been silent for longer has given up or gone. */
 const ACTION_LEASE_MS = 4_000;
-const MAX_TRACKED = 200;
-const ALL_MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
-
-function targetOf({ target }: MutationRecord): Element | undefined {
-  return isElement(target) ? target : parentOf(target);
-}
-
-/** Elements that keep changing between actions, such as a clock. An action does not wait for them to settle. */
-const backgroundChanges = new WeakMap<Element, { count: number; at: number }>();
-const backgroundObserver = new MutationObserver((records) => {
-  const at = Date.now();
-  for (const element of new Set(records.slice(0, MAX_TRACKED).map(targetOf))) {
-    if (!element) continue;
-    const known = backgroundChanges.get(element);
-    backgroundChanges.set(element, { count: known && at - known.at < BACKGROUND_WINDOW_MS ? known.count + 1 : 1, at });
-  }
-});
-
-const backgroundLease = new Lease();
-backgroundLease.hold(() => backgroundObserver.observe(document, ALL_MUTATIONS));
-backgroundLease.onEnd(() => backgroundObserver.disconnect());
-
-export function watchBackgroundChanges(): void {
-  backgroundLease.renew(BACKGROUND_LEASE_MS);
-}
-
-function isBackgroundChange(element: Element, since: number): boolean {
-  const known = backgroundChanges.get(element);
-  return known !== undefined && known.count > 1 && since - known.at < BACKGROUND_WINDOW_MS;
-}
+const MAX_CHANGED_ELEMENTS = 200;
 
 /**
  * Watches the page during an action, to tell what the action caused and when the page has settled. Everything that the
@@ -79,10 +55,9 @@ export class Activity {
 
   constructor(options: ActionOptions) {
     const { isNative } = options;
-    // This comes first, so that the script element that it adds is not taken for a change of the page.
     this.interception = new Interception(this, options);
     this.lease.hold(() => {
-      backgroundLease.end();
+      stopWatchingBackgroundChanges();
       for (const root of this.roots) this.#observer.observe(root, ALL_MUTATIONS);
     });
     this.lease.onEnd(() => {
@@ -121,10 +96,10 @@ export class Activity {
   }
 
   #record(records: MutationRecord[]): void {
-    for (const record of records.slice(0, MAX_TRACKED)) {
-      const element = targetOf(record);
+    for (const record of records.slice(0, MAX_RECORDS)) {
+      const element = changedElementOf(record);
       if (!element || this.isBackground(element)) continue;
-      if (this.changedElements.size < MAX_TRACKED) this.changedElements.add(element);
+      if (this.changedElements.size < MAX_CHANGED_ELEMENTS) this.changedElements.add(element);
       this.mutationCount++;
       this.#lastChangeAt = Date.now();
       // Style changes do not start a burst, because a scripted animation may never end.

@@ -1,8 +1,9 @@
 import { ToolError } from '../../core/errors.ts';
 import { elementAt, inTopViewport } from '../dom/geometry.ts';
 import { contains, rectOf, selfAndAncestorsOf } from '../dom/nodes.ts';
-import { isFrame, readableDocumentOf } from '../dom/roots.ts';
-import { fireScrollIfHidden } from '../dom/scrolling.ts';
+import { isUnreadableFrame } from '../dom/roots.ts';
+import { isRootPane } from '../dom/scroll-position.ts';
+import { scrollPane } from '../dom/scrolling.ts';
 import { briefDescriptionOf, covered, needsDevTools, notActionable } from '../errors.ts';
 import type { Point, Target } from '../protocol.ts';
 import { hasSelector } from '../selectors/locate.ts';
@@ -33,13 +34,11 @@ function scrollToPoint(element: Element, { x, y }: Point): void {
   for (const pane of selfAndAncestorsOf(element)) {
     if (pane === element) continue;
     if (pane.ownerDocument !== element.ownerDocument) return;
-    const [own, isRoot] = [rectOf(element), pane === pane.ownerDocument.scrollingElement];
-    const corner = isRoot ? { x: 0, y: 0 } : rectOf(pane);
+    const own = rectOf(element);
+    const corner = isRootPane(pane) ? { x: 0, y: 0 } : rectOf(pane);
     const left = own.x + x - corner.x - pane.clientWidth / 2;
     const top = own.y + y - corner.y - pane.clientHeight / 2;
-    const before = `${pane.scrollLeft} ${pane.scrollTop}`;
-    Element.prototype.scrollBy.call<Element, [ScrollToOptions], void>(pane, { left, top, behavior: 'instant' });
-    if (before !== `${pane.scrollLeft} ${pane.scrollTop}`) fireScrollIfHidden(pane);
+    scrollPane(pane, { left: pane.scrollLeft + left, top: pane.scrollTop + top });
   }
 }
 
@@ -75,10 +74,10 @@ export function* aim(action: Action, args: Aim, isPress: boolean): Steps<Aimed> 
     return yield* action.waitFor(() => {
       const element = elementInViewportAt(point);
       if (isPress) requireEnabled(element);
-      const isForeignFrame = isFrame(element) && !readableDocumentOf(element);
-      if (isForeignFrame && !action.options.isNative) throw needsDevTools('That point is in a cross-origin frame.');
-      if (isForeignFrame)
+      if (isUnreadableFrame(element)) {
+        if (!action.options.isNative) throw needsDevTools('That point is in a cross-origin frame.');
         action.markUnverified('The point is in a cross-origin frame, whose reaction was not watched.');
+      }
       return { element, at: point, again: () => point };
     });
   }

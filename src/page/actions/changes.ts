@@ -1,6 +1,6 @@
 import { excerpt, withoutMargins } from '../../core/excerpt.ts';
 import { topElementsOf } from '../dom/modal.ts';
-import { bodyOf, contains, findUp, isAttached, matches, rectOf } from '../dom/nodes.ts';
+import { bodyOf, contains, findUp, isAttached, matches, outermostOf, rectOf } from '../dom/nodes.ts';
 import { diffLines, type LineDiff, renderRemoved } from '../outline/diff.ts';
 import { clickablesIn, type Line, render, textOfLine } from '../outline/lines.ts';
 import { walk } from '../outline/walk.ts';
@@ -80,9 +80,7 @@ export class Baseline {
     const far = [...changedElements].filter(
       (element) => isAttached(element) && findUp(element, (above) => this.#skipped.has(above)),
     );
-    const first = far.slice(0, MAX_DISTANT_ELEMENTS);
-    const outermost = first.filter((element) => !first.some((other) => other !== element && contains(other, element)));
-    return walk(outermost, { isEnough: (_, index) => index >= 20 });
+    return walk(outermostOf(far.slice(0, MAX_DISTANT_ELEMENTS)), { isEnough: (_, index) => index >= 20 });
   }
 
   /** The clickable elements that have appeared since the baseline. */

@@ -1,4 +1,4 @@
-import { is } from '../dom/nodes.ts';
+import { eventTopOf, is } from '../dom/nodes.ts';
 import { interceptor } from '../interception/interceptor-link.ts';
 import { addNotice } from '../interception/notices.ts';
 import type { Activity } from './activity.ts';
@@ -22,8 +22,7 @@ export class ChooserWatcher {
   constructor(private readonly activity: Activity) {
     // A click that a script dispatches may not leave its shadow root.
     for (const root of activity.roots) {
-      const top = (root as Document).defaultView ?? root;
-      activity.listen(top, 'click', (event) => this.watchClickOn(event.composedPath()[0] as Element));
+      activity.listen(eventTopOf(root), 'click', (event) => this.watchClickOn(event.composedPath()[0] as Element));
     }
   }
 

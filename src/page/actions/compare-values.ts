@@ -1,3 +1,5 @@
+import { withoutSpace } from '../../core/text.ts';
+
 /** How a field's value compares with the value that was entered. */
 export type ValueComparison = 'kept' | 'reformatted' | 'rejected';
 
@@ -8,7 +10,6 @@ const AMOUNT = /^(\D*?)([.,]?\d[\d.,]*)(\D*)$/;
 const GROUPED = /^[1-9]\d{0,2}(?:([.,])(?:\d{2,3}\1)*\d{3})$/;
 
 export const withoutSeparators = (text: string) => text.replace(SEPARATORS, '').toLowerCase();
-export const withoutSpace = (text: string) => text.replace(/\s/g, '');
 
 /** Splits digits at their decimal mark. `1,250` and `1.250` could be either, so there the page's own mark decides. */
 function wholeAndFractionOf(digits: string, decimalMark: string): [string, string] | undefined {
@@ -64,4 +65,8 @@ export function compareValues(wanted: string, actual: string, decimalMark = '.')
   if (withoutSeparators(actual) !== withoutSeparators(wanted) && !gainedDialCode) return 'rejected';
   const lostPunctuation = /\p{L}/u.test(wanted) && withoutSpace(actual).length < withoutSpace(wanted).length;
   return lostPunctuation ? 'rejected' : 'reformatted';
+}
+
+export function compareExactly(wanted: string, actual: string): ValueComparison {
+  return wanted === actual ? 'kept' : 'rejected';
 }

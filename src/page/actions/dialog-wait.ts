@@ -1,7 +1,5 @@
 import { interceptor } from '../interception/interceptor-link.ts';
-import type { Action, Steps } from './action.ts';
-
-const POLL_MS = 20;
+import { type Action, pauseWhile, type Steps } from './action.ts';
 
 /**
  * An action that was told how to answer waits for its dialog, which may follow a timer or a request, and then for
@@ -12,11 +10,11 @@ export function* awaitingDialog(action: Action, steps: Steps<object>): Steps<obj
   const { dialog, timeoutMs } = action.options;
   if (!dialog || !action.activity) return result;
   const { dialogs } = action.activity.interception;
-  const endsAt = Date.now() + timeoutMs;
-  const isDue = () => Date.now() < endsAt && (dialogs.count === 0 || interceptor.pendingMs !== undefined);
-  if (isDue()) {
+
+  const isDue = () => dialogs.count === 0 || interceptor.pendingMs !== undefined;
+  if (timeoutMs > 0 && isDue()) {
     action.partialResult = result;
-    while (isDue()) yield { kind: 'pause', ms: POLL_MS };
+    yield* pauseWhile(isDue, Date.now() + timeoutMs);
     yield* action.settle();
   }
   if (dialogs.count === 0) action.notes.add(`No dialog opened within timeout_ms (${timeoutMs}).`);

@@ -1,11 +1,12 @@
 import { ToolError } from '../../core/errors.ts';
 import { distanceBetween, elementAt } from '../dom/geometry.ts';
+import { scrollToElement } from '../dom/scrolling.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import type { Point, Target } from '../protocol.ts';
 import { locateAndCheck } from '../selectors/locate.ts';
 import { cancelDrag, dispatchDragAbandoned } from '../synthetic/drag.ts';
 import type { Action, Steps } from './action.ts';
-import { clickablePointOf, requireEnabled, scrollTo, scrollToClickablePoint } from './actionability.ts';
+import { clickablePointOf, requireEnabled, scrollToClickablePoint } from './actionability.ts';
 import type { Activity } from './activity.ts';
 import { elementInViewportAt } from './aim.ts';
 import { DragCheck } from './drag-check.ts';
@@ -25,7 +26,7 @@ function bothInView(from: EndSpec, to: EndSpec): [DragEnd, DragEnd] {
   if ('selector' in from) requireEnabled(source.element);
   if (!('selector' in to)) return [source, target];
 
-  if (!clickablePointOf(target.element)) scrollTo(target.element, 'nearest');
+  if (!clickablePointOf(target.element)) scrollToElement(target.element, 'nearest');
   const start = 'selector' in from ? clickablePointOf(source.element) : source.at;
   const end = clickablePointOf(target.element);
   if (!start || !end) {

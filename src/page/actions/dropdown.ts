@@ -9,6 +9,7 @@ import { isVisible } from '../dom/visibility.ts';
 import { briefDescriptionOf, factsOf, valueRejected, withDetails, wrongKind } from '../errors.ts';
 import type { Target } from '../protocol.ts';
 import { locate } from '../selectors/locate.ts';
+import { ESCAPE } from '../synthetic/editing-keys.ts';
 import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { Choice, isMarked } from './choice.ts';
@@ -30,8 +31,6 @@ const OPEN_TIMEOUT_MS = 300;
 
 const STILL_OPEN = 'The list is still open. Some pages apply a choice only once it is closed, by a click outside it.';
 
-const ESCAPE: Key = { key: 'Escape', code: 'Escape', keyCode: 27, modifiers: [] };
-
 export type SelectArgs = Target & { option: string; by?: OptionsBy; modifiers?: Key[] };
 export type Chosen = { selected: OptionDescription; choice: Choice };
 /** Builds the result to report if the page navigates when the option is clicked. */
@@ -43,6 +42,11 @@ export function resolveWidget(element: Element): Element {
   const widget = closest(labelled ?? element, WIDGETS) ?? inside.find(isVisible);
   if (!widget) throw wrongKind(element, 'not a select, a listbox or a combobox');
   return widget;
+}
+
+/** A page may draw the widget anew as its choice changes. */
+export function currentWidget(widget: Element, target: Target): Element {
+  return isAttached(widget) ? widget : resolveWidget(locate(target).element);
 }
 
 function* clickOption(
@@ -91,7 +95,7 @@ function* clickOption(
   if (!isChosen) yield* clickElement(action, activity, option, { at, modifiers: args.modifiers });
   yield* action.settle();
 
-  const shown = isAttached(widget) ? widget : resolveWidget(locate(args).element);
+  const shown = currentWidget(widget, args);
   const verdict = choice.verdict(shown, wasTyped);
   if (verdict === 'cleared' && mayRepeat) return yield* clickOption(action, shown, args, resultOf, false);
   if (verdict === 'unchanged')

@@ -1,3 +1,4 @@
+import { withoutSpace } from '../../core/text.ts';
 import { drawnTextOf, markDrawnInPart, mayDrawInPart } from '../dom/editors.ts';
 import { isAttached, isPageHidden, selectAll } from '../dom/nodes.ts';
 import { isTerminal, surfaceOf } from '../dom/surfaces.ts';
@@ -5,7 +6,7 @@ import { wrongKind } from '../errors.ts';
 import { copyDocument, copySelection } from '../synthetic/copying.ts';
 import { UNDO } from '../synthetic/editing-keys.ts';
 import type { Action, Steps } from './action.ts';
-import { compareValues, withoutSpace } from './compare-values.ts';
+import { compareValues } from './compare-values.ts';
 import { attempt, FieldFill } from './field.ts';
 import { FocusGuard } from './focus-guard.ts';
 import { goToEnd, replaceSelection, replaceText, requireFocus, selectAllIn } from './text-input.ts';

@@ -1,7 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
-import { excerpt } from '../../core/excerpt.ts';
 import { editorAround } from '../dom/editors.ts';
-import { checkedStateOf, decimalMarkOf, fieldKindOf, isReadOnly, maskIfSensitive, rawValueOf } from '../dom/fields.ts';
+import { checkedStateOf, decimalMarkOf, fieldKindOf, isReadOnly, rawValueOf, reportedValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
 import { attribute, bodyOf, closest, is, isAttached, matches } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
@@ -146,7 +145,7 @@ export class FieldFill {
     if (isTypedCombobox(element) && isListOpen(element)) {
       action.notes.add('The text is typed, but no option is chosen: select_option does that.');
     }
-    return comparison === 'kept' ? {} : { actual: excerpt(maskIfSensitive(element, actual), 2_000) };
+    return comparison === 'kept' ? {} : { actual: reportedValueOf(element, actual) };
   }
 
   protected rejection(actual: string, before: string, aftermath: string): ToolError {

@@ -1,5 +1,6 @@
 import { clipperAt } from '../dom/clipping.ts';
 import { centerOf, isInside, pointInView, topRectOf } from '../dom/geometry.ts';
+import { alphaOf } from '../dom/legibility.ts';
 import { labelsOf, visibleProxyOf } from '../dom/names.ts';
 import {
   contains,
@@ -64,11 +65,6 @@ function isContentOf(ancestor: Element, element: Element, at: Point): boolean {
   const isClickable = styleOf(ancestor).cursor === 'pointer' || findUp(ancestor, takesClicks) !== undefined;
   if (!isClickable || matches(ancestor, 'html, body')) return false;
   return ignoresPointer(element) ? !isSingledOut(element) : stackAt(at, element).includes(element);
-}
-
-function alphaOf(color: string): number {
-  if (color === 'none') return 0;
-  return Number(/^rgba\(.*, ([\d.]+)\)$|\/ ([\d.]+)\)$/.exec(color)?.slice(1).join('') ?? 1);
 }
 
 /** A tinted box over HTML is how a page shows that it is busy, whereas an SVG shape is often tinted for its looks. */

@@ -2,7 +2,7 @@ import { ToolError } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
 import { isSensitive } from '../dom/fields.ts';
-import { attribute, bodyOf, contains, tagOf } from '../dom/nodes.ts';
+import { attribute, bodyOf, contains, isWholePage, tagOf } from '../dom/nodes.ts';
 import { isControl } from '../dom/roles.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
 import { isTerminal, surfaceOf } from '../dom/surfaces.ts';
@@ -28,7 +28,7 @@ function identify(element: Element): Record<string, string> {
 
 /** The unseen field that takes the keys for an editor or a terminal. */
 function surfaceFieldAt(element: Element): Element | undefined {
-  if (element === bodyOf(document) || element === document.documentElement) return undefined;
+  if (isWholePage(element)) return undefined;
   const editor = isControl(element) ? element : editorMeantBy(element);
   return editor && surfaceOf(editor) ? editor : undefined;
 }
@@ -39,7 +39,7 @@ function focusForKeys(element: Element): void {
   if (receiver) {
     requireFocus(receiver);
     if (!hadFocus && !surfaceOf(receiver) && isEditable(receiver)) moveCaretToEnd(receiver);
-  } else if (element === bodyOf(document) || element === document.documentElement) {
+  } else if (isWholePage(element)) {
     focus(undefined);
   } else {
     throw wrongKind(

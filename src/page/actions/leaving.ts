@@ -1,3 +1,4 @@
+import { isInThisDocument } from '../dom/addresses.ts';
 import { navigationApi } from '../dom/engine.ts';
 import type { View } from '../dom/nodes.ts';
 import { crossOriginFrames, viewsInPage } from '../dom/roots.ts';
@@ -19,7 +20,7 @@ export interface Departure {
 
 /** Gives nothing if that cannot be told. */
 function replacesDocument({ url, delta }: Departure): boolean | undefined {
-  if (url) return !url.includes('#') || url.split('#')[0] !== location.href.split('#')[0];
+  if (url) return !isInThisDocument(url);
   if (!delta) return true;
   if (history.length === 1) return false;
   const api = navigationApi();

@@ -16,6 +16,7 @@ import {
   textContentOf,
   viewOf,
 } from '../dom/nodes.ts';
+import { hasScrolledFrom, scrollPositionOf } from '../dom/scroll-position.ts';
 import { isVisible } from '../dom/visibility.ts';
 import type { Point } from '../protocol.ts';
 import type { Activity } from './activity.ts';
@@ -52,7 +53,7 @@ export function isOnCanvas(point: Point): boolean {
 /** Where an element is among the others, and how far it is scrolled. */
 function placeOf(element: Element) {
   const [previous, next] = [previousElementOf(element), nextElementOf(element)];
-  return { element, parent: parentOf(element), previous, next, scrolled: `${element.scrollLeft} ${element.scrollTop}` };
+  return { element, parent: parentOf(element), previous, next, scrolled: scrollPositionOf(element) };
 }
 
 /** Tells whether a drag or a turn of the wheel has left anything different. What was put back does not count. */
@@ -136,7 +137,7 @@ export class Movement {
   }
 
   #hasSubjectMoved(): boolean {
-    if (this.#places.some(({ element, scrolled }) => placeOf(element).scrolled !== scrolled)) return true;
+    if (this.#places.some(({ scrolled }) => hasScrolledFrom(scrolled))) return true;
     if (!isAttached(this.subject)) return false;
     return distanceBetween(centerOf(topRectOf(this.subject)), this.#center) > MAX_HOVER_SHIFT_PX;
   }

@@ -1,7 +1,8 @@
 import { ADD_DEVTOOLS } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
+import { isInThisDocument, resolveAddress } from '../dom/addresses.ts';
 import { IS_WEBKIT, navigationApi } from '../dom/engine.ts';
-import { attribute, closest, documentOf, selectAll } from '../dom/nodes.ts';
+import { attribute, closest, documentOf, eventTopOf, selectAll } from '../dom/nodes.ts';
 import { viewsInPage } from '../dom/roots.ts';
 import type { Request } from '../interception/channel.ts';
 import { addNotice } from '../interception/notices.ts';
@@ -29,8 +30,8 @@ function windowNotOpened(url: string): string {
 
 function destinationOf(element: Element, address: string | null, ownTarget: string | null): Destination {
   const owner = documentOf(element);
-  const resolved = address !== null && URL.canParse(address, owner.baseURI) ? new URL(address, owner.baseURI).href : '';
-  const url = isWebAddress(resolved) ? resolved : undefined;
+  const resolved = address === null ? undefined : resolveAddress(address, owner.baseURI);
+  const url = resolved && isWebAddress(resolved) ? resolved : undefined;
   const target = ownTarget ?? selectAll<HTMLBaseElement>(owner, 'base[target]')[0]?.target ?? '';
   return { url, opensIn: placeNamed(target, owner) };
 }
@@ -48,10 +49,6 @@ function destinationOfForm(form: Element, submitter: Element | null): Destinatio
   const setting = (name: string) => (submitter && attribute(submitter, `form${name}`)) ?? attribute(form, name);
   if (setting('method')?.toLowerCase() === 'dialog') return undefined;
   return destinationOf(form, setting('action'), setting('target'));
-}
-
-function isInThisDocument(url: string): boolean {
-  return url.includes('#') && url.split('#')[0] === location.href.split('#')[0];
 }
 
 /** Detects in the page that an action starts a navigation or a download, before the host could see it. */
@@ -88,7 +85,7 @@ export class NavigationWatcher {
     if (!navigationApi()) activity.on('click', (event) => this.#noteHandledClick(event), false);
     // A submit event does not leave its shadow root.
     for (const root of activity.roots) {
-      const top = (root as Document).defaultView ?? root;
+      const top = eventTopOf(root);
       this.#watch<SubmitEvent>(top, 'submit', (event) => this.#noteSubmission(event));
       this.#watch<SubmitEvent>(top, 'submit', (event) => this.#noteHandledSubmission(event), false);
     }

@@ -1,11 +1,11 @@
 import { describe } from '../dom/describe.ts';
 import { isPageHidden, rootElementOf } from '../dom/nodes.ts';
-import { isPane, mainPane, scrollPane } from '../dom/scrolling.ts';
+import { isPane, mainPane, scrollPane, scrollToElement } from '../dom/scrolling.ts';
 import { briefDescriptionOf } from '../errors.ts';
 import type { Target } from '../protocol.ts';
 import { hasSelector } from '../selectors/locate.ts';
 import type { Action, Steps } from './action.ts';
-import { clickablePointOf, requireShown, scrollTo } from './actionability.ts';
+import { clickablePointOf, requireShown } from './actionability.ts';
 import { nextFrame, paneTakesWheel, turnWheel } from './wheel.ts';
 
 /** How far the wheel is turned to reach the top or the bottom. */
@@ -41,7 +41,7 @@ function positionOf(pane: Element) {
 function* scrollWithin(action: Action, pane: Element, { direction, amount }: ScrollArgs) {
   const before = pane.scrollTop;
   const tops = { down: before + amount, up: before - amount, top: -pane.scrollHeight, bottom: pane.scrollHeight };
-  scrollPane(pane, tops[direction]);
+  scrollPane(pane, { top: tops[direction] });
   const moved = pane.scrollTop !== before;
   if (!moved) {
     const edge = direction === 'down' || direction === 'bottom' ? 'bottom' : 'top';
@@ -69,7 +69,7 @@ export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
     return { ...(yield* scrollWithin(action, element, args)), matched };
   }
 
-  const hasScrolled = scrollTo(element, 'center');
+  const hasScrolled = scrollToElement(element, 'center');
   yield* afterNextFrame(action);
   const at = args.hasDirectionOrAmount ? clickablePointOf(element) : undefined;
   const hasTurned = at && (yield* turnWheel(action, activity, at, deltaOf(args)));

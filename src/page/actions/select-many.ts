@@ -1,15 +1,14 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Key } from '../../core/keys.ts';
-import { isAttached, matches } from '../dom/nodes.ts';
+import { matches } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { briefDescriptionOf, valueRejected, wrongKind } from '../errors.ts';
 import type { Target } from '../protocol.ts';
-import { locate } from '../selectors/locate.ts';
 import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { isMarked } from './choice.ts';
 import { clickElement } from './click.ts';
-import { type Chosen, choose, resolveWidget } from './dropdown.ts';
+import { type Chosen, choose, currentWidget } from './dropdown.ts';
 import { clashNote, describeOption, nativeOption, type OptionsBy } from './options.ts';
 import { keysOfOptions, selectWriter } from './select-writer.ts';
 
@@ -29,7 +28,7 @@ export function* selectNative(action: Action, select: HTMLSelectElement, args: S
   yield* selectWriter.write(action, select, value);
   yield* action.settle();
 
-  const shown = isAttached(select) ? select : resolveWidget(locate(args).element);
+  const shown = currentWidget(select, args);
   const actual = selectWriter.read(shown);
   if (actual === value) return result;
   action.partialResult = undefined;
@@ -40,7 +39,7 @@ export function* selectNative(action: Action, select: HTMLSelectElement, args: S
 
 /** A list that shows all its options ends with only the named ones chosen. One that opens keeps what it had. */
 export function* selectCustom(action: Action, widget: Element, args: SelectManyArgs, matched: number): Steps<object> {
-  const current = () => (isAttached(widget) ? widget : resolveWidget(locate(args).element));
+  const current = () => currentWidget(widget, args);
   const isList = matches(widget, '[role=listbox]');
   if (isList && args.options.length !== 1 && !matches(widget, '[aria-multiselectable=true]')) {
     throw wrongKind(widget, 'a list that takes one option').with({ matched });

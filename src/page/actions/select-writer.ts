@@ -1,5 +1,6 @@
 import { fireInputAndChange } from '../synthetic/editing.ts';
 import { focus } from '../synthetic/focus.ts';
+import { compareExactly } from './compare-values.ts';
 import { nativeOption } from './options.ts';
 import type { Writer } from './writers.ts';
 
@@ -22,7 +23,7 @@ export function keysOfOptions(select: HTMLSelectElement, options: Iterable<HTMLO
 export const selectWriter: Writer = {
   normalise: (select: HTMLSelectElement, text, by) => keysOfOptions(select, [nativeOption(select, text, by)]),
   read: (select: HTMLSelectElement) => keysOfOptions(select, select.selectedOptions),
-  compare: (wanted, actual) => (wanted === actual ? 'kept' : 'rejected'),
+  compare: compareExactly,
   write(action, select: HTMLSelectElement, value) {
     return action.simulate(() => {
       focus(select);

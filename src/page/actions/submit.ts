@@ -1,14 +1,13 @@
 import { ToolError } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
-import type { Key } from '../../core/keys.ts';
 import { fieldKindOf, isSensitive } from '../dom/fields.ts';
 import { defaultButtonOf, formOf, invalidControlsOf, submitsOnEnter } from '../dom/forms.ts';
 import { notActionable } from '../errors.ts';
 import { renderControl } from '../outline/lines.ts';
+import { ENTER } from '../synthetic/editing-keys.ts';
 import type { Action, Steps } from './action.ts';
 import { requireFocus } from './text-input.ts';
 
-const ENTER: Key = { key: 'Enter', code: 'Enter', keyCode: 13, text: '\r', modifiers: [] };
 const MAX_INVALID = 10;
 
 function requireValid(form: HTMLFormElement): void {

@@ -1,8 +1,8 @@
-import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
+import { withoutSpace } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
 import { drawnTextOf, editorAround, holdsCode, markDrawnInPart } from '../dom/editors.ts';
-import { decimalMarkOf, fieldKindOf, maskIfSensitive, rawValueOf, type TextField } from '../dom/fields.ts';
+import { decimalMarkOf, fieldKindOf, rawValueOf, reportedValueOf, type TextField } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
 import { bodyOf, is, isAttached, selectAll } from '../dom/nodes.ts';
 import { focusedElement, selectEverywhere } from '../dom/roots.ts';
@@ -14,7 +14,7 @@ import { edit, isEditable } from '../synthetic/editing.ts';
 import { focus, focusableAround } from '../synthetic/focus.ts';
 import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
-import { compareValues, withoutSeparators, withoutSpace } from './compare-values.ts';
+import { compareValues, withoutSeparators } from './compare-values.ts';
 import { NOT_READ_WHOLE, type Reading, readEditor } from './editor-fill.ts';
 import { FIELDS, prepareField } from './field.ts';
 import { FocusGuard } from './focus-guard.ts';
@@ -37,8 +37,6 @@ interface Typing {
   matched: number;
   text: string;
 }
-
-const MAX_ACTUAL_CHARS = 2_000;
 
 /** A `keypress` has room for only half of such a character, so a keyboard enters it without one. */
 const isBeyondKeys = (key: Key | undefined) => (key?.text?.length ?? 0) > 1;
@@ -74,7 +72,8 @@ function* sendKeys({ action, args, field, matched }: Typing, guard: FocusGuard):
 /** A canvas that has no field of its own, named itself or by what wraps it. */
 function canvasMeantBy(element: Element): Element | undefined {
   if (editorAround(element) || selectEverywhere(FIELDS, element).length > 0) return undefined;
-  return is(element, 'canvas') ? element : element === bodyOf(document) ? undefined : selectAll(element, 'canvas')[0];
+  if (is(element, 'canvas')) return element;
+  return element === bodyOf(document) ? undefined : selectAll(element, 'canvas')[0];
 }
 
 function prepareTyping(element: Element): { field: Element } {
@@ -93,9 +92,9 @@ function focusCanvas(canvas: Element): Element {
 }
 
 /** Terminals and canvases have no value, so only an echo shows that the keys arrived. */
-function* typeWithoutValue(typing: Typing, canvas: Element | undefined): Steps<object> {
+function* typeWithoutValue(typing: Typing, canvas?: Element): Steps<object> {
   const { action, args, field, text } = typing;
-  if (args.clear) throw wrongKind(field, 'not a field with a value, so it cannot be cleared. Leave clear out');
+
   if (!canvas && !args.atFocus) requireFocus(field);
   const receiver = canvas ? focusCanvas(canvas) : field;
   const echoCount = () => withoutSpace(drawnTextOf(field)).split(withoutSpace(text)).length;
@@ -132,7 +131,7 @@ function judge({ action, matched, text }: Typing, field: Element, before: string
     }
     action.notes.add('The keys were pressed; the field holds something other than their plain text.');
   }
-  return { actual: excerpt(maskIfSensitive(field, actual), MAX_ACTUAL_CHARS) };
+  return { actual: reportedValueOf(field, actual) };
 }
 
 /** Judges text that the page, or a Tab in it, passed on from field to field. */
@@ -146,7 +145,7 @@ function judgeSpread(typing: Typing, receivers: Element[]): object {
     throw valueRejected(field, 'not_kept', why, actual).with({ matched });
   }
   action.notes.add(`The focus moved on, so the later keys went to ${others}.`);
-  return { actual: excerpt(maskIfSensitive(field, actual), MAX_ACTUAL_CHARS) };
+  return { actual: reportedValueOf(field, actual) };
 }
 
 function* typeIntoField(typing: Typing, field: TextField): Steps<object> {
@@ -201,17 +200,17 @@ function* typeIntoEditor(typing: Typing, before: Reading): Steps<object> {
 
 function* typeInto(typing: Typing): Steps<object> {
   const { action, args, field } = typing;
-  const canvas = canvasMeantBy(field);
-  if (isTerminal(field) || !fieldKindOf(field))
-    return yield* typeWithoutValue(typing, args.atFocus ? undefined : canvas);
+  if (isTerminal(field) || !fieldKindOf(field)) {
+    if (args.clear) throw wrongKind(field, 'not a field with a value, so it cannot be cleared. Leave clear out');
+    return yield* typeWithoutValue(typing, args.atFocus ? undefined : canvasMeantBy(field));
+  }
   if (args.clear) yield* replaceText(action, field, '');
   if (fieldKindOf(field) === 'text') return yield* typeIntoField(typing, field as TextField);
   // Reading an editor whole would move its caret.
-  if (args.atFocus) return yield* typeWithoutValue({ ...typing, args: { ...args, clear: false } }, undefined);
+  if (args.atFocus) return yield* typeWithoutValue(typing);
   const before = readEditor(field, needsCopying(field));
   const isPicture = !before.isWhole && mayNotHoldText(field) && (surfaceOf(field) || is(field, 'canvas'));
-  if (!isPicture) return yield* typeIntoEditor(typing, before);
-  return yield* typeWithoutValue({ ...typing, args: { ...args, clear: false } }, undefined);
+  return yield* isPicture ? typeWithoutValue(typing) : typeIntoEditor(typing, before);
 }
 
 export function* type(action: Action, args: TypeArgs): Steps<object> {

@@ -1,13 +1,13 @@
 import { ToolError } from '../../core/errors.ts';
 import { isShown } from '../dom/names.ts';
-import { bodyOf, closest, is, matches, selfAndAncestorsOf } from '../dom/nodes.ts';
+import { closest, is, isWholePage, matches, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { briefDescriptionOf, needsDevTools, wrongKind } from '../errors.ts';
 import { interceptor } from '../interception/interceptor-link.ts';
 import type { Point, Target, UploadedFile } from '../protocol.ts';
 import { extras } from '../result-extras.ts';
-import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
+import { type Action, NOT_READ_BACK, pauseWhile, type Steps } from './action.ts';
 import { clickablePointOf, prepareClick, requireEnabled } from './actionability.ts';
 import type { Activity } from './activity.ts';
 import { type Chooser, isFileInput } from './chooser-watcher.ts';
@@ -15,7 +15,7 @@ import { clickElement } from './click.ts';
 import { dropFiles } from './file-drop.ts';
 
 const MAX_WRAPPER_DEPTH = 3;
-const POLL_MS = 20;
+
 const NAME_THE_INPUT = 'Name the button that opens the chooser, a drop zone, or the input itself, which may be hidden';
 
 /** The host reads this, because DevTools sets files through a handle to the input. */
@@ -26,7 +26,7 @@ type UploadArgs = Target & { files: UploadedFile[] };
 /** The only file input in the element, or else in one of the few elements around it. */
 function onlyInputNear(element: Element, depth = MAX_WRAPPER_DEPTH): HTMLInputElement | undefined {
   const wrappers = [...selfAndAncestorsOf(element)].slice(0, depth);
-  for (const wrapper of wrappers.filter((each) => each !== bodyOf(document) && each !== document.documentElement)) {
+  for (const wrapper of wrappers.filter((each) => !isWholePage(each))) {
     const [input, ...others] = selectEverywhere<HTMLInputElement>('input[type=file]', wrapper);
     if (input && others.length === 0) return input;
   }
@@ -129,13 +129,13 @@ export function* upload(action: Action, args: UploadArgs): Steps<object> {
   yield* clickElement(action, activity, element, found);
   if (!choosers.chooser) yield* action.settle();
   // A button may open its chooser only after a request, and a page may take a drop anywhere, for some other purpose.
-  while (!choosers.chooser && isButton(element) && Date.now() < endsAt) yield { kind: 'pause', ms: POLL_MS };
+  yield* pauseWhile(() => !choosers.chooser && isButton(element), endsAt);
   const nearInput = onlyInputNear(element);
   if (!choosers.chooser && !(nearInput && isButton(element)) && (yield* drop())) {
     return { files: files.map(({ name, size }) => ({ name, size })), matched };
   }
   action.partialResult = undefined;
-  while (!choosers.chooser && !nearInput && Date.now() < endsAt) yield { kind: 'pause', ms: POLL_MS };
+  if (!nearInput) yield* pauseWhile(() => !choosers.chooser, endsAt);
   if (choosers.chooser) return yield* giveTo(action, activity, choosers.chooser, files, matched);
   if (!nearInput) {
     const changes = action.baseline?.changesSince(activity.changedElements);

@@ -1,13 +1,14 @@
 import { centerOf, elementAt, topRectOf } from '../dom/geometry.ts';
 import { isPageHidden } from '../dom/nodes.ts';
-import { isFrame, readableDocumentOf } from '../dom/roots.ts';
+import { isUnreadableFrame } from '../dom/roots.ts';
 import type { Point } from '../protocol.ts';
 import { dispatchWheel } from '../synthetic/mouse.ts';
-import type { Action, Steps } from './action.ts';
+import { type Action, pauseWhile, type Steps } from './action.ts';
 import type { Activity } from './activity.ts';
 import { isOnCanvas, Movement } from './movement.ts';
 
 const MAX_FRAME_WAIT_MS = 150;
+const FRAME_POLL_MS = 5;
 
 /** Scroll events and observers fire with the next frame, so the page cannot react before it. */
 export function* nextFrame(): Steps<void> {
@@ -18,8 +19,7 @@ export function* nextFrame(): Steps<void> {
       isDrawn = true;
     }),
   );
-  const endsAt = Date.now() + MAX_FRAME_WAIT_MS;
-  while (!isDrawn && Date.now() < endsAt) yield { kind: 'pause', ms: 5 };
+  yield* pauseWhile(() => !isDrawn, Date.now() + MAX_FRAME_WAIT_MS, FRAME_POLL_MS);
 }
 
 /** The wheel is for the page's listeners: if none cancels it, the browser must not scroll whatever lies around. */
@@ -51,7 +51,7 @@ function watchWheel(activity: Activity): () => boolean {
 export function* turnWheel(action: Action, activity: Activity, at: Point, deltaY: number): Steps<boolean | undefined> {
   const hit = elementAt(at);
   // Over a frame of another origin, neither the event nor what it does could be seen.
-  if (!hit || (isFrame(hit) && !readableDocumentOf(hit))) return undefined;
+  if (!hit || isUnreadableFrame(hit)) return undefined;
   const movement = new Movement(activity, action.baseline, hit);
   const wasCancelled = watchWheel(activity);
   // The browser learns with a frame that it must wait for a listener before it scrolls.

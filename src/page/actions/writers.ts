@@ -9,7 +9,7 @@ import { focus } from '../synthetic/focus.ts';
 import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { clickElement } from './click.ts';
-import { compareValues, type ValueComparison } from './compare-values.ts';
+import { compareExactly, compareValues, type ValueComparison } from './compare-values.ts';
 import { FocusGuard } from './focus-guard.ts';
 import type { OptionsBy } from './options.ts';
 import { selectWriter } from './select-writer.ts';
@@ -39,7 +39,6 @@ const read = (element: Element) => rawValueOf(element) ?? '';
 const readChecked = (element: Element) => String(checkedStateOf(element) ?? false);
 const wrongFormat = (element: Element, why: string, actual = read(element)) =>
   valueRejected(element, 'wrong_format', why, actual);
-const exactly = (wanted: string, actual: string): ValueComparison => (wanted === actual ? 'kept' : 'rejected');
 
 /** Tries the value on a detached input first, because the browser silently drops all or part of a bad one. */
 function checkFormat(element: Element, text: string): string {
@@ -128,7 +127,7 @@ export const WRITERS: Record<FieldKind, Writer> = {
       return wanted;
     },
     read: readChecked,
-    compare: exactly,
+    compare: compareExactly,
     *write(action, element, value) {
       if (readChecked(element) === value) return;
       yield* clickElement(action, action.beforeInput(element), element, prepareClick(element));

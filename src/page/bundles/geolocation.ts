@@ -1,3 +1,5 @@
+import { replace } from '../interception/replacements/replace.ts';
+
 /*
  * The browser gives the permission for a location to a whole origin, which would let the person's own tabs of that site
  * read where they really are. So the emulated place is put into the one page instead.
@@ -13,51 +15,39 @@ function positionAt(place: Place): GeolocationPosition {
   return { ...position, toJSON: () => position };
 }
 
-/** Gives the function that takes the replacements away again. */
-function replace<Owner extends object>(owner: Owner, methods: Partial<Owner>): () => void {
-  Object.assign(owner, methods);
-  return () => {
-    for (const name of Object.keys(methods)) Reflect.deleteProperty(owner, name);
-  };
-}
-
 function install(first: Place): void {
   const { geolocation, permissions } = navigator;
   const watchers = new Map<number, PositionCallback>();
   let place = first;
   let lastId = 0;
   const tell = (callback: PositionCallback) => queueMicrotask(() => callback(positionAt(place)));
-  const query = permissions.query.bind(permissions);
-  const undoings = [
-    replace(geolocation, {
-      getCurrentPosition: tell,
-      watchPosition(callback) {
-        watchers.set(++lastId, callback);
-        tell(callback);
-        return lastId;
-      },
-      clearWatch: (id) => void watchers.delete(id),
-    }),
-    replace(permissions, {
-      async query(descriptor) {
-        const status = await query(descriptor);
-        if (descriptor.name !== 'geolocation') return status;
-        return Object.defineProperty(status, 'state', { value: 'granted' });
-      },
-    }),
-  ];
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+
+  replace(signal, geolocation, 'getCurrentPosition', (_, [callback]) => tell(callback as PositionCallback));
+  replace(signal, geolocation, 'watchPosition', (_, [callback]) => {
+    watchers.set(++lastId, callback as PositionCallback);
+    tell(callback as PositionCallback);
+    return lastId;
+  });
+  replace(signal, geolocation, 'clearWatch', (_, [id]) => void watchers.delete(Number(id)));
+  replace(signal, permissions, 'query', async (callOriginal, [descriptor]) => {
+    const status = await callOriginal();
+    if ((descriptor as PermissionDescriptor).name !== 'geolocation') return status;
+    return Object.defineProperty(status, 'state', { value: 'granted' });
+  });
+
   const move = (event: Event) => {
     event.preventDefault();
     const next = (event as CustomEvent<Place | null>).detail;
     if (next) {
       place = next;
       watchers.forEach(tell);
-      return;
+    } else {
+      lifetime.abort();
     }
-    removeEventListener(MOVE, move);
-    for (const undo of undoings) undo();
   };
-  addEventListener(MOVE, move);
+  addEventListener(MOVE, move, { signal });
 }
 
 /** Runs in the page's own world. With `null`, the page has the browser's own location again. */

@@ -1,4 +1,5 @@
 import { excerpt } from '../../core/excerpt.ts';
+import { resolveAddress } from '../dom/addresses.ts';
 
 const LEVELS = { error: 'error', warn: 'warning', info: 'info', log: 'log', debug: 'debug' } as const;
 const MAX_TEXT_CHARS = 2_000;
@@ -34,7 +35,7 @@ function recordConsole(send: Send): void {
 }
 
 function startRequest(send: Send, type: string, method: string, address: string, headers: Headers) {
-  const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI).href : address;
+  const url = resolveAddress(address, document.baseURI) ?? address;
   const start = performance.now();
   return (outcome: { status?: number; error?: string }) => {
     const durationMs = Math.round(performance.now() - start);

@@ -1,17 +1,22 @@
 import {
   contains,
-  documentOf,
   findUp,
-  fire,
   flatChildrenOf,
   isElement,
   matches,
   parentInDocument,
   rectOf,
-  selfAndAncestorsOf,
   tagOf,
   textContentOf,
 } from '../dom/nodes.ts';
+import {
+  fireScroll,
+  hasScrolledFrom,
+  isRootPane,
+  passesOverflowToWindow,
+  scrollPositionOf,
+  scrollPositionsAround,
+} from '../dom/scroll-position.ts';
 import { library } from './library.ts';
 
 type Axis = 'x' | 'y';
@@ -22,16 +27,12 @@ const PICTURE = 'img, svg, video, canvas, iframe';
 const showsSomething = (node: Node) =>
   textContentOf(node).trim() !== '' || (isElement(node) && matches(node, `${PICTURE}, :has(${PICTURE})`));
 
-const isRoot = (pane: Element) => pane === documentOf(pane).scrollingElement;
-
 function scrolls(element: Element, axis: Axis): boolean {
   const [shown, whole] =
     axis === 'x' ? [element.clientWidth, element.scrollWidth] : [element.clientHeight, element.scrollHeight];
   if (whole <= shown + 1) return false;
-  if (isRoot(element)) return true;
-  // The body passes its overflow on to the window, unless the root has its own.
-  const { documentElement } = documentOf(element);
-  if (tagOf(element) === 'body' && library.styleOf(documentElement).overflow === 'visible') return false;
+  if (isRootPane(element)) return true;
+  if (passesOverflowToWindow(element)) return false;
   const overflow = library.styleOf(element)[axis === 'x' ? 'overflowX' : 'overflowY'];
   // A page that draws its own scroll bars hides the overflow.
   return /auto|scroll/.test(overflow) || (overflow === 'hidden' && whole > 2 * shown);
@@ -45,23 +46,22 @@ export function paneOf(element: Element, axis: Axis): Element | undefined {
 }
 
 export function boxOfPane(pane: Element): DOMRect {
-  return isRoot(pane) ? new DOMRect(0, 0, pane.clientWidth, pane.clientHeight) : rectOf(pane);
+  return isRootPane(pane) ? new DOMRect(0, 0, pane.clientWidth, pane.clientHeight) : rectOf(pane);
 }
 
 /** The page is told at once and not with the next frame, so a list that draws in its handler needs no waiting for. */
 export function scrollPaneTo(pane: Element, position: ScrollToOptions): void {
-  const { scrollLeft, scrollTop } = pane;
+  const before = scrollPositionOf(pane);
   pane.scrollTo({ ...position, behavior: 'instant' });
-  if (pane.scrollLeft === scrollLeft && pane.scrollTop === scrollTop) return;
-  fire(isRoot(pane) ? documentOf(pane) : pane, new Event('scroll', { bubbles: isRoot(pane) }));
+  if (!hasScrolledFrom(before)) return;
+  fireScroll(pane);
   library.runFrame();
   library.clearDomCaches();
 }
 
 /** Gives the function that scrolls everything around these elements back to where it is now. */
 export function rememberScrolling(elements: Element[]): () => void {
-  const panes = new Set(elements.flatMap((element) => [...selfAndAncestorsOf(element)]));
-  const positions = [...panes].map((pane) => ({ pane, left: pane.scrollLeft, top: pane.scrollTop }));
+  const positions = elements.flatMap(scrollPositionsAround);
   return () => {
     for (const { pane, left, top } of positions) scrollPaneTo(pane, { left, top });
   };

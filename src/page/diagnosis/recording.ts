@@ -1,6 +1,6 @@
 import { excerpt } from '../../core/excerpt.ts';
 import { navigationTiming } from '../reading/readiness.ts';
-import { injectScript, onMessage } from '../scripts/main-world.ts';
+import { injectScript, newChannelName, onMessage } from '../scripts/main-world.ts';
 
 const MAX_MESSAGES = 1_000;
 const MAX_MESSAGE_CHARS = 20_000;
@@ -34,7 +34,7 @@ export interface RecorderReport {
   hasTimingGap: boolean;
 }
 
-const channel = `arc-control-${Math.random().toString(36).slice(2)}`;
+const channel = newChannelName();
 let report: RecorderReport | undefined;
 let observer: PerformanceObserver | undefined;
 let recorder: RecorderReport['recorder'] = 'absent';

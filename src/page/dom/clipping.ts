@@ -1,7 +1,8 @@
 import type { Point } from '../protocol.ts';
-import { isInside, topRectOf } from './geometry.ts';
-import { matches, parentOf, tagOf } from './nodes.ts';
+import { isInside, topRectOf, viewportRect } from './geometry.ts';
+import { matches, parentOf, rootElementOf, tagOf } from './nodes.ts';
 import { isFrame } from './roots.ts';
+import { passesOverflowToWindow } from './scroll-position.ts';
 import { layoutOf, styleOf } from './visibility.ts';
 
 const ENDLESS_PX = 1e9;
@@ -18,10 +19,9 @@ function isContainingBlock(element: Element, position: string): boolean {
 function clipOf(element: Element): DOMRect | undefined {
   const { overflowX, overflowY, clipPath, contain, display } = styleOf(element);
   if (isFrame(element) || clipPath !== 'none' || /paint|strict|content/.test(contain)) return topRectOf(element);
-  // The overflow of the root and of the body belongs to the viewport.
-  const hasOwnOverflow =
-    tagOf(element) === 'svg' || !(/^(?:inline|contents)$/.test(display) || matches(element, 'html, body'));
-  if (!hasOwnOverflow || (overflowX === 'visible' && overflowY === 'visible')) return undefined;
+  const hasBox = tagOf(element) === 'svg' || !/^(?:inline|contents)$/.test(display);
+  if (!hasBox || (overflowX === 'visible' && overflowY === 'visible')) return undefined;
+  if (passesOverflowToWindow(element)) return undefined;
   const clip = topRectOf(element);
   if (overflowX === 'visible') Object.assign(clip, { x: -ENDLESS_PX, width: 2 * ENDLESS_PX });
   if (overflowY === 'visible') Object.assign(clip, { y: -ENDLESS_PX, height: 2 * ENDLESS_PX });
@@ -39,6 +39,7 @@ function* clipsAround(element: Element): Generator<{ ancestor: Element; clip: DO
     if (clip) yield { ancestor, clip };
     inner = ancestor;
   }
+  if (layoutOf(inner).position === 'fixed') yield { ancestor: rootElementOf(document), clip: viewportRect() };
 }
 
 export function intersectionOf(one: DOMRect, other: DOMRect): DOMRect {

@@ -9,9 +9,9 @@ import {
   maskedValueOf,
   maskIfSensitive,
 } from './fields.ts';
-import { inTopViewport } from './geometry.ts';
+import { topRectOf } from './geometry.ts';
 import { nameOf } from './names.ts';
-import { attributesOf, is, rectOf, tagOf, textContentOf } from './nodes.ts';
+import { attributesOf, is, tagOf, textContentOf } from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
 import { isControl, isEditorRoot } from './roles.ts';
 import { surfaceOf } from './surfaces.ts';
@@ -21,7 +21,7 @@ import { isVisible } from './visibility.ts';
 const MAX_VALUE_CHARS = 2_000;
 
 export function roundedBoxOf(element: Element) {
-  const { x, y, width, height } = inTopViewport(element, rectOf(element));
+  const { x, y, width, height } = topRectOf(element);
   return { x: Math.round(x), y: Math.round(y), w: Math.round(width), h: Math.round(height) };
 }
 

@@ -1,3 +1,4 @@
+import { excerpt } from '../../core/excerpt.ts';
 import { foldSpace, MASK } from '../../core/text.ts';
 import { copiedTextOf, drawnTextOf } from './editors.ts';
 import { attribute, closest, findUp, is, matches, selectAll, textContentOf } from './nodes.ts';
@@ -7,6 +8,7 @@ import { surfaceOf } from './surfaces.ts';
 
 export type TextField = HTMLInputElement | HTMLTextAreaElement;
 
+const MAX_REPORTED_CHARS = 2_000;
 const TYPED_INPUTS = /^(?:text|search|url|tel|email|password|number)$/;
 const PICKED_INPUTS = /^(?:date|time|datetime-local|month|week|color|range)$/;
 
@@ -68,6 +70,11 @@ export function rawValueOf(element: Element): string | null {
 
 export function maskIfSensitive(element: Element, value: string): string {
   return value && isSensitive(element) ? MASK : withoutPasswords(value);
+}
+
+/** What a result says that a field holds. */
+export function reportedValueOf(element: Element, value: string): string {
+  return excerpt(maskIfSensitive(element, value), MAX_REPORTED_CHARS);
 }
 
 export function maskedValueOf(element: Element): string | null {

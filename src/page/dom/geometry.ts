@@ -76,6 +76,10 @@ export function topRectOf(element: Element): DOMRect {
   return inTopViewport(element, rectOf(element));
 }
 
+export function viewportRect(): DOMRect {
+  return new DOMRect(0, 0, innerWidth, innerHeight);
+}
+
 export function centerOf(rect: DOMRect): Point {
   return { x: rect.x + rect.width / 2, y: rect.y + rect.height / 2 };
 }

@@ -37,6 +37,8 @@ const isHidden = getter(Document.prototype, 'hidden');
 export const pageTitle = () => titleOf(document);
 export const isPageHidden = () => isHidden(document);
 
+export const ALL_MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
+
 export type Root = Document | ShadowRoot;
 export type View = Window & typeof globalThis;
 
@@ -88,6 +90,10 @@ export function bodyOf(owner: Document): Element {
   return rawBodyOf(owner) ?? rootElementOf(owner);
 }
 
+export function isWholePage(element: Element): boolean {
+  return element === bodyOf(document) || element === document.documentElement;
+}
+
 export function viewOf(element: Element): View {
   return documentOf(element).defaultView ?? window;
 }
@@ -96,6 +102,11 @@ export function viewOf(element: Element): View {
 export function rootOf(node: Node): Root {
   const root = Node.prototype.getRootNode.call(node);
   return isElement(root) ? documentOf(root) : (root as Root);
+}
+
+/** The first target to hear an event that does not leave the root's tree. */
+export function eventTopOf(root: Root): EventTarget {
+  return (root as Document).defaultView ?? root;
 }
 
 export function textContentOf(node: Node): string {
@@ -139,6 +150,11 @@ export function closest(element: Element, selector: string): Element | undefined
 
 export function contains(outer: Element, inner: Element): boolean {
   return findUp(inner, (candidate) => candidate === outer) !== undefined;
+}
+
+/** Leaves out each element that is inside another of them. */
+export function outermostOf(elements: Element[]): Element[] {
+  return elements.filter((element) => !elements.some((other) => other !== element && contains(other, element)));
 }
 
 /** The children in the flat tree: a shadow root's in place of its host's, and a slot's assigned nodes. */

@@ -23,6 +23,10 @@ export function readableDocumentOf(frame: HTMLIFrameElement): Document | undefin
   return content?.documentElement && !content.URL.startsWith('file:') ? content : undefined;
 }
 
+export function isUnreadableFrame(element: Element): boolean {
+  return isFrame(element) && !readableDocumentOf(element);
+}
+
 const findScopes = memoized((top: Root | Element) => {
   const scopes = [top];
   const frames: HTMLIFrameElement[] = [];

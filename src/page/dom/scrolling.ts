@@ -1,20 +1,20 @@
 import { clearDomCaches } from './cache.ts';
 import { modalLayersOf } from './modal.ts';
-import { documentOf, findUp, fire, isPageHidden, rectOf, rootElementOf, selectAll } from './nodes.ts';
+import { findUp, isPageHidden, rectOf, selectAll } from './nodes.ts';
 import { scopesIn } from './roots.ts';
+import {
+  fireScroll,
+  hasScrolledFrom,
+  isRootPane,
+  rootPaneOf,
+  scrollIntoView,
+  scrollPositionOf,
+} from './scroll-position.ts';
 import { isVisible, scrollsAlong, styleOf } from './visibility.ts';
 
-function rootPaneOf(owner: Document): Element {
-  return owner.scrollingElement ?? rootElementOf(owner);
-}
-
-function isRootPane(element: Element): boolean {
-  return element === rootPaneOf(documentOf(element));
-}
-
 export function isPane(element: Element): boolean {
-  if (!isRootPane(element)) return element.scrollHeight > element.clientHeight + 1 && scrollsAlong(element, 'y');
-  return element.scrollHeight > element.clientHeight + 1 && !/hidden|clip/.test(styleOf(element).overflowY);
+  if (element.scrollHeight <= element.clientHeight + 1) return false;
+  return isRootPane(element) ? !/hidden|clip/.test(styleOf(element).overflowY) : scrollsAlong(element, 'y');
 }
 
 /** The scroll container that a user would scroll: that of an open modal, or else the page or the largest one. */
@@ -34,15 +34,21 @@ export function mainPane(): Element {
 }
 
 /** A hidden tab fires no scroll events of its own. */
-export function fireScrollIfHidden(pane: Element): void {
+function fireScrollIfHidden(pane: Element): void {
   if (!isPageHidden()) return;
-  const isRoot = isRootPane(pane);
-  fire(isRoot ? documentOf(pane) : pane, new Event('scroll', { bubbles: isRoot }));
+  fireScroll(pane);
   clearDomCaches();
 }
 
-export function scrollPane(pane: Element, top: number): void {
-  const before = pane.scrollTop;
-  pane.scrollTo({ top, behavior: 'instant' });
-  if (pane.scrollTop !== before) fireScrollIfHidden(pane);
+export function scrollPane(pane: Element, to: ScrollToOptions): void {
+  const before = scrollPositionOf(pane);
+  Element.prototype.scrollTo.call<Element, [ScrollToOptions], void>(pane, { ...to, behavior: 'instant' });
+  if (hasScrolledFrom(before)) fireScrollIfHidden(pane);
+}
+
+/** Gives true if anything moved. */
+export function scrollToElement(element: Element, block: ScrollLogicalPosition): boolean {
+  const moved = scrollIntoView(element, { block, inline: 'nearest' });
+  for (const { pane } of moved) fireScrollIfHidden(pane);
+  return moved.length > 0;
 }

@@ -1,4 +1,4 @@
-import { fire, rootOf } from '../dom/nodes.ts';
+import { eventTopOf, fire, rootOf } from '../dom/nodes.ts';
 
 /** For each element, how often it has been sent each event since the tab was last drawn. */
 let sent = new WeakMap<EventTarget, Map<string, number>>();
@@ -27,18 +27,13 @@ function forgetOnceDrawn(): void {
   });
 }
 
-/** Where an event starts on its way to the target. These events do not leave a shadow tree. */
-function outermostOf(target: Element): EventTarget {
-  const root = rootOf(target);
-  return (root as Document).defaultView ?? root;
-}
-
 /** Fires an event that the browser will fire too when the tab is shown, and keeps that one from the page. */
 export function fireOnce(target: Element, event: Event): void {
   const counts = sent.get(target) ?? new Map<string, number>();
   sent.set(target, counts.set(keyOf(event), (counts.get(keyOf(event)) ?? 0) + 1));
   // The target's own listener is for an element that has been taken out of the document by then.
-  for (const listening of [outermostOf(target), target]) listening.addEventListener(event.type, stopRepeat, true);
+  for (const listening of [eventTopOf(rootOf(target)), target])
+    listening.addEventListener(event.type, stopRepeat, true);
   if (!isWaitingForFrame) addEventListener('visibilitychange', forgetOnceDrawn, true);
   isWaitingForFrame = true;
   fire(target, event);

@@ -1,9 +1,8 @@
-import { isAttached, isElement, type Root } from '../dom/nodes.ts';
+import { ALL_MUTATIONS, isAttached, isElement, type Root } from '../dom/nodes.ts';
 import { isFrame, scopesIn } from '../dom/roots.ts';
 import { watchIfModal } from './dialogs.ts';
 import { activateNewContent } from './new-content.ts';
 
-const ALL_MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
 /** With more new elements than this, one search of the whole page is quicker. */
 const MAX_SEARCHES = 100;
 

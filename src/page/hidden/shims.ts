@@ -1,5 +1,5 @@
 import type { FrameSupply } from '../protocol.ts';
-import { injectScript } from '../scripts/main-world.ts';
+import { injectScript, newChannelName } from '../scripts/main-world.ts';
 import { type Order, openChannel, type Report } from './channel.ts';
 
 /** The `frame-shims` bundle: its source, or a function that runs it where the library is in the page's world itself. */
@@ -21,7 +21,7 @@ export class Shims {
   #hasRun = false;
 
   constructor(install: ShimInstaller, onFrameWanted: () => void) {
-    const channel = `arc-control-${Math.random().toString(36).slice(2)}`;
+    const channel = newChannelName();
     this.order = openChannel<Order, Report>(
       { outgoing: `${channel}-order`, incoming: `${channel}-report` },
       (report) => {

@@ -1,6 +1,6 @@
 import { Lease } from '../actions/lease.ts';
 import type { View } from '../dom/nodes.ts';
-import { injectScript } from '../scripts/main-world.ts';
+import { injectScript, newChannelName } from '../scripts/main-world.ts';
 import { type Order, openChannel, type Request, type Send, type Subject } from './channel.ts';
 
 /** How long the timers and requests that an action started are followed after it. */
@@ -20,7 +20,7 @@ export function provideInterceptor(start: typeof startInterceptor): void {
 
 /** The library's end of the interceptor. One user has it at a time, and the next takes it over as it is. */
 class InterceptorLink {
-  readonly channel = `arc-control-${Math.random().toString(36).slice(2)}`;
+  readonly channel = newChannelName();
   isRunning = false;
   #views: View[] = [];
   #subjects: Subject[] = [];

@@ -1,5 +1,6 @@
 import { foldSpace } from '../../core/text.ts';
 import { memoized } from '../dom/cache.ts';
+import { centerOf, isInside } from '../dom/geometry.ts';
 import { hasWording, iconOf, tooltipOf } from '../dom/icons.ts';
 import {
   attribute,
@@ -51,9 +52,7 @@ function drawsOneControl(element: Element): boolean {
 }
 
 function hasMiddleOf(element: Element, outer: Element): boolean {
-  const { left, right, top, bottom } = rectOf(element);
-  const { x, y, width, height } = rectOf(outer);
-  return left <= x + width / 2 && x + width / 2 <= right && top <= y + height / 2 && y + height / 2 <= bottom;
+  return isInside(centerOf(rectOf(outer)), rectOf(element));
 }
 
 function isAllThatShowsIn(element: Element, outer: Element): boolean {

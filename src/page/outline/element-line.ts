@@ -1,5 +1,5 @@
 import { excerpt } from '../../core/excerpt.ts';
-import { foldSpace } from '../../core/text.ts';
+import { foldSpace, withoutSpace } from '../../core/text.ts';
 import { copiedTexts } from '../dom/editors.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { hasWording, shownNameOf } from '../dom/icons.ts';
@@ -34,8 +34,6 @@ export interface Context extends Surroundings {
   /** Inside an editor whose line gives its whole text, where only controls and messages have more to say. */
   isInCopiedEditor?: boolean;
 }
-
-export const withoutSpace = (text: string) => text.replace(/\s+/g, '');
 
 export function lineFor(element: Element, { parent }: Context, parts: Partial<Line>): Line {
   const depth = parent ? parent.depth + 1 : 0;

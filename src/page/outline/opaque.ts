@@ -1,5 +1,6 @@
 import { addressExcerpt } from '../../core/excerpt.ts';
 import { foldSpace } from '../../core/text.ts';
+import { resolveAddress } from '../dom/addresses.ts';
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { boxOfText } from '../dom/legibility.ts';
 import {
@@ -69,7 +70,7 @@ function hasClosedShadow(element: Element, tag: string, style: CSSStyleDeclarati
 
 function addressOf(element: Element): string {
   const written = attribute(element, 'src') ?? attribute(element, 'data') ?? '';
-  return URL.canParse(written, element.baseURI) ? new URL(written, element.baseURI).href : written;
+  return resolveAddress(written, element.baseURI) ?? written;
 }
 
 /** The address of the PDF that an `embed`, an `object` or a frame shows. */

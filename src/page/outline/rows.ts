@@ -23,6 +23,8 @@ const ROWS = 'tr, li, article, [role=row], [role=listitem], [role=article], [rol
 const NOT_ROW_TEXT = `${ROWS}, button, select, textarea, script, style, [role=button], [role=switch], [contenteditable]`;
 const MAX_ROW_DEPTH = 8;
 const MAX_WORDS = 12;
+/** An element with more lines is a section, whose lines make sense apart. */
+export const MAX_ROW_LINES = 12;
 
 export const isSemanticRow = memoized((element: Element) => matches(element, ROWS));
 

@@ -1,4 +1,5 @@
 import { withoutMargins } from '../../core/excerpt.ts';
+import { HELD_BACK_LINES } from '../../core/paging.ts';
 import { foldSpace } from '../../core/text.ts';
 import { roundedBoxOf } from '../dom/describe.ts';
 import { topElementsOf } from '../dom/modal.ts';
@@ -9,12 +10,12 @@ import { withWholeEditors } from '../reading/editors.ts';
 import { locate } from '../selectors/locate.ts';
 import { diffLines, renderDiff } from './diff.ts';
 import { type Line, render, textOfLine } from './lines.ts';
-import { isSemanticRow } from './rows.ts';
+import { isSemanticRow, MAX_ROW_LINES } from './rows.ts';
 import { walk } from './walk.ts';
 
 const MAX_INDENT_DEPTH = 20;
 /** Enough for the last match to have its row, and for the host to see the end of a secret that spans lines. */
-const LINES_PAST_END = 12;
+const LINES_PAST_END = Math.max(MAX_ROW_LINES, HELD_BACK_LINES + 1);
 /** The words that we add to lines, such as roles and states. A row's markup need not contain them. */
 const GENERATED_WORDS = `article banner button cell checkbox clickable columnheader combobox complementary contentinfo dialog draggable
   form group heading iframe img link listbox listitem main meter navigation option progressbar radio region row search

@@ -6,10 +6,10 @@ import {
   attribute,
   bodyOf,
   closest,
-  contains,
   is,
   isText,
   matches,
+  outermostOf,
   renderedTextOf,
   selectAll,
   tagOf,
@@ -97,8 +97,7 @@ function mainContent(): { elements: Element[]; skips: Copying['skips'] } {
   const mains = selectEverywhere('main, [role=main]').filter(
     (main) => main.ownerDocument === document && isVisible(main),
   );
-  const outermost = mains.filter((main) => !mains.some((other) => other !== main && contains(other, main)));
-  const tops = outermost.length > 0 ? outermost : [bodyOf(document)];
+  const tops = mains.length > 0 ? outermostOf(mains) : [bodyOf(document)];
   const skips = mains.length > 0 ? () => false : surroundsContent;
   const headline = selectAll(document, 'h1').find(isVisible);
   const isApart = headline && !closest(headline, 'main, [role=main]') && !tops.some((top) => top.querySelector('h1'));

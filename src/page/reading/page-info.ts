@@ -1,6 +1,7 @@
 import { excerpt } from '../../core/excerpt.ts';
 import { pageOf } from '../../core/paging.ts';
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { resolveAddress } from '../dom/addresses.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
@@ -35,7 +36,7 @@ export function query(request: Paging & { selector: string; exact: boolean; visi
 function allLinks() {
   return selectEverywhere('a[href]').map((element) => {
     const written = attribute(element, 'href') ?? '';
-    const href = URL.canParse(written, element.baseURI) ? new URL(written, element.baseURI).href : written;
+    const href = resolveAddress(written, element.baseURI) ?? written;
     const text = () => excerpt(foldSpace(visibleTextOf(element, 200)) || shownNameOf(element), 200, '');
     return { element, href, text };
   });

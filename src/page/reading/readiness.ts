@@ -1,7 +1,7 @@
 import { excerpt } from '../../core/excerpt.ts';
 import { isErrorPage } from '../../core/origins.ts';
 import { foldSpace } from '../../core/text.ts';
-import { watchBackgroundChanges } from '../actions/activity.ts';
+import { watchBackgroundChanges } from '../actions/mutations.ts';
 import { IS_WEBKIT, navigationApi } from '../dom/engine.ts';
 import { bodyOf, renderedTextOf } from '../dom/nodes.ts';
 import { readyStateOf } from '../mark.ts';

@@ -1,6 +1,7 @@
-import { documentOf, fire, isHtml, isPageHidden, selfAndAncestorsOf, viewOf } from '../dom/nodes.ts';
-import { isEditorRoot } from '../dom/roles.ts';
+import { isEditor } from '../dom/editors.ts';
+import { documentOf, fire, isHtml, isPageHidden, viewOf } from '../dom/nodes.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
+import { scrollBackTo, scrollPositionsAround } from '../dom/scroll-position.ts';
 import { surfaceOf } from '../dom/surfaces.ts';
 import { runFrame } from '../hidden/supply.ts';
 
@@ -25,22 +26,17 @@ function moveFocusSilently(from: Element, to: Element): void {
 
 /** Gives a function that puts back the document's selection, and the scrolling around the editor. */
 function rememberView(editor: Element, focused: Element): () => void {
-  const panes = [...selfAndAncestorsOf(editor)].map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
+  const positions = scrollPositionsAround(editor);
   const selection = documentOf(focused).getSelection();
   const hasOwnSelection = focused === editor || 'selectionStart' in focused;
   const range = !hasOwnSelection && selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined;
-  const scrollBack = () => {
-    for (const { pane, top, left } of panes) {
-      if (pane.scrollTop !== top || pane.scrollLeft !== left) pane.scrollTo({ top, left, behavior: 'instant' });
-    }
-  };
   return () => {
     if (!hasOwnSelection) selection?.removeAllRanges();
     if (range) selection?.addRange(range);
     // An editor scrolls to its caret in the next frame.
     if (isPageHidden()) runFrame();
-    else requestAnimationFrame(scrollBack);
-    scrollBack();
+    else requestAnimationFrame(() => scrollBackTo(positions));
+    scrollBackTo(positions);
   };
 }
 
@@ -52,8 +48,7 @@ export function withBorrowedFocus<Result>(editor: Element, work: () => Result): 
   const restoreView = rememberView(editor, owner);
   if (owner !== editor) moveFocusSilently(owner, editor);
   try {
-    const needsFocus = isEditorRoot(editor) || surfaceOf(editor) !== undefined;
-    if (needsFocus && focusedElement() !== editor) return undefined;
+    if (isEditor(editor) && focusedElement() !== editor) return undefined;
     announceFocus(editor);
     return work();
   } finally {

@@ -1,3 +1,4 @@
+import { resolveAddress } from '../dom/addresses.ts';
 import { distanceBetween, elementAt } from '../dom/geometry.ts';
 import { contains, findUp, fire, isAttached, isHtml, rootElementOf, viewOf } from '../dom/nodes.ts';
 import type { DragGesture, Point } from '../protocol.ts';
@@ -30,7 +31,7 @@ class DragAndDrop {
   /** Gives false if the page cancelled it. */
   start(at: Point): boolean {
     const link = this.source.getAttribute('href') ?? this.source.getAttribute('src');
-    const url = link !== null && URL.canParse(link, this.source.baseURI) && new URL(link, this.source.baseURI).href;
+    const url = link !== null && resolveAddress(link, this.source.baseURI);
     if (url) for (const type of ['text/uri-list', 'text/plain']) this.#dataTransfer.setData(type, url);
     return this.#fire(this.source, 'dragstart', at);
   }

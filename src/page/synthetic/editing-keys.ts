@@ -5,6 +5,8 @@ const SHORTCUT = IS_MAC ? 'Meta' : 'Control';
 
 const named = (key: string, keyCode: number): Key => ({ key, code: key, keyCode, modifiers: [] });
 
+export const ENTER: Key = { ...named('Enter', 13), text: '\r' };
+export const ESCAPE = named('Escape', 27);
 export const DELETE = named('Backspace', 8);
 export const DELETE_FORWARD = named('Delete', 46);
 export const LEFT = named('ArrowLeft', 37);

@@ -64,7 +64,7 @@ function move(by: 1 | -1, unit: Unit): Effect {
     }
     const pane = findUp(element, isPane) ?? mainPane();
     const distances: Partial<Record<Unit, number>> = { character: 0, line: LINE_PX, page: pane.clientHeight * 0.875 };
-    scrollPane(pane, pane.scrollTop + by * (distances[unit] ?? pane.scrollHeight));
+    scrollPane(pane, { top: pane.scrollTop + by * (distances[unit] ?? pane.scrollHeight) });
   };
 }
 

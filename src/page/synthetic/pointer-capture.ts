@@ -1,6 +1,6 @@
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { isAttached, type View } from '../dom/nodes.ts';
-import { injectScript } from '../scripts/main-world.ts';
+import { injectScript, newChannelName } from '../scripts/main-world.ts';
 
 /**
  * Runs in the page's own world, from its source, so it may use nothing from outside itself. It answers for the mouse
@@ -36,7 +36,7 @@ function replaceCaptureMethods(channel: string): void {
 
 /** A browser lets a page capture only a pointer that is really pressed, so this stands in for it during one drag. */
 export class PointerCapture {
-  readonly #channel = `arc-control-${Math.random().toString(36).slice(2)}`;
+  readonly #channel = newChannelName();
   readonly #listening = new AbortController();
   #captor: Element | undefined;
 

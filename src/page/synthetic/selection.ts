@@ -1,4 +1,4 @@
-import { isTextField } from '../dom/fields.ts';
+import { isTextField, type TextField } from '../dom/fields.ts';
 import { pointInView } from '../dom/geometry.ts';
 import { closest, documentOf, fire, is, isText, parentOf, rectOf, rootOf, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
@@ -6,7 +6,6 @@ import { styleOf } from '../dom/visibility.ts';
 import type { Point } from '../protocol.ts';
 import { fireSelectionChange, isEditable } from './editing.ts';
 
-type TextField = HTMLInputElement | HTMLTextAreaElement;
 type Span = [start: number, end: number];
 
 /** Extends the selection that a press began to another point. */

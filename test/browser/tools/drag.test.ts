@@ -124,6 +124,13 @@ inOneTab('dragging', (app) => {
     }
   });
 
+  it('does not take its own script element for a change of the page', async () => {
+    await app.open('<body style="height:300px"></body>');
+    const { note } = await app.ok('drag', { from_x: 20, from_y: 20, to_x: 200, to_y: 200 });
+    assert.match(note, /Nothing was seen to move/);
+    assert.doesNotMatch(note, /The page changed/);
+  });
+
   it('selects text by dragging, and by two and three clicks', async () => {
     await app.open(`<p>One <b id="two">two</b> three <b id="four">four</b> five</p><p>Six</p>
       <input id="field" value="alpha between omega" style="font:16px monospace;width:19ch">

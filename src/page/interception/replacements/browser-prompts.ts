@@ -1,3 +1,4 @@
+import { newChannelName } from '../../scripts/main-world.ts';
 import { replace, replaceBuiltIn, type Scope } from './replace.ts';
 
 /** The methods that may wait on a prompt of the browser's own: the interface, its methods, and what they ask for. */
@@ -21,7 +22,7 @@ export function replaceBrowserPrompts(scope: Scope): void {
 
   /** Gives the function to call once the page has its answer. */
   const noteWaiting = (subject: string) => {
-    const answeredEvent = `arc-control-${Math.random()}`;
+    const answeredEvent = newChannelName();
     ask({ kind: 'permission', subject, answeredEvent });
     return () => void dispatchEvent(new Event(answeredEvent));
   };

@@ -1,3 +1,4 @@
+import { resolveAddress } from '../../dom/addresses.ts';
 import { replace, replaceBuiltIn, type Scope } from './replace.ts';
 
 /** What the page gets in place of a window. Many pages open an empty one at once, and give it an address later. */
@@ -23,9 +24,8 @@ function placeholderWindow(goTo: (address: unknown) => void): object {
 
 export function replaceWindowOpening(scope: Scope): void {
   const askFor = (address: unknown, target: string, isForm?: boolean) => {
-    const base = scope.view.document.baseURI;
-    const url = address && URL.canParse(String(address), base) ? new URL(String(address), base).href : 'about:blank';
-    return scope.ask({ kind: 'window', url, target, isForm });
+    const url = address ? resolveAddress(String(address), scope.view.document.baseURI) : undefined;
+    return scope.ask({ kind: 'window', url: url ?? 'about:blank', target, isForm });
   };
   replaceBuiltIn(scope, 'open', (callOriginal, [address, target, features]) => {
     if (!askFor(address, String(target || '_blank'))) return callOriginal();
