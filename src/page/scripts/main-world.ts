@@ -8,7 +8,8 @@ export function injectScript(source: string): boolean {
   ownScripts.add(script);
   withoutOwnViolations(() => {
     script.append(`document.currentScript.dataset.ran='1';${source}`);
-    document.documentElement.append(script);
+    // A document has no element at all after `document.open()`.
+    (document.documentElement ?? document).append(script);
     script.remove();
   });
   return script.dataset.ran !== undefined;
