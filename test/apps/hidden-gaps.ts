@@ -4,4 +4,9 @@ interface Gap {
 }
 
 /** The jobs that a hidden tab cannot finish, by title. Each must fail by saying so, and pass in a dedicated window. */
-export const HIDDEN_GAPS: Record<string, Gap> = {};
+export const HIDDEN_GAPS: Record<string, Gap> = {
+  'sees an uploaded file appear in the list': {
+    drivers: ['arc', 'chrome', 'safari'],
+    reason: 'JupyterLab does not list a folder again while document.hidden is true.',
+  },
+};

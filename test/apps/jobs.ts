@@ -43,8 +43,10 @@ export function doJobs<Service extends { origin: string; stop(): Promise<void> }
     const attempt = (job: Job<Service>, agent: Agent) => job(agent, service, `job-${++attempts}`);
 
     for (const [title, job] of Object.entries(jobs)) {
-      if (HIDDEN_GAPS[title]?.drivers.includes(app.driver)) {
-        it(`only in a dedicated window: ${title}`, async () => {
+      const gap = HIDDEN_GAPS[title];
+      if (gap?.drivers.includes(app.driver)) {
+        it(`only in a dedicated window: ${title}`, async (test) => {
+          test.diagnostic(gap.reason);
           await assert.rejects(attempt(job, new Agent(app.server)), saysThatTabIsHidden);
           await attempt(job, new Agent(await app.startServer({ ...env, ARC_MCP_WINDOW: 'dedicated' })));
         });

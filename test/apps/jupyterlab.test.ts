@@ -6,6 +6,7 @@ import { doJobs, UPLOADS } from './jobs.ts';
 import { startJupyterLab } from './servers/jupyterlab.ts';
 import { PASSWORD } from './servers/serve.ts';
 
+const BYTES = Buffer.from([0, 255, 13, 10, 128]);
 const CODE = 'def twice(n):\n    return n * 2\n\nprint(twice(2121))';
 
 /** A workspace of its own, so that nothing is restored from an earlier job. */
@@ -14,7 +15,13 @@ async function openLauncher(agent, origin: string, workspace: string) {
   await agent.expect({ selector: 'role=button[name="Terminal"]', state: 'visible' });
 }
 
-/** The file list does not refresh itself in a hidden tab, so the page cannot tell when a file has come. */
+async function upload(agent, origin: string, name: string) {
+  const path = join(UPLOADS, `${name}.bin`);
+  await writeFile(path, BYTES);
+  await openLauncher(agent, origin, name);
+  await agent.call('upload_file', { selector: await agent.find('button Upload Files'), paths: [path] });
+}
+
 function whenWritten(path: string) {
   return eventually(async () => {
     const bytes = await readFile(path).catch(() => undefined);
@@ -51,7 +58,7 @@ doJobs('JupyterLab', startJupyterLab, {
     await agent.click('button Terminal');
     await agent.expect({ selector: 'role=textbox[name="Terminal input"]', state: 'present' });
     const selector = await agent.find('textbox Terminal input');
-    await agent.call('type', { selector, text: `echo "$((6 * 707))" | tee ${name}.txt` });
+    await agent.call('type', { selector, text: `echo "$((6 * 707))" | tee ~/files/${name}.txt` });
     await agent.call('press_key', { selector, key: 'Enter' });
     const { snapshot } = await agent.call('snapshot', { query: 'Terminal input' });
     if (!snapshot.includes('drawn on a canvas')) await agent.expect({ text: '4242' });
@@ -60,12 +67,13 @@ doJobs('JupyterLab', startJupyterLab, {
   },
 
   async 'uploads a file'(agent, { origin, files }, name) {
-    const bytes = Buffer.from([0, 255, 13, 10, 128]);
-    const path = join(UPLOADS, `${name}.bin`);
-    await writeFile(path, bytes);
-    await openLauncher(agent, origin, name);
-    await agent.call('upload_file', { selector: await agent.find('button Upload Files'), paths: [path] });
+    await upload(agent, origin, name);
 
-    assert.deepEqual(await whenWritten(join(files, `${name}.bin`)), bytes);
+    assert.deepEqual(await whenWritten(join(files, `${name}.bin`)), BYTES);
+  },
+
+  async 'sees an uploaded file appear in the list'(agent, { origin }, name) {
+    await upload(agent, origin, name);
+    await agent.call('expect', { text: `${name}.bin`, timeout_ms: 15_000 });
   },
 });

@@ -1,5 +1,5 @@
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { installFromCondaForge } from './install.ts';
 import { jsonApi, PASSWORD, prepareHome } from './serve.ts';
 
@@ -17,7 +17,9 @@ export async function startJupyterLab() {
     },
   };
   const config = join(home, 'settings.json');
-  await mkdir(files);
+  const notices = join(home, '.jupyter/lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings');
+  for (const folder of [files, dirname(notices)]) await mkdir(folder, { recursive: true });
+  await writeFile(notices, JSON.stringify({ fetchNews: 'false', checkForUpdates: false }));
   await writeFile(config, JSON.stringify(settings));
   const stop = await serve('jupyter-lab', ['--config', config]);
   return { origin, files, api: jsonApi(`${origin}/api`, { authorization: `token ${PASSWORD}` }), stop };
