@@ -161,6 +161,8 @@ export interface Driver {
   readonly isolatesSessions: boolean;
   /** Each tab that it opens has its console and requests logged from the first byte, with no recorder in the page. */
   readonly logsFromStart: boolean;
+  /** It has no dedicated window, or selects no tab in it, so the session's tabs stay hidden whatever the settings. */
+  readonly cannotShowOwnTabs?: boolean;
   /** It closes a tab whatever the page says. Otherwise the browser may ask the person first. */
   readonly closesWithoutAsking?: boolean;
   /** Reports a problem with the browser in `problem`, and does not throw it. */

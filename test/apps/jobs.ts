@@ -14,12 +14,6 @@ const env = { ARC_MCP_FILE_ROOTS: UPLOADS };
 /** `name` is new for each attempt, for whatever the job creates. */
 type Job<Service> = (agent: Agent, service: Service, name: string) => Promise<void>;
 
-function saysThatTabIsHidden(error: Error) {
-  assert.ok(error instanceof Refusal, error);
-  assert.match(error.message, /tab is hidden.*ARC_MCP_WINDOW=dedicated/s);
-  return true;
-}
-
 async function assertStayedOnLoopback(agent: Agent, origin: string) {
   const { requests } = await agent.call('network_requests', { limit: 500 });
   const origins = requests.filter(({ url }) => url.startsWith('http')).map(({ url }) => new URL(url).origin);
@@ -45,9 +39,12 @@ export function doJobs<Service extends { origin: string; stop(): Promise<void> }
     for (const [title, job] of Object.entries(jobs)) {
       const gap = HIDDEN_GAPS[title];
       if (gap?.drivers.includes(app.driver)) {
-        it(`only in a dedicated window: ${title}`, async (test) => {
+        it(`only in a tab that is shown: ${title}`, async (test) => {
           test.diagnostic(gap.reason);
-          await assert.rejects(attempt(job, new Agent(app.server)), saysThatTabIsHidden);
+          const failure = await attempt(job, new Agent(app.server)).catch((error) => error);
+          assert.ok(failure instanceof Refusal, failure ?? 'It passed, so take it off the list of gaps.');
+          assert.match(failure.message, /tab is hidden.*ARC_MCP_WINDOW=dedicated/s);
+          if (failure.message.includes('ARC_MCP_WINDOW=dedicated does not')) return;
           await attempt(job, new Agent(await app.startServer({ ...env, ARC_MCP_WINDOW: 'dedicated' })));
         });
         continue;

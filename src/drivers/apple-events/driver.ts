@@ -22,6 +22,7 @@ export class AppleEventsDriver implements Driver {
   readonly appName: string;
   readonly isolatesSessions = false;
   readonly logsFromStart = false;
+  readonly cannotShowOwnTabs?: boolean;
   readonly spaces: Driver['spaces'];
   readonly littleArc: Driver['littleArc'];
   readonly #context: DriverContext;
@@ -36,6 +37,7 @@ export class AppleEventsDriver implements Driver {
     const { spaces, openLittleArc } = dialect;
     this.name = dialect.name;
     this.appName = dialect.appName;
+    this.cannotShowOwnTabs = dialect.cannotMakeWindows;
     this.spaces = spaces && { list: spaces.list.bind(spaces, context), focus: spaces.focus.bind(spaces, context) };
     this.littleArc = openLittleArc && { open: (url, deadline) => openLittleArc(context, url, deadline) };
     this.#context = context;

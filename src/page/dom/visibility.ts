@@ -81,12 +81,22 @@ function isEmptyClip(clip: string): boolean {
   return Number(bottom) - Number(top) < MIN_VISIBLE_PX || Number(right) - Number(left) < MIN_VISIBLE_PX;
 }
 
+/** A box of no size cannot clip what is fixed to the viewport, and pages keep their toasts and dialogs in such boxes. */
+function holdsOnlyFixedBoxes(element: Element): boolean {
+  const { transform, contain } = styleOf(element);
+  if (transform !== 'none' || /paint|layout|strict|content/.test(contain)) return false;
+  const children = flatChildrenOf(element).filter(isElement);
+  const isFixed = (child: Element) => layoutOf(child).position === 'fixed';
+  if (children.some((child) => !isFixed(child) && hasArea(rectOf(child)))) return false;
+  return children.some((child) => isFixed(child) || (layoutOf(child).display !== 'none' && holdsOnlyFixedBoxes(child)));
+}
+
 /** Whether the element hides itself and its content by some means other than `visibility`. */
 export const hidesContent = memoized((element: Element): boolean => {
   const { display, position, overflow, opacity } = layoutOf(element);
   if (display === 'none' || opacity === '0') return true;
   if (overflow !== 'visible' && !hasArea(rectOf(element))) {
-    if (!/^(?:body|html)$/.test(tagOf(element))) return true;
+    if (!/^(?:body|html)$/.test(tagOf(element)) && !holdsOnlyFixedBoxes(element)) return true;
   }
   const style = styleOf(element);
   const { clipPath } = style;

@@ -1,6 +1,7 @@
 import type { Tab } from '../../tab/tab.ts';
 
 const WAY_OUT = 'switch_to_tab shows it, and with ARC_MCP_WINDOW=dedicated the browser draws it unaided.';
+const ONLY_WAY_OUT = 'switch_to_tab shows it; in this browser ARC_MCP_WINDOW=dedicated does not.';
 
 const NOTES_BY_SUPPLY = {
   none: 'The tab is hidden, so it gets no frames: lazy content and animated pop-ups may not appear. switch_to_tab shows it.',
@@ -9,11 +10,15 @@ const NOTES_BY_SUPPLY = {
   full: `The tab is hidden. It is given frames, but a page can wait until it is shown. ${WAY_OUT}`,
 };
 
-export const HIDDEN_NOTES = Object.values(NOTES_BY_SUPPLY);
+const withoutWindow = (note: string) => note.replace(WAY_OUT, ONLY_WAY_OUT);
+
+export const HIDDEN_NOTES = [...new Set(Object.values(NOTES_BY_SUPPLY).flatMap((note) => [note, withoutWindow(note)]))];
 
 /** For a failure that a hidden tab could explain. */
-export function hiddenFailureNote({ page }: Tab): string | undefined {
-  return page?.hidden ? NOTES_BY_SUPPLY[page.frames ?? 'none'] : undefined;
+export function hiddenFailureNote({ page, driver }: Tab): string | undefined {
+  if (!page?.hidden) return undefined;
+  const note = NOTES_BY_SUPPLY[page.frames ?? 'none'];
+  return driver.cannotShowOwnTabs ? withoutWindow(note) : note;
 }
 
 /** For a result that may be incomplete, because the page has not had all of its frames. */

@@ -17,7 +17,10 @@ export async function startJupyterLab() {
     },
   };
   const config = join(home, 'settings.json');
-  const notices = join(home, '.jupyter/lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings');
+  const notices = join(
+    home,
+    '.jupyter/lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings',
+  );
   for (const folder of [files, dirname(notices)]) await mkdir(folder, { recursive: true });
   await writeFile(notices, JSON.stringify({ fetchNews: 'false', checkForUpdates: false }));
   await writeFile(config, JSON.stringify(settings));

@@ -136,6 +136,17 @@ inOneTab('what has no words', (app) => {
     assert.deepEqual(await app.read('log'), ['chart']);
   });
 
+  it('shows a toast that is fixed to the viewport, although the box that holds it has no size', async () => {
+    const box = (style, inside) => `<div style="height:0;overflow:hidden;${style}"><div>${inside}</div></div>`;
+    const toast = (text) => `<p style="position:fixed;top:50px">${text} <a id="undo" href="#">Undo</a></p>`;
+    const { snapshot, lines } = await linesOf(
+      box('', toast('Archived')) + box('transform:scale(1)', toast('Clipped')) + box('', '<a href="#">Folded</a>'),
+    );
+    assert.deepEqual(lines, ['Archived', 'link Undo']);
+    await app.ok('click', { selector: refOf(snapshot, 'Undo') });
+    assert.deepEqual(await app.read('log'), ['undo']);
+  });
+
   it('says of a terminal that is drawn on a canvas that its text cannot be read', async () => {
     const terminal = (screen) => `<div style="position:relative">${screen}
       <textarea aria-label="Terminal" style="position:absolute;opacity:0"></textarea></div>`;

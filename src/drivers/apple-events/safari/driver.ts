@@ -24,6 +24,7 @@ const MAX_SELECTIONS = 3;
 
 /** The Apple Events driver, with all that names a tab done over again: Safari's tabs have positions, and no ids. */
 export class SafariDriver extends AppleEventsDriver {
+  override readonly cannotShowOwnTabs = true;
   readonly #context: DriverContext;
   readonly #tabs: Tabs;
 
