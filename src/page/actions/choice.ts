@@ -1,4 +1,4 @@
-import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
+import { foldSpace } from '../../core/text.ts';
 import { rawValueOf } from '../dom/fields.ts';
 import { iconOf } from '../dom/icons.ts';
 import {
@@ -46,10 +46,11 @@ export class Choice {
   readonly #text: string;
   /** The option's label and value, and each part of its label that no other option has. */
   readonly #names: Set<string>;
+  readonly #otherLabels: string[];
   readonly #options: Set<Element>;
   readonly #wasMarked: boolean;
   readonly #hadTick: boolean;
-  readonly #before: { mentions: number; text: string };
+  readonly #mentionsBefore: number;
 
   constructor(
     widget: Element,
@@ -57,15 +58,17 @@ export class Choice {
     options: Element[],
   ) {
     const partsOf = (each: Element) => flatChildrenOf(each).flatMap((child) => piecesIn(child, new Set()));
-    const shared = new Set(options.filter((other) => other !== option).flatMap(partsOf));
+    const others = options.filter((other) => other !== option);
+    const shared = new Set(others.flatMap(partsOf));
     const { text, value } = describeOption(option);
     const names = [plain(text), plain(value), ...partsOf(option).filter((part) => !shared.has(part))];
     this.#text = text;
     this.#names = new Set(names.filter(Boolean));
+    this.#otherLabels = others.map((other) => plain(describeOption(other).text));
     this.#options = new Set(options);
     this.#wasMarked = isMarked(option);
     this.#hadTick = showsTick(option);
-    this.#before = this.#shownAround(widget);
+    this.#mentionsBefore = this.#shownAround(widget).mentions;
   }
 
   #shownAround(widget: Element) {
@@ -74,25 +77,38 @@ export class Choice {
     return { mentions: pieces.filter((piece) => this.#names.has(piece)).length, text: pieces.join(' ') };
   }
 
-  /** `cleared` means that the option had been chosen already, and that the click undid that. */
-  verdict(widget: Element, wasTyped: boolean): 'chosen' | 'cleared' | 'unchanged' | 'refused' {
+  /** "JavaScript" contains "Java", but is no sign of it where the list has both. */
+  #isNamedIn(shown: string): boolean {
+    const label = plain(this.#text);
+    const longer = this.#otherLabels.filter((other) => other !== label && other.includes(label));
+    return longer.reduce((rest, other) => rest.replaceAll(other, ''), plain(shown)).includes(label);
+  }
+
+  /** A field may hold only the start of a label, such as a name without its description. */
+  #isHeldAs(value: string): boolean {
+    if (this.#names.has(plain(value)) || this.#isNamedIn(value)) return true;
+    return this.#text.startsWith(value) && !this.#otherLabels.includes(plain(value));
+  }
+
+  /**
+   * `cleared` means that the option had been chosen already, and that the click undid that. `unproven` means that its
+   * name stands by the drop-down, but did so before, or is part of a sentence, which may as well be a refusal.
+   */
+  verdict(widget: Element, wasTyped: boolean): 'chosen' | 'cleared' | 'unproven' | 'refused' {
     const { option } = this;
-    const text = this.#text;
     if (isAttached(option) && isMarked(option)) return 'chosen';
     const isStillOpen = isAttached(option) && isVisible(option);
     if (isStillOpen && showsTick(option) !== this.#hadTick) return this.#hadTick ? 'cleared' : 'chosen';
     const after = this.#shownAround(widget);
-    if (after.mentions > this.#before.mentions) return 'chosen';
-    if (after.mentions < this.#before.mentions) return 'cleared';
+    if (after.mentions > this.#mentionsBefore) return 'chosen';
+    if (after.mentions < this.#mentionsBefore) return 'cleared';
     if (matches(widget, '[role=listbox]')) return 'refused';
 
     const value = foldSpace(rawValueOf(widget) ?? '');
-    const holdsIt =
-      value && (includesIgnoringCase(value, text) || text.startsWith(value) || this.#names.has(plain(value)));
-    if (holdsIt) return wasTyped && isStillOpen ? 'refused' : 'chosen';
-    if (isStillOpen) return after.mentions > 0 ? 'unchanged' : 'refused';
-    if (foldSpace(renderedTextOf(widget)).includes(text)) return 'chosen';
-    if (!is(widget, 'input') || !after.text.includes(plain(text))) return 'refused';
-    return this.#wasMarked || !this.#before.text.includes(plain(text)) ? 'chosen' : 'unchanged';
+    if (value && this.#isHeldAs(value)) return wasTyped && isStillOpen ? 'refused' : 'chosen';
+    if (isStillOpen) return after.mentions > 0 ? 'unproven' : 'refused';
+    if (this.#isNamedIn(renderedTextOf(widget))) return 'chosen';
+    if (!is(widget, 'input') || !this.#isNamedIn(after.text)) return 'refused';
+    return this.#wasMarked ? 'chosen' : 'unproven';
   }
 }

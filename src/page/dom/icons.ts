@@ -12,6 +12,7 @@ import {
   rootOf,
   tagOf,
   textContentOf,
+  viewOf,
 } from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
 import { FIELD_ROLES, roleOf } from './roles.ts';
@@ -94,6 +95,14 @@ function pictureFileOf(element: Element): string {
   return wordsIn(fileNameIn(attribute(element, 'src') ?? /url\("(.*?)"/.exec(backgroundImage + maskImage)?.[1]));
 }
 
+/** The character that a style sheet draws in the element, such as a cross or an arrow. */
+function glyphOf(element: Element): string {
+  return firstOf(['::before', '::after'], (pseudo) => {
+    const content = /^"([^"\\]*)"$/.exec(viewOf(element).getComputedStyle(element, pseudo).content)?.[1] ?? '';
+    return hasWording(content) ? content : undefined;
+  });
+}
+
 function descriptionOf(element: Element): string {
   const description = rootOf(element).getElementById(attribute(element, 'aria-describedby') ?? '');
   return description ? textContentOf(description) : '';
@@ -141,6 +150,7 @@ export function guessNameOf(element: Element): string {
     () => iconOf(element),
     () => firstOf(parts, pictureFileOf),
     () => firstOf([...groupAround(element), ...parts], identifierOf),
+    () => firstOf(parts, glyphOf),
   ];
   const name = firstOf(sources, (source) => foldSpace(source().replace(PRIVATE_USE, '')));
   return excerpt(withoutPasswords(name), MAX_NAME_CHARS);

@@ -1,6 +1,6 @@
 import { MASK } from '../../core/text.ts';
 import { cached } from './cache.ts';
-import { attribute, closest, contains, isAttached, selfAndAncestorsOf, textContentOf } from './nodes.ts';
+import { attribute, closest, contains, is, isAttached, selfAndAncestorsOf, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 import { isVisible, styleOf } from './visibility.ts';
 
@@ -51,9 +51,9 @@ export function notePasswords(): void {
   knownPasswords();
 }
 
-export function holdsPassword(input: HTMLInputElement): boolean {
-  if (isPasswordField(input)) return true;
-  if (input.type !== 'text') return false;
+export function holdsPassword(input: HTMLInputElement | HTMLTextAreaElement): boolean {
+  if (is(input, 'input') && isPasswordField(input)) return true;
+  if (input.type !== 'text' && input.type !== 'textarea') return false;
   return knownPasswords().some(({ field, value, widget }) => {
     if (value !== input.value) return false;
     return isDistinctive(value) || (contains(widget, input) && !(isAttached(field) && isVisible(field)));

@@ -4,8 +4,10 @@ import { contains, fire, isAttached, selfAndAncestorsOf, viewOf } from '../dom/n
 import { focusedElement } from '../dom/roots.ts';
 import type { MouseButton, Point } from '../protocol.ts';
 import { focus, focusableAround } from './focus.ts';
+import { pressOption } from './list-box.ts';
 import { modifierInit } from './modifiers.ts';
 import { type ExtendSelection, selectAt, selectedCharsAround } from './selection.ts';
+import { clickTrack, isRangeInput } from './slider.ts';
 
 const BUTTONS = {
   left: { button: 0, buttons: 1 },
@@ -71,6 +73,7 @@ export function dispatchPress(element: Element, at: Point, button: MouseButton, 
   const isSelectedOnFocus = element !== focusedBefore && isTextField(element) && selectedCharsAround(element) > 0;
   const selects = hasDefault && button === 'left' && isAttached(element) && !isSelectedOnFocus;
   if (!selects) return { firesMouseEvents, hasDefault };
+  pressOption(element);
   if (modifierInit().shiftKey && extendLastSelection) extendLastSelection(at);
   else extendLastSelection = selectAt(element, at, detail);
   return { firesMouseEvents, hasDefault, extendSelection: extendLastSelection };
@@ -99,7 +102,8 @@ export function dispatchRelease(
 export function dispatchClick(element: Element, at: Point, button: MouseButton, count: number, first = 1): void {
   for (let detail = first; detail <= count; detail++) {
     if (detail === first) dispatchMove(element, at);
-    const { firesMouseEvents } = dispatchPress(element, at, button, detail);
+    const { firesMouseEvents, hasDefault } = dispatchPress(element, at, button, detail);
+    if (hasDefault && button === 'left' && isRangeInput(element)) clickTrack(element, at);
     if (button === 'right') fireMouse(element, 'contextmenu', at, BUTTONS.right);
     if (!dispatchRelease(element, at, button, detail, firesMouseEvents)) return;
   }

@@ -24,3 +24,9 @@ export function slideTo(input: HTMLInputElement, at: Point): void {
   input.valueAsNumber = min + (max - min) * fraction;
   if (input.value !== before) fireBubbling(input, 'input');
 }
+
+export function clickTrack(input: HTMLInputElement, at: Point): void {
+  const before = input.value;
+  slideTo(input, at);
+  if (input.value !== before) fireBubbling(input, 'change');
+}

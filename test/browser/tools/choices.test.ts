@@ -81,10 +81,44 @@ inOneTab('which option is chosen', (app) => {
     await app.fails('value_rejected', 'select_option', { selector: '#field', option: '9' });
   });
 
+  it('does not take another option for this one because one name contains the other', async () => {
+    const languages = ['>Java', '>JavaScript'];
+    for (const [option, kept] of [
+      ['Java', 'JavaScript'],
+      ['JavaScript', 'Java'],
+    ]) {
+      await app.open(combobox(languages, `field.value = '${kept}'; ${CLOSE}`));
+      await app.fails('value_rejected', 'select_option', { selector: '#field', option });
+    }
+    const withoutInput = combobox(languages, CLOSE).replace(/<input (.*)>/, '<div $1>Language: JavaScript</div>');
+    await app.open(withoutInput);
+    await app.fails('value_rejected', 'select_option', { selector: '#field', option: 'Java' });
+    await choose('JavaScript');
+  });
+
+  it('does not take a sentence that names the option as proof', async () => {
+    const refuse = `shown.textContent = option.textContent + ' is not allowed'; ${CLOSE}`;
+    await app.open(combobox(['>linux', '>rust'], refuse, BESIDE));
+    assert.equal((await choose('rust')).verified, false);
+  });
+
   it('does not take words that were there before as proof', async () => {
     await app.open(combobox(['>Paris', '>Rome'], CLOSE, '<small>Try Paris</small>'));
     assert.equal((await choose('Paris')).verified, false);
     await app.fails('value_rejected', 'select_option', { selector: '#field', option: 'Rome' });
+  });
+});
+
+// WebKit gives the options of a select no place of their own to click.
+onBothDrivers('a click on an option of a select that is shown as a list', (app) => {
+  it('chooses it alone, as well as the others, or with all up to it', async () => {
+    await app.open(`<select id="field" multiple size="5" onchange="log.push([...this.selectedOptions].map((each) => each.id).join(''))">
+      <option id="a" selected>A<option id="b">B<option id="c" disabled>C<option id="d">D</select><script>var log = []</script>`);
+    await app.ok('click', { selector: '#b' });
+    await app.ok('click', { selector: '#a', modifiers: ['ControlOrMeta'] });
+    await app.ok('click', { selector: '#d', modifiers: ['Shift'] });
+    await app.ok('click', { selector: '#b', modifiers: ['ControlOrMeta'] });
+    assert.deepEqual(await app.read('log'), ['b', 'ab', 'abd', 'ad']);
   });
 });
 

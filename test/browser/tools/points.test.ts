@@ -23,6 +23,13 @@ inOneTab('the pointer at a point, and with keys held', (app) => {
     assert.deepEqual(await app.read('over'), [9, 11]);
   });
 
+  it("moves a slider's thumb to the point of its track that is clicked", async () => {
+    await app.open(`${LOG}<input type="range" max="4" value="0" style="width: 200px"
+      oninput="note('input', value)" onchange="note('change', value)">`);
+    await app.ok('click', { selector: 'input', x: 146, y: 8 });
+    assert.deepEqual(await app.read('log'), ['input 3', 'change 3']);
+  });
+
   it('refuses a point that is outside, covered, disabled or half given', async () => {
     await app.open(
       `${MAP}<button disabled style="position: fixed; left: 0; top: 50px; width: 90px; height: 40px">No</button>`,

@@ -34,6 +34,7 @@ inOneTab('what has no words', (app) => {
       'caret down': '<button><i class="fa fa-caret-down"></i><i class="fa fa-lock" style="display:none"></i></button>',
       folder: '<button><svg data-icon="set:folder"><path class="app-icon-selectable" d="M0 0h9v9"/></svg></button>',
       'app pager': '<button class="app-ui-button app-pager"></button>',
+      '✕': '<style>.k::before { content: "✕" }</style><button><i class="k"></i></button>',
       Save: '<button aria-label="Save"><i class="fa fa-floppy"></i></button>',
     };
     const { lines } = await linesOf(Object.values(buttons).join(''));
