@@ -8,6 +8,8 @@ const MAX_AMOUNT_CHARS = 100;
 /** Digits with marks between them, and whatever stands on either side, such as a sign, a currency or a unit. */
 const AMOUNT = /^(\D*?)([.,]?\d[\d.,]*)(\D*)$/;
 const GROUPED = /^[1-9]\d{0,2}(?:([.,])(?:\d{2,3}\1)*\d{3})$/;
+/** A fraction, a time or a range, which is another number once its mark has gone. */
+const TWO_SMALL_NUMBERS = /^\d{1,2}[/:-]\d{1,2}$/;
 
 export const withoutSeparators = (text: string) => text.replace(SEPARATORS, '').toLowerCase();
 
@@ -63,7 +65,8 @@ export function compareValues(wanted: string, actual: string, decimalMark = '.')
     /^\d{6,}$/.test(withoutSeparators(wanted)) &&
     withoutSeparators(actual).endsWith(withoutSeparators(wanted));
   if (withoutSeparators(actual) !== withoutSeparators(wanted) && !gainedDialCode) return 'rejected';
-  const lostPunctuation = /\p{L}/u.test(wanted) && withoutSpace(actual).length < withoutSpace(wanted).length;
+  const needsPunctuation = /\p{L}/u.test(wanted) || TWO_SMALL_NUMBERS.test(wanted);
+  const lostPunctuation = needsPunctuation && withoutSpace(actual).length < withoutSpace(wanted).length;
   return lostPunctuation ? 'rejected' : 'reformatted';
 }
 

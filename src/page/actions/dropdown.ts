@@ -98,11 +98,11 @@ function* clickOption(
   const shown = currentWidget(widget, args);
   const verdict = choice.verdict(shown, wasTyped);
   if (verdict === 'cleared' && mayRepeat) return yield* clickOption(action, shown, args, resultOf, false);
-  if (verdict === 'unchanged')
-    action.markUnverified('That name stood by the drop-down already, so it may not be chosen.');
+  if (verdict === 'unproven')
+    action.markUnverified('That name stands by the drop-down, but not in a way that shows it to be chosen.');
   const staysOpen = !matches(shown, '[role=listbox]') && isListOpen(shown) && isAttached(option) && isVisible(option);
   if (staysOpen) action.notes.add(STILL_OPEN);
-  if (verdict === 'chosen' || verdict === 'unchanged') return { selected, choice };
+  if (verdict === 'chosen' || verdict === 'unproven') return { selected, choice };
   const message = `"${selected.text}" was clicked, but ${briefDescriptionOf(shown)} does not show it as chosen.`;
   throw new ToolError('value_rejected', message, {
     actual: rawValueOf(shown) ?? excerpt(foldSpace(renderedTextOf(shown)), 200, ''),

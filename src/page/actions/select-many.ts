@@ -61,7 +61,7 @@ export function* selectCustom(action: Action, widget: Element, args: SelectManyA
     yield* clickElement(action, action.beforeInput(option), option, { ...prepareClick(option), modifiers });
     yield* action.settle();
   }
-  const lost = chosen.find(({ choice }) => !/chosen|unchanged/.test(choice.verdict(current(), false)))?.selected;
+  const lost = chosen.find(({ choice }) => !/chosen|unproven/.test(choice.verdict(current(), false)))?.selected;
   const [extra] = unwanted().map(describeOption);
   if (!lost && !extra) return { selected: selected(), matched };
   const problem = lost

@@ -42,7 +42,7 @@ export function markSensitive(element: Element): void {
 
 /** Whether the field holds a password or a secret. It stays sensitive when "show password" changes its type. */
 export function isSensitive(element: Element): boolean {
-  if (is(element, 'input') && holdsPassword(element)) sensitive.add(element);
+  if ((is(element, 'input') || is(element, 'textarea')) && holdsPassword(element)) sensitive.add(element);
   return sensitive.has(element);
 }
 
