@@ -4,11 +4,11 @@ import type { Traffic } from '../drivers/capabilities.ts';
 import type { Exchange, RequestEntry } from '../drivers/log.ts';
 import { type CallInTab, gatherEvidence } from '../flows/evidence.ts';
 import { FLOW_VERSION, type Flow, MAX_STEPS } from '../flows/format.ts';
+import type { FailedFlow } from '../flows/outcome.ts';
 import { PasswordNames, seemsToBePassword } from '../flows/passwords.ts';
 import { stepsFromJournal } from '../flows/recording.ts';
-import type { FailedFlow } from '../flows/runner.ts';
 import { STEP_TOOLS } from '../flows/steps.ts';
-import { escapeVariables, rewriteStrings } from '../flows/variables.ts';
+import { asLiteral, fillSomeVariables, rewriteStrings } from '../flows/variables.ts';
 import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { bugOf } from './capture.ts';
@@ -134,7 +134,7 @@ async function collectBug(capture: Capture): Promise<Bug> {
       screenshot,
     },
     known: { secrets: new Map(secrets), passwords, otherPasswords: session.passwords.values },
-    about: { ...about, missing: [...about.missing, ...evidence.missing] },
+    about: { ...about, unique: capture.unique, missing: [...about.missing, ...evidence.missing] },
   });
 }
 
@@ -144,7 +144,11 @@ export async function bugFromFlow(failed: FailedFlow): Promise<Bug> {
   const names = new PasswordNames(session);
   const steps = structuredClone(flow.steps.slice(0, failure.failedIndex + 1));
   for (const step of steps) names.conceal(step, seemsToBePassword);
-  const concealed = { ...flow, steps: steps.map(escapeVariables) };
+  const inherited = (name: string) => {
+    const value = failed.inherited?.values.get(name);
+    return value && asLiteral(value);
+  };
+  const concealed = { ...flow, steps: steps.map((step) => fillSomeVariables(step, inherited)) };
   return collectBug({ ...failed, flow: concealed, passwords: names.values, entries: session.journal.entries });
 }
 

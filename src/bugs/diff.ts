@@ -4,9 +4,10 @@ import { abbreviate } from '../core/text.ts';
 import type { Exchange } from '../drivers/log.ts';
 import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import { startOf } from '../flows/variables.ts';
-import { type Bug, fingerprintOfBug } from './format.ts';
+import type { Bug } from './format.ts';
 import { failureSummary, versionsOf } from './inspect.ts';
 import { looseKey } from './request-player.ts';
+import { differencesBetween, observationOf } from './verdict.ts';
 
 const MAX_LISTED = 30;
 const MAX_LINE_CHARS = 300;
@@ -88,7 +89,9 @@ export function diff(a: Bug, b: Bug) {
   const versions = Object.entries(versionsOf(a.about))
     .map(([what, value]) => ({ what, a: value, b: versionsB[what] }))
     .filter((pair) => pair.a !== pair.b);
-  const sameFailure = fingerprintOfBug(a) === fingerprintOfBug(b);
+  // The same failure may come at another position in another flow.
+  const second = { ...observationOf(b), failure: { ...b.failure, failedIndex: a.failure.failedIndex } };
+  const sameFailure = differencesBetween(observationOf(a), second).length === 0;
   const parts = {
     failure: sameFailure ? undefined : { a: failureSummary(a), b: failureSummary(b) },
     steps: shown(changesBetween(stepsOf(a), stepsOf(b))),

@@ -5,7 +5,6 @@ import { type Exchange, LEVELS } from '../drivers/log.ts';
 import type { Evidence } from '../flows/evidence.ts';
 import { fingerprintOf } from '../flows/fingerprint.ts';
 import type { Flow, Step } from '../flows/format.ts';
-import { resolveFlow } from '../flows/variables.ts';
 
 export const BUG_VERSION = 1;
 const MASK_KINDS = ['secret', 'password', 'cookie', 'authorization', 'token', 'key'] as const;
@@ -29,6 +28,8 @@ const METADATA = z.object({
   masked: z.array(z.object({ kind: z.enum(MASK_KINDS), name: z.string(), standIn: line, count: z.number() })),
   /** What a replay enters for each `{{secret:NAME}}`. */
   standIns: z.record(z.string().max(20_000)),
+  /** What `{{$unique}}` stood for. */
+  unique: line.optional(),
 });
 
 /** The part of a manifest that is needed to check a file's integrity. */
@@ -104,7 +105,7 @@ export interface Bug extends BugContent {
 /** A captured failure before anything is masked. It must never be written. */
 export interface UnredactedBug {
   content: BugContent;
-  about: Pick<BugMetadata, 'browser' | 'viewport' | 'replay' | 'missing'>;
+  about: Pick<BugMetadata, 'browser' | 'viewport' | 'replay' | 'missing' | 'unique'>;
   /** The values that are known to be private, by the names that the steps use for them. */
   known: {
     secrets: ReadonlyMap<string, string>;
@@ -118,5 +119,5 @@ export const thisSystem = (): BugMetadata['os'] => ({ platform: platform(), rele
 
 /** Computed again, since the stored one may be from a version that hashed the wording of the message. */
 export function fingerprintOfBug({ flow, failure }: BugContent): string {
-  return fingerprintOf(resolveFlow(flow).steps[failure.failedIndex] as Step, failure);
+  return fingerprintOf(flow.steps[failure.failedIndex] as Step, failure);
 }

@@ -2,28 +2,33 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Deadline } from '../core/deadline.ts';
-import { ignore, ToolError } from '../core/errors.ts';
+import { ToolError } from '../core/errors.ts';
 import { matchingRule, parseOriginRule } from '../core/origins.ts';
 import type { Settings } from '../core/settings.ts';
 import { abbreviate, joinNotes } from '../core/text.ts';
 import { ChromiumDriver } from '../drivers/chromium/driver.ts';
-import { answerRequests, CLOSED_NETWORK_FLAGS, restoreStorage } from '../drivers/devtools/playback.ts';
+import { restoreState } from '../drivers/devtools/browser-state.ts';
+import { answerRequests, CLOSED_NETWORK_FLAGS } from '../drivers/devtools/playback.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
+import type { Evidence } from '../flows/evidence.ts';
 import { fingerprintOf, PLACEHOLDER } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
-import { type Outcome, runFlow, type ToolRunner } from '../flows/runner.ts';
+import type { FailedFlow, Outcome } from '../flows/outcome.ts';
+import { summaryOf } from '../flows/page-errors.ts';
+import { runFlow } from '../flows/runner.ts';
 import { describeStep } from '../flows/steps.ts';
-import { resolveFlow, secretsOf, startOf } from '../flows/variables.ts';
+import type { ToolRunner } from '../flows/tool-runner.ts';
+import { rebase, secretsOf, startOf, withSampleValues } from '../flows/variables.ts';
 import { type Secret, Secrets } from '../privacy/secrets.ts';
 import { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
-import { checkAddress } from '../tab/tab.ts';
-import { type Bug, type BugMetadata, fingerprintOfBug, type State, thisSystem } from './format.ts';
+import { checkAddress, type Tab } from '../tab/tab.ts';
+import { type Bug, type BugMetadata, type State, thisSystem } from './format.ts';
 import { failureSummary, LIVE_ONLY_NOTE, versionsOf } from './inspect.ts';
 import { RequestPlayer } from './request-player.ts';
+import { differencesBetween, type Observation, observationOf } from './verdict.ts';
 
 const MAX_LISTED = 20;
-const SET_UP_MS = 30_000;
 
 interface ReplayOptions {
   live?: boolean;
@@ -47,6 +52,7 @@ function replaySettings(userSettings: Settings, folder: string, sharesSecrets: b
     toolsets: ['browser'],
     // A script could read a shared secret back out of its field.
     secretsFile: sharesSecrets ? userSettings.secretsFile : undefined,
+    secretVariables: sharesSecrets ? userSettings.secretVariables : {},
     allowScripts: userSettings.allowScripts && !sharesSecrets,
   };
 }
@@ -85,25 +91,44 @@ function liveState({ cookies, storage }: State, from: URL | undefined, to: URL |
 }
 
 /** Gives a blank tab the size, cookies and storage that the captured one began with. */
-async function restoreState(tab: DevToolsTab, { viewport }: BugMetadata, state: State, deadline: Deadline) {
+async function prepare(tab: DevToolsTab, { viewport }: BugMetadata, state: State, deadline: Deadline) {
   const metrics = viewport && { ...viewport, deviceScaleFactor: 1, mobile: false };
   if (metrics) await tab.session.send('Emulation.setDeviceMetricsOverride', metrics);
-  // If the browser refuses one cookie, the others must still be set.
-  await Promise.all(state.cookies.map((cookie) => tab.session.send('Network.setCookie', cookie).catch(ignore)));
-  await restoreStorage(tab, state.storage, deadline);
+  await restoreState(tab, state, deadline);
 }
 
-function judge(bug: Bug, { failure }: Outcome) {
-  if (!failure) return { verdict: 'passed' as const };
+function judge(
+  bug: Bug,
+  { failure, pageErrors }: Outcome,
+  seen: Pick<Observation, 'url' | 'outline' | 'base'>,
+  unrecorded: string[],
+) {
+  if (!failure) return { verdict: 'passed' as const, pageErrors: pageErrors && summaryOf(pageErrors) };
   const { failedIndex, code, error, expected, actual } = failure;
   // The step that ran may have another base URL, so the file's own step is used.
-  const step = resolveFlow(bug.flow).steps[failedIndex] as Step;
+  const step = bug.flow.steps[failedIndex] as Step;
   const fingerprint = fingerprintOf(step, failure);
   const shown = { failedIndex, step: describeStep(step), code, error, expected, actual, fingerprint };
-  if (failedIndex === bug.failure.failedIndex && fingerprint === fingerprintOfBug(bug)) {
+  const exceptions = pageErrors?.exceptions.map(({ text }) => text) ?? [];
+  // A request that the file cannot answer fails through no fault of the page.
+  const isUnrecorded = (url: string) => unrecorded.some((other) => other.startsWith(url.replace(/…$/, '')));
+  const failedRequests = pageErrors?.failedRequests.filter(({ url, status }) => status || !isUnrecorded(url)) ?? [];
+  const failureDifferences = differencesBetween(observationOf(bug), {
+    ...seen,
+    step,
+    failure,
+    exceptions,
+    failedRequests,
+  });
+  if (failureDifferences.length === 0) {
     return { verdict: 'reproduced' as const, failure: { ...shown, fingerprint: bug.failure.fingerprint } };
   }
-  return { verdict: 'different_failure' as const, failure: shown, recordedFailure: failureSummary(bug) };
+  return {
+    verdict: 'different_failure' as const,
+    failureDifferences,
+    failure: shown,
+    recordedFailure: failureSummary(bug),
+  };
 }
 
 function differencesFrom(about: BugMetadata, version: string) {
@@ -124,7 +149,7 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
   if (!isLive && bug.about.replay === 'live') {
     throw new ToolError('unsupported', `${LIVE_ONLY_NOTE} Ask for that, or give a base URL.`);
   }
-  const flow = resolveFlow(bug.flow, { baseUrl });
+  const flow = { ...bug.flow, steps: rebase(bug.flow.steps, baseUrl) };
   const start = startOf(flow.steps);
   if (start) await checkAddress(userHost.rules, start.href);
   const secrets = replaySecrets(bug, userHost.secrets, shared, start?.origin);
@@ -136,24 +161,42 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
   const driver = new ChromiumDriver(settings, { extraFlags: isLive ? [] : CLOSED_NETWORK_FLAGS });
   const host = new Host(settings, driver, secrets, userHost.audit);
   try {
-    const problem = tools.findInvalidStep(flow.steps);
+    const problem = tools.findInvalidStep(flow.steps.map(withSampleValues));
     if (problem) throw new ToolError('invalid_file', `The file's flow cannot be run. ${problem}`);
     const session = new Session(host);
     const browser = await driver.browser();
     if (player) await answerRequests(browser.connection, player.answerTo);
     const { product } = await browser.connection.send('Browser.getVersion');
-    const beforeStart = async (tabId: string) => {
-      const deadline = new Deadline(SET_UP_MS, signal);
+    const prepareFirstTab = async ({ id, deadline }: Tab) => {
       const storage = state.storage.filter(({ origin }) => !session.isRefused(origin));
-      await restoreState(await browser.attach(tabId, true, deadline), bug.about, { ...state, storage }, deadline);
+      await prepare(await browser.attach(id, true, deadline), bug.about, { ...state, storage }, deadline);
     };
-    const outcome = await runFlow(flow, { ...tools, host }, { session, signal, beforeStart });
+    let evidence: Evidence | undefined;
+    const onFailure = async (failed: FailedFlow) => {
+      evidence = failed.evidence;
+    };
+    const failOnPageErrors = bug.failure.code === 'page_error';
+    // A real server has seen the recorded value already.
+    const unique = isLive ? undefined : bug.about.unique;
+    const outcome = await runFlow(flow, tools, {
+      session,
+      signal,
+      prepareFirstTab,
+      onFailure,
+      failOnPageErrors,
+      unique,
+    });
     new Deadline(0, signal).throwIfCancelled();
 
     const notShared = secretsOf(bug.flow.steps).filter((name) => !shared.includes(name));
     const unrecorded = [...(player?.unrecorded.values() ?? [])];
     return {
-      ...judge(bug, outcome),
+      ...judge(
+        bug,
+        outcome,
+        { url: evidence?.url, outline: evidence?.outline, base: baseUrl ?? start?.origin },
+        unrecorded.map(({ url }) => url),
+      ),
       differences: differencesFrom(bug.about, product),
       mode: isLive ? 'live' : 'offline',
       origin: start?.origin,

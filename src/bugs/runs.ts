@@ -2,8 +2,8 @@ import { readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { messageOf, ToolError, tolerate } from '../core/errors.ts';
 import { readTextIfPresent, writeAtomically } from '../core/files.ts';
-import type { FailedFlow } from '../flows/runner.ts';
-import type { Run } from '../flows/runs/record.ts';
+import type { FailedFlow } from '../flows/outcome.ts';
+import { type FlowResult, failuresOf, type Run } from '../flows/runs/record.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { PRIVACY_NOTE, writeCapture } from './capture.ts';
 import { bugFromFlow } from './collect.ts';
@@ -35,19 +35,22 @@ export async function storeBugOfRun(failed: FailedFlow, runId: string, index: nu
   await prune(store);
 }
 
-async function readStoredBug(stateDir: string, runId: string, index: number): Promise<Bug> {
+async function readStoredBug(stateDir: string, runId: string, id: string): Promise<Bug> {
   const store = new RunStore(stateDir);
-  const bug = await readBugFile(store.pathOf(runId, `${index}.bug`)).catch(tolerate('not_found'));
+  const bug = await readBugFile(store.pathOf(runId, `${id}.bug`)).catch(tolerate('not_found'));
   if (bug) return bug;
-  const reason = await readTextIfPresent(store.pathOf(runId, `${index}.no-bug`));
+  const reason = await readTextIfPresent(store.pathOf(runId, `${id}.no-bug`));
   const why = reason ?? `Only the newest ${MAX_RUNS} runs can be captured: run the flow again.`;
   throw new ToolError('not_found', `The failure in the run ${runId} was not kept. ${why}`);
 }
 
+/** A flow whose setup failed was never attempted. */
+const hasOwnFailure = ({ failure, attempts }: FlowResult) => failure && attempts > 0;
+
 /** `name` chooses among several failed flows. */
 export async function failureOfRun(stateDir: string, runId: string, name: string | undefined): Promise<Bug> {
   const { results, status } = await new RunStore(stateDir).get(runId);
-  const failed = results.filter(({ failure }) => failure);
+  const failed = results.filter(hasOwnFailure);
   if (failed.length === 0) {
     throw new ToolError('not_found', `No flow has failed in the run ${runId}, which is ${status}.`);
   }
@@ -56,18 +59,23 @@ export async function failureOfRun(stateDir: string, runId: string, name: string
     const names = failed.map((result) => result.name).join(', ');
     throw new ToolError('invalid_arguments', `name: Give one of the flows that failed in this run: ${names}.`);
   }
-  return readStoredBug(stateDir, runId, chosen.index);
+  return readStoredBug(stateDir, runId, String(chosen.index));
 }
 
-/** Writes a file for each flow that failed, and returns their paths. Flows that share a name do not share a file. */
+/** Writes a file for each attempt that failed, and returns their paths. Flows that share a name do not share a file. */
 export async function captureRun({ runId, results }: Run, stateDir: string, folder: string) {
-  const failed = results.filter(({ status }) => status === 'failed');
+  const failed = results.filter(hasOwnFailure);
   const paths: string[] = [];
-  for (const { name, index } of failed) {
+  for (const result of failed) {
+    const { name, index } = result;
     const isShared = failed.some((other) => other.index !== index && other.name.toLowerCase() === name.toLowerCase());
-    const path = resolve(join(folder, isShared ? `${name}-${index}.bug` : `${name}.bug`));
-    await writeCapture(path, await readStoredBug(stateDir, runId, index));
-    paths.push(path);
+    for (const [at, { id, failure }] of failuresOf(result).entries()) {
+      if (failure.lacksEvidence) continue;
+      const suffix = failure === result.failure ? '' : `.attempt-${at + 1}`;
+      const path = resolve(join(folder, `${isShared ? `${name}-${index}` : name}${suffix}.bug`));
+      await writeCapture(path, await readStoredBug(stateDir, runId, id));
+      paths.push(path);
+    }
   }
   return { paths, note: PRIVACY_NOTE };
 }

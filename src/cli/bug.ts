@@ -12,12 +12,14 @@ import { generateKeys, readPublicKey, readSigningKey } from '../bugs/signing.ts'
 import { toFailure } from '../core/errors.ts';
 import { readSettings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
+import type { FailedFlow, Inheritance } from '../flows/outcome.ts';
 import { printable } from '../flows/reports/markup.ts';
-import { type FailedFlow, runFlow } from '../flows/runner.ts';
-import { planRun } from '../flows/runs/plan.ts';
+import { pageErrorLines } from '../flows/reports/text.ts';
+import { runFlow } from '../flows/runner.ts';
+import { chainOf, planRun } from '../flows/runs/plan.ts';
 import { failureAsJson } from '../privacy/output.ts';
 import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
-import { selectionOf } from './run.ts';
+import { selectionOf, settingsFor } from './run.ts';
 import { withRuntime } from './runtime.ts';
 
 const NOTHING_CAPTURED = 'The flow passed, so no file was written.';
@@ -49,7 +51,7 @@ function maskedLines(masked: ReturnType<typeof maskedSummary>): Lines {
 
 /** Runs the flow once, and writes the file only if it fails. */
 async function capture(flags: CaptureFlags, target: string): Promise<Report> {
-  const settings = readSettings();
+  const settings = settingsFor([target]);
   const signingKey = flags.sign ? await readSigningKey(settings.stateDir) : undefined;
   let bug: Bug | undefined;
   const onFailure = async (failed: FailedFlow) => {
@@ -57,9 +59,15 @@ async function capture(flags: CaptureFlags, target: string): Promise<Report> {
   };
   await withRuntime(async ({ host, registry }) => {
     const tools = toolRunnerFor(host, registry);
-    const { flows } = await planRun(tools, selectionOf([target], flags));
+    const { flows, emulate } = await planRun(tools, selectionOf([target], flags));
     host.recordsTraffic = true;
-    for (const { flow } of flows) await runFlow(flow, tools, { onFailure });
+    const chain = flows.flatMap(chainOf);
+    let inherited: Inheritance | undefined;
+    for (const planned of chain) {
+      const options = { onFailure, emulate, inherited, isSetup: planned !== chain.at(-1) };
+      inherited = (await runFlow(planned.flow, tools, options)).inheritance;
+      if (bug) return;
+    }
   }, settings);
   if (!bug) return { result: { captured: false }, lines: [NOTHING_CAPTURED], isNegative: true };
 
@@ -84,13 +92,16 @@ async function replay(flags: ReplayFlags, file: string): Promise<Report> {
   const how =
     mode === 'live' ? `live, against ${origin}` : `offline, ${plural(answered, 'request')} answered from the file`;
   const unrecorded = result.unrecorded.map(({ method, url }) => `${method} ${url}`);
-  const differences = result.differences.map(({ what, recorded, now }) => `${what}: ${recorded} then, ${now} now`);
+  const thenAndNow = ({ what, recorded, now }: Record<'what' | 'recorded' | 'now', string>) =>
+    `${what}: ${recorded} then, ${now} now`;
   const lines = [
     `${verdict} (${how})`,
     ...failureLines('Failed', result.failure),
     ...failureLines('The file fails', result.recordedFailure),
+    ...section('What differs', result.failureDifferences?.map(thenAndNow)),
+    ...section('Errors that it met', pageErrorLines(result)),
     ...section('Requests with no recording', unrecorded),
-    ...section('Differences', differences),
+    ...section('Differences', result.differences.map(thenAndNow)),
     result.note,
   ];
   return { result, lines, isNegative: verdict !== 'reproduced' };

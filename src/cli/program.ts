@@ -56,9 +56,12 @@ export async function runProgram(argv: string[]): Promise<void> {
     .option('--failed', 'only the flows that failed when they last ran')
     .option('--workers <count>', 'flows at a time on Chromium (default: one a core, up to 4)')
     .option('--retries <count>', 'further attempts at a flow that fails')
+    .option('--shard <index/total>', 'only one part of the flows, such as 1/4')
+    .option('--no-heal', 'fail an action whose selector matches nothing, even if the control was only renamed')
+    .option('--fail-on-page-errors', 'fail a flow that meets an uncaught exception or a failed request')
     .option('--junit <file>', 'write a JUnit XML report')
     .option('--html <file>', 'write an HTML report')
-    .option('--bugs <folder>', 'write a bug file for each flow that fails')
+    .option('--bugs <folder>', 'write a bug file for each attempt that fails')
     .option('--json', 'print the result as JSON, and progress on stderr')
     .action(async (targets, flags) => exitWith(await (await import('./run.ts')).run(targets, flags)));
   program

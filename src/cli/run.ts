@@ -1,21 +1,25 @@
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { hasCode, messageOf, ToolError, toFailure } from '../core/errors.ts';
-import { readSettings } from '../core/settings.ts';
+import { dirname, resolve } from 'node:path';
+import { messageOf, ToolError, toFailure } from '../core/errors.ts';
+import { readSettings, type Settings } from '../core/settings.ts';
 import { htmlReport } from '../flows/reports/html.ts';
 import { junitReport } from '../flows/reports/junit.ts';
 import { printable } from '../flows/reports/markup.ts';
 import { progressLines, summaryLine } from '../flows/reports/text.ts';
 import { startRun } from '../flows/runs/execution.ts';
-import { planRun, type Selection } from '../flows/runs/plan.ts';
+import { planRun } from '../flows/runs/plan.ts';
+import type { FlowResult, Run } from '../flows/runs/record.ts';
+import type { Selection } from '../flows/runs/selection.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { presentRun } from '../flows/runs/summary.ts';
 import { failureAsJson } from '../privacy/output.ts';
 import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
-import { withRuntime } from './runtime.ts';
+import { type Runtime, withRuntime } from './runtime.ts';
 
 const MAX_WORKERS = 64;
 const MAX_RETRIES = 5;
+/** CI systems kill a process some ten seconds after they have asked it to stop. */
+const REPORT_AFTER_SIGNAL_MS = 5_000;
 
 export interface RunFlags {
   suite?: string;
@@ -24,6 +28,9 @@ export interface RunFlags {
   failed?: boolean;
   workers?: string;
   retries?: string;
+  shard?: string;
+  heal?: boolean;
+  failOnPageErrors?: boolean;
   junit?: string;
   html?: string;
   bugs?: string;
@@ -36,8 +43,27 @@ function wholeNumber(flag: string, text: string | undefined, min: number, max: n
   throw new ToolError('invalid_arguments', `${flag}: "${text}" is not a whole number from ${min} to ${max}.`);
 }
 
-export function selectionOf(targets: string[], { suite, env, baseUrl, failed }: RunFlags): Selection {
-  const isPath = (target: string) => /[\\/]|\.json$/i.test(target);
+function shardFrom(text: string | undefined): Selection['shard'] {
+  if (text === undefined) return undefined;
+  const [index = 0, total = 0] = /^\s*(\d+)\s*\/\s*(\d+)\s*$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= total) return { index, total };
+  throw new ToolError(
+    'invalid_arguments',
+    `--shard: "${text}" is not like 1/4, with the first number from 1 to the second.`,
+  );
+}
+
+const isPath = (target: string) => /[\\/]|\.json$/i.test(target);
+
+/** The files beside a flow that the person names may be uploaded by it. */
+export function settingsFor(targets: string[]): Settings {
+  return readSettings(
+    process.env,
+    targets.filter(isPath).map((file) => dirname(resolve(file))),
+  );
+}
+
+export function selectionOf(targets: string[], { suite, env, baseUrl, failed, shard }: RunFlags): Selection {
   const sourceOf = (name: string) => ({ name, file: isPath(name) ? name : undefined });
   return {
     sources: targets.length > 0 ? [...new Set(targets)].map(sourceOf) : undefined,
@@ -45,6 +71,7 @@ export function selectionOf(targets: string[], { suite, env, baseUrl, failed }: 
     failedOnly: failed,
     environment: env,
     baseUrl: baseUrlFrom(baseUrl),
+    shard: shardFrom(shard),
   };
 }
 
@@ -57,8 +84,27 @@ async function writeReport(path: string, content: string): Promise<void> {
   }
 }
 
-async function perform(targets: string[], flags: RunFlags) {
-  const settings = readSettings();
+/** Gives the paths of the bug files. */
+async function writeReports(finished: Run, flags: RunFlags, { stateDir }: Settings): Promise<string[] | undefined> {
+  const print = flags.json ? console.error : console.log;
+  print(summaryLine(finished));
+  if (flags.junit) await writeReport(flags.junit, junitReport(finished));
+  if (flags.html) await writeReport(flags.html, await htmlReport(finished, new RunStore(stateDir)));
+  if (!flags.bugs) return undefined;
+  const { captureRun } = await import('../bugs/runs.ts');
+  const { paths, note } = await captureRun(finished, stateDir, flags.bugs);
+  if (paths.length > 0) print(printable([...paths.map((path) => `Wrote ${path}.`), note].join('\n')));
+  return paths;
+}
+
+function exitCodeOf({ status, results, invalid }: Run): number {
+  if (results.some((result) => result.status === 'failed')) return 1;
+  if (invalid || results.some(({ error }) => error)) return 2;
+  return status === 'passed' ? 0 : 1;
+}
+
+async function perform(targets: string[], flags: RunFlags): Promise<number> {
+  const settings = settingsFor(targets);
   settings.runsOnlyFlows = true;
   // With this toolset, sessions record the bodies that a bug file needs.
   if (flags.bugs) settings.toolsets.push('testing');
@@ -66,39 +112,29 @@ async function perform(targets: string[], flags: RunFlags) {
   const workers = wholeNumber('--workers', flags.workers, 1, MAX_WORKERS);
   const retries = wholeNumber('--retries', flags.retries, 0, MAX_RETRIES);
   const print = flags.json ? console.error : console.log;
+  const onResult = (result: FlowResult, soFar: Run) => print(progressLines(result, soFar));
 
-  const finished = await withRuntime(async ({ host, registry }) => {
+  const runAndReport = async ({ host, registry }: Runtime) => {
     const tools = toolRunnerFor(host, registry);
     const plan = await planRun(tools, selection);
     for (const { error } of plan.invalid) console.error(printable(error));
-    const { run, ended } = await startRun(tools, plan, {
-      workers,
-      retries,
-      onResult: (result, soFar) => print(progressLines(result, soFar)),
-    });
-    return ended ?? run;
-  }, settings);
-
-  print(summaryLine(finished));
-  if (flags.junit) await writeReport(flags.junit, junitReport(finished));
-  if (flags.html) await writeReport(flags.html, await htmlReport(finished, new RunStore(settings.stateDir)));
-  if (!flags.bugs) return { finished };
-  const { captureRun } = await import('../bugs/runs.ts');
-  const { paths, note } = await captureRun(finished, settings.stateDir, flags.bugs);
-  if (paths.length > 0) print(printable([...paths.map((path) => `Wrote ${path}.`), note].join('\n')));
-  return { finished, bugs: paths };
+    const { heal, failOnPageErrors } = flags;
+    const { run, ended } = await startRun(tools, plan, { workers, retries, heal, failOnPageErrors, onResult });
+    const finished = await (ended ?? run);
+    const bugs = await writeReports(finished, flags, settings);
+    if (flags.json) console.log(JSON.stringify({ ok: true, ...presentRun(finished), bugs }));
+    return exitCodeOf(finished);
+  };
+  return withRuntime(runAndReport, settings, { finishMs: REPORT_AFTER_SIGNAL_MS });
 }
 
-/** Exits 0, 1 for a failure, or 2 for bad input: a file that was not run, or whatever kept the run from starting. */
+/** Exits 0, 1 for a flow that failed, or 2 for whatever kept one from running: bad input, or a broken set-up. */
 export async function run(targets: string[], flags: RunFlags): Promise<number> {
   try {
-    const { finished, bugs } = await perform(targets, flags);
-    if (flags.json) console.log(JSON.stringify({ ok: true, ...presentRun(finished), bugs }));
-    if (finished.status !== 'passed') return 1;
-    return finished.invalid ? 2 : 0;
+    return await perform(targets, flags);
   } catch (error) {
     if (flags.json) console.log(failureAsJson(error));
     console.error(printable(toFailure(error).error));
-    return error instanceof ToolError && !hasCode(error, 'browser_unavailable', 'permission_denied') ? 2 : 1;
+    return 2;
   }
 }

@@ -19,6 +19,7 @@ export const ERROR_CODES = [
   'navigation_failed',
   'timed_out',
   'expectation_failed',
+  'page_error',
   'cancelled',
   'outcome_unknown',
   'unsupported',

@@ -50,13 +50,17 @@ function parsePart(text: string): SelectorPart {
   }
 }
 
-export function parseSelector(selector: string): SelectorPart[] {
+export function splitSelector(selector: string): string[] {
   const parts = [''];
   for (const [token] of selector.trim().matchAll(CHAIN_TOKENS)) {
     if (/^\s+>>/.test(token)) parts.push('');
     else parts[parts.length - 1] += token;
   }
-  return parts.map(parsePart);
+  return parts;
+}
+
+export function parseSelector(selector: string): SelectorPart[] {
+  return splitSelector(selector).map(parsePart);
 }
 
 /** Stands for the field of a `type` that names none, wherever a field is known by its selector. */

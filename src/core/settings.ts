@@ -4,6 +4,7 @@ import { messageOf, ToolError } from './errors.ts';
 import { parseOriginRule } from './origins.ts';
 
 const MAX_IDLE_MS = 3_600_000;
+export const SECRET_PREFIX = 'ARC_MCP_SECRET_';
 
 interface Setting<T> {
   variable: string;
@@ -158,7 +159,7 @@ export const SETTINGS = {
     'ARC_MCP_FILE_ROOTS',
     listOf(path),
     'Comma list of folders that uploads, saved files and file: URLs must stay in',
-    'working, temp and Downloads folders, and /tmp',
+    'working, flows, temp and Downloads folders, and /tmp',
   ),
   readOnly: defaulted('ARC_MCP_READ_ONLY', flag, '0', '1 lists and runs only read-only tools'),
   allowedOrigins: optional(
@@ -167,7 +168,11 @@ export const SETTINGS = {
     'Comma list of host, *.host, host:port or origin; all others are refused',
   ),
   blockedOrigins: optional('ARC_MCP_BLOCKED_ORIGINS', originRules, 'Origins to refuse, in the same form; a block wins'),
-  secretsFile: optional('ARC_MCP_SECRETS', path, 'A dotenv file of values to fill as {{secret:NAME}}'),
+  secretsFile: optional(
+    'ARC_MCP_SECRETS',
+    path,
+    `A dotenv file of values to fill as {{secret:NAME}}; ${SECRET_PREFIX}<NAME> gives one too`,
+  ),
   allowScripts: defaulted(
     'ARC_MCP_ALLOW_SCRIPTS',
     flag,
@@ -199,6 +204,8 @@ export type Settings = Declared & {
   devtools: boolean;
   fileRoots: string[];
   flowsDir: string;
+  /** The values of the variables that begin with `SECRET_PREFIX`, by the rest of their names. */
+  secretVariables: Record<string, string>;
   /** Set by a command that opens tabs only for flows. */
   runsOnlyFlows?: boolean;
 };
@@ -208,12 +215,21 @@ function platformStateDir(env: NodeJS.ProcessEnv): string {
   return join(env.XDG_STATE_HOME || env.LOCALAPPDATA || join(homedir(), '.local/state'), 'arc-control-mcp');
 }
 
-function defaultFileRoots(): string[] {
-  const working = process.cwd();
-  const isTooWide = working === parse(working).root || working === homedir();
+/** `flowFolders` hold the files that flows upload. */
+function defaultFileRoots(flowFolders: string[]): string[] {
+  const isTooWide = (folder: string) => folder === parse(folder).root || folder === homedir();
+  const chosen = [process.cwd(), ...flowFolders].filter((folder) => !isTooWide(folder));
   // On macOS the temp folder is under /var/folders, while people and agents write to /tmp.
-  const temporary = new Set(process.platform === 'win32' ? [tmpdir()] : [tmpdir(), '/tmp']);
-  return [...(isTooWide ? [] : [working]), ...temporary, join(homedir(), 'Downloads')];
+  const temporary = process.platform === 'win32' ? [tmpdir()] : [tmpdir(), '/tmp'];
+  return [...new Set([...chosen, ...temporary, join(homedir(), 'Downloads')])];
+}
+
+/** A value is taken as it is, spaces included. */
+function secretVariablesIn(env: NodeJS.ProcessEnv): Record<string, string> {
+  const given = Object.entries(env).flatMap(([name, value]) =>
+    name.startsWith(SECRET_PREFIX) && value ? [[name.slice(SECRET_PREFIX.length), value] as const] : [],
+  );
+  return Object.fromEntries(given);
 }
 
 function readOne({ variable, read }: Setting<unknown>, env: NodeJS.ProcessEnv): unknown {
@@ -224,7 +240,8 @@ function readOne({ variable, read }: Setting<unknown>, env: NodeJS.ProcessEnv): 
   }
 }
 
-export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
+/** `flowFolders` are those of the flow files that a command was given. */
+export function readSettings(env: NodeJS.ProcessEnv = process.env, flowFolders: string[] = []): Settings {
   const entries = Object.entries(SETTINGS).map(([name, setting]) => [name, readOne(setting, env)]);
   const declared = Object.fromEntries(entries) as Declared;
   const stateDir = declared.stateDir ?? platformStateDir(env);
@@ -236,7 +253,8 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     hasAppleEvents,
     devtools: declared.devtools ?? !hasAppleEvents,
     headless: declared.headless ?? !hasDisplay,
-    fileRoots: declared.fileRoots ?? defaultFileRoots(),
+    fileRoots: declared.fileRoots ?? defaultFileRoots([...flowFolders, declared.flowsDir ?? []].flat()),
+    secretVariables: secretVariablesIn(env),
     flowsDir: declared.flowsDir ?? join(stateDir, 'flows'),
   };
 }

@@ -67,6 +67,8 @@ export interface TabEvents {
   /** `failure` says why the latest navigation failed. */
   readonly state: Readonly<{ isLoading: boolean; hasCrashed: boolean; failure?: string }>;
   readonly hasPendingRequests: boolean;
+  /** Whether a script, or something that holds scripts back, was asked for within this time and has not arrived. */
+  isLoadingScripts(withinMs: number): boolean;
   /** What the tab has used that the log does not follow. */
   readonly unwatched: ReadonlySet<Unwatched>;
   /** Why the page cannot answer now: it has closed, crashed or opened a dialog. */
@@ -118,12 +120,22 @@ export interface Debugging {
   newOverrides(): Promise<Overrides>;
   storage(): Promise<SiteStorage>;
   cookieValuesFor(urls: string[]): Promise<string[]>;
+  /** The tab leaves its page for this. */
+  readState(origins: string[], deadline: Deadline): Promise<BrowserState>;
+  /** For a blank tab. */
+  restoreState(state: BrowserState, deadline: Deadline): Promise<void>;
   /** Runs work that the page has to answer, and gives up as soon as it is clear that it will not. */
   whileAnswering<Result>(work: () => Promise<Result>, deadline: Deadline): Promise<Result>;
 }
 
 type Cookie = Record<'name' | 'value' | 'domain' | 'path', string> &
   Record<'httpOnly' | 'secure', boolean> & { sameSite?: 'Strict' | 'Lax' | 'None' };
+
+/** What a browser remembers of the sites that it has been to. */
+export interface BrowserState {
+  cookies: Cookie[];
+  storage: OriginStorage[];
+}
 
 /** All that it takes to replay a tab without its servers: the state that it started with, and its requests. */
 export interface Traffic {

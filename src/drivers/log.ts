@@ -75,6 +75,10 @@ export function hasFailed({ status = 0, error }: RequestEntry | Exchange): boole
   return status >= 400 || (error !== undefined && error !== 'net::ERR_ABORTED');
 }
 
+export function isUncaught({ level, text }: Pick<ConsoleEntry, 'level' | 'text'>): boolean {
+  return level === 'error' && /^Uncaught\b/.test(text);
+}
+
 /** The newest console messages and requests of one tab, across its navigations. */
 export class TabLog {
   readonly id = crypto.randomUUID().slice(0, 8);

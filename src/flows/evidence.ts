@@ -15,7 +15,7 @@ export interface Evidence {
   /** `data` is base64. */
   screenshot?: { data: string; mimeType: string };
   consoleErrors: { text: string; count?: number; stack?: string; url?: string }[];
-  failedRequests: { method?: string; url: string; status?: number; error?: string; count?: number }[];
+  failedRequests: { method?: string; url: string; type?: string; status?: number; error?: string; count?: number }[];
   /** What could not be collected, and why. */
   missing: string[];
 }

@@ -22,7 +22,7 @@ interface ComparedFailure {
 }
 
 /** Takes out what differs from one run to the next: origins and ports, ids, times and other numbers. */
-function normalise(text: string): string {
+export function normalise(text: string): string {
   return text
     .replace(/\bhttps?:\/\/[^\s/?#"']+/gi, '')
     .replace(/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, '#')
@@ -31,7 +31,7 @@ function normalise(text: string): string {
 }
 
 /** A private value is a placeholder in a bug file, and is masked in a run or a replay. */
-const masked = (text = '') => text.replace(new RegExp(PLACEHOLDER, 'g'), MASK);
+export const masked = (text = '') => text.replace(new RegExp(PLACEHOLDER, 'g'), MASK);
 
 /** What follows the first sentence of a page's text tends to vary, and is not compared. */
 const firstSentenceOf = (text?: string) => masked(text).replace(/\.(?:\s.*)?$/s, '');
@@ -55,6 +55,9 @@ export function fingerprintOf(step: Step, failure: ComparedFailure): string {
   const failedSelectors = cause.field === undefined ? selectors : selectors.slice(cause.field, cause.field + 1);
   const wanted = step.tool === 'type' ? [] : IDENTIFYING_ARGUMENTS.map((name) => String(step.args[name] ?? ''));
   const observed = traitsOf(CODES_WITHOUT_CAUSE.has(failure.code) ? {} : cause);
-  const traits = [step.tool, failure.code, ...failedSelectors, ...wanted, ...observed].map(normalise);
+  // An error of the page is the same whichever step it is put down to.
+  const isOfStep = failure.code !== 'page_error';
+  const place = isOfStep ? [step.tool, failure.code, ...failedSelectors, ...wanted] : [failure.code];
+  const traits = [...place, ...observed].map(normalise);
   return createHash('sha256').update(JSON.stringify(traits)).digest('hex').slice(0, 12);
 }

@@ -1,5 +1,8 @@
 import { z } from 'zod/v3';
-import { refIn, STEP_TOOLS, selectorsOf } from './steps.ts';
+import { validate } from '../core/validation.ts';
+import { SECRET_REFERENCE } from '../privacy/secrets.ts';
+import { refIn, STEP_TOOLS, selectorsOf, startsFlow } from './steps.ts';
+import { VARIABLE } from './variables.ts';
 
 export const FLOW_VERSION = 1;
 export const MAX_STEPS = 500;
@@ -17,6 +20,22 @@ export const NAME = z
 
 const SELECTORS = z.array(z.string().min(1)).max(10);
 
+const VARIABLE_NAME = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, "A variable's name has letters, digits and _, and starts with no digit");
+const SECRET_NAME = /(?:passw(?:or)?d|passphrase|pwd|secret|token|api_?key)(?:_?\d+)?$/i;
+
+export const VARIABLES = z
+  .record(VARIABLE_NAME, z.union([z.string().max(10_000), z.number(), z.boolean()]).transform(String))
+  .superRefine((variables, context) => {
+    for (const [name, value] of Object.entries(variables)) {
+      const literal = String(value).replace(SECRET_REFERENCE, '').replace(VARIABLE, '');
+      if (!SECRET_NAME.test(name) || literal === '') continue;
+      const message = `It is named like a secret. Put its value in ARC_MCP_SECRETS, and give {{secret:${name}}} here`;
+      context.addIssue({ code: 'custom', path: [name], message });
+    }
+  });
+
 export const STEP = z
   .object({
     tool: z.string().refine(
@@ -32,10 +51,28 @@ export const STEP = z
     opensTab: z.boolean().optional(),
     /** The address that the step opens gives a file, so the flow stays where it is. */
     downloads: z.boolean().optional(),
+    /** By variable, the dotted path of a value in the step's result. */
+    saveAs: z.record(VARIABLE_NAME, z.string().min(1).max(500)).optional(),
   })
   .strict();
 
 export type Step = z.output<typeof STEP>;
+
+const INCLUSION = z.object({ use: NAME, with: VARIABLES.optional() }).strict();
+export type Inclusion = z.output<typeof INCLUSION>;
+
+export const isInclusion = (step: unknown): step is Inclusion => typeof step === 'object' && !!step && 'use' in step;
+
+/** The key `use` decides which it is. A union would report the faults of both, and so name neither. */
+export function orInclusion(toolStep: z.ZodType<Step, z.ZodTypeDef, unknown>) {
+  return z.unknown().transform((step, context): Step | Inclusion => {
+    const parsed = validate(isInclusion(step) ? INCLUSION : toolStep, step);
+    if (parsed.success) return parsed.data;
+    for (const { path, message } of parsed.error.issues)
+      context.addIssue({ code: 'custom', path, message, fatal: true });
+    return z.NEVER;
+  });
+}
 
 const PORTABLE_STEP = STEP.superRefine((step, context) => {
   const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
@@ -47,25 +84,32 @@ const PORTABLE_STEP = STEP.superRefine((step, context) => {
   }
 });
 
+export const FIRST_STEP_RULE = 'The first step must be open_url';
+export const beginsWell = ([first]: (Step | Inclusion)[]) => !first || isInclusion(first) || startsFlow(first);
+
 const HINT = z.object({
   field: z.enum(['text', 'checkbox', 'select', 'dropdown', 'file']).optional(),
   unique: z.boolean().optional(),
 });
 
+/** A flow that includes no other, as it is run and as a bug file holds it. */
 export const FLOW = z
   .object({
     version: z.literal(FLOW_VERSION),
     name: NAME,
     description: z.string().max(2_000).optional(),
     suite: z.string().trim().min(1).max(100).optional(),
-    steps: z
-      .array(PORTABLE_STEP)
-      .min(1)
-      .max(MAX_STEPS)
-      .refine(([first]) => (first?.tool ?? 'open_url') === 'open_url', 'The first step must be open_url'),
+    /** The flow that runs once before this one, and whose cookies and storage this one starts with. */
+    setup: NAME.optional(),
+    steps: z.array(PORTABLE_STEP).min(1).max(MAX_STEPS).refine(beginsWell, FIRST_STEP_RULE),
     /** By selector, what was seen of an element when the flow was recorded. Only the export uses it. */
     hints: z.record(HINT).optional(),
   })
   .strict();
 
 export type Flow = z.output<typeof FLOW>;
+
+/** One that is only ever included may begin with any step. */
+export const SAVED_FLOW = FLOW.extend({ steps: z.array(orInclusion(PORTABLE_STEP)).min(1).max(MAX_STEPS) });
+
+export type SavedFlow = z.output<typeof SAVED_FLOW>;

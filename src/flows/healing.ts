@@ -1,7 +1,9 @@
-import type { Result } from '../core/result.ts';
-import type { CallInTab } from './evidence.ts';
+import { ignore } from '../core/errors.ts';
+import type { Envelope } from '../page/protocol.ts';
+import { search } from '../tab/search.ts';
 import type { Step } from './format.ts';
 import { ACTIONS, fallbacksOf, type Target, targetsOf } from './steps.ts';
+import type { FlowTabs } from './tabs.ts';
 
 export interface Healing {
   selector: string;
@@ -11,32 +13,34 @@ export interface Healing {
 /** Longer than a tool's default, because a replay lacks the pauses that the agent made between steps. */
 export const ACTION_TIMEOUT_MS = 5_000;
 
-async function matches(call: CallInTab, selector: string, count: number, exact?: unknown): Promise<boolean> {
-  return (await call('expect', { selector, count, exact, timeout_ms: 0 })).result.ok;
-}
+const isMiss = ({ value, unsearchedFrames }: Envelope) => !value && unsearchedFrames !== undefined;
 
-/** A fallback is used only if it matches exactly one element, as it did when it was recorded. */
-async function findFallback(call: CallInTab, step: Step, targets: Target[]) {
+async function findFallback(tabs: FlowTabs, step: Step, targets: Target[]) {
   for (const target of targets) {
-    const fallbacks = fallbacksOf(step, target.selector);
-    if (fallbacks.length === 0 || !(await matches(call, target.selector, 0, target.holder.exact))) continue;
-    for (const fallback of fallbacks) {
-      if (await matches(call, fallback, 1, target.holder.exact)) return { target, fallback };
-    }
+    const { selector, holder, nthKey } = target;
+    const lost = {
+      selector,
+      fallbacks: fallbacksOf(step, selector),
+      exact: !!holder.exact,
+      nth: Number(holder[nthKey]),
+    };
+    const found = await tabs.inCurrent((tab) => search(tab.mainFrame, 'sameControl', lost, {}, isMiss)).catch(ignore);
+    const fallback = found?.envelope.value;
+    if (fallback) return { target, fallback };
   }
   return undefined;
 }
 
-/** Runs one step. An action whose selector matches nothing has not touched the page, so a fallback may be tried. */
-export async function performStep(call: CallInTab, step: Step): Promise<{ result: Result; healed: Healing[] }> {
+/** Runs one step. An action whose selector matches nothing has not touched the page, so it may be tried with another. */
+export async function performStep(tabs: FlowTabs, step: Step, heals: boolean) {
   const healed: Healing[] = [];
-  if (!ACTIONS.has(step.tool)) return { result: (await call(step.tool, step.args)).result, healed };
+  if (!ACTIONS.has(step.tool)) return { ...(await tabs.call(step.tool, step.args)), healed };
 
   const args: Step['args'] = { timeout_ms: ACTION_TIMEOUT_MS, ...structuredClone(step.args) };
   let fieldsDone = 0;
   for (;;) {
-    const { result } = await call(step.tool, args);
-    if (result.ok) return { result, healed };
+    const { result, attachments } = await tabs.call(step.tool, args);
+    if (result.ok) return { result, attachments, healed };
     if (Array.isArray(args.fields) && typeof result.failedIndex === 'number') {
       args.fields = args.fields.slice(result.failedIndex);
       fieldsDone += result.failedIndex;
@@ -47,8 +51,8 @@ export async function performStep(call: CallInTab, step: Step): Promise<{ result
     const candidates = targetsOf({ tool: step.tool, args })
       .slice(0, args.fields ? 1 : undefined)
       .filter(({ selector }) => !healed.some(({ fallback }) => fallback === selector));
-    const found = result.code === 'no_match' ? await findFallback(call, step, candidates) : undefined;
-    if (!found) return { result, healed };
+    const found = heals && result.code === 'no_match' ? await findFallback(tabs, step, candidates) : undefined;
+    if (!found) return { result, attachments, healed };
 
     const { target, fallback } = found;
     target.holder[target.key] = fallback;

@@ -7,7 +7,7 @@ import { pageOf } from '../core/paging.ts';
 import { abbreviate } from '../core/text.ts';
 import { formatJson, problemsIn, readDocument } from './documents.ts';
 import { ENVIRONMENT } from './environment.ts';
-import { FLOW, NAME } from './format.ts';
+import { NAME, SAVED_FLOW } from './format.ts';
 
 const MAX_NAMES_SHOWN = 20;
 
@@ -98,5 +98,5 @@ class JsonStore<Item extends { name: string }> {
   }
 }
 
-export const flowStore = (flowsDir: string) => new JsonStore('flow', flowsDir, FLOW);
+export const flowStore = (flowsDir: string) => new JsonStore('flow', flowsDir, SAVED_FLOW);
 export const environmentStore = (flowsDir: string) => new JsonStore('environment', flowsDir, ENVIRONMENT);

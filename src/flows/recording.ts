@@ -3,10 +3,10 @@ import type { TargetHint } from '../page/protocol.ts';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
-import { type Flow, PLACEMENT_ARGUMENTS, type Step } from './format.ts';
+import { type Flow, type Inclusion, isInclusion, PLACEMENT_ARGUMENTS, type Step } from './format.ts';
 import { PasswordNames, seemsToBePassword } from './passwords.ts';
 import { ACTIONS, refIn, STEP_TOOLS, selectorsOf, targetsOf } from './steps.ts';
-import { escapeVariables, rewriteStep } from './variables.ts';
+import { escapeVariables, rewriteStep, rewriteStrings } from './variables.ts';
 
 const NO_STEP = 'a flow has no such step, so the page may behave otherwise in a replay';
 const UNREPEATABLE: Record<string, string> = { emulate: NO_STEP, mock_requests: NO_STEP };
@@ -14,7 +14,8 @@ const UNREPEATABLE: Record<string, string> = { emulate: NO_STEP, mock_requests: 
 /** These arguments only shape a reply, which nobody reads in a replay. */
 const REPLY_ARGUMENTS = ['snapshot', 'verbose'];
 
-export interface Recorded extends Pick<Flow, 'steps' | 'hints'> {
+export interface Recorded<Item = Step> extends Pick<Flow, 'hints'> {
+  steps: Item[];
   /** Each call that could not become a step, and why. */
   leftOut: string[];
   /** The passwords that became secrets, by name, in clear. They must never be written. */
@@ -154,7 +155,7 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
 }
 
 /** Prepares written steps for saving, using what the session learnt about their refs and fields if it tried them. */
-export function stepsFromDraft(draft: Step[], session: Session): Recorded {
+export function stepsFromDraft(draft: (Step | Inclusion)[], session: Session): Recorded<Step | Inclusion> {
   const newestFirst = session.journal.entries.reverse();
   const passwordFields = newestFirst.flatMap((entry) => entry.passwordSelectors);
   const names = new PasswordNames(session);
@@ -162,7 +163,10 @@ export function stepsFromDraft(draft: Step[], session: Session): Recorded {
     seemsToBePassword(passwordFields.includes(selector) ? 'password' : selector, value);
   const lastHint = (selector: string) => newestFirst.map((entry) => observedHint(entry, selector)).find(Boolean);
 
-  const hinted = draft.map((given, index) => {
+  const hinted: HintedStep[] = [];
+  const steps = draft.map((given, index) => {
+    if (isInclusion(given))
+      return { ...given, with: rewriteStrings(given.with, (text) => session.mask(text, SECRET_REFERENCE)) };
     const refuse = (why: string) => new ToolError('invalid_arguments', `Step ${index}: ${why}. Nothing was saved.`);
     const step = { ...given, ...portableStep(given) };
     if (expectsPassword(step, names.typed, passwordFields)) throw refuse('it holds the value of a password field');
@@ -172,7 +176,9 @@ export function stepsFromDraft(draft: Step[], session: Session): Recorded {
       throw refuse(`no lasting selector is known for ${lostRef}. Run the step first, or use role= or label=`);
     }
     const hints = selectorsOf(given).map((selector) => lastHint(selector) ?? assumedHint(given));
-    return { step: masked(asSelectOption(step, hints[0]), session), hints };
+    const saved = masked(asSelectOption(step, hints[0]), session);
+    hinted.push({ step: saved, hints });
+    return saved;
   });
-  return { steps: hinted.map(({ step }) => step), hints: mergeHints(hinted), leftOut: [], passwords: names.values };
+  return { steps, hints: mergeHints(hinted), leftOut: [], passwords: names.values };
 }

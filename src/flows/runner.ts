@@ -1,75 +1,42 @@
-import type { Cause } from '../core/cause.ts';
-import { type ErrorCode, type Failure, ToolError } from '../core/errors.ts';
+import { type Failure, ToolError, toFailure } from '../core/errors.ts';
 import { MASK } from '../core/text.ts';
+import { requireCapability } from '../drivers/capabilities.ts';
 import type { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
-import { type CallInTab, type Evidence, gatherEvidence, suggestSelector } from './evidence.ts';
+import { gatherEvidence, suggestSelector } from './evidence.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Flow, Step } from './format.ts';
 import { type Healing, performStep } from './healing.ts';
+import type { FailedFlow, Inheritance, Outcome, StepResult } from './outcome.ts';
+import { failureFor } from './page-errors.ts';
 import { seemsToBePassword } from './passwords.ts';
+import { SavedValues } from './saved-values.ts';
 import { describeStep, targetsOf } from './steps.ts';
 import { FlowTabs } from './tabs.ts';
-import { rewriteStep } from './variables.ts';
+import type { CallerOptions, StepCaller, ToolRunner } from './tool-runner.ts';
+import { rewriteStep, rewriteStrings, UNIQUE } from './variables.ts';
 
 /** A report has no candidates and its reader takes no snapshots, so these sentences are dropped from it. */
 const ADVICE_FOR_AGENTS = / (?:The nearest are in candidates|Take a snapshot to see what is there)\./;
+/** These say nothing of the application, so they fail no flow. */
+const BROKEN_SET_UP = new Set(['browser_unavailable', 'permission_denied']);
 
-/** What flows need from the tools, which are a layer above them. */
-export interface ToolRunner {
-  host: Host;
-  callTool(session: Session, name: string, args: object, signal?: AbortSignal): ReturnType<CallInTab>;
-  /** Describes the first step whose arguments its tool would refuse. */
-  findInvalidStep(steps: Step[]): string | undefined;
-  storeBug(failed: FailedFlow, runId: string, index: number): Promise<void>;
-}
-
-export interface StepResult {
-  /** One line that says what the step is. */
-  step: string;
-  status: 'passed' | 'healed' | 'failed';
-  durationMs: number;
-  healed?: Healing[];
-}
-
-export interface FlowFailure {
-  /** The step's index, from 0. */
-  failedIndex: number;
-  step: Pick<Step, 'tool' | 'args'>;
-  code: ErrorCode;
-  error: string;
-  /** Missing from the runs that version 0.5.0 stored. */
-  cause?: Cause;
-  expected?: unknown;
-  actual?: unknown;
-  /** A working selector for the most similar control. */
-  suggestion?: string;
-  fingerprint: string;
-}
-
-export interface Outcome {
-  status: 'passed' | 'failed' | 'cancelled';
-  /** The steps that ran. */
-  steps: StepResult[];
-  failure?: FlowFailure;
-}
-
-/** A flow that has just failed. Its tab is still as the failure left it. */
-export interface FailedFlow {
-  flow: Flow;
-  failure: FlowFailure;
-  evidence: Evidence;
-  session: Session;
-  call: CallInTab;
-}
-
-interface RunnerOptions {
+export interface RunnerOptions extends Pick<CallerOptions, 'signal' | 'emulate' | 'prepareFirstTab'> {
   /** The session ends with the flow, and its tabs are closed. By default it is a new one with cookies of its own. */
   session?: Session;
-  signal?: AbortSignal;
-  /** Called before the first navigation, with the flow's tab open and blank. */
-  beforeStart?(tabId: string): Promise<void>;
+  heal?: boolean;
+  failOnPageErrors?: boolean;
+  /** The value of `{{$unique}}`. By default it is a new one. */
+  unique?: string;
+  /** What the flow's setup left. */
+  inherited?: Inheritance;
+  /** Other flows start with what this one leaves. */
+  isSetup?: boolean;
   onFailure?(failed: FailedFlow): Promise<void>;
+}
+
+export function sharesCookies({ driver, settings }: Host): boolean {
+  return !driver.isolatesSessions || settings.profile !== undefined;
 }
 
 /** A flow that was written by hand may hold a password in clear, which must not reach a report. */
@@ -82,36 +49,52 @@ function maskedStep({ tool, args }: Step, session: Session): Step {
   return rewriteStep(step, (text) => session.passwords.maskAnywhere(session.mask(text)));
 }
 
-/** Runs a flow that has been through `resolveFlow`, once. A failed step is returned as the outcome, not thrown. */
-export async function runFlow(flow: Flow, tools: ToolRunner, options: RunnerOptions): Promise<Outcome> {
-  const { session = new Session(tools.host, true), signal, beforeStart, onFailure } = options;
-  const tabs = new FlowTabs();
-  const steps: StepResult[] = [];
-  const call: CallInTab = async (tool, args) => {
-    const reply = await tools.callTool(session, tool, tabs.argsFor(tool, args), signal);
-    tabs.update(tool, reply.result);
-    return reply;
-  };
+class Attempt {
+  readonly #session: Session;
+  readonly #caller: StepCaller;
+  readonly #tabs: FlowTabs;
+  readonly #values: SavedValues;
+  readonly #steps: StepResult[] = [];
 
-  const attempt = async (step: Step): Promise<{ problem?: Failure; healed: Healing[] }> => {
-    if (step.tab !== undefined && !tabs.switchTo(step.tab)) {
+  constructor(
+    private readonly flow: Flow,
+    tools: ToolRunner,
+    private readonly options: RunnerOptions,
+  ) {
+    const { state, values } = options.inherited ?? {};
+    const restore: CallerOptions['prepareFirstTab'] =
+      state && ((tab) => requireCapability(tab.link, 'debugging').restoreState(state, tab.deadline));
+    this.#session = options.session ?? new Session(tools.host, true);
+    this.#caller = tools.callerFor(this.#session, { prepareFirstTab: restore, ...options });
+    this.#tabs = new FlowTabs(this.#caller);
+    this.#values = new SavedValues(values, options.unique);
+  }
+
+  async #perform(step: Step): Promise<{ problem?: Failure; healed: Healing[] }> {
+    if (step.tab !== undefined && !this.#tabs.switchTo(step.tab)) {
       return { problem: { code: 'tab_not_found', error: `The flow has not opened a tab ${step.tab}.` }, healed: [] };
     }
-    const { result, healed } = await performStep(call, step);
+    const { result, healed } = await performStep(this.#tabs, this.#values.fill(step), this.options.heal ?? true);
     if (!result.ok) return { problem: result, healed };
     if (step.opensTab && !result.newTab) {
       return { problem: { code: 'expectation_failed', error: 'The action did not open a new tab.' }, healed };
     }
-    // Without DevTools, a page's console is recorded only from the first time that it is read.
-    const isNewPage = step.tool === 'open_url' || result.newTab;
-    if (isNewPage && !tools.host.driver.logsFromStart) await call('console_messages', { limit: 1 });
-    return { healed };
-  };
+    try {
+      this.#values.saveFrom(result, step);
+      return { healed };
+    } catch (error) {
+      return { problem: toFailure(error), healed };
+    }
+  }
 
-  const fail = async (step: Step, problem: Failure): Promise<Outcome> => {
+  async #fail(step: Step, problem: Failure): Promise<Outcome> {
     const { code, error, cause = {}, expected, actual, candidates } = problem;
-    const tabId = tabs.currentId;
-    const evidence = tabId ? await gatherEvidence(call) : { consoleErrors: [], failedRequests: [], missing: [] };
+    if (BROKEN_SET_UP.has(code)) throw new ToolError(code, error);
+    const [session, steps, tabs] = [this.#session, this.#steps, this.#tabs];
+    const evidence = tabs.currentId
+      ? await gatherEvidence(tabs.call)
+      : { consoleErrors: [], failedRequests: [], missing: [] };
+    const pageErrors = this.#caller.pageErrors();
     const failure = {
       failedIndex: steps.length - 1,
       step: maskedStep(step, session),
@@ -120,38 +103,71 @@ export async function runFlow(flow: Flow, tools: ToolRunner, options: RunnerOpti
       cause,
       expected,
       actual,
-      suggestion: await suggestSelector(call, candidates),
+      suggestion: await suggestSelector(tabs.call, candidates),
       fingerprint: fingerprintOf(step, { code, error, cause }),
     };
-    // With no tab id at all, a read would fall back to the person's active tab.
-    const callInTab: CallInTab = (tool, args) => tools.callTool(session, tool, { ...args, tab_id: tabId ?? 'none' });
-    await onFailure?.({ flow, failure, evidence, session, call: callInTab });
-    return { status: 'failed', steps, failure };
-  };
+    const { flow, options } = this;
+    const unique = this.#values.get(UNIQUE);
+    await options.onFailure?.({
+      flow,
+      failure,
+      evidence,
+      session,
+      call: tabs.call,
+      unique,
+      inherited: options.inherited,
+    });
+    return { status: 'failed', steps, failure, pageErrors };
+  }
 
-  try {
-    if (beforeStart) {
-      const { result } = await call('open_url', { url: 'about:blank' });
-      if (!result.ok) throw ToolError.from(result);
-      await beforeStart(tabs.currentId as string);
-    }
-    for (const [index, step] of flow.steps.entries()) {
-      // The first step must load its page in the tab that `beforeStart` prepared.
-      const args = beforeStart && index === 0 ? { ...step.args, new_tab: false } : step.args;
+  async #inheritance(): Promise<Inheritance> {
+    const values = new Map([...this.#values].filter(([name]) => name !== UNIQUE));
+    if (sharesCookies(this.#session.host)) return { values };
+    const earlier = this.options.inherited?.state?.storage.map(({ origin }) => origin) ?? [];
+    const origins = [...new Set([...earlier, ...this.#caller.visitedOrigins()])];
+    if (!this.#tabs.currentId) await this.#tabs.call('open_url', { url: 'about:blank' });
+    const state = await this.#tabs.inCurrent((tab) =>
+      requireCapability(tab.link, 'debugging').readState(origins, tab.deadline),
+    );
+    return { values, state };
+  }
+
+  async #runSteps(): Promise<Outcome> {
+    const { flow, options } = this;
+    const steps = this.#steps;
+    for (const step of flow.steps) {
       const startedAt = performance.now();
-      const { problem, healed } = await attempt({ ...step, args });
-      if (problem && signal?.aborted) return { status: 'cancelled', steps };
+      const { problem: ofStep, healed } = await this.#perform(step);
+      if (ofStep && options.signal?.aborted) return { status: 'cancelled', steps };
+      // At which step a late error shows is chance, so the last step answers for all of them.
+      const judgesPage = options.failOnPageErrors && steps.length === flow.steps.length - 1;
+      const problem = ofStep ?? (judgesPage ? failureFor(this.#caller.pageErrors()) : undefined);
       steps.push({
-        step: describeStep(maskedStep(step, session)),
+        step: describeStep(maskedStep(step, this.#session)),
         status: problem ? 'failed' : healed.length > 0 ? 'healed' : 'passed',
         durationMs: Math.round(performance.now() - startedAt),
-        healed: healed.length > 0 ? healed : undefined,
+        healed: healed.length > 0 ? rewriteStrings(healed, (text) => this.#session.mask(text)) : undefined,
       });
-      if (problem) return await fail(step, problem);
+      if (problem) return this.#fail(step, problem);
     }
-    return { status: 'passed', steps };
-  } finally {
-    await tools.callTool(session, 'close_own_tabs', {});
-    await session.end();
+    const pageErrors = this.#caller.pageErrors();
+    return {
+      status: 'passed',
+      steps,
+      pageErrors,
+      inheritance: options.isSetup ? await this.#inheritance() : undefined,
+    };
   }
+
+  run(): Promise<Outcome> {
+    return this.#runSteps().finally(() => this.#caller.end());
+  }
+}
+
+/**
+ * Runs a flow that has been through `resolveFlow`, once. A step that fails is the outcome. It throws only if the
+ * browser cannot be used.
+ */
+export function runFlow(flow: Flow, tools: ToolRunner, options: RunnerOptions): Promise<Outcome> {
+  return new Attempt(flow, tools, options).run();
 }

@@ -42,6 +42,11 @@ export const STEP_TOOLS = new Set([
   ...READS,
 ]);
 
+/** Whether the step needs no page to be open. */
+export function startsFlow({ tool }: Step): boolean {
+  return tool === 'open_url';
+}
+
 /** A place in a step's arguments that holds a selector. Writing to `holder` changes the step. */
 export interface Target {
   holder: Args;

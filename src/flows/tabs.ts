@@ -1,5 +1,11 @@
 import type { Result } from '../core/result.ts';
+import type { Tab } from '../tab/tab.ts';
+import type { CallInTab } from './evidence.ts';
 import type { Step } from './format.ts';
+import type { StepCaller } from './tool-runner.ts';
+
+/** With no tab id at all, a read would fall back to the person's active tab. */
+const NO_TAB = 'none';
 
 const idOf = (tab: unknown) => (tab as { id?: string } | null | undefined)?.id;
 
@@ -7,6 +13,8 @@ const idOf = (tab: unknown) => (tab as { id?: string } | null | undefined)?.id;
 export class FlowTabs {
   readonly #opened: string[] = [];
   #open: string[] = [];
+
+  constructor(private readonly caller: StepCaller) {}
 
   get currentId(): string | undefined {
     return this.#open.at(-1);
@@ -19,14 +27,24 @@ export class FlowTabs {
     return id !== undefined;
   }
 
-  argsFor(tool: string, args: object): object {
-    if (tool !== 'open_url') return { ...args, tab_id: this.currentId };
+  readonly call: CallInTab = async (tool, args) => {
+    const { result, attachments } = await this.caller.call(tool, this.#argsFor(tool, args));
+    this.#update(tool, result);
+    return { result, attachments };
+  };
+
+  inCurrent<Value>(work: (tab: Tab) => Promise<Value>): Promise<Value> {
+    return this.caller.inTab(this.currentId ?? NO_TAB, work);
+  }
+
+  #argsFor(tool: string, args: object): object {
+    if (tool !== 'open_url') return { ...args, tab_id: this.currentId ?? NO_TAB };
     const staysInTab = this.currentId && (args as Step['args']).new_tab === false;
     return staysInTab ? { ...args, tab_id: this.currentId } : { ...args, new_tab: true };
   }
 
   /** Notes any tab that a call opened or closed. */
-  update(tool: string, result: Result): void {
+  #update(tool: string, result: Result): void {
     const id = idOf(tool === 'open_url' ? result.tab : result.newTab);
     if (id !== undefined && !this.#opened.includes(id)) this.switchTo(this.#opened.push(id));
     if (tool === 'close_tab' && result.ok) this.#open.pop();

@@ -6,7 +6,8 @@ import type { Flow, Step } from './format.ts';
 import { entriesOf } from './steps.ts';
 
 /** Matches `{{NAME}}`, and `\{{NAME}}`, which stands for the literal text. */
-export const VARIABLE = /(\\?)\{\{\s*([A-Za-z_]\w*)\s*\}\}/g;
+export const VARIABLE = /(\\?)\{\{\s*([A-Za-z_]\w*|\$unique)\s*\}\}/g;
+export const UNIQUE = '$unique';
 
 type Rewrite = (text: string, key: string) => string;
 
@@ -29,9 +30,11 @@ export function rewriteStep(step: Step, rewrite: Rewrite): Step {
   return { ...copy, fallbacks: Object.fromEntries(selectors(Object.entries(fallbacks))) };
 }
 
+export const asLiteral = (text: string) => text.replace(VARIABLE, '\\$&');
+
 /** Keeps text that only looks like a variable from being filled. */
 export function escapeVariables(step: Step): Step {
-  return rewriteStep(step, (text, key) => (key === 'code' ? text : text.replace(VARIABLE, '\\$&')));
+  return rewriteStep(step, (text, key) => (key === 'code' ? text : asLiteral(text)));
 }
 
 function isInsideQuotes(before: string): boolean {
@@ -39,15 +42,32 @@ function isInsideQuotes(before: string): boolean {
 }
 
 /** A script is left alone, so that a value never becomes code. */
-export function fillVariables(step: Step, valueFor: (name: string) => string): Step {
+function replaceVariables(step: Step, valueFor: (name: string) => string | undefined, keepsEscapes: boolean): Step {
   return rewriteStep(step, (text, key) => {
     if (key === 'code') return text;
     return text.replace(VARIABLE, (whole: string, backslash: string, name: string, offset: number) => {
-      if (backslash) return whole.slice(1);
+      if (backslash) return keepsEscapes ? whole : whole.slice(1);
       const value = valueFor(name);
-      return key.endsWith('selector') && isInsideQuotes(text.slice(0, offset)) ? quote(value).slice(1, -1) : value;
+      if (value === undefined) return whole;
+      const isQuoted = key.endsWith('selector') && isInsideQuotes(text.slice(0, offset));
+      return isQuoted ? quote(value).slice(1, -1) : value;
     });
   });
+}
+
+/** Fills the variables that have a value. The step can be filled again, so a value may itself name a variable. */
+export function fillSomeVariables(step: Step, valueFor: (name: string) => string | undefined): Step {
+  return replaceVariables(step, valueFor, true);
+}
+
+/** The step as its tool gets it. */
+export function fillVariables(step: Step, valueFor: (name: string) => string): Step {
+  return replaceVariables(step, valueFor, false);
+}
+
+/** For checking a step's arguments before its variables are known. The value suits a text and a number alike. */
+export function withSampleValues(step: Step): Step {
+  return fillVariables(step, () => '1');
 }
 
 /** `example.com` and `localhost:3000` count, as they do for open_url. */
@@ -71,9 +91,9 @@ export function pathBelow(start: URL, address: string): string | undefined {
   return isSameOrigin ? address.slice(origin.length) : undefined;
 }
 
-function rebase(steps: Step[], baseUrl: string): Step[] {
+export function rebase(steps: Step[], baseUrl: string | undefined): Step[] {
   const start = startOf(steps);
-  if (!start) return steps;
+  if (!start || baseUrl === undefined) return steps;
   const move: Rewrite = (text, key) => {
     const path = key === 'url' || key === 'url_contains' ? pathBelow(start, text) : undefined;
     return path === undefined ? text : baseUrl.replace(/\/+$/, '') + path;
@@ -81,14 +101,31 @@ function rebase(steps: Step[], baseUrl: string): Step[] {
   return steps.map((step) => rewriteStep(step, move));
 }
 
-/** The flow as it is run: with its variables filled, the base URL as its starting origin, and no export hints. */
-export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {} }: Partial<Environment> = {}): Flow {
+/**
+ * The flow in an environment, without export hints. Only `$unique` and the values that steps save are left to fill:
+ * its own, and the `inherited` ones of its setup.
+ */
+export function resolveFlow(
+  { hints, ...flow }: Flow,
+  environment: Partial<Environment>,
+  inherited: string[] = [],
+): Flow {
+  const variables = new Map(Object.entries(environment.variables ?? {}));
+  const filledLater = new Set([UNIQUE, ...inherited]);
   const valueFor = (name: string) => {
-    if (Object.hasOwn(variables, name)) return variables[name] as string;
-    throw new ToolError('not_found', `${flow.name} needs the variable ${name}. Run it in an environment that sets it.`);
+    if (filledLater.has(name)) return undefined;
+    const value = variables.get(name);
+    if (value !== undefined)
+      return value.replace(VARIABLE, (whole, _, inner) => (inner === UNIQUE ? whole : `\\${whole}`));
+    const error = `${flow.name} needs the variable ${name}. Run it in an environment that sets it.`;
+    throw new ToolError('not_found', error, { missingVariable: name });
   };
-  const steps = flow.steps.map((step) => fillVariables(step, valueFor));
-  return { ...flow, steps: baseUrl === undefined ? steps : rebase(steps, baseUrl) };
+  const steps = flow.steps.map((step) => {
+    const filled = fillSomeVariables(step, valueFor);
+    for (const name of Object.keys(step.saveAs ?? {})) filledLater.add(name);
+    return filled;
+  });
+  return { ...flow, steps: rebase(steps, environment.baseUrl) };
 }
 
 /** The names of the secrets that the steps enter. */

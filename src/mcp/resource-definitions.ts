@@ -23,12 +23,16 @@ interface Resource {
   read(parts: UriParts, context: ReadContext): Promise<Content>;
 }
 
-async function evidenceOf({ id = '', index }: UriParts, { session }: ReadContext) {
+async function evidenceOf({ id = '', index = '' }: UriParts, { session }: ReadContext) {
   const { RunStore } = await import('../flows/runs/store.ts');
+  const { failuresOf } = await import('../flows/runs/record.ts');
   const store = new RunStore(session.host.settings.stateDir);
-  const evidence = await store.evidence(id, Number(index));
-  const result = (await store.get(id)).results.find((each) => each.index === Number(index));
-  return { name: result?.name, ...result?.failure, steps: result?.steps, ...evidence };
+  for (const result of (await store.get(id)).results) {
+    const { failure } = failuresOf(result).find((each) => each.id === index) ?? {};
+    if (failure)
+      return { name: result.name, ...failure, steps: result.steps, ...(await store.evidence(id, index, failure)) };
+  }
+  throw new ToolError('not_found', `The run ${id} has no failure ${index}.`);
 }
 
 export const RESOURCES: Record<string, Resource> = {

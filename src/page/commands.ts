@@ -11,14 +11,17 @@ import { data } from './reading/data.ts';
 import { check, presence } from './reading/expectations.ts';
 import { info, links, query, siteMap } from './reading/page-info.ts';
 import { noticingPdfs } from './reading/pdfs.ts';
+import { isLoadingScripts } from './reading/pending-scripts.ts';
 import { readiness, traverse } from './reading/readiness.ts';
 import { readPromiseState } from './scripts/promises.ts';
 import { awaitMainWorld, runScript } from './scripts/run.ts';
+import { sameControl } from './selectors/same-control.ts';
 
 /** Everything that the host can ask of a page. Each command is synchronous, and takes and returns JSON. */
 export const commands = {
   ping: () => null,
   readiness,
+  isLoadingScripts,
   prepareToLeave,
   traverse,
   snapshot,
@@ -33,6 +36,7 @@ export const commands = {
   presence,
   check,
   diagnose,
+  sameControl,
   // Every action, such as a click or a fill, runs through these two.
   beginAction,
   resumeAction,

@@ -1,7 +1,7 @@
 import { messageOf, ToolError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { type OriginRule, parseOriginRule } from '../core/origins.ts';
-import { listOf } from '../core/settings.ts';
+import { listOf, SECRET_PREFIX, type Settings } from '../core/settings.ts';
 import type { TextEntry } from '../page/protocol.ts';
 import { Masker } from './masker.ts';
 
@@ -16,30 +16,37 @@ export interface Secret {
   origins?: OriginRule[];
 }
 
-async function readSecrets(path: string): Promise<Map<string, Secret>> {
+async function readSecretsFile(path: string): Promise<Record<string, string>> {
   const text = await readText(path);
   if (text.includes('\0')) throw new Error('it is not UTF-8 text; save it as UTF-8');
   const values = (await import('dotenv')).parse(text);
   const cutShort = [...text.matchAll(CUT_BY_HASH)].find(([, name = '']) => Object.hasOwn(values, name));
-  if (cutShort) {
-    throw new Error(`the value of ${cutShort[1]} has an unquoted #, which would cut it short; put the value in quotes`);
-  }
+  if (!cutShort) return values;
+  throw new Error(`the value of ${cutShort[1]} has an unquoted #, which would cut it short; put the value in quotes`);
+}
 
+/** `refuse` makes the error for a problem with the value of that name. */
+function secretsFrom(values: Record<string, string>, refuse: (name: string, problem: string) => Error) {
   const secrets = new Map<string, Secret>();
   for (const [name, value] of Object.entries(values)) {
     const owner = name.endsWith(ORIGINS_SUFFIX) ? name.slice(0, -ORIGINS_SUFFIX.length) : undefined;
     if (owner !== undefined && !Object.hasOwn(values, owner)) {
-      throw new Error(`${name} is set, but no secret is named ${owner}`);
+      throw refuse(name, `${name} is set, but no secret is named ${owner}`);
     }
     if (owner !== undefined) continue;
     const origins = values[name + ORIGINS_SUFFIX];
     try {
       secrets.set(name, { value, origins: origins === undefined ? undefined : listOf(parseOriginRule)(origins) });
     } catch (error) {
-      throw new Error(`${name}${ORIGINS_SUFFIX}: ${messageOf(error)}`);
+      throw refuse(name + ORIGINS_SUFFIX, `${name}${ORIGINS_SUFFIX}: ${messageOf(error)}`);
     }
   }
   return secrets;
+}
+
+export function howToSet(names: string[]): string {
+  const variables = names.map((name) => SECRET_PREFIX + name).join(', ');
+  return `To run it, set ${names.join(', ')} in the file named by ARC_MCP_SECRETS, or set ${variables}.`;
 }
 
 /** Values that the agent can have entered without ever seeing them. */
@@ -48,12 +55,16 @@ export class Secrets extends Masker {
     super([...byName.values()].map((secret) => secret.value));
   }
 
-  static async load(path: string | undefined): Promise<Secrets> {
-    try {
-      return new Secrets(path === undefined ? undefined : await readSecrets(path));
-    } catch (error) {
-      throw new ToolError('invalid_file', `ARC_MCP_SECRETS (${path}): ${messageOf(error)}.`);
-    }
+  /** A variable wins over the file. */
+  static async load({ secretsFile: path, secretVariables }: Pick<Settings, 'secretsFile' | 'secretVariables'>) {
+    const inFile = (problem: string) => new ToolError('invalid_file', `ARC_MCP_SECRETS (${path}): ${problem}.`);
+    const refuse = (name: string, problem: string) =>
+      Object.hasOwn(secretVariables, name)
+        ? new ToolError('invalid_arguments', `${SECRET_PREFIX}${problem}.`)
+        : inFile(problem);
+    const reading = path === undefined ? undefined : readSecretsFile(path);
+    const fromFile = await reading?.catch((error: unknown) => Promise.reject(inFile(messageOf(error))));
+    return new Secrets(secretsFrom({ ...fromFile, ...secretVariables }, refuse));
   }
 
   get isEmpty(): boolean {

@@ -1,5 +1,5 @@
 import { Deadline } from '../core/deadline.ts';
-import type { Settings } from '../core/settings.ts';
+import { SECRET_PREFIX, type Settings } from '../core/settings.ts';
 import { chooseDriver } from '../drivers/choose.ts';
 import type { Driver } from '../drivers/driver.ts';
 import { Secrets } from '../privacy/secrets.ts';
@@ -41,18 +41,20 @@ export class Host {
   }
 
   static async start(settings: Settings): Promise<Host> {
-    const secrets = await Secrets.load(settings.secretsFile);
+    const secrets = await Secrets.load(settings);
     const audit = settings.auditLog === undefined ? undefined : await AuditLog.open(settings.auditLog);
     return new Host(settings, await chooseDriver(settings), secrets, audit);
   }
 
   /** A script could get round origin rules and read secrets, so both block scripts unless those are allowed. */
   get settingThatBlocksScripts(): string | undefined {
-    const { allowScripts, allowedOrigins, blockedOrigins, secretsFile } = this.settings;
+    const { allowScripts, allowedOrigins, blockedOrigins, secretsFile, secretVariables } = this.settings;
     if (allowScripts) return undefined;
     if (allowedOrigins) return 'ARC_MCP_ALLOWED_ORIGINS';
     if (blockedOrigins) return 'ARC_MCP_BLOCKED_ORIGINS';
-    return secretsFile === undefined ? undefined : 'ARC_MCP_SECRETS';
+    if (secretsFile !== undefined) return 'ARC_MCP_SECRETS';
+    const [name] = Object.keys(secretVariables);
+    return name && SECRET_PREFIX + name;
   }
 
   async close(): Promise<void> {

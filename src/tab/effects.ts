@@ -5,7 +5,7 @@ import { waitForLoadStart } from './navigation.ts';
 import type { Tab } from './tab.ts';
 
 /** After a response, the page needs a moment to show it or to make its next request. */
-const AFTER_RESPONSE_MS = 25;
+export const AFTER_RESPONSE_MS = 25;
 const DOWNLOAD_STARTS_MS = { expected: 1_000, possible: 200 };
 
 /** The effects of an action that the browser can see and the page cannot: requests, navigations, tabs and downloads. */

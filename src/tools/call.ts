@@ -10,6 +10,8 @@ export interface Caller {
   /** The reply goes to a client, and not to another part of the server, so it may be brief. */
   isAgent?: boolean;
   signal?: AbortSignal;
+  /** Runs once the call's tab is connected, before the tool touches it. */
+  onTab?(tab: Tab, call: Call): Promise<void>;
   progress?(done: number, total?: number, message?: string): void;
   /** Asks the person a yes-or-no question. Gives nothing if no answer came in time. */
   confirm?(question: string, deadline: Deadline): Promise<boolean | undefined>;

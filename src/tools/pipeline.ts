@@ -1,5 +1,5 @@
 import { Deadline, TIMED_OUT } from '../core/deadline.ts';
-import { ToolError, toFailure } from '../core/errors.ts';
+import { type Failure, ToolError, toFailure } from '../core/errors.ts';
 import { originOf } from '../core/origins.ts';
 import type { Attachment, Result } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
@@ -40,11 +40,11 @@ type CallContext = Pick<Call, 'session' | 'registry' | 'requestId' | 'deadline' 
 export async function callTool(
   registry: Registry,
   session: Session,
-  name: string,
+  named: string | Tool,
   raw: unknown,
   caller: Caller = {},
 ): Promise<Reply> {
-  const tool = registry.require(name);
+  const tool = typeof named === 'string' ? registry.require(named) : named;
   const stop = new AbortController();
   const cancel = () => stop.abort();
   caller.signal?.addEventListener('abort', cancel);
@@ -54,7 +54,7 @@ export async function callTool(
   const context: CallContext = { session, registry, requestId, deadline, caller, attachments: [], ended: [] };
 
   const hardStop = setTimeout(() => stop.abort(HARD_STOP_ERROR), HARD_STOP_MS - CLEAN_UP_MS);
-  const sendProgress = () => caller.progress?.(deadline.elapsedMs, undefined, `${name} is waiting`);
+  const sendProgress = () => caller.progress?.(deadline.elapsedMs, undefined, `${tool.name} is waiting`);
   const heartbeat = caller.progress && !tool.reportsProgress ? setInterval(sendProgress, HEARTBEAT_MS) : undefined;
 
   const ended = await new Deadline(HARD_STOP_MS).race(runTool(tool, raw, context));
@@ -119,6 +119,8 @@ function checkTabId(raw: unknown, { tool, session }: Call): void {
   );
 }
 
+const essentialsOf = ({ code, error, cause, expected, actual }: Failure) => ({ code, error, cause, expected, actual });
+
 /** Writes the call to the session's journal, from which flows are saved, and to the audit log. */
 async function record(call: Call, result: Result, startedAt: number): Promise<void> {
   const { tool, session, tab, given, urlBefore, newTabId } = call;
@@ -132,7 +134,7 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
       urlBefore: urlBefore ?? (isChange ? undefined : tab.page?.url),
       newTabId,
       isDownload: call.isDownload,
-      failure: result.ok ? undefined : { code: result.code, error: result.error, cause: result.cause },
+      failure: result.ok ? undefined : essentialsOf(result),
       partDone: call.partDone,
       durableSelectors: tab.durableSelectors,
       passwordSelectors: [...tab.passwordSelectors],

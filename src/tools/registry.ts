@@ -29,6 +29,7 @@ export class Registry {
 
   /** Clients of `chromium` were always offered every tool, and may rely on that. */
   #offers(feature: Feature | undefined): boolean {
+    if (feature === 'testing') return this.settings.toolsets.includes(feature);
     return !feature || !this.driver || this.driver.name === 'chromium' || this.driver[feature] !== undefined;
   }
 

@@ -81,8 +81,9 @@ export function withTab<Value extends object>(
       call.tab = tab;
       session.links.add(id, tab.link, isOurs);
       const raised = () => call.raised || tab.link.hasRaised || undefined;
-      if (isOurs) await session.trafficRecorders?.record(tab);
       try {
+        await call.caller.onTab?.(tab, call);
+        if (isOurs) await session.trafficRecorders?.record(tab);
         // A dialog's message is page content, and the page cannot check the rules while the dialog is open.
         if (rules.origins && tab.link.dialogs?.current()) await tab.checkAddress();
         const result = await guarded(call, tab, work);

@@ -21,8 +21,8 @@ export const KINDS = {
 
 export type ArgsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
-/** What only some browsers have. */
-export type Feature = 'spaces' | 'littleArc';
+/** What only some browsers have, or the toolset that only some servers do. */
+export type Feature = 'spaces' | 'littleArc' | 'testing';
 
 export interface Definition<Shape extends z.ZodRawShape> {
   name: string;
@@ -40,7 +40,7 @@ export interface Definition<Shape extends z.ZodRawShape> {
   runsSteps?: boolean;
   /** Its `offset` counts back from the end of its list. */
   pagesFromEnd?: boolean;
-  /** A browser without this is not offered the tool. */
+  /** A server without this is not offered the tool. */
   needs?: Feature;
   /** The same for single arguments. */
   argumentsNeed?: Record<string, Feature>;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import { PACKAGE } from '../../core/package.ts';
-import { readSettings, SETTINGS, type Settings } from '../../core/settings.ts';
+import { readSettings, SECRET_PREFIX, SETTINGS, type Settings } from '../../core/settings.ts';
 import { checkAuthentication } from '../../mcp/http/authenticator.ts';
 import { MIN_SEARCHED_CHARS } from '../../privacy/finder.ts';
 import { isTooShortToMask } from '../../privacy/masker.ts';
@@ -22,13 +22,12 @@ export function checkNode(): Finding {
 
 /** Does each part of start-up that a bad setting can make fail. */
 async function tryToStart(env: NodeJS.ProcessEnv): Promise<void> {
-  const { secretsFile, auditLog } = readSettings(env);
-  await Secrets.load(secretsFile);
+  const { auditLog } = readSettings(env);
   if (auditLog !== undefined) await AuditLog.open(auditLog);
 }
 
-async function checkSecrets({ secretsFile }: Settings): Promise<Finding[]> {
-  const { byName } = await Secrets.load(secretsFile);
+async function checkSecrets(settings: Settings): Promise<Finding[]> {
+  const { byName } = await Secrets.load(settings);
   const names = [...byName].filter(([, { value }]) => value !== '' && isTooShortToMask(value)).map(([name]) => name);
   if (names.length === 0) return [];
   const rule = `A secret of under ${MIN_SEARCHED_CHARS} characters is hidden only in the field where it was entered.`;
@@ -41,14 +40,20 @@ export async function checkSettings(): Promise<{ checks: Check[]; settings: Sett
   const usable = { ...process.env };
   const given = Object.keys(process.env).filter((name) => name.startsWith('ARC_MCP_') && process.env[name]?.trim());
   for (const variable of given) {
-    if (!VARIABLES.includes(variable)) findings.push(note(`${variable} is not a setting, and is ignored. See --help.`));
+    const isKnown = VARIABLES.includes(variable) || variable.startsWith(SECRET_PREFIX);
+    if (!isKnown) findings.push(note(`${variable} is not a setting, and is ignored. See --help.`));
     await tryToStart({ [variable]: process.env[variable] }).catch((error: unknown) => {
       findings.push(fail(messageOf(error), `Correct or unset ${variable}.`));
       delete usable[variable];
     });
   }
   const settings = readSettings(usable);
-  findings.push(...(await checkSecrets(settings)));
+  try {
+    findings.push(...(await checkSecrets(settings)));
+  } catch (error) {
+    findings.push(fail(messageOf(error), `Correct or unset ${/^\w+/.exec(messageOf(error))}.`));
+    Object.assign(settings, { secretsFile: undefined, secretVariables: {} });
+  }
   try {
     checkAuthentication(settings);
   } catch (error) {

@@ -4,7 +4,7 @@ import type { DevToolsTab } from './tab.ts';
 
 const REPLY_TIMEOUT_MS = 10_000;
 
-/** Its parts are loaded on first use, as only the `devtools` toolset needs them. */
+/** Its parts are loaded on first use, as few sessions need them. */
 export function debuggingOf(tab: DevToolsTab): Debugging {
   return {
     async newOverrides() {
@@ -16,6 +16,8 @@ export function debuggingOf(tab: DevToolsTab): Debugging {
       const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getCookies', { urls }));
       return cookies.map(({ value }) => value);
     },
+    readState: async (...args) => (await import('./browser-state.ts')).readState(tab, ...args),
+    restoreState: async (...args) => (await import('./browser-state.ts')).restoreState(tab, ...args),
     whileAnswering: (work, deadline: Deadline) => tab.awaitReply(work, deadline, { replyTimeoutMs: REPLY_TIMEOUT_MS }),
   };
 }

@@ -95,6 +95,10 @@ export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabE
     return this.network.isBusySince(0);
   }
 
+  isLoadingScripts(withinMs: number): boolean {
+    return this.network.isLoadingScripts(withinMs);
+  }
+
   blockingError(): ToolError | undefined {
     const { dialog, hasCrashed } = this.state;
     if (!this.browser.isConnected) return browserGone(this.browser.appName);

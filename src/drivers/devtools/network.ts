@@ -11,8 +11,10 @@ import { Streams } from './streams.ts';
 
 export const MOCK_HEADER = 'x-arc-control-mock';
 const MAX_OPEN = 1_000;
+/** A document may bring more scripts, and a style sheet holds back those that follow it. */
+const SCRIPT_TYPES = new Set(['script', 'document', 'stylesheet']);
 /** The kinds of request whose answer may change what the page says. */
-const AWAITED_TYPES = new Set(['document', 'xhr', 'fetch', 'script', 'stylesheet']);
+const AWAITED_TYPES = new Set([...SCRIPT_TYPES, 'xhr', 'fetch']);
 /** A body that the page never reads never finishes, so a response that has gone quiet counts as ended. */
 const QUIET_BODY_MS = 100;
 
@@ -61,6 +63,12 @@ export class Network {
       const isQuiet = lastDataAt !== undefined && Date.now() - lastDataAt > QUIET_BODY_MS;
       return number > count && AWAITED_TYPES.has(entry.type) && !entry.fromWorker && !isQuiet;
     });
+  }
+
+  isLoadingScripts(withinMs: number): boolean {
+    return [...this.#open.values()].some(
+      ({ entry: { type, time, fromWorker } }) => SCRIPT_TYPES.has(type) && !fromWorker && Date.now() - time < withinMs,
+    );
   }
 
   #respond(id: string, response: Protocol.Network.Response, timestamp: number): void {

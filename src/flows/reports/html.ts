@@ -1,11 +1,20 @@
 import type { Evidence } from '../evidence.ts';
-import type { StepResult } from '../runner.ts';
+import type { StepResult } from '../outcome.ts';
+import { hasPageErrors } from '../page-errors.ts';
 import { trendsOf } from '../runs/history.ts';
-import { type FlowResult, isHealed, type Run } from '../runs/record.ts';
+import { type FlowResult, failuresOf, isHealed, type Run } from '../runs/record.ts';
 import type { RunStore } from '../runs/store.ts';
 import { htmlDocument, pageAtFailure, section } from './layout.ts';
 import { type Markup, markup } from './markup.ts';
-import { describeRequest, findingsOf, formatDuration, summaryLine } from './text.ts';
+import {
+  describeRequest,
+  failureLines,
+  findingsOf,
+  formatDuration,
+  healingLines,
+  pageErrorLines,
+  summaryLine,
+} from './text.ts';
 
 const ORDER = ['failed', 'flaky', 'cancelled', 'passed'];
 
@@ -31,19 +40,36 @@ ${pageAtFailure(screenshot, outline === undefined ? [] : [url ?? '', '', outline
 ${section('Not seen', missing)}`;
 }
 
-function flowOf(result: FlowResult, evidence: Evidence | undefined) {
-  const { name, suite, status, attempts, durationMs, steps, failure } = result;
-  const brief = { ...result, failure: failure && { ...failure, consoleErrors: [], failedRequests: [] } };
-  const findings = findingsOf(brief);
-  const remarks = [suite, attempts > 1 && `${attempts} attempts`, isHealed(result) && 'healed', failure?.fingerprint];
+async function failuresSections(runId: string, result: FlowResult, store: RunStore) {
+  const sections: Markup[] = [];
+  for (const [index, { id, failure }] of failuresOf(result).entries()) {
+    const evidence = failure.lacksEvidence ? undefined : await store.evidence(runId, id, failure);
+    const title = result.attempts > 1 ? `Attempt ${index + 1}` : 'What happened';
+    sections.push(markup`${section(title, failureLines(failure))}${evidence && evidenceOf(evidence)}`);
+  }
+  return sections;
+}
+
+function flowOf(result: FlowResult, failures: Markup[]) {
+  const { name, suite, status, attempts, durationMs, steps, failure, pageErrors, error } = result;
+  const remarks = [
+    suite,
+    attempts > 1 && `${attempts} attempts`,
+    isHealed(result) && 'healed',
+    hasPageErrors(pageErrors) && 'page errors',
+    failure?.fingerprint,
+  ];
   return markup`
-<details class="${status}"${findings.length > 0 && markup` open`}>
+<details class="${status}"${findingsOf(result).length > 0 && markup` open`}>
 <summary><span class="status">${status}</span> <b>${name}</b>
 <span class="quiet">${remarks.filter(Boolean).join(' · ')}</span>
 <span class="time">${formatDuration(durationMs)}</span></summary>
 <div>${stepsTable(steps)}
-${section(status === 'flaky' ? 'On an earlier attempt' : 'What happened', findings)}
-${evidence && evidenceOf(evidence)}</div>
+${section('Why it was not run', [error?.error])}
+${section('Healed', healingLines(result))}
+${failures}
+${status !== 'failed' && section('Errors that it met', pageErrorLines(result))}
+${status !== 'failed' && section('Not seen', pageErrors?.missing ?? [])}</div>
 </details>`;
 }
 
@@ -63,8 +89,7 @@ export async function htmlReport(run: Run, store: RunStore): Promise<string> {
   const { runId, status, results, invalid = [] } = run;
   const flows: Markup[] = [];
   for (const result of results.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status))) {
-    const hasEvidence = result.failure && !result.failure.lacksEvidence;
-    flows.push(flowOf(result, hasEvidence ? await store.evidence(runId, result.index) : undefined));
+    flows.push(flowOf(result, await failuresSections(runId, result, store)));
   }
   const names = new Set(results.map(({ name }) => name));
   const trends = trendsOf(await store.all()).filter(({ name }) => names.has(name));

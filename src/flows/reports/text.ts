@@ -1,6 +1,7 @@
 import { plural } from '../../core/text.ts';
 import type { Evidence } from '../evidence.ts';
-import { type FlowResult, type Run, tallyOf } from '../runs/record.ts';
+import type { FlowFailure } from '../outcome.ts';
+import { type FlowResult, failuresOf, type Run, tallyOf } from '../runs/record.ts';
 import { printable } from './markup.ts';
 
 export function formatDuration(ms: number): string {
@@ -11,22 +12,44 @@ export function describeRequest({ method, url, status, error }: Evidence['failed
   return [method, url, status ?? error].filter(Boolean).join(' ');
 }
 
-/** One line for each thing that was healed or went wrong in a flow. */
-export function findingsOf({ steps, failure }: FlowResult): string[] {
-  const healings = steps.flatMap(({ healed = [] }, index) =>
-    healed.map(({ selector, fallback }) => `Step ${index} healed: ${selector} is gone, and ${fallback} was used.`),
-  );
-  if (!failure) return healings;
+export function failureLines(failure: FlowFailure): string[] {
   const { failedIndex, step, code, error, expected, actual, suggestion } = failure;
   const lines = [
     `Step ${failedIndex} (${step.tool}) failed with ${code}: ${error}`,
     expected !== undefined && `Expected: ${JSON.stringify(expected)}`,
     actual !== undefined && `Actual: ${JSON.stringify(actual)}`,
     suggestion && `Nearest selector: ${suggestion}`,
-    ...failure.consoleErrors.map(({ text }) => `Console: ${text}`),
-    ...failure.failedRequests.map((request) => `Request: ${describeRequest(request)}`),
   ];
-  return [...healings, ...lines.filter((line) => typeof line === 'string')];
+  return lines.filter((line) => typeof line === 'string');
+}
+
+export function healingLines({ steps }: FlowResult): string[] {
+  return steps.flatMap(({ healed = [] }, index) =>
+    healed.map(({ selector, fallback }) => `Step ${index} healed: ${selector} is gone, and ${fallback} was used.`),
+  );
+}
+
+function problemLines(messages: Evidence['consoleErrors'] = [], requests: Evidence['failedRequests'] = []): string[] {
+  return [
+    ...messages.map(({ text }) => `Console: ${text}`),
+    ...requests.map((each) => `Request: ${describeRequest(each)}`),
+  ];
+}
+
+export function pageErrorLines({ pageErrors }: Pick<FlowResult, 'pageErrors'>): string[] {
+  return problemLines(pageErrors?.exceptions, pageErrors?.failedRequests);
+}
+
+/** One line for each thing that was healed or went wrong in a flow. */
+export function findingsOf(result: FlowResult): string[] {
+  const ofFailures = failuresOf(result).flatMap(({ failure }, index) => [
+    ...(result.attempts > 1 ? [`Attempt ${index + 1}:`] : []),
+    ...failureLines(failure),
+    ...problemLines(failure.consoleErrors, failure.failedRequests),
+  ]);
+  const unsaid = pageErrorLines(result).filter((line) => result.status !== 'failed' || !ofFailures.includes(line));
+  const heading = result.status === 'flaky' && unsaid.length > 0 ? [`Attempt ${result.attempts}:`] : [];
+  return [...healingLines(result), ...ofFailures, ...heading, ...unsaid, ...(result.error ? [result.error.error] : [])];
 }
 
 export function progressLines(result: FlowResult, { results, total }: Run): string {
@@ -36,6 +59,8 @@ export function progressLines(result: FlowResult, { results, total }: Run): stri
 
 export function summaryLine({ results, total, durationMs, problem }: Run): string {
   const counts = Object.entries(tallyOf(results)).filter(([, count]) => count !== undefined);
-  const tally = counts.map(([status, count]) => `${count} ${status}`).join(', ');
+  const tally = counts
+    .map(([status, count]) => `${count} ${status.replace('withPageErrors', 'with page errors')}`)
+    .join(', ');
   return `${plural(total, 'flow')} in ${formatDuration(durationMs)}: ${tally}${problem ? `. ${printable(problem)}` : ''}`;
 }

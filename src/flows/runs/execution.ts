@@ -1,94 +1,119 @@
 import { availableParallelism } from 'node:os';
 import { Mutex, Semaphore } from 'async-mutex';
-import { ignore, toFailure } from '../../core/errors.ts';
+import { ignore } from '../../core/errors.ts';
 import { PROCESS_STARTED_AT } from '../../core/processes.ts';
-import type { Host } from '../../session/host.ts';
-import { type FailedFlow, type Outcome, runFlow, type ToolRunner } from '../runner.ts';
-import type { Plan, PlannedFlow } from './plan.ts';
-import { type FlowResult, RUN_VERSION, type Run, type StoredFailure, toStoredFailure } from './record.ts';
+import type { Inheritance } from '../outcome.ts';
+import { hasPageErrors } from '../page-errors.ts';
+import { type RunnerOptions, sharesCookies } from '../runner.ts';
+import type { ToolRunner } from '../tool-runner.ts';
+import { resultAfterFailedSetup, runWithRetries } from './attempts.ts';
+import { chainOf, type Plan, type PlannedFlow } from './plan.ts';
+import { type FlowResult, isHealed, RUN_VERSION, type Run } from './record.ts';
 import { newRunId, RunStore } from './store.ts';
 
 const MAX_DEFAULT_WORKERS = 4;
 const POLL_MS = 200;
 
-interface RunOptions {
+interface RunOptions extends Pick<RunnerOptions, 'heal' | 'failOnPageErrors'> {
   retries?: number;
   workers?: number;
   idempotencyKey?: string;
   onResult?(result: FlowResult, run: Run): void;
 }
 
-interface Execution {
-  tools: ToolRunner;
-  store: RunStore;
-  run: Run;
-  options: RunOptions;
-  stop: AbortController;
-}
+/** Where the browser cannot keep flows apart, they run one at a time, whichever run they belong to. */
+const sharedBrowserLock = new Mutex();
 
-/** Where all tabs share one set of cookies, flows run one at a time, whichever run they belong to. */
-const sharedCookiesLock = new Mutex();
+/** One run in progress. Each setup runs once, and then the flows that name it. */
+class Execution {
+  readonly stop = new AbortController();
+  /** The chosen flows, followed by the setups that were not chosen themselves. */
+  readonly #flows: PlannedFlow[];
+  readonly #lock: Mutex | Semaphore;
 
-function lockFor({ driver, settings }: Host, workers: number | undefined): Mutex | Semaphore {
-  if (!driver.isolatesSessions) return sharedCookiesLock;
-  return new Semaphore(workers ?? (settings.profile ? 1 : Math.min(availableParallelism(), MAX_DEFAULT_WORKERS)));
-}
+  constructor(
+    private readonly tools: ToolRunner,
+    private readonly store: RunStore,
+    private readonly run: Run,
+    private readonly plan: Plan,
+    private readonly options: RunOptions,
+  ) {
+    this.#flows = [...new Set([...plan.flows, ...plan.flows.flatMap(chainOf)])];
+    const { driver, settings } = tools.host;
+    const workers = options.workers ?? (settings.profile ? 1 : Math.min(availableParallelism(), MAX_DEFAULT_WORKERS));
+    this.#lock = driver.isolatesSessions ? new Semaphore(workers) : sharedBrowserLock;
+  }
 
-/** Runs one flow, again after each failure while retries remain, and adds its result to the run. */
-async function runWithRetries(execution: Execution, { flow, file }: PlannedFlow, index: number): Promise<void> {
-  const { tools, store, run, options, stop } = execution;
-  const startedAt = performance.now();
-  let failure: StoredFailure | undefined;
-  const onFailure = async (failed: FailedFlow) => {
-    failure = toStoredFailure(failed);
-    try {
-      await store.saveEvidence(run.runId, index, failed.evidence);
-      await tools.storeBug(failed, run.runId, index);
-    } catch (error) {
-      failure.lacksEvidence = true;
-      run.problem = `The evidence of a failure was not saved. ${toFailure(error).error}`;
+  #dependentsOf(setup: PlannedFlow | undefined): PlannedFlow[] {
+    return this.#flows.filter((each) => each.setup === setup);
+  }
+
+  /** A setup that was not chosen is listed only if it has something to tell. */
+  #report(result: FlowResult): void {
+    const { run } = this;
+    const isChosen = result.index < this.plan.flows.length;
+    const isNews = result.failure || hasPageErrors(result.pageErrors) || isHealed(result);
+    if (!isChosen && !isNews) return;
+    if (!isChosen) run.total++;
+    if (result.error) run.problem = `${result.name} could not be run. ${result.error.error}`;
+    run.results = [...run.results, result].sort((a, b) => a.index - b.index);
+    this.options.onResult?.(result, run);
+  }
+
+  #skipDependents(setup: PlannedFlow, failed: FlowResult): void {
+    for (const each of this.#dependentsOf(setup)) {
+      this.#report(resultAfterFailedSetup(each, this.#flows.indexOf(each), failed));
+      this.#skipDependents(each, failed);
     }
-  };
-  let attempts = 0;
-  let outcome: Outcome;
-  do {
-    const { signal } = stop;
-    outcome = signal.aborted ? { status: 'cancelled', steps: [] } : await runFlow(flow, tools, { signal, onFailure });
-  } while (++attempts <= (options.retries ?? 0) && outcome.status === 'failed');
+  }
 
-  const status = outcome.status === 'passed' && failure ? 'flaky' : outcome.status;
-  const durationMs = Math.round(performance.now() - startedAt);
-  const { name, suite } = flow;
-  const result = { index, name, suite, file, status, attempts, durationMs, steps: outcome.steps, failure } as const;
-  run.results = [...run.results, result].sort((a, b) => a.index - b.index);
-  options.onResult?.(result, run);
-}
+  async #runOne(planned: PlannedFlow, inherited: Inheritance | undefined): Promise<void> {
+    const { tools, store, run, plan, options } = this;
+    const isSetup = this.#dependentsOf(planned).length > 0;
+    const given = {
+      ...options,
+      tools,
+      store,
+      run,
+      signal: this.stop.signal,
+      emulate: plan.emulate,
+      inherited,
+      isSetup,
+    };
+    const attempts = () => runWithRetries(planned, this.#flows.indexOf(planned), given);
+    const { result, inheritance } = await this.#lock.runExclusive(attempts);
+    this.#report(result);
+    if (inheritance) await this.#runDependents(planned, inheritance);
+    else this.#skipDependents(planned, result);
+  }
 
-async function runAll(execution: Execution, flows: PlannedFlow[]): Promise<Run> {
-  const { tools, store, run, options, stop } = execution;
-  const startedAt = performance.now();
-  // Saves run in order, so that a late progress save cannot overwrite the final one.
-  const saving = new Mutex();
-  const timedRun = () => Object.assign(run, { durationMs: Math.round(performance.now() - startedAt) });
-  let savedResults = run.results;
-  const poll = setInterval(() => {
-    if (store.isCancelRequested(run.runId)) stop.abort();
-    // If saving fails, the final save reports it.
-    if (savedResults !== run.results) saving.runExclusive(() => store.save(timedRun())).catch(ignore);
-    savedResults = run.results;
-  }, POLL_MS);
+  async #runDependents(setup: PlannedFlow | undefined, inherited?: Inheritance): Promise<void> {
+    const flows = this.#dependentsOf(setup);
+    // Where cookies are shared, the next setup would replace them, so it waits for all that need the present ones.
+    const waiting = sharesCookies(this.tools.host) ? flows.filter((each) => this.#dependentsOf(each).length > 0) : [];
+    await Promise.all(flows.filter((each) => !waiting.includes(each)).map((each) => this.#runOne(each, inherited)));
+    for (const each of waiting) await this.#runOne(each, inherited);
+  }
 
-  const lock = lockFor(tools.host, options.workers);
-  const ends = await Promise.allSettled(
-    flows.map((flow, index) => lock.runExclusive(() => runWithRetries(execution, flow, index))),
-  );
-  clearInterval(poll);
-  const crash = ends.find((end) => end.status === 'rejected');
-  const has = (status: FlowResult['status']) => run.results.some((result) => result.status === status);
-  run.status = has('cancelled') ? 'cancelled' : crash || has('failed') ? 'failed' : 'passed';
-  const finished = await saving.runExclusive(() => store.finish(timedRun()));
-  if (crash) throw crash.reason;
-  return finished;
+  async runAll(): Promise<Run> {
+    const { store, run } = this;
+    const startedAt = performance.now();
+    // Saves run in order, so that a late progress save cannot overwrite the final one.
+    const saving = new Mutex();
+    const timedRun = () => Object.assign(run, { durationMs: Math.round(performance.now() - startedAt) });
+    let savedResults = run.results;
+    const poll = setInterval(() => {
+      if (store.isCancelRequested(run.runId)) this.stop.abort();
+      // If saving fails, the final save reports it.
+      if (savedResults !== run.results) saving.runExclusive(() => store.save(timedRun())).catch(ignore);
+      savedResults = run.results;
+    }, POLL_MS);
+
+    await this.#runDependents(undefined).finally(() => clearInterval(poll));
+    const has = (status: FlowResult['status']) => run.results.some((result) => result.status === status);
+    run.status = has('cancelled') ? 'cancelled' : has('failed') ? 'failed' : 'passed';
+    return saving.runExclusive(() => store.finish(timedRun()));
+  }
 }
 
 /** Starts a run that goes on in the background. A key that was used before returns that run, with no `ended`. */
@@ -114,11 +139,11 @@ export async function startRun(tools: ToolRunner, plan: Plan, options: RunOption
   const run = await store.begin(fresh);
   if (run !== fresh) return { run };
 
-  const stop = new AbortController();
-  const ended = runAll({ tools, store, run, options, stop }, plan.flows).finally(() => backgroundTasks.delete(cancel));
+  const execution = new Execution(tools, store, run, plan, options);
+  const ended = execution.runAll().finally(() => backgroundTasks.delete(cancel));
   // The host cancels the run before it closes the browser. Otherwise the flows would fail and lower their pass rate.
   const cancel = (): Promise<Run> => {
-    stop.abort();
+    execution.stop.abort();
     return ended;
   };
   backgroundTasks.add(cancel);

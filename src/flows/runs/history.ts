@@ -1,6 +1,6 @@
 import { groupBy } from '../../core/group.ts';
 import { fingerprintOf } from '../fingerprint.ts';
-import type { Run } from './record.ts';
+import { failuresOf, type Run } from './record.ts';
 
 const MAX_RECENT = 20;
 
@@ -26,7 +26,11 @@ export function trendsOf(runs: Run[]) {
 /** Failures by fingerprint, the commonest first, each with its latest case. `runs` are newest first. */
 export function failureGroupsOf(runs: Run[]) {
   const cases = runs.flatMap((run) =>
-    run.results.flatMap((result) => (result.failure ? [{ run, result, failure: result.failure }] : [])),
+    run.results.flatMap((result) =>
+      failuresOf(result)
+        .map((each) => ({ run, result, ...each }))
+        .reverse(),
+    ),
   );
   const byFingerprint = groupBy(cases, ({ failure }) => fingerprintOf(failure.step, failure));
   const groups = [...byFingerprint.values()].map((group) => ({

@@ -1,80 +1,79 @@
-import { resolve } from 'node:path';
-import { ToolError } from '../../core/errors.ts';
+import { existsSync } from 'node:fs';
+import { hasCode, ToolError } from '../../core/errors.ts';
+import { howToSet } from '../../privacy/secrets.ts';
 import type { Host } from '../../session/host.ts';
 import { Session } from '../../session/session.ts';
-import { readDocument } from '../documents.ts';
-import { FLOW, type Flow } from '../format.ts';
-import { environmentStore, flowStore, type InvalidFile } from '../json-store.ts';
-import type { ToolRunner } from '../runner.ts';
-import { resolveFlow, secretsOf } from '../variables.ts';
-import type { FlowResult } from './record.ts';
-import { RunStore } from './store.ts';
+import { type ComposedFlow, filesOf } from '../composition.ts';
+import type { Environment } from '../environment.ts';
+import { beginsWell, FIRST_STEP_RULE, type Flow } from '../format.ts';
+import { environmentStore } from '../json-store.ts';
+import type { ToolRunner } from '../tool-runner.ts';
+import { resolveFlow, secretsOf, withSampleValues } from '../variables.ts';
+import { chooseFlows, type Selection } from './selection.ts';
 
 const BASE_URL_TIMEOUT_MS = 10_000;
 
-/** A saved flow, or one in a file of its own. A file is named by its path until it has been read. */
-type Source = { name: string; file?: string };
-
-export interface Selection {
-  /** The default is every saved flow. */
-  sources?: Source[];
-  suite?: string;
-  failedOnly?: boolean;
-  environment?: string;
-  /** Overrides the environment's base URL. */
-  baseUrl?: string;
+export interface PlannedFlow {
+  flow: Flow;
+  /** Only for a flow that was given as a file. */
+  file?: string;
+  setup?: PlannedFlow;
 }
 
-export type PlannedFlow = { flow: Flow; file?: string };
 export type Plan = Awaited<ReturnType<typeof planRun>>;
 
-/** The flows whose latest finished run failed. */
-async function lastFailed(stateDir: string): Promise<FlowResult[]> {
-  const results = (await new RunStore(stateDir).all()).flatMap((run) => run.results);
-  const oldestFirst = results.filter(({ status }) => status !== 'cancelled').reverse();
-  const latest = new Map(oldestFirst.map((result) => [result.file ?? result.name, result]));
-  return [...latest.values()].filter(({ status }) => status === 'failed');
+/** The flow's setups, the first to run first, and then the flow. */
+export function chainOf(planned: PlannedFlow): PlannedFlow[] {
+  return planned.setup ? [...chainOf(planned.setup), planned] : [planned];
 }
 
-async function loadFlows({ settings }: Host, { sources, suite, failedOnly }: Selection) {
-  const store = flowStore(settings.flowsDir);
-  const failed = failedOnly ? await lastFailed(settings.stateDir) : undefined;
-  const hasFailed = (key: string) => failed?.some(({ name, file }) => (file ?? name) === key) ?? true;
+function missingFileOf({ steps }: Flow): string | undefined {
+  const missing = steps.flatMap(filesOf).find((path) => !path.includes('{{') && !existsSync(path));
+  return missing && `There is no file at ${missing} for it to upload.`;
+}
 
-  const loaded: PlannedFlow[] = [];
-  const invalid: InvalidFile[] = [];
-  const wanted: Source[] = sources ?? failed ?? (await store.names()).map((name) => ({ name }));
-  for (const { name, file } of wanted) {
-    try {
-      if (file === undefined) loaded.push({ flow: await store.get(name) });
-      else loaded.push({ flow: await readDocument(FLOW, file), file: resolve(file) });
-    } catch (error) {
-      // A flow that was asked for must load. One that failed earlier may have been deleted since.
-      if (sources || !(error instanceof ToolError)) throw error;
-      if (!failed || error.code !== 'not_found') invalid.push({ name, error: error.message });
-    }
+/** Resolves and checks flows. A setup that several of them name becomes one `PlannedFlow`. */
+class Planner {
+  readonly #planned = new Map<string, PlannedFlow>();
+
+  constructor(
+    private readonly tools: ToolRunner,
+    private readonly environment: Partial<Environment>,
+  ) {}
+
+  plan({ flow: written, path, setup: itsSetup }: ComposedFlow): PlannedFlow {
+    const known = this.#planned.get(path);
+    if (known) return known;
+    const setup = itsSetup && this.plan(itsSetup);
+    const earlierSteps = setup ? chainOf(setup).flatMap(({ flow }) => flow.steps) : [];
+    const flow = resolveFlow(
+      written,
+      this.environment,
+      earlierSteps.flatMap(({ saveAs = {} }) => Object.keys(saveAs)),
+    );
+    const problem = beginsWell(flow.steps)
+      ? (this.tools.findInvalidStep(flow.steps.map(withSampleValues)) ?? missingFileOf(flow))
+      : `steps: ${FIRST_STEP_RULE}.`;
+    if (problem) throw new ToolError('invalid_file', `${path} cannot be used. ${problem}`);
+    const planned = { flow, setup };
+    this.#planned.set(path, planned);
+    return planned;
   }
-
-  const suites = [...new Set(loaded.flatMap(({ flow }) => flow.suite ?? []))];
-  const flows = loaded.filter(({ flow, file }) => (suite ?? flow.suite) === flow.suite && hasFailed(file ?? flow.name));
-  if (flows.length > 0 || failedOnly || invalid.length > 0) return { flows, invalid };
-  if (suite === undefined) throw new ToolError('not_found', `There is no flow in ${settings.flowsDir}.`);
-  throw new ToolError('not_found', `No flow is in the suite ${suite}. The suites are: ${suites.join(', ') || 'none'}.`);
 }
 
 function requireSecrets({ secrets }: Host, flows: PlannedFlow[]): void {
-  const missing = secretsOf(flows.flatMap(({ flow }) => flow.steps)).filter((name) => !secrets.byName.has(name));
+  const steps = flows.flatMap(chainOf).flatMap(({ flow }) => flow.steps);
+  const missing = secretsOf(steps).filter((name) => !secrets.byName.has(name));
   if (missing.length === 0) return;
-  const error = `No flow was run: the file named by ARC_MCP_SECRETS must set ${missing.join(', ')}.`;
-  throw new ToolError('not_found', error, { missingSecrets: missing });
+  throw new ToolError('not_found', `No flow was run. ${howToSet(missing)}`, { missingSecrets: missing });
 }
 
 /** Checks through the browser, so that the same proxy, certificates and guardrails apply as to the flows. */
-async function requireReachable({ host, callTool }: ToolRunner, url: string, signal?: AbortSignal): Promise<void> {
-  const session = new Session(host, true);
-  const { result } = await callTool(session, 'open_url', { url, timeout_ms: BASE_URL_TIMEOUT_MS }, signal);
-  await callTool(session, 'close_own_tabs', {});
-  await session.end();
+async function requireReachable(tools: ToolRunner, url: string, signal?: AbortSignal): Promise<void> {
+  const caller = tools.callerFor(new Session(tools.host, true), { signal });
+  const { result } = await caller
+    .call('open_url', { url, timeout_ms: BASE_URL_TIMEOUT_MS })
+    .finally(() => caller.end());
   if (result.ok && (result.status !== undefined || result.ready !== 'loading')) return;
   if (!result.ok && result.code !== 'navigation_failed') throw new ToolError(result.code, result.error);
   const reason = result.ok ? `Nothing came within ${BASE_URL_TIMEOUT_MS / 1_000} s.` : result.error;
@@ -84,26 +83,29 @@ async function requireReachable({ host, callTool }: ToolRunner, url: string, sig
 /** Finds the flows, and checks all that can be checked before any of them runs. */
 export async function planRun(tools: ToolRunner, selection: Selection, signal?: AbortSignal) {
   const { host } = tools;
-  const { flowsDir } = host.settings;
-  const { environment } = selection;
-  const stored = environment === undefined ? undefined : await environmentStore(flowsDir).get(environment);
+  const { environment, shard = { index: 1, total: 1 } } = selection;
+  if (host.settings.readOnly) throw new ToolError('blocked', 'A flow opens pages, and ARC_MCP_READ_ONLY is set.');
+  const stored =
+    environment === undefined ? undefined : await environmentStore(host.settings.flowsDir).get(environment);
+  tools.checkEmulation(stored?.emulate);
   const baseUrl = selection.baseUrl ?? stored?.baseUrl;
-  const { flows: chosen, invalid } = await loadFlows(host, selection);
+  const { flows: chosen, invalid } = await chooseFlows(host, selection);
 
-  const flows: PlannedFlow[] = [];
-  for (const { flow: written, file } of chosen) {
-    const flow = resolveFlow(written, { baseUrl, variables: stored?.variables });
-    const problem = tools.findInvalidStep(flow.steps);
-    if (problem === undefined) {
-      flows.push({ flow, file });
-      continue;
+  const planner = new Planner(tools, { baseUrl, variables: stored?.variables });
+  const all: PlannedFlow[] = [];
+  for (const { file, mayBeOnlyAPart, ...composed } of chosen) {
+    try {
+      all.push(Object.assign(planner.plan(composed), { file }));
+    } catch (error) {
+      const lacksVariable = error instanceof ToolError && error.details.missingVariable;
+      if (mayBeOnlyAPart && (lacksVariable || !beginsWell(composed.flow.steps))) continue;
+      if (selection.sources || !hasCode(error, 'invalid_file')) throw error;
+      invalid.push({ name: composed.flow.name, error: error.message });
     }
-    const error = `${file ?? flowStore(flowsDir).pathOf(flow.name)} cannot be used. ${problem}`;
-    if (selection.sources) throw new ToolError('invalid_file', error);
-    invalid.push({ name: flow.name, error });
   }
-  if (flows.length === 0 && invalid[0]) throw new ToolError('invalid_file', invalid[0].error, { invalid });
+  if (all.length === 0 && invalid[0]) throw new ToolError('invalid_file', invalid[0].error, { invalid });
+  const flows = [...new Set(all)].filter((_, index) => index % shard.total === shard.index - 1);
   requireSecrets(host, flows);
   if (baseUrl !== undefined && flows.length > 0) await requireReachable(tools, baseUrl, signal);
-  return { flows, invalid, environment, baseUrl };
+  return { flows, invalid, environment, baseUrl, emulate: stored?.emulate };
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod/v3';
+import type { Failure } from '../../core/errors.ts';
 import type { Evidence } from '../evidence.ts';
 import type { InvalidFile } from '../json-store.ts';
-import type { FailedFlow, FlowFailure, StepResult } from '../runner.ts';
+import type { FailedFlow, FlowFailure, StepResult } from '../outcome.ts';
+import { hasPageErrors, type PageErrors } from '../page-errors.ts';
 
 export const RUN_VERSION = 1;
 const MAX_IN_SUMMARY = 3;
@@ -38,7 +40,21 @@ export interface FlowResult {
   steps: StepResult[];
   /** The latest failure. A flaky flow has one too. */
   failure?: StoredFailure;
+  /** The failures before that one, from the first attempt on. */
+  earlierFailures?: StoredFailure[];
+  /** What the last attempt met. */
+  pageErrors?: Partial<PageErrors>;
+  /** Why the flow could not be judged: the browser could not be used. Its status is then `cancelled`. */
+  error?: Pick<Failure, 'code' | 'error'>;
 }
+
+/** Each failure of a flow, oldest first, with the name that its files and resources have. */
+export function failuresOf({ index, failure, earlierFailures = [] }: FlowResult) {
+  const earlier = earlierFailures.map((each, at) => ({ id: earlierFailureId(index, at + 1), failure: each }));
+  return failure ? [...earlier, { id: String(index), failure }] : [];
+}
+
+export const earlierFailureId = (index: number, attempt: number) => `${index}-${attempt}`;
 
 /** Only this program writes runs, so the schema checks just enough to recognise one. */
 export const RUN = z.object({
@@ -61,7 +77,7 @@ export interface Run extends z.output<typeof RUN> {
   total: number;
   results: FlowResult[];
   invalid?: InvalidFile[];
-  /** What could not be saved, and why. */
+  /** What could not be run or saved, and why. */
   problem?: string;
 }
 
@@ -78,5 +94,6 @@ export function tallyOf(results: FlowResult[]) {
     flaky: count('flaky') || undefined,
     cancelled: count('cancelled') || undefined,
     healed: results.filter(isHealed).length || undefined,
+    withPageErrors: results.filter(({ pageErrors }) => hasPageErrors(pageErrors)).length || undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readFile, rm, writeFile } from 'node:fs/promises';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { blameStorage, ignore, messageOf, ToolError, tolerate } from '../../core/errors.ts';
 import { acquireLock, writeAtomically } from '../../core/files.ts';
@@ -9,7 +9,7 @@ import { abbreviate } from '../../core/text.ts';
 import { parseDocument, readJsonFile } from '../documents.ts';
 import type { Evidence } from '../evidence.ts';
 import { entriesOf } from '../json-store.ts';
-import { RUN, type Run } from './record.ts';
+import { earlierFailureId, RUN, type Run, type StoredFailure } from './record.ts';
 
 const MAX_RUNS = 200;
 const RUN_ID = /^\d{8}-\d{9}-[\da-f]{4}$/;
@@ -150,13 +150,20 @@ export class RunStore {
     if (screenshot) await this.#write(runId, `${index}.image`, Buffer.from(screenshot.data, 'base64'));
   }
 
-  async evidence(runId: string, index: number): Promise<Evidence> {
-    const failure = (await this.get(runId)).results.find((result) => result.index === index)?.failure;
-    if (!failure) throw new ToolError('not_found', `The run ${runId} has no failure ${index}.`);
-    if (failure.lacksEvidence) throw new ToolError('not_found', 'The evidence of this failure could not be saved.');
-    const evidence = (await readJsonFile(this.pathOf(runId, `${index}.json`))) as Evidence;
-    if (!failure.screenshotType) return evidence;
-    const data = await readFile(this.pathOf(runId, `${index}.image`), 'base64');
-    return { ...evidence, screenshot: { data, mimeType: failure.screenshotType } };
+  /** Makes room for the next failure of the same flow. */
+  async keepAsEarlier(runId: string, index: number, attempt: number): Promise<void> {
+    for (const file of (await entriesOf(this.pathOf(runId))).filter((name) => name.startsWith(`${index}.`))) {
+      const kept = file.replace(String(index), earlierFailureId(index, attempt));
+      await rename(this.pathOf(runId, file), this.pathOf(runId, kept)).catch(this.#blameFolder);
+    }
+  }
+
+  /** `id` is one that `failuresOf` gives. */
+  async evidence(runId: string, id: string, { lacksEvidence, screenshotType }: StoredFailure): Promise<Evidence> {
+    if (lacksEvidence) throw new ToolError('not_found', 'The evidence of this failure could not be saved.');
+    const evidence = (await readJsonFile(this.pathOf(runId, `${id}.json`))) as Evidence;
+    if (!screenshotType) return evidence;
+    const data = await readFile(this.pathOf(runId, `${id}.image`), 'base64');
+    return { ...evidence, screenshot: { data, mimeType: screenshotType } };
   }
 }

@@ -1,10 +1,10 @@
 import { pageOf } from '../../core/paging.ts';
-import { type FlowResult, type Run, type StoredFailure, tallyOf } from './record.ts';
+import { type FlowResult, failuresOf, type Run, type StoredFailure, tallyOf } from './record.ts';
 
-export function presentFailure(runId: string, index: number, stored: StoredFailure) {
+export function presentFailure(runId: string, id: string, stored: StoredFailure) {
   const { cause, screenshotType, lacksEvidence, consoleErrors, failedRequests, ...failure } = stored;
   const base = `arc-control://run/${runId}`;
-  const links = { evidence: `${base}/failure/${index}`, screenshot: screenshotType && `${base}/screenshot/${index}` };
+  const links = { evidence: `${base}/failure/${id}`, screenshot: screenshotType && `${base}/screenshot/${id}` };
   return {
     ...failure,
     consoleErrors: consoleErrors.length > 0 ? consoleErrors.map(({ text }) => text) : undefined,
@@ -13,7 +13,9 @@ export function presentFailure(runId: string, index: number, stored: StoredFailu
   };
 }
 
-function presentResult(runId: string, { index, name, file, status, attempts, durationMs, steps, failure }: FlowResult) {
+function presentResult(runId: string, result: FlowResult) {
+  const { name, file, status, attempts, durationMs, steps, pageErrors, error } = result;
+  const failures = failuresOf(result).map(({ id, failure }) => presentFailure(runId, id, failure));
   const healed = steps.flatMap((step, stepIndex) => step.healed?.map((healing) => ({ stepIndex, ...healing })) ?? []);
   return {
     name,
@@ -22,7 +24,10 @@ function presentResult(runId: string, { index, name, file, status, attempts, dur
     attempts: attempts > 1 ? attempts : undefined,
     durationMs,
     healed: healed.length > 0 ? healed : undefined,
-    failure: failure && presentFailure(runId, index, failure),
+    failure: failures.at(-1),
+    earlierFailures: failures.length > 1 ? failures.slice(0, -1) : undefined,
+    pageErrors,
+    error: error?.error,
   };
 }
 

@@ -28,7 +28,10 @@ function recordConsole(send: Send): void {
       original.apply(console, values);
     };
   }
-  addEventListener('error', ({ message, error }) => log('error', message, stackOf(error)));
+  addEventListener('error', ({ message, error }) => {
+    // WebKit leaves out the word by which an exception is told from a logged error.
+    log('error', String(message).replace(/^(?:Uncaught )?/, 'Uncaught '), stackOf(error));
+  });
   addEventListener('unhandledrejection', ({ reason }) => {
     log('error', `Uncaught (in promise) ${textOf(reason)}`, stackOf(reason));
   });

@@ -19,15 +19,15 @@ function contentOf(storage: Storage): Record<string, string> {
   return Object.fromEntries(keys.map((key) => [key, storage.getItem(key) ?? '']));
 }
 
+export function read(): OriginStorage | undefined {
+  if (!hasStorage()) return undefined;
+  return { origin, localStorage: contentOf(localStorage), sessionStorage: contentOf(sessionStorage) };
+}
+
 /** Runs before a document's own scripts, and passes the storage that they will find to `send`. */
 export function report(send: (json: string) => void): void {
-  if (!hasStorage()) return;
-  const found: OriginStorage = {
-    origin,
-    localStorage: contentOf(localStorage),
-    sessionStorage: contentOf(sessionStorage),
-  };
-  send(JSON.stringify(found));
+  const found = read();
+  if (found) send(JSON.stringify(found));
 }
 
 export function restore(saved: OriginStorage): void {

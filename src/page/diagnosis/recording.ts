@@ -1,11 +1,10 @@
 import { excerpt } from '../../core/excerpt.ts';
+import { TIMING_BUFFER_SIZE } from '../reading/pending-scripts.ts';
 import { navigationTiming } from '../reading/readiness.ts';
 import { injectScript, newChannelName, onMessage } from '../scripts/main-world.ts';
 
 const MAX_MESSAGES = 1_000;
 const MAX_MESSAGE_CHARS = 20_000;
-/** Unless the page raised it, the browser keeps this many resource timings. */
-const TIMING_BUFFER_SIZE = 250;
 
 export interface RecordingRequest {
   /** Names the log that the reports go to. */

@@ -24,13 +24,17 @@ function similarity(wanted: string, found: string): number {
   return isPart ? Math.max(byEdits, 0.7) : byEdits;
 }
 
+export function shownControls(top: Document | Element, limit?: number): Element[] {
+  return selectEverywhere('a[href], button, input, select, textarea, summary, [role], [contenteditable]', top)
+    .slice(0, limit)
+    .filter((element) => isControl(element) && isShown(element));
+}
+
 /** Outline lines of the controls that come closest to what a selector asked for. */
 export function nearestCandidates(selector: string): string[] {
   const part = parseSelector(selector).at(-1);
   const wanted = lettersOf((part?.engine === 'role' ? part.name : part?.value) ?? '');
-  const controls = selectEverywhere('a[href], button, input, select, textarea, summary, [role], [contenteditable]')
-    .slice(0, MAX_COMPARED)
-    .filter((element) => isControl(element) && isShown(element));
+  const controls = shownControls(document, MAX_COMPARED);
 
   const scoreOf = (element: Element) => {
     const attributes = ['id', 'name', 'placeholder', 'data-testid', 'class'].map(

@@ -73,21 +73,25 @@ function recordingOf({ state, link: { events } }: Tab): Recording {
   return state.recording;
 }
 
-/** Brings a tab's log up to date, starting to record if that is needed and allowed, and says what it cannot hold. */
-export async function observe(tab: Tab, call: Call, topics: Topic[]): Promise<{ log: TabLog; coverage: Coverage }> {
+/** The tab's log. Where a recording is needed and allowed, it starts with the next document that is asked anything. */
+export async function startLog(tab: Tab, { session, given }: Call) {
   const { events } = tab.link;
-  const { session, given } = call;
   const recording = events?.hasCompleteLog ? undefined : recordingOf(tab);
   const isOursOrNamed = session.tabs.has(tab.id) || given.tab_id !== undefined;
   if (!events && isOursOrNamed && !session.host.settings.readOnly) await recording?.allowRecorder();
+  return { recording, log: recording?.log ?? (events?.log as TabLog) };
+}
 
+/** Brings a tab's log up to date, and says what it cannot hold. */
+export async function observe(tab: Tab, call: Call, topics: Topic[]): Promise<{ log: TabLog; coverage: Coverage }> {
+  const { events } = tab.link;
+  const { recording, log } = await startLog(tab, call);
   // The page's reply brings what it has recorded.
   const options = { isNewDocument: recording !== undefined, failIfLoading: Boolean(events) };
   const ping = tab.mainFrame.call('ping', undefined, options);
   // A log that events fill can be read while the page is stuck too, which is when it is most wanted.
   const reply = await (events ? ping.catch(tolerate('dialog_open', 'tab_loading', 'tab_unresponsive')) : ping);
   if (reply === undefined) await tab.checkAddress();
-  const log = recording?.log ?? (events?.log as TabLog);
   return { log, coverage: coverageOf(tab, recording, call, topics) };
 }
 

@@ -11,6 +11,7 @@ const flowShape = {
   steps: z.array(z.record(z.unknown())).optional().describe('As in batch'),
   description: name().optional(),
   suite: name().optional(),
+  setup: name().optional().describe('A flow, such as a sign-in, whose cookies and storage this one starts with'),
   path: name().optional(),
   confirm: flag(),
   ...paging(50, 500),
@@ -26,11 +27,13 @@ export const flow = defineTool({
     'Playwright Test code. confirm allows overwriting or deleting.',
   kind: 'remove',
   shape: flowShape,
+  argumentsNeed: { setup: 'testing' },
   check(args) {
     requiredFor(args, 'name', 'save', 'get', 'delete', 'export');
     requiredFor(args, 'path', 'import');
     onlyFor(args, ['path'], 'import');
     onlyFor(args, ['steps'], 'save');
+    onlyFor(args, ['setup'], 'save', 'import');
   },
   handler: async (args, call) => (await import('./flow.ts')).handleFlow(args, call),
 });
@@ -40,6 +43,10 @@ const environmentShape = {
   name: name().optional(),
   base_url: name().optional(),
   variables: z.record(z.unknown()).optional().describe('Text by name'),
+  emulate: z
+    .record(z.unknown())
+    .optional()
+    .describe('device, width, height, color_scheme, locale, timezone, geolocation, network'),
   confirm: flag(),
   ...paging(50, 500),
 };
@@ -55,7 +62,7 @@ export const environment = defineTool({
   shape: environmentShape,
   check(args) {
     requiredFor(args, 'name', 'set', 'get', 'delete');
-    onlyFor(args, ['base_url', 'variables'], 'set');
+    onlyFor(args, ['base_url', 'variables', 'emulate'], 'set');
   },
   handler: async (args, call) => (await import('./environment.ts')).handleEnvironment(args, call),
 });
@@ -66,6 +73,8 @@ const runFlowsShape = {
   failed_only: flag().describe('Those that failed when they last ran'),
   environment: name().optional(),
   retries: count().max(5).default(0),
+  heal: flag(true).describe('Let an action use a control that was only renamed'),
+  fail_on_page_errors: flag().describe('Fail a flow that meets an uncaught exception or a failed request'),
   idempotency_key: atMost(200, name()).optional().describe('A repeated key returns the first run'),
   timeout_ms: timeout(30_000).describe('How long to wait for the run'),
 };
@@ -75,8 +84,9 @@ export const runFlows = defineTool({
   name: 'run_flows',
   description:
     'Replay saved flows, by default all, each in a tab of its own. A run that outlasts the call goes on with ' +
-    'status running: watch it with runs. healed means that an action used a fallback selector, and flaky a ' +
-    'pass on retry. A failure has its step, error, suggested selector and links to its evidence.',
+    'status running: watch it with runs. healed means that an action used another selector, and flaky a ' +
+    'pass on retry. pageErrors lists what a flow met on its way. A failure has its step, error, suggested ' +
+    'selector and links to its evidence.',
   kind: 'script',
   reportsProgress: true,
   shape: runFlowsShape,

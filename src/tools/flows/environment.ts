@@ -7,10 +7,12 @@ import { parseAddress } from '../browser/address.ts';
 import type { Call } from '../call.ts';
 import { confirmationFor } from './confirmation.ts';
 import type { EnvironmentArgs } from './definitions.ts';
+import { checkEmulation } from './tool-runner.ts';
 
-function environmentFrom({ name, base_url, variables }: EnvironmentArgs, { session }: Call): Environment {
+function environmentFrom({ name, base_url, variables, emulate }: EnvironmentArgs, { session }: Call): Environment {
+  checkEmulation(emulate);
   const baseUrl = base_url && parseAddress(base_url).replace(/\/$/, '');
-  const parsed = validate(ENVIRONMENT, { version: ENVIRONMENT_VERSION, name, baseUrl, variables });
+  const parsed = validate(ENVIRONMENT, { version: ENVIRONMENT_VERSION, name, baseUrl, variables, emulate });
   if (!parsed.success) throw invalidArguments('environment', problemsIn(parsed.error).replace('baseUrl', 'base_url'));
   for (const [variable, value] of Object.entries(parsed.data.variables)) {
     if (session.host.secrets.mask(value) === value) continue;

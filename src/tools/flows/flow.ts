@@ -3,12 +3,27 @@ import { ToolError } from '../../core/errors.ts';
 import { pageOfText } from '../../core/paging.ts';
 import { cut, joinNotes, MASK } from '../../core/text.ts';
 import { validate } from '../../core/validation.ts';
+import { type ComposedFlow, Composer, renumberedAfter, withRelativeFiles } from '../../flows/composition.ts';
 import { problemsIn } from '../../flows/documents.ts';
-import { FLOW, FLOW_VERSION, type Flow, MAX_STEPS, STEP, type Step } from '../../flows/format.ts';
+import {
+  beginsWell,
+  FIRST_STEP_RULE,
+  FLOW_VERSION,
+  type Flow,
+  type Inclusion,
+  isInclusion,
+  MAX_STEPS,
+  orInclusion,
+  SAVED_FLOW,
+  type SavedFlow,
+  STEP,
+  type Step,
+} from '../../flows/format.ts';
 import { flowStore } from '../../flows/json-store.ts';
 import { type Recorded, stepsFromDraft, stepsFromJournal } from '../../flows/recording.ts';
 import { describeStep, EXPECTATIONS } from '../../flows/steps.ts';
-import { fillVariables, secretsOf } from '../../flows/variables.ts';
+import { secretsOf, withSampleValues } from '../../flows/variables.ts';
+import { howToSet } from '../../privacy/secrets.ts';
 import { whatTookEffect } from '../../session/journal.ts';
 import type { Session } from '../../session/session.ts';
 import { invalidArguments, parseArguments } from '../arguments.ts';
@@ -25,10 +40,15 @@ const savedUpTo = new WeakMap<Session, number>();
 
 const storeOf = ({ session }: Call) => flowStore(session.host.settings.flowsDir);
 
-/** Variables are not known until a run, so the check fills them with a value that suits any argument. */
-function findInvalidUnfilledStep(steps: Step[], { registry }: Call): string | undefined {
-  const filled = steps.map((step) => fillVariables(step, () => 'x'));
-  return findInvalidStep(filled, registry);
+/** Includes the flows that this one names, and checks every step as its tool would. */
+async function composeAndCheck(saved: SavedFlow, call: Call) {
+  const composer = new Composer(call.session.host.settings.flowsDir);
+  const composed = await composer.compose(saved, storeOf(call).pathOf(saved.name));
+  const { steps } = composed.flow;
+  const problem = beginsWell(steps)
+    ? findInvalidStep(steps.map(withSampleValues), call.registry)
+    : `steps: ${FIRST_STEP_RULE}`;
+  return { composed, problem };
 }
 
 function recordedSinceSave(session: Session): Recorded {
@@ -46,32 +66,41 @@ function recordedSinceSave(session: Session): Recorded {
   throw new ToolError('not_found', error, { leftOut: recorded.leftOut });
 }
 
-function parseDraft(steps: unknown): Step[] {
-  const parsed = validate(z.object({ steps: z.array(STEP).max(MAX_STEPS) }), { steps });
+function parseDraft(steps: unknown): SavedFlow['steps'] {
+  const parsed = validate(z.object({ steps: z.array(orInclusion(STEP)).max(MAX_STEPS) }), { steps });
   if (!parsed.success) throw invalidArguments('flow', problemsIn(parsed.error));
   return parsed.data.steps;
 }
 
-async function storeFlow(name: string, { steps, hints, leftOut }: Recorded, args: FlowArgs, call: Call) {
-  const { description, suite, action } = args;
+async function storeFlow(
+  name: string,
+  { hints, leftOut, ...recorded }: Recorded<Step | Inclusion>,
+  args: FlowArgs,
+  call: Call,
+) {
+  const { description, suite, setup, action } = args;
+  const { flowsDir } = call.session.host.settings;
+  const steps = recorded.steps.map((step) => (isInclusion(step) ? step : withRelativeFiles(step, flowsDir)));
   const refuse = (problem: string) =>
     action === 'import'
       ? new ToolError('invalid_file', `${args.path} makes no flow. ${problem}`, { leftOut })
       : invalidArguments('flow', problem);
-  const parsed = validate(FLOW, { version: FLOW_VERSION, name, description, suite, steps, hints });
+  const parsed = validate(SAVED_FLOW, { version: FLOW_VERSION, name, description, suite, setup, steps, hints });
   if (!parsed.success) throw refuse(problemsIn(parsed.error));
-  const problem = findInvalidUnfilledStep(steps, call);
+  const { composed, problem } = await composeAndCheck(parsed.data, call);
   if (problem) throw refuse(problem);
 
   const path = await storeOf(call).put(parsed.data, confirmationFor(call, args.confirm));
-  const missing = secretsOf(steps).filter((secret) => !call.session.host.secrets.byName.has(secret));
+  const missing = secretsOf(composed.flow.steps).filter((secret) => !call.session.host.secrets.byName.has(secret));
   const hidden = steps.flatMap((step, index) => (JSON.stringify(step).includes(MASK) ? [index] : []));
   const note = joinNotes(
-    missing.length > 0 && `To run it, set ${missing.join(', ')} in the file named by ARC_MCP_SECRETS.`,
+    missing.length > 0 && howToSet(missing),
     hidden.length > 0 && `A secret in step ${hidden.join(', ')} was saved as ${MASK}, so it needs mending.`,
-    !steps.some(({ tool }) => EXPECTATIONS.has(tool)) && 'It expects nothing, so it shows only that its actions work.',
+    !composed.flow.steps.some(({ tool }) => EXPECTATIONS.has(tool)) &&
+      'It expects nothing, so it shows only that its actions work.',
   );
-  return { name, path, steps: steps.map(describeStep), leftOut: leftOut.length > 0 ? leftOut : undefined, note };
+  const described = steps.map((step) => (isInclusion(step) ? `use ${step.use}` : describeStep(step)));
+  return { name, path, steps: described, leftOut: leftOut.length > 0 ? leftOut : undefined, note };
 }
 
 async function save(name: string, args: FlowArgs, call: Call) {
@@ -92,9 +121,21 @@ async function importRecording(path: string, args: FlowArgs, call: Call) {
   return storeFlow(args.name ?? fromTitle, recorded, args, call);
 }
 
-async function exportAsTest(flow: Flow, offset: number, call: Call) {
-  const problem = findInvalidUnfilledStep(flow.steps, call);
-  if (problem) throw new ToolError('invalid_file', `${storeOf(call).pathOf(flow.name)} cannot be used. ${problem}`);
+/** A test stands alone, so it begins with the steps of the flow's setups. */
+function withSetups({ flow, setup }: ComposedFlow): Flow {
+  if (!setup) return flow;
+  const first = withSetups(setup);
+  return {
+    ...flow,
+    steps: [...first.steps, ...renumberedAfter(first.steps, flow.steps)],
+    hints: { ...first.hints, ...flow.hints },
+  };
+}
+
+async function exportAsTest(saved: SavedFlow, offset: number, call: Call) {
+  const { composed, problem } = await composeAndCheck(saved, call);
+  if (problem) throw new ToolError('invalid_file', `${composed.path} cannot be used. ${problem}`);
+  const flow = withSetups(composed);
   // The export puts numbers and booleans into code as they are, so they must first be parsed as their tools would.
   const steps = flow.steps.map((step) => {
     const tool = call.registry.require(step.tool);
@@ -117,7 +158,13 @@ async function exportAsTest(flow: Flow, offset: number, call: Call) {
 
 async function list(args: FlowArgs, call: Call) {
   const { items, ...listing } = await storeOf(call).list(args, ({ suite }) => (args.suite ?? suite) === suite);
-  const flows = items.map(({ name, description, suite, steps }) => ({ name, description, suite, steps: steps.length }));
+  const flows = items.map(({ name, description, suite, setup, steps }) => ({
+    name,
+    description,
+    suite,
+    setup,
+    steps: steps.length,
+  }));
   return { flows, ...listing };
 }
 

@@ -49,6 +49,7 @@ function report(run: Run, call: Call, range = FIRST_PAGE, results = run.results)
 
 export async function handleRunFlows(args: RunFlowsArgs, call: Call): Promise<object> {
   const { names, suite, environment, retries, idempotency_key: idempotencyKey, timeout_ms } = args;
+  const { heal, fail_on_page_errors: failOnPageErrors } = args;
   const store = storeOf(call);
   const earlier = await store.withKey(idempotencyKey);
   if (earlier) return report(await watch(earlier.runId, timeout_ms, call), call);
@@ -57,11 +58,15 @@ export async function handleRunFlows(args: RunFlowsArgs, call: Call): Promise<ob
   const sources = names && [...new Set(names)].map((name) => ({ name }));
   const selection = { sources, suite, environment, failedOnly: args.failed_only };
   const plan = await planRun(tools, selection, call.deadline.signal);
-  const { run, ended } = await startRun(tools, plan, { retries, idempotencyKey });
+  const { run, ended } = await startRun(tools, plan, { retries, idempotencyKey, heal, failOnPageErrors });
   // The call may have returned by the time the run breaks, so the error goes to the server's log.
   const settled = ended?.catch((error: unknown) => console.error(`The run ${run.runId} broke: ${messageOf(error)}`));
   try {
-    return report(await watch(run.runId, timeout_ms, call, settled), call);
+    const watched = await watch(run.runId, timeout_ms, call, settled);
+    const [first] = watched.results;
+    if (first?.error && watched.results.every(({ error }) => error))
+      throw ToolError.from({ ...first.error, runId: run.runId });
+    return report(watched, call);
   } catch (error) {
     if (ended && hasCode(error, 'cancelled')) await store.requestCancel(run.runId);
     throw error;
@@ -102,9 +107,9 @@ export async function handleRuns(args: RunsArgs, call: Call): Promise<object> {
     [...fingerprints, latest.failure.error, ...flows].some((text) => includesIgnoringCase(text, query)),
   );
   const { items, ...counts } = pageOf(matching, args);
-  const groups = items.map(({ latest: { run, result, failure }, fingerprints, ...group }) => ({
+  const groups = items.map(({ latest: { run, result, id, failure }, fingerprints, ...group }) => ({
     ...group,
-    latest: { runId: run.runId, name: result.name, ...presentFailure(run.runId, result.index, failure) },
+    latest: { runId: run.runId, name: result.name, ...presentFailure(run.runId, id, failure) },
   }));
   return { groups, ...counts };
 }

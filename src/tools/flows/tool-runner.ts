@@ -1,15 +1,16 @@
 import { hasCode, ToolError } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
 import { problemsIn } from '../../flows/documents.ts';
-import { BASE_URL } from '../../flows/environment.ts';
+import { BASE_URL, type Environment } from '../../flows/environment.ts';
 import type { Step } from '../../flows/format.ts';
-import type { ToolRunner } from '../../flows/runner.ts';
 import { selectorsOf } from '../../flows/steps.ts';
+import type { ToolRunner } from '../../flows/tool-runner.ts';
 import type { Host } from '../../session/host.ts';
 import { parseArguments } from '../arguments.ts';
 import { parseAddress } from '../browser/address.ts';
-import { callTool } from '../pipeline.ts';
+import { emulate } from '../devtools/emulate.ts';
 import type { Registry } from '../registry.ts';
+import { PipelineStepCaller } from './step-caller.ts';
 
 export function baseUrlFrom(typed: string | undefined): string | undefined {
   if (typed === undefined) return undefined;
@@ -31,12 +32,16 @@ export function findInvalidStep(steps: Step[], registry: Registry): string | und
   return undefined;
 }
 
-/** Every step goes through the pipeline, so guardrails, masking and the audit log hold for flows too. */
+export function checkEmulation(emulation: Environment['emulate']): void {
+  parseArguments(emulate, emulation ?? {});
+}
+
 export function toolRunnerFor(host: Host, registry: Registry): ToolRunner {
   return {
     host,
-    callTool: (session, name, args, signal) => callTool(registry, session, name, args, { signal }),
+    callerFor: (session, options) => new PipelineStepCaller(registry, session, options),
     storeBug: async (...args) => (await import('../../bugs/runs.ts')).storeBugOfRun(...args),
     findInvalidStep: (steps) => findInvalidStep(steps, registry),
+    checkEmulation,
   };
 }

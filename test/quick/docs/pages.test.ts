@@ -36,7 +36,7 @@ describe('the pages', () => {
   it('name only scripts and settings that exist', () => {
     for (const script of mentions(/npm run ([\w:]+)/g)) assert.ok(script in manifest.scripts, script);
     const variables = Object.values(SETTINGS).map(({ variable }) => variable);
-    for (const variable of mentions(/(ARC_MCP_[A-Z_]+)/g)) assert.ok(variables.includes(variable), variable);
+    for (const variable of mentions(/(ARC_MCP_(?!SECRET_)[A-Z_]+)/g)) assert.ok(variables.includes(variable), variable);
   });
 
   it('name only commands and flags that exist', async () => {

@@ -1,0 +1,110 @@
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { ToolError } from '../core/errors.ts';
+import { readDocument } from './documents.ts';
+import { type Flow, isInclusion, MAX_STEPS, SAVED_FLOW, type SavedFlow, type Step } from './format.ts';
+import { flowStore } from './json-store.ts';
+import { fillSomeVariables } from './variables.ts';
+
+/** A flow with the steps of those that it includes in place, and with absolute paths for its files. */
+export interface ComposedFlow {
+  flow: Flow;
+  path: string;
+  setup?: ComposedFlow;
+}
+
+/** The local files that a step names. */
+export function filesOf({ tool, args: { paths } }: Step): string[] {
+  return tool === 'upload_file' && Array.isArray(paths) ? paths.map(String) : [];
+}
+
+function withFilesMoved(step: Step, move: (path: string) => string): Step {
+  const paths = filesOf(step).map((path) => (path.startsWith('{{') ? path : move(path)));
+  return paths.length > 0 ? { ...step, args: { ...step.args, paths } } : step;
+}
+
+/** A relative path is read from the flow's folder. */
+function withAbsoluteFiles(step: Step, folder: string): Step {
+  return withFilesMoved(step, (path) => resolve(folder, path));
+}
+
+/** A file in or below the flow's folder is named from there, so that the flow works in any checkout. */
+export function withRelativeFiles(step: Step, folder: string): Step {
+  return withFilesMoved(step, (path) => {
+    const below = relative(folder, path);
+    return isAbsolute(path) && !below.startsWith('..') && !isAbsolute(below) ? below.replaceAll('\\', '/') : path;
+  });
+}
+
+function opensTab({ tool, args, downloads }: Step): boolean {
+  return tool === 'open_url' && !downloads && args.new_tab !== false;
+}
+
+/** Makes each `tab` count the tabs that the earlier steps have opened too. */
+export function renumberedAfter(earlier: Step[], steps: Step[]): Step[] {
+  const opened = earlier.filter((step, index) => index === 0 || opensTab(step) || step.opensTab).length;
+  const staysInTab = earlier.length > 0 && !opensTab(steps[0] as Step);
+  return steps.map((step) => (step.tab ? { ...step, tab: step.tab + opened - Number(staysInTab) } : step));
+}
+
+/** Reads flows together with those that they name. Each file is read once. */
+export class Composer {
+  /** The paths of the flows that another one includes. */
+  readonly included = new Set<string>();
+  readonly #composed = new Map<string, ComposedFlow>();
+
+  constructor(private readonly flowsDir: string) {}
+
+  /** A name is sought beside the flow that gives it, and then among the saved flows. */
+  async #named(name: string, chain: string[], names: string[]): Promise<ComposedFlow> {
+    const beside = flowStore(dirname(chain.at(-1) ?? ''));
+    const store = (await beside.names()).includes(name) ? beside : flowStore(this.flowsDir);
+    const path = store.pathOf(name);
+    if (chain.includes(path)) {
+      const circle = [...names.slice(chain.indexOf(path)), name].join(' -> ');
+      const error = `${chain[0]} cannot be used. These flows form a circle: ${circle}.`;
+      throw new ToolError('invalid_file', error, { isCircle: true });
+    }
+    const known = this.#composed.get(path);
+    if (known) return known;
+    const saved = await store.get(name).catch((error: ToolError) => {
+      throw new ToolError('invalid_file', `${chain.at(-1)} names the flow ${name}. ${error.message}`);
+    });
+    return this.compose(saved, path, chain, names);
+  }
+
+  async compose(saved: SavedFlow, path: string, outerPaths: string[] = [], outerNames: string[] = []) {
+    const named = (name: string) => this.#named(name, [...outerPaths, path], [...outerNames, saved.name]);
+    const refuse = (why: string) => new ToolError('invalid_file', `${path} cannot be used. ${why}.`);
+    let setup = saved.setup === undefined ? undefined : await named(saved.setup);
+    let { hints } = saved;
+    const steps: Step[] = [];
+    for (const [index, step] of saved.steps.entries()) {
+      if (!isInclusion(step)) {
+        steps.push(withAbsoluteFiles(step, dirname(path)));
+        continue;
+      }
+      const inner = await named(step.use);
+      this.included.add(inner.path);
+      if (setup && inner.setup && setup.path !== inner.setup.path) {
+        throw refuse(`steps[${index}]: ${step.use} has the setup ${inner.flow.setup}, and this flow has another`);
+      }
+      setup ??= inner.setup;
+      hints = inner.flow.hints ? { ...inner.flow.hints, ...hints } : hints;
+      const values = new Map(Object.entries(step.with ?? {}));
+      const filled = inner.flow.steps.map((each) => fillSomeVariables(each, (name) => values.get(name)));
+      steps.push(...renumberedAfter(steps, filled));
+      if (steps.length > MAX_STEPS) throw refuse(`With the flows that it includes, it has over ${MAX_STEPS} steps`);
+    }
+    const composed: ComposedFlow = { flow: { ...saved, setup: setup?.flow.name, steps, hints }, path, setup };
+    this.#composed.set(path, composed);
+    return composed;
+  }
+
+  /** A saved flow, or the one in `file`. */
+  async load({ name, file }: { name: string; file?: string }): Promise<ComposedFlow> {
+    const store = flowStore(this.flowsDir);
+    const path = file === undefined ? store.pathOf(name) : resolve(file);
+    const known = this.#composed.get(path);
+    return known ?? this.compose(await (file === undefined ? store.get(name) : readDocument(SAVED_FLOW, file)), path);
+  }
+}

@@ -1,0 +1,60 @@
+import type { Cause } from '../core/cause.ts';
+import type { ErrorCode } from '../core/errors.ts';
+import type { BrowserState } from '../drivers/capabilities.ts';
+import type { Session } from '../session/session.ts';
+import type { CallInTab, Evidence } from './evidence.ts';
+import type { Flow, Step } from './format.ts';
+import type { Healing } from './healing.ts';
+import type { PageErrors } from './page-errors.ts';
+
+export interface StepResult {
+  /** One line that says what the step is. */
+  step: string;
+  status: 'passed' | 'healed' | 'failed';
+  durationMs: number;
+  healed?: Healing[];
+}
+
+export interface FlowFailure {
+  /** The step's index, from 0. */
+  failedIndex: number;
+  step: Pick<Step, 'tool' | 'args'>;
+  code: ErrorCode;
+  error: string;
+  /** Missing from the runs that version 0.5.0 stored. */
+  cause?: Cause;
+  expected?: unknown;
+  actual?: unknown;
+  /** A working selector for the most similar control. */
+  suggestion?: string;
+  fingerprint: string;
+}
+
+/** What a setup leaves to the flows that name it. It is kept in memory alone. */
+export interface Inheritance {
+  values: ReadonlyMap<string, string>;
+  /** Unset where all tabs share their cookies anyway. */
+  state?: BrowserState;
+}
+
+export interface Outcome {
+  status: 'passed' | 'failed' | 'cancelled';
+  /** The steps that ran. */
+  steps: StepResult[];
+  failure?: FlowFailure;
+  pageErrors?: PageErrors;
+  /** Of a setup that passed. */
+  inheritance?: Inheritance;
+}
+
+/** A flow that has just failed. Its tab is still as the failure left it. */
+export interface FailedFlow {
+  flow: Flow;
+  failure: FlowFailure;
+  evidence: Evidence;
+  session: Session;
+  call: CallInTab;
+  /** The value of `{{$unique}}`. */
+  unique?: string;
+  inherited?: Inheritance;
+}

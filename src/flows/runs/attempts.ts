@@ -1,0 +1,75 @@
+import { toFailure } from '../../core/errors.ts';
+import type { FailedFlow, Inheritance, Outcome } from '../outcome.ts';
+import { summaryOf } from '../page-errors.ts';
+import { type RunnerOptions, runFlow } from '../runner.ts';
+import type { ToolRunner } from '../tool-runner.ts';
+import type { PlannedFlow } from './plan.ts';
+import { type FlowResult, type Run, type StoredFailure, toStoredFailure } from './record.ts';
+import type { RunStore } from './store.ts';
+
+export interface AttemptOptions extends RunnerOptions {
+  tools: ToolRunner;
+  store: RunStore;
+  run: Run;
+  retries?: number;
+}
+
+/** Runs one flow, again after each failure while retries remain, and keeps the evidence of every failure. */
+export async function runWithRetries(
+  { flow, file }: PlannedFlow,
+  index: number,
+  { tools, store, run, retries = 0, ...options }: AttemptOptions,
+): Promise<{ result: FlowResult; inheritance?: Inheritance }> {
+  const startedAt = performance.now();
+  const failures: StoredFailure[] = [];
+  const onFailure = async (failed: FailedFlow) => {
+    const failure = toStoredFailure(failed);
+    const earlierCount = failures.push(failure) - 1;
+    try {
+      if (earlierCount > 0) await store.keepAsEarlier(run.runId, index, earlierCount);
+      await store.saveEvidence(run.runId, index, failed.evidence);
+      await tools.storeBug(failed, run.runId, index);
+    } catch (error) {
+      failure.lacksEvidence = true;
+      run.problem = `The evidence of a failure was not saved. ${toFailure(error).error}`;
+    }
+  };
+  const attempt = async (): Promise<Outcome & Pick<FlowResult, 'error'>> => {
+    try {
+      if (!options.signal?.aborted) return await runFlow(flow, tools, { ...options, onFailure });
+    } catch (thrown) {
+      const { code, error } = toFailure(thrown);
+      if (!options.signal?.aborted) return { status: 'cancelled', steps: [], error: { code, error } };
+    }
+    return { status: 'cancelled', steps: [] };
+  };
+
+  let attempts = 1;
+  let outcome = await attempt();
+  for (; attempts <= retries && (outcome.status === 'failed' || outcome.error); attempts++) outcome = await attempt();
+  const { status, steps, pageErrors, inheritance, error } = outcome;
+  const result: FlowResult = {
+    index,
+    name: flow.name,
+    suite: flow.suite,
+    file,
+    status: status === 'passed' && failures.length > 0 ? 'flaky' : status,
+    attempts,
+    durationMs: Math.round(performance.now() - startedAt),
+    steps,
+    failure: failures.at(-1),
+    earlierFailures: failures.length > 1 ? failures.slice(0, -1) : undefined,
+    pageErrors: pageErrors && summaryOf(pageErrors),
+    error,
+  };
+  return { result, inheritance };
+}
+
+/** The result of a flow that was not run, because its setup did not pass. The setup's own result has the evidence. */
+export function resultAfterFailedSetup({ flow, file }: PlannedFlow, index: number, setup: FlowResult): FlowResult {
+  const { status, error, failure } = setup;
+  const inherited = failure && { ...failure, error: `Its setup ${setup.name} failed. ${failure.error}` };
+  const { name, suite } = flow;
+  const result = { index, name, suite, file, status, attempts: 0, durationMs: 0, steps: [], error };
+  return { ...result, failure: status === 'failed' && inherited ? { ...inherited, lacksEvidence: true } : undefined };
+}

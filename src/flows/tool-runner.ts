@@ -1,0 +1,38 @@
+import type { Host } from '../session/host.ts';
+import type { Session } from '../session/session.ts';
+import type { Tab } from '../tab/tab.ts';
+import type { Environment } from './environment.ts';
+import type { CallInTab } from './evidence.ts';
+import type { Step } from './format.ts';
+import type { FailedFlow } from './outcome.ts';
+import type { PageErrors } from './page-errors.ts';
+
+export interface CallerOptions extends Pick<Environment, 'emulate'> {
+  signal?: AbortSignal;
+  /** Called with the flow's first tab, while that is still blank. */
+  prepareFirstTab?(tab: Tab): Promise<void>;
+}
+
+/** Makes the calls of one attempt at a flow, and follows every tab that they use. */
+export interface StepCaller {
+  /** Throws only if a tab could not be prepared. */
+  call: CallInTab;
+  /** For what no tool does. Guardrails hold, but the value is not masked. */
+  inTab<Value>(tabId: string, work: (tab: Tab) => Promise<Value>): Promise<Value>;
+  pageErrors(): PageErrors;
+  /** The origins of the documents that the tabs have loaded. */
+  visitedOrigins(): string[];
+  /** Closes the tabs and ends the session, also after a cancellation. */
+  end(): Promise<void>;
+}
+
+/** What flows need from the tools, which are a layer above them. */
+export interface ToolRunner {
+  host: Host;
+  callerFor(session: Session, options: CallerOptions): StepCaller;
+  /** Describes the first step whose arguments its tool would refuse. */
+  findInvalidStep(steps: Step[]): string | undefined;
+  /** Throws if the emulate tool would refuse these arguments. */
+  checkEmulation(emulate: Environment['emulate']): void;
+  storeBug(failed: FailedFlow, runId: string, index: number): Promise<void>;
+}

@@ -1,0 +1,107 @@
+import { ToolError } from '../../core/errors.ts';
+import { originOf } from '../../core/origins.ts';
+import { hasFailed, isUncaught, type TabLog } from '../../drivers/log.ts';
+import type { PageErrors } from '../../flows/page-errors.ts';
+import { ACTIONS } from '../../flows/steps.ts';
+import type { CallerOptions, StepCaller } from '../../flows/tool-runner.ts';
+import type { Session } from '../../session/session.ts';
+import { waitForScripts } from '../../tab/pending-scripts.ts';
+import type { Tab } from '../../tab/tab.ts';
+import { parseArguments } from '../arguments.ts';
+import { observe, presentMessage, startLog, visibleMessages } from '../browser/observing.ts';
+import { presentRequests, visibleRequests } from '../browser/requests.ts';
+import type { Call } from '../call.ts';
+import { applyEmulation, emulate } from '../devtools/emulate.ts';
+import { callTool } from '../pipeline.ts';
+import type { Registry } from '../registry.ts';
+import { defineTabTool } from '../targeting.ts';
+
+const NEEDS_SCRIPTS = new Set([...ACTIONS, 'expect', 'wait_for_selector', 'execute_javascript']);
+const UNSEEN_WITHOUT_DEVTOOLS = 'Without DevTools: exceptions, and requests that got no answer, while a page loaded.';
+const UNSEEN_WITHOUT_RECORDER = 'All exceptions of a page whose Content Security Policy blocks the recorder.';
+
+/** Every step goes through the pipeline, so guardrails, masking and the audit log hold for flows too. */
+export class PipelineStepCaller implements StepCaller {
+  /** By tab id. A log outlives its tab, which may close itself. */
+  readonly #logs = new Map<string, TabLog>();
+  readonly #missing = new Set<string>();
+  #preparationError: unknown;
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly session: Session,
+    private readonly options: CallerOptions,
+  ) {}
+
+  async #prepare(tab: Tab, call: Call): Promise<void> {
+    const { emulate: emulation, prepareFirstTab } = this.options;
+    try {
+      if (this.#logs.size === 0) await prepareFirstTab?.(tab);
+      if (emulation) await applyEmulation(parseArguments(emulate, emulation).args, tab, call);
+    } catch (error) {
+      this.#preparationError = error;
+      throw error;
+    }
+  }
+
+  async #follow(tab: Tab, call: Call): Promise<void> {
+    await this.#prepare(tab, call);
+    const { log } = call.tool.name === 'open_url' ? await startLog(tab, call) : await observe(tab, call, []);
+    this.#logs.set(tab.id, log);
+    if (!tab.link.events) this.#missing.add(UNSEEN_WITHOUT_DEVTOOLS);
+  }
+
+  readonly #onTab = async (tab: Tab, call: Call): Promise<void> => {
+    if (!this.#logs.has(tab.id)) await this.#follow(tab, call);
+    await this.session.trafficRecorders?.record(tab);
+    if (NEEDS_SCRIPTS.has(call.tool.name)) await waitForScripts(tab);
+    if (tab.state.recording?.recorder === 'blocked') this.#missing.add(UNSEEN_WITHOUT_RECORDER);
+  };
+
+  readonly call = async (tool: Parameters<typeof callTool>[2], args: object) => {
+    const { signal } = this.options;
+    const reply = await callTool(this.registry, this.session, tool, args, { signal, onTab: this.#onTab });
+    if (this.#preparationError && !signal?.aborted) throw this.#preparationError;
+    return reply;
+  };
+
+  async inTab<Value>(tabId: string, work: (tab: Tab) => Promise<Value>): Promise<Value> {
+    let value: Value | undefined;
+    const handler = async (_args: object, tab: Tab) => {
+      value = await work(tab);
+      return {};
+    };
+    const unlisted = defineTabTool({ name: 'flow', description: '', kind: 'read', shape: {}, handler });
+    const { result } = await this.call(unlisted, { tab_id: tabId });
+    if (!result.ok) throw ToolError.from(result);
+    return value as Value;
+  }
+
+  get #requests() {
+    return [...this.#logs.values()].flatMap((log) => visibleRequests(this.session, log));
+  }
+
+  pageErrors(): PageErrors {
+    const { session } = this;
+    const logs = [...this.#logs.values()];
+    const exceptions = logs.flatMap((log) => visibleMessages(session, log)).filter(isUncaught);
+    const hasDropped = logs.some(({ dropped }) => dropped.messages + dropped.requests > 0);
+    return {
+      exceptions: exceptions.map((entry) => presentMessage(session, entry)).map(({ level, ...shown }) => shown),
+      failedRequests: presentRequests(session, this.#requests.filter(hasFailed)).map(
+        ({ method, url, type, status, error, count }) => ({ method, url, type, status, error, count }),
+      ),
+      missing: [...this.#missing, ...(hasDropped ? ["The oldest entries of a tab's log, which was full."] : [])],
+    };
+  }
+
+  visitedOrigins(): string[] {
+    const documents = this.#requests.filter(({ type, url }) => type === 'document' && !this.session.isRefused(url));
+    return [...new Set(documents.map(({ url }) => originOf(url)))].filter((origin) => origin.startsWith('http'));
+  }
+
+  async end(): Promise<void> {
+    await callTool(this.registry, this.session, 'close_own_tabs', {});
+    await this.session.end();
+  }
+}
