@@ -102,8 +102,9 @@ export function dispatchRelease(
 export function dispatchClick(element: Element, at: Point, button: MouseButton, count: number, first = 1): void {
   for (let detail = first; detail <= count; detail++) {
     if (detail === first) dispatchMove(element, at);
+    const valueBefore = isRangeInput(element) ? element.value : '';
     const { firesMouseEvents, hasDefault } = dispatchPress(element, at, button, detail);
-    if (hasDefault && button === 'left' && isRangeInput(element)) clickTrack(element, at);
+    if (hasDefault && button === 'left' && isRangeInput(element)) clickTrack(element, at, valueBefore);
     if (button === 'right') fireMouse(element, 'contextmenu', at, BUTTONS.right);
     if (!dispatchRelease(element, at, button, detail, firesMouseEvents)) return;
   }

@@ -25,8 +25,8 @@ export function slideTo(input: HTMLInputElement, at: Point): void {
   if (input.value !== before) fireBubbling(input, 'input');
 }
 
-export function clickTrack(input: HTMLInputElement, at: Point): void {
-  const before = input.value;
+/** `before` is the value from before the press, for which WebKit moves the thumb itself. */
+export function clickTrack(input: HTMLInputElement, at: Point, before: string): void {
   slideTo(input, at);
   if (input.value !== before) fireBubbling(input, 'change');
 }

@@ -72,7 +72,7 @@ describe('a flow recorded by refs on the Arc stand-in', () => {
   });
 
   it('heals an action whose button was reworded, and says so', async () => {
-    serveShop(arc.site, { payLabel: 'Place order' });
+    serveShop(arc.site, { payLabel: 'Pay' });
     const { status, healed, results } = await replay();
     assert.deepEqual([status, healed], ['passed', 1]);
     assert.deepEqual(results[0].healed, [
