@@ -73,8 +73,10 @@ export async function startServer(settings: Env = {}, client = new Client({ name
   return { client, pid, stateDir, call, ok, fails, stderr: () => stderr, stop: () => client.close() };
 }
 
+type CliOptions = { input?: string; env?: Env; cwd?: string; timeoutMs?: number };
+
 /** Runs the command line to its end, and gives `exitCode`, `stdout` and `stderr` whatever the outcome. */
-export function runCli(args: string[], { input = '', env, cwd }: { input?: string; env?: Env; cwd?: string } = {}) {
-  const options = { input, cwd, env: serverEnv(env), extendEnv: false, reject: false, timeout: 60_000 };
+export function runCli(args: string[], { input = '', env, cwd, timeoutMs = 60_000 }: CliOptions = {}) {
+  const options = { input, cwd, env: serverEnv(env), extendEnv: false, reject: false, timeout: timeoutMs };
   return execa(process.execPath, [MAIN, ...args], options);
 }

@@ -22,6 +22,8 @@ onDrivers(
     };
 
     it("tries the dialect's assumptions, and leaves the person's tabs as they were", async () => {
+      // On a busy machine, two events in a row are further apart than the gap that the shared suites use.
+      if (app.driver === 'dia') await app.browser.set({ scriptGapMs: 90 });
       await app.personOpens('<title>Secret diary</title>', { path: '/secret-diary' });
       const before = await view();
       const { named, text } = await doctor(app.browser.env, '--live');

@@ -50,7 +50,7 @@ describe('the run command in CI', () => {
     const { env, folder, write, flags, reports } = withReports();
     const statuses = [500, 503, 200];
     site.route('/moody', (_, response) => response.writeHead(statuses.shift()).end());
-    const url = site.page(`<script>fetch('/moody').then(({ status }) => document.write(status))</script>`);
+    const url = site.page(`<script>fetch('/moody').then(({ status }) => document.body.append(status))</script><body>`);
     write('flaky', [open(url), sees('200', 500)]);
     write('silent', [open(site.page('<img src="/lost.png"><script>cart.save()</script>'))]);
     const bugs = join(folder, 'bugs');

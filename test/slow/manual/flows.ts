@@ -12,7 +12,8 @@ onBothDrivers('docs/flows.md', (app) => {
   const replay = block('docs/flows.md', 'run checkout');
   const setting = block('docs/flows.md', '"action": "set"');
   const environmentFile = block('docs/flows.md', '"baseUrl"');
-  const flowFile = block('docs/flows.md', '"steps"');
+  const flowFile = block('docs/flows.md', '"suite"');
+  const sharingFile = block('docs/flows.md', '"setup"');
 
   it('saves a task, and replays it from a shell', async () => {
     const { withSecrets } = workspace();
@@ -30,6 +31,20 @@ onBothDrivers('docs/flows.md', (app) => {
     await (await app.startServer(env)).ok('environment', JSON.parse(setting));
     const written = readFileSync(join(env.ARC_MCP_FLOWS_DIR, 'staging.environment.json'), 'utf8');
     assert.deepEqual(JSON.parse(written), JSON.parse(environmentFile));
+  });
+
+  it('shows a flow that shares a sign-in, steps and a value', async () => {
+    const { env, pathOf, write } = workspace();
+    const { origin, page, route } = app.site.other;
+    const note = () => decodeURIComponent(app.site.other.requestsTo('/order').at(-1).url);
+    route('/orders/77', ({ headers }, response) =>
+      response.end(headers.cookie?.includes('user=ada') ? note() : 'Who?'),
+    );
+    page('<p id="number">77</p>', { path: '/order' });
+    write('sign-in', [open(page('Welcome', { headers: { 'set-cookie': 'user=ada' } }))]);
+    write('place-order', [open(`${origin}/order?note={{NOTE}}`)]);
+    writeFileSync(pathOf('find-order'), swap(sharingFile, 'http://localhost:3000', origin));
+    assert.equal((await (await app.startServer(env)).ok('run_flows')).status, 'passed');
   });
 
   it('shows a flow that signs in', async () => {
