@@ -27,6 +27,23 @@ function targetInfoOf(browser: DevToolsBrowser, targetId: string) {
   return browser.send('Target.getTargetInfo', { targetId }).catch(ifRefused);
 }
 
+async function closeTarget(browser: DevToolsBrowser, tabId: string, deadline: Deadline): Promise<void> {
+  // Chromium drops a request to close that arrives as a navigation commits, so it is repeated. The gaps grow, since
+  // each request also restarts the half second after which Chromium gives up on a page that is stuck.
+  const wait = deadline.within(CHANGE_MS);
+  let askAgainAtMs = 0;
+  const isGone = async () => {
+    if (wait.elapsedMs >= askAgainAtMs) {
+      askAgainAtMs = wait.elapsedMs * 3 + FIRST_CLOSE_GAP_MS;
+      await browser.send('Target.closeTarget', { targetId: tabId }).catch(ifRefused);
+    }
+    return (await targetInfoOf(browser, tabId)) === undefined;
+  };
+  if (!(await wait.until(isGone).catch(rethrowAsOutcomeUnknown))) {
+    throw outcomeUnknown('The tab was asked to close, and is still open.');
+  }
+}
+
 interface ChromiumOptions {
   /** The person's own browser, which is attached to and never launched. */
   personsBrowser?: Browser;
@@ -90,6 +107,11 @@ export class ChromiumDriver implements Driver {
     const browser = await this.#running(deadline);
     if (!browser) throw tabNotFound(tabId);
     return browser;
+  }
+
+  /** Gives nothing for a browser that we did not launch. */
+  async #sessionCookies() {
+    return (await this.#starting?.catch(ignore))?.sessionCookies;
   }
 
   /** Gives nothing where every tab may be listed. */
@@ -164,26 +186,16 @@ export class ChromiumDriver implements Driver {
     const recorded = created.then(({ targetId }) => onCreated(targetId), ignore);
     const { targetId } = await browser.replyTo(created).catch(rethrowAsOutcomeUnknown);
     await recorded;
+    if (!browserContextId) await (await this.#sessionCookies())?.restore();
     return { tabId: targetId, ...opened };
   }
 
   async closeTab(tabId: string, deadline: Deadline): Promise<void> {
     await this.describeTab(tabId, deadline);
     const browser = await this.#requireRunning(tabId, deadline);
-    // Chromium drops a request to close that arrives as a navigation commits, so it is repeated. The gaps grow, since
-    // each request also restarts the half second after which Chromium gives up on a page that is stuck.
-    const wait = deadline.within(CHANGE_MS);
-    let askAgainAtMs = 0;
-    const isGone = async () => {
-      if (wait.elapsedMs >= askAgainAtMs) {
-        askAgainAtMs = wait.elapsedMs * 3 + FIRST_CLOSE_GAP_MS;
-        await browser.send('Target.closeTarget', { targetId: tabId }).catch(ifRefused);
-      }
-      return (await targetInfoOf(browser, tabId)) === undefined;
-    };
-    if (!(await wait.until(isGone).catch(rethrowAsOutcomeUnknown))) {
-      throw outcomeUnknown('The tab was asked to close, and is still open.');
-    }
+    const close = () => closeTarget(browser, tabId, deadline);
+    const sessionCookies = await this.#sessionCookies();
+    await (sessionCookies ? sessionCookies.keepAcross(tabId, close) : close());
   }
 
   closeContext(name: string): void {

@@ -8,6 +8,7 @@ import { DevToolsBrowser } from '../devtools/browser.ts';
 import { connect } from '../devtools/puppeteer.ts';
 import { requireChromium } from './find.ts';
 import { makeThrowAwayProfile, removeAbandonedProfiles, removeProfile, removeSocketFolder } from './profile.ts';
+import { SessionCookies } from './session-cookies.ts';
 
 const START_MS = 30_000;
 const GRACEFUL_EXIT_MS = 900;
@@ -57,6 +58,7 @@ const THROW_AWAY_FLAGS = ['--password-store=basic', '--use-mock-keychain', '--di
 
 export interface LaunchedBrowser {
   browser: DevToolsBrowser;
+  sessionCookies: SessionCookies;
   close(): Promise<void>;
 }
 
@@ -133,5 +135,5 @@ export async function launchChromium(settings: Settings, extraFlags: string[]): 
     throw startFailure(executable, output, settings);
   }
   removeAbandonedProfiles().catch(ignore);
-  return { browser, close };
+  return { browser, sessionCookies: new SessionCookies(browser), close };
 }

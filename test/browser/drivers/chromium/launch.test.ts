@@ -42,6 +42,28 @@ describe('a Chromium that the server launches', () => {
     await server.ok('open_url', { url });
   });
 
+  for (const hasProfile of [false, true]) {
+    it(`stays signed in when its last tabs are closed, ${hasProfile ? 'with' : 'without'} a kept profile`, async (test) => {
+      const server = await start(test, hasProfile ? { ARC_MCP_PROFILE: tempFolder() } : {});
+      const cookiesSent = async () => {
+        const url = site.page('<p>Account</p>');
+        await server.ok('open_url', { url });
+        return site.requestsTo(new URL(url).pathname)[0].headers.cookie;
+      };
+      const visitSetting = (cookie) =>
+        server.ok('open_url', { url: site.page('<p>Done</p>', { headers: { 'set-cookie': cookie } }) });
+      await visitSetting('user=ada; HttpOnly; SameSite=Strict');
+      await server.ok('close_tab');
+      assert.deepEqual((await server.ok('list_tabs')).tabs, []);
+      assert.equal(await cookiesSent(), 'user=ada');
+      await server.ok('close_own_tabs');
+      assert.deepEqual(await Promise.all([cookiesSent(), cookiesSent()]), ['user=ada', 'user=ada']);
+      await visitSetting('user=; Max-Age=0');
+      await server.ok('close_own_tabs');
+      assert.equal(await cookiesSent(), undefined);
+    });
+  }
+
   it('keeps a tab drawing while it is alone, behind another, and alone again', async (test) => {
     const server = await start(test);
     const url =
