@@ -18,6 +18,7 @@ const EMBEDDED = [
   { name: 'page-renderer', entry: 'src/page/bundles/renderer.ts', target: BROWSERS },
   { name: 'page-frame-shims', entry: 'src/page/bundles/frame-shims.ts', target: BROWSERS },
   { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: BROWSERS },
+  { name: 'page-work-watcher', entry: 'src/page/bundles/work-watcher.ts', target: BROWSERS },
   { name: 'page-interceptor', entry: 'src/page/bundles/interceptor.ts', target: BROWSERS },
   { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: BROWSERS },
   { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: BROWSERS },

@@ -160,6 +160,7 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
   const settings = replaySettings(userHost.settings, folder, shared.length > 0);
   const driver = new ChromiumDriver(settings, { extraFlags: isLive ? [] : CLOSED_NETWORK_FLAGS });
   const host = new Host(settings, driver, secrets, userHost.audit);
+  host.isOffline = !isLive;
   try {
     const problem = tools.findInvalidStep(flow.steps.map(withSampleValues));
     if (problem) throw new ToolError('invalid_file', `The file's flow cannot be run. ${problem}`);

@@ -112,6 +112,8 @@ export interface Screenshots {
 export interface Scripts {
   /** Starts a script in the page's own world, whatever its Content Security Policy. */
   startInMainWorld(expression: string, replyTimeoutMs: number, deadline: Deadline): Promise<void>;
+  /** Runs a script in the page's own world of each later document, before any script of the page. */
+  preloadInMainWorld(source: string): void;
   /** Ends the script that keeps the page from answering, and gives false if there is none. */
   terminateStuck(deadline: Deadline): Promise<boolean>;
 }

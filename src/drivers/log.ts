@@ -75,6 +75,14 @@ export function hasFailed({ status = 0, error }: RequestEntry | Exchange): boole
   return status >= 400 || (error !== undefined && error !== 'net::ERR_ABORTED');
 }
 
+/** A document's own request is sent just about when its clock starts. */
+const CLOCK_SLACK_MS = 5;
+
+/** For `filter`: keeps the entries of the document whose clock started at this time. */
+export function since(startedAt: number): (entry: Entry) => boolean {
+  return ({ time }) => time >= startedAt - CLOCK_SLACK_MS;
+}
+
 export function isUncaught({ level, text }: Pick<ConsoleEntry, 'level' | 'text'>): boolean {
   return level === 'error' && /^Uncaught\b/.test(text);
 }

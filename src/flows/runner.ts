@@ -94,7 +94,7 @@ class Attempt {
     const evidence = tabs.currentId
       ? await gatherEvidence(tabs.call)
       : { consoleErrors: [], failedRequests: [], missing: [] };
-    const pageErrors = this.#caller.pageErrors();
+    const pageErrors = await this.#caller.pageErrors();
     const failure = {
       failedIndex: steps.length - 1,
       step: maskedStep(step, session),
@@ -141,7 +141,7 @@ class Attempt {
       if (ofStep && options.signal?.aborted) return { status: 'cancelled', steps };
       // At which step a late error shows is chance, so the last step answers for all of them.
       const judgesPage = options.failOnPageErrors && steps.length === flow.steps.length - 1;
-      const problem = ofStep ?? (judgesPage ? failureFor(this.#caller.pageErrors()) : undefined);
+      const problem = ofStep ?? (judgesPage ? failureFor(await this.#caller.pageErrors()) : undefined);
       steps.push({
         step: describeStep(maskedStep(step, this.#session)),
         status: problem ? 'failed' : healed.length > 0 ? 'healed' : 'passed',
@@ -150,7 +150,7 @@ class Attempt {
       });
       if (problem) return this.#fail(step, problem);
     }
-    const pageErrors = this.#caller.pageErrors();
+    const pageErrors = await this.#caller.pageErrors();
     return {
       status: 'passed',
       steps,

@@ -19,7 +19,7 @@ export interface StepCaller {
   call: CallInTab;
   /** For what no tool does. Guardrails hold, but the value is not masked. */
   inTab<Value>(tabId: string, work: (tab: Tab) => Promise<Value>): Promise<Value>;
-  pageErrors(): PageErrors;
+  pageErrors(): Promise<PageErrors>;
   /** The origins of the documents that the tabs have loaded. */
   visitedOrigins(): string[];
   /** Closes the tabs and ends the session, also after a cancellation. */

@@ -2,6 +2,7 @@ import { pointsInFrame } from './actions/actionability.ts';
 import { prepareToLeave } from './actions/leaving.ts';
 import { abandonAction, beginAction, resumeAction } from './actions/runner.ts';
 import { diagnose } from './diagnosis/diagnose.ts';
+import { progress, replaceAddress } from './diagnosis/progress.ts';
 import { snapshot } from './outline/snapshot.ts';
 import { pictureArea, restoreScrolling } from './picture-area.ts';
 import { encodePicture, loadPicture, renderPicture } from './pictures.ts';
@@ -36,6 +37,8 @@ export const commands = {
   presence,
   check,
   diagnose,
+  progress,
+  replaceAddress,
   sameControl,
   // Every action, such as a click or a fill, runs through these two.
   beginAction,

@@ -3,6 +3,7 @@ import { SECRET_PREFIX, type Settings } from '../core/settings.ts';
 import { chooseDriver } from '../drivers/choose.ts';
 import type { Driver } from '../drivers/driver.ts';
 import { Secrets } from '../privacy/secrets.ts';
+import type { SourceMaps } from '../tab/source-maps/source-maps.ts';
 import { TabStates } from '../tab/state.ts';
 import type { Rules } from '../tab/tab.ts';
 import { AuditLog } from './audit.ts';
@@ -21,6 +22,9 @@ export class Host {
   readonly health = new Health();
   /** Whether new sessions keep their tabs' traffic for a bug file. */
   recordsTraffic = false;
+  /** Its pages are answered from a recording, so nothing may be fetched on their behalf. */
+  isOffline = false;
+  #sourceMaps: Promise<SourceMaps> | undefined;
   /** For each task that outlives its call, the function that stops it. They get a moment before the browser closes. */
   readonly backgroundTasks = new Set<() => Promise<unknown>>();
 
@@ -55,6 +59,13 @@ export class Host {
     if (secretsFile !== undefined) return 'ARC_MCP_SECRETS';
     const [name] = Object.keys(secretVariables);
     return name && SECRET_PREFIX + name;
+  }
+
+  sourceMaps(): Promise<SourceMaps> {
+    this.#sourceMaps ??= import('../tab/source-maps/source-maps.ts').then(
+      ({ SourceMaps }) => new SourceMaps(this.rules),
+    );
+    return this.#sourceMaps;
   }
 
   async close(): Promise<void> {

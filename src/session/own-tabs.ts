@@ -6,6 +6,8 @@ export class OwnTabs {
   /** Oldest first. */
   #ids: string[] = [];
   #chosenId: string | undefined;
+  /** Tabs that a call opened for its own work, such as a crawl's. */
+  readonly #privateIds = new Set<string>();
   /** A call that was cut off may still add a tab after the end, and that tab must be saved as stale too. */
   #hasEnded: true | undefined;
 
@@ -20,7 +22,12 @@ export class OwnTabs {
 
   /** The one last opened, navigated or switched to; once that has gone, the newest. */
   get currentId(): string | undefined {
-    return this.#chosenId !== undefined && this.has(this.#chosenId) ? this.#chosenId : this.#ids.at(-1);
+    if (this.#chosenId !== undefined && this.has(this.#chosenId)) return this.#chosenId;
+    return this.#ids.findLast((id) => !this.isPrivate(id));
+  }
+
+  isPrivate(tabId: string): boolean {
+    return this.#privateIds.has(tabId);
   }
 
   has(tabId: string): boolean {
@@ -40,9 +47,11 @@ export class OwnTabs {
     });
   }
 
-  async add(tabId: string): Promise<void> {
+  /** A private tab becomes the current one only if a call names it. */
+  async add(tabId: string, isPrivate = false): Promise<void> {
     if (!this.has(tabId)) this.#ids = [...this.#ids, tabId];
-    this.#chosenId = tabId;
+    if (isPrivate) this.#privateIds.add(tabId);
+    else this.#chosenId = tabId;
     await this.#save();
   }
 
@@ -54,6 +63,7 @@ export class OwnTabs {
   async remove(tabIds: readonly string[]): Promise<void> {
     if (!tabIds.some((id) => this.has(id))) return;
     this.#ids = this.#ids.filter((id) => !tabIds.includes(id));
+    for (const id of tabIds) this.#privateIds.delete(id);
     await this.#save();
   }
 

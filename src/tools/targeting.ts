@@ -15,7 +15,9 @@ export const NO_OWN_TAB = 'This session has no tab of its own. Call open_url, or
 
 async function implicitTabId({ session, tool, deadline }: Call): Promise<string> {
   const id = session.tabs.currentId ?? (isReadOnly(tool) ? await session.host.driver.activeTabId(deadline) : undefined);
-  if (id === undefined) throw new ToolError('no_target_tab', NO_OWN_TAB);
+  // A crawl's tab is in front where the browser has no other.
+  const isPrivate = id !== undefined && id !== session.tabs.currentId && session.tabs.isPrivate(id);
+  if (id === undefined || isPrivate) throw new ToolError('no_target_tab', NO_OWN_TAB);
   return id;
 }
 

@@ -44,6 +44,9 @@ export class DevToolsTab implements TabLink {
   readonly dialogs: Dialogs;
   readonly scripts: Scripts = {
     startInMainWorld: (...args) => this.mainFrame.startInMainWorld(...args),
+    preloadInMainWorld: (source) => {
+      this.session.send('Page.addScriptToEvaluateOnNewDocument', { source }).catch(ignore);
+    },
     terminateStuck: (deadline) => this.#terminateStuckScript(deadline),
   };
   readonly #overdue = new OverdueCommands();

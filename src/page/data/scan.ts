@@ -1,3 +1,4 @@
+import { BUSY, LOADING_WORDS } from '../dom/loading-signs.ts';
 import { isAttached, matches, parentOf, rectOf, renderedTextOf } from '../dom/nodes.ts';
 import { Bookmark } from './bookmark.ts';
 import { library } from './library.ts';
@@ -11,8 +12,6 @@ const LOADING_MS = 8_000;
 const DRAWING_MS = 300;
 const MAX_ROWS_A_STEP = 1_000;
 const MAX_ROWS = 200_000;
-const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])';
-const LOADING_WORDS = /^loading(?: more)?$|^loading\b.{0,30}(?:…|\.{3})$/i;
 
 export type StopReason = 'time' | 'size' | 'undrawn' | 'loading' | 'changed';
 

@@ -1,19 +1,27 @@
 import { abbreviate } from '../../core/text.ts';
-import type { RequestEntry } from '../../drivers/log.ts';
-import { hasFailed } from '../../drivers/log.ts';
+import { type ConsoleEntry, hasFailed, type RequestEntry, since, type TabLog } from '../../drivers/log.ts';
+import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { observe, presentMessage, visibleMessages } from './observing.ts';
+import { observe, presentMessages, visibleMessages } from './observing.ts';
 import { presentRequests, visibleRequests } from './requests.ts';
 
 const SLOW_REQUEST_MS = 1_000;
 const MAX_LISTED = 10;
 const MAX_STACK_LINES = 4;
-/** The document's own request is sent just about when its clock starts. */
-const CLOCK_SLACK_MS = 5;
 
 function isSlow({ durationMs, time, type }: RequestEntry): boolean {
   return !/eventsource|websocket|media/.test(type) && (durationMs ?? Date.now() - time) >= SLOW_REQUEST_MS;
+}
+
+/** Errors in the short form that a report on a whole page has room for. */
+export async function presentErrors(session: Session, log: TabLog, errors: ConsoleEntry[]) {
+  return (await presentMessages(session, log, errors)).map(({ text, count = 1, stack, url }) => ({
+    text: abbreviate(text, 500),
+    count,
+    stack: stack?.split('\n').slice(0, MAX_STACK_LINES).join('\n'),
+    url,
+  }));
 }
 
 /** One short report on the document that is in the tab now. */
@@ -22,21 +30,14 @@ export async function diagnose(tab: Tab, call: Call) {
   const { log, coverage } = await observe(tab, call, ['console', 'network']);
   const page = await tab.mainFrame.call('diagnose', undefined);
   const { startedAt, isPainted, brokenImages, cspViolations, performance } = page;
-  const isCurrent = ({ time }: { time: number }) => time >= startedAt - CLOCK_SLACK_MS;
+  const isCurrent = since(startedAt);
   const requests = visibleRequests(session, log).filter(isCurrent);
+  const errors = visibleMessages(session, log).filter(
+    (entry) => entry.level === 'error' && !entry.isAboutRequest && isCurrent(entry),
+  );
 
   const lists = {
-    errors: visibleMessages(session, log)
-      .filter((entry) => entry.level === 'error' && !entry.isAboutRequest && isCurrent(entry))
-      .map((entry) => {
-        const { text, stack, url } = presentMessage(session, entry);
-        return {
-          text: abbreviate(text, 500),
-          count: entry.count,
-          stack: stack?.split('\n').slice(0, MAX_STACK_LINES).join('\n'),
-          url,
-        };
-      }),
+    errors: await presentErrors(session, log, errors),
     failedRequests: presentRequests(session, requests.filter(hasFailed)),
     slowRequests: presentRequests(session, requests.filter(isSlow)),
     brokenImages,

@@ -7,7 +7,7 @@ import { maskCredentials } from '../../privacy/credentials.ts';
 import { flag, name, paging } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
 import { diagnose } from './diagnosis.ts';
-import { observe, presentMessage, visibleMessages } from './observing.ts';
+import { observe, presentMessages, visibleMessages } from './observing.ts';
 import { foldRequests, presentRequest, visibleRequests } from './requests.ts';
 
 /** `offset` counts back from the newest entry, while the entries of one page are given oldest first. */
@@ -31,7 +31,7 @@ const consoleMessages = defineTabTool({
     const { items, ...counts } = newestPageOf(wanted, args);
     const dropped = log.dropped.messages;
     if (args.clear) log.clearMessages();
-    return { messages: items.map((entry) => presentMessage(session, entry)), ...counts, dropped, coverage };
+    return { messages: await presentMessages(session, log, items), ...counts, dropped, coverage };
   },
 });
 

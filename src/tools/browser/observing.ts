@@ -105,7 +105,7 @@ export function visibleMessages(session: Session, log: TabLog): ConsoleEntry[] {
   return log.messages.filter(({ source }) => !session.isRefused(source));
 }
 
-export function presentMessage(session: Session, { level, text, count, stack, url }: ConsoleEntry) {
+function presentMessage(session: Session, { level, text, count, stack, url }: ConsoleEntry) {
   return {
     level,
     text: safeText(session, text),
@@ -113,4 +113,12 @@ export function presentMessage(session: Session, { level, text, count, stack, ur
     stack: stack && safeText(session, stack, withoutQueries),
     url: url && (session.isRefused(url) ? originOf(url) : safeText(session, url, withoutQueries)),
   };
+}
+
+/** Messages of one log as the agent may see them, with their stacks put through source maps. */
+export async function presentMessages(session: Session, log: TabLog, entries: ConsoleEntry[]) {
+  const { host } = session;
+  const needsMaps = !host.isOffline && entries.some(({ stack }) => stack);
+  const mapped = needsMaps ? await (await host.sourceMaps()).apply(entries, log) : entries;
+  return mapped.map((entry) => presentMessage(session, entry));
 }

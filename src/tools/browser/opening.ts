@@ -68,6 +68,8 @@ interface NewTabRequest {
   url: string;
   space?: string;
   activate?: boolean;
+  /** The tab is for this call alone, and does not become the session's current one. */
+  isPrivate?: boolean;
   load: LoadWait;
 }
 
@@ -82,13 +84,13 @@ async function closeEmptyTab(call: Call, id: string): Promise<boolean> {
 /** Opens a tab of the session's own and runs `work` in it once it has arrived. A download leaves no tab. */
 export async function openTab<Value extends object>(
   call: Call,
-  { url, space, activate = false, load }: NewTabRequest,
+  { url, space, activate = false, isPrivate, load }: NewTabRequest,
   work: (tab: Tab, arrival: NavigationResult) => Promise<Value>,
 ) {
   const { session, deadline } = call;
   if (space !== undefined) requireCapability(session.host.driver, 'spaces');
   const context = session.isIsolated ? session.id : undefined;
-  const onCreated = (tabId: string) => session.tabs.add(tabId);
+  const onCreated = (tabId: string) => session.tabs.add(tabId, isPrivate);
   const opened = await session.host.driver.openTab({ url, space, activate, context, onCreated }, deadline);
   call.newTabId = opened.tabId;
   call.raised = opened.raised;

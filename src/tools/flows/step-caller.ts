@@ -8,7 +8,7 @@ import type { Session } from '../../session/session.ts';
 import { waitForScripts } from '../../tab/pending-scripts.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { parseArguments } from '../arguments.ts';
-import { observe, presentMessage, startLog, visibleMessages } from '../browser/observing.ts';
+import { observe, presentMessages, startLog, visibleMessages } from '../browser/observing.ts';
 import { presentRequests, visibleRequests } from '../browser/requests.ts';
 import type { Call } from '../call.ts';
 import { applyEmulation, emulate } from '../devtools/emulate.ts';
@@ -81,13 +81,15 @@ export class PipelineStepCaller implements StepCaller {
     return [...this.#logs.values()].flatMap((log) => visibleRequests(this.session, log));
   }
 
-  pageErrors(): PageErrors {
+  async pageErrors(): Promise<PageErrors> {
     const { session } = this;
     const logs = [...this.#logs.values()];
-    const exceptions = logs.flatMap((log) => visibleMessages(session, log)).filter(isUncaught);
+    const exceptions = await Promise.all(
+      logs.map((log) => presentMessages(session, log, visibleMessages(session, log).filter(isUncaught))),
+    );
     const hasDropped = logs.some(({ dropped }) => dropped.messages + dropped.requests > 0);
     return {
-      exceptions: exceptions.map((entry) => presentMessage(session, entry)).map(({ level, ...shown }) => shown),
+      exceptions: exceptions.flat().map(({ level, ...shown }) => shown),
       failedRequests: presentRequests(session, this.#requests.filter(hasFailed)).map(
         ({ method, url, type, status, error, count }) => ({ method, url, type, status, error, count }),
       ),

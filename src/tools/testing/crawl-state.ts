@@ -13,7 +13,13 @@ const SKIPS: [reason: string, pattern: RegExp][] = [
   ],
 ];
 
-type VisitedPage = ValueOf<'siteMap'> & { url: string; title: string; status?: number };
+type VisitedPage = ValueOf<'siteMap'> & {
+  url: string;
+  title: string;
+  status?: number;
+  finished?: boolean;
+  errors?: object[];
+};
 type Link = VisitedPage['links'][number];
 
 export interface Findings {
@@ -28,9 +34,19 @@ interface QueuedPage {
   from?: string;
 }
 
+/** An address without what only names a place in the page. `#/x` and `#!x` name a page, and `#/` is the page itself. */
+function pageAddressOf(address: string): URL {
+  const url = new URL(address);
+  const [, route = ''] = url.hash.split('#');
+  url.hash = /^[!/]/.test(route) && !/^!?\/?$/.test(route) ? route : '';
+  return url;
+}
+
 /** A crawl runs signed in, so it keeps off links that look as if following them would do something. */
 function reasonToSkip({ text, isDownload, method = 'get' }: Link, url: URL): string | undefined {
-  const words = `${text} ${url.pathname}${url.search}`.replace(/([a-z])([A-Z])/g, '$1 $2').replaceAll('_', ' ');
+  const words = `${text} ${url.pathname}${url.search} ${url.hash}`
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replaceAll('_', ' ');
   const reason = SKIPS.find(([, pattern]) => pattern.test(words))?.[0];
   if (reason || isDownload) return reason ?? 'download';
   return method.toLowerCase() === 'get' ? undefined : `sends ${method.toUpperCase()}`;
@@ -44,22 +60,30 @@ export class Crawl {
 
   constructor(url: string) {
     this.queue = [{ url, depth: 0 }];
-    this.#seen = new Set([url]);
+    this.#seen = new Set([pageAddressOf(url).href]);
   }
 
   /** Adds a visited page to the findings, and queues its links. */
   add({ url, from, depth }: QueuedPage, page: VisitedPage, maxDepth: number, findings: Findings): void {
-    const { status, title, forms, links } = page;
+    const { status, title, forms, links, finished, errors } = page;
     const { origin } = new URL(page.url);
     // The start may redirect to the site's real origin.
     if (depth === 0) this.#origin = origin;
     if (status !== undefined && status >= 400) return void findings.brokenLinks.push({ url, from, status });
     if (origin !== this.#origin) return void findings.skipped.push({ url, reason: 'redirects to another origin' });
 
-    this.#seen.add(page.url);
-    findings.pages.push({ url, finalUrl: page.url === url ? undefined : page.url, status, title, forms });
+    this.#seen.add(pageAddressOf(page.url).href);
+    findings.pages.push({
+      url,
+      finalUrl: page.url === url ? undefined : page.url,
+      status,
+      title,
+      finished,
+      forms,
+      errors,
+    });
     for (const link of links.filter(({ href }) => URL.canParse(href))) {
-      const target = Object.assign(new URL(link.href), { hash: '' });
+      const target = pageAddressOf(link.href);
       if (target.origin !== origin || !target.protocol.startsWith('http') || this.#seen.has(target.href)) continue;
       const reason = reasonToSkip(link, target);
       if (!reason && depth >= maxDepth) continue;

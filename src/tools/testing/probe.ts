@@ -7,16 +7,22 @@ import { name, timeout } from '../fields.ts';
 import { defineTool } from '../tool.ts';
 import { isAboutOnePage, Visitor } from './visitor.ts';
 
-/** The requests that a page makes just after it loads belong in its diagnosis. */
-const REQUESTS_AFTER_LOAD_MS = 1_500;
-
 async function probe(visitor: Visitor, url: string, timeoutMs: number) {
-  return visitor.visit(url, timeoutMs, async (tab, { now }, call: Call) => {
-    await tab.deadline.within(REQUESTS_AFTER_LOAD_MS).until(() => !tab.link.events?.hasPendingRequests, tab.nextEvent);
+  const limits = { loadMs: timeoutMs, applicationMs: () => timeoutMs / 2 };
+  return visitor.visit(url, limits, async (tab, { now, unfinished, doubt }, call: Call) => {
     const diagnosis = await diagnose(tab, call);
+    const gap = unfinished ? `What the page did next. It had not finished: ${unfinished}.` : doubt;
+    if (gap) diagnosis.coverage.missing.push(gap);
     const { title, url: finalUrl } = call.session.present(await tab.info());
-    const loaded = now?.ready === 'complete' ? undefined : false;
-    return { url, finalUrl: finalUrl === url ? undefined : finalUrl, status: now?.status, title, loaded, ...diagnosis };
+    return {
+      url,
+      finalUrl: finalUrl === url ? undefined : finalUrl,
+      status: now?.status,
+      title,
+      loaded: now?.ready === 'complete' ? undefined : false,
+      finished: unfinished ? false : undefined,
+      ...diagnosis,
+    };
   });
 }
 
@@ -27,7 +33,10 @@ export const probePage = defineTool({
     'Visit each URL in a tab of its own, give its status, title and diagnosis (as diagnose_page), and close the tab.',
   kind: 'act',
   reportsProgress: true,
-  shape: { urls: z.array(name()).min(1).max(20), timeout_ms: timeout(10_000).describe('For each page to load') },
+  shape: {
+    urls: z.array(name()).min(1).max(20),
+    timeout_ms: timeout(10_000).describe('For each page to load. Its application gets half as long again'),
+  },
   check: ({ urls }) => urls.forEach(parseAddress),
   async handler({ urls, timeout_ms }, call) {
     const visitor = new Visitor(call, parseAddress(urls[0] ?? ''));
