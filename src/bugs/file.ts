@@ -15,6 +15,8 @@ const SIGNATURE_NAME = 'signature.json';
 const PICTURE_NAMES = { 'image/jpeg': 'screenshot.jpg', 'image/png': 'screenshot.png' };
 
 type Signer = KeyObject | 'anyone';
+/** A bug file that is in memory. `path` names it in errors. */
+export type Packed = { path: string; zip: Buffer };
 
 const json = (content: unknown) => Buffer.from(formatJson(content));
 
@@ -46,9 +48,14 @@ export async function writeBugFile(path: string, bug: Bug, signingKey?: KeyObjec
   return zip.length;
 }
 
+export async function readPacked(path: string): Promise<Packed> {
+  return { path, zip: await readLimitedFile(path, MAX_BYTES) };
+}
+
 /** Unpacks a file, and lists how it differs from its manifest and its signature. `signedBy` requires a signature. */
-async function openBugFile(path: string, signedBy?: Signer) {
-  const entries = unpack(await readLimitedFile(path, MAX_BYTES), path);
+async function openBugFile(source: string | Packed, signedBy?: Signer) {
+  const { path, zip } = typeof source === 'string' ? await readPacked(source) : source;
+  const entries = unpack(zip, path);
   const bytes = (name: string) => {
     const content = entries.get(name);
     if (!content) throw new ToolError('invalid_file', `${path} is not a bug file: it has no ${name}.`);
@@ -73,19 +80,19 @@ async function openBugFile(path: string, signedBy?: Signer) {
   if (signed && !signer) problems.push(`the signature does not match ${MANIFEST_NAME}`);
   const isOtherSigner = signer && typeof signedBy === 'object' && !signer.equals(signedBy);
   if (isOtherSigner) problems.push('it was signed with another key');
-  return { entries, bytes, read, problems, signed, keyId: signer && keyIdOf(signer) };
+  return { path, entries, bytes, read, problems, signed, keyId: signer && keyIdOf(signer) };
 }
 
-export async function verifyBugFile(path: string, expectedKey?: KeyObject) {
-  const { problems, signed, keyId } = await openBugFile(path, expectedKey ?? 'anyone');
+export async function verifyBugFile(source: string | Packed, expectedKey?: KeyObject) {
+  const { problems, signed, keyId } = await openBugFile(source, expectedKey ?? 'anyone');
   const valid = problems.length === 0;
   const note = 'It is as its signer left it. Who that is shows only against a public key that you know to be theirs.';
   return { valid, signed, keyId, problems, note: valid && !expectedKey ? note : undefined };
 }
 
 /** Refuses a file that differs from its manifest; with `signedBy`, also one that lacks a good signature. */
-export async function readBugFile(path: string, signedBy?: Signer): Promise<Bug> {
-  const { problems, keyId, ...file } = await openBugFile(path, signedBy);
+export async function readBugFile(source: string | Packed, signedBy?: Signer): Promise<Bug> {
+  const { path, problems, keyId, ...file } = await openBugFile(source, signedBy);
   if (problems.length > 0) {
     throw new ToolError('invalid_file', `${path} is refused: ${problems.slice(0, 5).join('; ')}.`);
   }

@@ -15,7 +15,7 @@ export function addBugCommands(program: Command, exitWith: (code: number) => voi
     .option('--sign', 'sign it with the key that keygen made')
     .option('--env <name>', 'the environment to run against')
     .option('--base-url <url>', "in place of the flow's starting origin");
-  command('replay <file>', 'Replay in a throw-away Chromium; exit 0 if the failure is reproduced, 1 if not')
+  command('replay <file>', 'Replay a file or a gist in a new Chromium; exit 0 if the failure is reproduced, 1 if not')
     .option('--live', 'use the real server, not the recording')
     .option('--base-url <url>', 'use the server at this address')
     .option('--secret <name>', 'lend a live replay one of your secrets; may be repeated', collect)
@@ -26,6 +26,17 @@ export function addBugCommands(program: Command, exitWith: (code: number) => voi
     'write all of it as one page',
   );
   command('diff <first> <second>', 'Compare steps, failure, requests, console and versions');
+  command('share <file>', 'Show what is not masked, ask, and make a secret gist with GITHUB_TOKEN; exit 1 for no')
+    .option('--public', 'make a public gist')
+    .option('-y, --yes', 'do not ask');
+  command('to-flow <file>', 'Save the steps as a flow that fails until the fault is mended')
+    .option('--name <name>', "the flow's name (default: the captured flow's, with -regression)")
+    .option('--suite <name>', "the flow's suite")
+    .option('--setup <flow>', 'the saved flow that signs in first')
+    .option('--no-setup', 'leave out the setup that the file names')
+    .option('--force', 'replace a flow of that name')
+    .option('--verify-signature', 'refuse a file without a good signature')
+    .option('--key <file>', 'refuse a file that this public key did not sign');
   command('keygen', 'Make a signing key in the state folder').option('--force', 'replace the key that is there');
   command('verify <file>', 'Check the signature and every entry; exit 1 if that fails').option(
     '--key <file>',

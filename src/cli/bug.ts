@@ -3,22 +3,23 @@ import type { Command } from 'commander';
 import { writeCapture } from '../bugs/capture.ts';
 import { bugFromFlow } from '../bugs/collect.ts';
 import { diff as diffBugs } from '../bugs/diff.ts';
-import { readBugFile, verifyBugFile, writeOutput } from '../bugs/file.ts';
+import { verifyBugFile, writeOutput } from '../bugs/file.ts';
 import type { Bug } from '../bugs/format.ts';
 import { bugAsHtml } from '../bugs/html.ts';
 import { inspect as inspectBug, type maskedSummary } from '../bugs/inspect.ts';
 import { replay as replayBug } from '../bugs/replay.ts';
-import { generateKeys, readPublicKey, readSigningKey } from '../bugs/signing.ts';
-import { toFailure } from '../core/errors.ts';
+import { generateKeys, readSigningKey } from '../bugs/signing.ts';
 import { readSettings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { FailedFlow, Inheritance } from '../flows/outcome.ts';
-import { printable } from '../flows/reports/markup.ts';
 import { pageErrorLines } from '../flows/reports/text.ts';
 import { runFlow } from '../flows/runner.ts';
 import { chainOf, planRun } from '../flows/runs/plan.ts';
-import { failureAsJson } from '../privacy/output.ts';
 import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
+import { type ShareFlags, share } from './bug-share.ts';
+import { bugAt, keyAt, packedAt, type SignatureFlags } from './bug-source.ts';
+import { type ToFlowFlags, toFlow } from './bug-to-flow.ts';
+import { type Lines, printReport, type Report, section } from './report.ts';
 import { selectionOf, settingsFor } from './run.ts';
 import { withRuntime } from './runtime.ts';
 
@@ -26,17 +27,8 @@ const NOTHING_CAPTURED = 'The flow passed, so no file was written.';
 const NO_DIFFERENCE = 'The files do not differ in steps, failure, requests, console or versions.';
 
 type CaptureFlags = { output: string; sign?: boolean; env?: string; baseUrl?: string };
-type ReplayFlags = { live?: boolean; baseUrl?: string; secret?: string[]; verifySignature?: boolean; key?: string };
-type Lines = (string | false | undefined)[];
+type ReplayFlags = SignatureFlags & { live?: boolean; baseUrl?: string; secret?: string[] };
 type Failure = { failedIndex: number; step: string; code: string; error: string; fingerprint: string };
-/** `--json` prints `result`, and otherwise `lines` are printed. */
-type Report = { result: object; lines: Lines; isNegative?: boolean };
-
-const keyAt = async (path: string | undefined) => (path === undefined ? undefined : readPublicKey(path));
-
-function section(title: string, lines: string[] = []): Lines {
-  return lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${line.replaceAll('\n', '\n    ')}`)] : [];
-}
 
 function failureLines(title: string, failure: Failure | undefined): Lines {
   if (!failure) return [];
@@ -85,7 +77,7 @@ async function capture(flags: CaptureFlags, target: string): Promise<Report> {
 }
 
 async function replay(flags: ReplayFlags, file: string): Promise<Report> {
-  const bug = await readBugFile(file, (await keyAt(flags.key)) ?? (flags.verifySignature ? 'anyone' : undefined));
+  const bug = await bugAt(file, flags);
   const options = { live: flags.live, baseUrl: baseUrlFrom(flags.baseUrl), secrets: flags.secret };
   const result = await withRuntime(({ host, registry }) => replayBug(bug, toolRunnerFor(host, registry), options));
   const { verdict, mode, origin, answered = 0 } = result;
@@ -108,7 +100,7 @@ async function replay(flags: ReplayFlags, file: string): Promise<Report> {
 }
 
 async function inspect({ html }: { html?: string }, file: string): Promise<Report> {
-  const bug = await readBugFile(file);
+  const bug = await bugAt(file);
   if (html !== undefined) await writeOutput(html, bugAsHtml(bug));
   const result = { ...inspectBug(bug), html };
   const { generator, browser, os, viewport, gitCommit, keyId } = result;
@@ -132,7 +124,7 @@ async function inspect({ html }: { html?: string }, file: string): Promise<Repor
 }
 
 async function diff(_flags: object, first: string, second: string): Promise<Report> {
-  const result = diffBugs(await readBugFile(first), await readBugFile(second));
+  const result = diffBugs(await bugAt(first), await bugAt(second));
   if (result.same) return { result, lines: [NO_DIFFERENCE] };
   const marked = ({ removed = [], added = [], changed = [] }: Record<string, string[] | undefined> = {}) => [
     ...removed.map((line) => `- ${line}`),
@@ -161,25 +153,18 @@ async function keygen({ force = false }): Promise<Report> {
 }
 
 async function verify({ key }: { key?: string }, file: string): Promise<Report> {
-  const result = await verifyBugFile(file, await keyAt(key));
+  const result = await verifyBugFile(await packedAt(file), await keyAt(key));
   if (!result.valid) return { result, lines: section('Not valid', result.problems), isNegative: true };
   return { result, lines: [`Valid: signed by ${result.keyId}.`, result.note] };
 }
 
-const COMMANDS = { capture, replay, inspect, diff, keygen, verify };
+const COMMANDS = { capture, replay, inspect, diff, keygen, verify, share, 'to-flow': toFlow };
 
-/** Runs one of the commands of `bug`, and prints its report. An error exits with 2, because 1 is a negative result. */
-export async function runBugCommand(command: Command): Promise<number> {
-  const flags = command.opts<CaptureFlags & ReplayFlags & { html?: string; force?: boolean; json?: boolean }>();
+/** Runs one of the commands of `bug`, and prints its report. */
+export function runBugCommand(command: Command): Promise<number> {
+  const flags = command.opts<
+    CaptureFlags & ReplayFlags & ShareFlags & ToFlowFlags & { html?: string; json?: boolean }
+  >();
   const [first = '', second = ''] = command.args;
-  try {
-    const { result, lines, isNegative } = await COMMANDS[command.name() as keyof typeof COMMANDS](flags, first, second);
-    const text = lines.filter((line) => typeof line === 'string').join('\n');
-    console.log(flags.json ? JSON.stringify({ ok: true, ...result }) : printable(text));
-    return isNegative ? 1 : 0;
-  } catch (error) {
-    if (flags.json) console.log(failureAsJson(error));
-    console.error(printable(toFailure(error).error));
-    return 2;
-  }
+  return printReport(() => COMMANDS[command.name() as keyof typeof COMMANDS](flags, first, second), flags.json);
 }

@@ -101,6 +101,8 @@ export const FLOW = z
     suite: z.string().trim().min(1).max(100).optional(),
     /** The flow that runs once before this one, and whose cookies and storage this one starts with. */
     setup: NAME.optional(),
+    /** As `--fail-on-page-errors`, for this flow alone. */
+    failOnPageErrors: z.boolean().optional(),
     steps: z.array(PORTABLE_STEP).min(1).max(MAX_STEPS).refine(beginsWell, FIRST_STEP_RULE),
     /** By selector, what was seen of an element when the flow was recorded. Only the export uses it. */
     hints: z.record(HINT).optional(),

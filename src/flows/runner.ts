@@ -140,7 +140,7 @@ class Attempt {
       const { problem: ofStep, healed } = await this.#perform(step);
       if (ofStep && options.signal?.aborted) return { status: 'cancelled', steps };
       // At which step a late error shows is chance, so the last step answers for all of them.
-      const judgesPage = options.failOnPageErrors && steps.length === flow.steps.length - 1;
+      const judgesPage = (options.failOnPageErrors || flow.failOnPageErrors) && steps.length === flow.steps.length - 1;
       const problem = ofStep ?? (judgesPage ? failureFor(await this.#caller.pageErrors()) : undefined);
       steps.push({
         step: describeStep(maskedStep(step, this.#session)),

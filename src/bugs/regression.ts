@@ -1,0 +1,99 @@
+import escapeRegExp from 'escape-string-regexp';
+import { ToolError } from '../core/errors.ts';
+import { PLACEHOLDER } from '../flows/fingerprint.ts';
+import type { Step } from '../flows/format.ts';
+import { entriesOf } from '../flows/steps.ts';
+import { rewriteStep, secretsOf } from '../flows/variables.ts';
+import type { Bug } from './format.ts';
+
+/** The header and the claims of the unsigned JWT whose last part is a placeholder. */
+const JWT_START = /eyJhbGciOiJub25lIn0\.[\w-]+\./;
+
+interface Replacement {
+  step: number;
+  /** What the step now has in place of the placeholder. */
+  reference: string;
+  /** What was masked there, such as `cookie session`. */
+  masked: string;
+}
+
+/** Names the masked values in a bug's steps. One value gets one name throughout. */
+class References {
+  readonly replacements: Replacement[] = [];
+  readonly #pattern: RegExp;
+  readonly #secrets = new Map<string, string>();
+  readonly #variables = new Map<string, string>();
+
+  constructor(private readonly bug: Bug) {
+    const standIns = bug.about.masked.map(({ standIn }) => standIn).filter(Boolean);
+    const asPattern = (text: string) => (/^\d+$/.test(text) ? `(?<!\\d)${text}(?!\\d)` : escapeRegExp(text));
+    // Digits that follow a placeholder are the step's own, so the known ones are tried before the general form.
+    const forms = [...standIns.sort((a, b) => b.length - a.length).map(asPattern), PLACEHOLDER.source];
+    this.#pattern = new RegExp(`\\{\\{\\s*secret:[^{}]*\\}\\}|(?:${JWT_START.source})?(${forms.join('|')})`, 'g');
+  }
+
+  #maskOf(standIn: string) {
+    return this.bug.about.masked.find((each) => each.standIn === standIn);
+  }
+
+  #secretFor(standIn: string): string {
+    const { kind, name = '' } = this.#maskOf(standIn) ?? {};
+    const isNamed = (kind === 'secret' || this.bug.about.standIns[name] === standIn) && /^[\w.-]+$/.test(name);
+    let chosen = isNamed ? name : this.#secrets.get(standIn);
+    const base =
+      name
+        .toUpperCase()
+        .match(/[A-Z\d]+/g)
+        ?.join('_') ?? 'MASKED';
+    const taken = [...secretsOf(this.bug.flow.steps), ...this.#secrets.values()];
+    for (let number = 1; chosen === undefined; number++) {
+      const candidate = number === 1 ? base : `${base}_${number}`;
+      if (!taken.includes(candidate)) chosen = candidate;
+    }
+    this.#secrets.set(standIn, chosen);
+    return `{{secret:${chosen}}}`;
+  }
+
+  #variableFor(standIn: string): string {
+    const name = this.#variables.get(standIn) ?? `MASKED_${this.#variables.size + 1}`;
+    this.#variables.set(standIn, name);
+    return `{{${name}}}`;
+  }
+
+  get variables(): string[] {
+    return [...this.#variables.values()];
+  }
+
+  /** A secret is filled only in text that is entered, so any other place gets a variable. */
+  replaceIn(text: string, step: number, place: 'entered' | 'script' | 'other'): string {
+    return text.replace(this.#pattern, (whole, standIn?: string) => {
+      if (standIn === undefined) return whole;
+      const mask = this.#maskOf(standIn);
+      const masked = mask ? `${mask.kind} ${mask.name}` : 'value';
+      if (place === 'script') {
+        const message = `No flow was saved: the script of step ${step} holds the masked ${masked}, and a script takes no secret or variable. Enter the value with fill, and capture again.`;
+        throw new ToolError('unsupported', message);
+      }
+      const reference = place === 'entered' ? this.#secretFor(standIn) : this.#variableFor(standIn);
+      const isListed = this.replacements.some((each) => each.step === step && each.reference === reference);
+      if (!isListed) this.replacements.push({ step, reference, masked });
+      return reference;
+    });
+  }
+}
+
+/** A bug's steps with a secret or a variable for each placeholder, which a real server would refuse. */
+export function regressionSteps(bug: Bug) {
+  const references = new References(bug);
+  const steps = structuredClone(bug.flow.steps).map((step, index): Step => {
+    for (const { holder, key } of entriesOf(step)) {
+      if (typeof holder[key] === 'string') holder[key] = references.replaceIn(holder[key], index, 'entered');
+    }
+    return rewriteStep(step, (text, key) => {
+      // An origin is never masked, and its port can look like the placeholder of a number.
+      const [origin = ''] = (key === 'url' && /^\w+:\/\/[^/?#]*/.exec(text)) || [];
+      return origin + references.replaceIn(text.slice(origin.length), index, key === 'code' ? 'script' : 'other');
+    });
+  });
+  return { steps, replaced: references.replacements, variables: references.variables };
+}

@@ -1,0 +1,89 @@
+import type { Bug } from '../bugs/format.ts';
+import { failureSummary } from '../bugs/inspect.ts';
+import { regressionSteps } from '../bugs/regression.ts';
+import { ToolError } from '../core/errors.ts';
+import { cut, joinNotes } from '../core/text.ts';
+import { filesOf } from '../flows/composition.ts';
+import { parseDocument } from '../flows/documents.ts';
+import { FLOW, FLOW_VERSION } from '../flows/format.ts';
+import { flowStore } from '../flows/json-store.ts';
+import { secretsOf, startOf, withSampleValues } from '../flows/variables.ts';
+import { howToSet } from '../privacy/secrets.ts';
+import { checkAddress } from '../tab/tab.ts';
+import { findInvalidStep } from '../tools/flows/tool-runner.ts';
+import { bugAt, type SignatureFlags } from './bug-source.ts';
+import { type Report, section } from './report.ts';
+import { type Runtime, withRuntime } from './runtime.ts';
+
+/** `setup` is false for `--no-setup`. */
+export type ToFlowFlags = SignatureFlags & { name?: string; suite?: string; setup?: string | false; force?: boolean };
+
+const STATE_NOTE =
+  'The capture began with cookies or storage, and this flow begins with none. If it must be signed in, give --setup.';
+
+async function setupFor({ flow }: Bug, flags: ToFlowFlags, flowsDir: string): Promise<string | undefined> {
+  const setup = flags.setup ?? flow.setup;
+  if (setup === false || setup === undefined) return undefined;
+  if ((await flowStore(flowsDir).names()).includes(setup)) return setup;
+  const advice = 'Name the flow that signs in with --setup, or give --no-setup.';
+  throw new ToolError('not_found', `No flow was saved: its setup ${setup} is not in ${flowsDir}. ${advice}`);
+}
+
+async function save(bug: Bug, flags: ToFlowFlags, { host, registry }: Runtime): Promise<Report> {
+  const { flowsDir, readOnly } = host.settings;
+  if (readOnly) throw new ToolError('blocked', 'This saves a flow, and ARC_MCP_READ_ONLY is set.');
+  const { steps, replaced, variables } = regressionSteps(bug);
+  const start = startOf(steps);
+  if (start) await checkAddress(host.rules, start.href);
+  const problem = findInvalidStep(steps.map(withSampleValues), registry);
+  if (problem) throw new ToolError('invalid_file', `The file's flow cannot be run. ${problem}`);
+  const { failedIndex, code, fingerprint } = failureSummary(bug);
+  const setup = await setupFor(bug, flags, flowsDir);
+  const name = flags.name ?? `${cut(bug.flow.name, 49)}-regression`;
+  if (name === setup) throw new ToolError('invalid_arguments', `--name: ${name} is the name of the flow's setup.`);
+  const written = {
+    version: FLOW_VERSION,
+    name,
+    description: `Regression test: step ${failedIndex} failed with ${code} (${fingerprint}) at ${bug.about.createdAt}.`,
+    suite: flags.suite ?? bug.flow.suite,
+    setup,
+    failOnPageErrors: code === 'page_error' || undefined,
+    steps,
+  };
+  const store = flowStore(flowsDir);
+  const path = await store.put(parseDocument(FLOW, written, 'The new flow'), async () => {
+    if (flags.force) return;
+    const message = `${store.pathOf(name)} exists. Choose another name with --name, or replace it with --force.`;
+    throw new ToolError('confirmation_required', message);
+  });
+
+  const secrets = secretsOf(steps);
+  const unset = secrets.filter((secret) => !host.secrets.byName.has(secret));
+  const uploads = steps.flatMap(filesOf);
+  const note = joinNotes(
+    unset.length > 0 && howToSet(unset),
+    variables.length > 0 &&
+      `Edit the steps that hold ${variables.join(', ')}, or run in an environment that sets them.`,
+    !setup && bug.state.cookies.length + bug.state.storage.length > 0 && STATE_NOTE,
+    'Unlike a replay, a flow gets your secrets and files, so read it before you run one from another person.',
+  );
+  const lines = [
+    `Wrote ${path}. It fails at step ${failedIndex} until the fault is mended.`,
+    start && `It starts at ${start.origin}${setup ? `, after the setup ${setup}` : ''}.`,
+    ...section('Secrets that it enters', secrets),
+    ...section('Files that it uploads', uploads),
+    ...section(
+      'In place of masked values',
+      replaced.map(({ step, reference, masked }) => `step ${step}: ${reference} for the ${masked}`),
+    ),
+    note,
+  ];
+  const origin = start?.origin;
+  return { result: { name, path, origin, setup, failedIndex, secrets, variables, uploads, replaced, note }, lines };
+}
+
+/** Saves the file's steps as a flow, and runs nothing. */
+export async function toFlow(flags: ToFlowFlags, source: string): Promise<Report> {
+  const bug = await bugAt(source, flags);
+  return withRuntime((runtime) => save(bug, flags, runtime));
+}
