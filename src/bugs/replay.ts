@@ -156,7 +156,7 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
   const state = isLive ? liveState(bug.state, startOf(bug.flow.steps), start) : bug.state;
   const player = isLive ? undefined : new RequestPlayer(bug.exchanges);
 
-  const folder = await mkdtemp(join(tmpdir(), 'arc-control-replay-'));
+  const folder = await mkdtemp(join(tmpdir(), `arc-control-replay-${process.pid}-`));
   const settings = replaySettings(userHost.settings, folder, shared.length > 0);
   const driver = new ChromiumDriver(settings, { extraFlags: isLive ? [] : CLOSED_NETWORK_FLAGS });
   const host = new Host(settings, driver, secrets, userHost.audit);

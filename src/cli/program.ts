@@ -72,6 +72,13 @@ export async function runProgram(argv: string[]): Promise<void> {
     .action(async (options) => exitWith(await (await import('./doctor.ts')).doctor(options)));
   addBugCommands(program, exitWith);
   program
+    .command('prune')
+    .description('Remove old downloads, and what processes that were killed left behind')
+    .option('--older-than <age>', 'for downloads and records of tabs, such as 30m, 12h or 7d', '7d')
+    .option('--dry-run', 'only list what would be removed')
+    .option('--json', 'print the result as JSON')
+    .action(async (flags) => exitWith(await (await import('./prune.ts')).prune(flags)));
+  program
     .command('install-browser')
     .description('Get a Chromium, where none is found; on a Mac, Chrome for Testing')
     .action(async () => (await import('./install-browser.ts')).installBrowser());

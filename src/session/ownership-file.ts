@@ -28,6 +28,15 @@ const FILE_OF_0_3_0 = z.object({ sessions: z.record(z.object({ owned: z.array(z.
 export type SessionRecord = z.infer<typeof RECORD>;
 type Sessions = Record<string, SessionRecord>;
 
+/** Whether that is the text of an ownership file, and all its sessions are over. */
+export async function holdsOnlyEndedSessions(text: string): Promise<boolean> {
+  const sessions = FILE.safeParse(tryParseJson(text)).data?.sessions;
+  for (const { pid, startedAt, hasEnded } of Object.values(sessions ?? {})) {
+    if (!hasEnded && (await isSameProcess(pid, startedAt))) return false;
+  }
+  return sessions !== undefined;
+}
+
 /** Which session opened which tab: one file for each label and browser, shared by every process that has them. */
 export class OwnershipFile {
   readonly path: string;

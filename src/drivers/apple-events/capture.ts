@@ -27,7 +27,7 @@ function causeOf({ code, timedOut, stderr }: ExecaFailure): string {
 
 async function screencapture(windowNumber: number, deadline: Deadline): Promise<Uint8Array> {
   const { execa, ExecaError } = await import('execa');
-  const folder = await mkdtemp(join(tmpdir(), 'arc-capture-'));
+  const folder = await mkdtemp(join(tmpdir(), `arc-capture-${process.pid}-`));
   const file = join(folder, 'window.png');
   try {
     const env = { PATH: [process.env.PATH, SYSTEM_PROGRAMS].filter(Boolean).join(delimiter) };

@@ -12,7 +12,7 @@ import { entriesOf } from '../json-store.ts';
 import { earlierFailureId, RUN, type Run, type StoredFailure } from './record.ts';
 
 const MAX_RUNS = 200;
-const RUN_ID = /^\d{8}-\d{9}-[\da-f]{4}$/;
+export const RUN_ID = /^\d{8}-\d{9}-[\da-f]{4}$/;
 const SAVE_AGAIN_MS = 1_000;
 /** An empty file, for which even a full disk mostly has room. It tells other processes that the run is over. */
 const UNSAVED_MARK = 'unsaved';
