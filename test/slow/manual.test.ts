@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import './manual/calls.ts';
+import './manual/ci.ts';
 import './manual/contributing.ts';
 import './manual/flows.ts';
 import './manual/readme.ts';
