@@ -4,7 +4,7 @@ type WordingEngine = 'text' | 'row' | 'label' | 'placeholder';
 
 /** One link of a selector; links are joined by ` >> `, and each is looked for inside the one before. */
 export type SelectorPart =
-  | { engine: 'css' | 'ref' | 'testid'; value: string }
+  | { engine: 'css' | 'ref' | 'testid' | 'frame'; value: string }
   | { engine: WordingEngine; value: string; isQuoted: boolean }
   | { engine: 'role'; value: string; name?: string; isSubstring: boolean };
 
@@ -21,10 +21,15 @@ export function quote(text: string): string {
   return `"${text.replace(/["\\]/g, '\\$&')}"`;
 }
 
+/** `frame=1.0` is the first frame inside the second. Gives nothing for a frame that is named by its address. */
+export function framePositionsIn(value: string): number[] | undefined {
+  return /^\d+(?:\.\d+)*$/.test(value) ? value.split('.').map(Number) : undefined;
+}
+
 function parsePart(text: string): SelectorPart {
   const bareRef = /^(?:\[(e\d+)\]|(e\d+))$/.exec(text);
   if (bareRef) return { engine: 'ref', value: bareRef[1] ?? text };
-  const [, engine, rest = ''] = /^(text|row|ref|role|label|placeholder|testid|css)\s*=\s*(.*)$/s.exec(text) ?? [];
+  const [, engine, rest = ''] = /^(text|row|ref|role|label|placeholder|testid|frame|css)\s*=\s*(.*)$/s.exec(text) ?? [];
   if (engine === undefined) return { engine: 'css', value: text };
   const value = unquote(rest);
   if (!value.trim()) throw new ToolError('invalid_selector', `The selector "${text}" needs something after the =.`);
@@ -42,6 +47,12 @@ function parsePart(text: string): SelectorPart {
     }
     case 'ref':
       return { engine, value: value.replace(/^\[|\]$/g, '') };
+    case 'frame':
+      if (framePositionsIn(value) || /^https?:\/\//.test(value)) return { engine, value };
+      throw new ToolError(
+        'invalid_selector',
+        `"${text}" is not like frame=0, frame=1.0 or frame=https://pay.example/.`,
+      );
     case 'css':
     case 'testid':
       return { engine, value };

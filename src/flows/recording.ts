@@ -9,7 +9,12 @@ import { ACTIONS, refIn, STEP_TOOLS, selectorsOf, targetsOf } from './steps.ts';
 import { escapeVariables, rewriteStep, rewriteStrings } from './variables.ts';
 
 const NO_STEP = 'a flow has no such step, so the page may behave otherwise in a replay';
-const UNREPEATABLE: Record<string, string> = { emulate: NO_STEP, mock_requests: NO_STEP };
+
+/** Of the calls that cannot be steps, those that leave the tab as it was. */
+function onlyReads({ tool, args }: JournalEntry): boolean {
+  if (tool === 'storage') return args.action !== 'clear';
+  return tool === 'save_page' || tool === 'bug' || args.action === 'list';
+}
 
 /** These arguments only shape a reply, which nobody reads in a replay. */
 const REPLY_ARGUMENTS = ['snapshot', 'verbose'];
@@ -113,6 +118,8 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
   /** Returns the reason if the entry cannot become a step. */
   const add = (entry: JournalEntry): string | undefined => {
     const { tool, tabId, newTabId, urlBefore } = entry;
+    if (entry.args.little_arc) return 'a flow cannot work in Little Arc';
+    if (tool === 'close_tab' && !tabIds.includes(tabId)) return 'no step before it uses that tab';
     const step = portableStep(entry);
     if (expectsPassword(step, names.typed, entry.passwordSelectors)) return 'it holds the value of a password field';
     names.conceal(step);
@@ -148,7 +155,8 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
   };
 
   for (const entry of entries) {
-    const reason = STEP_TOOLS.has(entry.tool) ? add(entry) : UNREPEATABLE[entry.tool];
+    if (onlyReads(entry)) continue;
+    const reason = STEP_TOOLS.has(entry.tool) ? add(entry) : NO_STEP;
     if (reason) leftOut.push(`${entry.tool} after step ${hinted.length - 1}: ${reason}.`);
   }
   return { steps: hinted.map(({ step }) => step), hints: mergeHints(hinted), leftOut, passwords: names.values };

@@ -34,6 +34,8 @@ export interface Call {
   urlBefore?: string;
   /** A tab that the call opened. */
   newTabId?: string;
+  /** The tabs that the call closed. */
+  closedTabIds?: string[];
   /** The address that the call opened gave a file, and no page. */
   isDownload?: boolean;
   /** The call may have brought the browser to the front. */

@@ -121,6 +121,14 @@ function checkTabId(raw: unknown, { tool, session }: Call): void {
 
 const essentialsOf = ({ code, error, cause, expected, actual }: Failure) => ({ code, error, cause, expected, actual });
 
+/** What a call did to tabs whose pages it never entered. */
+function tabChangesOf({ tool, given, subject, closedTabIds = [] }: Call, result: Result) {
+  const showsTab = tool.name === 'switch_to_tab' || (tool.name === 'open_url' && given.little_arc);
+  if (showsTab && result.ok) return [{ tool: tool.name, args: given, tabId: subject?.id }];
+  const args = tool.name === 'close_tab' ? given : {};
+  return closedTabIds.map((tabId) => ({ tool: 'close_tab', args, tabId }));
+}
+
 /** Writes the call to the session's journal, from which flows are saved, and to the audit log. */
 async function record(call: Call, result: Result, startedAt: number): Promise<void> {
   const { tool, session, tab, given, urlBefore, newTabId } = call;
@@ -141,6 +149,9 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
       fieldHints: tab.fieldHints,
       matched: result.matched as number | undefined,
     });
+  }
+  for (const entry of tab ? [] : tabChangesOf(call, result)) {
+    session.journal.add({ ...entry, time: startedAt, durableSelectors: {}, passwordSelectors: [], fieldHints: {} });
   }
   if (!isChange && (result.ok || result.code !== 'blocked')) return;
   const url = call.subject?.url ?? urlBefore ?? tab?.page?.url ?? (result.tab as { url?: string } | undefined)?.url;

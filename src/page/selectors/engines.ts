@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
-import type { SelectorPart } from '../../core/selectors.ts';
+import { framePositionsIn, type SelectorPart } from '../../core/selectors.ts';
 import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf, isSensitive } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
@@ -13,12 +13,13 @@ import {
   ownTextOf,
   type Root,
   renderedTextOf,
+  rootElementOf,
   shadowOf,
   tagOf,
   textContentOf,
 } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
-import { scopesIn, selectEverywhere } from '../dom/roots.ts';
+import { scopesIn, selectEverywhere, viewsInPage } from '../dom/roots.ts';
 import { elementOfRef } from '../outline/refs.ts';
 import { rowAround } from '../outline/rows.ts';
 import { patternOfText, rowTextMatcher } from './row-text.ts';
@@ -140,6 +141,20 @@ function byCss(selector: string, top: Scope): Element[] {
   }
 }
 
+/** Positions count from the tab's own document, which any frame can reach, so a cross-origin one finds itself too. */
+function byFrame(value: string, top: Scope): Element[] {
+  const positions = framePositionsIn(value);
+  const start = top.ownerDocument?.defaultView ?? window.top;
+  const placed = positions?.reduce<Window | null | undefined>(
+    (view, position) => (view && position < view.length ? view[position] : undefined),
+    start,
+  );
+  const isMeant = (view: Window) => (positions ? view === placed : view.location.href.startsWith(value));
+  return viewsInPage()
+    .filter(isMeant)
+    .map((view) => rootElementOf(view.document));
+}
+
 /** Every element under `top` that one part of a selector chain matches, in document order. */
 export function hitsOf(part: SelectorPart, top: Scope): Hit[] {
   const exactly = (elements: Element[]) => elements.map((element) => ({ element, isExact: true }));
@@ -150,6 +165,8 @@ export function hitsOf(part: SelectorPart, top: Scope): Hit[] {
       return exactly([elementOfRef(part.value)]);
     case 'testid':
       return exactly(byCss(TEST_ID_ATTRIBUTES.map((name) => `[${name}="${CSS.escape(part.value)}"]`).join(), top));
+    case 'frame':
+      return exactly(byFrame(part.value, top));
     case 'text':
       return byText(part.value, top);
     case 'row':

@@ -112,6 +112,7 @@ const closeTab = defineTool({
       const tab = await describeIfAllowed(call, id);
       const acceptsByDefault = session.tabs.has(id) || session.host.driver.closesWithoutAsking === true;
       await closeUnlessHeld(call, id, dialog ? dialog === 'accept' : acceptsByDefault);
+      call.closedTabIds = [id];
       await session.forgetTabs([id]);
       return { action: 'closed', tab };
     });
@@ -155,6 +156,7 @@ const closeOwnTabs = defineTool({
 
     const { closed, alreadyGone, failure } = await closeEach(toClose, call);
     const ids = closed.map(({ id }) => id);
+    call.closedTabIds = ids.filter((id) => !stale.has(id));
     const goneIds = [...ids, ...alreadyGone.map(({ id }) => id)];
     await session.forgetTabs(goneIds);
     if (stale.size > 0) await ownership.forget(goneIds);

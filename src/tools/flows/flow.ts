@@ -60,6 +60,9 @@ function recordedSinceSave(session: Session): Recorded {
   if (last?.failure && EXPECTATIONS.has(last.tool)) {
     recorded.leftOut.push(`The last ${last.tool}: it failed. To keep it as a failing test, save with steps.`);
   }
+  for (const { tool } of recent.filter(({ failure }) => failure?.code === 'outcome_unknown')) {
+    recorded.leftOut.push(`A ${tool}: it may have changed the page, but its outcome is not known.`);
+  }
   if (lost > 0) recorded.leftOut.unshift(`The first ${lost} calls: the session no longer remembers them.`);
   if (recorded.steps.length > 0) return recorded;
   const error = 'There is nothing to save: no action has succeeded since the last save. Do something, or give steps.';
@@ -113,8 +116,9 @@ async function save(name: string, args: FlowArgs, call: Call) {
 }
 
 async function importRecording(path: string, args: FlowArgs, call: Call) {
-  const { readRecording } = await import('../../flows/recorder-import.ts');
-  const { title, steps, leftOut } = await readRecording(await call.session.host.fileRoots.admit(path));
+  const { readRecording } = await import('../../flows/import/recorder.ts');
+  const { fileRoots, settingThatBlocksScripts } = call.session.host;
+  const { title, steps, leftOut } = await readRecording(await fileRoots.admit(path), settingThatBlocksScripts);
   const fromTitle = cut(title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-'), 60).replace(/^-|-$/g, '');
   // The Recorder has one kind of step for every kind of field, so no hint can be assumed.
   const recorded = { ...stepsFromDraft(steps, call.session), hints: undefined, leftOut };

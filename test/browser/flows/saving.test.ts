@@ -18,7 +18,10 @@ onBothBrowsers('the flow tool', (startServer) => {
   let server;
   const stepsOf = (name) => JSON.parse(readFileSync(space.pathOf(name), 'utf8')).steps;
   const save = (name, more = {}) => server.ok('flow', { action: 'save', name, ...more });
-  const statusOf = async (name) => (await server.ok('run_flows', { names: [name] })).status;
+  const statusOf = async (name) => {
+    const { status, results } = await server.ok('run_flows', { names: [name] });
+    return results[0].failure?.error ?? status;
+  };
 
   before(async () => {
     site = await startSite();
@@ -242,7 +245,7 @@ onBothBrowsers('the flow tool', (startServer) => {
     assert.equal(name, 'sign-in-to-the-shop');
     assert.deepEqual(
       leftOut.map((line) => line.split(':')[0]),
-      ['steps[0] (setViewport)', 'steps[12] (click)', 'steps[13] (waitForExpression)'],
+      ['steps[0] (setViewport)', 'steps[13] (waitForExpression)'],
     );
     assert.deepEqual(
       stepsOf(name)
@@ -258,14 +261,14 @@ onBothBrowsers('the flow tool', (startServer) => {
   });
 
   it('names each step that an export cannot do, and makes the test fail there', async () => {
-    const drag = step('drag', { from_x: 1, from_y: 1, to_x: 9, to_y: 9 });
-    space.write('partial', [...HOME, drag, step('snapshot'), sees('End')]);
+    const script = step('execute_javascript', { code: 'A.click(A.one("a"))' });
+    space.write('partial', [...HOME, script, step('snapshot'), sees('End')]);
     const { code, leftOut } = await server.ok('flow', { action: 'export', name: 'partial' });
     assert.deepEqual(
       leftOut.map((line) => line.split(':')[0]),
-      ['steps[1] (drag)', 'steps[2] (snapshot)'],
+      ['steps[1] (execute_javascript)', 'steps[2] (snapshot)'],
     );
-    assert.match(code, /throw new Error\("Write this by hand\. steps\[1\] \(drag\)/);
+    assert.match(code, /throw new Error\(.Write this by hand\. steps\[1\] \(execute_javascript\)/);
   });
 
   it('offers flows as resources, and both prompts', async () => {
