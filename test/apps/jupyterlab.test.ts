@@ -15,10 +15,9 @@ async function openLauncher(agent, origin: string, workspace: string) {
   await agent.expect({ selector: 'role=button[name="Terminal"]', state: 'visible' });
 }
 
-async function upload(agent, origin: string, name: string) {
+async function upload(agent, name: string) {
   const path = join(UPLOADS, `${name}.bin`);
   await writeFile(path, BYTES);
-  await openLauncher(agent, origin, name);
   await agent.call('upload_file', { selector: await agent.find('button Upload Files'), paths: [path] });
 }
 
@@ -67,13 +66,18 @@ doJobs('JupyterLab', startJupyterLab, {
   },
 
   async 'uploads a file'(agent, { origin, files }, name) {
-    await upload(agent, origin, name);
+    await openLauncher(agent, origin, name);
+    await upload(agent, name);
 
     assert.deepEqual(await whenWritten(join(files, `${name}.bin`)), BYTES);
   },
 
   async 'sees an uploaded file appear in the list'(agent, { origin }, name) {
-    await upload(agent, origin, name);
-    await agent.call('expect', { text: `${name}.bin`, timeout_ms: 15_000 });
+    await openLauncher(agent, origin, name);
+    // JupyterLab lists a folder once or twice more before it notices that it is hidden.
+    for (const file of [1, 2, 3].map((number) => `${name}-${number}`)) {
+      await upload(agent, file);
+      await agent.call('expect', { text: `${file}.bin`, timeout_ms: 15_000 });
+    }
   },
 });

@@ -9,15 +9,17 @@ import { tempFolder } from '../support/server.ts';
 const MODULES = fileURLToPath(new URL('../../node_modules', import.meta.url));
 
 /** Exports the flows into a Playwright Test project that uses the same Chromium, and gives a function that runs it. */
-export async function exportProject(server, names: string[]) {
+export async function exportProject(server, names: string[], { config: more = {}, files = {} } = {}) {
   const folder = tempFolder();
   symlinkSync(MODULES, join(folder, 'node_modules'));
   const config = {
     fullyParallel: true,
     reporter: 'json',
+    ...more,
     use: { launchOptions: { executablePath: headlessShell() ?? (await findChromium()) } },
   };
   writeFileSync(join(folder, 'playwright.config.js'), `module.exports = ${JSON.stringify(config)};`);
+  for (const [name, code] of Object.entries(files)) writeFileSync(join(folder, name), code);
   for (const name of names) {
     const { fileName, code } = await server.ok('flow', { action: 'export', name });
     writeFileSync(join(folder, fileName), code);

@@ -11,7 +11,7 @@ export function serveShop(site, { skin = 'a', payLabel = 'Pay now', isBroken = f
   const marks = (name: string) => `id="${name}-${skin}" class="${skin}-${name}"`;
   site.route('/session', (_, response) => {
     const isKnown = new URLSearchParams(site.requestsTo('/session').at(-1).body).get('password') === PASSWORD;
-    response.writeHead(303, { location: isKnown ? '/shop' : '/login' }).end();
+    response.writeHead(303, isKnown ? { location: '/shop', 'set-cookie': 'shopper=1' } : { location: '/login' }).end();
   });
   site.route('/api/order', (_, response) => response.writeHead(isBroken ? 500 : 200).end('{}'));
   const row = (item: string) => `<tr><td>${item}</td><td><button ${marks(`add-${item}`)}
