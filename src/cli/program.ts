@@ -59,6 +59,7 @@ export async function runProgram(argv: string[]): Promise<void> {
     .option('--shard <index/total>', 'only one part of the flows, such as 1/4')
     .option('--no-heal', 'fail an action whose selector matches nothing, even if the control was only renamed')
     .option('--fail-on-page-errors', 'fail a flow that meets an uncaught exception or a failed request')
+    .option('--update-screenshots', 'write the expected pictures that are missing or differ')
     .option('--junit <file>', 'write a JUnit XML report')
     .option('--html <file>', 'write an HTML report')
     .option('--bugs <folder>', 'write a bug file for each attempt that fails')

@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf, ToolError, toFailure } from '../core/errors.ts';
 import { readSettings, type Settings } from '../core/settings.ts';
+import { PictureUpdates } from '../flows/picture-updates.ts';
 import { htmlReport } from '../flows/reports/html.ts';
 import { junitReport } from '../flows/reports/junit.ts';
 import { printable } from '../flows/reports/markup.ts';
@@ -31,6 +32,7 @@ export interface RunFlags {
   shard?: string;
   heal?: boolean;
   failOnPageErrors?: boolean;
+  updateScreenshots?: boolean;
   junit?: string;
   html?: string;
   bugs?: string;
@@ -119,10 +121,14 @@ async function perform(targets: string[], flags: RunFlags): Promise<number> {
     const plan = await planRun(tools, selection);
     for (const { error } of plan.invalid) console.error(printable(error));
     const { heal, failOnPageErrors } = flags;
-    const { run, ended } = await startRun(tools, plan, { workers, retries, heal, failOnPageErrors, onResult });
+    const pictureUpdates = flags.updateScreenshots ? new PictureUpdates() : undefined;
+    const options = { workers, retries, heal, failOnPageErrors, pictureUpdates, onResult };
+    const { run, ended } = await startRun(tools, plan, options);
     const finished = await (ended ?? run);
+    if (pictureUpdates) print(printable(pictureUpdates.summary));
     const bugs = await writeReports(finished, flags, settings);
-    if (flags.json) console.log(JSON.stringify({ ok: true, ...presentRun(finished), bugs }));
+    if (flags.json)
+      console.log(JSON.stringify({ ok: true, ...presentRun(finished), bugs, pictures: pictureUpdates?.written }));
     return exitCodeOf(finished);
   };
   return withRuntime(runAndReport, settings, { finishMs: REPORT_AFTER_SIGNAL_MS });

@@ -25,6 +25,11 @@ export type CauseCode =
   | 'choice_not_shown'
   | 'form_invalid'
   | 'too_many_files'
+  // How a page did not look as it should
+  | 'inaccessible'
+  | 'picture_missing'
+  | 'picture_size'
+  | 'picture_differs'
   // What became of the page
   | 'load_failed'
   | 'crashed'

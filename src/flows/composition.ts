@@ -3,6 +3,7 @@ import { ToolError } from '../core/errors.ts';
 import { readDocument } from './documents.ts';
 import { type Flow, isInclusion, MAX_STEPS, SAVED_FLOW, type SavedFlow, type Step } from './format.ts';
 import { flowStore } from './json-store.ts';
+import { pictureOf } from './steps.ts';
 import { fillSomeVariables } from './variables.ts';
 
 /** A flow with the steps of those that it includes in place, and with absolute paths for its files. */
@@ -19,6 +20,8 @@ export function filesOf({ tool, args: { paths } }: Step): string[] {
 
 function withFilesMoved(step: Step, move: (path: string) => string): Step {
   const paths = filesOf(step).map((path) => (path.startsWith('{{') ? path : move(path)));
+  const picture = pictureOf(step);
+  if (picture) return { ...step, args: { ...step.args, screenshot: move(picture) } };
   return paths.length > 0 ? { ...step, args: { ...step.args, paths } } : step;
 }
 

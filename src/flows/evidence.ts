@@ -1,4 +1,4 @@
-import type { Attachment, Result } from '../core/result.ts';
+import type { Attachment, ComparedPictures, Result } from '../core/result.ts';
 import { quote } from '../core/selectors.ts';
 
 const MAX_OUTLINE_CHARS = 20_000;
@@ -42,6 +42,11 @@ export async function gatherEvidence(call: CallInTab): Promise<Evidence> {
     failedRequests: (network.requests ?? []) as Evidence['failedRequests'],
     missing: [...missing],
   };
+}
+
+export function comparedPicturesIn(attachments: Attachment[]): ComparedPictures | undefined {
+  const entries = attachments.flatMap((each) => (each.type === 'image' && each.shows ? [[each.shows, each.data]] : []));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 /** An outline line may have a value and states after the name, so each possible name gives a selector. */

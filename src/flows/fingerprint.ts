@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Cause, ElementFacts } from '../core/cause.ts';
+import type { Cause, CauseCode, ElementFacts } from '../core/cause.ts';
 import { MASK } from '../core/text.ts';
 import type { Step } from './format.ts';
 import { legacyCauseOf } from './legacy-cause.ts';
@@ -10,6 +10,13 @@ export const PLACEHOLDER = /Masked_Value_\d+|masked_\d+@example\.invalid/;
 
 /** For these codes, the step's arguments already say what went wrong. */
 const CODES_WITHOUT_CAUSE = new Set(['no_match', 'expectation_failed', 'timed_out']);
+/** But these causes say which rules were broken, or which picture did not match, and how. */
+const VISUAL_CAUSES = new Set<CauseCode | undefined>([
+  'inaccessible',
+  'picture_missing',
+  'picture_size',
+  'picture_differs',
+]);
 const IDENTIFYING_ARGUMENTS = ['url', 'key', 'text', 'state', 'url_contains', 'title_contains'];
 /** Version 0.5.0 stored only the start of a long id or class. */
 const MAX_ATTRIBUTE_CHARS = 30;
@@ -54,7 +61,7 @@ export function fingerprintOf(step: Step, failure: ComparedFailure): string {
   const selectors = selectorsOf(step);
   const failedSelectors = cause.field === undefined ? selectors : selectors.slice(cause.field, cause.field + 1);
   const wanted = step.tool === 'type' ? [] : IDENTIFYING_ARGUMENTS.map((name) => String(step.args[name] ?? ''));
-  const observed = traitsOf(CODES_WITHOUT_CAUSE.has(failure.code) ? {} : cause);
+  const observed = traitsOf(CODES_WITHOUT_CAUSE.has(failure.code) && !VISUAL_CAUSES.has(cause.code) ? {} : cause);
   // An error of the page is the same whichever step it is put down to.
   const isOfStep = failure.code !== 'page_error';
   const place = isOfStep ? [step.tool, failure.code, ...failedSelectors, ...wanted] : [failure.code];

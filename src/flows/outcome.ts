@@ -1,5 +1,6 @@
 import type { Cause } from '../core/cause.ts';
 import type { ErrorCode } from '../core/errors.ts';
+import type { ComparedPictures } from '../core/result.ts';
 import type { BrowserState } from '../drivers/capabilities.ts';
 import type { Session } from '../session/session.ts';
 import type { CallInTab, Evidence } from './evidence.ts';
@@ -13,6 +14,8 @@ export interface StepResult {
   status: 'passed' | 'healed' | 'failed';
   durationMs: number;
   healed?: Healing[];
+  /** What a visual check that passed could not see. */
+  note?: string;
 }
 
 export interface FlowFailure {
@@ -52,6 +55,7 @@ export interface FailedFlow {
   flow: Flow;
   failure: FlowFailure;
   evidence: Evidence;
+  pictures?: ComparedPictures;
   session: Session;
   call: CallInTab;
   /** The value of `{{$unique}}`. */

@@ -1,9 +1,10 @@
 import { type Failure, ToolError, toFailure } from '../core/errors.ts';
+import type { ComparedPictures } from '../core/result.ts';
 import { MASK } from '../core/text.ts';
 import { requireCapability } from '../drivers/capabilities.ts';
 import type { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
-import { gatherEvidence, suggestSelector } from './evidence.ts';
+import { comparedPicturesIn, gatherEvidence, suggestSelector } from './evidence.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Flow, Step } from './format.ts';
 import { type Healing, performStep } from './healing.ts';
@@ -11,7 +12,7 @@ import type { FailedFlow, Inheritance, Outcome, StepResult } from './outcome.ts'
 import { failureFor } from './page-errors.ts';
 import { seemsToBePassword } from './passwords.ts';
 import { SavedValues } from './saved-values.ts';
-import { describeStep, targetsOf } from './steps.ts';
+import { describeStep, isVisualCheck, targetsOf } from './steps.ts';
 import { FlowTabs } from './tabs.ts';
 import type { CallerOptions, StepCaller, ToolRunner } from './tool-runner.ts';
 import { rewriteStep, rewriteStrings, UNIQUE } from './variables.ts';
@@ -21,7 +22,8 @@ const ADVICE_FOR_AGENTS = / (?:The nearest are in candidates|Take a snapshot to 
 /** These say nothing of the application, so they fail no flow. */
 const BROKEN_SET_UP = new Set(['browser_unavailable', 'permission_denied']);
 
-export interface RunnerOptions extends Pick<CallerOptions, 'signal' | 'emulate' | 'prepareFirstTab'> {
+export interface RunnerOptions
+  extends Pick<CallerOptions, 'signal' | 'emulate' | 'prepareFirstTab' | 'pictureUpdates'> {
   /** The session ends with the flow, and its tabs are closed. By default it is a new one with cookies of its own. */
   session?: Session;
   heal?: boolean;
@@ -49,6 +51,13 @@ function maskedStep({ tool, args }: Step, session: Session): Step {
   return rewriteStep(step, (text) => session.passwords.maskAnywhere(session.mask(text)));
 }
 
+interface Performed {
+  problem?: Failure;
+  healed: Healing[];
+  note?: string;
+  pictures?: ComparedPictures;
+}
+
 class Attempt {
   readonly #session: Session;
   readonly #caller: StepCaller;
@@ -70,24 +79,28 @@ class Attempt {
     this.#values = new SavedValues(values, options.unique);
   }
 
-  async #perform(step: Step): Promise<{ problem?: Failure; healed: Healing[] }> {
+  async #perform(step: Step): Promise<Performed> {
     if (step.tab !== undefined && !this.#tabs.switchTo(step.tab)) {
       return { problem: { code: 'tab_not_found', error: `The flow has not opened a tab ${step.tab}.` }, healed: [] };
     }
-    const { result, healed } = await performStep(this.#tabs, this.#values.fill(step), this.options.heal ?? true);
-    if (!result.ok) return { problem: result, healed };
+    const { result, attachments, healed } = await performStep(
+      this.#tabs,
+      this.#values.fill(step),
+      this.options.heal ?? true,
+    );
+    if (!result.ok) return { problem: result, healed, pictures: comparedPicturesIn(attachments) };
     if (step.opensTab && !result.newTab) {
       return { problem: { code: 'expectation_failed', error: 'The action did not open a new tab.' }, healed };
     }
     try {
       this.#values.saveFrom(result, step);
-      return { healed };
+      return { healed, note: isVisualCheck(step) ? (result.note as string | undefined) : undefined };
     } catch (error) {
       return { problem: toFailure(error), healed };
     }
   }
 
-  async #fail(step: Step, problem: Failure): Promise<Outcome> {
+  async #fail(step: Step, problem: Failure, pictures?: ComparedPictures): Promise<Outcome> {
     const { code, error, cause = {}, expected, actual, candidates } = problem;
     if (BROKEN_SET_UP.has(code)) throw new ToolError(code, error);
     const [session, steps, tabs] = [this.#session, this.#steps, this.#tabs];
@@ -112,6 +125,7 @@ class Attempt {
       flow,
       failure,
       evidence,
+      pictures,
       session,
       call: tabs.call,
       unique,
@@ -137,7 +151,7 @@ class Attempt {
     const steps = this.#steps;
     for (const step of flow.steps) {
       const startedAt = performance.now();
-      const { problem: ofStep, healed } = await this.#perform(step);
+      const { problem: ofStep, healed, note, pictures } = await this.#perform(step);
       if (ofStep && options.signal?.aborted) return { status: 'cancelled', steps };
       // At which step a late error shows is chance, so the last step answers for all of them.
       const judgesPage = (options.failOnPageErrors || flow.failOnPageErrors) && steps.length === flow.steps.length - 1;
@@ -147,8 +161,9 @@ class Attempt {
         status: problem ? 'failed' : healed.length > 0 ? 'healed' : 'passed',
         durationMs: Math.round(performance.now() - startedAt),
         healed: healed.length > 0 ? rewriteStrings(healed, (text) => this.#session.mask(text)) : undefined,
+        note,
       });
-      if (problem) return this.#fail(step, problem);
+      if (problem) return this.#fail(step, problem, pictures);
     }
     const pageErrors = await this.#caller.pageErrors();
     return {

@@ -47,6 +47,15 @@ export function startsFlow({ tool }: Step): boolean {
   return tool === 'open_url';
 }
 
+/** The path of the picture that a step expects. */
+export function pictureOf({ tool, args: { screenshot } }: Step): string | undefined {
+  return tool === 'expect' && screenshot && typeof screenshot === 'string' ? screenshot : undefined;
+}
+
+export function isVisualCheck(step: Step): boolean {
+  return pictureOf(step) !== undefined || (step.tool === 'expect' && Boolean(step.args.accessible));
+}
+
 /** A place in a step's arguments that holds a selector. Writing to `holder` changes the step. */
 export interface Target {
   holder: Args;
@@ -94,8 +103,9 @@ export function refIn(selector: string): string | undefined {
 
 /** One line for a report. It leaves out what is entered, which may be private. */
 export function describeStep(step: Step): string {
-  const { tool, args } = step;
-  const checked = ['text', 'count', 'state', 'url_contains', 'title_contains']
+  const { tool } = step;
+  const args: Args = { ...step.args, screenshot: pictureOf(step)?.replace(/^.*[\\/]/, '') };
+  const checked = ['text', 'count', 'state', 'url_contains', 'title_contains', 'accessible', 'screenshot']
     .filter((key) => EXPECTATIONS.has(tool) && args[key] !== undefined)
     .map((key) => `${key}: ${JSON.stringify(args[key])}`);
   const subject = args.url ?? args.key ?? args.action;

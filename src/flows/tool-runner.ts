@@ -6,9 +6,11 @@ import type { CallInTab } from './evidence.ts';
 import type { Step } from './format.ts';
 import type { FailedFlow } from './outcome.ts';
 import type { PageErrors } from './page-errors.ts';
+import type { PictureUpdates } from './picture-updates.ts';
 
 export interface CallerOptions extends Pick<Environment, 'emulate'> {
   signal?: AbortSignal;
+  pictureUpdates?: PictureUpdates;
   /** Called with the flow's first tab, while that is still blank. */
   prepareFirstTab?(tab: Tab): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import { audit } from './accessibility/audit.ts';
 import { pointsInFrame } from './actions/actionability.ts';
 import { prepareToLeave } from './actions/leaving.ts';
 import { abandonAction, beginAction, resumeAction } from './actions/runner.ts';
@@ -17,6 +18,7 @@ import { readiness, traverse } from './reading/readiness.ts';
 import { readPromiseState } from './scripts/promises.ts';
 import { awaitMainWorld, runScript } from './scripts/run.ts';
 import { sameControl } from './selectors/same-control.ts';
+import { holdStill, releaseStill } from './stillness.ts';
 
 /** Everything that the host can ask of a page. Each command is synchronous, and takes and returns JSON. */
 export const commands = {
@@ -53,6 +55,9 @@ export const commands = {
   renderPicture,
   loadPicture,
   encodePicture,
+  holdStill,
+  releaseStill,
+  audit,
 };
 
 export type Commands = typeof commands;

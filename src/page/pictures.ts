@@ -22,7 +22,7 @@ export interface Encoding {
   quality: number;
 }
 
-export type Render = (subject: Area | Element, backgroundColor: string) => Promise<HTMLCanvasElement>;
+export type Render = (subject: Area | Element, backgroundColor: string, density: number) => Promise<HTMLCanvasElement>;
 
 let picture: (Size & { image: CanvasImageSource }) | undefined;
 
@@ -34,7 +34,11 @@ async function keepPicture(loading: Promise<HTMLCanvasElement | ImageBitmap>, li
   return size;
 }
 
-export function renderPicture(request: Partial<Target> & { promiseId: string; area: Area }, render: unknown) {
+export function renderPicture(
+  request: Partial<Target> & { promiseId: string; area: Area; density?: number },
+  render: unknown,
+) {
+  const { area, density = 1 } = request;
   // Drawing the error page crashes its renderer process.
   if (isErrorPage(location.href)) {
     throw needsDevTools("The browser's own error page cannot be drawn from its DOM. Call snapshot to read it.");
@@ -42,8 +46,9 @@ export function renderPicture(request: Partial<Target> & { promiseId: string; ar
   const draw = render as Render;
   const element = hasSelector(request) ? locate(request).element : undefined;
   const backdrop = findUp(element ?? bodyOf(document), (each) => alphaOf(styleOf(each).backgroundColor) === 1);
-  const drawing = draw(element ?? request.area, backdrop ? styleOf(backdrop).backgroundColor : '#fff');
-  return trackPromise(request.promiseId, keepPicture(drawing, request.area));
+  const drawing = draw(element ?? area, backdrop ? styleOf(backdrop).backgroundColor : '#fff', density);
+  const limit = { width: area.width * density, height: area.height * density };
+  return trackPromise(request.promiseId, keepPicture(drawing, limit));
 }
 
 /** Loads a PNG from the host, which has no image codec to scale it with. */

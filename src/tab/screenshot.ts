@@ -12,7 +12,7 @@ import { checkAddress, type Tab } from './tab.ts';
  * A picture is scaled down to `sidePx`, and made to fit in `base64Chars`, which is how clients count its size. A page
  * longer than `areaPx` is cut, because its text could not be read if it were scaled down any further.
  */
-const REPLY_LIMITS = { sidePx: 2_000, areaPx: 4_000, base64Chars: 950_000 };
+export const REPLY_LIMITS = { sidePx: 2_000, areaPx: 4_000, base64Chars: 950_000 };
 /** Browsers draw no image with a side over 16,384 px. */
 export const FILE_LIMITS = { sidePx: 16_000, areaPx: 32_000, base64Chars: Number.POSITIVE_INFINITY };
 const PANE_NOTE = 'A pane scrolls by itself, and only the part that it shows at one time is in the picture.';
@@ -22,6 +22,8 @@ interface PictureRequest extends Partial<Target> {
   format: Encoding['format'];
   quality: number;
   timeoutMs: number;
+  /** Pixels of the picture to one CSS pixel. A picture that asks for this never shows the browser's window. */
+  density?: number;
 }
 
 interface Source extends Size {
@@ -31,9 +33,15 @@ interface Source extends Size {
   encode(encoding: Encoding): Promise<string>;
 }
 
-function fromBrowser(tab: Tab, screenshots: Screenshots, view: View, timeoutMs: number): Source {
-  const encode = (encoding: Encoding) => screenshots.capture(view, encoding, timeoutMs, tab.deadline);
-  return { method: 'devtools', width: view.area.width, height: view.area.height, encode };
+function fromBrowser(
+  tab: Tab,
+  screenshots: Screenshots,
+  view: View,
+  { timeoutMs, density = 1 }: PictureRequest,
+): Source {
+  const encode = (encoding: Encoding) =>
+    screenshots.capture(view, { ...encoding, scale: encoding.scale * density }, timeoutMs, tab.deadline);
+  return { method: 'devtools', width: view.area.width * density, height: view.area.height * density, encode };
 }
 
 /** The page encodes the picture: a capture of the window if that shows the tab, or else a drawing of the DOM. */
@@ -42,7 +50,7 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
   const promiseId = newPromiseId();
   const replyTimeoutMs = Math.max(request.timeoutMs, 3_000);
   const isOnScreen = !tab.page?.hidden && !request.fullPage && request.selector === undefined;
-  const capturing = isOnScreen ? driver.captureWindow?.(tab.id, deadline) : undefined;
+  const capturing = isOnScreen && !request.density ? driver.captureWindow?.(tab.id, deadline) : undefined;
   let note: string | undefined;
   const png = await capturing?.catch((error: unknown) => {
     if (!hasCode(error, 'unsupported', 'permission_denied')) throw error;
@@ -85,7 +93,7 @@ async function pictureOf(tab: Tab, view: ValueOf<'pictureArea'>, request: Pictur
   const x = view.area.x + (view.corner.x < 0 ? Math.max(view.area.width - width, 0) : 0);
   const area = { ...view.area, x, width, height };
   const source = screenshots
-    ? fromBrowser(tab, screenshots, { ...view, area }, request.timeoutMs)
+    ? fromBrowser(tab, screenshots, { ...view, area }, request)
     : await fromPage(tab, area, request);
 
   let encoding = { ...request, scale: Math.min(1, limits.sidePx / Math.max(source.width, source.height)) };

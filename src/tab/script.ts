@@ -22,10 +22,16 @@ export function newPromiseId(): string {
 }
 
 /** Apple Events cannot await a promise, so the page keeps its state for this to poll. Gives nothing on a time-out. */
-export async function pollPromise<Value>(tab: Tab, promiseId: string, first: PromiseState<Value>, wait: Deadline) {
+export async function pollPromise<Value>(
+  tab: Tab,
+  promiseId: string,
+  first: PromiseState<Value>,
+  wait: Deadline,
+  frame = tab.mainFrame,
+) {
   if (!('isPending' in first)) return first;
   return wait.poll(async () => {
-    const reading = tab.mainFrame.call('readPromiseState', { promiseId }, { failIfLoading: true });
+    const reading = frame.call('readPromiseState', { promiseId }, { failIfLoading: true });
     const state = await reading.catch(tolerate('tab_loading'));
     if (state === null) throw outcomeUnknown('The page navigated before the script had finished.');
     return state && !('isPending' in state) ? (state as Settled<Value>) : undefined;

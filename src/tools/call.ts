@@ -1,5 +1,6 @@
 import type { Deadline } from '../core/deadline.ts';
 import type { Attachment, Result } from '../core/result.ts';
+import type { PictureUpdates } from '../flows/picture-updates.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { Registry } from './registry.ts';
@@ -12,6 +13,8 @@ export interface Caller {
   signal?: AbortSignal;
   /** Runs once the call's tab is connected, before the tool touches it. */
   onTab?(tab: Tab, call: Call): Promise<void>;
+  /** Set by a run that may write the pictures that its steps expect. */
+  pictureUpdates?: PictureUpdates;
   progress?(done: number, total?: number, message?: string): void;
   /** Asks the person a yes-or-no question. Gives nothing if no answer came in time. */
   confirm?(question: string, deadline: Deadline): Promise<boolean | undefined>;

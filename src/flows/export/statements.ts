@@ -118,6 +118,8 @@ export function statementsOf(tool: string, args: Args, start: URL | undefined, h
       return selector ? [act(one(), 'hover'), wheel] : [wheel];
     }
     case 'expect':
+      if (args.accessible) throw new NotExportable('Playwright needs @axe-core/playwright for accessible');
+      if (args.screenshot) throw new NotExportable("Playwright's toHaveScreenshot keeps pictures of its own");
       return assertionsOf(args, hintFor(args), urlPart);
     case 'wait_for_selector':
       return assertionsOf({ state: 'visible', timeout_ms: WAIT_MS, ...args }, hintFor(args));

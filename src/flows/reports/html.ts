@@ -4,7 +4,7 @@ import { hasPageErrors } from '../page-errors.ts';
 import { trendsOf } from '../runs/history.ts';
 import { type FlowResult, failuresOf, isHealed, type Run } from '../runs/record.ts';
 import type { RunStore } from '../runs/store.ts';
-import { htmlDocument, pageAtFailure, section } from './layout.ts';
+import { comparison, htmlDocument, pageAtFailure, section } from './layout.ts';
 import { type Markup, markup } from './markup.ts';
 import {
   describeRequest,
@@ -12,6 +12,7 @@ import {
   findingsOf,
   formatDuration,
   healingLines,
+  noteLines,
   pageErrorLines,
   summaryLine,
 } from './text.ts';
@@ -45,7 +46,8 @@ async function failuresSections(runId: string, result: FlowResult, store: RunSto
   for (const [index, { id, failure }] of failuresOf(result).entries()) {
     const evidence = failure.lacksEvidence ? undefined : await store.evidence(runId, id, failure);
     const title = result.attempts > 1 ? `Attempt ${index + 1}` : 'What happened';
-    sections.push(markup`${section(title, failureLines(failure))}${evidence && evidenceOf(evidence)}`);
+    const pictures = evidence && comparison(await store.pictures(runId, id));
+    sections.push(markup`${section(title, failureLines(failure))}${pictures}${evidence && evidenceOf(evidence)}`);
   }
   return sections;
 }
@@ -67,6 +69,7 @@ function flowOf(result: FlowResult, failures: Markup[]) {
 <div>${stepsTable(steps)}
 ${section('Why it was not run', [error?.error])}
 ${section('Healed', healingLines(result))}
+${section('Notes', noteLines(result))}
 ${failures}
 ${status !== 'failed' && section('Errors that it met', pageErrorLines(result))}
 ${status !== 'failed' && section('Not seen', pageErrors?.missing ?? [])}</div>

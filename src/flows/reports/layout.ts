@@ -1,3 +1,4 @@
+import type { ComparedPictures } from '../../core/result.ts';
 import type { Evidence } from '../evidence.ts';
 import { Markup, markup } from './markup.ts';
 
@@ -34,6 +35,9 @@ img { max-width: 100%; border: 1px solid var(--line); border-radius: 4px; box-si
 .mark { background: var(--tone); border-radius: 2px; }
 .mark.passed { height: 8px; }
 .page { display: grid; grid-template-columns: repeat(auto-fit, minmax(20rem, 1fr)); gap: 0 1rem; }
+.comparison { display: grid; grid-template-columns: repeat(3, 1fr); gap: 0 1rem; }
+.comparison:has(:checked) { grid-template-columns: 1fr; }
+.comparison label { grid-column: 1 / -1; color: var(--quiet); }
 `;
 
 export function section(title: string, lines: (string | undefined)[]) {
@@ -47,6 +51,16 @@ export function pageAtFailure(screenshot: Evidence['screenshot'], outline: (stri
   const image = markup`<img alt="The page when the step failed" src="${source}">`;
   const picture = screenshot && markup`<section><h3>Screenshot</h3>${image}</section>`;
   return markup`<div class="page">${picture}${section('Outline', outline)}</div>`;
+}
+
+/** The pictures of a failed comparison, side by side. */
+export function comparison({ expected, actual, difference }: ComparedPictures) {
+  const figures = Object.entries({ Expected: expected, Actual: actual, Difference: difference }).map(
+    ([title, data]) =>
+      data && markup`<section><h3>${title}</h3><img alt="${title}" src="data:image/png;base64,${data}"></section>`,
+  );
+  const enlarge = markup`<label><input type="checkbox"> Show them large</label>`;
+  return actual && markup`<div class="comparison">${figures}${enlarge}</div>`;
 }
 
 /** A self-contained HTML file. */

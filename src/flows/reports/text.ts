@@ -1,4 +1,5 @@
 import { plural } from '../../core/text.ts';
+import type { Violation } from '../../page/accessibility/audit.ts';
 import type { Evidence } from '../evidence.ts';
 import type { FlowFailure } from '../outcome.ts';
 import { type FlowResult, failuresOf, type Run, tallyOf } from '../runs/record.ts';
@@ -12,10 +13,18 @@ export function describeRequest({ method, url, status, error }: Evidence['failed
   return [method, url, status ?? error].filter(Boolean).join(' ');
 }
 
+function violationLines({ id, impact, help, count, elements }: Violation): string[] {
+  const more = count > elements.length ? [`  and ${count - elements.length} more`] : [];
+  return [`${id} (${impact}): ${help}`, ...elements.map(({ selector, html }) => `  ${selector}  ${html}`), ...more];
+}
+
 export function failureLines(failure: FlowFailure): string[] {
   const { failedIndex, step, code, error, expected, actual, suggestion } = failure;
+  const heading = `Step ${failedIndex} (${step.tool}) failed with ${code}: ${error}`;
+  const { violations }: { violations?: Violation[] } = failure.cause?.code === 'inaccessible' ? Object(actual) : {};
+  if (violations) return [heading, ...violations.flatMap(violationLines)];
   const lines = [
-    `Step ${failedIndex} (${step.tool}) failed with ${code}: ${error}`,
+    heading,
     expected !== undefined && `Expected: ${JSON.stringify(expected)}`,
     actual !== undefined && `Actual: ${JSON.stringify(actual)}`,
     suggestion && `Nearest selector: ${suggestion}`,
@@ -27,6 +36,10 @@ export function healingLines({ steps }: FlowResult): string[] {
   return steps.flatMap(({ healed = [] }, index) =>
     healed.map(({ selector, fallback }) => `Step ${index} healed: ${selector} is gone, and ${fallback} was used.`),
   );
+}
+
+export function noteLines({ steps }: FlowResult): string[] {
+  return steps.flatMap(({ note }, index) => (note ? `Step ${index}: ${note}` : []));
 }
 
 function problemLines(messages: Evidence['consoleErrors'] = [], requests: Evidence['failedRequests'] = []): string[] {
@@ -49,7 +62,14 @@ export function findingsOf(result: FlowResult): string[] {
   ]);
   const unsaid = pageErrorLines(result).filter((line) => result.status !== 'failed' || !ofFailures.includes(line));
   const heading = result.status === 'flaky' && unsaid.length > 0 ? [`Attempt ${result.attempts}:`] : [];
-  return [...healingLines(result), ...ofFailures, ...heading, ...unsaid, ...(result.error ? [result.error.error] : [])];
+  return [
+    ...healingLines(result),
+    ...noteLines(result),
+    ...ofFailures,
+    ...heading,
+    ...unsaid,
+    ...(result.error ? [result.error.error] : []),
+  ];
 }
 
 export function progressLines(result: FlowResult, { results, total }: Run): string {

@@ -28,6 +28,7 @@ export async function runWithRetries(
     try {
       if (earlierCount > 0) await store.keepAsEarlier(run.runId, index, earlierCount);
       await store.saveEvidence(run.runId, index, failed.evidence);
+      if (failed.pictures) await store.savePictures(run.runId, index, failed.pictures);
       await tools.storeBug(failed, run.runId, index);
     } catch (error) {
       failure.lacksEvidence = true;

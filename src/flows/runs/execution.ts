@@ -14,7 +14,7 @@ import { newRunId, RunStore } from './store.ts';
 const MAX_DEFAULT_WORKERS = 4;
 const POLL_MS = 200;
 
-interface RunOptions extends Pick<RunnerOptions, 'heal' | 'failOnPageErrors'> {
+interface RunOptions extends Pick<RunnerOptions, 'heal' | 'failOnPageErrors' | 'pictureUpdates'> {
   retries?: number;
   workers?: number;
   idempotencyKey?: string;

@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { blameStorage, ignore, messageOf, ToolError, tolerate } from '../../core/errors.ts';
-import { acquireLock, writeAtomically } from '../../core/files.ts';
+import { acquireLock, readTextIfPresent, writeAtomically } from '../../core/files.ts';
 import { isSameProcess } from '../../core/processes.ts';
+import type { ComparedPictures } from '../../core/result.ts';
 import { abbreviate } from '../../core/text.ts';
 import { parseDocument, readJsonFile } from '../documents.ts';
 import type { Evidence } from '../evidence.ts';
@@ -148,6 +149,15 @@ export class RunStore {
   async saveEvidence(runId: string, index: number, { screenshot, ...rest }: Evidence): Promise<void> {
     await this.#write(runId, `${index}.json`, JSON.stringify(rest));
     if (screenshot) await this.#write(runId, `${index}.image`, Buffer.from(screenshot.data, 'base64'));
+  }
+
+  savePictures(runId: string, index: number, pictures: ComparedPictures): Promise<void> {
+    return this.#write(runId, `${index}.pictures`, JSON.stringify(pictures));
+  }
+
+  /** Only a failed comparison with a picture has any. */
+  async pictures(runId: string, id: string): Promise<ComparedPictures> {
+    return JSON.parse((await readTextIfPresent(this.pathOf(runId, `${id}.pictures`))) ?? '{}');
   }
 
   /** Makes room for the next failure of the same flow. */

@@ -17,6 +17,7 @@ function presentResult(runId: string, result: FlowResult) {
   const { name, file, status, attempts, durationMs, steps, pageErrors, error } = result;
   const failures = failuresOf(result).map(({ id, failure }) => presentFailure(runId, id, failure));
   const healed = steps.flatMap((step, stepIndex) => step.healed?.map((healing) => ({ stepIndex, ...healing })) ?? []);
+  const notes = steps.flatMap(({ note }, stepIndex) => (note ? { stepIndex, note } : []));
   return {
     name,
     file,
@@ -24,6 +25,7 @@ function presentResult(runId: string, result: FlowResult) {
     attempts: attempts > 1 ? attempts : undefined,
     durationMs,
     healed: healed.length > 0 ? healed : undefined,
+    notes: notes.length > 0 ? notes : undefined,
     failure: failures.at(-1),
     earlierFailures: failures.length > 1 ? failures.slice(0, -1) : undefined,
     pageErrors,

@@ -2,7 +2,7 @@ import { z } from 'zod/v3';
 import { errorNameIn } from '../../core/cause.ts';
 import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
 import { joinNotes, MASK } from '../../core/text.ts';
-import type { State } from '../../page/reading/expectations.ts';
+import type { Expectation, State } from '../../page/reading/expectations.ts';
 import { isStillLoading } from '../../tab/early-shims.ts';
 import type { ArgsOf, CommandName } from '../../tab/frame.ts';
 import { type LoadState, readLoadState } from '../../tab/navigation.ts';
@@ -10,6 +10,7 @@ import { type Found, search, unsearchedNote } from '../../tab/search.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { count, exact, name, selector, timeout, verbose } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
+import { checkVisualArguments, expectVisual, isVisual, VISUAL_SHAPE } from '../visual/expectation.ts';
 import { hiddenFailureNote } from './hidden-note.ts';
 
 const STATES = [
@@ -114,6 +115,41 @@ const waitForSelector = defineTabTool({
   },
 });
 
+interface Conditions extends Omit<Expectation, 'urlContains' | 'titleContains'> {
+  url_contains?: string;
+  title_contains?: string;
+  timeout_ms: number;
+}
+
+async function expectConditions(args: Conditions, tab: Tab) {
+  const { selector, exact, nth, text, value, count, url_contains, title_contains } = args;
+  const state =
+    args.state ?? (selector !== undefined && (text ?? value ?? count) === undefined ? 'visible' : undefined);
+  const wanted = {
+    selector,
+    exact,
+    nth,
+    text,
+    value,
+    count,
+    state,
+    urlContains: url_contains,
+    titleContains: title_contains,
+  };
+  const argsFor = (isLastTry: boolean) => ({ ...wanted, isLastTry });
+  const { seen, waitedMs, hidden, note, failureNote } = await pollPage(tab, 'check', argsFor, args.timeout_ms);
+  const matched = selector === undefined ? undefined : (seen?.matched ?? 0);
+  if (seen?.isSensitive && selector) tab.passwordSelectors.add(selector);
+  if (seen?.isMet) return { matched, waitedMs, note };
+
+  const shownValue = seen?.isSensitive && value ? MASK : value;
+  const expected = { text, value: shownValue, count, state, url_contains, title_contains };
+  const error =
+    joinNotes(`${selector ?? 'The page'} was not as expected after ${args.timeout_ms} ms.`, failureNote) ?? '';
+  const { actual = null, candidates } = seen ?? {};
+  throw new ToolError('expectation_failed', error, { expected, actual, matched, candidates, waitedMs, hidden });
+}
+
 const expect = defineTabTool({
   name: 'expect',
   description:
@@ -131,32 +167,26 @@ const expect = defineTabTool({
     nth: count().optional(),
     exact,
     timeout_ms: timeout(5_000),
+    ...VISUAL_SHAPE,
   },
-  check({ selector, text, value, count, state, url_contains, title_contains }) {
+  argumentsNeed: Object.fromEntries(Object.keys(VISUAL_SHAPE).map((argument) => [argument, 'testing' as const])),
+  check({ selector, text, value, count, state, url_contains, title_contains, ...others }) {
+    checkVisualArguments({ selector, state, count, ...others });
     if (selector === undefined && (value ?? count ?? state) !== undefined) {
       throw new ToolError('invalid_arguments', 'value, count and state need a selector.');
     }
-    if ((selector ?? text ?? url_contains ?? title_contains) === undefined) {
+    if ((selector ?? text ?? url_contains ?? title_contains) === undefined && !isVisual(others)) {
       throw new ToolError('invalid_arguments', 'Give a selector, text, url_contains or title_contains.');
     }
   },
-  async handler(args, tab) {
-    const { selector, text, value, count, url_contains, title_contains } = args;
-    const state =
-      args.state ?? (selector !== undefined && (text ?? value ?? count) === undefined ? 'visible' : undefined);
-    const wanted = { ...args, state, urlContains: url_contains, titleContains: title_contains };
-    const argsFor = (isLastTry: boolean) => ({ ...wanted, isLastTry });
-    const { seen, waitedMs, hidden, note, failureNote } = await pollPage(tab, 'check', argsFor, args.timeout_ms);
-    const matched = selector === undefined ? undefined : (seen?.matched ?? 0);
-    if (seen?.isSensitive && selector) tab.passwordSelectors.add(selector);
-    if (seen?.isMet) return { matched, waitedMs, note };
-
-    const shownValue = seen?.isSensitive && value ? MASK : value;
-    const expected = { text, value: shownValue, count, state, url_contains, title_contains };
-    const error =
-      joinNotes(`${selector ?? 'The page'} was not as expected after ${args.timeout_ms} ms.`, failureNote) ?? '';
-    const { actual = null, candidates } = seen ?? {};
-    throw new ToolError('expectation_failed', error, { expected, actual, matched, candidates, waitedMs, hidden });
+  async handler(args, tab, call) {
+    const wait = tab.deadline.within(args.timeout_ms);
+    const { selector, text, url_contains, title_contains } = args;
+    const hasCondition = (selector ?? text ?? url_contains ?? title_contains) !== undefined;
+    const met = hasCondition ? await expectConditions(args, tab) : undefined;
+    if (met && !isVisual(args)) return met;
+    const notes = await expectVisual(args, tab, wait, call);
+    return { matched: met?.matched, waitedMs: wait.elapsedMs, note: joinNotes(met?.note, ...notes) };
   },
 });
 

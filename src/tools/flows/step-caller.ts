@@ -59,8 +59,12 @@ export class PipelineStepCaller implements StepCaller {
   };
 
   readonly call = async (tool: Parameters<typeof callTool>[2], args: object) => {
-    const { signal } = this.options;
-    const reply = await callTool(this.registry, this.session, tool, args, { signal, onTab: this.#onTab });
+    const { signal, pictureUpdates } = this.options;
+    const reply = await callTool(this.registry, this.session, tool, args, {
+      signal,
+      pictureUpdates,
+      onTab: this.#onTab,
+    });
     if (this.#preparationError && !signal?.aborted) throw this.#preparationError;
     return reply;
   };
