@@ -64,21 +64,24 @@ class References {
     return [...this.#variables.values()];
   }
 
-  /** A secret is filled only in text that is entered, so any other place gets a variable. */
-  replaceIn(text: string, step: number, place: 'entered' | 'script' | 'other'): string {
-    return text.replace(this.#pattern, (whole, standIn?: string) => {
+  /** A secret is filled only in text that is entered, so any other place gets a variable. `key` names the argument. */
+  replaceIn(text: string, step: number, key: string, isEntered = false): string {
+    // An origin is never masked, and its port can look like the placeholder of a number.
+    const [origin = ''] = (key === 'url' && /^\w+:\/\/[^/?#]*/.exec(text)) || [];
+    const rest = text.slice(origin.length).replace(this.#pattern, (whole, standIn?: string) => {
       if (standIn === undefined) return whole;
       const mask = this.#maskOf(standIn);
       const masked = mask ? `${mask.kind} ${mask.name}` : 'value';
-      if (place === 'script') {
+      if (key === 'code' && !isEntered) {
         const message = `No flow was saved: the script of step ${step} holds the masked ${masked}, and a script takes no secret or variable. Enter the value with fill, and capture again.`;
         throw new ToolError('unsupported', message);
       }
-      const reference = place === 'entered' ? this.#secretFor(standIn) : this.#variableFor(standIn);
+      const reference = isEntered ? this.#secretFor(standIn) : this.#variableFor(standIn);
       const isListed = this.replacements.some((each) => each.step === step && each.reference === reference);
       if (!isListed) this.replacements.push({ step, reference, masked });
       return reference;
     });
+    return origin + rest;
   }
 }
 
@@ -87,13 +90,9 @@ export function regressionSteps(bug: Bug) {
   const references = new References(bug);
   const steps = structuredClone(bug.flow.steps).map((step, index): Step => {
     for (const { holder, key } of entriesOf(step)) {
-      if (typeof holder[key] === 'string') holder[key] = references.replaceIn(holder[key], index, 'entered');
+      if (typeof holder[key] === 'string') holder[key] = references.replaceIn(holder[key], index, key, true);
     }
-    return rewriteStep(step, (text, key) => {
-      // An origin is never masked, and its port can look like the placeholder of a number.
-      const [origin = ''] = (key === 'url' && /^\w+:\/\/[^/?#]*/.exec(text)) || [];
-      return origin + references.replaceIn(text.slice(origin.length), index, key === 'code' ? 'script' : 'other');
-    });
+    return rewriteStep(step, (text, key) => references.replaceIn(text, index, key));
   });
   return { steps, replaced: references.replacements, variables: references.variables };
 }
