@@ -49,8 +49,8 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
   const { mainFrame, driver, deadline } = tab;
   const promiseId = newPromiseId();
   const replyTimeoutMs = Math.max(request.timeoutMs, 3_000);
-  const isOnScreen = !tab.page?.hidden && !request.fullPage && request.selector === undefined;
-  const capturing = isOnScreen && !request.density ? driver.captureWindow?.(tab.id, deadline) : undefined;
+  const windowWillDo = !request.fullPage && request.selector === undefined && !request.density;
+  const capturing = windowWillDo && !tab.page?.hidden ? driver.captureWindow?.(tab.id, deadline) : undefined;
   let note: string | undefined;
   const png = await capturing?.catch((error: unknown) => {
     if (!hasCode(error, 'unsupported', 'permission_denied')) throw error;
@@ -72,10 +72,8 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
     return { method: png ? 'window' : 'rendered', ...made.value, note, encode };
   }
   const reason = made ? `its Content Security Policy may forbid it (${made.error})` : 'it took too long';
-  throw new ToolError(
-    'unsupported',
-    `The page could not be drawn from its DOM: ${reason}. ${note ?? 'Call switch_to_tab first.'} ${ADD_DEVTOOLS}`,
-  );
+  const advice = joinNotes(note ?? (windowWillDo && 'Call switch_to_tab first.'), ADD_DEVTOOLS);
+  throw new ToolError('unsupported', `The page could not be drawn from its DOM: ${reason}. ${advice}`);
 }
 
 /** The browser draws every frame, so each must be one that the rules allow. */

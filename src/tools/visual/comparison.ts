@@ -1,4 +1,4 @@
-import { ignore } from '../../core/errors.ts';
+import { hasCode, ignore, ToolError } from '../../core/errors.ts';
 import type { Target } from '../../page/protocol.ts';
 import { takePicture } from '../../tab/screenshot.ts';
 import type { Tab } from '../../tab/tab.ts';
@@ -35,6 +35,11 @@ async function takeStillPicture(
   try {
     const request = { selector, nth, exact, fullPage: full_page, density, quality: 100, timeoutMs: CAPTURE_MS };
     return { ...(await takePicture(tab, { ...request, format: 'png' }, LIMITS)), loading };
+  } catch (error) {
+    if (!hasCode(error, 'no_match')) throw error;
+    // The selector matched a moment ago, in a search that also enters such frames.
+    const advice = "If it is inside a cross-origin frame, give the frame's own selector.";
+    throw new ToolError('no_match', `No picture could be taken of ${selector}. ${advice}`);
   } finally {
     await tab.mainFrame.call('releaseStill', undefined, { failIfLoading: true }).catch(ignore);
   }
