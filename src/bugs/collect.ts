@@ -3,11 +3,12 @@ import { plural } from '../core/text.ts';
 import type { Traffic } from '../drivers/capabilities.ts';
 import type { Exchange, RequestEntry } from '../drivers/log.ts';
 import { type CallInTab, gatherEvidence } from '../flows/evidence.ts';
-import { FLOW_VERSION, type Flow, MAX_STEPS } from '../flows/format.ts';
+import { FLOW_VERSION, type Flow, MAX_STEPS, type Step } from '../flows/format.ts';
 import type { FailedFlow } from '../flows/outcome.ts';
 import { PasswordNames, seemsToBePassword } from '../flows/passwords.ts';
 import { stepsFromJournal } from '../flows/recording.ts';
 import { STEP_TOOLS } from '../flows/steps.ts';
+import { NO_TAB } from '../flows/tabs.ts';
 import { asLiteral, fillSomeVariables, rewriteStrings } from '../flows/variables.ts';
 import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
@@ -103,13 +104,22 @@ async function fromLogs(session: Session, call: CallInTab): Promise<Observed> {
   };
 }
 
+/** Adds what `http_request` sent. Steps that open no page need nothing else to be replayed offline. */
+function withSentRequests(observed: Observed, { session, flow, until = Infinity }: Capture): Observed {
+  const isRequest = ({ tool }: Step) => tool === 'http_request';
+  if (!flow.steps.some(isRequest)) return observed;
+  const sent = session.sentRequests.exchanges.filter(({ time }) => time < until);
+  if (flow.steps.every(isRequest)) return { ...observed, console: [], exchanges: sent, replay: 'offline', missing: [] };
+  return { ...observed, exchanges: [...observed.exchanges, ...sent].sort((a, b) => a.time - b.time) };
+}
+
 async function collectBug(capture: Capture): Promise<Bug> {
   const { flow, failure, evidence, session, call, passwords, entries, until = Infinity } = capture;
   const tabIds = [...new Set(entries.flatMap(({ tabId, newTabId }) => [tabId ?? [], newTabId ?? []].flat()))];
   const first = session.trafficRecorders?.of(tabIds[0] ?? '');
   const recorders = tabIds.flatMap((id) => session.trafficRecorders?.of(id) ?? []);
   const observed = await (first ? fromRecorders(session, first, recorders, until) : fromLogs(session, call));
-  const { console: messages, exchanges, state, ...about } = observed;
+  const { console: messages, exchanges, state, ...about } = withSentRequests(observed, capture);
   const { code, error, cause = {}, expected, actual } = failure;
   const { screenshot, outline, url } = evidence;
   const secrets = [...session.host.secrets.byName].map(([name, { value }]) => [name, value] as const);
@@ -133,7 +143,11 @@ async function collectBug(capture: Capture): Promise<Bug> {
       outline,
       screenshot,
     },
-    known: { secrets: new Map(secrets), passwords, otherPasswords: session.passwords.values },
+    known: {
+      secrets: new Map(secrets),
+      passwords,
+      otherPasswords: [...session.passwords.values, ...session.savedCredentials],
+    },
     about: { ...about, unique: capture.unique, missing: [...about.missing, ...evidence.missing] },
   });
 }
@@ -152,11 +166,12 @@ export async function bugFromFlow(failed: FailedFlow): Promise<Bug> {
   return collectBug({ ...failed, flow: concealed, passwords: names.values, entries: session.journal.entries });
 }
 
-/** The calls that led to a failure: those on its tab, and on the tabs that opened that tab. */
+/** The calls that led to a failure: those on its tab, on the tabs that opened that tab, and on no tab. */
 function leadUpTo(failed: JournalEntry, earlier: JournalEntry[]): JournalEntry[] {
   const tabIds = new Set([failed.tabId]);
   for (const { tabId, newTabId } of earlier.toReversed()) if (newTabId && tabIds.has(newTabId)) tabIds.add(tabId);
-  return [...whatTookEffect(earlier).filter((entry) => tabIds.has(entry.tabId)), failed];
+  const ledUp = ({ tabId }: JournalEntry) => tabId === undefined || tabIds.has(tabId);
+  return [...whatTookEffect(earlier).filter(ledUp), failed];
 }
 
 /** Captures the session's newest failed call. It only reads the tabs, and repeats no action. */
@@ -178,8 +193,10 @@ export async function bugFromSession(session: Session, callTool: CallInTab, name
     throw new ToolError('unsupported', `More than ${MAX_STEPS} steps led to the failure. Reach it in a new tab.`);
   }
 
-  const call: CallInTab = (tool, args) => callTool(tool, { ...args, tab_id: failed.tabId });
-  const evidence = await gatherEvidence(call);
+  const call: CallInTab = (tool, args) => callTool(tool, { ...args, tab_id: failed.tabId ?? NO_TAB });
+  const evidence = failed.tabId
+    ? await gatherEvidence(call)
+    : { consoleErrors: [], failedRequests: [], missing: [] as string[] };
   evidence.missing.push(...leftOut.map((reason) => `A step: ${reason}`));
   if (next) evidence.missing.push('The page as it was at the failure: the outline and the screenshot are from later.');
   const flow: Flow = { version: FLOW_VERSION, name, steps };

@@ -161,6 +161,7 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
   const driver = new ChromiumDriver(settings, { extraFlags: isLive ? [] : CLOSED_NETWORK_FLAGS });
   const host = new Host(settings, driver, secrets, userHost.audit);
   host.isOffline = !isLive;
+  host.answerRequest = player?.answerTo;
   try {
     const problem = tools.findInvalidStep(flow.steps.map(withSampleValues));
     if (problem) throw new ToolError('invalid_file', `The file's flow cannot be run. ${problem}`);

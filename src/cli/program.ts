@@ -66,6 +66,11 @@ export async function runProgram(argv: string[]): Promise<void> {
     .option('--json', 'print the result as JSON, and progress on stderr')
     .action(async (targets, flags) => exitWith(await (await import('./run.ts')).run(targets, flags)));
   program
+    .command('impact <old> <new>')
+    .description('Compare two OpenAPI files, and name the flows that call what has changed')
+    .option('--json', 'print the result as JSON')
+    .action(async (old, current, flags) => exitWith(await (await import('./impact.ts')).impact(old, current, flags)));
+  program
     .command('doctor')
     .description('Check the set-up, and say how to fix what fails')
     .option('--live', 'Also try the browser, in a tab of its own on a loopback page')

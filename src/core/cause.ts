@@ -30,6 +30,9 @@ export type CauseCode =
   | 'picture_missing'
   | 'picture_size'
   | 'picture_differs'
+  // How a response was wrong
+  | 'wrong_status'
+  | 'wrong_body'
   // What became of the page
   | 'load_failed'
   | 'crashed'

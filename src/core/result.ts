@@ -10,3 +10,10 @@ export type ComparedPictures = Partial<Record<'expected' | 'actual' | 'differenc
 export type Attachment =
   | { type: 'image'; data: string; mimeType: string; shows?: keyof ComparedPictures }
   | { type: 'resource_link'; uri: string; name: string; mimeType?: string };
+
+/** A result before its credentials were masked and its body was cut. It is for a flow's `saveAs`, and is never shown. */
+export interface Unmasked {
+  result: object;
+  /** Whether a value in it is a credential, or holds one. */
+  isPrivate(value: string): boolean;
+}

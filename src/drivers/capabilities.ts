@@ -122,6 +122,10 @@ export interface Debugging {
   newOverrides(): Promise<Overrides>;
   storage(): Promise<SiteStorage>;
   cookieValuesFor(urls: string[]): Promise<string[]>;
+  /** The `Cookie` header that the tab would send to this address. */
+  cookieHeaderFor(url: string): Promise<string>;
+  /** Takes the `Set-Cookie` headers of a response from this address. */
+  acceptCookies(url: string, headers: string[]): Promise<void>;
   /** The tab leaves its page for this. */
   readState(origins: string[], deadline: Deadline): Promise<BrowserState>;
   /** For a blank tab. */

@@ -44,8 +44,11 @@ function opensTab({ tool, args, downloads }: Step): boolean {
 
 /** Makes each `tab` count the tabs that the earlier steps have opened too. */
 export function renumberedAfter(earlier: Step[], steps: Step[]): Step[] {
-  const opened = earlier.filter((step, index) => index === 0 || opensTab(step) || step.opensTab).length;
-  const staysInTab = earlier.length > 0 && !opensTab(steps[0] as Step);
+  const [before = [], [first] = []] = [earlier, steps].map((list) =>
+    list.filter(({ tool }) => tool !== 'http_request'),
+  );
+  const opened = before.filter((step, index) => index === 0 || opensTab(step) || step.opensTab).length;
+  const staysInTab = before.length > 0 && first !== undefined && !opensTab(first);
   return steps.map((step) => (step.tab ? { ...step, tab: step.tab + opened - Number(staysInTab) } : step));
 }
 

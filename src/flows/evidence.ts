@@ -1,4 +1,4 @@
-import type { Attachment, ComparedPictures, Result } from '../core/result.ts';
+import type { Attachment, ComparedPictures, Result, Unmasked } from '../core/result.ts';
 import { quote } from '../core/selectors.ts';
 
 const MAX_OUTLINE_CHARS = 20_000;
@@ -6,7 +6,10 @@ const MAX_LISTED = 20;
 const SCREENSHOT_MS = 5_000;
 
 /** Calls a tool on one tab. */
-export type CallInTab = (tool: string, args: object) => Promise<{ result: Result; attachments: Attachment[] }>;
+export type CallInTab = (
+  tool: string,
+  args: object,
+) => Promise<{ result: Result; attachments: Attachment[]; unmasked?: Unmasked }>;
 
 /** What the page looked like when a step failed. */
 export interface Evidence {

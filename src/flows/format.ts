@@ -84,7 +84,7 @@ const PORTABLE_STEP = STEP.superRefine((step, context) => {
   }
 });
 
-export const FIRST_STEP_RULE = 'The first step must be open_url';
+export const FIRST_STEP_RULE = 'The first step must be open_url or http_request';
 export const beginsWell = ([first]: (Step | Inclusion)[]) => !first || isInclusion(first) || startsFlow(first);
 
 const HINT = z.object({

@@ -1,6 +1,7 @@
 import { ignore } from '../core/errors.ts';
 import type { Envelope } from '../page/protocol.ts';
 import { search } from '../tab/search.ts';
+import type { CallInTab } from './evidence.ts';
 import type { Step } from './format.ts';
 import { ACTIONS, fallbacksOf, type Target, targetsOf } from './steps.ts';
 import type { FlowTabs } from './tabs.ts';
@@ -9,6 +10,8 @@ export interface Healing {
   selector: string;
   fallback: string;
 }
+
+type Performed = Awaited<ReturnType<CallInTab>> & { healed: Healing[] };
 
 /** Longer than a tool's default, because a replay lacks the pauses that the agent made between steps. */
 export const ACTION_TIMEOUT_MS = 5_000;
@@ -32,7 +35,7 @@ async function findFallback(tabs: FlowTabs, step: Step, targets: Target[]) {
 }
 
 /** Runs one step. An action whose selector matches nothing has not touched the page, so it may be tried with another. */
-export async function performStep(tabs: FlowTabs, step: Step, heals: boolean) {
+export async function performStep(tabs: FlowTabs, step: Step, heals: boolean): Promise<Performed> {
   const healed: Healing[] = [];
   if (!ACTIONS.has(step.tool)) return { ...(await tabs.call(step.tool, step.args)), healed };
 

@@ -4,12 +4,15 @@ import type { z } from 'zod/v3';
 import { blameStorage, ToolError, tolerate } from '../core/errors.ts';
 import { checkThenChange, isMissingFile, readTextIfPresent, writeAtomically } from '../core/files.ts';
 import { pageOf } from '../core/paging.ts';
-import { abbreviate } from '../core/text.ts';
+import { abbreviate, plural } from '../core/text.ts';
 import { formatJson, problemsIn, readDocument } from './documents.ts';
 import { ENVIRONMENT } from './environment.ts';
 import { NAME, SAVED_FLOW } from './format.ts';
 
 const MAX_NAMES_SHOWN = 20;
+
+const listOf = (names: string[]) =>
+  names.slice(0, MAX_NAMES_SHOWN).join(', ') + (names.length > MAX_NAMES_SHOWN ? ', …' : '');
 
 export interface InvalidFile {
   name: string;
@@ -50,8 +53,7 @@ class JsonStore<Item extends { name: string }> {
 
   async #missing(name: string): Promise<ToolError> {
     const names = await this.names();
-    const shown = names.slice(0, MAX_NAMES_SHOWN).join(', ') + (names.length > MAX_NAMES_SHOWN ? ', …' : '');
-    const others = names.length > 0 ? `There are: ${shown}.` : `There is none in ${this.folder}.`;
+    const others = names.length > 0 ? `There are: ${listOf(names)}.` : `There is none in ${this.folder}.`;
     return new ToolError('not_found', `No ${this.kind} is named ${name}. ${others}`);
   }
 
@@ -86,6 +88,17 @@ class JsonStore<Item extends { name: string }> {
     };
     await checkThenChange(path, check, () => writeAtomically(path, content)).catch(this.#blameFolder);
     return path;
+  }
+
+  /** Asks once, for all the files that would change, before it writes any. */
+  async putAll(items: Item[], confirm: (question: string) => Promise<void>): Promise<void> {
+    const replaced: string[] = [];
+    for (const item of items) {
+      const before = await readTextIfPresent(this.pathOf(item.name)).catch(this.#blameFolder);
+      if (before !== undefined && before !== formatJson(item)) replaced.push(item.name);
+    }
+    if (replaced.length > 0) await confirm(`Overwrite ${plural(replaced.length, this.kind)} (${listOf(replaced)})?`);
+    for (const item of items) await this.put(item, replaced.includes(item.name) ? async () => {} : confirm);
   }
 
   async delete(name: string, confirm: (question: string) => Promise<void>): Promise<void> {

@@ -36,6 +36,9 @@ export interface FlowFailure {
 /** What a setup leaves to the flows that name it. It is kept in memory alone. */
 export interface Inheritance {
   values: ReadonlyMap<string, string>;
+  /** Those of the values that must be masked. */
+  credentials: readonly string[];
+  requested: string[];
   /** Unset where all tabs share their cookies anyway. */
   state?: BrowserState;
 }
@@ -46,6 +49,8 @@ export interface Outcome {
   steps: StepResult[];
   failure?: FlowFailure;
   pageErrors?: PageErrors;
+  /** Methods and paths, those of its setups included. */
+  requested?: string[];
   /** Of a setup that passed. */
   inheritance?: Inheritance;
 }

@@ -1,3 +1,4 @@
+import { Detector } from '../privacy/detect.ts';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
@@ -16,6 +17,14 @@ function typedPasswordsOf(entry: JournalEntry): string[] {
   const targets = targetsOf(entry).filter(({ selector }) => entry.passwordSelectors.includes(selector));
   const values = targets.map(({ holder, valueKey }) => (valueKey ? String(holder[valueKey]) : ''));
   return values.filter((value) => !isReference(value));
+}
+
+/** The credentials that one text of a request holds in clear. `key` is the name of its header or field. */
+export function credentialsAt(key: string, text: string): string[] {
+  const found = new Set<string>();
+  const detector = new Detector((value) => found.add(value));
+  detector.pair(key, /authorization$/i.test(key) ? text.replace(/^\w+ +/, '') : text);
+  return [...found].filter((value) => !value.includes('{{') && text.includes(value));
 }
 
 /** Puts `{{secret:NAME}}` wherever a step enters a password. One value gets one name throughout. */
@@ -47,6 +56,12 @@ export class PasswordNames {
   conceal(step: Step, isPassword?: (selector: string, value: string) => boolean): void {
     for (const { holder, selector, key } of entriesOf(step)) {
       const value = String(holder[key]);
+      if (step.tool === 'http_request' && !this.#names.has(value)) {
+        const named = (text: string, found: string) =>
+          text.includes(found) ? text.replaceAll(found, `{{secret:${this.#nameFor(found)}}}`) : text;
+        holder[key] = credentialsAt(key, value).reduce(named, value);
+        if (holder[key] !== value) continue;
+      }
       const isPrivate = this.#names.has(value) || this.typed.has(value) || (selector && isPassword?.(selector, value));
       if (isPrivate && !isReference(value)) holder[key] = `{{secret:${this.#nameFor(value)}}}`;
     }

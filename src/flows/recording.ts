@@ -127,6 +127,10 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
     const lostRef = replaceRefs(step, [entry, ...earlier.reverse()]);
     if (lostRef) return `no lasting selector is known for ${lostRef}`;
 
+    if (tool === 'http_request') {
+      push(step);
+      return undefined;
+    }
     if (entry.isDownload) step.downloads = true;
     const hasClosedItsTab = entry.isDownload && !tabIds.includes(tabId);
     if (hasClosedItsTab) {

@@ -10,9 +10,9 @@ import type { Flow, Step } from './format.ts';
 import { type Healing, performStep } from './healing.ts';
 import type { FailedFlow, Inheritance, Outcome, StepResult } from './outcome.ts';
 import { failureFor } from './page-errors.ts';
-import { seemsToBePassword } from './passwords.ts';
+import { credentialsAt, seemsToBePassword } from './passwords.ts';
 import { SavedValues } from './saved-values.ts';
-import { describeStep, isVisualCheck, targetsOf } from './steps.ts';
+import { describeStep, entriesOf, isVisualCheck, targetsOf } from './steps.ts';
 import { FlowTabs } from './tabs.ts';
 import type { CallerOptions, StepCaller, ToolRunner } from './tool-runner.ts';
 import { rewriteStep, rewriteStrings, UNIQUE } from './variables.ts';
@@ -48,6 +48,14 @@ function maskedStep({ tool, args }: Step, session: Session): Step {
     const value = String(holder[valueKey] ?? '');
     if (!value.startsWith('{{') && seemsToBePassword(selector, value)) holder[valueKey] = MASK;
   }
+  if (tool === 'http_request') {
+    // A schema can be longer than all the rest of a report.
+    delete step.args.schema;
+    for (const { holder, key } of entriesOf(step)) {
+      const text = String(holder[key]);
+      holder[key] = credentialsAt(key, text).reduce((rest, found) => rest.replaceAll(found, MASK), text);
+    }
+  }
   return rewriteStep(step, (text) => session.passwords.maskAnywhere(session.mask(text)));
 }
 
@@ -70,12 +78,13 @@ class Attempt {
     tools: ToolRunner,
     private readonly options: RunnerOptions,
   ) {
-    const { state, values } = options.inherited ?? {};
+    const { state, values, credentials = [] } = options.inherited ?? {};
     const restore: CallerOptions['prepareFirstTab'] =
       state && ((tab) => requireCapability(tab.link, 'debugging').restoreState(state, tab.deadline));
     this.#session = options.session ?? new Session(tools.host, true);
     this.#caller = tools.callerFor(this.#session, { prepareFirstTab: restore, ...options });
-    this.#tabs = new FlowTabs(this.#caller);
+    this.#tabs = new FlowTabs(this.#caller, this.#session.host.driver.logsFromStart);
+    this.#session.keepPrivate(credentials);
     this.#values = new SavedValues(values, options.unique);
   }
 
@@ -83,7 +92,7 @@ class Attempt {
     if (step.tab !== undefined && !this.#tabs.switchTo(step.tab)) {
       return { problem: { code: 'tab_not_found', error: `The flow has not opened a tab ${step.tab}.` }, healed: [] };
     }
-    const { result, attachments, healed } = await performStep(
+    const { result, attachments, healed, unmasked } = await performStep(
       this.#tabs,
       this.#values.fill(step),
       this.options.heal ?? true,
@@ -93,7 +102,7 @@ class Attempt {
       return { problem: { code: 'expectation_failed', error: 'The action did not open a new tab.' }, healed };
     }
     try {
-      this.#values.saveFrom(result, step);
+      this.#values.saveFrom(result, step, this.#session, unmasked);
       return { healed, note: isVisualCheck(step) ? (result.note as string | undefined) : undefined };
     } catch (error) {
       return { problem: toFailure(error), healed };
@@ -131,19 +140,25 @@ class Attempt {
       unique,
       inherited: options.inherited,
     });
-    return { status: 'failed', steps, failure, pageErrors };
+    return { status: 'failed', steps, failure, pageErrors, requested: this.#requested() };
+  }
+
+  #requested(): string[] {
+    return [...new Set([...this.#caller.requested(), ...(this.options.inherited?.requested ?? [])])];
   }
 
   async #inheritance(): Promise<Inheritance> {
+    const requested = this.#requested();
     const values = new Map([...this.#values].filter(([name]) => name !== UNIQUE));
-    if (sharesCookies(this.#session.host)) return { values };
+    const credentials = this.#session.savedCredentials;
+    if (sharesCookies(this.#session.host)) return { values, credentials, requested };
     const earlier = this.options.inherited?.state?.storage.map(({ origin }) => origin) ?? [];
     const origins = [...new Set([...earlier, ...this.#caller.visitedOrigins()])];
     if (!this.#tabs.currentId) await this.#tabs.call('open_url', { url: 'about:blank' });
     const state = await this.#tabs.inCurrent((tab) =>
       requireCapability(tab.link, 'debugging').readState(origins, tab.deadline),
     );
-    return { values, state };
+    return { values, credentials, requested, state };
   }
 
   async #runSteps(): Promise<Outcome> {
@@ -170,6 +185,7 @@ class Attempt {
       status: 'passed',
       steps,
       pageErrors,
+      requested: this.#requested(),
       inheritance: options.isSetup ? await this.#inheritance() : undefined,
     };
   }

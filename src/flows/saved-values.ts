@@ -1,14 +1,17 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { ToolError } from '../core/errors.ts';
+import type { Unmasked } from '../core/result.ts';
 import { abbreviate, MASK } from '../core/text.ts';
+import type { Masker } from '../privacy/masker.ts';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
+import type { Session } from '../session/session.ts';
 import type { Step } from './format.ts';
 import { fillVariables, UNIQUE } from './variables.ts';
 
 /** A letter first, so that it can begin a user name. Then a digit, by which a fingerprint knows it for an id. */
 const newUniqueValue = () => `u${randomInt(10)}${randomBytes(5).toString('hex')}`;
 
-function valueAt(result: object, path: string, name: string): string {
+function valueAt(result: object, path: string, name: string, secrets: Masker): string {
   const refuse = (why: string) => new ToolError('not_found', `${name} cannot be saved from ${path}: ${why}.`);
   const keysOf = (value: object) => abbreviate(Object.keys(value).join(', '), 200) || 'nothing';
   let value: unknown = result;
@@ -22,7 +25,8 @@ function valueAt(result: object, path: string, name: string): string {
   if (value === null) throw refuse('it is null');
   if (typeof value === 'object') throw refuse(`it is no single value, but holds ${keysOf(value)}`);
   const text = String(value);
-  if (text.includes(MASK)) throw refuse('it holds something that is masked');
+  // A secret that a server repeats must not come free of its origins.
+  if (text.includes(MASK) || secrets.mask(text) !== text) throw refuse('it holds something that is masked');
   // Otherwise a page could have one of the secrets entered where it likes.
   if (text.search(SECRET_REFERENCE) >= 0) throw refuse('it names a secret');
   return text;
@@ -42,7 +46,12 @@ export class SavedValues extends Map<string, string> {
     });
   }
 
-  saveFrom(result: object, { saveAs = {} }: Step): void {
-    for (const [name, path] of Object.entries(saveAs)) this.set(name, valueAt(result, path, name));
+  /** A credential that only `unmasked` has is saved too, and the session masks it from then on. */
+  saveFrom(result: object, { saveAs = {} }: Step, session: Session, unmasked?: Unmasked): void {
+    for (const [name, path] of Object.entries(saveAs)) {
+      const value = valueAt(unmasked?.result ?? result, path, name, session.host.secrets);
+      if (unmasked?.isPrivate(value)) session.keepPrivate([value]);
+      this.set(name, value);
+    }
   }
 }

@@ -39,12 +39,13 @@ export const STEP_TOOLS = new Set([
   'handle_dialog',
   ...EXPECTATIONS,
   'execute_javascript',
+  'http_request',
   ...READS,
 ]);
 
 /** Whether the step needs no page to be open. */
 export function startsFlow({ tool }: Step): boolean {
-  return tool === 'open_url';
+  return tool === 'open_url' || tool === 'http_request';
 }
 
 /** The path of the picture that a step expects. */
@@ -80,8 +81,17 @@ export function targetsOf({ tool, args }: Step): Target[] {
   );
 }
 
-/** Each place in a step's arguments that holds text to enter, and so may name a secret. */
+function textsIn(holder: Args, keys = Object.keys(holder)): { holder: Args; key: string }[] {
+  return keys.flatMap((key) => {
+    const value = holder[key];
+    if (typeof value === 'string') return [{ holder, key }];
+    return typeof value === 'object' && value !== null ? textsIn(value as Args) : [];
+  });
+}
+
+/** Each place in a step's arguments that holds text to enter or to send, and so may name a secret. */
 export function entriesOf(step: Step): { holder: Args; key: string; selector?: string }[] {
+  if (step.tool === 'http_request') return textsIn(step.args, ['url', 'headers', 'body']);
   const fields = targetsOf(step).flatMap(({ holder, selector, valueKey: key }) =>
     key ? { holder, key, selector } : [],
   );
@@ -109,6 +119,12 @@ export function describeStep(step: Step): string {
     .filter((key) => EXPECTATIONS.has(tool) && args[key] !== undefined)
     .map((key) => `${key}: ${JSON.stringify(args[key])}`);
   const subject = args.url ?? args.key ?? args.action;
-  const parts = [tool, subject, selectorsOf(step).join(', '), checked.length > 0 && `(${checked.join(', ')})`];
+  const parts = [
+    tool,
+    args.method,
+    subject,
+    selectorsOf(step).join(', '),
+    checked.length > 0 && `(${checked.join(', ')})`,
+  ];
   return abbreviate(parts.filter(Boolean).join(' '), 300);
 }

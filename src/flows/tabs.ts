@@ -5,7 +5,7 @@ import type { Step } from './format.ts';
 import type { StepCaller } from './tool-runner.ts';
 
 /** With no tab id at all, a read would fall back to the person's active tab. */
-const NO_TAB = 'none';
+export const NO_TAB = 'none';
 
 const idOf = (tab: unknown) => (tab as { id?: string } | null | undefined)?.id;
 
@@ -14,7 +14,14 @@ export class FlowTabs {
   readonly #opened: string[] = [];
   #open: string[] = [];
 
-  constructor(private readonly caller: StepCaller) {}
+  /** Opened for the cookies of requests that came before any page. The flow's first page opens in it. */
+  #blankId: string | undefined;
+
+  /** With `lendsCookies`, even a blank tab gives a request the cookies for any site. */
+  constructor(
+    private readonly caller: StepCaller,
+    private readonly lendsCookies: boolean,
+  ) {}
 
   get currentId(): string | undefined {
     return this.#open.at(-1);
@@ -28,9 +35,14 @@ export class FlowTabs {
   }
 
   readonly call: CallInTab = async (tool, args) => {
-    const { result, attachments } = await this.caller.call(tool, this.#argsFor(tool, args));
+    if (tool === 'http_request' && this.lendsCookies && !this.currentId && !this.#blankId) {
+      const { result } = await this.caller.call('open_url', { url: 'about:blank' });
+      if (!result.ok) return { result, attachments: [] };
+      this.#blankId = idOf(result.tab);
+    }
+    const { result, attachments, unmasked } = await this.caller.call(tool, this.#argsFor(tool, args));
     this.#update(tool, result);
-    return { result, attachments };
+    return { result, attachments, unmasked };
   };
 
   inCurrent<Value>(work: (tab: Tab) => Promise<Value>): Promise<Value> {
@@ -38,7 +50,9 @@ export class FlowTabs {
   }
 
   #argsFor(tool: string, args: object): object {
+    if (tool === 'http_request') return { ...args, tab_id: this.currentId ?? this.#blankId };
     if (tool !== 'open_url') return { ...args, tab_id: this.currentId ?? NO_TAB };
+    if (this.#blankId) return { ...args, new_tab: false, tab_id: this.#blankId };
     const staysInTab = this.currentId && (args as Step['args']).new_tab === false;
     return staysInTab ? { ...args, tab_id: this.currentId } : { ...args, new_tab: true };
   }
@@ -46,6 +60,7 @@ export class FlowTabs {
   /** Notes any tab that a call opened or closed. */
   #update(tool: string, result: Result): void {
     const id = idOf(tool === 'open_url' ? result.tab : result.newTab);
+    if (id === this.#blankId) this.#blankId = undefined;
     if (id !== undefined && !this.#opened.includes(id)) this.switchTo(this.#opened.push(id));
     if (tool === 'close_tab' && result.ok) this.#open.pop();
   }

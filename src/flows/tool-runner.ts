@@ -22,6 +22,8 @@ export interface StepCaller {
   /** For what no tool does. Guardrails hold, but the value is not masked. */
   inTab<Value>(tabId: string, work: (tab: Tab) => Promise<Value>): Promise<Value>;
   pageErrors(): Promise<PageErrors>;
+  /** The method and path of what the pages and the steps have requested. */
+  requested(): string[];
   /** The origins of the documents that the tabs have loaded. */
   visitedOrigins(): string[];
   /** Closes the tabs and ends the session, also after a cancellation. */

@@ -1,9 +1,10 @@
 import { ToolError } from '../core/errors.ts';
+import { type Escape, escapeFor, isInsideQuotes } from '../core/request-template.ts';
 import { quote } from '../core/selectors.ts';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { Environment } from './environment.ts';
 import type { Flow, Step } from './format.ts';
-import { entriesOf } from './steps.ts';
+import { entriesOf, startsFlow } from './steps.ts';
 
 /** Matches `{{NAME}}`, and `\{{NAME}}`, which stands for the literal text. */
 export const VARIABLE = /(\\?)\{\{\s*([A-Za-z_]\w*|\$unique)\s*\}\}/g;
@@ -34,25 +35,38 @@ export const asLiteral = (text: string) => text.replace(VARIABLE, '\\$&');
 
 /** Keeps text that only looks like a variable from being filled. */
 export function escapeVariables(step: Step): Step {
-  return rewriteStep(step, (text, key) => (key === 'code' ? text : asLiteral(text)));
+  return rewriteStep(step, (text, key) => (key === 'code' && step.tool !== 'http_request' ? text : asLiteral(text)));
 }
 
-function isInsideQuotes(before: string): boolean {
-  return before.replace(/\\./gs, '').split('"').length % 2 === 0;
+/** A value may name another variable or a secret, which must still be found after this. */
+const REFERENCE = /(\\?\{\{\s*(?:[A-Za-z_]\w*|\$unique|secret:\s*[\w.-]+)\s*\}\})/;
+
+function escapeAroundReferences(value: string, before: string, escapeText: Escape): string {
+  const parts = value.split(REFERENCE);
+  if (parts.length === 1) return escapeText(value, before);
+  return parts.map((part, index) => (index % 2 === 1 || part === '' ? part : escapeText(part, before))).join('');
 }
+
+const inSelector: Escape = (value, before) => (isInsideQuotes(before) ? quote(value).slice(1, -1) : value);
 
 /** A script is left alone, so that a value never becomes code. */
 function replaceVariables(step: Step, valueFor: (name: string) => string | undefined, keepsEscapes: boolean): Step {
-  return rewriteStep(step, (text, key) => {
-    if (key === 'code') return text;
-    return text.replace(VARIABLE, (whole: string, backslash: string, name: string, offset: number) => {
+  const fill = (text: string, write: Escape) =>
+    text.replace(VARIABLE, (whole: string, backslash: string, name: string, offset: number) => {
       if (backslash) return keepsEscapes ? whole : whole.slice(1);
       const value = valueFor(name);
-      if (value === undefined) return whole;
-      const isQuoted = key.endsWith('selector') && isInsideQuotes(text.slice(0, offset));
-      return isQuoted ? quote(value).slice(1, -1) : value;
+      return value === undefined ? whole : write(value, text.slice(0, offset));
     });
+  if (step.tool !== 'http_request') {
+    return rewriteStep(step, (text, key) =>
+      key === 'code' ? text : fill(text, key.endsWith('selector') ? inSelector : (value) => value),
+    );
+  }
+  const args = Object.entries(step.args).map(([name, given]) => {
+    const write: Escape = (value, before) => escapeAroundReferences(value, before, escapeFor(name, step.args));
+    return [name, rewriteStrings(given, (text) => fill(text, write))];
   });
+  return { ...step, args: Object.fromEntries(args) };
 }
 
 /** Fills the variables that have a value. The step can be filled again, so a value may itself name a variable. */
@@ -77,9 +91,10 @@ function parseWebAddress(typed: string): URL | undefined {
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }
 
-/** The address of the first web page that the flow opens. */
+/** The address of the first web page that the flow opens. In a flow that opens none, that of its first request. */
 export function startOf(steps: Step[]): URL | undefined {
-  const addresses = steps.filter(({ tool }) => tool === 'open_url').map(({ args }) => String(args.url));
+  const starts = [...steps.filter(({ tool }) => tool === 'open_url'), ...steps.filter(startsFlow)];
+  const addresses = starts.map(({ args }) => String(args.url));
   return addresses.map(parseWebAddress).find(Boolean);
 }
 

@@ -1,6 +1,7 @@
 import { Deadline } from '../core/deadline.ts';
 import { SECRET_PREFIX, type Settings } from '../core/settings.ts';
 import { chooseDriver } from '../drivers/choose.ts';
+import type { Answer, AskedRequest } from '../drivers/devtools/playback.ts';
 import type { Driver } from '../drivers/driver.ts';
 import { Secrets } from '../privacy/secrets.ts';
 import type { SourceMaps } from '../tab/source-maps/source-maps.ts';
@@ -25,6 +26,8 @@ export class Host {
   /** Its pages are answered from a recording, so nothing may be fetched on their behalf. */
   isOffline = false;
   #sourceMaps: Promise<SourceMaps> | undefined;
+  /** In an offline replay, this answers `http_request` in place of the network. */
+  answerRequest?: (request: AskedRequest) => Answer | undefined;
   /** For each task that outlives its call, the function that stops it. They get a moment before the browser closes. */
   readonly backgroundTasks = new Set<() => Promise<unknown>>();
 

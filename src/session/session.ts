@@ -3,12 +3,14 @@ import { originOf, refusalOf } from '../core/origins.ts';
 import { PROCESS_STARTED_AT } from '../core/processes.ts';
 import { abbreviate } from '../core/text.ts';
 import type { TabInfo, TabRow } from '../drivers/driver.ts';
+import { Masker } from '../privacy/masker.ts';
 import { TypedPasswords } from '../privacy/passwords.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
 import { SessionLinks } from './links.ts';
 import { SessionOverrides } from './overrides.ts';
 import { OwnTabs } from './own-tabs.ts';
+import { SentRequests } from './sent-requests.ts';
 import { Told } from './told.ts';
 import { TrafficRecorders } from './traffic-recorders.ts';
 
@@ -26,6 +28,10 @@ export class Session {
   readonly journal = new Journal();
   readonly told = new Told();
   readonly passwords = new TypedPasswords();
+  readonly sentRequests = new SentRequests();
+  /** The credentials that a flow has saved from responses. They are masked wherever they appear. */
+  readonly savedCredentials: string[] = [];
+  #savedMasker: Masker | undefined;
   /** Only where a bug file may be asked for. */
   readonly trafficRecorders: TrafficRecorders | undefined;
   /** The reply to a cancelled call is never delivered, so `arc_status` reports how far a cancelled batch came. */
@@ -71,12 +77,20 @@ export class Session {
     return { ...tab, title, url: abbreviate(this.maskAddress(tab.url), maxUrlChars), mine };
   }
 
+  keepPrivate(credentials: readonly string[]): void {
+    if (credentials.length === 0) return;
+    this.savedCredentials.push(...credentials);
+    this.#savedMasker = new Masker(this.savedCredentials);
+  }
+
   mask(text: string, spared?: RegExp): string {
-    return this.passwords.maskInAddresses(this.host.secrets.mask(text, spared));
+    const masked = this.passwords.maskInAddresses(this.host.secrets.mask(text, spared));
+    return this.#savedMasker?.mask(masked, spared) ?? masked;
   }
 
   maskAddress(url: string): string {
-    return this.passwords.maskInAddresses(this.host.secrets.maskAddress(url));
+    const masked = this.passwords.maskInAddresses(this.host.secrets.maskAddress(url));
+    return this.#savedMasker?.maskAddress(masked) ?? masked;
   }
 
   /** Called when a session ends before its process does. Its tabs stay open, and nothing of ours goes on in them. */

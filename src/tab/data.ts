@@ -1,5 +1,5 @@
 import type { DataCommands } from '../page/bundles/data.ts';
-import type { Frame } from './frame.ts';
+import type { CallOptions, Frame } from './frame.ts';
 import { find, READS_WHOLE_PAGE } from './search.ts';
 import type { Tab } from './tab.ts';
 
@@ -13,8 +13,13 @@ async function withBundle() {
 }
 
 /** Sends the data bundle with a job's first command, to the frame in which the job's selector matches. */
-export async function startJob<Command extends Name>(tab: Tab, name: Command, args: ArgsOf<Command>) {
-  const { frame, value } = await find(tab, 'data', { name, args }, await withBundle());
+export async function startJob<Command extends Name>(
+  tab: Tab,
+  name: Command,
+  args: ArgsOf<Command>,
+  options?: CallOptions,
+) {
+  const { frame, value } = await find(tab, 'data', { name, args }, { ...(await withBundle()), ...options });
   return { frame, value: value as ValueOf<Command> };
 }
 

@@ -23,6 +23,8 @@ export class TabState {
   recordedLink: TabLink | undefined;
   /** Where the page can forge its replies: the address that `location` last gave. */
   address: string | undefined;
+  /** The document that was last seen to be allowed to send requests to its own origin. */
+  documentThatSends: PageState['documentId'] | undefined;
   readonly #mutex = new Mutex();
 
   get isLocked(): boolean {

@@ -1,5 +1,5 @@
 import type { Deadline } from '../core/deadline.ts';
-import type { Attachment, Result } from '../core/result.ts';
+import type { Attachment, Result, Unmasked } from '../core/result.ts';
 import type { PictureUpdates } from '../flows/picture-updates.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -45,6 +45,7 @@ export interface Call {
   raised?: boolean;
   /** Set by a handler that fails half-way: the arguments of the half that was done. */
   partDone?: Record<string, unknown>;
+  unmasked?: Unmasked;
   /** For the audit log: the tab or address that the call is about, if it sets no `tab`. */
   subject?: { id?: string; url: string };
   /** Runs another tool through the same pipeline, under this call's deadline. */

@@ -5,7 +5,7 @@ import { OUTLINE_REF } from '../privacy/masker.ts';
 import type { Session } from '../session/session.ts';
 
 /** Under these keys a page, a script or a person names the keys too, so nothing there is taken for ours. */
-const FOREIGN = /(?:^|\.)(?:attrs|\w+Headers|args|variables|actual|expected|cause\.elements|result)$/;
+const FOREIGN = /(?:^|\.)(?:attrs|\w+Headers|headers|body|args|variables|actual|expected|cause\.elements|result)$/;
 /** The places of what the server or the browser made up. A client needs these whole, and they hold no page text. */
 const MADE_UP = [
   /\.(?:ref|runId|sessionId|windowId|cursor|fingerprint|evidence|screenshot|stateFile)$/,
@@ -63,7 +63,7 @@ function needsTidying(result: Result): boolean {
 
 /** Takes secrets and typed passwords out of a result, and leaves what the server made up. */
 export function maskResult(result: Result, args: unknown, session: Session): Result {
-  const hasSecrets = !session.host.secrets.isEmpty;
+  const hasSecrets = !session.host.secrets.isEmpty || session.savedCredentials.length > 0;
   if (!hasSecrets && session.passwords.values.length === 0 && !needsTidying(result)) return result;
   const ownWords = hasSecrets ? ownWordsOf(result, args) : undefined;
   const mask: Rewrite = (text, place) => {

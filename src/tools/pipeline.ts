@@ -1,7 +1,7 @@
 import { Deadline, TIMED_OUT } from '../core/deadline.ts';
 import { type Failure, ToolError, toFailure } from '../core/errors.ts';
 import { originOf } from '../core/origins.ts';
-import type { Attachment, Result } from '../core/result.ts';
+import type { Attachment, Result, Unmasked } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
 import { invalidArguments, parseArguments } from './arguments.ts';
 import { briefReply } from './brief/reply.ts';
@@ -27,6 +27,7 @@ export interface Reply {
   isOk: boolean;
   text: string;
   attachments: Attachment[];
+  unmasked?: Unmasked;
   requestId: string;
   durationMs: number;
 }
@@ -78,6 +79,7 @@ export async function callTool(
     isOk: outcome.ok,
     text,
     attachments: context.attachments,
+    unmasked: context.ended.at(-1)?.unmasked,
     requestId,
     durationMs,
   };
@@ -133,20 +135,22 @@ function tabChangesOf({ tool, given, subject, closedTabIds = [] }: Call, result:
 async function record(call: Call, result: Result, startedAt: number): Promise<void> {
   const { tool, session, tab, given, urlBefore, newTabId } = call;
   const isChange = !isReadOnly(tool) && !tool.runsSteps;
-  if (tab && (isChange || /^(?:expect$|wait_for_)/.test(tool.name))) {
+  // A request that names no tab is a step of a flow all the same.
+  const isSentRequest = tool.name === 'http_request' && given.url !== undefined;
+  if ((tab || isSentRequest) && (isChange || /^(?:expect$|wait_for_)/.test(tool.name))) {
     session.journal.add({
       tool: tool.name,
       args: given,
       time: startedAt,
-      tabId: tab.id,
-      urlBefore: urlBefore ?? (isChange ? undefined : tab.page?.url),
+      tabId: tab?.id,
+      urlBefore: urlBefore ?? (isChange ? undefined : tab?.page?.url),
       newTabId,
       isDownload: call.isDownload,
       failure: result.ok ? undefined : essentialsOf(result),
       partDone: call.partDone,
-      durableSelectors: tab.durableSelectors,
-      passwordSelectors: [...tab.passwordSelectors],
-      fieldHints: tab.fieldHints,
+      durableSelectors: tab?.durableSelectors ?? {},
+      passwordSelectors: [...(tab?.passwordSelectors ?? [])],
+      fieldHints: tab?.fieldHints ?? {},
       matched: result.matched as number | undefined,
     });
   }

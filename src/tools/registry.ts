@@ -4,6 +4,7 @@ import { abbreviate } from '../core/text.ts';
 import type { Driver } from '../drivers/driver.ts';
 import { BROWSER_TOOLSET } from './browser/toolset.ts';
 import { DEVTOOLS_TOOLSET } from './devtools/toolset.ts';
+import { httpRequest } from './testing/http-request.ts';
 import { TESTING_TOOLSET } from './testing/toolset.ts';
 import { type Feature, isReadOnly, type JsonSchema, jsonSchemaOf, type Tool } from './tool.ts';
 
@@ -52,6 +53,11 @@ export class Registry {
 
   #permits(tool: Tool): boolean {
     return !this.settings.readOnly || isReadOnly(tool) || Boolean(tool.runsSteps);
+  }
+
+  /** The command line runs flows without the testing toolset, which one of their tools belongs to. */
+  requireForStep(name: string): Tool {
+    return name === httpRequest.name ? httpRequest : this.require(name);
   }
 
   /** Also finds a tool that is not listed, so that a call to it is refused by name. */

@@ -16,6 +16,8 @@ export function debuggingOf(tab: DevToolsTab): Debugging {
       const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getCookies', { urls }));
       return cookies.map(({ value }) => value);
     },
+    cookieHeaderFor: async (url) => (await import('./cookies.ts')).cookieHeaderFor(tab, url),
+    acceptCookies: async (...args) => (await import('./cookies.ts')).acceptCookies(tab, ...args),
     readState: async (...args) => (await import('./browser-state.ts')).readState(tab, ...args),
     restoreState: async (...args) => (await import('./browser-state.ts')).restoreState(tab, ...args),
     whileAnswering: (work, deadline: Deadline) => tab.awaitReply(work, deadline, { replyTimeoutMs: REPLY_TIMEOUT_MS }),

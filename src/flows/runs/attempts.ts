@@ -48,7 +48,7 @@ export async function runWithRetries(
   let attempts = 1;
   let outcome = await attempt();
   for (; attempts <= retries && (outcome.status === 'failed' || outcome.error); attempts++) outcome = await attempt();
-  const { status, steps, pageErrors, inheritance, error } = outcome;
+  const { status, steps, pageErrors, requested, inheritance, error } = outcome;
   const result: FlowResult = {
     index,
     name: flow.name,
@@ -61,6 +61,7 @@ export async function runWithRetries(
     failure: failures.at(-1),
     earlierFailures: failures.length > 1 ? failures.slice(0, -1) : undefined,
     pageErrors: pageErrors && summaryOf(pageErrors),
+    requested,
     error,
   };
   return { result, inheritance };

@@ -44,6 +44,8 @@ export interface FlowResult {
   earlierFailures?: StoredFailure[];
   /** What the last attempt met. */
   pageErrors?: Partial<PageErrors>;
+  /** Such as `GET /api/orders/7`: what the last attempt and its setups requested, for `impact`. */
+  requested?: string[];
   /** Why the flow could not be judged: the browser could not be used. Its status is then `cancelled`. */
   error?: Pick<Failure, 'code' | 'error'>;
 }

@@ -1,7 +1,7 @@
 import { ignore, messageOf } from '../../core/errors.ts';
 
 /** Small enough for one Apple Event. */
-const PIECE_BYTES = 1_500_000;
+export const PIECE_BYTES = 1_500_000;
 const MAX_CALL_ARGUMENTS = 30_000;
 
 export type DownloadProgress =
@@ -49,7 +49,7 @@ export function startDownload(request: { url: string; maxBytes: number; timeoutM
   return null;
 }
 
-function toBase64(bytes: Uint8Array): string {
+export function toBase64(bytes: Uint8Array): string {
   let binary = '';
   for (let start = 0; start < bytes.length; start += MAX_CALL_ARGUMENTS) {
     binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(start, start + MAX_CALL_ARGUMENTS));

@@ -13,9 +13,16 @@ const flowShape = {
   suite: name().optional(),
   setup: name().optional().describe('A flow, such as a sign-in, whose cookies and storage this one starts with'),
   path: name().optional(),
+  preview: flag().describe(
+    'import also takes an OpenAPI file, and writes a flow for each operation. This only lists them',
+  ),
+  include_writes: flag().describe('OpenAPI: also the operations that change data'),
+  tags: z.array(name()).min(1).optional().describe('OpenAPI: only the operations with these'),
+  values: z.record(z.unknown()).optional().describe("OpenAPI: by a parameter's name, its value or a {{VARIABLE}}"),
   confirm: flag(),
   ...paging(50, 500),
 };
+export const OPENAPI_ARGUMENTS = ['preview', 'include_writes', 'tags', 'values'] as const;
 export type FlowArgs = ArgsOf<typeof flowShape>;
 
 export const flow = defineTool({
@@ -27,11 +34,17 @@ export const flow = defineTool({
     'Playwright Test code. confirm allows overwriting or deleting.',
   kind: 'remove',
   shape: flowShape,
-  argumentsNeed: { setup: 'testing' },
+  argumentsNeed: {
+    preview: 'testing',
+    include_writes: 'testing',
+    tags: 'testing',
+    values: 'testing',
+    setup: 'testing',
+  },
   check(args) {
     requiredFor(args, 'name', 'save', 'get', 'delete', 'export');
     requiredFor(args, 'path', 'import');
-    onlyFor(args, ['path'], 'import');
+    onlyFor(args, ['path', ...OPENAPI_ARGUMENTS], 'import');
     onlyFor(args, ['steps'], 'save');
     onlyFor(args, ['setup'], 'save', 'import');
   },
@@ -94,7 +107,9 @@ export const runFlows = defineTool({
 });
 
 const runsShape = {
-  action: z.enum(['list', 'get', 'cancel', 'trend', 'triage']),
+  action: z.enum(['list', 'get', 'cancel', 'trend', 'triage', 'impact']),
+  old: name().optional().describe('impact: path of the OpenAPI file as it was'),
+  new: name().optional().describe('impact: path of the one as it is now'),
   run_id: name().optional(),
   query: name().optional().describe("Part of a flow's name; for triage, also of an error or a fingerprint"),
   timeout_ms: timeout(0).describe('How long get waits for the run to end'),
@@ -106,10 +121,16 @@ export const runs = defineTool({
   name: 'runs',
   description:
     'The newest 200 runs of flows. get gives one, by default the newest. trend gives pass rate and flakiness ' +
-    'by flow. triage groups failures by cause, in all runs or in run_id.',
+    'by flow. triage groups failures by cause, in all runs or in run_id. impact gives the flows that call ' +
+    'the operations which differ between two OpenAPI files.',
   kind: 'arrange',
   reportsProgress: true,
   shape: runsShape,
-  check: (args) => requiredFor(args, 'run_id', 'cancel'),
+  check(args) {
+    requiredFor(args, 'run_id', 'cancel');
+    requiredFor(args, 'old', 'impact');
+    requiredFor(args, 'new', 'impact');
+    onlyFor(args, ['old', 'new'], 'impact');
+  },
   handler: async (args, call) => (await import('./runs.ts')).handleRuns(args, call),
 });

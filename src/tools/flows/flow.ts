@@ -20,6 +20,7 @@ import {
   type Step,
 } from '../../flows/format.ts';
 import { flowStore } from '../../flows/json-store.ts';
+import { isSpecification } from '../../flows/openapi/detect.ts';
 import { type Recorded, stepsFromDraft, stepsFromJournal } from '../../flows/recording.ts';
 import { describeStep, EXPECTATIONS } from '../../flows/steps.ts';
 import { secretsOf, withSampleValues } from '../../flows/variables.ts';
@@ -29,7 +30,7 @@ import type { Session } from '../../session/session.ts';
 import { invalidArguments, parseArguments } from '../arguments.ts';
 import type { Call } from '../call.ts';
 import { confirmationFor } from './confirmation.ts';
-import type { FlowArgs } from './definitions.ts';
+import { type FlowArgs, OPENAPI_ARGUMENTS } from './definitions.ts';
 import { findInvalidStep } from './tool-runner.ts';
 
 /** Code is of no use with a part left out, so a long export comes in pages that each fit a reply. */
@@ -99,7 +100,7 @@ async function storeFlow(
   const note = joinNotes(
     missing.length > 0 && howToSet(missing),
     hidden.length > 0 && `A secret in step ${hidden.join(', ')} was saved as ${MASK}, so it needs mending.`,
-    !composed.flow.steps.some(({ tool }) => EXPECTATIONS.has(tool)) &&
+    !composed.flow.steps.some(({ tool }) => EXPECTATIONS.has(tool) || tool === 'http_request') &&
       'It expects nothing, so it shows only that its actions work.',
   );
   const described = steps.map((step) => (isInclusion(step) ? `use ${step.use}` : describeStep(step)));
@@ -125,6 +126,13 @@ async function importRecording(path: string, args: FlowArgs, call: Call) {
   return storeFlow(args.name ?? fromTitle, recorded, args, call);
 }
 
+async function importFile(path: string, args: FlowArgs, call: Call) {
+  const real = await call.session.host.fileRoots.admit(path);
+  const isForOpenApi = OPENAPI_ARGUMENTS.some((name) => args[name]) || (await isSpecification(real));
+  if (isForOpenApi) return (await import('./openapi-import.ts')).importSpecification(path, args, call);
+  return importRecording(path, args, call);
+}
+
 /** A test stands alone, so it begins with the steps of the flow's setups. */
 function withSetups({ flow, setup }: ComposedFlow): Flow {
   if (!setup) return flow;
@@ -142,7 +150,7 @@ async function exportAsTest(saved: SavedFlow, offset: number, call: Call) {
   const flow = withSetups(composed);
   // The export puts numbers and booleans into code as they are, so they must first be parsed as their tools would.
   const steps = flow.steps.map((step) => {
-    const tool = call.registry.require(step.tool);
+    const tool = call.registry.requireForStep(step.tool);
     return { ...step, args: parseArguments({ ...tool, check: undefined }, step.args).given };
   });
   const { code, leftOut } = (await import('../../flows/export/playwright.ts')).exportFlow({ ...flow, steps });
@@ -185,7 +193,7 @@ export async function handleFlow(args: FlowArgs, call: Call): Promise<object> {
       await storeOf(call).delete(name, confirmationFor(call, args.confirm));
       return { deleted: name };
     case 'import':
-      return importRecording(path, args, call);
+      return importFile(path, args, call);
     case 'export':
       return exportAsTest(await storeOf(call).get(name), args.offset, call);
   }

@@ -87,6 +87,11 @@ export async function handleRuns(args: RunsArgs, call: Call): Promise<object> {
   const store = storeOf(call);
   const isWanted = ({ name }: { name: string }) => includesIgnoringCase(name, query);
   if (action === 'cancel') return cancel(run_id as string, call);
+  if (action === 'impact') {
+    const { settings, fileRoots } = call.session.host;
+    const { impactOf } = await import('../../flows/openapi/impact.ts');
+    return impactOf(args.old as string, args.new as string, settings, (path) => fileRoots.admit(path));
+  }
   if (action === 'get') {
     const runId = run_id ?? (await store.ids())[0];
     if (runId === undefined) throw new ToolError('not_found', 'No flow has been run yet. Call run_flows.');

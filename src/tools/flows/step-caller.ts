@@ -1,7 +1,8 @@
 import { ToolError } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
-import { hasFailed, isUncaught, type TabLog } from '../../drivers/log.ts';
+import { hasFailed, isUncaught, type RequestEntry, type TabLog } from '../../drivers/log.ts';
 import type { PageErrors } from '../../flows/page-errors.ts';
+import { requestedBy } from '../../flows/runs/requested.ts';
 import { ACTIONS } from '../../flows/steps.ts';
 import type { CallerOptions, StepCaller } from '../../flows/tool-runner.ts';
 import type { Session } from '../../session/session.ts';
@@ -58,7 +59,8 @@ export class PipelineStepCaller implements StepCaller {
     if (tab.state.recording?.recorder === 'blocked') this.#missing.add(UNSEEN_WITHOUT_RECORDER);
   };
 
-  readonly call = async (tool: Parameters<typeof callTool>[2], args: object) => {
+  readonly call = async (named: Parameters<typeof callTool>[2], args: object) => {
+    const tool = typeof named === 'string' ? this.registry.requireForStep(named) : named;
     const { signal, pictureUpdates } = this.options;
     const reply = await callTool(this.registry, this.session, tool, args, {
       signal,
@@ -85,6 +87,14 @@ export class PipelineStepCaller implements StepCaller {
     return [...this.#logs.values()].flatMap((log) => visibleRequests(this.session, log));
   }
 
+  /** A page's log also has what `http_request` sent from that page, which its own step has judged. */
+  get #failedRequests() {
+    const sent = new Set(this.session.sentRequests.exchanges.map(({ url, status }) => `${status} ${url}`));
+    const isOurs = ({ url, status, type }: RequestEntry) =>
+      type === 'fetch' && (sent.has(`${status} ${url}`) || (sent.size > 0 && url.endsWith('/robots.txt')));
+    return this.#requests.filter((request) => hasFailed(request) && !isOurs(request));
+  }
+
   async pageErrors(): Promise<PageErrors> {
     const { session } = this;
     const logs = [...this.#logs.values()];
@@ -94,11 +104,18 @@ export class PipelineStepCaller implements StepCaller {
     const hasDropped = logs.some(({ dropped }) => dropped.messages + dropped.requests > 0);
     return {
       exceptions: exceptions.flat().map(({ level, ...shown }) => shown),
-      failedRequests: presentRequests(session, this.#requests.filter(hasFailed)).map(
+      failedRequests: presentRequests(session, this.#failedRequests).map(
         ({ method, url, type, status, error, count }) => ({ method, url, type, status, error, count }),
       ),
       missing: [...this.#missing, ...(hasDropped ? ["The oldest entries of a tab's log, which was full."] : [])],
     };
+  }
+
+  requested(): string[] {
+    const { exchanges } = this.session.sentRequests;
+    // Without DevTools the page's log has these again, without their methods.
+    const ofPages = this.#requests.filter(({ url, method }) => method || !exchanges.some((sent) => sent.url === url));
+    return requestedBy([...exchanges, ...ofPages], this.session);
   }
 
   visitedOrigins(): string[] {

@@ -22,7 +22,7 @@ export function baseUrlFrom(typed: string | undefined): string | undefined {
 export function findInvalidStep(steps: Step[], registry: Registry): string | undefined {
   for (const [index, step] of steps.entries()) {
     try {
-      parseArguments(registry.require(step.tool), step.args);
+      parseArguments(registry.requireForStep(step.tool), step.args);
       selectorsOf(step).forEach(parseSelector);
     } catch (error) {
       if (!hasCode(error, 'invalid_arguments', 'invalid_selector')) throw error;

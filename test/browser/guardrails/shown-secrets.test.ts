@@ -123,6 +123,7 @@ const callsOn = (url: string, folder: string): [string, object?][] => [
   ['runs', { action: 'list' }],
   ['probe_page', { urls: [url] }],
   ['crawl_site', { url, max_pages: 1 }],
+  ['http_request', { url }],
   ['arc_status'],
   ['list_tabs'],
   ['get_current_tab'],

@@ -10,7 +10,9 @@ const READING = words(`list_tabs get_current_tab arc_status wait_for_load get_pa
   diagnose_page`);
 const CHANGING = words(`switch_to_tab open_url go_back go_forward reload_tab click fill select_option press_key scroll
   focus_space stop_loading fill_form type hover drag upload_file handle_dialog runs probe_page crawl_site`);
-const DESTRUCTIVE = words('close_tab close_own_tabs execute_javascript batch flow environment run_flows bug save_page');
+const DESTRUCTIVE = words(
+  'close_tab close_own_tabs execute_javascript batch flow environment run_flows bug save_page http_request',
+);
 
 describe('the server, before any browser is needed', () => {
   let server;

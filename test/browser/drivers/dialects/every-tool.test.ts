@@ -73,6 +73,7 @@ const stepsOf = (url: string, tabId: () => string) => [
   ['runs', { action: 'list' }, /"passed":1/],
   ['probe_page', { urls: [url] }, /"title":"Shop"/],
   ['crawl_site', { url, max_pages: 1 }, /Shop/],
+  ['http_request', { url }, /Shop/],
   ['close_tab', () => ({ tab_id: tabId() }), /"action":"closed"/],
   ['open_url', { url }, "document.title === 'Shop'"],
   ['close_own_tabs', {}, /"closed":1/],
