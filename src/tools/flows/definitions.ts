@@ -22,7 +22,6 @@ const flowShape = {
   confirm: flag(),
   ...paging(50, 500),
 };
-export const OPENAPI_ARGUMENTS = ['preview', 'include_writes', 'tags', 'values'] as const;
 export type FlowArgs = ArgsOf<typeof flowShape>;
 
 export const flow = defineTool({
@@ -44,7 +43,7 @@ export const flow = defineTool({
   check(args) {
     requiredFor(args, 'name', 'save', 'get', 'delete', 'export');
     requiredFor(args, 'path', 'import');
-    onlyFor(args, ['path', ...OPENAPI_ARGUMENTS], 'import');
+    onlyFor(args, ['path', 'preview', 'include_writes', 'tags', 'values'], 'import');
     onlyFor(args, ['steps'], 'save');
     onlyFor(args, ['setup'], 'save', 'import');
   },

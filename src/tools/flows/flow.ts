@@ -30,7 +30,7 @@ import type { Session } from '../../session/session.ts';
 import { invalidArguments, parseArguments } from '../arguments.ts';
 import type { Call } from '../call.ts';
 import { confirmationFor } from './confirmation.ts';
-import { type FlowArgs, OPENAPI_ARGUMENTS } from './definitions.ts';
+import type { FlowArgs } from './definitions.ts';
 import { findInvalidStep } from './tool-runner.ts';
 
 /** Code is of no use with a part left out, so a long export comes in pages that each fit a reply. */
@@ -128,7 +128,7 @@ async function importRecording(path: string, args: FlowArgs, call: Call) {
 
 async function importFile(path: string, args: FlowArgs, call: Call) {
   const real = await call.session.host.fileRoots.admit(path);
-  const isForOpenApi = OPENAPI_ARGUMENTS.some((name) => args[name]) || (await isSpecification(real));
+  const isForOpenApi = args.preview || args.include_writes || args.tags || args.values || (await isSpecification(real));
   if (isForOpenApi) return (await import('./openapi-import.ts')).importSpecification(path, args, call);
   return importRecording(path, args, call);
 }

@@ -18,6 +18,18 @@ export function isAboutOnePage(error: unknown): boolean {
   return hasCode(error, 'navigation_failed', 'blocked', 'tab_loading', 'tab_unresponsive', 'dialog_open', 'timed_out');
 }
 
+/** Closes the tab that a call opened for its own work, even if the call was cancelled. */
+export async function closeNewTab({ session, newTabId }: Call): Promise<void> {
+  if (newTabId === undefined) return;
+  try {
+    await session.host.driver.closeTab(newTabId, new Deadline(CLOSE_MS)).catch(tolerate('tab_not_found'));
+    await session.forgetTabs([newTabId]);
+  } catch (error) {
+    // A tab that the browser cannot be sure of closing stays the session's, and costs the work nothing.
+    tolerate('unsupported')(error);
+  }
+}
+
 /** Whether going from one address to the other would keep the document, and with it the first one's faults. */
 function keepsDocument(from: string, to: string): boolean {
   return to.includes('#') && from.split('#')[0] === to.split('#')[0];
@@ -94,16 +106,7 @@ export class Visitor {
     return lookInNewTab();
   }
 
-  /** Closes the tab, even if the call was cancelled. */
-  async close(): Promise<void> {
-    const { session, newTabId } = this.#call;
-    if (newTabId === undefined) return;
-    try {
-      await session.host.driver.closeTab(newTabId, new Deadline(CLOSE_MS)).catch(tolerate('tab_not_found'));
-      await session.forgetTabs([newTabId]);
-    } catch (error) {
-      // A tab that the browser cannot be sure of closing stays the session's, and costs the visits nothing.
-      tolerate('unsupported')(error);
-    }
+  close(): Promise<void> {
+    return closeNewTab(this.#call);
   }
 }

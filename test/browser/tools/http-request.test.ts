@@ -54,7 +54,7 @@ function declare(app) {
     await app.open('<script>document.cookie = "theme=dark"</script>', { path: '/home' });
     assert.equal(last('/home').headers.cookie, `sid=${SESSION}`);
     assert.doesNotMatch(JSON.stringify(await send('/echo')), new RegExp(SESSION));
-    assert.equal(last('/echo').headers.cookie, `sid=${SESSION}; theme=dark`);
+    assert.deepEqual(last('/echo').headers.cookie.split('; ').sort(), [`sid=${SESSION}`, 'theme=dark']);
     await send('/logout');
     await send('/echo');
     assert.equal(last('/echo').headers.cookie, 'theme=dark');

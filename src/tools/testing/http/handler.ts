@@ -6,7 +6,7 @@ import type { HttpArgs } from '../http-request.ts';
 import { admitRequest, MAX_RESPONSE_BYTES, requestFrom } from './request.ts';
 import { readResponse } from './response.ts';
 import type { Mismatch } from './schema.ts';
-import { send } from './sending.ts';
+import { Sender } from './sending.ts';
 
 const MAX_MISMATCHES = 5;
 /** A report has only the message, and the start of the body mostly says what the server disliked. */
@@ -31,7 +31,7 @@ export async function handleHttpRequest(args: HttpArgs, call: Call): Promise<obj
   const check = args.schema && (await import('./schema.ts')).compileSchema(args.schema);
   const isExpected = statusTest(args.status);
 
-  const { hops, note } = await send(request, args, isExpected, call);
+  const { hops, note } = await new Sender(request, args, isExpected, call).send();
   const response = await readResponse(hops, args.max_chars, session);
   const shown = { ...response.shown, note: joinNotes(note, response.shown.note) };
   const { status, body } = shown;

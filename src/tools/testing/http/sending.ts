@@ -1,18 +1,19 @@
-import { Mutex } from 'async-mutex';
 import { CookieJar } from 'tough-cookie';
 import { ADD_DEVTOOLS, hasCode, ToolError } from '../../../core/errors.ts';
 import type { Exchange } from '../../../drivers/log.ts';
 import type { Session } from '../../../session/session.ts';
+import type { NavigationResult } from '../../../tab/navigation.ts';
 import type { Tab } from '../../../tab/tab.ts';
+import { openTab } from '../../browser/opening.ts';
 import type { Call } from '../../call.ts';
 import { withTab } from '../../targeting.ts';
 import type { HttpArgs } from '../http-request.ts';
-import { isAboutOnePage, Visitor } from '../visitor.ts';
+import { closeNewTab, isAboutOnePage } from '../visitor.ts';
 import { type Cookies, type Sending, sendDirectly } from './direct.ts';
 import { canSendTo, sendFromPage } from './from-page.ts';
 import type { HttpRequest } from './request.ts';
 
-const LOAD_MS = 8_000;
+const LOAD = { untilLoaded: true, timeoutMs: 8_000 };
 /** The first is the page of an origin that is least likely to do anything. */
 const PATHS_TO_SEND_FROM = ['/robots.txt', '/'];
 const WITHOUT_BROWSER =
@@ -24,10 +25,12 @@ interface Sent {
   note?: string;
 }
 
-/** The lock keeps one request from using the tab that another has opened for itself, and is about to close. */
-const sessions = new WeakMap<Session, { lock: Mutex; jar: CookieJar }>();
+/** The cookies of the origins that no tab could send to. */
+const jars = new WeakMap<Session, CookieJar>();
 
-function cookiesIn(jar: CookieJar): Cookies {
+function cookiesWithoutBrowser(session: Session): Cookies {
+  const jar = jars.get(session) ?? new CookieJar();
+  jars.set(session, jar);
   return {
     cookieHeaderFor: (url) => jar.getCookieString(url),
     async acceptCookies(url, headers) {
@@ -37,7 +40,7 @@ function cookiesIn(jar: CookieJar): Cookies {
 }
 
 /** One request's search for a tab that has the cookies for it. */
-class Sender {
+export class Sender {
   /** From here on, a failure is the request's own, and it must not be sent in another way. */
   #hasSent = false;
 
@@ -86,36 +89,36 @@ class Sender {
     return undefined;
   };
 
-  async #inNewTab(address: string): Promise<Sent | undefined> {
-    // A flow does not follow this tab, so that the errors of its page are not counted.
-    const visitor = new Visitor({ ...this.call, caller: { ...this.call.caller, onTab: undefined } }, address);
+  async #inNewTab(url: string): Promise<Sent | undefined> {
+    // A copy, so that a flow does not follow this tab or count the errors of its page.
+    const call = { ...this.call, caller: { ...this.call.caller, onTab: undefined } };
+    const work = async (tab: Tab, { now }: NavigationResult) => {
+      if (now?.ready !== 'complete') await tab.link.stop(tab.deadline);
+      return { sent: await this.#sendWith(tab) };
+    };
     try {
-      return await visitor.visit(address, LOAD_MS, (tab) => this.#sendWith(tab));
+      return (await openTab(call, { url, load: LOAD, isPrivate: true }, work)).sent;
     } catch (error) {
       if (error instanceof ToolError) delete error.details.tab;
       return this.#passOverPage(error);
     } finally {
-      await visitor.close();
+      await closeNewTab(call);
     }
   }
 
-  async send(jar: CookieJar): Promise<Sent> {
+  /** Uses the cookies of the named tab or the session's own, or else those that a new tab has. */
+  async send(): Promise<Sent> {
     const { request, call } = this;
     const pages = PATHS_TO_SEND_FROM.map((path) => new URL(path, request.url).href);
     let sent = await this.#inOpenTab();
     for (const address of call.session.host.driver.logsFromStart ? ['about:blank'] : pages) {
       sent ??= await this.#inNewTab(address);
     }
-    return sent ?? { hops: await sendDirectly(request, cookiesIn(jar), this.#begin()), note: WITHOUT_BROWSER };
+    return (
+      sent ?? {
+        hops: await sendDirectly(request, cookiesWithoutBrowser(call.session), this.#begin()),
+        note: WITHOUT_BROWSER,
+      }
+    );
   }
-}
-
-/** Sends a request with the cookies of the named tab or the session's own, or else with those that a new tab has. */
-export function send(request: HttpRequest, args: HttpArgs, isExpected: Sending['isExpected'], call: Call) {
-  const kept = sessions.get(call.session) ?? { lock: new Mutex(), jar: new CookieJar() };
-  sessions.set(call.session, kept);
-  return kept.lock.runExclusive(() => {
-    call.deadline.throwIfCancelled();
-    return new Sender(request, args, isExpected, call).send(kept.jar);
-  });
 }
