@@ -48,11 +48,23 @@ function beginRequest(address: unknown): () => void {
   return () => requests.delete(request);
 }
 
-function watchRequests(): void {
-  const addresses = new WeakMap<object, unknown>();
+function watchFetch(): void {
   replace(forGood, window, 'fetch', (callOriginal, [input]) =>
     Promise.resolve(callOriginal()).finally(beginRequest(input)),
   );
+}
+
+/** A body may come long after its headers, and only the page knows whether it is waiting for that. */
+function watchBodies(): void {
+  for (const name of ['json', 'text', 'arrayBuffer', 'blob']) {
+    replace(forGood, Response.prototype, name, (callOriginal, _, self) =>
+      Promise.resolve(callOriginal()).finally(beginRequest((self as Response).url)),
+    );
+  }
+}
+
+function watchXhr(): void {
+  const addresses = new WeakMap<object, unknown>();
   replace(forGood, XMLHttpRequest.prototype, 'open', (callOriginal, [, address], self) => {
     addresses.set(self as object, address);
     return callOriginal();
@@ -66,9 +78,11 @@ function watchRequests(): void {
 }
 
 /** Runs in the page's own world, and tells ours what the page is still waiting for. */
-export function watchWork(withRequests: boolean): void {
+export function watchWork(withFetch: boolean): void {
   watchTimers();
-  if (withRequests) watchRequests();
+  watchBodies();
+  watchXhr();
+  if (withFetch) watchFetch();
   addEventListener(WORK_ASKED, () => {
     const hasTimers = [...timers.values()].some(({ isAwaited }) => isAwaited);
     const urls = [...requests].slice(0, MAX_FOLLOWED).map(({ url }) => url);

@@ -27,9 +27,10 @@ export interface Settling {
   doubt?: string;
 }
 
-async function watcherSource(withRequests: boolean): Promise<string> {
+/** Where events tell of each fetch it is left alone, as the watcher would show in the stack of a failed one. */
+async function watcherSource(withFetch: boolean): Promise<string> {
   const { source } = await import('../../generated/page-work-watcher.ts');
-  return `(()=>{${source};bundle.watchWork(${withRequests})})()`;
+  return `(()=>{${source};bundle.watchWork(${withFetch})})()`;
 }
 
 /** For a tab that is still blank. Where the browser allows it, each page's timers are then followed from its start. */

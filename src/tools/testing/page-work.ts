@@ -26,6 +26,12 @@ function keyOf({ url, requestBody = '' }: Pick<RequestEntry, 'url' | 'requestBod
   return `${path}?${`${query} ${requestBody}`.replace(/[\w.-]+/g, (word) => (/\d/.test(word) ? '' : word))}`;
 }
 
+function countsOf(keys: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
 /** Tells the work with which one document starts from the work that it will never stop doing. */
 export class PageWork {
   pending: Pending[] = [];
@@ -42,25 +48,28 @@ export class PageWork {
 
   /** The requests that are not polls: those under way, and how many things have happened to all of them. */
   #readRequests(urlsUnderWay: string[]) {
-    const answers = new Map<string, number>();
-    const underWay = urlsUnderWay.map((url) => keyOf({ url }));
+    const requests = this.log.requests.filter(since(this.startedAt));
+    const awaited = requests.filter(({ type }) => AWAITED_TYPES.has(type));
+    const answered = awaited.filter(({ durationMs }) => durationMs !== undefined);
+    const unanswered = awaited.filter(({ durationMs }) => durationMs === undefined);
+    const answers = countsOf(answered.map(keyOf));
+    // The watcher does not tell what a request sent.
+    const answersByUrl = countsOf(answered.map(({ url }) => keyOf({ url })));
+    const underWay = [
+      ...unanswered.map(keyOf).filter((key) => (answers.get(key) ?? 0) < ANSWERS_BEFORE_POLL),
+      ...urlsUnderWay.map((url) => keyOf({ url })).filter((key) => (answersByUrl.get(key) ?? 0) < ANSWERS_BEFORE_POLL),
+    ];
     let eventCount = 0;
-    for (const entry of this.log.requests.filter(since(this.startedAt))) {
-      eventCount += Math.min(entry.stream?.messages.length ?? 0, AWAITED_MESSAGES);
-      if (!AWAITED_TYPES.has(entry.type)) continue;
-      const key = keyOf(entry);
-      if (entry.durationMs === undefined) underWay.push(key);
-      else answers.set(key, (answers.get(key) ?? 0) + 1);
-    }
     for (const count of answers.values()) eventCount += Math.min(count, ANSWERS_BEFORE_POLL);
-    return { eventCount, underWay: underWay.filter((key) => (answers.get(key) ?? 0) < ANSWERS_BEFORE_POLL) };
+    for (const { stream } of requests) eventCount += Math.min(stream?.messages.length ?? 0, AWAITED_MESSAGES);
+    return { eventCount, underWay };
   }
 
   /** Takes in a new look at the page, and gives whether the page has done anything since the last. */
   update(progress: ValueOf<'progress'>, isLoadingScripts: boolean): boolean {
     const work = WORK.safeParse(tryParseJson(progress.work ?? '')).data;
     const { eventCount, underWay } = this.#readRequests(work?.urls ?? []);
-    const hadTimers = this.pending.some(({ kind }) => kind === 'timer');
+    const before = this.pending.filter(({ kind }) => kind !== 'placeholder');
     // A page that has thrown keeps its placeholder for good.
     const hasThrown = this.log.messages.filter(since(this.startedAt)).some(isUncaught);
     this.isWatched = work !== undefined;
@@ -69,7 +78,8 @@ export class PageWork {
     if (work?.hasTimers) this.pending.push({ kind: 'timer', key: 'timer' });
     if (progress.showsPlaceholder && !hasThrown) this.pending.push({ kind: 'placeholder', key: 'placeholder' });
 
-    const hasWorked = eventCount > this.#eventCount || (hadTimers && !work?.hasTimers);
+    const hasEnded = ({ key }: Pending) => !this.pending.some((still) => still.key === key);
+    const hasWorked = eventCount > this.#eventCount || before.some(hasEnded);
     if (hasWorked) this.#busyAt = Date.now();
     const hasGrown = progress.elementCount > this.#elementCount && Date.now() - this.#busyAt < MAX_GROWTH_MS;
     this.#eventCount = eventCount;

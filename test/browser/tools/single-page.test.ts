@@ -98,6 +98,17 @@ function declare(app) {
     return;
   }
 
+  it('waits for a body that comes late, and for a timer, on a page that looks complete', async () => {
+    const url = app.site.route('/late-body', async (_, response) => {
+      response.writeHead(200, { 'content-type': 'application/json' }).write('{');
+      await sleep(600);
+      response.end('}');
+    });
+    const read = `fetch('${url}').then((answer) => answer.json())`;
+    const page = await probe(`<h1>Shop</h1><script>${read}.then(() => setTimeout(() => lost(), 500))</script>`);
+    assert.match(page.errors[0].text, /lost is not defined/);
+  });
+
   it('waits for a long poll on the first page only, and says so on each', async () => {
     const poll = `<h1>Chat</h1><script>fetch('${app.site.hanging()}')</script>`;
     const urls = [app.site.page(poll), app.site.page(`${poll}<script>setTimeout(() => lost(), 2100)</script>`)];

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
+import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { useFullChromium } from '../../../support/headless-shell.ts';
@@ -40,6 +41,19 @@ describe('a Chromium that the server launches', () => {
     assert.equal((await server.ok('arc_status')).isolation, 'own-browser');
     await server.ok('close_tab');
     await server.ok('open_url', { url });
+  });
+
+  it("does not read a crawl's tab by default, although it is the only one", async (test) => {
+    const server = await start(test, { ARC_MCP_TOOLSETS: 'browser,testing' });
+    let held: ServerResponse | undefined;
+    const url = site.route('/held', (_, response) => {
+      held = response;
+    });
+    const crawl = server.ok('crawl_site', { url });
+    await eventually(() => held);
+    await server.fails('no_target_tab', 'get_page_content');
+    held.end('Done');
+    await crawl;
   });
 
   for (const hasProfile of [false, true]) {
