@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { it } from 'node:test';
+import { before, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cartBundle } from '../../support/bundles.ts';
 import { onBothDrivers } from '../../support/drivers.ts';
@@ -12,6 +12,17 @@ const env = { ARC_MCP_TOOLSETS: 'browser,testing' };
 const { script, map } = cartBundle();
 
 function declare(app) {
+  // These tests spend their time waiting, each in a tab of its own, so they all run at once before the others.
+  const waiting = new Map<() => Promise<void>, Promise<void> | undefined>();
+  before(async () => {
+    for (const check of waiting.keys()) waiting.set(check, check());
+    await Promise.allSettled(waiting.values());
+  });
+  function itWaits(name, check) {
+    waiting.set(check, undefined);
+    it(name, () => waiting.get(check) ?? assert.fail('It did not run.'));
+  }
+
   let count = 0;
   const slow = (ms, body = '{}', type = 'application/json') =>
     app.site.route(`/slow-${++count}`, async (_, response) => {
@@ -23,9 +34,9 @@ function declare(app) {
     return `<script src="${app.site.file(script, 'text/javascript', { headers })}"></script>`;
   };
   const probe = async (html, args = {}) =>
-    (await app.ok('probe_page', { urls: [app.site.page(html)], ...args })).pages[0];
+    (await app.ok('probe_page', { urls: [app.site.page(html)], timeout_ms: 30_000, ...args })).pages[0];
 
-  it('sees a crash that follows a slow request, a timer and a lazy chunk, and maps its stack', async () => {
+  itWaits('sees a crash that follows a slow request, a timer and a lazy chunk, and maps its stack', async () => {
     const chunk = slow(0, 'check()', 'text/javascript');
     const page = await probe(`${cart()}<p>Loading…</p>
       <script>fetch('${slow(700)}').then(() => setTimeout(() => import('${chunk}'), 600))</script>`);
@@ -35,16 +46,16 @@ function declare(app) {
     assert.equal(/Whether the page had finished/.test(page.coverage.missing), !app.devtools);
   });
 
-  it('does not take a clock, a poll or a feed for unfinished work', async () => {
+  itWaits('does not take a clock, a poll or a feed for unfinished work', async () => {
     const html = `<p id="clock">0</p><script>
       const tick = () => { clock.textContent = Date.now(); setTimeout(tick, 200 - Date.now() % 200); };
       const poll = () => fetch('${slow(50)}?t=' + Math.random().toString(36)).then(poll);
       tick(); poll(); setInterval(() => document.body.append(document.createElement('hr')), 100);
     </script>`;
-    assert.equal((await probe(html, { timeout_ms: 30_000 })).finished, undefined);
+    assert.equal((await probe(html)).finished, undefined);
   });
 
-  it('crawls hash routes and late links, each in a document of its own', async () => {
+  itWaits('crawls hash routes and late links, each in a document of its own', async () => {
     const links = ['#/', '#top', '#!', '#/cart', '#/cart#sum', '#/logout'].map((href) => `<a href="${href}">Go</a>`);
     const url = app.site.page(`${cart()}<nav id="menu">Menu</nav><script>
       fetch('${slow(300)}').then(() => {
@@ -90,7 +101,7 @@ function declare(app) {
   });
 
   if (!app.devtools) {
-    it('says that a page had not finished, although its request cannot be seen', async () => {
+    itWaits('says that a page had not finished, although its request cannot be seen', async () => {
       const page = await probe(`<p>Loading</p><script>fetch('${app.site.hanging()}')</script>`, { timeout_ms: 5000 });
       assert.equal(page.finished, false);
       assert.match(page.coverage.missing.at(-1), /not finished: it was/);
@@ -98,7 +109,7 @@ function declare(app) {
     return;
   }
 
-  it('waits for a body that comes late, and for a timer, on a page that looks complete', async () => {
+  itWaits('waits for a body that comes late, and for a timer, on a page that looks complete', async () => {
     const url = app.site.route('/late-body', async (_, response) => {
       response.writeHead(200, { 'content-type': 'application/json' }).write('{');
       await sleep(600);
@@ -109,7 +120,7 @@ function declare(app) {
     assert.match(page.errors[0].text, /lost is not defined/);
   });
 
-  it('waits for a long poll on the first page only, and says so on each', async () => {
+  itWaits('waits for a long poll on the first page only, and says so on each', async () => {
     const poll = `<h1>Chat</h1><script>fetch('${app.site.hanging()}')</script>`;
     const urls = [app.site.page(poll), app.site.page(`${poll}<script>setTimeout(() => lost(), 2100)</script>`)];
     const { pages } = await app.ok('probe_page', { urls, timeout_ms: 5000 });
