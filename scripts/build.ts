@@ -22,6 +22,7 @@ const EMBEDDED = [
   { name: 'page-interceptor', entry: 'src/page/bundles/interceptor.ts', target: BROWSERS },
   { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: BROWSERS },
   { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: BROWSERS },
+  { name: 'page-playback', entry: 'src/page/bundles/playback.ts', target: BROWSERS },
   { name: 'page-geolocation', entry: 'src/page/bundles/geolocation.ts', target: BROWSERS },
   { name: 'page-tab-mark', entry: 'src/page/bundles/tab-mark.ts', target: BROWSERS },
   ...dialects.map(({ name }) => ({ name: `jxa-${name}`, entry: `${JXA}/${name}/main.ts`, target: 'es2019' })),

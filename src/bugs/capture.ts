@@ -4,7 +4,7 @@ import { PACKAGE } from '../core/package.ts';
 import { abbreviate, joinNotes } from '../core/text.ts';
 import { writeBugFile } from './file.ts';
 import { type Bug, type BugMetadata, fingerprintOfBug, thisSystem, type UnredactedBug } from './format.ts';
-import { failureSummary, LIVE_ONLY_NOTE, maskedSummary } from './inspect.ts';
+import { failureSummary, LIVE_ONLY_NOTE, maskedSummary, unmaskedNote } from './inspect.ts';
 import { redact } from './redaction/redact.ts';
 
 export const PRIVACY_NOTE =
@@ -43,6 +43,6 @@ export async function writeCapture(path: string, bug: Bug, signingKey?: KeyObjec
     failure: failureSummary(bug),
     masked: maskedSummary(about),
     missing: about.missing.length > 0 ? about.missing : undefined,
-    note: joinNotes(PRIVACY_NOTE, about.replay === 'live' && LIVE_ONLY_NOTE),
+    note: joinNotes(PRIVACY_NOTE, unmaskedNote(about), about.replay === 'live' && LIVE_ONLY_NOTE),
   };
 }

@@ -1,6 +1,7 @@
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
 import { plural } from '../core/text.ts';
 import type { Traffic } from '../drivers/capabilities.ts';
+import { holdsAnything } from '../drivers/devtools/browser-state.ts';
 import type { Exchange, RequestEntry } from '../drivers/log.ts';
 import { type CallInTab, gatherEvidence } from '../flows/evidence.ts';
 import { FLOW_VERSION, type Flow, MAX_STEPS, type Step } from '../flows/format.ts';
@@ -9,11 +10,12 @@ import { PasswordNames, seemsToBePassword } from '../flows/passwords.ts';
 import { stepsFromJournal } from '../flows/recording.ts';
 import { STEP_TOOLS } from '../flows/steps.ts';
 import { NO_TAB } from '../flows/tabs.ts';
-import { asLiteral, fillSomeVariables, rewriteStrings } from '../flows/variables.ts';
+import { rewriteStrings, VARIABLE } from '../flows/variables.ts';
 import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { bugOf } from './capture.ts';
 import { type Bug, type BugContent, COOKIE, type State, type UnredactedBug } from './format.ts';
+import { keepUploads } from './uploads.ts';
 
 const MAX_LOGGED = 500;
 
@@ -22,6 +24,7 @@ interface Capture extends Omit<FailedFlow, 'failure'> {
   failure: Pick<BugContent['failure'], 'code' | 'error' | 'cause' | 'expected' | 'actual'>;
   /** The passwords that the flow enters, by the names that it uses for them. */
   passwords: ReadonlyMap<string, string>;
+  setups?: Flow[];
   /** The calls that led to the failure. */
   entries: JournalEntry[];
   /** Epoch milliseconds. Anything that began later came after the failure, and is left out. */
@@ -41,17 +44,24 @@ function cookiesFor(exchanges: Exchange[], { cookies }: Traffic): State['cookies
 function storageOf(recorders: Traffic[]): State['storage'] {
   // The earliest tab saw an origin's starting storage, so its entry must win.
   const byOrigin = new Map(recorders.toReversed().flatMap((recorder) => [...recorder.storage]));
-  return [...byOrigin.values()].filter(
-    ({ origin, localStorage, sessionStorage }) =>
-      origin.startsWith('http') && Object.keys({ ...localStorage, ...sessionStorage }).length > 0,
-  );
+  return [...byOrigin.values()].filter((storage) => storage.origin.startsWith('http') && holdsAnything(storage));
+}
+
+function withMessagesBefore(until: number, exchange: Exchange): Exchange {
+  if (!exchange.socket) return exchange;
+  const { messages, closedAt = Infinity } = exchange.socket;
+  const earlier = messages.filter(({ time }) => time < until);
+  return { ...exchange, socket: { messages: earlier, closedAt: closedAt < until ? closedAt : undefined } };
 }
 
 async function fromRecorders(session: Session, first: Traffic, recorders: Traffic[], until: number): Promise<Observed> {
   const recorded = (await Promise.all(recorders.map((recorder) => recorder.exchanges.all())))
     .flat()
-    .filter(({ time }) => time < until);
-  const exchanges = recorded.filter(({ url }) => !session.isRefused(url)).sort((a, b) => a.time - b.time);
+    .filter(({ time }) => time < until)
+    .map((exchange) => withMessagesBefore(until, exchange));
+  const isAllowed = (url: string) => !session.isRefused(url.replace(/^ws/, 'http'));
+  const exchanges = recorded.filter(({ url }) => isAllowed(url)).sort((a, b) => a.time - b.time);
+  const incomplete = new Set(recorders.flatMap((recorder) => [...recorder.incompleteOrigins]).filter(isAllowed));
   const messages = recorders
     .flatMap((recorder) => recorder.log.messages)
     .filter(({ source, time }) => time < until && !session.isRefused(source))
@@ -62,8 +72,12 @@ async function fromRecorders(session: Session, first: Traffic, recorders: Traffi
       `${plural(recorded.length - exchanges.length, 'request')} that the origin rules refuse.`,
     bodiless > 0 && `The bodies of ${plural(bodiless, 'response')}, which were too large, unfinished or not kept.`,
     recorders.some((recorder) => recorder.exchanges.isFull) && 'Requests past the most that are kept of one tab.',
-    recorders.some((recorder) => recorder.exchanges.hasSockets) &&
-      'WebSocket messages. Offline, a socket does not connect.',
+    recorders.some((recorder) => recorder.exchanges.hasLostMessages) &&
+      'WebSocket messages past the most that are kept of one tab.',
+    ...[...incomplete].map(
+      (origin) =>
+        `Some of the storage or IndexedDB of ${origin}, which was too large, could not be copied or was not read in time.`,
+    ),
   ];
   return {
     console: messages.map(({ level, text, count, stack, url }) => ({ level, text, count, stack, url })),
@@ -74,6 +88,8 @@ async function fromRecorders(session: Session, first: Traffic, recorders: Traffi
     },
     browser: { name: session.host.driver.name, version: first.browser },
     viewport: first.viewport?.width ? first.viewport : undefined,
+    emulation: first.regionalSettings,
+    startedAt: exchanges[0] && new Date(exchanges[0].time).toISOString(),
     replay: 'offline',
     missing: missing.filter((gap) => typeof gap === 'string'),
   };
@@ -113,8 +129,17 @@ function withSentRequests(observed: Observed, { session, flow, until = Infinity 
   return { ...observed, exchanges: [...observed.exchanges, ...sent].sort((a, b) => a.time - b.time) };
 }
 
+/** The values that a setup saved, as far as the steps use them. */
+function valuesUsedBy({ steps }: Flow, saved: ReadonlyMap<string, string> = new Map()): State['values'] {
+  const names = new Set([...JSON.stringify(steps).matchAll(VARIABLE)].map(([, , name]) => name));
+  const used = [...saved].filter(([name]) => names.has(name));
+  return used.length > 0 ? Object.fromEntries(used) : undefined;
+}
+
 async function collectBug(capture: Capture): Promise<Bug> {
-  const { flow, failure, evidence, session, call, passwords, entries, until = Infinity } = capture;
+  const { failure, evidence, session, call, passwords, entries, inherited, setups = [], until = Infinity } = capture;
+  const kept = await keepUploads([capture.flow, ...setups], session.host);
+  const [flow = capture.flow, ...keptSetups] = kept.flows;
   const tabIds = [...new Set(entries.flatMap(({ tabId, newTabId }) => [tabId ?? [], newTabId ?? []].flat()))];
   const first = session.trafficRecorders?.of(tabIds[0] ?? '');
   const recorders = tabIds.flatMap((id) => session.trafficRecorders?.of(id) ?? []);
@@ -122,11 +147,14 @@ async function collectBug(capture: Capture): Promise<Bug> {
   const { console: messages, exchanges, state, ...about } = withSentRequests(observed, capture);
   const { code, error, cause = {}, expected, actual } = failure;
   const { screenshot, outline, url } = evidence;
+  const emulated = session.overrides.emulationOf(tabIds[0] ?? '');
   const secrets = [...session.host.secrets.byName].map(([name, { value }]) => [name, value] as const);
   const dropMargins = <Value>(value: Value) => rewriteStrings(value, (text) => session.host.secrets.dropMargins(text));
   return bugOf({
     content: {
       flow,
+      setups: keptSetups.length > 0 ? keptSetups : undefined,
+      uploads: kept.uploads,
       failure: dropMargins({
         failedIndex: flow.steps.length - 1,
         code,
@@ -139,31 +167,35 @@ async function collectBug(capture: Capture): Promise<Bug> {
       }),
       console: dropMargins(messages),
       exchanges,
-      state,
+      state: { ...state, values: valuesUsedBy(flow, inherited?.values) },
       outline,
       screenshot,
     },
     known: {
       secrets: new Map(secrets),
       passwords,
-      otherPasswords: [...session.passwords.values, ...session.savedCredentials],
+      otherPasswords: [...session.passwords.values, ...session.savedCredentials, ...(inherited?.passwords ?? [])],
+      // Where tabs share their cookies nothing is handed over, and what the tab started with is the setup's.
+      inherited: inherited && [state, ...(inherited.state ? [inherited.state] : [])],
     },
-    about: { ...about, unique: capture.unique, missing: [...about.missing, ...evidence.missing] },
+    about: {
+      ...about,
+      emulation: (about.emulation ?? emulated) && { ...about.emulation, ...emulated },
+      unique: capture.unique,
+      missing: [...about.missing, ...kept.missing, ...evidence.missing],
+    },
   });
 }
 
 /** Keeps the flow up to its failure, and replaces each password that it holds in clear with a secret's name. */
 export async function bugFromFlow(failed: FailedFlow): Promise<Bug> {
-  const { flow, failure, session } = failed;
+  const { failure, session, inherited } = failed;
   const names = new PasswordNames(session);
-  const steps = structuredClone(flow.steps.slice(0, failure.failedIndex + 1));
-  for (const step of steps) names.conceal(step, seemsToBePassword);
-  const inherited = (name: string) => {
-    const value = failed.inherited?.values.get(name);
-    return value && asLiteral(value);
-  };
-  const concealed = { ...flow, steps: steps.map((step) => fillSomeVariables(step, inherited)) };
-  return collectBug({ ...failed, flow: concealed, passwords: names.values, entries: session.journal.entries });
+  for (const password of inherited?.passwords ?? []) names.typed.add(password);
+  const flow = structuredClone({ ...failed.flow, steps: failed.flow.steps.slice(0, failure.failedIndex + 1) });
+  const setups = structuredClone(inherited?.setups ?? []);
+  for (const step of [flow, ...setups].flatMap(({ steps }) => steps)) names.conceal(step, seemsToBePassword);
+  return collectBug({ ...failed, flow, setups, passwords: names.values, entries: session.journal.entries });
 }
 
 /** The calls that led to a failure: those on its tab, on the tabs that opened that tab, and on no tab. */

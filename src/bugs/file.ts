@@ -1,17 +1,20 @@
 import { hash, type KeyObject } from 'node:crypto';
-import type { z } from 'zod/v3';
+import { z } from 'zod/v3';
 import { ignore, messageOf, ToolError } from '../core/errors.ts';
 import { writeAtomically } from '../core/files.ts';
 import { parseJson } from '../core/json.ts';
 import { formatJson, parseDocument, readLimitedFile, refuseNewer } from '../flows/documents.ts';
 import { FLOW } from '../flows/format.ts';
 import { type Entries, MAX_BYTES, pack, unpack } from './archive.ts';
-import { BUG_VERSION, type Bug, CONSOLE, FAILURE, HASHES, MANIFEST, STATE } from './format.ts';
+import { BUG_VERSION, type Bug, CONSOLE, FAILURE, HASHES, MANIFEST, STATE, UPLOADS } from './format.ts';
 import { fromHar, harSchema, toHar } from './har.ts';
 import { keyIdOf, signatureSchema, signerOf, signManifest } from './signing.ts';
 
 const MANIFEST_NAME = 'manifest.json';
 const SIGNATURE_NAME = 'signature.json';
+const SETUPS_NAME = 'setups.json';
+const UPLOADS_NAME = 'uploads.json';
+const MAX_SETUPS = 50;
 const PICTURE_NAMES = { 'image/jpeg': 'screenshot.jpg', 'image/png': 'screenshot.png' };
 
 type Signer = KeyObject | 'anyone';
@@ -36,6 +39,9 @@ export async function writeBugFile(path: string, bug: Bug, signingKey?: KeyObjec
     ['network.har', json(toHar(bug.exchanges))],
     ['state.json', json(bug.state)],
   ]);
+  const uploads = bug.uploads?.map(({ type, content }) => ({ type, base64: content.toString('base64') }));
+  if (uploads) entries.set(UPLOADS_NAME, json(uploads));
+  if (bug.setups) entries.set(SETUPS_NAME, json(bug.setups));
   if (bug.outline !== undefined) entries.set('outline.txt', Buffer.from(bug.outline));
   for (const [mimeType, name] of Object.entries(PICTURE_NAMES)) {
     if (bug.screenshot?.mimeType === mimeType) entries.set(name, Buffer.from(bug.screenshot.data, 'base64'));
@@ -104,9 +110,12 @@ export async function readBugFile(source: string | Packed, signedBy?: Signer): P
     throw new ToolError('invalid_file', `${path} is refused: its flow has no step ${failure.failedIndex} to fail at.`);
   }
   const [mimeType, pictureName = ''] = Object.entries(PICTURE_NAMES).find(([, name]) => file.entries.has(name)) ?? [];
+  const uploads = file.entries.has(UPLOADS_NAME) ? await file.read(UPLOADS_NAME, UPLOADS) : undefined;
   return {
     about,
     flow,
+    setups: file.entries.has(SETUPS_NAME) ? await file.read(SETUPS_NAME, z.array(FLOW).max(MAX_SETUPS)) : undefined,
+    uploads: uploads?.map(({ type, base64 }) => ({ type, content: Buffer.from(base64, 'base64') })),
     failure,
     console: await file.read('console.json', CONSOLE),
     exchanges: fromHar(await file.read('network.har', harSchema)),

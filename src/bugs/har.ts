@@ -1,12 +1,22 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod/v3';
 import { PACKAGE } from '../core/package.ts';
-import type { Exchange, Header } from '../drivers/log.ts';
+import type { Exchange, Header, SocketMessage } from '../drivers/log.ts';
 
 const MAX_REQUESTS = 25_000;
 
 const headers = z.array(z.object({ name: z.string(), value: z.string() })).max(1_000);
 const body = { text: z.string().optional(), encoding: z.literal('base64').optional() };
+
+const [TEXT_OPCODE, BINARY_OPCODE] = [1, 2];
+
+/** As Chrome writes it: the time is in epoch seconds, and binary data is in base64. */
+const harMessage = z.object({
+  type: z.enum(['send', 'receive']),
+  time: z.number(),
+  opcode: z.number(),
+  data: z.string(),
+});
 
 /** The part of HAR 1.2 that is read back. Keys that start with an underscore are ours, as HAR allows. */
 const harEntry = z.object({
@@ -26,6 +36,8 @@ const harEntry = z.object({
   }),
   timings: z.object({ wait: z.number() }),
   _resourceType: z.string().default('other'),
+  _webSocketMessages: z.array(harMessage).optional(),
+  _webSocketClosed: z.number().optional(),
 });
 export const harSchema = z.object({ log: z.object({ entries: z.array(harEntry).max(MAX_REQUESTS) }) });
 
@@ -50,8 +62,27 @@ function encoded(content: Buffer | undefined) {
   return isUtf8(content) ? { text: content.toString() } : { text: content.toString('base64'), encoding: 'base64' };
 }
 
+function toHarMessage({ isSent, time, isBinary, data }: SocketMessage): z.input<typeof harMessage> {
+  return {
+    type: isSent ? 'send' : 'receive',
+    time: time / 1_000,
+    opcode: isBinary ? BINARY_OPCODE : TEXT_OPCODE,
+    data: data.toString(isBinary ? 'base64' : 'utf8'),
+  };
+}
+
+function fromHarMessage({ type, time, opcode, data }: z.output<typeof harMessage>): SocketMessage {
+  const isBinary = opcode === BINARY_OPCODE;
+  return {
+    isSent: type === 'send',
+    time: time * 1_000,
+    isBinary,
+    data: Buffer.from(data, isBinary ? 'base64' : 'utf8'),
+  };
+}
+
 function entryOf(exchange: Exchange) {
-  const { requestHeaders, responseHeaders, requestBody, body: content, waitMs } = exchange;
+  const { requestHeaders, responseHeaders, requestBody, body: content, waitMs, socket } = exchange;
   const { text, encoding } = encoded(requestBody);
   const common = { httpVersion: exchange.protocol ?? '', headersSize: -1 };
   return {
@@ -85,6 +116,8 @@ function entryOf(exchange: Exchange) {
     cache: {},
     timings: { send: 0, wait: waitMs, receive: 0 },
     _resourceType: exchange.type,
+    _webSocketMessages: socket?.messages.map(toHarMessage),
+    _webSocketClosed: socket?.closedAt && socket.closedAt / 1_000,
   };
 }
 
@@ -96,18 +129,24 @@ export function toHar(exchanges: Exchange[]) {
 export function fromHar({ log }: z.output<typeof harSchema>): Exchange[] {
   const decoded = (text?: string, encoding?: 'base64') =>
     text === undefined ? undefined : Buffer.from(text, encoding);
-  return log.entries.map(({ startedDateTime, request, response, timings, _resourceType }) => ({
-    time: Date.parse(startedDateTime),
-    type: _resourceType,
-    method: request.method,
-    url: request.url,
-    requestHeaders: request.headers,
-    requestBody: decoded(request.postData?.text, request.postData?._encoding),
-    status: response.status || undefined,
-    statusText: response.statusText,
-    responseHeaders: response.headers,
-    body: decoded(response.content.text, response.content.encoding),
-    waitMs: timings.wait,
-    error: response._error,
-  }));
+  return log.entries.map(
+    ({ startedDateTime, request, response, timings, _resourceType, _webSocketMessages, _webSocketClosed }) => ({
+      time: Date.parse(startedDateTime),
+      type: _resourceType,
+      method: request.method,
+      url: request.url,
+      requestHeaders: request.headers,
+      requestBody: decoded(request.postData?.text, request.postData?._encoding),
+      status: response.status || undefined,
+      statusText: response.statusText,
+      responseHeaders: response.headers,
+      body: decoded(response.content.text, response.content.encoding),
+      waitMs: timings.wait,
+      error: response._error,
+      socket: _webSocketMessages && {
+        messages: _webSocketMessages.map(fromHarMessage),
+        closedAt: _webSocketClosed && _webSocketClosed * 1_000,
+      },
+    }),
+  );
 }

@@ -5,15 +5,22 @@ import { htmlDocument, pageAtFailure, section } from '../flows/reports/layout.ts
 import { markup } from '../flows/reports/markup.ts';
 import { describeStep } from '../flows/steps.ts';
 import type { Bug } from './format.ts';
-import { LIVE_ONLY_NOTE, maskedSummary, versionsOf } from './inspect.ts';
+import { LIVE_ONLY_NOTE, maskedSummary, unmaskedNote, versionsOf } from './inspect.ts';
 
 const MAX_BODY_CHARS = 20_000;
 
+function shownBody(body: Buffer): string {
+  return isUtf8(body) ? abbreviate(body.toString(), MAX_BODY_CHARS) : `(${body.length} bytes, not text)`;
+}
+
 function messageLines(headers: Header[], body: Buffer | undefined): string[] {
   const lines = headers.map(({ name, value }) => `${name}: ${value}`);
-  if (!body?.length) return lines;
-  const text = isUtf8(body) ? abbreviate(body.toString(), MAX_BODY_CHARS) : `(${body.length} bytes, not text)`;
-  return [...lines, '', text];
+  return body?.length ? [...lines, '', shownBody(body)] : lines;
+}
+
+function socketLines({ socket }: Exchange): string[] {
+  const lines = socket?.messages.map(({ isSent, data }) => `${isSent ? 'sent' : 'received'}: ${shownBody(data)}`);
+  return lines ?? [];
 }
 
 function requestOf(exchange: Exchange) {
@@ -24,7 +31,8 @@ function requestOf(exchange: Exchange) {
 <summary><span class="status">${error ?? status ?? 'no answer'}</span> <code>${method} ${abbreviate(url, 300)}</code>
 <span class="time">${type} · ${waitMs} ms</span></summary>
 <div class="page">${section('Request', messageLines(exchange.requestHeaders, exchange.requestBody))}
-${section('Response', messageLines(exchange.responseHeaders, exchange.body))}</div>
+${section('Response', messageLines(exchange.responseHeaders, exchange.body))}
+${section('Messages', socketLines(exchange))}</div>
 </details>`;
 }
 
@@ -47,11 +55,22 @@ export function bugAsHtml(bug: Bug): string {
   const facts = [about.createdAt, ...Object.values(versionsOf(about)), keyId ? `signed by ${keyId}` : 'not signed'];
   const messages = bug.console.map(({ level, text, stack }) => [`${level}: ${text}`, stack].filter(Boolean).join('\n'));
   const cookies = state.cookies.map(({ name, value, domain, path }) => `${domain}${path} ${name}=${value}`);
-  const storage = state.storage.flatMap(({ origin, ...areas }) =>
+  const storage = state.storage.flatMap(({ origin, indexedDB, ...areas }) =>
     Object.entries(areas).flatMap(([area, items]) =>
       Object.entries(items).map(([key, value]) => `${origin} ${area} ${key}=${abbreviate(value, 500)}`),
     ),
   );
+  const records = state.storage.flatMap(({ origin, indexedDB = [] }) =>
+    indexedDB.flatMap(({ name, stores }) =>
+      stores.map(
+        (store) => `${origin} ${name} ${store.name} ${abbreviate(JSON.stringify(store.records), MAX_BODY_CHARS)}`,
+      ),
+    ),
+  );
+  const setupSteps = bug.setups?.flatMap(({ name, steps }) =>
+    steps.map(({ tool, args }) => `${name}: ${tool} ${JSON.stringify(args)}`),
+  );
+  const uploads = bug.uploads?.map(({ content }, index) => `uploads/${index}: ${shownBody(content)}`);
   const masked = maskedSummary(about).map(({ kind, name, count }) => `${kind} ${name} (${count})`);
   const body = markup`
 <h1 class="failed">${flow.name} fails at step ${failure.failedIndex}</h1>
@@ -66,7 +85,10 @@ ${section('Console', messages)}
 <h2>About this file</h2>
 ${section('Starting cookies', cookies)}
 ${section('Starting storage', storage)}
-${section('Masked', masked)}
+${section('Starting IndexedDB', records)}
+${section('Steps of the setup', setupSteps ?? [])}
+${section('Uploads', uploads ?? [])}
+${section('Masked', [...masked, unmaskedNote(about)])}
 ${section('Not recorded', about.missing)}`;
   return htmlDocument(`Bug: ${flow.name}`, body);
 }

@@ -34,6 +34,12 @@ export function maskedSummary({ masked }: BugMetadata) {
   return [...groups.values()];
 }
 
+export function unmaskedNote({ unmasked = [] }: BugMetadata): string | undefined {
+  if (unmasked.length === 0) return undefined;
+  const names = [...new Set(unmasked.map(({ kind, name }) => `${kind} ${name}`))].join(', ');
+  return `The page's code or data also uses these values as names, so they are still there: ${abbreviate(names, MAX_TEXT_CHARS)}.`;
+}
+
 /** Summarises a file. A long list keeps its last items, which are the closest to the failure. */
 export function inspect(bug: Bug) {
   const { about, flow, exchanges, state, keyId } = bug;
@@ -52,6 +58,8 @@ export function inspect(bug: Bug) {
     keyId,
     failure: failureSummary(bug),
     steps: flow.steps.map((step, index) => `${index} ${describeStep(step)}`).slice(-MAX_STEPS_LISTED),
+    setupSteps: bug.setups?.flatMap(({ name, steps }) => steps.map((step) => `${name}: ${describeStep(step)}`)),
+    uploads: bug.uploads?.length,
     secrets: Object.keys(about.standIns),
     requests: exchanges.length,
     failedRequests: failed.slice(-MAX_LISTED).map(({ method, url, status, error, body }) => ({
@@ -68,6 +76,7 @@ export function inspect(bug: Bug) {
     truncated: isCut || undefined,
     note: joinNotes(
       about.replay === 'live' && LIVE_ONLY_NOTE,
+      unmaskedNote(about),
       isCut && 'Long lists are cut. `bug inspect FILE --html OUT` shows them whole.',
     ),
   };

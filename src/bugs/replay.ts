@@ -6,12 +6,14 @@ import { ToolError } from '../core/errors.ts';
 import { matchingRule, parseOriginRule } from '../core/origins.ts';
 import type { Settings } from '../core/settings.ts';
 import { abbreviate, joinNotes } from '../core/text.ts';
+import type { BrowserState } from '../drivers/capabilities.ts';
 import { ChromiumDriver } from '../drivers/chromium/driver.ts';
 import { restoreState } from '../drivers/devtools/browser-state.ts';
 import { answerRequests, CLOSED_NETWORK_FLAGS } from '../drivers/devtools/playback.ts';
+import { applyConditions, type Conditions } from '../drivers/devtools/playback-targets.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
 import type { Evidence } from '../flows/evidence.ts';
-import { fingerprintOf, PLACEHOLDER } from '../flows/fingerprint.ts';
+import { fingerprintOf } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
 import type { FailedFlow, Outcome } from '../flows/outcome.ts';
 import { summaryOf } from '../flows/page-errors.ts';
@@ -23,12 +25,16 @@ import { type Secret, Secrets } from '../privacy/secrets.ts';
 import { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
 import { checkAddress, type Tab } from '../tab/tab.ts';
-import { type Bug, type BugMetadata, type State, thisSystem } from './format.ts';
+import { allStepsOf, type Bug, type BugMetadata, thisSystem } from './format.ts';
 import { failureSummary, LIVE_ONLY_NOTE, versionsOf } from './inspect.ts';
+import { liveSetups, liveState, runSetups } from './live.ts';
 import { RequestPlayer } from './request-player.ts';
+import { socketServerFor } from './socket-player.ts';
+import { unpackUploads } from './uploads.ts';
 import { differencesBetween, type Observation, observationOf } from './verdict.ts';
 
 const MAX_LISTED = 20;
+const UPLOADS_FOLDER = 'uploads';
 
 interface ReplayOptions {
   live?: boolean;
@@ -40,7 +46,7 @@ interface ReplayOptions {
 }
 
 /** Keeps the user's guardrails and choice of Chromium, but gives the steps no access to their profile or files. */
-function replaySettings(userSettings: Settings, folder: string, sharesSecrets: boolean): Settings {
+function replaySettings(userSettings: Settings, folder: string, sharesSecrets: boolean, hasUploads: boolean): Settings {
   return {
     ...userSettings,
     browser: 'chromium',
@@ -48,7 +54,7 @@ function replaySettings(userSettings: Settings, folder: string, sharesSecrets: b
     cdpUrl: undefined,
     stateDir: folder,
     flowsDir: folder,
-    fileRoots: [],
+    fileRoots: hasUploads ? [join(folder, UPLOADS_FOLDER)] : [],
     toolsets: ['browser'],
     // A script could read a shared secret back out of its field.
     secretsFile: sharesSecrets ? userSettings.secretsFile : undefined,
@@ -73,28 +79,23 @@ function replaySecrets(bug: Bug, own: Secrets, shared: string[], origin: string 
   return new Secrets(byName);
 }
 
-/** The state for a live replay: moved to the new origin, and without the placeholders that a real server would refuse. */
-function liveState({ cookies, storage }: State, from: URL | undefined, to: URL | undefined): State {
-  const isReal = (value: string) => !PLACEHOLDER.test(value);
-  const realItems = (items: Record<string, string>) =>
-    Object.fromEntries(Object.entries(items).filter(([, value]) => isReal(value)));
-  return {
-    cookies: cookies
-      .filter(({ value }) => isReal(value))
-      .map((cookie) => (to && cookie.domain === from?.hostname ? { ...cookie, domain: to.hostname } : cookie)),
-    storage: storage.map(({ origin, localStorage, sessionStorage }) => ({
-      origin: to && origin === from?.origin ? to.origin : origin,
-      localStorage: realItems(localStorage),
-      sessionStorage: realItems(sessionStorage),
-    })),
-  };
-}
+const hasOwnScreen = ({ emulation }: BugMetadata) =>
+  Boolean(emulation?.device ?? emulation?.width ?? emulation?.height);
 
 /** Gives a blank tab the size, cookies and storage that the captured one began with. */
-async function prepare(tab: DevToolsTab, { viewport }: BugMetadata, state: State, deadline: Deadline) {
-  const metrics = viewport && { ...viewport, deviceScaleFactor: 1, mobile: false };
-  if (metrics) await tab.session.send('Emulation.setDeviceMetricsOverride', metrics);
+async function prepare(tab: DevToolsTab, about: BugMetadata, state: BrowserState, deadline: Deadline) {
+  const metrics = about.viewport && { ...about.viewport, deviceScaleFactor: 1, mobile: false };
+  if (metrics && !hasOwnScreen(about)) await tab.session.send('Emulation.setDeviceMetricsOverride', metrics);
   await restoreState(tab, state, deadline);
+}
+
+/** The recorded answers already take as long as they did on the emulated network. */
+function offlineConditions({ about: { emulation, startedAt }, exchanges }: Bug, player: RequestPlayer): Conditions {
+  return {
+    emulation: emulation && { ...emulation, network: undefined },
+    clockOffsetMs: startedAt === undefined ? undefined : Date.parse(startedAt) - Date.now(),
+    connect: exchanges.some(({ socket }) => socket) ? socketServerFor(player) : undefined,
+  };
 }
 
 function judge(
@@ -149,26 +150,39 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
   if (!isLive && bug.about.replay === 'live') {
     throw new ToolError('unsupported', `${LIVE_ONLY_NOTE} Ask for that, or give a base URL.`);
   }
-  const flow = { ...bug.flow, steps: rebase(bug.flow.steps, baseUrl) };
-  const start = startOf(flow.steps);
+  const rebased = { ...bug.flow, steps: rebase(bug.flow.steps, baseUrl) };
+  const start = startOf(rebased.steps);
   if (start) await checkAddress(userHost.rules, start.href);
   const secrets = replaySecrets(bug, userHost.secrets, shared, start?.origin);
-  const state = isLive ? liveState(bug.state, startOf(bug.flow.steps), start) : bug.state;
+  const notShared = secretsOf(allStepsOf(bug)).filter((name) => !shared.includes(name));
+  const secretsNote =
+    isLive && notShared.length > 0 ? `Not lent, so a placeholder was entered for: ${notShared.join(', ')}.` : undefined;
   const player = isLive ? undefined : new RequestPlayer(bug.exchanges);
 
   const folder = await mkdtemp(join(tmpdir(), `arc-control-replay-${process.pid}-`));
-  const settings = replaySettings(userHost.settings, folder, shared.length > 0);
+  const settings = replaySettings(userHost.settings, folder, shared.length > 0, bug.uploads !== undefined);
   const driver = new ChromiumDriver(settings, { extraFlags: isLive ? [] : CLOSED_NETWORK_FLAGS });
   const host = new Host(settings, driver, secrets, userHost.audit);
   host.isOffline = !isLive;
   host.answerRequest = player?.answerTo;
   try {
-    const problem = tools.findInvalidStep(flow.steps.map(withSampleValues));
-    if (problem) throw new ToolError('invalid_file', `The file's flow cannot be run. ${problem}`);
-    const session = new Session(host);
+    const toRun = [rebased, ...(isLive ? liveSetups(bug, baseUrl) : [])];
+    const flows = await unpackUploads(toRun, bug.uploads ?? [], join(folder, UPLOADS_FOLDER));
+    for (const { name, steps } of flows) {
+      const problem = tools.findInvalidStep(steps.map(withSampleValues));
+      if (problem) throw new ToolError('invalid_file', `The file's flow ${name} cannot be run. ${problem}`);
+    }
+    const [flow = rebased, ...setups] = flows;
     const browser = await driver.browser();
     if (player) await answerRequests(browser.connection, player.answerTo);
     const { product } = await browser.connection.send('Browser.getVersion');
+    await applyConditions(
+      browser.connection,
+      player ? offlineConditions(bug, player) : { emulation: bug.about.emulation },
+    );
+    const fromSetups = await runSetups(setups, tools, { host, signal, advice: secretsNote });
+    const state = fromSetups?.state ?? (isLive ? liveState(bug.state, startOf(bug.flow.steps), start) : bug.state);
+    const session = new Session(host);
     const prepareFirstTab = async ({ id, deadline }: Tab) => {
       const storage = state.storage.filter(({ origin }) => !session.isRefused(origin));
       await prepare(await browser.attach(id, true, deadline), bug.about, { ...state, storage }, deadline);
@@ -187,10 +201,14 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
       onFailure,
       failOnPageErrors,
       unique,
+      inherited: fromSetups ?? {
+        values: new Map(Object.entries(bug.state.values ?? {})),
+        credentials: [],
+        requested: [],
+      },
     });
     new Deadline(0, signal).throwIfCancelled();
 
-    const notShared = secretsOf(bug.flow.steps).filter((name) => !shared.includes(name));
     const unrecorded = [...(player?.unrecorded.values() ?? [])];
     return {
       ...judge(
@@ -206,7 +224,7 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
       unrecorded: unrecorded.slice(0, MAX_LISTED).map(({ method, url }) => ({ method, url: abbreviate(url, 300) })),
       note: joinNotes(
         unrecorded.length > MAX_LISTED && `${unrecorded.length - MAX_LISTED} more requests had no recording.`,
-        isLive && notShared.length > 0 && `Not lent, so a placeholder was entered for: ${notShared.join(', ')}.`,
+        secretsNote,
       ),
     };
   } finally {

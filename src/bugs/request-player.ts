@@ -1,4 +1,5 @@
 import { isAscii, isUtf8 } from 'node:buffer';
+import { EventEmitter, once } from 'node:events';
 import { unescape as urlDecoded } from 'node:querystring';
 import { groupBy } from '../core/group.ts';
 import type { Answer, AskedRequest } from '../drivers/devtools/playback.ts';
@@ -79,13 +80,51 @@ export class RequestPlayer {
   readonly unrecorded = new Map<string, RequestLine>();
   answered = 0;
   readonly #byLooseKey: Map<string, Exchange[]>;
-  readonly #used = new Set<Exchange>();
+  /** When each recording was first asked for. */
+  readonly #used = new Map<Exchange, number>();
+  readonly #events = new EventEmitter().setMaxListeners(0);
+  readonly #changes: Exchange[];
 
   constructor(exchanges: Exchange[]) {
     // Whether the page aborts a request again depends on timing, so prefer a completed recording of that request.
     const completed = new Set(exchanges.filter(({ error }) => error !== ABORTED).map(exactKey));
     const playable = exchanges.filter((exchange) => exchange.error !== ABORTED || !completed.has(exactKey(exchange)));
     this.#byLooseKey = groupBy(playable, looseKey);
+    this.#changes = playable.filter(({ method, type }) => !/^(?:GET|HEAD|OPTIONS)$/.test(method) && type !== 'ping');
+  }
+
+  /** The last recorded request in this time that may have changed something on the server. */
+  lastChangeBetween(from: number, to: number): Exchange | undefined {
+    return this.#changes.findLast(({ time }) => time > from && time <= to);
+  }
+
+  /** Gives the `performance.now()` at which the page made this request. */
+  async whenAsked(exchange: Exchange): Promise<number | undefined> {
+    while (!this.#used.has(exchange)) await once(this.#events, 'asked');
+    return this.#used.get(exchange);
+  }
+
+  #use(exchange: Exchange): void {
+    if (!this.#used.has(exchange)) this.#used.set(exchange, performance.now());
+    this.answered++;
+    this.#events.emit('asked');
+  }
+
+  #noteUnrecorded({ method, url }: RequestLine): void {
+    if (this.unrecorded.size < MAX_UNRECORDED) this.unrecorded.set(exactKey({ method, url }), { method, url });
+  }
+
+  /** A socket's address often holds a ticket or a client's id, so one that differs only in its query will do. */
+  recordingOfSocket(url: string): Exchange | undefined {
+    const request = { method: 'GET', url };
+    const unused = [...this.#byLooseKey.values()].flat().filter((each) => each.socket && !this.#used.has(each));
+    const pathKey = (line: RequestLine) => looseKey(line).replace(/\?.*/s, '');
+    const [recording] = [exactKey, looseKey, pathKey].flatMap((keyOf) =>
+      unused.filter((each) => keyOf(each) === keyOf(request)),
+    );
+    if (recording) this.#use(recording);
+    else this.#noteUnrecorded(request);
+    return recording;
   }
 
   /** Picks the first unused recording, preferring the same request body. When those run out, the last is reused. */
@@ -99,16 +138,15 @@ export class RequestPlayer {
   }
 
   readonly answerTo = (request: AskedRequest): Answer | undefined => {
-    const { method, url } = request;
+    const { url } = request;
     const exchange = this.#choose(request);
     if (exchange) {
-      this.#used.add(exchange);
-      this.answered++;
+      this.#use(exchange);
       return answerOf(exchange);
     }
     if (url.endsWith('/favicon.ico')) return { status: 204, headers: [], body: Buffer.alloc(0), delayMs: 0 };
     const preflight = preflightAnswerFor(request);
-    if (!preflight && this.unrecorded.size < MAX_UNRECORDED) this.unrecorded.set(exactKey(request), { method, url });
+    if (!preflight) this.#noteUnrecorded(request);
     return preflight ?? { error: 'InternetDisconnected', delayMs: 0 };
   };
 }

@@ -147,10 +147,13 @@ export interface BrowserState {
 export interface Traffic {
   /** Rejects if the recording could not start. */
   readonly started: Promise<void>;
-  readonly exchanges: { all(): Promise<Exchange[]>; readonly isFull: boolean; readonly hasSockets: boolean };
+  readonly exchanges: { all(): Promise<Exchange[]>; readonly isFull: boolean; readonly hasLostMessages: boolean };
   readonly log: TabLog;
   /** Each origin's storage as its first document found it. */
   readonly storage: Map<string, OriginStorage>;
+  /** The origins of whose storage some could not be copied. */
+  readonly incompleteOrigins: ReadonlySet<string>;
+  readonly regionalSettings: { locale: string; timezone: string } | undefined;
   readonly cookies: Cookie[];
   /** The browser's product name and version. */
   readonly browser: string;

@@ -69,6 +69,17 @@ export interface Exchange {
   /** How long the server took to answer, or the request to fail. */
   waitMs: number;
   error?: string;
+  /** Of a WebSocket. `closedAt` is in epoch milliseconds. */
+  socket?: { messages: SocketMessage[]; closedAt?: number };
+}
+
+export interface SocketMessage {
+  /** Epoch milliseconds. */
+  time: number;
+  /** By the page. */
+  isSent: boolean;
+  isBinary: boolean;
+  data: Buffer;
 }
 
 export function hasFailed({ status = 0, error }: RequestEntry | Exchange): boolean {

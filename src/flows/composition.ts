@@ -18,7 +18,7 @@ export function filesOf({ tool, args: { paths } }: Step): string[] {
   return tool === 'upload_file' && Array.isArray(paths) ? paths.map(String) : [];
 }
 
-function withFilesMoved(step: Step, move: (path: string) => string): Step {
+export function withFilesMoved(step: Step, move: (path: string) => string): Step {
   const paths = filesOf(step).map((path) => (path.startsWith('{{') ? path : move(path)));
   const picture = pictureOf(step);
   if (picture) return { ...step, args: { ...step.args, screenshot: move(picture) } };

@@ -6,7 +6,7 @@ import { legacyCauseOf } from './legacy-cause.ts';
 import { selectorsOf } from './steps.ts';
 
 /** What a bug file has in place of a private value. */
-export const PLACEHOLDER = /Masked_Value_\d+|masked_\d+@example\.invalid/;
+export const PLACEHOLDER = /Masked_Value_\d+|masked_\d+@example\.invalid|00000000-0000-4000-8000-\d{12}/;
 
 /** For these codes, the step's arguments already say what went wrong. */
 const CODES_WITHOUT_CAUSE = new Set(['no_match', 'expectation_failed', 'timed_out']);

@@ -39,6 +39,9 @@ export interface Inheritance {
   /** Those of the values that must be masked. */
   credentials: readonly string[];
   requested: string[];
+  /** The setups that have run, the first one first, and what they typed into password fields. */
+  setups?: Flow[];
+  passwords?: string[];
   /** Unset where all tabs share their cookies anyway. */
   state?: BrowserState;
 }

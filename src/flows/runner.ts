@@ -151,14 +151,17 @@ class Attempt {
     const requested = this.#requested();
     const values = new Map([...this.#values].filter(([name]) => name !== UNIQUE));
     const credentials = this.#session.savedCredentials;
-    if (sharesCookies(this.#session.host)) return { values, credentials, requested };
+    const setups = [...(this.options.inherited?.setups ?? []), this.flow];
+    const passwords = [...(this.options.inherited?.passwords ?? []), ...this.#session.passwords.values];
+    const left = { values, credentials, requested, setups, passwords };
+    if (sharesCookies(this.#session.host)) return left;
     const earlier = this.options.inherited?.state?.storage.map(({ origin }) => origin) ?? [];
     const origins = [...new Set([...earlier, ...this.#caller.visitedOrigins()])];
     if (!this.#tabs.currentId) await this.#tabs.call('open_url', { url: 'about:blank' });
     const state = await this.#tabs.inCurrent((tab) =>
       requireCapability(tab.link, 'debugging').readState(origins, tab.deadline),
     );
-    return { values, credentials, requested, state };
+    return { ...left, state };
   }
 
   async #runSteps(): Promise<Outcome> {

@@ -8,12 +8,12 @@ interface Rewrite {
 
 /** JSON in a query that is itself in a query is escaped three times. */
 const MAX_DECODINGS = 3;
-const ESCAPE_FORMS = [
-  /%[0-7][\da-f]|%[cd][\da-f]%[89ab][\da-f]|%e[\da-f](?:%[89ab][\da-f]){2}|%f[0-4](?:%[89ab][\da-f]){3}/,
-  /&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-f]{1,6});/,
-  // JSON's escapes, and Markdown's of any punctuation.
-  /\\(?:u[\da-f]{4}|[bfnrt]|[!-/:-@[-`{-~])/,
-];
+const ESCAPE_FORMS = {
+  percent: /%[0-7][\da-f]|%[cd][\da-f]%[89ab][\da-f]|%e[\da-f](?:%[89ab][\da-f]){2}|%f[0-4](?:%[89ab][\da-f]){3}/gi,
+  entity: /&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-f]{1,6});/gi,
+  // JSON's and JavaScript's escapes, and Markdown's of any punctuation.
+  backslash: /\\(?:u[\da-f]{4}|x[\da-f]{2}|[bfnrt]|[!-/:-@[-`{-~])/gi,
+};
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
 const CONTROLS: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
@@ -33,7 +33,12 @@ function decode(escaped: string): string {
 
 const FOLD_SPACE: Rewrite = { pattern: /[\s\u200b]{2,}|[^\S ]|\u200b/g, replace: () => ' ' };
 const UNESCAPE: Rewrite = {
-  pattern: new RegExp(ESCAPE_FORMS.map(({ source }) => source).join('|'), 'gi'),
+  pattern: new RegExp(
+    Object.values(ESCAPE_FORMS)
+      .map(({ source }) => source)
+      .join('|'),
+    'gi',
+  ),
   replace: decode,
 };
 
@@ -69,14 +74,20 @@ function rewritten(source: Decoded, rewrite: Rewrite): Decoded {
   return { text, originalIndex };
 }
 
+/** The text with one level of one kind of escapes undone. */
+export function unescaped(text: string, escapes: keyof typeof ESCAPE_FORMS | undefined): Decoded {
+  const original = { text, originalIndex: (index: number) => index };
+  return escapes ? rewritten(original, { pattern: ESCAPE_FORMS[escapes], replace: decode }) : original;
+}
+
 /** The text at each level of decoding. All levels count, since what looks like an escape may not be one. */
 export function decodingsOf(text: string): Decoded[] {
   let last = rewritten({ text, originalIndex: (index) => index }, FOLD_SPACE);
   const levels = [last];
   while (levels.length <= MAX_DECODINGS) {
-    const unescaped = rewritten(last, UNESCAPE);
-    if (unescaped === last) break;
-    last = rewritten(unescaped, FOLD_SPACE);
+    const next = rewritten(last, UNESCAPE);
+    if (next === last) break;
+    last = rewritten(next, FOLD_SPACE);
     levels.push(last);
   }
   return levels;

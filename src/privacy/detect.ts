@@ -22,7 +22,18 @@ const NOT_CREDENTIALS = [
   /^\d{4}-\d\d-\d\d(?:T.*)?$/,
   /^(?:https?:\/\/.*|\/[a-z/_-]*)$/,
 ];
+const NUMERIC_CREDENTIAL = /(?:^|[-_])(?:pin|otp|passcode|sid|session_?id)$/i;
 const CONSTANT = /^[A-Z]+(?:_[A-Z\d]+)+$/;
+/** Words that are joined as in `keyword.operator`, `X-CSRF-Token` or `@scope/name:IThing`, or in camel case. */
+const PROGRAM_NAME =
+  /^(?=.*(?:[a-z][A-Z]|[^A-Za-z\d]))(?:[^A-Za-z\d]|[A-Z]|[a-z]{2,}(?![a-z])|(?<![A-Za-z\d])[a-z\d](?![a-z\d]))+$/;
+const TOKEN_CHARS = /^[\w~+/][\w.~+/:|%-]*=*$/;
+const INLINE_SCRIPT =
+  /(<script(?![^<>]*\btype=["']?(?!module|\w+\/javascript)\w)[^<>]*>)([^<]*(?:<(?!\/script)[^<]*){0,10000})/gi;
+/** An editor's theme calls `keyword.operator` a token. */
+const SCOPE_NAME = /^[a-z]+[. ][a-z. -]+$/;
+const MAX_NAME_CHARS = 80;
+const MIN_TOKEN_CHARS = 8;
 const MAX_DEPTH = 40;
 
 const BEARER = /\bBearer\s+([\w.~+/-]{8,}=*)/g;
@@ -32,6 +43,7 @@ const PARAMETER = /(?:^|[?&#]|&amp;)([\w.%[\]-]{1,100})=([^&#\s"'<>\\]+)/g;
 const QUOTED_PAIRS = [
   /(?<![\w$-])([\w$-]{1,100})["']?\s{0,5}[:=]\s{0,5}(?:"([^"\\\n]{1,4096})"|'([^'\\\n]{1,4096})')/g,
   /\\"([\w$-]{1,100})\\":\s?\\"([^"\\\n]{1,4096})\\"/g,
+  /\.cookie\s?=\s?["'`]([\w.-]{1,100})=([^;\s"'`]{1,4096})/g,
   /setItem\(["']([\w$.:-]{1,100})["'],\s?["']([^"'\\\n]{1,4096})["']/g,
 ];
 const FIELD_PAIRS = [
@@ -46,23 +58,35 @@ function isTokenShaped(value: string, shortest: number): boolean {
   return (/\d/.test(value) && /[a-z]/i.test(value)) || value.length >= 20;
 }
 
+function isProgramName(value: string): boolean {
+  return value.length <= MAX_NAME_CHARS && PROGRAM_NAME.test(value);
+}
+
 /** `"password": "Enter your password"` is a label. */
 function isLabel(value: string, word: string): boolean {
   const lower = value.toLowerCase();
-  return lower === word || (/\s/.test(value) && lower.split(/[^a-z]+/).includes(word));
+  const isWord = (text: string) => text === word || text === 'password' || text === `${word}s`;
+  return isWord(lower) || (/\s/.test(value) && lower.split(/[^a-z]+/).some(isWord));
 }
 
-/** Source code has many pairs such as `token: "keyword"`, so in code the value must also look like a credential. */
+/** Source code has many pairs such as `token: "keyword"` and `tokenData: "…"`, so it is held to more. */
+function isCredentialInCode(name: string, word: string | undefined, value: string): boolean {
+  if (/^(?:pass(?:word|wd|phrase|code)|pwd)$/.test(word ?? '') || (word === 'secret' && value.length >= 12)) {
+    return /^[^\s#.+(]\S{5,}$/.test(value) && (isTokenShaped(value, 6) || !/pass|secret/i.test(value));
+  }
+  if (isProgramName(value) || !TOKEN_CHARS.test(value)) return false;
+  if (word) return isTokenShaped(value, 6) || value.length >= 12;
+  return /(?:auth|key|sig|signature)$/i.test(name) && /\d\D+\d/.test(value) && value.length >= 12;
+}
+
 export function holdsCredential(name: string, value: string, isCode = false): boolean {
   if (NOT_CREDENTIALS.some((pattern) => pattern.test(value))) return false;
   const word = CREDENTIAL_ONLY_NAME.exec(name)?.[1]?.toLowerCase();
-  if (word) {
-    const looksRandom = isTokenShaped(value, 6) || /^\S{12,}$/.test(value);
-    return value.length >= 4 && !isLabel(value, word) && (!isCode || looksRandom);
-  }
-  if (isCode && /code$/i.test(name)) return false;
-  const isCommonName = /(?:^|[-_])(?:code|key)$/i.test(name);
-  return isCredentialName(name) && !CONSTANT.test(value) && isTokenShaped(value, isCommonName ? 12 : 8);
+  if (word ? isLabel(value, word) : !isCredentialName(name) || CONSTANT.test(value)) return false;
+  if (isCode) return isCredentialInCode(name, word, value);
+  if (word) return value.length >= 4 && !(word === 'token' && SCOPE_NAME.test(value));
+  if (!/(?:^|[-_])(?:code|key)$/i.test(name)) return isTokenShaped(value, 8);
+  return isTokenShaped(value, 12) && !isProgramName(value);
 }
 
 function urlDecoded(text: string): string {
@@ -71,6 +95,31 @@ function urlDecoded(text: string): string {
 
 function parsedJson(text: string): unknown {
   return /^\s*["[{]/.test(text) ? tryParseJson(text) : undefined;
+}
+
+function tokensInValue(value: unknown, depth: number): string[] {
+  if (typeof value === 'object' && value !== null && depth < MAX_DEPTH) {
+    return Object.entries(value).flatMap(([key, item]) => [
+      ...tokensAmongWords(key),
+      ...tokensInValue(item, depth + 1),
+    ]);
+  }
+  if (typeof value !== 'string') return tokensAmongWords(JSON.stringify(value));
+  const json = parsedJson(value);
+  if (json !== undefined) return tokensInValue(json, depth + 1);
+  const isOneWord = value.length >= MIN_TOKEN_CHARS && !/\s/.test(value);
+  return isOneWord && !NOT_CREDENTIALS.some((pattern) => pattern.test(value)) ? [value] : tokensAmongWords(value);
+}
+
+function tokensAmongWords(text: string): string[] {
+  const words = text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?/g, '').match(/[\w~+-]{12,}/g) ?? [];
+  return words.filter((word) => isTokenShaped(word, MIN_TOKEN_CHARS) && !isProgramName(word));
+}
+
+/** Every string in a stored item that could be a token, whatever it is called. */
+export function possibleTokensIn(name: string, value: string): string[] {
+  const isTime = /^1\d{9}(?:\d{3})?$/.test(value);
+  return [...tokensAmongWords(name), ...(isTime ? [] : tokensInValue(value, 0))];
 }
 
 /** Finds credentials by their shape, and by the name that they are kept under. */
@@ -92,14 +141,23 @@ export class Detector {
     if (this.#texts.has(text)) return;
     this.#texts.add(text);
     const json = parsedJson(text);
-    if (json === undefined) this.#patterns(text, isCode);
-    else this.#walk('', json, 0);
+    if (json !== undefined) this.#walk('', json, 0);
+    else if (isCode) this.#patterns(text, true);
+    else this.#document(text);
+  }
+
+  #document(text: string): void {
+    const withoutScripts = text.replace(INLINE_SCRIPT, (_, tag: string, code: string) => {
+      this.#patterns(code, true);
+      return tag;
+    });
+    this.#patterns(withoutScripts, false);
   }
 
   #walk(name: string, value: unknown, depth: number): void {
     if (depth > MAX_DEPTH) this.#patterns(JSON.stringify(value), false);
     else if (typeof value === 'string') this.pair(name, value, depth + 1);
-    else if (typeof value === 'number' && /(?:^|[-_])(?:pin|otp|passcode)$/i.test(name)) this.pair(name, `${value}`);
+    else if (typeof value === 'number' && NUMERIC_CREDENTIAL.test(name)) this.pair(name, `${value}`);
     else if (Array.isArray(value)) for (const item of value) this.#walk(name, item, depth + 1);
     else if (value && typeof value === 'object') {
       // In `{"token": {"value": …}}` and `{"name": "token", "value": …}` the value takes its name from a neighbour.
@@ -129,7 +187,9 @@ export class Detector {
       for (const [, name, value, other] of text.matchAll(pattern)) consider(name, value ?? other);
     }
     for (const pattern of FIELD_PAIRS) {
-      for (const [, name, value] of text.matchAll(pattern)) consider(name, value, false);
+      for (const [, name, value] of text.matchAll(pattern)) {
+        if (!isCode || !/["'`]/.test(value ?? '')) consider(name, value, false);
+      }
     }
     for (const [, name, value] of isCode ? [] : text.matchAll(BARE_PAIR)) consider(name, value, true);
     for (const [tag] of text.matchAll(FIELD_TAG)) {

@@ -26,6 +26,10 @@ export class SessionOverrides {
     return overrides;
   }
 
+  emulationOf(tabId: string): Emulation | undefined {
+    return this.#byTab.get(tabId)?.emulation;
+  }
+
   forget(tabIds: readonly string[]): void {
     for (const id of tabIds) this.#byTab.delete(id);
   }

@@ -29,14 +29,13 @@ export function exchange(path: string, body: string | Buffer = '', more = {}) {
 export const page = (path: string, html: string) =>
   exchange(path, html, { type: 'document', received: { 'content-type': 'text/html' } });
 
-/** A bug made with no browser, redacted as any other. */
-export function sampleBug({ steps = [], passwords = {}, secrets = {}, ...content } = {}) {
+export function unredactedSample({ steps = [], passwords = {}, secrets = {}, inherited, about, ...content } = {}) {
   const all = [
     { tool: 'open_url', args: { url: `${ORIGIN}/` } },
     ...steps,
     { tool: 'expect', args: { text: 'Paid', timeout_ms: 0 } },
   ];
-  return bugOf({
+  return {
     content: {
       flow: { version: 1, name: 'sample', steps: all },
       failure: { failedIndex: all.length - 1, code: 'expectation_failed', error: 'Not paid.', fingerprint: '' },
@@ -50,10 +49,14 @@ export function sampleBug({ steps = [], passwords = {}, secrets = {}, ...content
       secrets: new Map(Object.entries(secrets)),
       passwords: new Map(Object.entries(passwords)),
       otherPasswords: [],
+      inherited,
     },
-    about: { browser: { name: 'chromium', version: 'Chrome/1.0' }, replay: 'offline', missing: [] },
-  });
+    about: { browser: { name: 'chromium', version: 'Chrome/1.0' }, replay: 'offline', missing: [], ...about },
+  };
 }
+
+/** A bug made with no browser, redacted as any other. */
+export const sampleBug = (options = {}) => bugOf(unredactedSample(options));
 
 export async function sampleFile(options = {}, signingKey?) {
   const path = join(tempFolder(), 'sample.bug');

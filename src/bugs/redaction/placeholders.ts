@@ -1,16 +1,16 @@
 import { tryParseJson } from '../../core/text.ts';
-import { JWT } from '../../privacy/credentials.ts';
+import { isCredentialName, JWT } from '../../privacy/credentials.ts';
 import { holdsCredential } from '../../privacy/detect.ts';
-import { type Match, MIN_SEARCHED_CHARS, matchesAt, replaceSpans, ValueFinder } from '../../privacy/finder.ts';
+import { MIN_SEARCHED_CHARS, replaceSpans, ValueFinder } from '../../privacy/finder.ts';
 import type { BugMetadata, MaskKind } from '../format.ts';
+import { type Occurrence, occurrencesIn } from './occurrences.ts';
+import type { Context } from './syntax/region.ts';
 
 const WHOLE_JWT = new RegExp(`^${JWT.source}$`);
-const MAX_WORD_CHARS = 12;
-/** What must come before and after a value for it to stand alone. */
-const PARAMETER = [/(?<=(?:^|[?&])[\w%.-]{1,100}=)/y, /(?![^&#\s"])/y] as const;
-const JSON_VALUE = [/(?<=":\s?")/y, /(?=")/y] as const;
-/** If the password is "password", `type="password"` in the page must not be replaced. */
-const WORD = [/(?<![A-Za-z\d](?<!%[\dA-F]{2}|\\[nrt])|type=\\?["']?)/y, /(?![A-Za-z\d])/y] as const;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const DIGITS = /^\d{4,}$/;
+/** Where this is a key or an attribute, something that the file does not hold may know it by that name. */
+const COMMON_NAME = /^(?:[a-z_ -]{1,24}|\d{1,8}|.{1,3})$/i;
 /** The year 2100, so that a page that checks its token's expiry accepts the token in any later replay. */
 const FAR_EXPIRY = 4_102_444_800;
 
@@ -19,21 +19,46 @@ interface Entry {
   name: string;
   placeholder: string;
   count: number;
+  /** The page's code or data uses the value as a name, so strings that hold it may refer to that name. */
+  isName?: boolean;
+  /** In how many places it was left for that reason. */
+  left?: number;
 }
 
-/** A value that could be part of something else is replaced only where it stands alone. */
-function isReplaceable({ value, start, end }: Match, text: string): boolean {
-  const isBetween = ([before, after]: readonly [RegExp, RegExp]) =>
-    matchesAt(before, text, start) && matchesAt(after, text, end);
-  if (value.length < MIN_SEARCHED_CHARS) return isBetween(PARAMETER) || isBetween(JSON_VALUE);
-  return value.length > MAX_WORD_CHARS || !/^(?:[a-z]+|\d+)$/i.test(value) || isBetween(WORD);
+/** No programmer chose such a name, so it can be changed wherever it stands. */
+function isRandom(value: string): boolean {
+  return value.length >= 16 && /\d\D+\d/.test(value) && /^[\w.~+/=-]+$/.test(value) && !/\.[a-z]+\d?\./i.test(value);
 }
 
-/** A PIN must stay a number and an e-mail address an address, or the page would refuse the placeholder. */
+function isUsedAsName({ value, place, isInScript, label }: Occurrence): boolean {
+  if (place === 'code') return !isRandom(value);
+  if (place === 'number') return Boolean(isInScript) && !namesCredential(label);
+  return place === 'name' && COMMON_NAME.test(value);
+}
+
+/** In code, `key` and `code` are seldom the names of credentials. */
+function namesCredential(label = ''): boolean {
+  return /^pw$/i.test(label) || (isCredentialName(label) && !/^(?:key|code)$/i.test(label));
+}
+
+function isReplaceable(found: Occurrence, { kind, isName, placeholder }: Entry, text: string): boolean {
+  const { value, place, label, isInScript, isPiece } = found;
+  if (isUsedAsName(found)) return false;
+  // What was only guessed to be a credential, and runs across the syntax, is code.
+  if (isPiece) return kind !== 'key';
+  if (place === 'code') return /^[a-z_$][\w$]*$/i.test(text.slice(found.start, found.end)) && /^\w+$/.test(placeholder);
+  if (place === 'number' && !DIGITS.test(value)) return false;
+  if (isInScript && value.length < MIN_SEARCHED_CHARS) return namesCredential(label);
+  if (place === 'text' || !isName) return true;
+  return namesCredential(label) && !(kind === 'key' && (isInScript || label === 'token'));
+}
+
+/** A PIN must stay a number, and an e-mail address or a UUID must stay one, or the page would refuse the placeholder. */
 function placeholderFor(value: string, number: number): string {
   const serial = String(number).padStart(3, '0');
   if (/^[^\s@]+@[\w-]+(?:\.[\w-]+)+$/.test(value)) return `masked_${serial}@example.invalid`;
-  if (!/^\d{4,19}$/.test(value)) return `Masked_Value_${serial}`;
+  if (UUID.test(value)) return `00000000-0000-4000-8000-${serial.padStart(12, '0')}`;
+  if (!DIGITS.test(value)) return `Masked_Value_${serial}`;
   const digits = serial.padStart(value.length - 1, '0');
   return `9${digits}` === value ? `8${digits}` : `9${digits}`;
 }
@@ -47,10 +72,18 @@ function claimsOf(token: string): object {
 export class Placeholders {
   readonly #byValue = new Map<string, Entry>();
   readonly #finder = new ValueFinder();
+  /** What `survey` found, so that no bundle is parsed twice. */
+  readonly #surveyed = new Map<string, { context: Context; found: Occurrence[] }>();
 
   get masked(): BugMetadata['masked'] {
     const used = [...this.#byValue.values()].filter(({ count }) => count > 0);
     return used.map(({ kind, name, placeholder, count }) => ({ kind, name, standIn: placeholder, count }));
+  }
+
+  /** The private values that had to stay in some places. A guess that was masked nowhere was only ever code. */
+  get unmasked(): NonNullable<BugMetadata['unmasked']> {
+    const kept = [...this.#byValue.values()].filter(({ left, count, kind }) => left && (count > 0 || kind !== 'key'));
+    return kept.map(({ kind, name, left = 0 }) => ({ kind, name, count: left }));
   }
 
   /** A value that is added twice keeps its first kind and name. */
@@ -97,9 +130,42 @@ export class Placeholders {
     return WHOLE_JWT.test(value) ? this.#unsigned(value, masked.placeholder) : masked.placeholder;
   }
 
-  /** Replaces every known value. Where two values overlap, both are replaced whole. */
-  replaceIn(text: string): string {
-    const matches = this.#finder.find(text).filter((match) => isReplaceable(match, text));
-    return replaceSpans(text, matches, ({ value }) => this.use(value));
+  /** Notes which values the page uses as names. Call it for all the page's code, after the last `add`. */
+  survey(text: string, context: Context): void {
+    const found = occurrencesIn(text, this.#finder, context);
+    this.#surveyed.set(text, { context, found });
+    for (const { value } of found.filter(isUsedAsName)) this.#entryOf(value).isName = true;
+  }
+
+  #entryOf(value: string): Entry {
+    return this.#byValue.get(value) as Entry;
+  }
+
+  #replaceableIn(text: string, context: Context): Occurrence[] {
+    const surveyed = this.#surveyed.get(text);
+    const isSurveyed =
+      surveyed && surveyed.context.syntax === context.syntax && surveyed.context.place === context.place;
+    return (isSurveyed ? surveyed.found : occurrencesIn(text, this.#finder, context)).filter((found) => {
+      const entry = this.#entryOf(found.value);
+      if (isReplaceable(found, entry, text)) return true;
+      if (found.value.length >= MIN_SEARCHED_CHARS) entry.left = (entry.left ?? 0) + 1;
+      return false;
+    });
+  }
+
+  /** Replaces every known value where that does no harm. Where two values overlap, both are replaced whole. */
+  replaceIn(text: string, context: Context = { place: 'text' }): string {
+    return replaceSpans(text, this.#replaceableIn(text, context), ({ value }) => this.use(value));
+  }
+
+  /** Binary formats hold lengths and offsets, so each placeholder is cut or padded to the length of its value. */
+  replaceInBinary(content: Buffer): Buffer {
+    const text = content.toString('latin1');
+    const replaced = replaceSpans(text, this.#replaceableIn(text, { syntax: 'opaque' }), ({ value, start, end }) =>
+      this.use(value)
+        .slice(start - end)
+        .padEnd(end - start, '_'),
+    );
+    return Buffer.from(replaced, 'latin1');
   }
 }

@@ -1,80 +1,61 @@
-import { isUtf8 } from 'node:buffer';
-import { unescape as percentDecoded } from 'node:querystring';
 import type { Exchange, Header } from '../../drivers/log.ts';
+import type { Flow } from '../../flows/format.ts';
 import { rewriteStep, rewriteStrings, secretsOf } from '../../flows/variables.ts';
-import { isCredentialName, isPrivateCookie, MIN_PRIVATE_COOKIE_CHARS } from '../../privacy/credentials.ts';
-import { Detector } from '../../privacy/detect.ts';
-import type { BugContent, UnredactedBug } from '../format.ts';
-import { cookieIn, headerOf } from '../har.ts';
+import { isCredentialName } from '../../privacy/credentials.ts';
+import { allStepsOf, type BugContent, type State, type UnredactedBug } from '../format.ts';
+import { cookieIn } from '../har.ts';
+import {
+  type Body,
+  bodyOfMessage,
+  contextOf,
+  encodingOf,
+  isBinary,
+  requestBodyOf,
+  responseBodyOf,
+  textOf,
+} from './bodies.ts';
+import { rewriteDatabases } from './databases.ts';
 import { withoutStaleHashes } from './hashes.ts';
+import { AUTHORIZATION, jsonInCookie, Learner } from './learn.ts';
 import { Placeholders } from './placeholders.ts';
 
-const AUTHORIZATION = /^(?:proxy-)?authorization$/;
-/** These headers mention credentials but never hold one. */
-const PROTOCOL_HEADER = /^(?:access-control-|sec-|www-authenticate$|proxy-authenticate$|vary$)/;
-const MEDIA = /^(?:image\/(?!svg)|audio\/|video\/|font\/)/;
+const ZEROED_NOTE = "Binary values in the setup's IndexedDB, which could be keys. They hold zeros.";
 
-/** Binary content is searched byte for byte. */
-const encodingOf = (body: Buffer) => (isUtf8(body) ? 'utf8' : 'latin1');
-
-/** First finds every private value in a bug, and then replaces each one everywhere. */
+/** Replaces each value that has been learnt, everywhere in a bug. */
 class Redactor {
-  readonly placeholders = new Placeholders();
-  readonly detector = new Detector((value, kind, name) => this.placeholders.add(value, kind, name));
-  readonly #privateCookies = new Set<string>();
+  readonly missing = new Set<string>();
   readonly #replace = (text: string) => this.placeholders.replaceIn(text);
+  /** For what the page's code reads. */
+  readonly #literal = (text: string, label?: string) => this.placeholders.replaceIn(text, { place: 'literal', label });
+  readonly #name = (text: string) => this.placeholders.replaceIn(text, { place: 'name' });
 
-  #learnCookie({ name, value }: Header, isHttpOnly: boolean): void {
-    const isLong = value.length >= MIN_PRIVATE_COOKIE_CHARS;
-    const isCredential = isHttpOnly || isCredentialName(name);
-    if (isPrivateCookie({ name, value, httpOnly: isHttpOnly })) this.#privateCookies.add(name);
-    // A value as short as "1" is masked only in its own cookie.
-    if (!isLong && !(isCredential && value.length > 5)) return;
-    const plain = percentDecoded(value).replace(/^"(.*)"$/, '$1');
-    this.placeholders.add(plain, 'cookie', name);
-    this.detector.pair(name, plain);
-  }
+  constructor(
+    private readonly placeholders: Placeholders,
+    private readonly learner: Learner,
+    private readonly hasSetup: boolean,
+  ) {}
 
-  #learnHeader({ name, value }: Header): void {
-    if (name === 'cookie') for (const part of value.split(';')) this.#learnCookie(cookieIn(part), false);
-    else if (name === 'set-cookie') this.#learnCookie(cookieIn(value), /;\s*httponly/i.test(value));
-    else if (AUTHORIZATION.test(name)) {
-      const [, scheme = '', credentials = ''] = /^(?:(\w+) +)?(.*)$/s.exec(value) ?? [];
-      if (!/^(?:null|undefined)$/.test(credentials)) this.placeholders.add(credentials, 'authorization', name);
-      const basic = /^basic$/i.test(scheme) ? Buffer.from(credentials, 'base64').toString() : '';
-      this.placeholders.add(basic.slice(basic.indexOf(':') + 1), 'password', name);
-    } else if (!PROTOCOL_HEADER.test(name)) this.detector.pair(name, value);
-  }
-
-  #learnBody(body: Buffer | undefined, headers: Header[]): void {
-    const type = headerOf(headers, 'content-type') ?? '';
-    if (body && !MEDIA.test(type)) this.detector.text(body.toString(encodingOf(body)), /script|css|wasm/.test(type));
-  }
-
-  async learn({ flow, failure, console: messages, exchanges, state, outline }: BugContent): Promise<void> {
-    for (const cookie of state.cookies) this.#learnCookie(cookie, cookie.httpOnly);
-    for (const { requestHeaders, responseHeaders } of exchanges) {
-      for (const header of [...requestHeaders, ...responseHeaders]) this.#learnHeader(header);
-    }
-    for (const exchange of exchanges) {
-      this.detector.text(exchange.url);
-      this.#learnBody(exchange.requestBody, exchange.requestHeaders);
-      this.#learnBody(exchange.body, exchange.responseHeaders);
-    }
-    for (const { localStorage, sessionStorage } of state.storage) {
-      for (const [key, value] of [localStorage, sessionStorage].flatMap(Object.entries)) this.detector.pair(key, value);
-    }
-    rewriteStrings([flow, failure, messages, outline], (text) => {
-      this.detector.text(text);
-      return text;
+  #jsonCookie({ name, value }: Header, json: object): string {
+    const masked = rewriteStrings(json, (text, key) => {
+      const replaced = this.#literal(text, key);
+      const isPrivate = this.learner.inheritedCookies.has(name) && replaced === text && text !== '';
+      return isPrivate ? this.placeholders.replaceOnlyHere(text, 'cookie', name) : replaced;
     });
-    await this.detector.lint();
+    const text = this.#literal(JSON.stringify(masked));
+    if (text === JSON.stringify(json)) return value;
+    return value.startsWith('%') ? encodeURIComponent(text) : text.replaceAll(';', '\\u003b');
   }
 
   #cookieValue({ name, value }: Header): string {
+    const json = jsonInCookie(value);
+    if (json) return this.#jsonCookie({ name, value }, json);
     const replaced = this.#replace(value);
-    if (replaced !== value || value === '' || !this.#privateCookies.has(name)) return replaced;
+    if (replaced !== value || value === '' || !this.learner.privateCookies.has(name)) return replaced;
     return this.placeholders.replaceOnlyHere(value, 'cookie', name);
+  }
+
+  #headerValue({ name, value }: Header): string {
+    return isCredentialName(name) ? this.#replace(value) : this.#literal(value);
   }
 
   #header({ name, value }: Header): Header {
@@ -84,65 +65,96 @@ class Redactor {
     };
     if (name === 'cookie') return { name, value: value.split(';').map(cookie).join('; ') };
     if (name === 'set-cookie') return { name, value: value.replace(/^[^;]*/, cookie) };
-    const replaced = name === 'content-type' ? value : this.#replace(value);
+    const replaced = name === 'content-type' ? value : this.#headerValue({ name, value });
     if (!AUTHORIZATION.test(name) || replaced !== value) return { name, value: replaced };
     const replaceShort = (short: string) => this.placeholders.replaceOnlyHere(short, 'authorization', name);
     return { name, value: value.replace(/\S+$/, replaceShort) };
   }
 
-  #body(body: Buffer | undefined): Buffer | undefined {
-    const encoding = body && encodingOf(body);
-    return body && Buffer.from(this.#replace(body.toString(encoding)), encoding);
+  #body(body: Body): Buffer {
+    if (isBinary(body)) return this.placeholders.replaceInBinary(body.content);
+    return Buffer.from(this.placeholders.replaceIn(textOf(body), contextOf(body)), encodingOf(body));
   }
 
   /** Leaves the origin alone, so that the address stays valid. */
   #address(url: string): string {
     const [, scheme = '', host = '', rest = ''] = /^(\w+:\/\/)(?:[^/?#]*@)?([^/?#]*)(.*)$/s.exec(url) ?? [];
-    return scheme ? scheme + host + this.#replace(rest) : this.#replace(url);
+    return scheme ? scheme + host + this.#literal(rest) : this.#replace(url);
   }
 
   #exchange(exchange: Exchange): Exchange {
+    const [requestBody, body] = [requestBodyOf(exchange), responseBodyOf(exchange)].map(
+      (each) => each && this.#body(each),
+    );
+    const { socket } = exchange;
+    const messages = socket?.messages.map((message) => ({ ...message, data: this.#body(bodyOfMessage(message)) }));
     return {
       ...exchange,
       url: this.#address(exchange.url),
       statusText: exchange.statusText && this.#replace(exchange.statusText),
       requestHeaders: exchange.requestHeaders.map((header) => this.#header(header)),
       responseHeaders: exchange.responseHeaders.map((header) => this.#header(header)),
-      requestBody: this.#body(exchange.requestBody),
-      body: this.#body(exchange.body),
+      requestBody,
+      body,
+      socket: messages && { ...socket, messages },
     };
   }
 
   #items(items: Record<string, string>): Record<string, string> {
-    return Object.fromEntries(Object.entries(items).map((pair) => pair.map(this.#replace)));
+    return Object.fromEntries(
+      Object.entries(items).map(([key, value]) => [this.#name(key), this.#literal(value, key)]),
+    );
   }
 
-  apply({ flow, failure, console: messages, exchanges, state, outline, screenshot }: BugContent): BugContent {
+  readonly #storedBytes = (body: Body): Buffer => {
+    if (!this.hasSetup || !isBinary(body)) return this.#body(body);
+    this.missing.add(ZEROED_NOTE);
+    return Buffer.alloc(body.content.length);
+  };
+
+  #state({ cookies, storage, values }: State): State {
+    const rewrites = { text: this.#literal, name: this.#name, bytes: this.#storedBytes };
+    return {
+      cookies: cookies.map((cookie) => ({ ...cookie, value: this.#cookieValue(cookie) })),
+      storage: storage.map(({ origin, localStorage, sessionStorage, indexedDB }) => ({
+        origin,
+        localStorage: this.#items(localStorage),
+        sessionStorage: this.#items(sessionStorage),
+        indexedDB: indexedDB && rewriteDatabases(indexedDB, rewrites),
+      })),
+      values: values && rewriteStrings(values, this.#replace),
+    };
+  }
+
+  #flow(flow: Flow): Flow {
     const inStep = (text: string, key: string) => {
       if (key === 'url') return this.#address(text);
-      const parts = text.split(/(\{\{\s*secret:[^{}]*\}\})/);
-      return parts.map((part, index) => (index % 2 === 1 ? part : this.#replace(part))).join('');
+      if (key === 'code') return this.placeholders.replaceIn(text, { syntax: 'script' });
+      const isCss = key.endsWith('selector') && !/^\w+=/.test(text);
+      const replace = isCss || key === 'url_contains' ? this.#literal : this.#replace;
+      const parts = text.split(/(\{\{\s*(?:secret:[^{}]*|[\w$]+\s*)\}\})/);
+      return parts.map((part, index) => (index % 2 === 1 ? part : replace(part))).join('');
     };
+    return {
+      ...flow,
+      description: flow.description && this.#replace(flow.description).slice(0, 2_000),
+      steps: flow.steps.map((step) => rewriteStep(step, inStep)),
+    };
+  }
+
+  apply(content: BugContent): BugContent {
+    const { flow, setups, failure, console: messages, exchanges, state, uploads, outline, screenshot } = content;
     const { failedIndex, code, cause, fingerprint, ...details } = failure;
     const maskedCause = cause && { ...rewriteStrings(cause, this.#replace), code: cause.code };
     const maskedExchanges = exchanges.map((exchange) => this.#exchange(exchange));
     return {
-      flow: {
-        ...flow,
-        description: flow.description && this.#replace(flow.description).slice(0, 2_000),
-        steps: flow.steps.map((step) => rewriteStep(step, inStep)),
-      },
+      flow: this.#flow(flow),
+      setups: setups?.map((setup) => this.#flow(setup)),
       failure: { failedIndex, code, ...rewriteStrings(details, this.#replace), cause: maskedCause, fingerprint },
       console: messages.map(({ level, ...message }) => ({ level, ...rewriteStrings(message, this.#replace) })),
       exchanges: withoutStaleHashes(exchanges, maskedExchanges),
-      state: {
-        cookies: state.cookies.map((cookie) => ({ ...cookie, value: this.#cookieValue(cookie) })),
-        storage: state.storage.map(({ origin, localStorage, sessionStorage }) => ({
-          origin,
-          localStorage: this.#items(localStorage),
-          sessionStorage: this.#items(sessionStorage),
-        })),
-      },
+      state: this.#state(state),
+      uploads: uploads?.map((upload) => ({ ...upload, content: this.#body({ ...upload, isSent: true }) })),
       outline: outline && this.#replace(outline),
       screenshot,
     };
@@ -150,21 +162,25 @@ class Redactor {
 }
 
 export async function redact({ content, known, about }: UnredactedBug) {
-  const redactor = new Redactor();
-  const { placeholders } = redactor;
+  const placeholders = new Placeholders();
+  const learner = new Learner(placeholders);
   for (const [name, value] of known.secrets) placeholders.addTyped(value, 'secret', name);
   for (const [name, value] of known.passwords) placeholders.addTyped(value, 'password', name);
   for (const value of known.otherPasswords) placeholders.addTyped(value, 'password', 'typed earlier');
-  for (const note of about.missing) redactor.detector.text(note);
-  await redactor.learn(content);
-  const missing = about.missing.map((note) => placeholders.replaceIn(note));
+  for (const state of known.inherited ?? []) learner.inherited(state);
+  for (const note of about.missing) learner.detector.text(note);
+  await learner.learn(content);
+  const redactor = new Redactor(placeholders, learner, known.inherited !== undefined);
   const redacted = redactor.apply(content);
+  const missing = [...about.missing.map((note) => placeholders.replaceIn(note)), ...redactor.missing];
 
   // Each secret that the steps use gets a placeholder for a replay to enter.
   const values = new Map([...known.secrets, ...known.passwords]);
-  const pairs = secretsOf(content.flow.steps).flatMap((name) => {
+  const pairs = secretsOf(allStepsOf(content)).flatMap((name) => {
     const value = values.get(name);
     return value === undefined ? [] : [[name, placeholders.use(value)] as const];
   });
-  return { content: redacted, missing, masked: placeholders.masked, standIns: Object.fromEntries(pairs) };
+  const { masked, unmasked } = placeholders;
+  const standIns = Object.fromEntries(pairs);
+  return { content: redacted, missing, masked, unmasked: unmasked.length > 0 ? unmasked : undefined, standIns };
 }

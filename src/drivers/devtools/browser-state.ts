@@ -62,15 +62,18 @@ export async function readState(tab: DevToolsTab, origins: string[], deadline: D
   return { cookies, storage: found.filter((storage) => storage !== undefined).filter(holdsAnything) };
 }
 
-function holdsAnything({ localStorage, sessionStorage }: OriginStorage): boolean {
-  return Object.keys({ ...localStorage, ...sessionStorage }).length > 0;
+export function holdsAnything({ localStorage, sessionStorage, indexedDB = [] }: OriginStorage): boolean {
+  return indexedDB.length > 0 || Object.keys({ ...localStorage, ...sessionStorage }).length > 0;
 }
 
 /** Gives a blank tab its cookies and storage. */
 export async function restoreState(tab: DevToolsTab, { cookies, storage }: BrowserState, deadline: Deadline) {
   // If the browser refuses one cookie, the others must still be set.
   await Promise.all(cookies.map((cookie) => tab.session.send('Network.setCookie', cookie).catch(ignore)));
-  const calls = storage.map((saved) => ({ origin: saved.origin, call: `restore(${JSON.stringify(saved)})` }));
+  const calls = storage.map((saved) => ({
+    origin: saved.origin,
+    call: `restore(JSON.parse(${JSON.stringify(JSON.stringify(saved))}))`,
+  }));
   await runOnOrigins(tab, calls, deadline);
   tab.events.log.clearRequests();
 }

@@ -5,6 +5,8 @@ import type { Protocol, Session } from './puppeteer.ts';
 export const MAX_BODY_BYTES = 8_000_000;
 const MAX_TOTAL_BODY_BYTES = 32_000_000;
 const MAX_EXCHANGES = 3_000;
+const MAX_SOCKET_MESSAGES = 20_000;
+const BINARY_OPCODE = 2;
 /** Leaves time for the requests that were recorded last to be answered. */
 const MAX_REQUESTS_SINCE_FULL = 1_000;
 /** Of addresses and headers. One address can have two million characters. */
@@ -44,7 +46,8 @@ function withRawHeaders({ hops, rawRequests, rawResponses }: RedirectChain): Exc
 export class Exchanges {
   bytes = 0;
   isFull = false;
-  hasSockets = false;
+  hasLostMessages = false;
+  #messageCount = 0;
   #headChars = 0;
   readonly #chains = new Map<string, RedirectChain>();
   /** For each response whose body has not been read yet, the function that reads it. */
@@ -146,8 +149,48 @@ export class Exchanges {
       this.#fail(event);
       this.#unread.get(event.requestId)?.();
     });
-    session.on('Network.webSocketCreated', () => {
-      this.hasSockets = true;
+    this.#listenToSockets(session);
+  }
+
+  #addMessage({ requestId, response, timestamp }: Protocol.Network.WebSocketFrameSentEvent, isSent: boolean): void {
+    const messages = this.#latest(requestId)?.socket?.messages;
+    if (!messages) return;
+    const isBinary = response.opcode === BINARY_OPCODE;
+    const hasRoom = !this.hasLostMessages && ++this.#messageCount <= MAX_SOCKET_MESSAGES;
+    const data = hasRoom && this.#ifRoomFor(Buffer.from(response.payloadData, isBinary ? 'base64' : 'utf8'));
+    if (data) messages.push({ time: this.#wallTime(requestId, timestamp), isSent, isBinary, data });
+    else this.hasLostMessages = true;
+  }
+
+  #wallTime(requestId: string, timestamp: number): number {
+    const { hops: [first] = [], startedAt = 0 } = this.#chains.get(requestId) ?? {};
+    return first && startedAt ? first.time + (timestamp - startedAt) * 1_000 : Date.now();
+  }
+
+  #listenToSockets(session: Session): void {
+    session.on('Network.webSocketCreated', ({ requestId, url }) => {
+      const request = { time: Date.now(), type: 'websocket', method: 'GET', url, requestHeaders: [] };
+      this.#chain(requestId)?.hops.push({ ...request, responseHeaders: [], waitMs: 0, socket: { messages: [] } });
+      this.#headChars += url.length;
+    });
+    session.on('Network.webSocketWillSendHandshakeRequest', ({ requestId, request, timestamp, wallTime }) => {
+      const [chain, exchange] = [this.#chains.get(requestId), this.#latest(requestId)];
+      if (!chain || !exchange) return;
+      chain.startedAt = timestamp;
+      Object.assign(exchange, { time: wallTime * 1_000, requestHeaders: listOf(request.headers) });
+    });
+    session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response, timestamp }) => {
+      const exchange = this.#latest(requestId);
+      if (!exchange) return;
+      const { status, statusText, headers } = response;
+      const waitMs = Math.round(this.#wallTime(requestId, timestamp) - exchange.time);
+      Object.assign(exchange, { status, statusText, responseHeaders: listOf(headers), body: Buffer.alloc(0), waitMs });
+    });
+    session.on('Network.webSocketFrameSent', (event) => this.#addMessage(event, true));
+    session.on('Network.webSocketFrameReceived', (event) => this.#addMessage(event, false));
+    session.on('Network.webSocketClosed', ({ requestId, timestamp }) => {
+      const socket = this.#latest(requestId)?.socket;
+      if (socket) socket.closedAt = this.#wallTime(requestId, timestamp);
     });
   }
 

@@ -1,6 +1,6 @@
 import { ignore } from '../../core/errors.ts';
 import { source as storageBundle } from '../../generated/page-storage.ts';
-import type { OriginStorage } from '../../page/bundles/storage.ts';
+import type { OriginStorage, StorageReport } from '../../page/bundles/storage.ts';
 import type { Traffic } from '../capabilities.ts';
 import type { TabLog } from '../log.ts';
 import { AUTO_ATTACH, onChild } from './auto-attach.ts';
@@ -13,7 +13,7 @@ const WORLD_NAME = 'arc-control-traffic';
 const BINDING = 'reportStorage';
 const BUFFERS = { maxTotalBufferSize: 4 * MAX_BODY_BYTES, maxResourceBufferSize: MAX_BODY_BYTES };
 const MAX_ORIGINS = 50;
-const MAX_STORAGE_CHARS = 10_000_000;
+const MAX_STORAGE_CHARS = 32_000_000;
 
 /** It listens on a DevTools session of its own, so that a tab which is not recorded pays nothing. */
 export class TrafficRecorder implements Traffic {
@@ -23,8 +23,13 @@ export class TrafficRecorder implements Traffic {
   readonly storage = new Map<string, OriginStorage>();
   cookies: Protocol.Network.Cookie[] = [];
   browser = '';
+  regionalSettings: Traffic['regionalSettings'];
+  readonly incompleteOrigins = new Set<string>();
   viewport: Traffic['viewport'];
   readonly #attaching: Promise<Session | null>;
+  /** By session, the scripts that read the storage of each new document. */
+  readonly #scripts = new Map<Session, Promise<{ identifier: string }[]>>();
+  readonly #readOrigins = new Set<string>();
   #storageChars = 0;
 
   constructor(tab: DevToolsTab) {
@@ -36,11 +41,40 @@ export class TrafficRecorder implements Traffic {
   }
 
   #noteStorage(json: string): void {
-    const found: OriginStorage = JSON.parse(json);
-    const hasRoom = this.storage.size < MAX_ORIGINS && this.#storageChars + json.length <= MAX_STORAGE_CHARS;
-    if (this.storage.has(found.origin) || !hasRoom) return;
-    this.storage.set(found.origin, found);
+    const found: StorageReport = JSON.parse(json);
+    const hasRoom = this.#storageChars + json.length <= MAX_STORAGE_CHARS;
+    if ('storage' in found) {
+      const { storage, ...regionalSettings } = found;
+      this.regionalSettings ??= regionalSettings;
+      if (this.storage.has(storage.origin) || this.incompleteOrigins.size > MAX_ORIGINS) return;
+      this.incompleteOrigins.add(storage.origin);
+      if (!hasRoom || this.storage.size >= MAX_ORIGINS) return;
+      this.storage.set(storage.origin, storage);
+    } else {
+      const storage = this.storage.get(found.origin);
+      if (!storage || this.#readOrigins.has(found.origin)) return;
+      this.#readOrigins.add(found.origin);
+      for (const session of this.#scripts.keys()) this.#readNewDocuments(session).catch(ignore);
+      if (!hasRoom) return;
+      if (found.indexedDB.length > 0) storage.indexedDB = found.indexedDB;
+      if (found.skipped === 0) this.incompleteOrigins.delete(found.origin);
+    }
     this.#storageChars += json.length;
+  }
+
+  /** Called again for each origin that has been read, so that its later documents do not copy their databases too. */
+  async #readNewDocuments(session: Session): Promise<void> {
+    if (session.detached) return void this.#scripts.delete(session);
+    const earlier = this.#scripts.get(session);
+    const known = JSON.stringify([...this.#readOrigins]);
+    const add = (call: string, worldName?: string) => {
+      const source = `(() => {${storageBundle};bundle.${call}})()`;
+      return session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName, runImmediately: !earlier });
+    };
+    const adding = Promise.all([add(`report(${BINDING},${known})`, WORLD_NAME), add(`announceDatabases(${known})`)]);
+    this.#scripts.set(session, adding);
+    await adding;
+    for (const script of (await earlier) ?? []) await session.send('Page.removeScriptToEvaluateOnNewDocument', script);
   }
 
   /** Chromium pauses each new frame and worker until this listens to it, so that its first request is not missed. */
@@ -53,12 +87,11 @@ export class TrafficRecorder implements Traffic {
       return true;
     });
     const filter = [{ type: 'iframe' }, { type: 'worker' }];
-    const source = `${storageBundle};bundle.report(${BINDING})`;
     const forDocuments = () => [
       session.send('Page.enable'),
       session.send('Runtime.enable'),
       session.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD_NAME }),
-      session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD_NAME, runImmediately: true }),
+      this.#readNewDocuments(session),
     ];
     return Promise.allSettled([
       session.send('Network.enable', BUFFERS),

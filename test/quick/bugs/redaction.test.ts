@@ -42,6 +42,8 @@ const PLACES = {
   'a meta tag': page('/', `<meta name="csrf-token" content="${VALUE}">`),
   'a script': script(`window.config = { apiKey: '${VALUE}' }`),
   'a script that stores it': script(`localStorage.setItem("token", "${VALUE}")`),
+  'an inline script': page('/', `<script>document.cookie = "sid=${VALUE}; path=/"</script>`),
+  'JSON in a page': page('/', `<script type="application/json">{"authState":"${VALUE}"}</script>`),
   'plain text': exchange('/', `Denied for Bearer ${VALUE}`),
 };
 

@@ -1,0 +1,2 @@
+export { shiftClock } from '../playback/clock.ts';
+export { playSockets } from '../playback/sockets.ts';
