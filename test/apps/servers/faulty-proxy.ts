@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 
 /** `status` answers in place of the application, and `edit` changes the text of its answer. */
-export type Fault = { request: RegExp; status?: number; edit?(text: string): string };
+type Fault = { request: RegExp; status?: number; edit?(text: string): string };
 
 /** Serves an application at another port, with a fault that can be planted and taken out again. */
 export async function startFaultyProxy(target: string) {
