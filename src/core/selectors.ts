@@ -74,5 +74,11 @@ export function parseSelector(selector: string): SelectorPart[] {
   return splitSelector(selector).map(parsePart);
 }
 
+/** For text that is expected anywhere in the page: the selector that finds it, and the key of its hint. */
+export function selectorOfPageText({ text, exact }: { text?: unknown; exact?: unknown }) {
+  if (typeof text !== 'string' || exact || /^\s*(?:'|$)|"|>>/.test(text)) return undefined;
+  return { wording: `text=${text}`, key: `body >> text=${text}` };
+}
+
 /** Stands for the field of a `type` that names none, wherever a field is known by its selector. */
 export const FOCUSED = ':focus';

@@ -87,10 +87,35 @@ const PORTABLE_STEP = STEP.superRefine((step, context) => {
 export const FIRST_STEP_RULE = 'The first step must be open_url or http_request';
 export const beginsWell = ([first]: (Step | Inclusion)[]) => !first || isInclusion(first) || startsFlow(first);
 
-const HINT = z.object({
-  field: z.enum(['text', 'checkbox', 'select', 'dropdown', 'file']).optional(),
-  unique: z.boolean().optional(),
-});
+const PLACEMENT = z
+  .object({
+    frames: z.array(z.string()).nullable(),
+    outerLinks: z.number().int().min(0),
+    unique: z.boolean(),
+    sharesWording: z.boolean(),
+    inOrder: z.boolean(),
+    role: z.string(),
+    testId: z.string(),
+    row: z.string(),
+  })
+  .partial();
+const SIGHTING = PLACEMENT.extend({ selector: z.string() });
+const LIST_INPUT = z.union([
+  z.object({ kind: z.literal('open') }),
+  z.object({ kind: z.literal('type'), text: z.string() }),
+  z.object({ kind: z.enum(['click', 'toggle']), on: SIGHTING }),
+]);
+const TEXTS = z.array(z.string());
+
+/** `TargetHint` explains each key. */
+export const HINT = PLACEMENT.extend({
+  field: z.enum(['text', 'checkbox', 'select', 'dropdown', 'file']),
+  ranked: SIGHTING,
+  control: SIGHTING,
+  empty: z.boolean(),
+  upload: z.enum(['chooser', 'drop']),
+  choices: z.array(z.object({ names: TEXTS, values: TEXTS.optional(), inputs: z.array(LIST_INPUT).optional() })),
+}).partial();
 
 /** A flow that includes no other, as it is run and as a bug file holds it. */
 export const FLOW = z

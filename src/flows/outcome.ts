@@ -54,6 +54,8 @@ export interface Outcome {
   pageErrors?: PageErrors;
   /** Methods and paths, those of its setups included. */
   requested?: string[];
+  /** What a flow that passed saw of its elements. */
+  hints?: Flow['hints'];
   /** Of a setup that passed. */
   inheritance?: Inheritance;
 }

@@ -4,8 +4,9 @@ import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { type Flow, type Inclusion, isInclusion, PLACEMENT_ARGUMENTS, type Step } from './format.ts';
+import { type HintedStep, hintKeysOf, hintsSeenBy, mergeHints } from './hints.ts';
 import { PasswordNames, seemsToBePassword } from './passwords.ts';
-import { ACTIONS, refIn, STEP_TOOLS, selectorsOf, targetsOf } from './steps.ts';
+import { ACTIONS, refIn, STEP_TOOLS, targetsOf } from './steps.ts';
 import { escapeVariables, rewriteStep, rewriteStrings } from './variables.ts';
 
 const NO_STEP = 'a flow has no such step, so the page may behave otherwise in a replay';
@@ -26,8 +27,6 @@ export interface Recorded<Item = Step> extends Pick<Flow, 'hints'> {
   /** The passwords that became secrets, by name, in clear. They must never be written. */
   passwords: ReadonlyMap<string, string>;
 }
-
-type HintedStep = { step: Step; hints: (TargetHint | undefined)[] };
 
 function portableStep({ tool, args }: Step): Step {
   const dropped = [...PLACEMENT_ARGUMENTS, ...REPLY_ARGUMENTS];
@@ -52,32 +51,11 @@ function replaceRefs(step: Step, newestFirst: JournalEntry[]): string | undefine
   return undefined;
 }
 
-/** What an action saw of the element that one of its selectors named. */
-function observedHint({ tool, args, fieldHints, matched }: JournalEntry, selector: string): TargetHint | undefined {
-  if (Object.hasOwn(fieldHints, selector)) return fieldHints[selector];
-  return ACTIONS.has(tool) && args.selector === selector && matched ? { unique: matched === 1 } : undefined;
-}
-
 /** A `fill` that was written and never tried is taken to mean a text field, or a checkbox if its value is a boolean. */
 function assumedHint({ tool, args }: Step): TargetHint | undefined {
   if (tool !== 'fill') return undefined;
   const mayMatchOthers = args.nth || args.exact || /^label\s*=\s*["']/.test(String(args.selector));
   return { field: /^(?:true|false)$/.test(String(args.value)) ? 'checkbox' : 'text', unique: !mayMatchOthers };
-}
-
-/** Merges the hints of each step's selectors into one for each selector, keeping only what all its uses agree on. */
-function mergeHints(hinted: HintedStep[]): Flow['hints'] {
-  const uses = hinted
-    .filter(({ step }) => ACTIONS.has(step.tool))
-    .flatMap(({ step, hints }) => selectorsOf(step).map((selector, index) => ({ selector, ...hints[index] })));
-  const merged = new Map<string, TargetHint>();
-  for (const { selector } of uses) {
-    const same = uses.filter((use) => use.selector === selector);
-    const [field, otherField] = new Set(same.flatMap((use) => use.field ?? []));
-    const hint = { field: otherField ? undefined : field, unique: same.every((use) => use.unique) || undefined };
-    if (hint.field || hint.unique) merged.set(selector, hint);
-  }
-  return merged.size > 0 ? Object.fromEntries(merged) : undefined;
 }
 
 /** Turns a fill of a drop-down into `select_option`, unless it submits or enters a secret, which only `fill` can do. */
@@ -152,7 +130,7 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
       tabIds.push(newTabId);
       currentTabId = newTabId;
     }
-    const hints = selectorsOf(entry).map((selector) => observedHint(entry, selector));
+    const hints = hintsSeenBy(entry);
     // A bug file must repeat the very call that failed.
     push(entry.failure ? step : asSelectOption(step, hints[0]), hints);
     return undefined;
@@ -163,7 +141,12 @@ export function stepsFromJournal(entries: JournalEntry[], session: Session): Rec
     const reason = STEP_TOOLS.has(entry.tool) ? add(entry) : NO_STEP;
     if (reason) leftOut.push(`${entry.tool} after step ${hinted.length - 1}: ${reason}.`);
   }
-  return { steps: hinted.map(({ step }) => step), hints: mergeHints(hinted), leftOut, passwords: names.values };
+  return {
+    steps: hinted.map(({ step }) => step),
+    hints: mergeHints(hinted, session),
+    leftOut,
+    passwords: names.values,
+  };
 }
 
 /** Prepares written steps for saving, using what the session learnt about their refs and fields if it tried them. */
@@ -173,7 +156,11 @@ export function stepsFromDraft(draft: (Step | Inclusion)[], session: Session): R
   const names = new PasswordNames(session);
   const isPassword = (selector: string, value: string) =>
     seemsToBePassword(passwordFields.includes(selector) ? 'password' : selector, value);
-  const lastHint = (selector: string) => newestFirst.map((entry) => observedHint(entry, selector)).find(Boolean);
+  const lastHint = ({ tool, args }: Step, key: string) =>
+    newestFirst
+      .filter((entry) => entry.tool === tool && entry.args.nth === args.nth)
+      .map((entry) => entry.hints?.get(key))
+      .find(Boolean);
 
   const hinted: HintedStep[] = [];
   const steps = draft.map((given, index) => {
@@ -187,10 +174,10 @@ export function stepsFromDraft(draft: (Step | Inclusion)[], session: Session): R
     if (lostRef) {
       throw refuse(`no lasting selector is known for ${lostRef}. Run the step first, or use role= or label=`);
     }
-    const hints = selectorsOf(given).map((selector) => lastHint(selector) ?? assumedHint(given));
+    const hints = hintKeysOf(given).map((key) => lastHint(given, key) ?? assumedHint(given));
     const saved = masked(asSelectOption(step, hints[0]), session);
     hinted.push({ step: saved, hints });
     return saved;
   });
-  return { steps, hints: mergeHints(hinted), leftOut: [], passwords: names.values };
+  return { steps, hints: mergeHints(hinted, session), leftOut: [], passwords: names.values };
 }

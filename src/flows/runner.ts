@@ -8,6 +8,7 @@ import { comparedPicturesIn, gatherEvidence, suggestSelector } from './evidence.
 import { fingerprintOf } from './fingerprint.ts';
 import type { Flow, Step } from './format.ts';
 import { type Healing, performStep } from './healing.ts';
+import { type HintedStep, hintsSeenBy, mergeHints } from './hints.ts';
 import type { FailedFlow, Inheritance, Outcome, StepResult } from './outcome.ts';
 import { failureFor } from './page-errors.ts';
 import { credentialsAt, seemsToBePassword } from './passwords.ts';
@@ -72,6 +73,7 @@ class Attempt {
   readonly #tabs: FlowTabs;
   readonly #values: SavedValues;
   readonly #steps: StepResult[] = [];
+  readonly #hinted: HintedStep[] = [];
 
   constructor(
     private readonly flow: Flow,
@@ -98,6 +100,8 @@ class Attempt {
       this.options.heal ?? true,
     );
     if (!result.ok) return { problem: result, healed, pictures: comparedPicturesIn(attachments) };
+    const entry = this.#session.journal.entries.at(-1);
+    if (entry?.tool === step.tool && healed.length === 0) this.#hinted.push({ step, hints: hintsSeenBy(entry) });
     if (step.opensTab && !result.newTab) {
       return { problem: { code: 'expectation_failed', error: 'The action did not open a new tab.' }, healed };
     }
@@ -189,6 +193,7 @@ class Attempt {
       steps,
       pageErrors,
       requested: this.#requested(),
+      hints: mergeHints(this.#hinted, this.#session),
       inheritance: options.isSetup ? await this.#inheritance() : undefined,
     };
   }

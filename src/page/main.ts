@@ -3,6 +3,7 @@ import { commands } from './commands.ts';
 import { startRecording, takeRecorded } from './diagnosis/recording.ts';
 import { clearDomCaches } from './dom/cache.ts';
 import { isPageHidden, pageTitle } from './dom/nodes.ts';
+import { crossOriginFrames } from './dom/roots.ts';
 import type { ShimInstaller } from './hidden/shims.ts';
 import { frameSupply, prepareHiddenTab } from './hidden/supply.ts';
 import { takeNotices } from './interception/notices.ts';
@@ -11,7 +12,8 @@ import { enforceOriginRules } from './origin-rules.ts';
 import { nextRefNumber, raiseRefNumber } from './outline/refs.ts';
 import type { Envelope, PageRequest } from './protocol.ts';
 import { documentId } from './reading/readiness.ts';
-import { takeExtras } from './result-extras.ts';
+import { extras, takeExtras } from './result-extras.ts';
+import { pathOfFrame } from './selectors/frame-path.ts';
 
 export { uploadInput } from './actions/upload.ts';
 export { crossOriginFrames } from './dom/roots.ts';
@@ -35,6 +37,7 @@ function runCommand(request: PageRequest, payload: unknown, shims?: ShimInstalle
 
 function replyWith(outcome: Omit<Envelope, 'page'>, urlBefore: string): string {
   clearDomCaches();
+  if (extras.unsearchedFrames) extras.framePaths = crossOriginFrames().map(pathOfFrame);
   const readyState = readyStateOf();
   const page = {
     url: location.href,

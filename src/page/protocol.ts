@@ -59,12 +59,48 @@ export interface PageState {
   nextRef: number;
 }
 
-/** What an exported test needs to know about an element in order to use plain Playwright calls on it. */
-export interface TargetHint {
-  /** `select` is a native list that has the option under that very value or label; `dropdown` is any other list. */
-  field?: 'text' | 'checkbox' | 'select' | 'dropdown' | 'file';
+/** How an element stood among the others that a selector could mean. */
+export interface Placement {
+  /** The CSS of each frame around it, outermost first. Null if the selector was used in different frames. */
+  frames?: string[] | null;
+  /** How many of the selector's first links are outside the innermost of those frames. */
+  outerLinks?: number;
   /** No other element matched the selector. */
   unique?: boolean;
+  /** The selector's wording is also a part of another element's. It is set whenever the element was seen. */
+  sharesWording?: boolean;
+  /** Its `nth` also counts it among the visible matches in document order. */
+  inOrder?: boolean;
+  /** Its role, if its label wraps text of its own, which Playwright takes for a part of the label. */
+  role?: string;
+  /** The attribute that has the selector's test id. */
+  testId?: string;
+  /** CSS for the row that `row=` found, and for nothing around or inside that. */
+  row?: string;
+}
+
+/** An element, by a selector that matched it alone. */
+export interface Sighting extends Placement {
+  selector: string;
+}
+
+/** One input that went into choosing in a list that the page draws. `toggle` is a click that keeps the other choices. */
+export type ListInput = { kind: 'open' } | { kind: 'type'; text: string } | { kind: 'click' | 'toggle'; on: Sighting };
+
+/** What an exported test needs to know about an element in order to use plain Playwright calls on it. */
+export interface TargetHint extends Placement {
+  /** `select` is a native list, and `dropdown` is any other. */
+  field?: 'text' | 'checkbox' | 'select' | 'dropdown' | 'file';
+  /** The element, if only the ranking of the matches picked it. */
+  ranked?: Sighting;
+  /** What took the input, if the selector names a wrapper or a part of that. */
+  control?: Sighting;
+  /** The field had no text when it was typed into. */
+  empty?: boolean;
+  /** How files got in, if no input was given them. */
+  upload?: 'chooser' | 'drop';
+  /** How the options with these names were chosen. A native list has `values`, and any other has `inputs`. */
+  choices?: { names: string[]; values?: string[]; inputs?: ListInput[] }[];
 }
 
 export interface Envelope<Value = unknown> {
@@ -79,8 +115,10 @@ export interface Envelope<Value = unknown> {
   durableSelectors?: Record<string, string[]>;
   /** The selectors of the password fields that an action wrote to. */
   passwordSelectors?: string[];
-  /** By selector, the fields that an action wrote to. */
-  fieldHints?: Record<string, TargetHint>;
+  /** By selector, what was seen of the elements that an action or an expectation used. */
+  hints?: Record<string, TargetHint>;
+  /** For each of the frames that were not searched, its CSS and that of the frames around it. */
+  framePaths?: string[][];
   recorded?: RecorderReport;
   notices?: Notices;
 }

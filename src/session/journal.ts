@@ -24,10 +24,8 @@ export interface JournalEntry {
   durableSelectors: Record<string, string[]>;
   /** The selectors in `args` whose values went into password fields. */
   passwordSelectors: string[];
-  /** By selector, the fields that the call wrote to. */
-  fieldHints: Record<string, TargetHint>;
-  /** How many elements the call's selector matched. */
-  matched?: number;
+  /** By selector, what was seen of the elements that the call used. */
+  hints?: ReadonlyMap<string, TargetHint>;
 }
 
 /** The calls that succeeded, and of those that failed, the parts that did. */

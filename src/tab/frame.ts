@@ -37,6 +37,8 @@ let nextRef = 1;
 
 /** Calls the page library in one document: the tab's own, or that of a cross-origin frame in it. */
 export class Frame {
+  /** What its document last said of where its cross-origin frames are. */
+  childPaths: string[][] = [];
   #approvedFile: string | undefined;
 
   constructor(
@@ -45,6 +47,12 @@ export class Frame {
     /** The frame that holds this one, and this one's index among its cross-origin frames. */
     readonly owner?: { parent: Frame; index: number },
   ) {}
+
+  /** The CSS of this frame and of those around it, outermost first. */
+  get path(): string[] {
+    const { owner } = this;
+    return owner ? [...owner.parent.path, ...(owner.parent.childPaths[owner.index] ?? [])] : [];
+  }
 
   /** Runs a command in the page and gives its value, or throws its failure. */
   async call<Name extends CommandName>(

@@ -2,7 +2,7 @@ import { Deadline } from '../core/deadline.ts';
 import { ToolError } from '../core/errors.ts';
 import { isErrorPage, type OriginPolicy, refusalOf } from '../core/origins.ts';
 import type { Driver, TabInfo, TabLink } from '../drivers/driver.ts';
-import type { Envelope, PageState } from '../page/protocol.ts';
+import type { Envelope, PageState, TargetHint } from '../page/protocol.ts';
 import type { Secrets } from '../privacy/secrets.ts';
 import { Frame } from './frame.ts';
 import { Notices } from './notices.ts';
@@ -22,7 +22,7 @@ export class Tab {
   /** What the main frame's latest reply said of its document. */
   page: PageState | undefined;
   readonly durableSelectors: Record<string, string[]> = {};
-  readonly fieldHints: NonNullable<Envelope['fieldHints']> = {};
+  readonly hints = new Map<string, TargetHint>();
   readonly passwordSelectors = new Set<string>();
   readonly notices = new Notices();
   /** The tab was there when the call began, so if it is missing now, it was closed meanwhile. */
@@ -60,7 +60,11 @@ export class Tab {
   noteReply(envelope: Envelope, from: Frame): void {
     this.wasReached = true;
     Object.assign(this.durableSelectors, envelope.durableSelectors);
-    Object.assign(this.fieldHints, envelope.fieldHints);
+    from.childPaths = envelope.framePaths ?? from.childPaths;
+    for (const [selector, hint] of Object.entries(envelope.hints ?? {})) {
+      const frames = from.owner && hint.sharesWording !== undefined && [...from.path, ...(hint.frames ?? [])];
+      this.hints.set(selector, { ...this.hints.get(selector), ...hint, ...(frames && { frames }) });
+    }
     for (const selector of envelope.passwordSelectors ?? []) this.passwordSelectors.add(selector);
     this.notices.add(envelope.notices);
     if (from !== this.mainFrame) return;

@@ -150,12 +150,11 @@ async function record(call: Call, result: Result, startedAt: number): Promise<vo
       partDone: call.partDone,
       durableSelectors: tab?.durableSelectors ?? {},
       passwordSelectors: [...(tab?.passwordSelectors ?? [])],
-      fieldHints: tab?.fieldHints ?? {},
-      matched: result.matched as number | undefined,
+      hints: tab?.hints,
     });
   }
   for (const entry of tab ? [] : tabChangesOf(call, result)) {
-    session.journal.add({ ...entry, time: startedAt, durableSelectors: {}, passwordSelectors: [], fieldHints: {} });
+    session.journal.add({ ...entry, time: startedAt, durableSelectors: {}, passwordSelectors: [] });
   }
   if (!isChange && (result.ok || result.code !== 'blocked')) return;
   const url = call.subject?.url ?? urlBefore ?? tab?.page?.url ?? (result.tab as { url?: string } | undefined)?.url;

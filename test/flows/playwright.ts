@@ -33,8 +33,15 @@ export async function exportProject(server, names: string[], { config: more = {}
       reject: false,
     });
     const report = JSON.parse(stdout);
-    const results = report.suites.flatMap(({ specs }) => specs).flatMap(({ tests }) => tests[0].results);
+    const specs = report.suites.flatMap((suite) => suite.specs);
+    const results = specs.flatMap(({ tests }) => tests[0].results);
+    const outcomes = Object.fromEntries(
+      specs.map(({ file, tests }) => [
+        file.replace('.spec.js', ''),
+        tests[0].results[0].errors[0]?.message ?? 'passed',
+      ]),
+    );
     const errors = [...report.errors, ...results.flatMap((result) => result.errors)].map(({ message }) => message);
-    return { exitCode, durationMs, passed: report.stats.expected, errors };
+    return { exitCode, durationMs, passed: report.stats.expected, errors, outcomes };
   };
 }

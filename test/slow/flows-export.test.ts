@@ -1,118 +1,135 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, it } from 'node:test';
+import { after, before, describe, it } from 'node:test';
 import { exportProject } from '../flows/playwright.ts';
 import { buyCoffee, open, PASSWORD, refOf, sees, serveShop, step, workspace } from '../flows/shop.ts';
-import { startApp } from '../support/drivers.ts';
+import { App } from '../support/drivers.ts';
+import { startSite } from '../support/site.ts';
+import { widgetPage } from '../support/widgets/index.ts';
+import { passingFlows, writeComposedFlows } from './export/cases.ts';
+import { LIST_PAGE, LISTS } from './export/lists.ts';
+import { POINTER_CALLS, POINTER_PAGE } from './export/pointer.ts';
+import { everyKindOfStep, FORM, TRICKY, WIDGETS } from './export/widgets.ts';
 
-const TRICKY = '"); process.exit(3); // `${1}` \\ \' */ \u2028 $& (a+b)';
+const { env, write } = workspace();
+const chromium = new App('chromium');
+const arc = new App('arc');
+const said = (text) => step('expect', { selector: 'output', text, exact: true });
+const exported = (name) => chromium.ok('flow', { action: 'export', name });
 
-const WIDGETS = `<title>Widgets</title><h2>Save</h2><button hidden>Save</button>
-  <button onclick="say('copy')">Save a copy</button><button onclick="say('saved')">Save</button>
-  <div><div><span>Ada</span> <button onclick="say('Ada gone')">Remove</button></div>
-  <div><span>Bob</span> <button onclick="say('Bob gone')">Remove</button></div></div>
-  <table><tr><td>Order (a) 171<td><button onclick="say('171 paid')">Pay</button>
-  <tr><td>Order (a) 17, open<td><button onclick="say('17 paid')">Pay</button></table>
-  <ul><li>One <a href="#one">Open</a><li>Two <a href="#two">Open</a></ul>
-  <label>Name * <input value="A"></label><input placeholder="Search" onkeydown="say(event.key)">
-  <label><input type="checkbox"> Agree</label>
-  <label>Size <select><option value="s">Small<option value="l">Large</select></label>
-  <div role="combobox" aria-label="Colour" tabindex="0" aria-controls="colours"
-    onclick="colours.hidden = false">None</div>
-  <div role="listbox" id="colours" hidden><div role="option"
-    onclick="colours.previousElementSibling.textContent = 'Red'; colours.hidden = true">Red</div></div>
-  <input type="file" hidden onchange="say(this.files[0].name)">
-  <button data-test="ask" onclick="say(confirm('Sure?') + prompt('Who?'))" onmouseenter="say('hovered')">Ask</button>
-  <p id="card" draggable="true">Card</p><p id="bin" ondragover="return false" ondrop="say('dropped')">Bin</p>
-  <a href="/second" target="_blank">Pop</a><button disabled>Later</button><output></output><p hidden>Unseen</p>
-  <script>function say(text) { document.querySelector('output').textContent = text }</script>`;
+/** Flows that are saved from what a session did, and exported with no run. */
+async function recordFlows() {
+  await buyCoffee(arc, serveShop(arc.site));
+  await arc.ok('flow', { action: 'save', name: 'checkout' });
 
-function everyKindOfStep(url: string, file: string) {
-  const click = (selector, more = {}) => step('click', { selector, ...more });
-  const expect = (selector, wanted) => step('expect', { selector, ...wanted });
-  const said = (text) => expect('output', { text, exact: true });
-  return [
-    open(url),
-    ...[click('text=Save'), said('saved')],
-    ...[click('row=Bob >> text=Remove'), said('Bob gone')],
-    ...[click('row=order (a) 17 >> text=Pay'), said('17 paid')],
-    ...[click('role=button[name="remove"]', { nth: 0 }), said('Ada gone')],
-    ...[click('role=listitem[name~="Two"] >> role=link'), step('wait_for_load', { url_contains: '#two' })],
-    ...[step('go_back'), step('go_forward'), step('reload_tab')],
-    ...[step('type', { selector: 'label="Name"', text: '{{REST}}' }), expect('label=Name', { value: 'Ada' })],
-    ...[
-      step('fill', { selector: 'placeholder=Search', value: TRICKY }),
-      expect('placeholder="search"', { value: TRICKY }),
-    ],
-    ...[step('press_key', { key: 'esc' }), said('Escape')],
-    step('fill_form', {
-      fields: [
-        { selector: 'label="Agree"', value: true },
-        { selector: 'label="Size"', value: 'Large' },
-      ],
-    }),
-    ...[expect('label="Agree"', { state: 'checked' }), expect('select', { value: 'l' })],
-    ...[step('select_option', { selector: 'label=Colour', option: 'Red' }), expect('label=Colour', { text: 'red' })],
-    ...[step('reload_tab'), step('fill', { selector: 'label=Colour', value: 'Red' })],
-    expect('label=Colour', { text: 'red' }),
-    ...[step('upload_file', { selector: '[type=file]', paths: [file] }), said('note.txt')],
-    ...[step('hover', { selector: 'testid=ask' }), said('hovered'), click('testid=ask')],
-    step('handle_dialog', { action: 'dismiss' }),
-    ...[step('handle_dialog', { action: 'accept', prompt_text: 'me' }), said('falseme')],
-    ...[step('drag', { from_selector: '#card', to_selector: '#bin' }), said('dropped')],
-    ...[step('scroll', { selector: 'output' }), step('scroll', { direction: 'top' })],
-    ...[expect('li', { count: 2 }), expect('text=Later', { state: 'disabled' }), expect('#none', { state: 'absent' })],
-    step('wait_for_selector', { selector: 'text=Unseen', state: 'hidden' }),
-    ...[
-      step('execute_javascript', { code: 'document.title = "Changed"' }),
-      step('expect', { title_contains: 'Changed' }),
-    ],
-    ...[step('click', { selector: 'text=Pop' }, { opensTab: true }), sees('Second', 5000)],
-    step('expect', { text: 'Bin' }, { tab: 1 }),
+  const url = chromium.site.page(FORM);
+  const { snapshot } = await chromium.ok('open_url', { url, snapshot: true });
+  const fill = (selector, value) => step('fill', { selector, value });
+  const fields = Object.entries({ Answer: 'true', News: false, Monthly: true, Fit: 'Loose' });
+  const steps = [
+    fill('label=Name', 'Ada'),
+    step('fill_form', { fields: fields.map(([label, value]) => ({ selector: `label=${label}`, value })) }),
+    fill('label=Size', 'Large'),
+    fill('label=Colour', 'Red'),
+    step('click', { selector: 'text=Send' }),
+    sees('a@b.test,Ada,,true,false,true,Large,Loose,Red', 2000),
   ];
+  await chromium.ok('fill', { selector: refOf(snapshot, 'textbox Email'), value: 'a@b.test' });
+  await chromium.ok('batch', { steps });
+  await chromium.ok('flow', { action: 'save', name: 'recorded' });
+  const start = [open(url), fill('label=Email', 'a@b.test')];
+  await chromium.ok('flow', { action: 'save', name: 'drafted', steps: [...start, ...steps] });
+  write('never-run', [...start, fill('label="Name"', 'Ada'), ...steps.slice(1)]);
+
+  await chromium.open(POINTER_PAGE);
+  await chromium.ok('batch', { steps: POINTER_CALLS.flatMap(([tool, args, text]) => [step(tool, args), said(text)]) });
+  assert.equal((await chromium.ok('flow', { action: 'save', name: 'pointer' })).leftOut, undefined);
 }
 
-const FORM = `<label>Email <span aria-hidden="true">*</span><input></label>
-  <label>Name <input></label><label>Last name <input></label><label>Answer <input></label>
-  <label><input type="checkbox" checked> News</label><label><input type="radio"> Monthly</label>
-  <label>Size <select><option>Small<option>Large</select></label>
-  <label>Fit <select><option>Slim<option>Loose</select></label>
-  <div role="combobox" aria-label="Colour" tabindex="0" onclick="colours.hidden = false">None</div>
-  <div role="listbox" id="colours" hidden><div role="option"
-    onclick="colours.previousElementSibling.textContent = 'Red'; colours.hidden = true">Red</div></div>
-  <button onclick="send()">Send</button><output></output><script>function send() {
-    const fields = [...document.querySelectorAll('input, select, [role=combobox]')];
-    const values = fields.map((field) => (field.value === 'on' ? field.checked : (field.value ?? field.textContent)));
-    document.querySelector('output').textContent = values.join();
-  }</script>`;
+/** Flows that are written as files, so that all which the export knows of them comes from a run. Gives their names. */
+async function writeAndRunFlows() {
+  const { site } = chromium;
+  const file = join(env.ARC_MCP_FLOWS_DIR, 'note.txt');
+  writeFileSync(file, 'A note');
+  site.page('Second', { path: '/second' });
+  const flows = {
+    ...passingFlows(site),
+    widgets: everyKindOfStep(site.page(WIDGETS), file),
+    // Hints are kept by selector, so each list gets one of its own.
+    lists: Object.entries(LISTS).flatMap(([name, [html, steps, chosen]]) => [
+      step('open_url', { url: site.page(html.replace('id="field"', `id="${name}"`) + LIST_PAGE), new_tab: false }),
+      ...steps.map(({ tool, args }) => step(tool, { ...args, selector: `#${name}` })),
+      said(chosen),
+    ]),
+    libraries: [
+      open(site.page(await widgetPage(site, 'booking'))),
+      step('select_option', { selector: 'label=City', option: 'Oslo' }),
+      step('select_option', { selector: 'label=Cabin', option: 'business' }),
+      step('click', { selector: 'text=Next' }),
+      step('click', { selector: 'text=Review' }),
+      sees('Oslo, Business', 5000),
+    ],
+  };
+  for (const [name, steps] of Object.entries(flows)) write(name, steps, { description: TRICKY, suite: 'all kinds' });
+  writeComposedFlows(site, write);
+  const names = [...Object.keys(flows), 'composed'];
+  await chromium.ok('environment', { action: 'set', name: 'local', variables: { REST: 'da', USER: 'ada' } });
+  let run = await chromium.call('run_flows', { names: [...names, 'pointer'], environment: 'local' });
+  while (run.status === 'running') run = await chromium.call('runs', { action: 'get', timeout_ms: 30_000 });
+  assert.deepEqual(
+    run.results.flatMap(({ failure }) => failure ?? []),
+    [],
+  );
+  return names;
+}
 
-describe('an exported flow under Playwright Test', () => {
-  it('uses plain calls for the fields that were seen, and passes also as 0.5.0 would have saved it', async (t) => {
-    const { env, write } = workspace();
-    const app = await startApp(t, 'chromium', { env });
-    const url = app.site.page(FORM);
-    const { snapshot } = await app.ok('open_url', { url, snapshot: true });
-    const fill = (selector, value) => step('fill', { selector, value });
-    const fields = Object.entries({ Answer: 'true', News: false, Monthly: true, Fit: 'Loose' });
-    const steps = [
-      fill('label=Name', 'Ada'),
-      step('fill_form', { fields: fields.map(([label, value]) => ({ selector: `label=${label}`, value })) }),
-      fill('label=Size', 'Large'),
-      fill('label=Colour', 'Red'),
-      step('click', { selector: 'text=Send' }),
-      sees('a@b.test,Ada,,true,false,true,Large,Loose,Red', 2000),
-    ];
-    await app.ok('fill', { selector: refOf(snapshot, 'textbox Email'), value: 'a@b.test' });
-    await app.ok('batch', { steps });
-    const saved = await app.ok('flow', { action: 'save', name: 'recorded' });
-    assert.deepEqual(saved.steps.slice(4, 6), ['select_option label=Size', 'select_option label=Colour']);
-    const written = [open(url), fill('label=Email', 'a@b.test'), ...steps];
-    await app.ok('flow', { action: 'save', name: 'drafted', steps: written });
-    write('old', written);
+describe('exported flows, in one run of Playwright Test', () => {
+  let names, outcomes, broken;
+  before(async () => {
+    await Promise.all([chromium.start({ env }), arc.start({ env })]);
+    await recordFlows();
+    names = await writeAndRunFlows();
+    write('unseen', [open(chromium.site.page(WIDGETS)), sees('Unseen')]);
 
+    broken = await startSite();
+    serveShop(broken, { isBroken: true });
+    serveShop(arc.site.other, { skin: 'redesign' });
+    const variant = async (name, variables) =>
+      `const process = ${JSON.stringify({ env: variables })};\n${(await exported(name)).code}`;
+    const files = {
+      'elsewhere.spec.js': await variant('checkout', { PASSWORD, BASE_URL: arc.site.other.origin }),
+      'broken.spec.js': await variant('checkout', { PASSWORD, BASE_URL: broken.origin }),
+      'shell-user.spec.js': await variant('user', { USER: 'ada' }),
+    };
+    const all = [...names, 'checkout', 'recorded', 'drafted', 'never-run', 'pointer', 'unseen'];
+    const run = await exportProject(chromium, all, { files });
+    ({ outcomes } = await run({
+      env: { REST: 'da', USER: 'root', FLOW_USER: 'ada', ARC_MCP_SECRET_PASSWORD: PASSWORD },
+    }));
+  });
+  after(() => Promise.all([chromium.stop(), arc.stop(), broken?.stop()]));
+
+  const PASSING = {
+    widgets: 'do what the flow does for every kind of step and selector, and keep text as text',
+    pointer: 'keep points, modifiers, paths, several options and typing at the focus',
+    lists: 'pick the option that the flow picks, in every kind of list',
+    libraries: 'pick options in the lists of real libraries',
+    settle: 'keep a quiet period',
+    typing: 'type at the end of every kind of field',
+    frames: 'act and look in nested and cross-origin frames',
+    tabs: 'go back to the tab that the flow goes back to when one closes',
+    values: 'save values and make a unique one',
+    requests: "send requests with the page's cookies, and save from their responses",
+    uploads: 'upload a file that is beside the flow',
+    composed: 'include a setup and the flows that are used',
+    checkout: 'repeat what was recorded over Apple Events, with a secret from ARC_MCP_SECRET_',
+  };
+  for (const [name, title] of Object.entries(PASSING)) it(title, () => assert.equal(outcomes[name], 'passed'));
+
+  it('use plain calls, and no helper, for the elements that were seen', async () => {
     for (const name of ['recorded', 'drafted']) {
-      const { code } = await app.ok('flow', { action: 'export', name });
+      const { code } = await exported(name);
       for (const call of [
         "getByLabel('Email').fill('a@b.test')",
         "getByLabel('Answer').fill('true')",
@@ -120,59 +137,33 @@ describe('an exported flow under Playwright Test', () => {
         "getByLabel('Monthly').check()",
         "getByLabel('Fit').selectOption('Loose')",
         "getByLabel('Size').selectOption('Large')",
+        "getByRole('option', { name: 'Red' }).click()",
         "getByText('Send').click()",
       ]) {
         assert.ok(code.includes(`await page.${call};`), `${call} is not in ${code}`);
       }
-      assert.doesNotMatch(code, /setField/);
+      assert.equal(outcomes[name], 'passed');
     }
-    const { passed, errors } = await (await exportProject(app, ['recorded', 'drafted', 'old']))();
-    assert.deepEqual([passed, errors], [3, []]);
+    for (const name of [...names, 'checkout', 'recorded', 'pointer']) {
+      const { code, note, leftOut } = await exported(name);
+      assert.doesNotMatch(code, /^(?:async )?function |nth-of-type/m);
+      assert.deepEqual([note, leftOut], [undefined, undefined]);
+    }
   });
 
-  it('passes, also on a restyled app at another address, and fails on the broken app', async (t) => {
-    const app = await startApp(t, 'arc', { env: workspace().env });
-    await buyCoffee(app, serveShop(app.site));
-    await app.ok('flow', { action: 'save', name: 'checkout' });
-    assert.doesNotMatch((await app.ok('flow', { action: 'export', name: 'checkout' })).code, /function /);
-    const run = await exportProject(app, ['checkout']);
-    const outcomeOf = async (env) => {
-      const { passed, errors } = await run({ env });
-      return [passed, errors];
-    };
-    assert.deepEqual(await outcomeOf({ PASSWORD }), [1, []]);
-
-    assert.match((await run()).errors[0], /Set the environment variable PASSWORD/);
-
-    serveShop(app.site.other, { skin: 'redesign' });
-    assert.deepEqual(await outcomeOf({ PASSWORD, BASE_URL: app.site.other.origin }), [1, []]);
-    assert.equal(app.site.other.requestsTo('/api/order').length, 1);
-
-    serveShop(app.site, { isBroken: true });
-    const broken = await run({ env: { PASSWORD } });
-    assert.equal(broken.exitCode, 1);
-    assert.match(broken.errors[0], /Thank you/);
+  it('pass with guesses for a flow that was never run, and say so', async () => {
+    assert.equal(outcomes['never-run'], 'passed');
+    assert.match((await exported('never-run')).note, /guess at label=Email/);
   });
 
-  it('does what the flow does for every kind of step and selector, and keeps text as text', async (t) => {
-    const { env, folder, write } = workspace();
-    const app = await startApp(t, 'chromium', { env });
-    const file = join(folder, 'note.txt');
-    writeFileSync(file, 'A note');
-    app.site.page('Second', { path: '/second' });
-    const url = app.site.page(WIDGETS);
-    write('widgets', everyKindOfStep(url, file), { description: TRICKY, suite: 'all kinds' });
-    write('unseen', [open(url), sees('Unseen')]);
-    await app.ok('environment', { action: 'set', name: 'local', variables: { REST: 'da' } });
+  it('pass on a restyled application at another address, and fail on a broken one or on hidden text', () => {
+    assert.deepEqual([outcomes.elsewhere, arc.site.other.requestsTo('/api/order').length], ['passed', 1]);
+    assert.match(outcomes.broken, /Thank you/);
+    assert.match(outcomes.unseen, /Unseen/);
+  });
 
-    const { results } = await app.ok('run_flows', { environment: 'local' });
-    assert.deepEqual(
-      results.map(({ failure }) => failure?.step),
-      [sees('Unseen'), undefined],
-    );
-    const { passed, errors } = await (await exportProject(app, ['unseen', 'widgets']))({ env: { REST: 'da' } });
-    assert.equal(errors.length, 1, errors.join('\n'));
-    assert.match(errors[0], /Unseen/);
-    assert.equal(passed, 1);
+  it("never take the shell's USER, and ask for the variable", () => {
+    assert.equal(outcomes.user, 'passed');
+    assert.match(outcomes['shell-user'], /Set the environment variable FLOW_USER\./);
   });
 });

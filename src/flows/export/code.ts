@@ -1,27 +1,44 @@
-/** Surrounds the name of a variable or a secret in a step's text, until that text becomes code. */
-const MARK = '\0';
+/** Surrounds a variable's identifier in a step's text. No flow can contain it, and no escaping changes it. */
+const MARK = `mark${crypto.randomUUID().replaceAll('-', '')}`;
 
-export const markVariable = (name: string) => `${MARK}${name}${MARK}`;
+/** Thrown for a step that has no equivalent in Playwright. */
+export class NotExportable extends Error {}
+
+export const markVariable = (identifier: string) => `${MARK}${identifier}${MARK}`;
 export const hasVariable = (text: string) => text.includes(MARK);
+/** The parts of a text that are around its variables. */
+export const literalPartsOf = (text: string) => text.split(MARK).filter((_, index) => index % 2 === 0);
+export const withoutMarks = (text: string) => text.replaceAll(MARK, '');
+export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 export function stringLiteral(text: string): string {
   return `'${JSON.stringify(text).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
 }
 
-/** The code for a step's text, with its variables read from the environment. */
+/** The code for a step's text, with its variables. */
 export function textCode(value: unknown): string {
-  const pieces = String(value)
-    .split(MARK)
-    .map((piece, index) => (index % 2 === 1 ? variableCode(piece) : piece && stringLiteral(piece)));
-  return pieces.filter(Boolean).join(' + ') || "''";
+  return escapedTextCode(String(value), (identifier) => identifier);
 }
 
-export function variableCode(name: string): string {
-  return /^[A-Za-z_]\w*$/.test(name) ? `process.env.${name}` : `process.env[${stringLiteral(name)}]`;
+/** `write` gives the code for a variable, which may depend on the text before it. */
+export function escapedTextCode(text: string, write: (identifier: string, before: string) => string): string {
+  const pieces = text.split(MARK);
+  const codeOf = (piece: string, index: number) =>
+    index % 2 === 1 ? write(piece, pieces.slice(0, index).join('')) : piece && stringLiteral(piece);
+  return pieces.map(codeOf).filter(Boolean).join(' + ') || "''";
 }
+
+export function propertyCode(owner: string, key: string): string {
+  if (/^(?:0|[1-9]\d*)$/.test(key)) return `${owner}[${key}]`;
+  return /^[A-Za-z_]\w*$/.test(key) ? `${owner}.${key}` : `${owner}[${stringLiteral(key)}]`;
+}
+
+export const listCode = (items: string[]) => `[${items.join(', ')}]`;
+
+export type Options = Record<string, string | number | boolean | undefined>;
 
 /** An object literal of the entries that are set, or nothing if none is. The values must be code already. */
-export function objectCode(entries: Record<string, string | number | boolean | undefined>): string | undefined {
+export function objectCode(entries: Options): string | undefined {
   const set = Object.entries(entries).filter(([, value]) => value !== undefined);
   return set.length > 0 ? `{ ${set.map(([name, value]) => `${name}: ${value}`).join(', ')} }` : undefined;
 }
@@ -29,3 +46,6 @@ export function objectCode(entries: Record<string, string | number | boolean | u
 export function callCode(callee: string, ...args: (string | undefined)[]): string {
   return `${callee}(${args.filter((arg) => arg !== undefined).join(', ')})`;
 }
+
+export const awaited = (callee: string, ...args: (string | undefined)[]) => `await ${callCode(callee, ...args)};`;
+export const indented = (lines: string[]) => lines.map((line) => `  ${line}`);

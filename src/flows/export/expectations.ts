@@ -1,14 +1,14 @@
-import type { TargetHint } from '../../page/protocol.ts';
-import { callCode, objectCode, textCode } from './code.ts';
-import { locateAll, locateOne, type Query, visible, wholeTextCode } from './locators.ts';
+import { selectorOfPageText } from '../../core/selectors.ts';
+import { wasSeen } from '../hints.ts';
+import { callCode, hasVariable, objectCode, textCode } from './code.ts';
+import type { Args, StepContext } from './context.ts';
+import { isPlainlyUnique, locateAll, visible, wholeText } from './locators.ts';
 
-export interface Expected extends Partial<Query> {
+interface Expected extends Args {
   text?: string;
   value?: string;
   count?: number;
   state?: string;
-  title_contains?: string;
-  timeout_ms?: number;
 }
 
 const STATE_MATCHERS: Record<string, string> = {
@@ -18,45 +18,59 @@ const STATE_MATCHERS: Record<string, string> = {
   unchecked: 'not.toBeChecked',
 };
 
-/** Playwright takes a timeout of 0 as no limit, and a very short one can end before its first check. */
-const MIN_TIMEOUT_MS = 500;
+export const urlCondition = (context: StepContext) =>
+  `(url) => url.href.includes(${context.address(context.args.url_contains)})`;
 
-export function timeoutOf({ timeout_ms }: { timeout_ms?: number }): number | undefined {
-  return timeout_ms === undefined ? undefined : Math.max(timeout_ms, MIN_TIMEOUT_MS);
+/** Text that was seen in one element is looked for as that element. Any other is looked for in the whole page. */
+function pageTextAssertion(context: StepContext, expected: Expected): string | undefined {
+  const sought = expected.selector === undefined ? selectorOfPageText(expected) : undefined;
+  const hint = sought && context.hintFor(sought.key);
+  if (!sought || !wasSeen(hint)) return undefined;
+  const all = locateAll(context.page, { selector: sought.wording }, hint);
+  return context.act(`expect(${visible(all)}.first())`, 'toBeVisible');
 }
 
-/** One assertion for each thing that is expected. `urlPart` is code. */
-export function assertionsOf(expected: Expected, hint: TargetHint | undefined, urlPart?: string): string[] {
-  const { selector = 'body', nth, exact, text, value, count, title_contains } = expected;
-  const timeout = timeoutOf(expected);
+/** One assertion for each thing that is expected. */
+export function assertionsOf(context: StepContext, expected: Expected): string[] {
+  const { selector = 'body', nth, exact, text, value, count } = expected;
+  const { page, timeout } = context;
+  const hint = expected.selector === undefined ? {} : context.hintFor(selector);
   const lines: string[] = [];
-  const add = (subject: string, matcher: string, wanted?: string, more = {}) =>
-    lines.push(`await ${callCode(`expect(${subject}).${matcher}`, wanted, objectCode({ ...more, timeout }))};`);
-  const all = locateAll({ selector, exact });
+  const add = (subject: string, matcher: string, wanted?: string, options = {}) =>
+    lines.push(context.act(`expect(${subject})`, matcher, wanted, options));
+  const all = locateAll(page, { selector, exact }, hint);
   const subjects = nth === undefined ? all : `${all}.nth(${nth})`;
-  const one = () => locateOne({ selector, nth, exact }, hint, { mayBeHidden: true });
+  const isOnly = hint.unique && !nth;
+  const only = locateAll(page, { selector, exact }, hint, isPlainlyUnique(selector, hint));
+  const one = () => context.one({ ...expected, selector }, true);
 
-  if (text === '') add(one(), 'toHaveText', "''", { useInnerText: true });
-  if (text) {
-    const wanted = exact ? wholeTextCode(text, '') : textCode(text);
-    const candidates = expected.selector === undefined ? subjects : visible(subjects);
-    add(candidates, 'toContainText', `[${wanted}]`, { useInnerText: true, ignoreCase: exact ? undefined : true });
+  const ofPageText = pageTextAssertion(context, expected);
+  if (ofPageText) lines.push(ofPageText);
+  else if (text === '') add(one(), 'toHaveText', "''", { useInnerText: true });
+  else if (text) {
+    const options = { useInnerText: true, ignoreCase: exact ? undefined : true };
+    const matcher = exact ? 'toHaveText' : 'toContainText';
+    if (expected.selector === undefined) add(all, matcher, textCode(text), options);
+    else if (isOnly || (exact && hasVariable(text)))
+      add(visible(isOnly ? only : subjects), matcher, textCode(text), options);
+    else
+      add(visible(subjects), 'toContainText', `[${exact ? wholeText(text, '\\s*', '')[0] : textCode(text)}]`, options);
   }
   if (value !== undefined) add(one(), 'toHaveValue', textCode(value));
   if (count !== undefined) add(all, 'toHaveCount', `${count}`);
 
   const hasOnlySelector = expected.selector !== undefined && (text ?? value ?? count) === undefined;
   const state = expected.state ?? (hasOnlySelector ? 'visible' : undefined);
-  if (state === 'visible') add(`${visible(subjects)}.first()`, 'toBeVisible');
+  if (state === 'visible') add(isOnly ? only : `${visible(subjects)}.first()`, 'toBeVisible');
   else if (state === 'hidden') add(visible(subjects), 'toHaveCount', '0');
-  else if (state === 'present') add(`${subjects}.first()`, 'toBeAttached');
+  else if (state === 'present') add(isOnly ? only : `${subjects}.first()`, 'toBeAttached');
   else if (state === 'absent') add(subjects, 'toHaveCount', '0');
   else if (state) add(one(), STATE_MATCHERS[state] as string);
 
-  if (urlPart !== undefined) add('page', 'toHaveURL', `(url) => url.href.includes(${urlPart})`);
-  if (title_contains !== undefined) {
-    const title = callCode('expect.poll', '() => page.title()', objectCode({ timeout }));
-    lines.push(`await ${title}.toContain(${textCode(title_contains)});`);
+  if (expected.url_contains !== undefined) add(page, 'toHaveURL', urlCondition(context));
+  if (expected.title_contains !== undefined) {
+    const title = callCode('expect.poll', `() => ${page}.title()`, objectCode({ timeout }));
+    lines.push(`await ${title}.toContain(${textCode(expected.title_contains)});`);
   }
   return lines;
 }

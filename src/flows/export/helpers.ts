@@ -1,49 +1,45 @@
-import type { Locator, Page } from '@playwright/test';
+import type { Dialog, Locator, Page } from '@playwright/test';
 
-// An exported test gets the source of these functions where Playwright's own locators cannot do what a selector does.
-// So each may refer only to globals and to other helpers.
+// An exported test gets the source of those that it calls, so each may refer only to globals and to the others.
+// Only the first is needed by a flow whose elements have been seen.
 
-/** Matches the whole of an element's text, in any case and with any spacing. */
-export function wholeText(text: string, flags = 'i', ending = '\\s*'): RegExp {
-  const words = text.trim().split(/\s+/);
-  const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
-  return new RegExp(`^\\s*${escaped.join('\\s+')}${ending}$`, flags);
+type Timing = { timeout?: number };
+
+/** Answers every dialog of a step. One may follow a timer or a request, so this waits until the page has none left. */
+export async function answeringDialogs(page: Page, answer: (dialog: Dialog) => unknown, step: () => Promise<void>) {
+  const nextDialog = (timeout: number) => page.waitForEvent('dialog', { timeout }).catch(() => undefined);
+  let hasAnswered = false;
+  const listener = (dialog: Dialog) => {
+    hasAnswered = true;
+    return answer(dialog);
+  };
+  page.on('dialog', listener);
+  await step();
+  while (await nextDialog(hasAnswered ? 500 : 2_000));
+  page.off('dialog', listener);
 }
 
-/** Playwright counts a field's own text as part of a label that wraps it, so this also searches by role. */
-export function getByWholeLabel(scope: Page | Locator, name: RegExp): Locator {
-  return scope.getByLabel(name).or(scope.getByRole('combobox', { name })).or(scope.getByRole('textbox', { name }));
+export async function setField(field: Locator, value: string, timing?: Timing) {
+  const isA = (css: string) => field.evaluate((element, wanted) => element.matches(wanted), css, timing);
+  if (await isA('select, [role=combobox]:read-only')) return chooseOption(field, value, timing);
+  if (await isA('[type=checkbox], [type=radio], [aria-checked]')) return field.setChecked(value === 'true', timing);
+  return field.fill(value, timing);
+}
+
+export async function chooseOption(list: Locator, name: string, timing?: Timing) {
+  const isNative = await list.evaluate((element) => element.matches('select'), null, timing);
+  if (isNative) return list.selectOption(name, timing);
+  await list.click(timing);
+  return list.page().getByRole('option', { name, exact: true }).click(timing);
 }
 
 /** A row is an element that is marked up as one, or a block with controls that has a similar block beside it. */
-export function getRowByText(scope: Page | Locator, text: string | RegExp): Locator {
+export function rowAround(text: Locator): Locator {
   const isMarked = 'self::tr or self::li or self::article or @role="row" or @role="listitem" or @role="treeitem"';
   const hasControl = './/a or .//button or .//input or .//select or .//*[@role]';
   const hasSimilarSibling = `(preceding-sibling::*[1] | following-sibling::*[1])[${hasControl}]`;
   const isBlock = `not(self::td or self::th) and (${hasControl}) and ${hasSimilarSibling}`;
-  let matches = scope.getByText(text);
-  if (typeof text === 'string' && /^\d|\d$/.test(text)) {
-    const words = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s*');
-    const notInNumber = '(?!(?<=\\d)\\d)';
-    matches = scope.getByText(new RegExp(notInNumber + words + notInNumber, 'i'));
-  }
-  return matches.locator(`xpath=ancestor-or-self::*[${isMarked} or (${isBlock})][1]`);
+  return text.locator(`xpath=ancestor-or-self::*[${isMarked} or (${isBlock})][1]`);
 }
 
-/** Ranks matches as a flow does: visible before hidden, whole wording before a part, a control before plain text. */
-export async function bestMatch(matches: Locator, wording: string, nth = 0): Promise<Locator> {
-  await matches.nth(nth).waitFor({ state: 'attached' });
-  const ranks = await matches.evaluateAll(
-    (elements, wanted) =>
-      elements.map((element) => {
-        const labels = [...((element as HTMLInputElement).labels ?? [])].map((label) => label.textContent);
-        const wordings = [element.textContent, element.ariaLabel, element.getAttribute('placeholder'), ...labels];
-        const isWhole = wordings.some((text) => text?.replace(/\s+/g, ' ').trim().toLowerCase() === wanted);
-        const isControl = element.closest('a[href], button, input, select, textarea, summary, [role=button]');
-        return (element.checkVisibility() ? 0 : 4) + (isWhole ? 0 : 2) + (isControl ? 0 : 1);
-      }),
-    wording.toLowerCase(),
-  );
-  const order = [...ranks.entries()].sort((a, b) => a[1] - b[1]);
-  return matches.nth(order[nth]?.[0] ?? nth);
-}
+export const HELPERS = [answeringDialogs, setField, chooseOption, rowAround];

@@ -1,105 +1,47 @@
-import { ToolError } from '../../core/errors.ts';
-import { SECRET_REFERENCE } from '../../privacy/secrets.ts';
+import { abbreviate } from '../../core/text.ts';
+import type { TargetHint } from '../../page/protocol.ts';
+import { renumberedAfter } from '../composition.ts';
 import type { Flow, Step } from '../format.ts';
 import { ACTION_TIMEOUT_MS } from '../healing.ts';
-import { EXPECTATIONS, entriesOf, READS } from '../steps.ts';
-import { fillVariables, startOf } from '../variables.ts';
-import { markVariable, objectCode, stringLiteral, textCode, variableCode } from './code.ts';
-import { answeringDialogs, downloadFrom, uploadFiles } from './dialog-helpers.ts';
-import { DROPDOWN_HELPERS } from './dropdown-helpers.ts';
-import { bestMatch, getByWholeLabel, getRowByText, wholeText } from './helpers.ts';
-import { NotExportable, statementsOf } from './statements.ts';
+import { type Hints, hintKeysOf, wasSeen } from '../hints.ts';
+import { ACTIONS, selectorsOf } from '../steps.ts';
+import { startOf } from '../variables.ts';
+import { type ExportOptions, TestBody } from './body.ts';
+import {
+  escapeRegExp,
+  hasVariable,
+  indented,
+  literalPartsOf,
+  objectCode,
+  stringLiteral,
+  withoutMarks,
+} from './code.ts';
+import { HELPERS } from './helpers.ts';
+import { Names } from './variables.ts';
 
-const HELPERS = [
-  ...DROPDOWN_HELPERS,
-  bestMatch,
-  getByWholeLabel,
-  getRowByText,
-  wholeText,
-  answeringDialogs,
-  downloadFrom,
-  uploadFiles,
+/** Playwright's limit for a whole test, and how much of it the steps' own waits may take. */
+const TEST_TIMEOUT_MS = 30_000;
+const SPARE_WAIT_MS = 10_000;
+
+const WATCH_FOR_ERRORS = [
+  'const pageErrors = [];',
+  "context.on('weberror', (problem) => pageErrors.push(problem.error().message));",
+  "context.on('response', (response) => response.status() >= 400 && pageErrors.push(response.url()));",
+  "context.on('requestfailed', (request) => /ABORTED/.test(request.failure().errorText) || pageErrors.push(request.url()));",
 ];
 
-/** Marks the variables and secrets in a step, and adds their names to `names`. */
-function withMarkedVariables(written: Step, names: Set<string>): Step {
-  const mark = (name: string) => {
-    names.add(name);
-    return markVariable(name);
-  };
-  const step = fillVariables(written, mark);
-  for (const { holder, key } of entriesOf(step)) {
-    holder[key] = String(holder[key]).replace(SECRET_REFERENCE, (_, name) => mark(name));
-  }
-  return step;
-}
-
-const isReadOnly = ({ tool }: Step) => EXPECTATIONS.has(tool) || READS.has(tool);
-
-/** Playwright accepts a prompt with no text unless it is given some. */
-function answerCode(action: unknown, promptText: unknown): string {
-  const text = promptText === undefined ? 'dialog.defaultValue()' : textCode(promptText);
-  return `(dialog) => dialog.${action === 'accept' ? `accept(${text})` : 'dismiss()'}`;
-}
-
-/** Playwright dismisses a dialog that nothing waits for, so the wait starts before the step that opens the dialog. */
-function withDialogAnswers(statements: string[], steps: Step[], index: number): string[] {
-  const before: string[] = [];
-  const after: string[] = [];
-  let opening = "page.waitForEvent('dialog')";
-  for (const [later, step] of [...steps.entries()].slice(index + 1)) {
-    if (isReadOnly(step)) continue;
-    if (step.tool !== 'handle_dialog') break;
-    const answer = answerCode(step.args.action, step.args.prompt_text);
-    before.push(`const dialog${later} = ${opening};`);
-    before.push(`const answered${later} = dialog${later}.then(${answer});`);
-    after.push(`await answered${later};`);
-    opening = `dialog${later}.then(() => page.waitForEvent('dialog'))`;
-  }
-  return [...before, ...statements, ...after];
-}
-
-function bodyOf({ steps, hints }: Flow, leftOut: string[]): string[] {
-  const start = startOf(steps);
-  const switchesTabs = steps.some((step) => step.tab !== undefined);
-  const enterTab = (promise: string) => [`page = await ${promise};`, ...(switchesTabs ? ['tabs.push(page);'] : [])];
-
-  const linesOf = (step: Step, index: number): string[] => {
-    const { tool, args } = step;
-    if (tool === 'handle_dialog') return [];
-    if (READS.has(tool)) {
-      leftOut.push(`steps[${index}] (${tool}): it only reads, so the test does without it.`);
-      return [`// Step ${index} (${tool}) only reads.`];
-    }
-    const statements = statementsOf(step.downloads ? 'download' : tool, args, start, hints);
-    const answer = answerCode(args.dialog, args.prompt_text);
-    const answering = [
-      `await ${answeringDialogs.name}(page, ${answer}, async () => {`,
-      ...statements.map((line) => `  ${line}`),
-      '});',
-    ];
-    const lines = isReadOnly(step) ? statements : withDialogAnswers(args.dialog ? answering : statements, steps, index);
-    if (step.opensTab) {
-      lines.unshift(`const opened${index} = context.waitForEvent('page');`);
-      lines.push(...enterTab(`opened${index}`));
-    }
-    const opensPage = tool === 'open_url' && args.new_tab !== false && !step.downloads;
-    if (opensPage && index > 0) lines.unshift(...enterTab('context.newPage()'));
-    return lines;
-  };
-
-  const body = steps.flatMap((step, index) => {
-    const tabSwitch = step.tab === undefined ? [] : [`page = tabs[${step.tab - 1}];`];
-    try {
-      return [...tabSwitch, ...linesOf(step, index)];
-    } catch (error) {
-      if (!(error instanceof NotExportable || error instanceof ToolError)) throw error;
-      const reason = `steps[${index}] (${step.tool}): ${error.message.replace(/\.$/, '')}.`;
-      leftOut.push(reason);
-      return [...tabSwitch, `throw new Error(${JSON.stringify(`Write this by hand. ${reason}`)});`];
-    }
-  });
-  return switchesTabs ? ['const tabs = [page];', ...body] : body;
+/** A run has filled the variables of a selector, so its hint is the only one that fits and is no other step's. */
+function findHint(selector: string, hints: Hints, written: Set<string>): TargetHint | undefined {
+  if (!hasVariable(selector)) return Object.hasOwn(hints, selector) ? hints[selector] : undefined;
+  const pattern = new RegExp(`^${literalPartsOf(selector).map(escapeRegExp).join('.*')}$`, 's');
+  const fitting = Object.keys(hints).filter((key) => pattern.test(key) && (!written.has(key) || key.includes('{{')));
+  const [key, other] = fitting.some((each) => wasSeen(hints[each]))
+    ? fitting.filter((each) => wasSeen(hints[each]))
+    : fitting;
+  // Another value of the variable leads to other elements, which may have other neighbours.
+  return key === undefined || other
+    ? undefined
+    : { ...hints[key], ranked: undefined, control: undefined, sharesWording: wasSeen(hints[key]) || undefined };
 }
 
 /** The source of the helpers that the code calls, and of those that they call in turn. */
@@ -111,31 +53,53 @@ function helpersFor(code: string): string[] {
   return [...sources].slice(1);
 }
 
-/**
- * Writes a Playwright Test file in JavaScript. The steps' arguments must already have been checked by their tools.
- * A step that cannot be exported becomes a `throw`, so that the test cannot pass without it, and is listed in `leftOut`.
- */
-export function exportFlow(flow: Flow): { code: string; leftOut: string[] } {
-  const variables = new Set<string>();
-  const leftOut: string[] = [];
-  const steps = flow.steps.map((step) => withMarkedVariables(step, variables));
-  const start = startOf(steps);
-  const checks = [...variables].map(
-    (name) => `expect(${variableCode(name)}, ${stringLiteral(`Set the environment variable ${name}.`)}).toBeDefined();`,
-  );
-  const body = [...checks, ...bodyOf({ ...flow, steps }, leftOut)].map((line) => `  ${line}`).join('\n');
+function headingOf({ name, suite, description }: Flow, fixtures: string): string {
   const details = objectCode({
-    tag: flow.suite && stringLiteral(`@${flow.suite}`),
-    annotation: flow.description && objectCode({ type: "'description'", description: stringLiteral(flow.description) }),
+    tag: suite && stringLiteral(`@${suite}`),
+    annotation: description && objectCode({ type: "'description'", description: stringLiteral(description) }),
   });
-  const fixtures = body.includes('context.') ? 'page, context' : 'page';
-  const heading = [stringLiteral(flow.name), details, `async ({ ${fixtures} }) => {`].filter(Boolean).join(', ');
+  return [stringLiteral(name), details, `async ({ ${fixtures} }) => {`].filter(Boolean).join(', ');
+}
+
+function unseenNote(unseen: string[]): string | undefined {
+  if (unseen.length === 0) return undefined;
+  const list = abbreviate(unseen.map(withoutMarks).join(', '), 300);
+  return `The export has to guess at ${list}. After a run of the flow that passes, it knows their kinds and frames.`;
+}
+
+/** Writes a Playwright Test file in JavaScript. A test stands alone, so it begins with the steps of the flow's setups. */
+export function exportFlow(flow: Flow, setups: Flow[], options: ExportOptions) {
+  const flows = [...setups, flow];
+  const allSteps = flows.flatMap(({ steps }) => steps);
+  const written = new Set(allSteps.flatMap(hintKeysOf));
+  const actedOn = new Set(allSteps.filter(({ tool }) => ACTIONS.has(tool)).flatMap(selectorsOf));
+  const unseen = new Set<string>();
+  let hints: Hints = {};
+  const hintFor = (selector: string) => {
+    const hint = findHint(selector, hints, written);
+    if (!wasSeen(hint) && actedOn.has(selector)) unseen.add(selector);
+    return hint;
+  };
+  const start = startOf(allSteps);
+  const body = new TestBody({ start, names: new Names(), hintFor }, options);
+  const earlier: Step[] = [];
+  for (const each of flows) {
+    const steps = renumberedAfter(earlier, each.steps);
+    hints = each.hints ?? {};
+    if (each === flow && flow.failOnPageErrors) body.lines.push(...WATCH_FOR_ERRORS);
+    body.add(steps);
+    earlier.push(...steps);
+  }
+  if (flow.failOnPageErrors) body.lines.push('expect(pageErrors).toEqual([]);');
+
+  const limit = body.waitMs > SPARE_WAIT_MS ? [`test.setTimeout(${TEST_TIMEOUT_MS + body.waitMs});`] : [];
+  const statements = indented([...limit, ...body.variables.declarations, ...body.lines]).join('\n');
   const blocks = [
     "import { expect, test } from '@playwright/test';",
     start && `const BASE_URL = (process.env.BASE_URL ?? ${stringLiteral(start.origin)}).replace(/\\/+$/, '');`,
     `test.use({ actionTimeout: ${ACTION_TIMEOUT_MS} });`,
-    `test(${heading}\n${body}\n});`,
-    ...helpersFor(body),
+    `test(${headingOf(flow, statements.includes('context.') ? 'page, context' : 'page')}\n${statements}\n});`,
+    ...helpersFor(statements),
   ];
-  return { code: `${blocks.filter(Boolean).join('\n\n')}\n`, leftOut };
+  return { code: `${blocks.filter(Boolean).join('\n\n')}\n`, leftOut: body.leftOut, note: unseenNote([...unseen]) };
 }

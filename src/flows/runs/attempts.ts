@@ -1,4 +1,5 @@
 import { toFailure } from '../../core/errors.ts';
+import { keepRunHints } from '../hints.ts';
 import type { FailedFlow, Inheritance, Outcome } from '../outcome.ts';
 import { summaryOf } from '../page-errors.ts';
 import { type RunnerOptions, runFlow } from '../runner.ts';
@@ -16,7 +17,7 @@ export interface AttemptOptions extends RunnerOptions {
 
 /** Runs one flow, again after each failure while retries remain, and keeps the evidence of every failure. */
 export async function runWithRetries(
-  { flow, file }: PlannedFlow,
+  { flow, file, path }: PlannedFlow,
   index: number,
   { tools, store, run, retries = 0, ...options }: AttemptOptions,
 ): Promise<{ result: FlowResult; inheritance?: Inheritance }> {
@@ -49,6 +50,7 @@ export async function runWithRetries(
   let outcome = await attempt();
   for (; attempts <= retries && (outcome.status === 'failed' || outcome.error); attempts++) outcome = await attempt();
   const { status, steps, pageErrors, requested, inheritance, error } = outcome;
+  if (outcome.hints) await keepRunHints(tools.host.settings.stateDir, path, outcome.hints);
   const result: FlowResult = {
     index,
     name: flow.name,

@@ -15,6 +15,7 @@ const BASE_URL_TIMEOUT_MS = 10_000;
 
 export interface PlannedFlow {
   flow: Flow;
+  path: string;
   /** Only for a flow that was given as a file. */
   file?: string;
   setup?: PlannedFlow;
@@ -55,7 +56,7 @@ class Planner {
       ? (this.tools.findInvalidStep(flow.steps.map(withSampleValues)) ?? missingFileOf(flow))
       : `steps: ${FIRST_STEP_RULE}.`;
     if (problem) throw new ToolError('invalid_file', `${path} cannot be used. ${problem}`);
-    const planned = { flow, setup };
+    const planned = { flow, path, setup };
     this.#planned.set(path, planned);
     return planned;
   }

@@ -1,12 +1,14 @@
 import type { DialogAnswer } from '../../core/dialogs.ts';
 import { hasCode, type ToolError } from '../../core/errors.ts';
+import { withoutMargins } from '../../core/excerpt.ts';
 import { parseSelector } from '../../core/selectors.ts';
 import { runFrameIfNeeded } from '../hidden/supply.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import { noteActionEnded, noteActionStarted } from '../outline/refs.ts';
-import type { Gesture, Target } from '../protocol.ts';
-import { addDurableSelectors } from '../result-extras.ts';
+import type { Gesture, ListInput, Target } from '../protocol.ts';
+import { addDurableSelectors, addHint } from '../result-extras.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
+import { hintFor } from '../selectors/hints.ts';
 import { type Check, locateAndCheck } from '../selectors/locate.ts';
 import { partialRowNote } from '../selectors/row-text.ts';
 import { dispatchSynthetic } from '../synthetic/gestures.ts';
@@ -54,6 +56,9 @@ export class Action {
   readonly notes = new Set<string>();
   /** The result to report if the page navigates or opens a dialog during the next step. Unset if none would be true. */
   partialResult: object | undefined;
+  /** By selector, the inputs that went into choosing in a list. An option that has no selector is a gap. */
+  readonly listInputs = new Map<string, (ListInput | undefined)[]>();
+  readonly #reported = new Set<string>();
 
   constructor(readonly options: ActionOptions) {
     this.isTrusted = options.isNative;
@@ -84,10 +89,21 @@ export class Action {
     return this.waitFor(() => locateAndCheck(target, check));
   }
 
+  /** Tells the host what a saved flow needs. Only the first sight counts, since the input changes the page. */
+  #report(element: Element, target: Target): void {
+    const { selector } = target;
+    if (this.#reported.has(selector)) return;
+    this.#reported.add(selector);
+    const usesRef = parseSelector(selector).some(({ engine }) => engine === 'ref');
+    const durable = usesRef ? durableSelectorsOf(element) : undefined;
+    if (durable) addDurableSelectors(selector, durable);
+    const saved = durable ? durable[0] && { selector: withoutMargins(durable[0]) } : target;
+    if (saved) addHint(selector, hintFor(element, saved));
+  }
+
   /** Call this before changing the page. It takes the baseline for `changes` and starts watching for effects. */
   beforeInput(element: Element, target?: Target): Activity {
-    const usesRef = target && parseSelector(target.selector).some(({ engine }) => engine === 'ref');
-    if (usesRef) addDurableSelectors(target.selector, durableSelectorsOf(element));
+    if (target) this.#report(element, target);
     const warning = target && partialRowNote(target.selector, element);
     if (warning) this.notes.add(warning);
     noteActionStarted(element);

@@ -14,6 +14,7 @@ import type { Action, Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { Choice, isMarked } from './choice.ts';
 import { clickElement } from './click.ts';
+import { clickOn, reportListInput } from './field-hint.ts';
 import {
   clashNote,
   describeOption,
@@ -61,6 +62,7 @@ function* clickOption(
   const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
   const listed = () => optionsOf(widget, shownBefore, action.baseline);
   const find = () => pickOption(listed(), args.option, args.by);
+  if (!isOpen) reportListInput(action, args, { kind: 'open' });
   if (!isOpen) yield* clickElement(action, activity, widget, prepareClick(widget));
 
   let wasTyped = false;
@@ -71,6 +73,7 @@ function* clickOption(
     } catch (notListed) {
       if (!hasCode(notListed, 'no_match')) throw notListed;
       wasTyped = true;
+      reportListInput(action, args, { kind: 'type', text: args.option });
       yield* replaceText(action, widget, args.option);
       try {
         yield* action.waitFor(find);
@@ -91,6 +94,7 @@ function* clickOption(
   const choice = new Choice(widget, option, options);
   const takesMany = [widget, option].some((part) => closest(part, '[aria-multiselectable=true]'));
   const isChosen = takesMany && isMarked(option);
+  reportListInput(action, args, ...(isChosen ? [] : [clickOn(option, args.modifiers !== undefined)]));
   action.partialResult = resultOf(selected);
   if (!isChosen) yield* clickElement(action, activity, option, { at, modifiers: args.modifiers });
   yield* action.settle();

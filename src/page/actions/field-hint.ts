@@ -1,43 +1,51 @@
-import { parseSelector } from '../../core/selectors.ts';
 import { fieldKindOf } from '../dom/fields.ts';
-import { nameOf } from '../dom/names.ts';
 import { is } from '../dom/nodes.ts';
 import { surfaceOf } from '../dom/surfaces.ts';
-import type { Target, TargetHint } from '../protocol.ts';
-import { extras } from '../result-extras.ts';
-import { hitsOf } from '../selectors/engines.ts';
-import type { Located } from '../selectors/locate.ts';
+import type { ListInput, Target, TargetHint, TextEntry } from '../protocol.ts';
+import { addHint } from '../result-extras.ts';
+import { sightingOf } from '../selectors/hints.ts';
+import type { Action } from './action.ts';
 import { nativeOption, type OptionsBy } from './options.ts';
 
-/** Returns nothing for a label or a wrapper, and for a date that is entered in parts. */
-function hintedKindOf(element: Element, value: string, by?: OptionsBy): TargetHint['field'] {
-  if (is(element, 'select')) {
-    const literal = [...element.options].find((option) =>
-      by ? option[by] === value : option.value === value || option.label === value,
-    );
-    return literal === nativeOption(element, value, by) ? 'select' : 'dropdown';
-  }
+type FieldTarget = Target & { by?: OptionsBy; entry?: TextEntry };
+
+/** Returns nothing for a date that is entered in parts, and for an editor that draws its own text. */
+function hintedKindOf(element: Element): TargetHint['field'] {
+  if (is(element, 'select')) return 'select';
   const kind = surfaceOf(element) ? undefined : fieldKindOf(element);
   if (kind === 'toggle') return 'checkbox';
   return kind === 'text' || kind === 'picker' || kind === 'editor' ? 'text' : undefined;
 }
 
-/** Playwright's `getByLabel` also matches part of a label, so "Password" would find "Confirm password" too. */
-function sharesItsLabel(element: Element, selector: string): boolean {
-  if (!parseSelector(selector).some(({ engine }) => engine === 'label' || engine === 'ref')) return false;
-  const value = nameOf(element).replace(/[\s*:]+$/, '');
-  return value !== '' && hitsOf({ engine: 'label', value, isQuoted: false }, document).length > 1;
+/** The values of the options, unless Playwright would pick the same ones by the names as they are. */
+function valuesToChoose(select: HTMLSelectElement, names: string[], by?: OptionsBy): string[] | undefined {
+  const literalOption = (name: string) =>
+    [...select.options].find((option) => (by ? option[by] === name : option.value === name || option.label === name));
+  const options = names.map((name) => nativeOption(select, name, by));
+  const isLiteral = names.every((name, index) => literalOption(name) === options[index]);
+  return isLiteral ? undefined : options.map(({ value }) => value);
 }
 
-/** Tells the host what kind of field is about to get `value`, so that a saved flow can keep that. */
-export function reportField(
-  { selector, by }: Target & { by?: OptionsBy },
-  { element, matched }: Located,
-  value: string | string[],
-  isCustom: boolean,
-) {
-  const kinds = isCustom ? ['dropdown' as const] : [value].flat().map((each) => hintedKindOf(element, each, by));
-  const field = kinds.includes('dropdown') ? 'dropdown' : kinds[0];
-  const unique = matched === 1 && !sharesItsLabel(element, selector);
-  extras.fieldHints = { ...extras.fieldHints, [selector]: { field, unique } };
+/** Tells the host what kind of field is about to get a value or these options, so that a saved flow can keep that. */
+export function reportField({ selector, by, entry }: FieldTarget, field: Element, names: string[], isCustom: boolean) {
+  const values = is(field, 'select') && !entry?.secrets ? valuesToChoose(field, names, by) : undefined;
+  addHint(selector, { field: isCustom ? 'dropdown' : hintedKindOf(field), choices: values && [{ names, values }] });
+}
+
+export function clickOn(option: Element, keepsOthers: boolean): ListInput | undefined {
+  const on = sightingOf(option);
+  return on && { kind: keepsOthers ? 'toggle' : 'click', on };
+}
+
+/** Tells the host of more input that goes into a choice, which an exported test can then repeat. */
+export function reportListInput(
+  action: Action,
+  { selector, entry, option, options }: FieldTarget & { option?: string; options?: string[] },
+  ...added: (ListInput | undefined)[]
+): void {
+  if (entry?.secrets) return;
+  const all = [...(action.listInputs.get(selector) ?? []), ...added];
+  action.listInputs.set(selector, all);
+  const inputs = all.filter((input) => input !== undefined);
+  addHint(selector, { choices: inputs.length === all.length ? [{ names: options ?? [option ?? ''], inputs }] : [] });
 }

@@ -24,7 +24,7 @@ function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
   return locateAndCheck(field, (element, matched) => {
     const isDropdown = takesOnlyChoices(element);
     const fieldFill = new (isDropdown ? DropdownFill : fillerOf(element))(element, matched, field);
-    reportField(field, { element, matched }, field.entry.text, isDropdown);
+    reportField(field, fieldFill.element, [field.entry.text], isDropdown);
     return { fieldFill };
   }).fieldFill;
 }

@@ -9,6 +9,7 @@ import { prepareClick } from './actionability.ts';
 import { isMarked } from './choice.ts';
 import { clickElement } from './click.ts';
 import { type Chosen, choose, currentWidget } from './dropdown.ts';
+import { clickOn, reportListInput } from './field-hint.ts';
 import { clashNote, describeOption, nativeOption, type OptionsBy } from './options.ts';
 import { keysOfOptions, selectWriter } from './select-writer.ts';
 
@@ -58,6 +59,7 @@ export function* selectCustom(action: Action, widget: Element, args: SelectManyA
     isMarked(option) && !selected().some(({ text }) => text === describeOption(option).text);
   const unwanted = () => (isList ? selectEverywhere('[role=option]', current()).filter(isUnwanted) : []);
   for (const option of unwanted()) {
+    reportListInput(action, args, clickOn(option, true));
     yield* clickElement(action, action.beforeInput(option), option, { ...prepareClick(option), modifiers });
     yield* action.settle();
   }

@@ -13,7 +13,7 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
     const field = { ...args, entry: { text: args.option } };
     const fieldFill = is(widget, 'select') ? new FieldFill(element, matched, field) : undefined;
     if (!fieldFill) prepareClick(widget);
-    reportField(args, { element, matched }, args.option, !is(element, 'select'));
+    reportField(args, widget, [args.option], !fieldFill);
     return { widget, fieldFill };
   });
   if (!fieldFill) {
@@ -30,7 +30,7 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
 }
 
 export function* selectMany(action: Action, args: SelectManyArgs): Steps<object> {
-  const { widget, matched } = yield* action.waitForTarget(args, (element, matched) => {
+  const { widget, matched } = yield* action.waitForTarget(args, (element) => {
     const widget = resolveWidget(element);
     if (is(widget, 'select')) {
       prepareField(widget);
@@ -39,7 +39,7 @@ export function* selectMany(action: Action, args: SelectManyArgs): Steps<object>
     } else {
       prepareClick(widget);
     }
-    reportField(args, { element, matched }, args.options, !is(element, 'select'));
+    reportField(args, widget, args.options, !is(widget, 'select'));
     return { widget };
   });
   return yield* is(widget, 'select')

@@ -9,6 +9,7 @@ import { focusedElement, selectEverywhere } from '../dom/roots.ts';
 import { isTerminal, mayNotHoldText, surfaceOf } from '../dom/surfaces.ts';
 import { briefDescriptionOf, valueRejected, wrongKind } from '../errors.ts';
 import { needsCopying } from '../reading/editors.ts';
+import { addHint } from '../result-extras.ts';
 import { copySelection } from '../synthetic/copying.ts';
 import { edit, isEditable } from '../synthetic/editing.ts';
 import { focus, focusableAround } from '../synthetic/focus.ts';
@@ -222,6 +223,7 @@ export function* type(action: Action, args: TypeArgs): Steps<object> {
   }
   authorizeEntry(field, args);
   action.beforeInput(field, args.atFocus ? undefined : args);
+  if (!args.atFocus) addHint(args.selector, { empty: rawValueOf(field) === '' });
   const outcome = yield* typeInto({ action, args, field, matched, text: args.entry.text.replace(/\r\n?/g, '\n') });
   return { typed: describe(field), matched, ...outcome };
 }

@@ -6,7 +6,8 @@ import { selectEverywhere } from '../dom/roots.ts';
 import { briefDescriptionOf, needsDevTools, wrongKind } from '../errors.ts';
 import { interceptor } from '../interception/interceptor-link.ts';
 import type { Point, Target, UploadedFile } from '../protocol.ts';
-import { extras } from '../result-extras.ts';
+import { addHint } from '../result-extras.ts';
+import { sightingOf } from '../selectors/hints.ts';
 import { type Action, NOT_READ_BACK, pauseWhile, type Steps } from './action.ts';
 import { clickablePointOf, prepareClick, requireEnabled } from './actionability.ts';
 import type { Activity } from './activity.ts';
@@ -109,7 +110,7 @@ export function* upload(action: Action, args: UploadArgs): Steps<object> {
   const activity = action.beforeInput('input' in found ? found.input : element, args);
   const giveToInput = (input: HTMLInputElement) =>
     giveTo(action, activity, { input, multiple: input.multiple }, files, matched);
-  if (isFileInput(element)) extras.fieldHints = { [args.selector]: { field: 'file', unique: matched === 1 } };
+  addHint(args.selector, 'input' in found ? { field: 'file' } : { upload: 'chooser' });
   if ('input' in found) return yield* giveToInput(found.input);
 
   const { choosers } = activity.interception;
@@ -117,6 +118,7 @@ export function* upload(action: Action, args: UploadArgs): Steps<object> {
   function* drop(): Steps<boolean> {
     const at = clickablePointOf(element);
     if (!at) return false;
+    addHint(args.selector, { upload: 'drop' });
     return yield* dropFiles(action, activity, { element, at }, files, uncheckedResult(files, matched));
   }
   choosers.isExpected = true;
@@ -136,11 +138,13 @@ export function* upload(action: Action, args: UploadArgs): Steps<object> {
   }
   action.partialResult = undefined;
   if (!nearInput) yield* pauseWhile(() => !choosers.chooser, endsAt);
+  addHint(args.selector, { upload: 'chooser' });
   if (choosers.chooser) return yield* giveTo(action, activity, choosers.chooser, files, matched);
   if (!nearInput) {
     const changes = action.baseline?.changesSince(activity.changedElements);
     throw noChooser(element).with({ matched, changes });
   }
   requireEnabled(nearInput);
+  addHint(args.selector, { field: 'file', control: sightingOf(nearInput) });
   return yield* giveToInput(nearInput);
 }

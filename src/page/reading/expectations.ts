@@ -1,6 +1,6 @@
 import { hasCode } from '../../core/errors.ts';
-import { excerpt } from '../../core/excerpt.ts';
-import { parseSelector } from '../../core/selectors.ts';
+import { excerpt, withoutMargins } from '../../core/excerpt.ts';
+import { parseSelector, selectorOfPageText } from '../../core/selectors.ts';
 import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { memoized } from '../dom/cache.ts';
 import { describe } from '../dom/describe.ts';
@@ -20,10 +20,11 @@ import { isControl } from '../dom/roles.ts';
 import { crossOriginFrames } from '../dom/roots.ts';
 import { reportedTextOf } from '../dom/text.ts';
 import { elementOfRef, isKnownRef, knownElementOf } from '../outline/refs.ts';
-import { addDurableSelectors, extras } from '../result-extras.ts';
+import { addDurableSelectors, addHint, extras } from '../result-extras.ts';
 import { nearestCandidates } from '../selectors/candidates.ts';
 import { durableSelectorsOf } from '../selectors/durable.ts';
-import { findAll } from '../selectors/locate.ts';
+import { hintFor } from '../selectors/hints.ts';
+import { findAll, matchesOf } from '../selectors/locate.ts';
 import { patternOfText } from '../selectors/row-text.ts';
 import { editorMeantBy, PARTLY_READ_NOTE, withWholeEditors } from './editors.ts';
 
@@ -64,6 +65,18 @@ function reportDurableSelectors(selector: string): void {
   const rest = /\s+>>\s+.*/s.exec(selector)?.[0] ?? '';
   const forms = durableSelectorsOf(elementOfRef(first.value)).map((head) => head + rest);
   addDurableSelectors(selector, forms);
+}
+
+/** Tells the host where an expectation found what it was after, for the export of a saved flow. */
+function reportFound(element: Element | undefined, { selector, exact, nth, text }: Expectation): void {
+  if (selector !== undefined) {
+    const saved = withoutMargins(extras.durableSelectors?.[selector]?.[0] ?? selector);
+    if (element) addHint(selector, hintFor(element, { selector: saved, exact, nth }));
+    return;
+  }
+  const sought = selectorOfPageText({ text, exact });
+  const holder = sought && matchesOf(sought.wording).find((each) => rawValueOf(each) === null && isShown(each));
+  if (holder) addHint(sought.key, { ...hintFor(holder, { selector: sought.wording }), ranked: undefined });
 }
 
 function expectsRemoval({ state, count }: Expectation): boolean {
@@ -124,6 +137,7 @@ export function presence(request: { selector: string; exact: boolean; state: Sta
   const visible = all.filter(isSeenAs(request.selector));
   const first = visible[0] ?? all[0];
   const isMet = stateOf(all, request.state, request.selector) === request.state;
+  if (isMet) reportFound(first, request);
   if (isMet && expectsRemoval(request)) reportFramesToRuleOut(request.selector);
   return {
     isMet,
@@ -176,6 +190,7 @@ export function check(expectation: Expectation & { isLastTry: boolean }) {
   if (urlContains !== undefined) record('url_contains', location.href, location.href.includes(urlContains));
   if (titleContains !== undefined) record('title_contains', pageTitle(), pageTitle().includes(titleContains));
 
+  if (isMet) reportFound(first, expectation);
   if (selector !== undefined && isMet && expectsRemoval(expectation)) reportFramesToRuleOut(selector);
 
   const isFinalMiss = !isMet && expectation.isLastTry && all.length === 0;

@@ -13,7 +13,7 @@ const MAX_SELECTORS = 3;
 const MAX_TEXT_CHARS = 80;
 
 /** Selectors for an element, starting with those most likely to survive a redesign. */
-function descriptionsOf(element: Element): string[] {
+export function descriptionsOf(element: Element): string[] {
   const short = (text: string | null) => (text && text.length <= MAX_TEXT_CHARS ? text : undefined);
   const testId = TEST_ID_ATTRIBUTES.map((name) => attribute(element, name)).find(Boolean);
   const role = roleOf(element);
@@ -47,7 +47,7 @@ function rowSelectorOf(element: Element): string | undefined {
   return role ? `role=${role}[name~=${name}]` : `row=${name}`;
 }
 
-function pathTo(element: Element): string {
+export function pathTo(element: Element): string {
   const steps: string[] = [];
   for (let current: Element | null = element; current && steps.length < 30; current = current.parentElement) {
     let position = 1;

@@ -3,7 +3,7 @@ import { ToolError } from '../../core/errors.ts';
 import { pageOfText } from '../../core/paging.ts';
 import { cut, joinNotes, MASK } from '../../core/text.ts';
 import { validate } from '../../core/validation.ts';
-import { type ComposedFlow, Composer, renumberedAfter, withRelativeFiles } from '../../flows/composition.ts';
+import { type ComposedFlow, Composer, withRelativeFiles } from '../../flows/composition.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import {
   beginsWell,
@@ -19,6 +19,7 @@ import {
   STEP,
   type Step,
 } from '../../flows/format.ts';
+import { withRunHints } from '../../flows/hints.ts';
 import { flowStore } from '../../flows/json-store.ts';
 import { isSpecification } from '../../flows/openapi/detect.ts';
 import { type Recorded, stepsFromDraft, stepsFromJournal } from '../../flows/recording.ts';
@@ -133,38 +134,29 @@ async function importFile(path: string, args: FlowArgs, call: Call) {
   return importRecording(path, args, call);
 }
 
-/** A test stands alone, so it begins with the steps of the flow's setups. */
-function withSetups({ flow, setup }: ComposedFlow): Flow {
-  if (!setup) return flow;
-  const first = withSetups(setup);
-  return {
-    ...flow,
-    steps: [...first.steps, ...renumberedAfter(first.steps, flow.steps)],
-    hints: { ...first.hints, ...flow.hints },
-  };
+/** The flow with all that is known of its elements, and after it its setups, the first to run last. */
+async function hintedChainOf({ flow, path, setup }: ComposedFlow, stateDir: string): Promise<[Flow, ...Flow[]]> {
+  const hints = await withRunHints(stateDir, path, flow.hints);
+  return [{ ...flow, hints }, ...(setup ? await hintedChainOf(setup, stateDir) : [])];
 }
 
 async function exportAsTest(saved: SavedFlow, offset: number, call: Call) {
   const { composed, problem } = await composeAndCheck(saved, call);
   if (problem) throw new ToolError('invalid_file', `${composed.path} cannot be used. ${problem}`);
-  const flow = withSetups(composed);
-  // The export puts numbers and booleans into code as they are, so they must first be parsed as their tools would.
-  const steps = flow.steps.map((step) => {
-    const tool = call.registry.requireForStep(step.tool);
-    return { ...step, args: parseArguments({ ...tool, check: undefined }, step.args).given };
-  });
-  const { code, leftOut } = (await import('../../flows/export/playwright.ts')).exportFlow({ ...flow, steps });
+  const { flowsDir, stateDir } = call.session.host.settings;
+  const [flow, ...setups] = await hintedChainOf(composed, stateDir);
+  const parse = ({ tool, args }: Step) =>
+    parseArguments({ ...call.registry.requireForStep(tool), check: undefined }, args).given;
+  const { exportFlow } = await import('../../flows/export/playwright.ts');
+  const { code, leftOut, note } = exportFlow(flow, setups.reverse(), { flowsDir, parse });
   const { text, nextOffset } = pageOfText(call.session.mask(code), { offset, maxChars: MAX_EXPORT_CHARS });
-  const rest = nextOffset && {
-    truncated: true,
-    nextOffset,
-    note: `Pass offset: ${nextOffset} for the rest of the code.`,
-  };
   return {
     fileName: `${flow.name}.spec.js`,
     code: text,
     leftOut: leftOut.length > 0 ? leftOut : undefined,
-    ...(rest || {}),
+    truncated: nextOffset ? true : undefined,
+    nextOffset,
+    note: joinNotes(nextOffset !== undefined && `Pass offset: ${nextOffset} for the rest of the code.`, note),
   };
 }
 

@@ -123,6 +123,21 @@ onBothBrowsers('the flow tool', (startServer) => {
     assert.match(note, /secret in step 2/);
   });
 
+  it('keeps no secret among the hints of a recording or of a run', async () => {
+    const list = `<div role="listbox" onclick="event.target.ariaSelected = true"><p role="option" data-value="a">${PASSWORD}</div>`;
+    await server.ok('open_url', { url: site.page(`${list}<button>Go</button>`) });
+    await server.ok('select_option', { selector: 'div', option: 'a' });
+    await server.ok('hover', { selector: 'button' });
+    await save('hinted');
+    const hints = join(space.env.ARC_MCP_STATE_DIR, 'hints');
+    assert.equal(await statusOf('hinted'), 'passed');
+    const kept = readdirSync(hints).map((name) => readFileSync(join(hints, name), 'utf8'));
+    for (const text of [readFileSync(space.pathOf('hinted'), 'utf8'), kept.join()]) {
+      assert.match(text, /"button": \{/);
+      assert.doesNotMatch(text, /hunter2/);
+    }
+  });
+
   it('makes given steps lasting with what it learnt when they were tried', async () => {
     const url = site.page('<input type="password" id="p" aria-label="Key"><button>Open</button>');
     const { snapshot, tab } = await server.ok('open_url', { url, snapshot: true });

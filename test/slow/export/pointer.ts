@@ -1,10 +1,4 @@
-import assert from 'node:assert/strict';
-import { it } from 'node:test';
-import { exportProject } from '../flows/playwright.ts';
-import { step, workspace } from '../flows/shop.ts';
-import { startApp } from '../support/drivers.ts';
-
-const PAGE = `<body style="margin: 0"><canvas width="400" height="200" style="display: block"></canvas>
+export const POINTER_PAGE = `<body style="margin: 0"><canvas width="400" height="200" style="display: block"></canvas>
   <select multiple onchange="say([...selectedOptions].map((each) => each.value))"><option>a<option>b<option>c</select>
   <div role="listbox" aria-multiselectable="true" onclick="toggle(event.target)">
     <p role="option" aria-selected="true">x<p role="option">y<p role="option">z</div>
@@ -22,7 +16,7 @@ const PAGE = `<body style="margin: 0"><canvas width="400" height="200" style="di
   </script>`;
 
 /** Each call, with what the page then says. */
-const CALLS = [
+export const POINTER_CALLS = [
   ['click', { x: 140, y: 90, modifiers: ['Shift'] }, 'click 140 90 true 0'],
   ['click', { selector: 'canvas', x: 5, y: 7, modifiers: ['Shift'] }, 'click 5 7 true 0'],
   ['hover', { x: 30, y: 40 }, 'over 30 40 false'],
@@ -44,18 +38,3 @@ const CALLS = [
   ['click', { selector: 'button' }, 'y,z'],
   ['type', { text: 'hi' }, '<hi>'],
 ];
-
-it('records, replays and exports points, modifiers, paths, several options and typing at the focus', async (t) => {
-  const { env } = workspace();
-  const app = await startApp(t, 'chromium', { env: { ...env, ARC_MCP_TOOLSETS: 'browser,testing' } });
-  await app.open(PAGE);
-  const steps = CALLS.flatMap(([tool, args, text]) => [
-    step(tool, args),
-    step('expect', { selector: 'output', text, exact: true }),
-  ]);
-  await app.ok('batch', { steps });
-  assert.equal((await app.ok('flow', { action: 'save', name: 'pointer' })).leftOut, undefined);
-  assert.equal((await app.ok('run_flows')).status, 'passed');
-  const { passed, errors } = await (await exportProject(app, ['pointer']))();
-  assert.deepEqual([errors, passed], [[], 1]);
-});

@@ -1,13 +1,8 @@
-import assert from 'node:assert/strict';
-import { describe, it } from 'node:test';
-import { exportProject } from '../flows/playwright.ts';
-import { open, sees, step, workspace } from '../flows/shop.ts';
-import { startApp } from '../support/drivers.ts';
-import { widgetPage } from '../support/widgets/index.ts';
+import { step } from '../../flows/shop.ts';
 
 const pick = (option, by?) => step('select_option', { selector: '#field', option, by });
 const CHOOSES = `onclick="choose(event.target)"`;
-const LIST_PAGE = `<style>.plain p, a { cursor: pointer }</style><output></output><script>
+export const LIST_PAGE = `<style>.plain p, a { cursor: pointer }</style><output></output><script>
   function choose(option) {
     option.ariaSelected = option.ariaSelected !== 'true';
     const chosen = [...document.querySelectorAll('[aria-selected=true], select')];
@@ -23,7 +18,7 @@ const closedBy = (style, opening) => [
 ];
 
 /** Each has the page, the steps, and what is chosen after them. */
-const LISTS = {
+export const LISTS = {
   'another-case': [
     `<select id="field" onchange="choose(this)"><option>Tea<option value="c">Coffee</select>`,
     [pick('coffee')],
@@ -105,34 +100,3 @@ const LISTS = {
     'Coffee',
   ],
 };
-
-describe('an exported select_option under Playwright Test', () => {
-  it('picks the option that the flow picks, in every kind of list', async (t) => {
-    const { env, write } = workspace();
-    const app = await startApp(t, 'chromium', { env });
-    for (const [name, [html, steps, chosen]] of Object.entries(LISTS)) {
-      const url = app.site.page(html + LIST_PAGE);
-      write(name, [open(url), ...steps, step('expect', { selector: 'output', text: chosen, exact: true })]);
-    }
-    write('from-libraries', [
-      open(app.site.page(await widgetPage(app.site, 'booking'))),
-      step('select_option', { selector: 'label=City', option: 'Oslo' }),
-      step('select_option', { selector: 'label=Cabin', option: 'business' }),
-      step('click', { selector: 'text=Next' }),
-      step('click', { selector: 'text=Review' }),
-      sees('Oslo, Business', 5000),
-    ]);
-    const names = [...Object.keys(LISTS), 'from-libraries'];
-    const { results } = await app.ok('run_flows', {});
-    assert.deepEqual(
-      results.filter(({ failure }) => failure),
-      [],
-    );
-
-    write('unlisted', [open(app.site.page(LISTS['no-roles'][0] + LIST_PAGE)), pick('Pear')]);
-    const { passed, errors } = await (await exportProject(app, [...names, 'unlisted']))();
-    assert.equal(errors.length, 1, errors.join('\n'));
-    assert.match(errors[0], /No option has the value or label "Pear"/);
-    assert.equal(passed, names.length);
-  });
-});
