@@ -74,9 +74,12 @@ export function parseSelector(selector: string): SelectorPart[] {
   return splitSelector(selector).map(parsePart);
 }
 
+const MAX_SOUGHT_CHARS = 200;
+
 /** For text that is expected anywhere in the page: the selector that finds it, and the key of its hint. */
 export function selectorOfPageText({ text, exact }: { text?: unknown; exact?: unknown }) {
-  if (typeof text !== 'string' || exact || /^\s*(?:'|$)|"|>>/.test(text)) return undefined;
+  if (typeof text !== 'string' || text.length > MAX_SOUGHT_CHARS || exact || /^\s*(?:'|$)|"|>>/.test(text))
+    return undefined;
   return { wording: `text=${text}`, key: `body >> text=${text}` };
 }
 

@@ -49,7 +49,10 @@ function bodyOptions(body: unknown, type: string) {
 function statusAssertion(response: string, status: string): string {
   if (status === '2xx') return awaited(`expect(${response}).toBeOK`);
   if (/^\d+$/.test(status)) return `expect(${response}.status()).toBe(${status});`;
-  const pattern = status.replace(/[^\dx,]/g, '').replaceAll('x', '\\d').replaceAll(',', '|');
+  const pattern = status
+    .replace(/[^\dx,]/g, '')
+    .replaceAll('x', '\\d')
+    .replaceAll(',', '|');
   return `expect(String(${response}.status())).toMatch(/^(${pattern})$/);`;
 }
 
@@ -60,7 +63,9 @@ export function requestStatements({ args, test, timeout }: StepContext): Stateme
   const type = contentTypeOf({ headers: args.headers, body: args.body });
   const hasBody = args.body !== undefined && args.body !== '';
   const given = Object.entries(args.headers ?? {}).map(([name, value]) => [name.toLowerCase(), String(value)]);
-  const headers = Object.fromEntries(typeof args.body === 'string' && hasBody ? [['content-type', type], ...given] : given);
+  const headers = Object.fromEntries(
+    typeof args.body === 'string' && hasBody ? [['content-type', type], ...given] : given,
+  );
   const hasCall = METHODS_WITH_A_CALL.includes(method);
   const options = objectCode({
     method: hasCall ? undefined : stringLiteral(method.toUpperCase()),
@@ -70,7 +75,11 @@ export function requestStatements({ args, test, timeout }: StepContext): Stateme
     timeout,
   });
   const response = test.names.take('response');
-  const sending = awaited(`context.request.${hasCall ? method : 'fetch'}`, addressCode(String(args.url), test.start), options);
+  const sending = awaited(
+    `context.request.${hasCall ? method : 'fetch'}`,
+    addressCode(String(args.url), test.start),
+    options,
+  );
   return {
     lines: [`const ${response} = ${sending}`, statusAssertion(response, status)],
     results: { status: `${response}.status()`, headers: `${response}.headers()`, body: `(await ${response}.json())` },

@@ -1,7 +1,16 @@
 import { withoutMargins } from '../../core/excerpt.ts';
 import { parseSelector, type SelectorPart, splitSelector } from '../../core/selectors.ts';
 import { isShown } from '../dom/names.ts';
-import { attribute, closest, contains, matches, selectAll, selfAndAncestorsOf, tagOf, textContentOf } from '../dom/nodes.ts';
+import {
+  attribute,
+  closest,
+  contains,
+  matches,
+  selectAll,
+  selfAndAncestorsOf,
+  tagOf,
+  textContentOf,
+} from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
 import type { Placement, Sighting, Target, TargetHint } from '../protocol.ts';
 import { descriptionsOf, durableSelectorsOf, pathTo } from './durable.ts';
@@ -82,7 +91,10 @@ function selectorToExport(element: Element): string | undefined {
   };
   const durable = durableSelectorsOf(element).find((selector) => suits(selector) && selector !== pathTo(element));
   if (durable) return durable;
-  const descriptions = [...descriptionsOf(element), ...(matches(element, 'input[type=file]') ? ['input[type=file]'] : [])].filter(suits);
+  const descriptions = [
+    ...descriptionsOf(element),
+    ...(matches(element, 'input[type=file]') ? ['input[type=file]'] : []),
+  ].filter(suits);
   const holder = element.parentElement?.closest('[id]:not([id=""])');
   const scoped = holder ? descriptions.map((each) => `#${CSS.escape(attribute(holder, 'id') ?? '')} >> ${each}`) : [];
   return [...descriptions, ...scoped, pathTo(element)].find(isOnlyOne);

@@ -62,10 +62,19 @@ export function passingFlows(site) {
     ),
     requests: [
       ...on('<script>document.cookie = "who=ada"</script>'),
-      step('http_request', { url: `${site.origin}/echo`, method: 'POST', body: { name: 'a&b "c"' }, status: 201 }, { saveAs: { NAME: 'body.sent.name' } }),
       step(
         'http_request',
-        { url: `${site.origin}/echo?q={{NAME}}`, method: 'PUT', headers: { 'X-Key': 'k' }, body: '{"again": "{{NAME}}"}' },
+        { url: `${site.origin}/echo`, method: 'POST', body: { name: 'a&b "c"' }, status: 201 },
+        { saveAs: { NAME: 'body.sent.name' } },
+      ),
+      step(
+        'http_request',
+        {
+          url: `${site.origin}/echo?q={{NAME}}`,
+          method: 'PUT',
+          headers: { 'X-Key': 'k' },
+          body: '{"again": "{{NAME}}"}',
+        },
         { saveAs: { SEEN: 'body.seen', AGAIN: 'body.sent.again' } },
       ),
       step('http_request', { url: `${site.origin}/nowhere`, status: '4xx,500' }),
