@@ -6,6 +6,7 @@ import { writeBugFile } from './file.ts';
 import { type Bug, type BugMetadata, fingerprintOfBug, thisSystem, type UnredactedBug } from './format.ts';
 import { failureSummary, LIVE_ONLY_NOTE, maskedSummary, unmaskedNote } from './inspect.ts';
 import { redact } from './redaction/redact.ts';
+import { pictureGaps } from './uploads.ts';
 
 export const PRIVACY_NOTE =
   'Page content and the screenshot may still be private: inspect the file before you share it.';
@@ -25,7 +26,9 @@ export async function bugOf(unredacted: UnredactedBug): Promise<Bug> {
     createdAt: new Date().toISOString(),
     gitCommit: await gitCommit(),
     ...unredacted.about,
-    missing: missing.map((gap) => abbreviate(gap, 1_000)),
+    missing: [...missing, ...pictureGaps(content.flow, { ...unredacted.about, ...masking })].map((gap) =>
+      abbreviate(gap, 1_000),
+    ),
     ...masking,
   };
   return { ...content, about };

@@ -1,12 +1,15 @@
 import type { Bug } from '../bugs/format.ts';
 import { failureSummary } from '../bugs/inspect.ts';
 import { regressionSteps } from '../bugs/regression.ts';
+import { withPicturesIn } from '../bugs/uploads.ts';
 import { ToolError } from '../core/errors.ts';
+import { writeAtomically } from '../core/files.ts';
 import { cut, joinNotes } from '../core/text.ts';
 import { filesOf } from '../flows/composition.ts';
 import { parseDocument } from '../flows/documents.ts';
 import { FLOW, FLOW_VERSION } from '../flows/format.ts';
 import { flowStore } from '../flows/json-store.ts';
+import { admitPicture } from '../flows/picture-path.ts';
 import { secretsOf, startOf, withSampleValues } from '../flows/variables.ts';
 import { howToSet } from '../privacy/secrets.ts';
 import { checkAddress } from '../tab/tab.ts';
@@ -41,6 +44,7 @@ async function save(bug: Bug, flags: ToFlowFlags, { host, registry }: Runtime): 
   const setup = await setupFor(bug, flags, flowsDir);
   const name = flags.name ?? `${cut(bug.flow.name, 49)}-regression`;
   if (name === setup) throw new ToolError('invalid_arguments', `--name: ${name} is the name of the flow's setup.`);
+  const { steps: withPictures, pictures } = withPicturesIn(`${name}-pictures`, steps, bug.uploads);
   const written = {
     version: FLOW_VERSION,
     name,
@@ -48,7 +52,7 @@ async function save(bug: Bug, flags: ToFlowFlags, { host, registry }: Runtime): 
     suite: flags.suite ?? bug.flow.suite,
     setup,
     failOnPageErrors: code === 'page_error' || undefined,
-    steps,
+    steps: withPictures,
   };
   const store = flowStore(flowsDir);
   const path = await store.put(parseDocument(FLOW, written, 'The new flow'), async () => {
@@ -56,6 +60,7 @@ async function save(bug: Bug, flags: ToFlowFlags, { host, registry }: Runtime): 
     const message = `${store.pathOf(name)} exists. Choose another name with --name, or replace it with --force.`;
     throw new ToolError('confirmation_required', message);
   });
+  for (const [picture, content] of pictures) await writeAtomically(await admitPicture(host, picture), content, 0o644);
 
   const secrets = secretsOf(steps);
   const unset = secrets.filter((secret) => !host.secrets.byName.has(secret));
@@ -72,6 +77,7 @@ async function save(bug: Bug, flags: ToFlowFlags, { host, registry }: Runtime): 
     start && `It starts at ${start.origin}${setup ? `, after the setup ${setup}` : ''}.`,
     ...section('Secrets that it enters', secrets),
     ...section('Files that it uploads', uploads),
+    ...section('Pictures written beside it', [...pictures.keys()]),
     ...section(
       'In place of masked values',
       replaced.map(({ step, reference, masked }) => `step ${step}: ${reference} for the ${masked}`),

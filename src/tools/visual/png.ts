@@ -2,7 +2,7 @@ import { crc32, inflateSync } from 'node:zlib';
 import { PNG } from 'pngjs';
 import { messageOf, ToolError } from '../../core/errors.ts';
 
-export const MAX_PIXELS = 40_000_000;
+const MAX_PIXELS = 40_000_000;
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
 /** The signature and the header chunk. */
 const HEADER_BYTES = 33;

@@ -1,9 +1,10 @@
 import type { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
 import { joinNotes } from '../../core/text.ts';
+import { admitPicture } from '../../flows/picture-path.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
-import { admitBaseline, readBaseline, writeBaseline } from './baseline.ts';
+import { readBaseline, writeBaseline } from './baseline.ts';
 import { compareBitmaps, compareWithPage, type PictureExpectation, type Shot, takeShot } from './comparison.ts';
 import { loadingNote, mismatch, missingPicture, shotNote } from './mismatch.ts';
 import { retry } from './retry.ts';
@@ -34,7 +35,7 @@ async function takeSteadyShot(tab: Tab, wanted: PictureExpectation, path: string
 
 /** Waits until the page matches its picture. Only in a run that updates pictures does it write one. */
 export async function expectScreenshot(tab: Tab, wanted: PictureExpectation, wait: Deadline, call: Call) {
-  const path = await admitBaseline(call.session.host, wanted.screenshot);
+  const path = await admitPicture(call.session.host, wanted.screenshot);
   const check = async (mayWrite: boolean) => {
     const baseline = await readBaseline(path);
     if (baseline) {

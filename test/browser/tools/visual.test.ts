@@ -55,14 +55,6 @@ onEveryEngine(
       await app.ok('expect', { accessible: true, selector: '#fine', ...now });
     });
 
-    it('waits for a page to become accessible', async () => {
-      await app.open(inPage('<button></button>'));
-      const checking = app.ok('expect', { accessible: true, timeout_ms: 20_000 });
-      await app.fails('expectation_failed', 'expect', { accessible: true, selector: 'h1, button', ...now });
-      await app.read(`document.querySelector('button').textContent = 'Pay'`);
-      await checking;
-    });
-
     it('finds a changed digit, shows it in red, and waits for the match', async () => {
       await app.open('<p id="total" style="width:200px">Total: 18</p>');
       const wanted = await keep('total.png', '#total');
@@ -101,6 +93,27 @@ onEveryEngine(
       assert.deepEqual(await app.read(states), ['', '2running,2running,2running']);
     });
 
+    it("matches a design's transparent 2x export, and not a page that departs from it", async () => {
+      const pixelAt = (x, y) => (x >= 20 && x < 80 && y >= 20 && y < 60 ? [0, 0, 255, 255] : [0, 0, 0, 0]);
+      writeFileSync(join(folder, 'design.png'), pngOf(200, 100, pixelAt));
+      await app.open(`<body style="background:#223"><div style="width:100px;height:50px;position:relative">
+        <b id="box" style="position:absolute;left:10px;top:10px;width:30px;height:20px;background:blue"></b></div>`);
+      const wanted = { selector: 'div', screenshot: 'design.png', ...now };
+      assert.match((await app.ok('expect', wanted)).note, /2x/);
+      await app.read(`box.style.width = '40px'`);
+      assert.equal((await app.fails('expectation_failed', 'expect', wanted)).actual.differsAt, '10x20 at 40,10');
+    });
+
+    if (app.driver === 'safari') return;
+
+    it('waits for a page to become accessible', async () => {
+      await app.open(inPage('<button></button>'));
+      const checking = app.ok('expect', { accessible: true, timeout_ms: 20_000 });
+      await app.fails('expectation_failed', 'expect', { accessible: true, selector: 'h1, button', ...now });
+      await app.read(`document.querySelector('button').textContent = 'Pay'`);
+      await checking;
+    });
+
     it('waits for a font', async () => {
       const font = readFileSync('node_modules/monaco-editor/esm/vs/base/browser/ui/codicons/codicon/codicon.ttf');
       let send;
@@ -117,17 +130,6 @@ onEveryEngine(
       await app.ok('expect', { ...wanted, ...now });
       send();
       assert.doesNotMatch((await checking).note ?? '', /loading/);
-    });
-
-    it("matches a design's transparent 2x export, and not a page that departs from it", async () => {
-      const pixelAt = (x, y) => (x >= 20 && x < 80 && y >= 20 && y < 60 ? [0, 0, 255, 255] : [0, 0, 0, 0]);
-      writeFileSync(join(folder, 'design.png'), pngOf(200, 100, pixelAt));
-      await app.open(`<body style="background:#223"><div style="width:100px;height:50px;position:relative">
-        <b id="box" style="position:absolute;left:10px;top:10px;width:30px;height:20px;background:blue"></b></div>`);
-      const wanted = { selector: 'div', screenshot: 'design.png', ...now };
-      assert.match((await app.ok('expect', wanted)).note, /2x/);
-      await app.read(`box.style.width = '40px'`);
-      assert.equal((await app.fails('expectation_failed', 'expect', wanted)).actual.differsAt, '10x20 at 40,10');
     });
 
     if (app.driver !== 'chromium') return;

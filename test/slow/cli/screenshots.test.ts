@@ -57,6 +57,25 @@ describe('visual checks in a run', () => {
     assert.deepEqual(shown, [...ofOneAttempt, ...ofOneAttempt]);
   });
 
+  it('makes bug files that replay without the pictures, and a regression test with them', async () => {
+    const bugs = join(folder, 'bugs');
+    write('lacking', [open(`${site.origin}/home`), looksLike('h1', 'none.png')]);
+    const captured = JSON.parse((await run(flow, 'usable', 'lacking', '--bugs', bugs, '--json')).stdout);
+    const [ofPicture, ofRules, ofMissing] = captured.bugs;
+    const bug = async (...args) => JSON.parse((await runCli(['bug', ...args, '--json'], { env })).stdout);
+    renameSync(checkout, `${checkout}-gone`);
+    for (const file of captured.bugs) assert.equal((await bug('replay', file)).verdict, 'reproduced', file);
+    renameSync(`${checkout}-gone`, checkout);
+    assert.match(String((await bug('inspect', ofMissing)).missing), /The picture none\.png: there is no such file/);
+
+    serve('border-left:9px solid lime;box-sizing:border-box', '<button></button>');
+    for (const file of [ofPicture, ofRules]) {
+      assert.equal((await bug('replay', file, '--live')).verdict, 'different_failure', file);
+    }
+    serve();
+    assert.equal((await run((await bug('to-flow', ofPicture)).name)).exitCode, 0);
+  });
+
   it('replaces only what differs, and lets no second step replace it again', async () => {
     serve('width:40px;height:20px');
     const writtenAt = statSync(logo).mtimeMs;
