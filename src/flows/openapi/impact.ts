@@ -10,6 +10,7 @@ import { type Change, compareSpecifications } from './changes.ts';
 import { labelOf, type Operation } from './operations.ts';
 import { type Admit, Specification } from './specification.ts';
 
+const MAX_NOT_RUN = 50;
 const PARAMETER = /\{[^{}]*\}/;
 
 interface KnownFlow {
@@ -86,7 +87,7 @@ export async function impactOf(oldPath: string, newPath: string, settings: Setti
     changes: changes.map((each) => ({ operation: labelFor(each), change: each.change, places: each.places })),
     flows,
     uncovered: changes.filter((change) => !covered.has(change)).map(labelFor),
-    notRun: notRun.length > 0 ? notRun : undefined,
+    notRun: notRun.length > 0 ? notRun.slice(0, MAX_NOT_RUN) : undefined,
     note: joinNotes(
       notRun.length > 0 &&
         `No kept run tells what ${plural(notRun.length, 'flow')} would request. Run the flows first.`,

@@ -65,6 +65,14 @@ export class Schemas {
     return DEFS + name;
   }
 
+  /** Swagger 2 has no way to say null, and many servers send it for what is optional and unset. */
+  #property(owner: Part, name: string, source: unknown): unknown {
+    const schema = this.convert(source);
+    if (this.specification.version !== '2' || this.purpose !== 'responses' || !isPart(source)) return schema;
+    const isRequired = Array.isArray(owner.required) && owner.required.includes(name);
+    return isRequired || 'x-nullable' in source ? schema : orNull(schema as Part);
+  }
+
   #keyword(source: Part, key: string): [string, unknown][] {
     const value = source[key];
     const refuse = (why: string) => this.specification.errorAt(source, key, why);
@@ -77,7 +85,7 @@ export class Schemas {
       return [[key === 'oneOf' && source.discriminator ? 'anyOf' : key, convertAll()]];
     }
     if (SCHEMA_MAP.has(key)) {
-      const entries = Object.entries(Object(value)).map(([name, inner]) => [name, this.convert(inner)]);
+      const entries = Object.entries(Object(value)).map(([name, inner]) => [name, this.#property(source, name, inner)]);
       return [[key, Object.fromEntries(entries)]];
     }
     if (key === 'type') {

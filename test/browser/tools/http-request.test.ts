@@ -46,11 +46,15 @@ function declare(app) {
   before(() => [app.site, app.site.other, third].map(serveApi));
 
   it('shares cookies with the browser both ways, masks them, and leaves the tabs as they were', async () => {
+    const personsTab = await app.personOpens('<p>Mail');
     const tabs = await app.tabIds();
     const { body, headers } = await send('/login', { method: 'post' });
     assert.deepEqual(body, { id: 7, access_token: '[hidden]' });
     assert.equal(headers['set-cookie'], app.devtools ? '[hidden]' : undefined);
     assert.deepEqual(await app.tabIds(), tabs);
+    const fetched = `performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/login'))`;
+    assert.equal(await app.read(fetched, personsTab), false);
+    await send('/me', { tab_id: personsTab, headers: { Authorization: `Bearer ${TOKEN}` } });
     await app.open('<script>document.cookie = "theme=dark"</script>', { path: '/home' });
     assert.equal(last('/home').headers.cookie, `sid=${SESSION}`);
     assert.doesNotMatch(JSON.stringify(await send('/echo')), new RegExp(SESSION));
@@ -69,7 +73,7 @@ function declare(app) {
     for (const status of [404, '4xx', [200, 404]]) await send('/gone', { status });
     const schema = { type: 'object', properties: { name: { type: 'integer' } }, required: ['id'] };
     const { error } = await fails('expectation_failed', '/me', { status: 401, schema });
-    assert.match(error, /body must have required property 'id'; body.name must be integer/);
+    assert.match(error, /body must have required property 'id'; body.name must be integer, not string/);
     await send('/me', { status: 401, schema: { required: ['name'] } });
     assert.match((await fails('expectation_failed', '/gone', { status: 404, schema })).error, /not JSON/);
     await fails('invalid_arguments', '/unsent', { schema: { $ref: at('/unsent') } });
@@ -168,6 +172,22 @@ function declare(app) {
   });
 
   if (!app.devtools) return;
+  it('replays a failure of the session offline, with its pages and its requests', async () => {
+    const server = await app.startServer(env(app));
+    await server.ok('http_request', { url: at('/login'), method: 'POST' });
+    await server.ok('open_url', { url: app.site.page('<h1>Shop</h1>') });
+    await server.fails('expectation_failed', 'http_request', {
+      url: at('/me'),
+      status: 401,
+      schema: { required: ['id'] },
+    });
+    const path = join(root, `${app.driver}-session.bug`);
+    assert.equal((await server.ok('bug', { action: 'capture', path })).steps, 3);
+    const sent = app.site.requests.length;
+    assert.equal((await server.ok('bug', { action: 'replay', path })).verdict, 'reproduced');
+    assert.equal(app.site.requests.length, sent);
+  });
+
   it('runs from the command line against another base URL, with variables as text', async () => {
     const folder = join(tempFolder(), 'flows');
     const value = 'x", "admin": true, "y": "&/?';

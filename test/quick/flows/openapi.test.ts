@@ -147,7 +147,17 @@ describe('importing an OpenAPI file', () => {
               parameters: [
                 { name: 'note', in: 'formData', type: 'string', required: true, default: '{{secret:A}} {{B}}' },
               ],
-              responses: { 201: { schema: { type: 'array', items: { type: 'string', 'x-nullable': true } } } },
+              responses: {
+                201: {
+                  schema: {
+                    required: ['a'],
+                    properties: {
+                      a: { type: 'array', items: { type: 'string', 'x-nullable': true } },
+                      b: { type: 'string' },
+                    },
+                  },
+                },
+              },
             },
           },
         },
@@ -158,7 +168,7 @@ describe('importing an OpenAPI file', () => {
     assert.equal(url, 'https://shop.example/api/{{SHOP}}/1?key={{secret:API_SHOP_KEY}}');
     assert.deepEqual([headers.Authorization, status], ['Basic {{secret:API_LOGIN}}', 201]);
     assert.deepEqual(body, { note: '{ {secret:A}} \\{{B}}' });
-    assert.ok(fits(schema, [null]) && !fits(schema, [1]));
+    assert.ok(fits(schema, { a: [null], b: null }) && !fits(schema, { a: null }) && !fits(schema, { a: [], b: 1 }));
     assert.match(note, /API_SHOP_KEY, API_LOGIN.*made up: id\./);
   });
 

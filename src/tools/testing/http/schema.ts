@@ -1,4 +1,4 @@
-import { Ajv, type Options, type ValidateFunction } from 'ajv';
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
@@ -30,6 +30,7 @@ const OPTIONS: Options = {
   strict: false,
   logger: false,
   allErrors: true,
+  verbose: true,
   validateSchema: false,
   inlineRefs: false,
   code: { regExp: Object.assign(toRegExp, { code: 'toRegExp' }), optimize: false },
@@ -47,6 +48,12 @@ function withinLimit<Value>(work: () => Value): Value {
   throw new ToolError('timed_out', `The schema took more than ${MAX_WORK_MS / 1_000} s to apply. ${advice}`);
 }
 
+function describe({ keyword, message = '', params, data }: ErrorObject): string {
+  if (params.additionalProperty) return `${message}, but has ${params.additionalProperty}`;
+  if (keyword !== 'type') return message;
+  return `${message}, not ${data === null ? 'null' : Array.isArray(data) ? 'array' : typeof data}`;
+}
+
 function validatorFor(draft: string) {
   if (draft.includes('draft-0')) return new Ajv(OPTIONS);
   return draft.includes('2019') ? new Ajv2019(OPTIONS) : new Ajv2020(OPTIONS);
@@ -58,10 +65,10 @@ export function compileSchema({ $schema, $async, ...schema }: Record<string, unk
   const validate: ValidateFunction = withinLimit(() => ajv.compile(schema));
   return (body) => {
     withinLimit(() => validate(body));
-    return (validate.errors ?? []).map(({ instancePath, keyword, message = '', params }) => ({
-      path: `body${instancePath.replaceAll('/', '.')}`,
-      keyword,
-      message: params.additionalProperty ? `${message}, but has ${params.additionalProperty}` : message,
+    return (validate.errors ?? []).map((error) => ({
+      path: `body${error.instancePath.replaceAll('/', '.')}`,
+      keyword: error.keyword,
+      message: describe(error),
     }));
   };
 }
