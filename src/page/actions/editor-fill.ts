@@ -17,6 +17,9 @@ export interface Reading {
   isWhole: boolean;
 }
 
+/** Timers in a hidden tab fire once a second. */
+const LATE_PASTE_MS = 1_200;
+
 export const NOT_READ_WHOLE = 'The editor does not give its whole text, so the result could not be checked.';
 
 /** An editor's copy has its own marks and line breaks, so what it draws is preferred where that is all there is. */
@@ -46,6 +49,7 @@ export class EditorFill extends FieldFill {
   #old: Reading = { text: '', isWhole: false };
   #wasPlain = false;
   #keepsModel = false;
+  #lateLooks = 0;
   #mutationsBefore = 0;
 
   /** An editor that has to be copied is judged only once, when the page has settled. */
@@ -85,6 +89,12 @@ export class EditorFill extends FieldFill {
     const comparison = compareValues(this.wanted, text);
     if (comparison !== 'rejected') return this.accept(action, comparison, text);
 
+    if (text === this.#old.text && this.#old.isWhole && this.#keepsModel && this.#lateLooks++ < 2) {
+      // An editor may apply a paste in a later task. It may also drop it if the selection moves, as it did for the read.
+      if (this.#lateLooks === 2) yield* this.write(action);
+      yield { kind: 'pause', ms: LATE_PASTE_MS };
+      return yield* this.verify(action);
+    }
     action.partialResult = undefined;
     const aftermath = text === this.#old.text ? this.#unchanged() : yield* this.#restore(action);
     // The next key must not replace what is still selected.

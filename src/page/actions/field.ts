@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
-import { editorAround } from '../dom/editors.ts';
+import { editorAround, isEditor } from '../dom/editors.ts';
 import { checkedStateOf, decimalMarkOf, fieldKindOf, isReadOnly, rawValueOf, reportedValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
 import { attribute, bodyOf, closest, is, isAttached, matches } from '../dom/nodes.ts';
@@ -152,7 +152,7 @@ export class FieldFill {
     const { element, matched } = this;
     const wasCut = actual !== '' && actual !== before && this.wanted.startsWith(actual);
     const what = wasCut ? 'cut the value short' : 'did not keep the value';
-    const advice = isTypedCombobox(element) ? '. To choose an option, call select_option' : '';
+    const advice = isTypedCombobox(element) && !isEditor(element) ? '. To choose an option, call select_option' : '';
     const code = wasCut ? 'cut_short' : 'not_kept';
     return valueRejected(element, code, `${what}. ${aftermath}${advice}`, actual).with({ matched });
   }

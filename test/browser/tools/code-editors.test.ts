@@ -67,6 +67,22 @@ inOneTab('code editors', (app) => {
     });
   }
 
+  it('fills an editor that applies a paste late, and drops it if a key comes first', async () => {
+    await app.open(await widgetPage(app.site, 'codemirror5', { initial: 'old' }));
+    await app.read(`{
+      const code = document.querySelector('.CodeMirror').CodeMirror;
+      let timer;
+      code.on('keydown', () => clearTimeout(timer));
+      code.on('paste', (_, event) => {
+        event.preventDefault();
+        const text = event.clipboardData.getData('text/plain');
+        timer = setTimeout(() => code.replaceSelection(text), 150);
+      });
+    }`);
+    await app.ok('fill', { selector: '#editor', value: 'new' });
+    assert.equal(await app.read("document.querySelector('.CodeMirror').CodeMirror.getValue()"), 'new');
+  });
+
   it('leaves the page scrolled as it was when it reads an editor', async () => {
     await app.open(await widgetPage(app.site, 'codemirror', { initial: OLD }));
     await app.ok('scroll', { direction: 'down', amount: 1_500 });
