@@ -5,6 +5,7 @@ import { groupBy } from '../core/group.ts';
 import type { Answer, AskedRequest } from '../drivers/devtools/playback.ts';
 import type { Protocol } from '../drivers/devtools/puppeteer.ts';
 import type { Exchange, Header } from '../drivers/log.ts';
+import { GeneratedIds } from './generated-ids.ts';
 
 const MAX_DELAY_MS = 60_000;
 const MAX_UNRECORDED = 1_000;
@@ -31,6 +32,21 @@ type RequestLine = { method: string; url: string };
 const exactKey = ({ method, url }: RequestLine) => `${method} ${urlDecoded(url.replace(/#.*/s, ''))}`;
 export const looseKey = (request: RequestLine) =>
   exactKey(request).replace(GENERATED_VALUE, '*').replace(CACHE_BUSTER, '*');
+
+const isData = ({ type }: Exchange) => type === 'fetch' || type === 'xhr';
+const sentBytesOf = (url: string, body: Buffer = Buffer.alloc(0)) => Buffer.concat([Buffer.from(`${url} `), body]);
+
+function dataOf(exchange: Exchange): Buffer[] {
+  const { url, requestBody, body, type, socket } = exchange;
+  const received = body && (isData(exchange) || type === 'document') ? [body] : [];
+  return [sentBytesOf(url, requestBody), ...received, ...(socket?.messages.map(({ data }) => data) ?? [])];
+}
+
+/** Whether one address is the other or lies below it, as an item lies below its list. */
+function isSameResource(...requests: [RequestLine, RequestLine]): boolean {
+  const [first = '', second = ''] = requests.map(({ url }) => url.replace(/\/?(?:[?#].*)?$/s, '/'));
+  return first.startsWith(second) || second.startsWith(first);
+}
 
 /** A cookie that was valid when it was recorded must still be valid in a later replay. */
 function withoutFutureExpiry(cookie: string, time: number): string {
@@ -79,6 +95,7 @@ export class RequestPlayer {
   /** Requests that had no recording, each once. */
   readonly unrecorded = new Map<string, RequestLine>();
   answered = 0;
+  readonly ids: GeneratedIds;
   readonly #byLooseKey: Map<string, Exchange[]>;
   /** When each recording was first asked for. */
   readonly #used = new Map<Exchange, number>();
@@ -90,6 +107,7 @@ export class RequestPlayer {
     const completed = new Set(exchanges.filter(({ error }) => error !== ABORTED).map(exactKey));
     const playable = exchanges.filter((exchange) => exchange.error !== ABORTED || !completed.has(exactKey(exchange)));
     this.#byLooseKey = groupBy(playable, looseKey);
+    this.ids = new GeneratedIds(exchanges.flatMap(dataOf));
     this.#changes = playable.filter(({ method, type }) => !/^(?:GET|HEAD|OPTIONS)$/.test(method) && type !== 'ping');
   }
 
@@ -127,11 +145,25 @@ export class RequestPlayer {
     return recording;
   }
 
+  /**
+   * A page may poll more or less often than it did. It must then not see the result of a change that it has yet to
+   * make, nor the state from before one that it has made.
+   */
+  #current(recordings: Exchange[]): Exchange[] {
+    const [first] = recordings;
+    if (!first || first.method !== 'GET' || !isData(first) || recordings.length === 1) return recordings;
+    const next = this.#changes.find((change) => !this.#used.has(change) && isSameResource(change, first));
+    const until = next?.time ?? Infinity;
+    const earlier = recordings.filter(({ time }) => time <= until);
+    const since = this.#changes.findLast((change) => this.#used.has(change) && change.time < until)?.time ?? 0;
+    return [earlier.filter(({ time }) => time >= since), earlier, recordings].find(({ length }) => length > 0) ?? [];
+  }
+
   /** Picks the first unused recording, preferring the same request body. When those run out, the last is reused. */
   #choose(request: AskedRequest): Exchange | undefined {
     const alike = this.#byLooseKey.get(looseKey(request)) ?? [];
     const exact = alike.filter((exchange) => exactKey(exchange) === exactKey(request));
-    const candidates = exact.length > 0 ? exact : alike;
+    const candidates = this.#current(exact.length > 0 ? exact : alike);
     const sameBody = candidates.filter(({ requestBody }) => request.body.equals(requestBody ?? Buffer.alloc(0)));
     const isUnused = (exchange: Exchange) => !this.#used.has(exchange);
     return sameBody.find(isUnused) ?? sameBody.at(-1) ?? candidates.find(isUnused);
@@ -142,7 +174,11 @@ export class RequestPlayer {
     const exchange = this.#choose(request);
     if (exchange) {
       this.#use(exchange);
-      return answerOf(exchange);
+      this.ids.learn(sentBytesOf(exchange.url, exchange.requestBody), sentBytesOf(url, request.body));
+      const { body } = exchange;
+      return answerOf(
+        body && isData(exchange) ? { ...exchange, body: this.ids.renewIn(body, !isUtf8(body)) } : exchange,
+      );
     }
     if (url.endsWith('/favicon.ico')) return { status: 204, headers: [], body: Buffer.alloc(0), delayMs: 0 };
     const preflight = preflightAnswerFor(request);

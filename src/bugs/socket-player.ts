@@ -4,6 +4,7 @@ import { ignore } from '../core/errors.ts';
 import type { SocketPeer, SocketServer } from '../drivers/devtools/playback-targets.ts';
 import type { Exchange, SocketMessage } from '../drivers/log.ts';
 import type { SocketEvent } from '../page/playback/sockets.ts';
+import { withoutIds } from './generated-ids.ts';
 import { headerOf } from './har.ts';
 import type { RequestPlayer } from './request-player.ts';
 
@@ -17,12 +18,7 @@ const LATE_REQUEST_MS = 10_000;
 const PASSED_OVER_MS = 1_000;
 /** The recording does not say who closed a socket, so the page gets time to do it. */
 const CLOSE_GRACE_MS = 1_000;
-/** Values that a page makes up and a server repeats: a UUID, a long hexadecimal number, or what is called an id. */
-const GENERATED =
-  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[\da-f]{16,}\b|(?<="\w*(?:id|Id|ID)":\s?")[\w.-]{6,}(?=")/g;
 
-const textOf = (data: Buffer) => data.toString('latin1');
-const withoutIds = (data: Buffer) => textOf(data).replace(GENERATED, '*');
 /** Times, counters and the lengths in a binary header differ too. */
 const shapeOf = (data: Buffer) => withoutIds(data).replace(/[^A-Za-z]+/g, ' ');
 
@@ -33,8 +29,6 @@ class Conversation implements SocketPeer {
   readonly #sent: SocketMessage[];
   /** When the page sent each of the recorded messages in this replay. */
   readonly #heardAt = new Map<SocketMessage, number>();
-  /** By recorded id, the one that the page has made up this time. */
-  readonly #ids = new Map<string, string>();
 
   constructor(
     private readonly recording: Exchange,
@@ -55,9 +49,7 @@ class Conversation implements SocketPeer {
     const isRepeat = () => [...this.#heardAt.keys()].some((message) => shapeOf(message.data) === shapeOf(data));
     const recorded = alike(withoutIds) ?? alike(shapeOf) ?? (isRepeat() ? undefined : waiting[0]);
     if (!recorded) return;
-    const now = textOf(data).match(GENERATED) ?? [];
-    for (const [index, id] of (textOf(recorded.data).match(GENERATED) ?? []).entries())
-      this.#ids.set(id, now[index] ?? id);
+    this.requests.ids.learn(recorded.data, data);
     this.#heardAt.set(recorded, performance.now());
     this.#events.emit('heard');
   }
@@ -78,11 +70,7 @@ class Conversation implements SocketPeer {
   }
 
   #withNewIds({ data, isBinary }: SocketMessage): string {
-    const renewed = textOf(data).replace(GENERATED, (id) => {
-      const now = this.#ids.get(id) ?? id;
-      return isBinary && now.length !== id.length ? id : now;
-    });
-    return Buffer.from(renewed, 'latin1').toString(isBinary ? 'base64' : 'utf8');
+    return this.requests.ids.renewIn(data, isBinary).toString(isBinary ? 'base64' : 'utf8');
   }
 
   async #play(): Promise<void> {
