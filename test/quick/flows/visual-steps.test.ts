@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { Composer } from '../../../src/flows/composition.ts';
+import { exportFlow } from '../../../src/flows/export/playwright.ts';
 import { fingerprintOf } from '../../../src/flows/fingerprint.ts';
 import { open, step, workspace } from '../../flows/shop.ts';
 
@@ -33,4 +34,13 @@ it('tells visual failures apart by what was seen, and not by wording or by the c
     printOf('inaccessible', 'image-alt, label'),
   ];
   assert.equal(new Set(prints).size, prints.length);
+});
+
+it('does not export a visual check as a test that checks less', () => {
+  const checks = [{ accessible: true }, { screenshot: 'a.png' }].map((args) =>
+    step('expect', { selector: 'p', ...args }),
+  );
+  const { code, leftOut } = exportFlow({ version: 1, name: 'home', steps: [open('http://localhost/'), ...checks] });
+  assert.match(leftOut.join('\n'), /steps\[1\].*accessible.*\nsteps\[2\].*toHaveScreenshot/);
+  assert.doesNotMatch(code, /toBeVisible/);
 });
