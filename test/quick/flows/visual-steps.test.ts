@@ -40,7 +40,7 @@ it('does not export a visual check as a test that checks less', () => {
   const checks = [{ accessible: true }, { screenshot: 'a.png' }].map((args) =>
     step('expect', { selector: 'p', ...args }),
   );
-  const { code, leftOut } = exportFlow({ version: 1, name: 'home', steps: [open('http://localhost/'), ...checks] });
+  const { code, leftOut } = exportFlow({ version: 1, name: 'home', steps: [open('http://localhost/'), ...checks] }, []);
   assert.match(leftOut.join('\n'), /steps\[1\].*accessible.*\nsteps\[2\].*toHaveScreenshot/);
   assert.doesNotMatch(code, /toBeVisible/);
 });
