@@ -1,5 +1,6 @@
 import escapeRegExp from 'escape-string-regexp';
 import { ToolError } from '../core/errors.ts';
+import { renumberedAfter } from '../flows/composition.ts';
 import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
 import { entriesOf } from '../flows/steps.ts';
@@ -83,6 +84,14 @@ class References {
     });
     return origin + rest;
   }
+}
+
+/** The bug as if the steps of its setups were the first of its flow. */
+export function withSetupsInlined({ setups = [], ...bug }: Bug): Bug {
+  const steps: Step[] = [];
+  for (const flow of [...setups, bug.flow]) steps.push(...renumberedAfter(steps, flow.steps));
+  const failedIndex = bug.failure.failedIndex + steps.length - bug.flow.steps.length;
+  return { ...bug, flow: { ...bug.flow, setup: undefined, steps }, failure: { ...bug.failure, failedIndex } };
 }
 
 /** A bug's steps with a secret or a variable for each placeholder, which a real server would refuse. */

@@ -1,13 +1,15 @@
+import { hash } from 'node:crypto';
+import { join, resolve } from 'node:path';
 import type { Bug } from '../bugs/format.ts';
 import { failureSummary } from '../bugs/inspect.ts';
-import { regressionSteps } from '../bugs/regression.ts';
-import { withPicturesIn } from '../bugs/uploads.ts';
+import { regressionSteps, withSetupsInlined } from '../bugs/regression.ts';
+import { unpackUploads, withPicturesIn } from '../bugs/uploads.ts';
 import { ToolError } from '../core/errors.ts';
 import { writeAtomically } from '../core/files.ts';
 import { cut, joinNotes } from '../core/text.ts';
-import { filesOf } from '../flows/composition.ts';
+import { filesOf, withFilesMoved } from '../flows/composition.ts';
 import { parseDocument } from '../flows/documents.ts';
-import { FLOW, FLOW_VERSION } from '../flows/format.ts';
+import { FLOW, FLOW_VERSION, type Step } from '../flows/format.ts';
 import { flowStore } from '../flows/json-store.ts';
 import { admitPicture } from '../flows/picture-path.ts';
 import { secretsOf, startOf, withSampleValues } from '../flows/variables.ts';
@@ -24,24 +26,38 @@ export type ToFlowFlags = SignatureFlags & { name?: string; suite?: string; setu
 const STATE_NOTE =
   'The capture began with cookies or storage, and this flow begins with none. If it must be signed in, give --setup.';
 
-async function setupFor({ flow }: Bug, flags: ToFlowFlags, flowsDir: string): Promise<string | undefined> {
-  const setup = flags.setup ?? flow.setup;
-  if (setup === false || setup === undefined) return undefined;
-  if ((await flowStore(flowsDir).names()).includes(setup)) return setup;
+/** A saved setup is named. One that only the file has becomes the first steps. */
+async function withSetup(bug: Bug, flags: ToFlowFlags, flowsDir: string): Promise<Bug> {
+  const setup = (flags.setup ?? bug.flow.setup) || undefined;
+  const isSaved = setup !== undefined && (await flowStore(flowsDir).names()).includes(setup);
+  if (setup === undefined || isSaved) return { ...bug, flow: { ...bug.flow, setup } };
+  if (bug.setups && flags.setup === undefined) return withSetupsInlined(bug);
   const advice = 'Name the flow that signs in with --setup, or give --no-setup.';
   throw new ToolError('not_found', `No flow was saved: its setup ${setup} is not in ${flowsDir}. ${advice}`);
 }
 
-async function save(bug: Bug, flags: ToFlowFlags, { host, registry }: Runtime): Promise<Report> {
+/** Named after the content, so that the files of one flow never replace those of another. */
+function uploadsFolderOf({ uploads = [] }: Bug): string {
+  const hashes = uploads.map(({ content }) => hash('sha256', content));
+  return `uploads/${hash('sha256', hashes.join()).slice(0, 12)}`;
+}
+
+async function save(captured: Bug, flags: ToFlowFlags, { host, registry }: Runtime): Promise<Report> {
   const { flowsDir, readOnly } = host.settings;
   if (readOnly) throw new ToolError('blocked', 'This saves a flow, and ARC_MCP_READ_ONLY is set.');
-  const { steps, replaced, variables } = regressionSteps(bug);
+  const bug = await withSetup(captured, flags, flowsDir);
+  const { steps: named, replaced, variables } = regressionSteps(bug);
+  const folder = uploadsFolderOf(bug);
+  const isUpload = (step: Step) => filesOf(step).length > 0;
+  const intoFolder = (path: string) => path.replace(/^uploads(?=\/\d+\/)/, folder);
+  const steps = named.map((step) => (isUpload(step) ? withFilesMoved(step, intoFolder) : step));
   const start = startOf(steps);
   if (start) await checkAddress(host.rules, start.href);
-  const problem = findInvalidStep(steps.map(withSampleValues), registry);
+  const asRun = steps.map((step) => withFilesMoved(step, (path) => resolve(flowsDir, path)));
+  const problem = findInvalidStep(asRun.map(withSampleValues), registry);
   if (problem) throw new ToolError('invalid_file', `The file's flow cannot be run. ${problem}`);
   const { failedIndex, code, fingerprint } = failureSummary(bug);
-  const setup = await setupFor(bug, flags, flowsDir);
+  const { setup } = bug.flow;
   const name = flags.name ?? `${cut(bug.flow.name, 49)}-regression`;
   if (name === setup) throw new ToolError('invalid_arguments', `--name: ${name} is the name of the flow's setup.`);
   const { steps: withPictures, pictures } = withPicturesIn(`${name}-pictures`, steps, bug.uploads);
@@ -61,6 +77,8 @@ async function save(bug: Bug, flags: ToFlowFlags, { host, registry }: Runtime): 
     throw new ToolError('confirmation_required', message);
   });
   for (const [picture, content] of pictures) await writeAtomically(await admitPicture(host, picture), content, 0o644);
+  const uploading = { ...bug.flow, steps: bug.flow.steps.filter(isUpload) };
+  await unpackUploads([uploading], bug.uploads ?? [], join(flowsDir, folder));
 
   const secrets = secretsOf(steps);
   const unset = secrets.filter((secret) => !host.secrets.byName.has(secret));
@@ -69,7 +87,7 @@ async function save(bug: Bug, flags: ToFlowFlags, { host, registry }: Runtime): 
     unset.length > 0 && howToSet(unset),
     variables.length > 0 &&
       `Edit the steps that hold ${variables.join(', ')}, or run in an environment that sets them.`,
-    !setup && bug.state.cookies.length + bug.state.storage.length > 0 && STATE_NOTE,
+    !setup && !captured.setups && bug.state.cookies.length + bug.state.storage.length > 0 && STATE_NOTE,
     'Unlike a replay, a flow gets your secrets and files, so read it before you run one from another person.',
   );
   const lines = [

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { generateKeyPairSync } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { execa } from 'execa';
@@ -149,4 +149,39 @@ test('the flow of an uncaught exception fails on it with no flag', async (t) => 
   assert.equal((await runCli(['run'], { env })).exitCode, 1);
   site.page('<h1>Mended</h1>', { path: '/' });
   assert.equal((await runCli(['run'], { env })).exitCode, 0);
+});
+
+test('a flow gets the setup and the upload that only the file has, and share lists the upload', async (t) => {
+  const { site, env: github } = await startGists(t);
+  const signIn = site.page('<h1>In</h1>', { headers: { 'set-cookie': `id=${PLANTED.cookie}` } });
+  const form = `<input type="file"><script>onchange = async ({ target }) =>
+    document.body.append(await (await fetch('/file', { method: 'POST', body: target.files[0] })).text())</script>`;
+  const file = saved('notes.txt', 'Ask eve@example.com');
+  const steps = [
+    { tool: 'open_url', args: { url: site.page(form, { path: '/form' }) } },
+    { tool: 'upload_file', args: { selector: 'input', paths: [file] } },
+    { tool: 'expect', args: { text: 'Thanks', timeout_ms: 1_000 } },
+  ];
+  const theirs = tempFolder();
+  const write = (flow) =>
+    writeFileSync(join(theirs, `${flow.name}.flow.json`), JSON.stringify({ version: 1, ...flow }));
+  write({ name: 'sign-in', steps: [{ tool: 'open_url', args: { url: signIn } }] });
+  write({ name: 'send', setup: 'sign-in', steps });
+  const { path, error } = await bugCli(['capture', 'send', '-o', join(theirs, 'a.bug')], { ARC_MCP_FLOWS_DIR: theirs });
+  assert.ifError(error);
+  rmSync(file);
+
+  const env = { ARC_MCP_FLOWS_DIR: tempFolder() };
+  const [made, named, { notMasked }] = await Promise.all([
+    bugCli(['to-flow', path], env),
+    bugCli(['to-flow', path], { ARC_MCP_FLOWS_DIR: theirs }),
+    bugCli(['share', path, '--yes'], github),
+  ]);
+  assert.deepEqual([made.setup, made.failedIndex, named.setup], [undefined, 3, 'sign-in'], made.error);
+  assert.deepEqual([notMasked.uploads, notMasked.emails], [['uploads/0/notes.txt'], ['eve@example.com']]);
+  site.requests.length = 0;
+  site.file('Thanks', 'text/plain', { path: '/file' });
+  const { exitCode, stdout } = await runCli(['run'], { env });
+  const [{ body, headers }] = site.requestsTo('/file');
+  assert.deepEqual([exitCode, body, headers.cookie], [0, 'Ask eve@example.com', `id=${PLANTED.cookie}`], stdout);
 });
