@@ -40,7 +40,11 @@ it('does not export a visual check as a test that checks less', () => {
   const checks = [{ accessible: true }, { screenshot: 'a.png' }].map((args) =>
     step('expect', { selector: 'p', ...args }),
   );
-  const { code, leftOut } = exportFlow({ version: 1, name: 'home', steps: [open('http://localhost/'), ...checks] }, []);
-  assert.match(leftOut.join('\n'), /steps\[1\].*accessible.*\nsteps\[2\].*toHaveScreenshot/);
+  const { code, leftOut } = exportFlow(
+    { version: 1, name: 'home', steps: [open('http://localhost/'), ...checks] },
+    [],
+    { flowsDir: '/flows', parse: ({ args }) => args },
+  );
+  assert.match(leftOut.join('\n'), /steps\[1\].*accessible.*\nsteps\[2\].*screenshot/);
   assert.doesNotMatch(code, /toBeVisible/);
 });
