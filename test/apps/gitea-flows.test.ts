@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { Worker } from 'node:worker_threads';
 import { bugCli } from '../bugs/shop.ts';
+import { exportProject } from '../flows/playwright.ts';
 import { workspace } from '../flows/shop.ts';
 import { App } from '../support/drivers.ts';
-import { runCli } from '../support/server.ts';
+import { runCli, startServer } from '../support/server.ts';
 import { Agent } from './agent.ts';
 import { startFaultyProxy } from './servers/faulty-proxy.ts';
 import { startGitea, USER } from './servers/gitea.ts';
@@ -137,4 +138,15 @@ describe('flows that were recorded on Gitea, in a hidden tab over Apple Events',
       assert.equal(live.verdict, 'passed', JSON.stringify(live));
     });
   }
+
+  it('pass as Playwright tests that need no helper', async (test) => {
+    const server = await startServer(env);
+    test.after(server.stop);
+    for (const name of Object.keys(JOBS)) {
+      const { code, leftOut } = await server.ok('flow', { action: 'export', name });
+      assert.deepEqual([leftOut, /^(?:async )?function /m.test(code)], [undefined, false]);
+    }
+    const { passed, errors } = await (await exportProject(server, Object.keys(JOBS)))({ env });
+    assert.deepEqual([errors, passed], [[], 5]);
+  });
 });
