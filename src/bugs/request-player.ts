@@ -151,7 +151,7 @@ export class RequestPlayer {
    */
   #current(recordings: Exchange[]): Exchange[] {
     const [first] = recordings;
-    if (!first || first.method !== 'GET' || !isData(first) || recordings.length === 1) return recordings;
+    if (first?.method !== 'GET' || !isData(first) || recordings.length === 1) return recordings;
     const next = this.#changes.find((change) => !this.#used.has(change) && isSameResource(change, first));
     const until = next?.time ?? Infinity;
     const earlier = recordings.filter(({ time }) => time <= until);

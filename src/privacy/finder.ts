@@ -9,6 +9,7 @@ export const MIN_SEARCHED_CHARS = 4;
 const MIN_PART_CHARS = 16;
 const MAX_PART_CHARS = 2 * MIN_PART_CHARS;
 const BITS_PER_CHAR = 7;
+const FILTER_SIZE = 2 ** (2 * BITS_PER_CHAR);
 export const WEB_ORIGIN = /^https?:\/\/[\w.:-]+/;
 const TOKEN_CHAR = /[^\s"'<>\\]/;
 
@@ -52,7 +53,7 @@ function partsOf(form: string): string[] {
 function keyAt(text: string, index: number, length: number): number {
   let key = 1;
   for (let next = index; next < index + length; next++) {
-    key = (key << BITS_PER_CHAR) | (text.charCodeAt(next) % 2 ** BITS_PER_CHAR);
+    key = (key << BITS_PER_CHAR) | (text.charCodeAt(next) & ((1 << BITS_PER_CHAR) - 1));
   }
   return key;
 }
@@ -89,6 +90,8 @@ function widen(match: Match, text: string): Match {
 export class ValueFinder {
   readonly #needles = new Map<number, Needle[]>();
   readonly #keyLengths = new Set<number>();
+  /** Marks the first two characters of each needle. This rules out most places in a text, faster than the map can. */
+  readonly #starts = new Uint8Array(FILTER_SIZE);
 
   /** With `inParts`, a long part of the value is found too. */
   add(value: string, { inParts = false } = {}): void {
@@ -112,6 +115,7 @@ export class ValueFinder {
       const keyLength = Math.min(needle.text.length, MIN_SEARCHED_CHARS);
       const key = keyAt(needle.text, 0, keyLength);
       this.#keyLengths.add(keyLength);
+      this.#starts[keyAt(needle.text, 0, 2) % FILTER_SIZE] = 1;
       if (!this.#needles.get(key)?.push(needle)) this.#needles.set(key, [needle]);
     }
   }
@@ -123,6 +127,7 @@ export class ValueFinder {
     for (const { text, originalIndex } of decodingsOf(original)) {
       for (const keyLength of this.#keyLengths) {
         for (let index = 0; index + keyLength <= text.length; index++) {
+          if (keyLength > 1 && !this.#starts[keyAt(text, index, 2) % FILTER_SIZE]) continue;
           const candidates = this.#needles.get(keyAt(text, index, keyLength));
           if (!candidates) continue;
           for (const { text: sought, ...needle } of candidates.filter((each) => text.startsWith(each.text, index))) {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'acorn';
 import { readBugFile } from '../../src/bugs/file.ts';
+import { exchange, sampleBug } from '../bugs/samples.ts';
 import { assertHoldsNone, bugCli, flowFile, saved } from '../bugs/shop.ts';
 import { tempFolder } from '../support/server.ts';
 import { startGitea, USER } from './servers/gitea.ts';
@@ -22,11 +23,15 @@ const fill = (selector: string, value: string, submit = false) => ({ tool: 'fill
 const shows = (text: string) => ({ tool: 'expect', args: { text, timeout_ms } });
 const lacks = (selector: string, text: string) => ({ tool: 'expect', args: { selector, text, timeout_ms: 1_000 } });
 
-function parses(code: string) {
-  try {
-    return Boolean(parse(code, { ecmaVersion: 'latest', allowImportExportEverywhere: true }));
-  } catch {
-    return false;
+/** Plants a credential in each bundle. Only that may change, though the bundle is full of the awkward secrets. */
+async function assertMasksOnlyThePlanted(bundles: Buffer[]) {
+  const planted = (bundle: Buffer, key: string) => `${bundle}\n;globalThis.settings = { apiKey: "${key}" };`;
+  const exchanges = bundles.map((bundle) => exchange('/', planted(bundle, PLANTED), { type: 'script' }));
+  const bug = await sampleBug({ exchanges, secrets: AWKWARD });
+  const { standIn } = bug.about.masked.find(({ name }) => name === 'apiKey');
+  for (const [index, { body }] of bug.exchanges.entries()) {
+    assert.ok(body.toString() === planted(bundles[index], standIn), `Bundle ${index} has changed`);
+    parse(body.toString(), { ecmaVersion: 'latest', allowImportExportEverywhere: true });
   }
 }
 
@@ -34,20 +39,26 @@ function parses(code: string) {
 async function captureAndReplay(t, application, steps: object[]) {
   const path = join(tempFolder(), 'a.bug');
   const env = { ARC_MCP_SECRETS: saved('secrets.env', SECRETS.join('')) };
-  const captured = await bugCli(['capture', flowFile(steps), '-o', path], env).finally(application.stop);
+  t.after(application.stop);
+  const captured = await bugCli(['capture', flowFile(steps), '-o', path], env);
   assert.equal(captured.failure?.failedIndex, steps.length - 1, JSON.stringify(captured));
 
   const { exchanges } = await readBugFile(path);
   const scripts = exchanges.filter(({ type, body }) => type === 'script' && body);
   assert.ok(scripts.length > 0);
-  for (const { url, body } of scripts) assert.ok(parses(body.toString()), `${url} no longer parses`);
+  for (const { url, body } of scripts) {
+    const served = Buffer.from(await (await fetch(url)).arrayBuffer());
+    assert.ok(body.equals(served), `${url} is not as it was served`);
+  }
+  await application.stop();
+  await assertMasksOnlyThePlanted(scripts.map(({ body }) => body));
   assertHoldsNone(path, [PASSWORD, PLANTED]);
   const messages = exchanges.flatMap(({ socket }) => socket?.messages ?? []);
   for (const { data } of messages) assert.ok(!data.includes(PLANTED));
 
   const replayed = await bugCli(['replay', path]);
   t.diagnostic(`${scripts.length} scripts of ${scripts.reduce((sum, { body }) => sum + body.length, 0)} bytes`);
-  t.diagnostic(JSON.stringify({ path, messages: messages.length, captured, replayed }));
+  t.diagnostic(`${messages.length} socket messages; ${replayed.unrecorded.length} requests had no recording`);
   assert.equal(replayed.verdict, 'reproduced', JSON.stringify(replayed));
 }
 

@@ -97,6 +97,16 @@ test("a setup's cookies, storage and IndexedDB are inherited, masked, restored o
   assert.equal(site.requests.length, asked);
   await assertReproduces(path, ['--base-url', site.origin, '--secret', 'SHOP_PASSWORD'], secretsEnv());
   assert.equal(site.requestsTo('/session').length, 2);
+
+  const bug = await readBugFile(path);
+  bug.setups[0].steps[3].args.timeout_ms = 0;
+  await writeBugFile(path, bug);
+  const { exitCode, error } = await bugCli(['replay', path, '--live']);
+  assert.equal(exitCode, 2);
+  assert.match(
+    error,
+    /^The setup login failed at step 3, .* Not lent, so a placeholder was entered for: SHOP_PASSWORD/s,
+  );
 });
 
 test('the clock, the emulation, uploads and sockets come back, in pages and workers', async (t) => {

@@ -1,6 +1,6 @@
 import type { Exchange, Header } from '../../drivers/log.ts';
 
-const INTEGRITY = /\sintegrity=(?:"[^"]*"|'[^']*'|[^\s>]+)/gi;
+const INTEGRITY = /\sintegrity=(?:"\s*sha\d[^"]*"|'\s*sha\d[^']*'|sha\d+-[^\s>]+)/gi;
 
 /** Removes integrity attributes and CSP hashes, which would make the browser refuse code that redaction changed. */
 export function withoutStaleHashes(before: Exchange[], after: Exchange[]): Exchange[] {

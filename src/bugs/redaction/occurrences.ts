@@ -71,7 +71,9 @@ function inPlainText(text: string, match: Match, context: Surroundings): Occurre
   if (value.length < MIN_SEARCHED_CHARS && !isWholeValue) return [];
   if (place === 'number' && !isWhole) return [];
   const isName = NAMES.some((around) => isBetween(around, text, match));
-  return [{ value, start, end, place: isName ? 'name' : place, label, isInScript }];
+  // Inside a longer string of a script, a short number is most often a size or a coordinate.
+  const isNumber = isInScript && !isWhole && /^\d{1,8}$/.test(value);
+  return [{ value, start, end, place: isName ? 'name' : isNumber ? 'number' : place, label, isInScript }];
 }
 
 /** A string is taken whole, so that no escape is cut in two. */

@@ -32,7 +32,7 @@ const PROGRAM = `"use strict";
   const half = state.total / 2 / state["admin"], isFunction = typeof query === "function";
   switch (Object.keys(state)[0]) { case "admin": state.total += 65535 }
   const result = [half, isFunction, state.hunter2, "base64Value" in state, \`\${state.total}\`, /^[a-z]{5}$/.test("admin"),
-    query(state).length, eval("state.admin + 1"), null, true];`;
+    query(state).length, "z-index: 7000", eval("state.admin + 1"), null, true];`;
 const RESULT = JSON.stringify(runInNewContext(`${PROGRAM};result`));
 const MARKUP_WORDS = ['input', 'class', 'hidden', 'color', 'body', 'script', 'style', 'name', 'list', '2024'];
 const OF_THE_PAGE = [
@@ -51,6 +51,7 @@ const OF_THE_PAGE = [
   'Object',
   'keys',
   '65535',
+  '7000',
   'length',
   'null',
   'true',
@@ -202,4 +203,31 @@ test('what a setup left is masked whatever it is called, and settings stay', asy
   const bug = await sampleBug({ state, exchanges, inherited: [state] });
   assert.doesNotMatch(JSON.stringify([bug.state, bug.exchanges[0].requestHeaders]), /opaque|x9y8|Zq8|\b17\b|ada/);
   assert.match(JSON.stringify(bug.state), /dark.*2024-01-01/);
+});
+
+test('IndexedDB is masked like other storage: by name, and in its keys, maps and files', async () => {
+  const file = { type: 'File', name: 'a.json', mediaType: 'application/json', base64: btoa(`{"copy":"${TOKEN}"}`) };
+  const records = [
+    ['accessToken', TOKEN],
+    [
+      TOKEN,
+      {
+        type: 'Object',
+        entries: [
+          ['title', 'Groceries'],
+          ['all', { type: 'Map', entries: [['password', 'tea4two']] }],
+          ['file', file],
+        ],
+      },
+    ],
+  ];
+  const indexedDB = [{ name: 'app', version: 1, stores: [{ name: 'items', records }] }];
+  const storage = [{ origin: ORIGIN, localStorage: {}, sessionStorage: {}, indexedDB }];
+  const { state } = await sampleBug({ state: { cookies: [], storage } });
+  const [[, placeholder], [key, { entries }]] = state.storage[0].indexedDB[0].stores[0].records;
+  assert.deepEqual(
+    [key, JSON.parse(atob(entries[2][1].base64)).copy, entries[0][1]],
+    [placeholder, placeholder, 'Groceries'],
+  );
+  assert.doesNotMatch(JSON.stringify(state), /Zq8|tea4two/);
 });
