@@ -54,6 +54,8 @@ const DISABLED_FEATURES = [
 ];
 /** A spare renderer serves only the context that it was started for, and each flow has a new one. */
 const SPARE_RENDERER = 'SpareRendererForSitePerProcess';
+/** It stills the browser's own interface, and not the page. */
+const NO_WINDOW_ANIMATIONS = '--animation-duration-scale=0';
 const THROW_AWAY_FLAGS = ['--password-store=basic', '--use-mock-keychain', '--disable-extensions'];
 
 export interface LaunchedBrowser {
@@ -83,7 +85,7 @@ export async function launchChromium(settings: Settings, extraFlags: string[]): 
     ...extraFlags,
     `--user-data-dir=${profile}`,
     ...(settings.profile ? [] : THROW_AWAY_FLAGS),
-    ...(settings.headless ? ['--headless', '--mute-audio', '--hide-scrollbars'] : []),
+    ...(settings.headless ? ['--headless', '--mute-audio', '--hide-scrollbars', NO_WINDOW_ANIMATIONS] : []),
     // Chromium refuses to start its sandbox as root.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
   ];
