@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
+import { BUNDLED } from './bundled-packages.ts';
 import { DEFINE_REQUIRE } from './define-require.ts';
 import { noticesFor } from './notices.ts';
 
@@ -26,20 +27,6 @@ const EMBEDDED = [
   { name: 'page-geolocation', entry: 'src/page/bundles/geolocation.ts', target: BROWSERS },
   { name: 'page-tab-mark', entry: 'src/page/bundles/tab-mark.ts', target: BROWSERS },
   ...dialects.map(({ name }) => ({ name: `jxa-${name}`, entry: `${JXA}/${name}/main.ts`, target: 'es2019' })),
-];
-
-/** What every session loads. Node takes longer to find and link these hundreds of files than to run them. */
-const BUNDLED = [
-  '@modelcontextprotocol/sdk',
-  'async-mutex',
-  'commander',
-  'escape-string-regexp',
-  'execa',
-  'fastest-levenshtein',
-  'proper-lockfile',
-  'which',
-  'zod',
-  'zod-to-json-schema',
 ];
 
 const bundleStartUp: Plugin = {

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { exposedSecrets, notMaskedIn } from '../bugs/exposure.ts';
 import { readBugFile, readPacked } from '../bugs/file.ts';
 import { createGist, gistFilesOf } from '../bugs/gist.ts';
@@ -8,24 +7,17 @@ import { readSettings, type Settings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import { Secrets } from '../privacy/secrets.ts';
 import { AuditLog } from '../session/audit.ts';
+import { confirm } from './ask.ts';
 import { type Report, section, textOf } from './report.ts';
 
 export type ShareFlags = { public?: boolean; yes?: boolean };
 
-/** The end of the input, and Ctrl-C, count as no. */
 async function agrees(question: string): Promise<boolean> {
   if (!process.stdin.isTTY) {
     const message = 'Nothing was sent, as there is no terminal to ask on. Give --yes to share the file all the same.';
     throw new ToolError('confirmation_required', message);
   }
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: `${question} [y/N] ` });
-  terminal.prompt();
-  try {
-    for await (const answer of terminal) return /^y(?:es)?$/i.test(answer.trim());
-    return false;
-  } finally {
-    terminal.close();
-  }
+  return confirm(question);
 }
 
 async function showAndSend(flags: ShareFlags, path: string, github: GitHub, settings: Settings): Promise<Report> {

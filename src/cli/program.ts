@@ -71,6 +71,14 @@ export async function runProgram(argv: string[]): Promise<void> {
     .option('--json', 'print the result as JSON')
     .action(async (old, current, flags) => exitWith(await (await import('./impact.ts')).impact(old, current, flags)));
   program
+    .command('setup')
+    .description('Add this server to your MCP clients, for the browser that you choose')
+    .option('--client <names...>', 'claude-code, claude-desktop, cursor, vscode or codex (default: all that are found)')
+    .option('--yes', 'ask nothing, and take the suggested answers')
+    .option('--dry-run', 'only show what would change')
+    .option('--remove', 'take the server out of the clients')
+    .action(async (flags) => exitWith(await (await import('./setup.ts')).setup(flags)));
+  program
     .command('doctor')
     .description('Check the set-up, and say how to fix what fails')
     .option('--live', 'Also try the browser, in a tab of its own on a loopback page')

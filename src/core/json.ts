@@ -15,7 +15,7 @@ function commonMistakeAt(text: string, offset: number): string | undefined {
 }
 
 /** JSON.parse names no place for most mistakes on Node 20, so another parser looks for the first. */
-async function throwFirstMistake(text: string, fileName: string): Promise<void> {
+export async function throwFirstMistake(text: string, fileName: string, { isJsonc = false } = {}): Promise<void> {
   const { visit, printParseErrorCode } = await import('jsonc-parser');
   let depth = 0;
   const enter = () => {
@@ -30,11 +30,11 @@ async function throwFirstMistake(text: string, fileName: string): Promise<void> 
     onError(code, offset) {
       const lines = text.slice(0, offset).split('\n');
       const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-      const reason = commonMistakeAt(text, offset) ?? printParseErrorCode(code);
+      const reason = (!isJsonc && commonMistakeAt(text, offset)) || printParseErrorCode(code);
       throw new ToolError('invalid_file', `${fileName} is not valid JSON at ${place}: ${reason}.`);
     },
   };
-  visit(text, visitor, { disallowComments: true });
+  visit(text, visitor, { disallowComments: !isJsonc, allowTrailingComma: isJsonc, allowEmptyContent: isJsonc });
 }
 
 function nestedTooDeeply(fileName: string): ToolError {

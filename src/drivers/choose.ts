@@ -53,18 +53,20 @@ async function driverOf(browser: Browser, settings: Settings): Promise<Driver> {
   return new (await import('./apple-events/driver.ts')).AppleEventsDriver(dialect, settings, attachment);
 }
 
-async function driverOfDefault(settings: Settings): Promise<Driver> {
-  try {
-    return await driverOf(await (await import('./system.ts')).findDefaultBrowser(settings), settings);
-  } catch (error) {
-    if (hasCode(error, 'browser_unavailable')) return unavailableDriver('default', error);
-    throw error;
-  }
+/** The person's browser that the settings mean, or nothing where they mean a Chromium of the server's own. */
+export async function findChosenBrowser(settings: Settings): Promise<Browser | undefined> {
+  const { browser, app } = settings;
+  if (browser === 'default') return (await import('./system.ts')).findDefaultBrowser(settings);
+  if (browser === 'chromium' || (browser === 'auto' && !hasArc())) return undefined;
+  return browserNamed(browser === 'auto' ? 'arc' : browser, app);
 }
 
 export async function chooseDriver(settings: Settings): Promise<Driver> {
-  const { browser, app } = settings;
-  if (browser === 'default') return driverOfDefault(settings);
-  if (browser === 'chromium' || (browser === 'auto' && !hasArc())) return chromiumDriver(settings);
-  return driverOf(browserNamed(browser === 'auto' ? 'arc' : browser, app), settings);
+  try {
+    const browser = await findChosenBrowser(settings);
+    return await (browser ? driverOf(browser, settings) : chromiumDriver(settings));
+  } catch (error) {
+    if (settings.browser !== 'default' || !hasCode(error, 'browser_unavailable')) throw error;
+    return unavailableDriver('default', error);
+  }
 }

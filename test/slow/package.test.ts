@@ -1,16 +1,28 @@
 import assert from 'node:assert/strict';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { getMcpConfigForManifest, unpackExtension } from '@anthropic-ai/mcpb';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import { read } from '../support/manual.ts';
-import { tempFolder } from '../support/server.ts';
+import { refOf } from '../support/outline.ts';
+import { startServer, tempFolder } from '../support/server.ts';
 import { startSite } from '../support/site.ts';
 import { installedCopy, userEnv } from './checkout.ts';
 
 const manifest = JSON.parse(read('package.json'));
+
+/** The packages that the build in that folder imports. */
+async function importsOf(folder: string) {
+  const options = { bundle: true, packages: 'external', platform: 'node', format: 'esm' };
+  const entryPoints = [join(folder, 'dist/main.js')];
+  const { metafile } = await build({ ...options, entryPoints, metafile: true, write: false });
+  const imports = Object.values(metafile.inputs).flatMap((input) => input.imports.filter((each) => each.external));
+  const names = imports.map(({ path }) => /^(?:@[^/]+\/)?[^/]+/.exec(path)[0]);
+  return names.filter((name) => !name.startsWith('node:'));
+}
 
 describe('the package', { timeout: 900_000 }, () => {
   let site;
@@ -23,6 +35,7 @@ describe('the package', { timeout: 900_000 }, () => {
     site = await startSite();
     checkout = await installedCopy();
     const { stdout } = await run('npm', ['pack', '--json', '--pack-destination', project], { cwd: checkout });
+    await run('npm', ['run', 'bundle'], { cwd: checkout });
     rmSync(join(checkout, 'node_modules'));
     [packed] = JSON.parse(stdout.slice(stdout.search(/^\[/m)));
   });
@@ -49,12 +62,8 @@ describe('the package', { timeout: 900_000 }, () => {
   });
 
   it('imports only its dependencies, even in code that is loaded late', async () => {
-    const options = { bundle: true, packages: 'external', platform: 'node', format: 'esm' };
-    const entryPoints = [join(checkout, 'dist/main.js')];
-    const { metafile } = await build({ ...options, entryPoints, metafile: true, write: false });
-    const imports = Object.values(metafile.inputs).flatMap((input) => input.imports.filter((each) => each.external));
-    const names = imports.map(({ path }) => /^(?:@[^/]+\/)?[^/]+/.exec(path)[0]);
-    const undeclared = names.filter((name) => !name.startsWith('node:') && !(name in manifest.dependencies));
+    const names = await importsOf(checkout);
+    const undeclared = names.filter((name) => !(name in manifest.dependencies));
     assert.deepEqual([names.includes('defuddle'), undeclared], [true, []]);
   });
 
@@ -71,5 +80,51 @@ describe('the package', { timeout: 900_000 }, () => {
 
   it('runs by npx from a git URL', async () => {
     await assertRunsBatch(['--yes', `git+${pathToFileURL(checkout)}`], tempFolder());
+  });
+
+  describe('as a bundle for Claude Desktop', () => {
+    const extensionPath = join(tempFolder(), 'Claude Extensions');
+    before(async () => {
+      const mcpbPath = join(checkout, `${manifest.name}-${manifest.version}.mcpb`);
+      assert.ok(await unpackExtension({ mcpbPath, outputDir: extensionPath, silent: true }));
+    });
+
+    /** Starts it as the packer's own library tells a host to, with the options that the person has filled in. */
+    async function start(test, userConfig) {
+      const bundled = JSON.parse(readFileSync(join(extensionPath, 'manifest.json'), 'utf8'));
+      const host = { manifest: bundled, extensionPath, systemDirs: {}, pathSeparator: '/', userConfig };
+      const { command, args, env } = await getMcpConfigForManifest(host);
+      assert.doesNotMatch(JSON.stringify(env), /user_config/);
+      const server = await startServer(env, undefined, { command, args, cwd: tempFolder() });
+      test.after(() => server.stop());
+      return server;
+    }
+
+    it('does the main job, with only the browser chosen', async (test) => {
+      const { ok } = await start(test, { browser: 'chromium' });
+      const url = site.page('<h1>Club</h1><form action="/joined"><label>Name <input name="who"></label><button>Join');
+      await ok('open_url', { url });
+      assert.match((await ok('get_page_content', { format: 'markdown' })).text, /Club/);
+      const { snapshot } = await ok('snapshot');
+      await ok('fill', { selector: refOf(snapshot, 'textbox Name'), value: 'Ada' });
+      await ok('click', { selector: refOf(snapshot, 'button Join') });
+      assert.equal(site.requestsTo('/joined').length, 1);
+      await ok('close_tab');
+    });
+
+    it('applies the guardrails that are filled in', async (test) => {
+      const auditLog = join(tempFolder(), 'audit.jsonl');
+      const guarded = await start(test, { browser: 'chromium', blockedOrigins: '127.0.0.1, localhost', auditLog });
+      await guarded.fails('blocked', 'open_url', { url: site.page('<title>Closed</title>') });
+      assert.match(readFileSync(auditLog, 'utf8'), /open_url/);
+      const { tools } = await (await start(test, { browser: 'chromium', readOnly: true })).client.listTools();
+      assert.deepEqual(new Set(tools.map(({ annotations }) => annotations.readOnlyHint)), new Set([true]));
+    });
+
+    it('holds every package that the program loads late', async () => {
+      const imports = await importsOf(extensionPath);
+      const missing = imports.filter((name) => !existsSync(join(extensionPath, 'node_modules', name)));
+      assert.deepEqual(missing, []);
+    });
   });
 });

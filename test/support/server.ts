@@ -32,10 +32,20 @@ export function fakePlatform(platform: string): Env {
   return { NODE_OPTIONS: `--require ${preload}` };
 }
 
-/** Starts the built server under the SDK's stdio client. `client` may be given, to declare capabilities. */
-export async function startServer(settings: Env = {}, client = new Client({ name: 'test', version: '0' })) {
+/** Starts the built server under the SDK's stdio client. `client` may declare capabilities, and `launch` another command. */
+export async function startServer(
+  settings: Env = {},
+  client = new Client({ name: 'test', version: '0' }),
+  launch = {},
+) {
   const env = serverEnv(settings);
-  const transport = new StdioClientTransport({ command: process.execPath, args: [MAIN], env, stderr: 'pipe' });
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: [MAIN],
+    env,
+    stderr: 'pipe',
+    ...launch,
+  });
   let stderr = '';
   transport.stderr?.on('data', (chunk) => {
     stderr += chunk;

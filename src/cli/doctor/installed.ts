@@ -19,7 +19,7 @@ function howToChoose({ name, appName }: Browser): string {
 }
 
 /** Read from the browser's files, since a connection would raise its prompt. */
-async function whatSwitchNeeds(folder: string | undefined): Promise<string> {
+export async function whatSwitchNeeds(folder: string | undefined): Promise<string> {
   const read = async (name: string) => (folder && (await readFile(join(folder, name), 'utf8').catch(ignore))) ?? '';
   const version = Number.parseInt(await read('Last Version'), 10);
   // Vivaldi has version numbers of its own, in single figures.
@@ -33,7 +33,7 @@ async function whatSwitchNeeds(folder: string | undefined): Promise<string> {
 
 async function whatAppleEventsNeed(browser: Browser): Promise<string> {
   const { scriptsOff } = await dialectOf(browser);
-  return `It needs Automation, and to allow scripts, which only doctor --live can check. ${scriptsOff.remedy}`;
+  return `It needs Automation, and to allow scripts, which only doctor --live can check. ${scriptsOff.forPerson ?? scriptsOff.remedy}`;
 }
 
 async function describe(browser: Browser, driver: Driver, settings: Settings): Promise<string> {

@@ -34,7 +34,12 @@ export interface Dialect {
   /** Each tab that is listed costs an event, so a read gets more time. */
   readsTabByTab?: boolean;
   /** How the browser refuses scripts while its switch for them is off, and what the person must do. */
-  scriptsOff: { errorNumber: number; remedy: string };
+  scriptsOff: {
+    errorNumber: number;
+    remedy: string;
+    /** The remedy as a command prints it, where `remedy` speaks to an agent. */
+    forPerson?: string;
+  };
   /** The browser's own pages, which run no scripts. */
   internalUrl: RegExp;
   /** They might run scripts after all, so each script looks at where it is. */

@@ -41,7 +41,7 @@ describe('the pages', () => {
 
   it('name only commands and flags that exist', async () => {
     const known = await flagsOf([]);
-    for (const usage of mentions(/`(?:arc-control-mcp )?((?:bug|service|serve|run|doctor|batch) [^`]+)`/g)) {
+    for (const usage of mentions(/`(?:arc-control-mcp )?((?:bug|service|serve|run|doctor|batch|setup) [^`]+)`/g)) {
       const [command] = /^(?:bug|service) \S+|^\S+/.exec(usage);
       const flags = usage.match(/(?<=[ [])--?[a-z][\w-]*/g) ?? [];
       for (const flag of ['--help', ...flags]) assert.ok(known.includes(`cli ${command} ${flag}`), usage);
@@ -70,9 +70,9 @@ describe('the pages', () => {
 });
 
 describe('the README', () => {
-  it("opens with the two commands and a client's configuration, then limits, figures and pages", () => {
+  it('opens with the two commands and setup, then limits, figures and pages', () => {
     const [opening] = read('README.md').split('\n## ');
-    assert.match(opening, /npm run demo.*npm test.*"mcpServers"/s);
+    assert.match(opening, /npm run demo.*npm test.*main\.js setup/s);
     assert.deepEqual(textsOf('README.md', 'heading').slice(1), ['Limits', 'Figures', 'Manual']);
   });
 

@@ -1,35 +1,24 @@
 import assert from 'node:assert/strict';
 import { before, describe, it } from 'node:test';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { execa } from 'execa';
+import { assertServes, openHome } from '../../support/home.ts';
 import { read } from '../../support/manual.ts';
-import { serverEnv, tempFolder } from '../../support/server.ts';
 import { copyCheckout } from '../checkout.ts';
 import { block, inline, swap } from './examples.ts';
 import { openTerminal } from './terminal.ts';
 
 const [demo, suite] = block('README.md', 'npm ci').split('\n');
-const claude = block('README.md', 'claude mcp add');
-const configuration = block('README.md', 'mcpServers');
-
-/** Starts the server as a client would: from another folder. */
-async function assertServes({ command, args }) {
-  const client = new Client({ name: 'test', version: '0' });
-  await client.connect(new StdioClientTransport({ command, args, env: serverEnv(), cwd: tempFolder() }));
-  try {
-    const { content } = await client.callTool({ name: 'arc_status', arguments: {} });
-    assert.equal(JSON.parse(content[0].text).ok, true);
-  } finally {
-    await client.close();
-  }
-}
+const setup = block('README.md', 'main.js setup');
+const [scripted, removal] = block('docs/setup.md', '--remove').split('\n');
+const claude = inline('docs/setup.md', 'claude mcp add --scope');
+const configuration = block('docs/setup.md', 'mcpServers');
 
 function programAfterDashes(words: string[]) {
   const [command, ...args] = words.slice(words.indexOf('--') + 1);
   return { command, args };
 }
 
-describe('README.md, in a fresh copy', () => {
+describe('README.md and docs/setup.md, in a fresh copy', () => {
   let terminal;
   let printed;
   before(async () => {
@@ -45,10 +34,20 @@ describe('README.md, in a fresh copy', () => {
     assert.ok(read('.ci/run').split('\n').includes(suite));
   });
 
+  it('sets up a client, and takes the entry out again', async () => {
+    const home = openHome({ '.cursor/mcp.json': '{}' });
+    const run = (command: string) => execa('/bin/sh', ['-c', command], { ...home.options, cwd: terminal.cwd });
+    assert.match((await run(`${setup} --yes`)).stdout, /Cursor is set up/);
+    await run(scripted);
+    await assertServes(home.entry('.claude.json'));
+    await run(removal);
+    assert.deepEqual([home.entry('.claude.json'), home.entry('.cursor/mcp.json')], [undefined, undefined]);
+  });
+
   const commands = [
     ['claude', claude, programAfterDashes],
-    ['codex', inline('README.md', 'codex mcp add'), programAfterDashes],
-    ['code', inline('README.md', 'code --add-mcp'), ([, json]) => JSON.parse(json)],
+    ['codex', inline('docs/setup.md', 'codex mcp add arc-control'), programAfterDashes],
+    ['code', inline('docs/setup.md', "code --add-mcp '"), ([, json]) => JSON.parse(json)],
   ];
   for (const [program, command, serverIn] of commands) {
     it(`hands ${program} a server that starts`, async () => {

@@ -16,6 +16,7 @@ export function chrome({ name, appName }: Browser): Dialect {
     scriptsOff: {
       errorNumber: 12,
       remedy: `Ask the person to turn on "Allow JavaScript from Apple Events" under ${menu}. Each profile has its own switch.`,
+      forPerson: `Turn on "Allow JavaScript from Apple Events" under ${menu}. Each profile has its own switch.`,
     },
     internalUrl: /^(?:chrome(?:-untrusted|-extension|-search)?|devtools|view-source|brave|edge|vivaldi):/,
     internalPagesRunScripts: true,

@@ -19,6 +19,9 @@ export const dia: Dialect = {
     remedy:
       'Ask the person to quit Dia and then run `open -a Dia --args --enable-applescript-javascript`, which every ' +
       'launch needs. Do not quit it for them: quitting can lose the tabs that are not pinned.',
+    forPerson:
+      'Quit Dia, which can lose the tabs that are not pinned, and run ' +
+      '`open -a Dia --args --enable-applescript-javascript`. Every launch needs that.',
   },
   internalUrl: /^(?:dia|chrome(?:-untrusted|-extension|-search)?|devtools|view-source):/,
   internalPagesRunScripts: true,
