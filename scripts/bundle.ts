@@ -20,8 +20,8 @@ try {
   await writeFile(join(folder, 'package.json'), JSON.stringify({ name, version, type, license, dependencies }));
   await writeFile(join(folder, 'manifest.json'), JSON.stringify(MANIFEST, null, 2));
   await writeFile(join(folder, '.mcpbignore'), IGNORED.join('\n'));
-  // The lock file gives the versions. Optional packages hold native code, which would tie the bundle to one system.
-  const flags = ['--omit=optional', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund'];
+  // The lock file gives the versions. Optional packages stay, since Markdown needs one of them.
+  const flags = ['--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund'];
   await execa('npm', ['install', '--prefix', folder, ...flags], { cwd: folder });
   if (!(await packExtension({ extensionPath: folder, outputPath, silent: true }))) {
     throw new Error(`${outputPath} could not be packed.`);

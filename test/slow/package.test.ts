@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -118,13 +118,15 @@ describe('the package', { timeout: 900_000 }, () => {
       await guarded.fails('blocked', 'open_url', { url: site.page('<title>Closed</title>') });
       assert.match(readFileSync(auditLog, 'utf8'), /open_url/);
       const { tools } = await (await start(test, { browser: 'chromium', readOnly: true })).client.listTools();
-      assert.deepEqual(new Set(tools.map(({ annotations }) => annotations.readOnlyHint)), new Set([true]));
+      const offers = (wanted: string) => tools.some(({ name }) => name === wanted);
+      assert.deepEqual([offers('snapshot'), offers('click')], [true, false]);
     });
 
-    it('holds every package that the program loads late', async () => {
+    it('holds every package that the program loads late, and none that is built for one system', async () => {
       const imports = await importsOf(extensionPath);
+      const native = readdirSync(extensionPath, { recursive: true }).filter((path) => path.endsWith('.node'));
       const missing = imports.filter((name) => !existsSync(join(extensionPath, 'node_modules', name)));
-      assert.deepEqual(missing, []);
+      assert.deepEqual([missing, native], [[], []]);
     });
   });
 });

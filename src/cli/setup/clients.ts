@@ -27,7 +27,7 @@ function configFolder(): string {
 const hasFolder = (file: string) => existsSync(dirname(file));
 const openPlain = (file: string) => openJsonConfig(file, 'mcpServers');
 
-export const CLIENTS: Client[] = [
+const CLIENTS: Client[] = [
   {
     name: 'claude-code',
     title: 'Claude Code',
