@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { generateKeyPairSync } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { it } from 'node:test';
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
@@ -19,6 +19,10 @@ const PEM = generateKeyPairSync('rsa', { modulusLength: 4_096 })
   .toString();
 /** Every length at which some result is cut. The page shows the secret across each. */
 const CUTS = [60, 80, 100, 120, 150, 200, 300, 400, 500, 1_000, 2_000, 4_000];
+
+/** A bug file keeps what was uploaded. */
+const UPLOAD = join(tempFolder(), 'notes.txt');
+writeFileSync(UPLOAD, SECRETS.join('\n'));
 
 const WITHOUT_PAGE_TEXT = ['environment', 'list_spaces', 'focus_space', 'screenshot', 'handle_dialog'];
 
@@ -94,7 +98,7 @@ const callsOn = (url: string, folder: string): [string, object?][] => [
   ['type', { selector: '#stubborn', text: 'x' }],
   ['press_key', { selector: '#plain', key: 'a' }],
   ['select_option', { selector: 'select', option: 'absent', timeout_ms: 0 }],
-  ['upload_file', { selector: '#picker', paths: [import.meta.filename] }],
+  ['upload_file', { selector: '#picker', paths: [UPLOAD] }],
   ['console_messages'],
   ['network_requests'],
   ['network_requests', { include_query: true, include_headers: true }],
@@ -149,7 +153,8 @@ function textOfFiles(folder: string): string {
   return contents
     .filter(isText)
     .map(([, bytes]) => Buffer.from(bytes).toString())
-    .join('\n');
+    .join('\n')
+    .replace(/(?<="base64": ?")[^"]+/g, (encoded) => Buffer.from(encoded, 'base64').toString());
 }
 
 const folder = tempFolder();
@@ -158,7 +163,7 @@ const env = {
   ARC_MCP_ALLOW_SCRIPTS: '1',
   ARC_MCP_TOOLSETS: 'browser,testing',
   ARC_MCP_STATE_DIR: join(folder, 'state'),
-  ARC_MCP_FILE_ROOTS: [folder, import.meta.dirname].join(','),
+  ARC_MCP_FILE_ROOTS: [folder, dirname(UPLOAD)].join(','),
 };
 
 /** The code that cuts and masks is shared, so the other dialects take one kind of secret each. */
