@@ -1,4 +1,5 @@
 import { ADD_DEVTOOLS, ToolError } from '../core/errors.ts';
+import { rewriteStrings } from '../core/json.ts';
 import { plural } from '../core/text.ts';
 import type { Traffic } from '../drivers/capabilities.ts';
 import { holdsAnything } from '../drivers/devtools/browser-state.ts';
@@ -10,7 +11,7 @@ import { PasswordNames, seemsToBePassword } from '../flows/passwords.ts';
 import { stepsFromJournal } from '../flows/recording.ts';
 import { STEP_TOOLS } from '../flows/steps.ts';
 import { NO_TAB } from '../flows/tabs.ts';
-import { rewriteStrings, VARIABLE } from '../flows/variables.ts';
+import { VARIABLE } from '../flows/variables.ts';
 import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { bugOf } from './capture.ts';

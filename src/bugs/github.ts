@@ -1,4 +1,5 @@
-import { messageOf, ToolError } from '../core/errors.ts';
+import { ToolError } from '../core/errors.ts';
+import { networkFailureOf, readBody } from '../core/fetching.ts';
 import { type OriginPolicy, refusalOf } from '../core/origins.ts';
 import { PACKAGE } from '../core/package.ts';
 import type { Settings } from '../core/settings.ts';
@@ -24,18 +25,11 @@ function apiUrlFrom(text: string): URL {
   throw new ToolError('invalid_arguments', message);
 }
 
-async function textOf({ body, url }: Response, maxBytes: number): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) {
-      const message = `The answer of ${new URL(url).origin} is over the limit of ${maxBytes / 1e6} MB.`;
-      throw new ToolError('invalid_file', message);
-    }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+async function textOf(response: Response, maxBytes: number): Promise<string> {
+  const body = await readBody(response, maxBytes);
+  if (body.length <= maxBytes) return body.toString();
+  const message = `The answer of ${new URL(response.url).origin} is over the limit of ${maxBytes / 1e6} MB.`;
+  throw new ToolError('invalid_file', message);
 }
 
 function explanationIn(body: string): string {
@@ -112,9 +106,8 @@ export class GitHub {
   }
 
   #lostConnection(error: unknown, origin: string, isWrite: boolean): ToolError {
-    const cause = Object(error).cause ?? error;
-    const code = String(Object(cause).code);
-    const message = `No answer came from ${origin}: ${this.withoutToken(messageOf(cause) || code)}.`;
+    const { code, reason } = networkFailureOf(error);
+    const message = `No answer came from ${origin}: ${this.withoutToken(reason)}.`;
     if (!isWrite || NOT_CONNECTED.test(code)) return new ToolError('navigation_failed', message);
     return new ToolError('outcome_unknown', `${message} The gist may have been made: look before you try again.`);
   }

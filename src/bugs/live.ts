@@ -1,5 +1,5 @@
 import { ToolError } from '../core/errors.ts';
-import { joinNotes } from '../core/text.ts';
+import { withNotes } from '../core/text.ts';
 import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import type { Flow } from '../flows/format.ts';
 import type { Inheritance } from '../flows/outcome.ts';
@@ -54,7 +54,7 @@ export async function runSetups(setups: Flow[], tools: ToolRunner, { host, signa
     const { failure, inheritance } = await runFlow(setup, tools, { session, signal, inherited, isSetup: true });
     if (failure) {
       const what = `The setup ${setup.name} failed at step ${failure.failedIndex}, so the flow was not run.`;
-      throw new ToolError(failure.code, `${joinNotes(what, failure.error, advice)}`);
+      throw new ToolError(failure.code, withNotes(what, failure.error, advice));
     }
     inherited = inheritance;
   }

@@ -1,5 +1,6 @@
 import escapeRegExp from 'escape-string-regexp';
 import { ToolError } from '../core/errors.ts';
+import { unusedName } from '../core/text.ts';
 import { renumberedAfter } from '../flows/composition.ts';
 import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
@@ -40,17 +41,10 @@ class References {
   #secretFor(standIn: string): string {
     const { kind, name = '' } = this.#maskOf(standIn) ?? {};
     const isNamed = (kind === 'secret' || this.bug.about.standIns[name] === standIn) && /^[\w.-]+$/.test(name);
-    let chosen = isNamed ? name : this.#secrets.get(standIn);
-    const base =
-      name
-        .toUpperCase()
-        .match(/[A-Z\d]+/g)
-        ?.join('_') ?? 'MASKED';
+    const known = isNamed ? name : this.#secrets.get(standIn);
+    const words = name.toUpperCase().match(/[A-Z\d]+/g) ?? ['MASKED'];
     const taken = [...secretsOf(this.bug.flow.steps), ...this.#secrets.values()];
-    for (let number = 1; chosen === undefined; number++) {
-      const candidate = number === 1 ? base : `${base}_${number}`;
-      if (!taken.includes(candidate)) chosen = candidate;
-    }
+    const chosen = known ?? unusedName(words.join('_'), (each) => taken.includes(each));
     this.#secrets.set(standIn, chosen);
     return `{{secret:${chosen}}}`;
   }

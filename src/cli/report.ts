@@ -12,15 +12,20 @@ export function section(title: string, lines: string[] = []): Lines {
 
 export const textOf = (lines: Lines) => printable(lines.filter((line) => typeof line === 'string').join('\n'));
 
-/** Runs a command, prints its report and gives the exit code. That of an error is 2, because 1 is a negative result. */
+/** Gives the exit code of an error, which is 2 because 1 is a negative result. */
+export function printFailure(error: unknown, asJson = false): number {
+  if (asJson) console.log(failureAsJson(error));
+  console.error(printable(toFailure(error).error));
+  return 2;
+}
+
+/** Runs a command, prints its report and gives the exit code. */
 export async function printReport(command: () => Promise<Report>, asJson = false): Promise<number> {
   try {
     const { result, lines, isNegative } = await command();
     console.log(asJson ? JSON.stringify({ ok: true, ...result }) : textOf(lines));
     return isNegative ? 1 : 0;
   } catch (error) {
-    if (asJson) console.log(failureAsJson(error));
-    console.error(printable(toFailure(error).error));
-    return 2;
+    return printFailure(error, asJson);
   }
 }

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { messageOf, ToolError, toFailure } from '../core/errors.ts';
+import { messageOf, ToolError } from '../core/errors.ts';
 import { readSettings, type Settings } from '../core/settings.ts';
 import { PictureUpdates } from '../flows/picture-updates.ts';
 import { htmlReport } from '../flows/reports/html.ts';
@@ -13,8 +13,8 @@ import type { FlowResult, Run } from '../flows/runs/record.ts';
 import type { Selection } from '../flows/runs/selection.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { presentRun } from '../flows/runs/summary.ts';
-import { failureAsJson } from '../privacy/output.ts';
 import { baseUrlFrom, toolRunnerFor } from '../tools/flows/tool-runner.ts';
+import { printFailure } from './report.ts';
 import { type Runtime, withRuntime } from './runtime.ts';
 
 const MAX_WORKERS = 64;
@@ -135,12 +135,6 @@ async function perform(targets: string[], flags: RunFlags): Promise<number> {
 }
 
 /** Exits 0, 1 for a flow that failed, or 2 for whatever kept one from running: bad input, or a broken set-up. */
-export async function run(targets: string[], flags: RunFlags): Promise<number> {
-  try {
-    return await perform(targets, flags);
-  } catch (error) {
-    if (flags.json) console.log(failureAsJson(error));
-    console.error(printable(toFailure(error).error));
-    return 2;
-  }
+export function run(targets: string[], flags: RunFlags): Promise<number> {
+  return perform(targets, flags).catch((error: unknown) => printFailure(error, flags.json));
 }

@@ -3,6 +3,27 @@ import { messageOf, ToolError } from './errors.ts';
 /** Code that walks a value recurses, and a few thousand levels overflow the stack. */
 export const MAX_DEPTH = 100;
 
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** `key` is the name that the text, or the list that holds it, has in its object. */
+export type Rewrite = (text: string, key: string) => string;
+
+/** Copies JSON data, rewriting every string in it. */
+export function rewriteStrings<Value>(value: Value, rewrite: Rewrite, key = ''): Value {
+  if (typeof value === 'string') return rewrite(value, key) as Value;
+  if (Array.isArray(value)) return value.map((item) => rewriteStrings(item, rewrite, key)) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).map(([name, inner]) => [name, rewriteStrings(inner, rewrite, name)]);
+  return Object.fromEntries(entries);
+}
+
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
 export function isNestedTooDeeply(value: unknown, levelsLeft = MAX_DEPTH): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levelsLeft === 0 || Object.values(value).some((inner) => isNestedTooDeeply(inner, levelsLeft - 1));

@@ -53,5 +53,17 @@ export function joinNotes(...notes: (string | false | undefined)[]): string | un
   return notes.filter(Boolean).join(' ') || undefined;
 }
 
+/** A sentence, followed by the notes that apply. */
+export function withNotes(sentence: string, ...notes: (string | false | undefined)[]): string {
+  return joinNotes(sentence, ...notes) ?? '';
+}
+
+/** The first of `base`, `base_2`, `base_3` and so on that is not taken. */
+export function unusedName(base: string, isTaken: (name: string) => boolean, separator = '_'): string {
+  let name = base;
+  for (let number = 2; isTaken(name); number++) name = `${base}${separator}${number}`;
+  return name;
+}
+
 /** Shown in place of a password or a credential. */
 export const MASK = '[hidden]';

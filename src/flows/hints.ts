@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod/v3';
 import { ignore } from '../core/errors.ts';
 import { writeAtomically } from '../core/files.ts';
+import { rewriteStrings } from '../core/json.ts';
 import { selectorOfPageText } from '../core/selectors.ts';
 import type { TargetHint } from '../page/protocol.ts';
 import type { JournalEntry } from '../session/journal.ts';
@@ -11,7 +12,6 @@ import type { Session } from '../session/session.ts';
 import { formatJson, readDocument } from './documents.ts';
 import { HINT, type Step } from './format.ts';
 import { ACTIONS, selectorsOf } from './steps.ts';
-import { rewriteStrings } from './variables.ts';
 
 export type Hints = Record<string, TargetHint>;
 
@@ -77,7 +77,7 @@ export function mergeHints(hinted: HintedStep[], session: Session): Hints | unde
 }
 
 function pathOfRunHints(stateDir: string, flowPath: string): string {
-  return join(stateDir, 'hints', `${createHash('sha256').update(flowPath).digest('hex').slice(0, 32)}.json`);
+  return join(stateDir, 'hints', `${hash('sha256', flowPath).slice(0, 32)}.json`);
 }
 
 /** A run does not change a flow's file, so what it saw is kept apart. The export can do without it. */

@@ -1,3 +1,4 @@
+import { unusedName } from '../core/text.ts';
 import { Detector } from '../privacy/detect.ts';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
@@ -42,11 +43,8 @@ export class PasswordNames {
   }
 
   #nameFor(value: string): string {
-    let name = this.#names.get(value);
-    for (let number = 1; name === undefined; number++) {
-      const candidate = number === 1 ? 'PASSWORD' : `PASSWORD_${number}`;
-      if (!this.values.has(candidate) && !this.session.host.secrets.byName.has(candidate)) name = candidate;
-    }
+    const isTaken = (name: string) => this.values.has(name) || this.session.host.secrets.byName.has(name);
+    const name = this.#names.get(value) ?? unusedName('PASSWORD', isTaken);
     this.#names.set(value, name);
     this.values.set(name, value);
     return name;

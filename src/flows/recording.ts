@@ -1,4 +1,5 @@
 import { ToolError } from '../core/errors.ts';
+import { rewriteStrings } from '../core/json.ts';
 import type { TargetHint } from '../page/protocol.ts';
 import { SECRET_REFERENCE } from '../privacy/secrets.ts';
 import type { JournalEntry } from '../session/journal.ts';
@@ -7,7 +8,7 @@ import { type Flow, type Inclusion, isInclusion, PLACEMENT_ARGUMENTS, type Step 
 import { type HintedStep, hintKeysOf, hintsSeenBy, mergeHints } from './hints.ts';
 import { PasswordNames, seemsToBePassword } from './passwords.ts';
 import { ACTIONS, refIn, STEP_TOOLS, targetsOf } from './steps.ts';
-import { escapeVariables, rewriteStep, rewriteStrings } from './variables.ts';
+import { escapeVariables, rewriteStep } from './variables.ts';
 
 const NO_STEP = 'a flow has no such step, so the page may behave otherwise in a replay';
 

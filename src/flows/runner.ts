@@ -1,4 +1,5 @@
 import { type Failure, ToolError, toFailure } from '../core/errors.ts';
+import { rewriteStrings } from '../core/json.ts';
 import type { ComparedPictures } from '../core/result.ts';
 import { MASK } from '../core/text.ts';
 import { requireCapability } from '../drivers/capabilities.ts';
@@ -16,7 +17,7 @@ import { SavedValues } from './saved-values.ts';
 import { describeStep, entriesOf, isVisualCheck, targetsOf } from './steps.ts';
 import { FlowTabs } from './tabs.ts';
 import type { CallerOptions, StepCaller, ToolRunner } from './tool-runner.ts';
-import { rewriteStep, rewriteStrings, UNIQUE } from './variables.ts';
+import { rewriteStep, UNIQUE } from './variables.ts';
 
 /** A report has no candidates and its reader takes no snapshots, so these sentences are dropped from it. */
 const ADVICE_FOR_AGENTS = / (?:The nearest are in candidates|Take a snapshot to see what is there)\./;

@@ -1,7 +1,8 @@
 import { ToolError } from '../core/errors.ts';
+import { type Rewrite, rewriteStrings } from '../core/json.ts';
 import { type Escape, escapeFor, isInsideQuotes } from '../core/request-template.ts';
 import { quote } from '../core/selectors.ts';
-import { SECRET_REFERENCE } from '../privacy/secrets.ts';
+import { secretNamesIn } from '../privacy/secrets.ts';
 import type { Environment } from './environment.ts';
 import type { Flow, Step } from './format.ts';
 import { entriesOf, startsFlow } from './steps.ts';
@@ -9,17 +10,6 @@ import { entriesOf, startsFlow } from './steps.ts';
 /** Matches `{{NAME}}`, and `\{{NAME}}`, which stands for the literal text. */
 export const VARIABLE = /(\\?)\{\{\s*([A-Za-z_]\w*|\$unique)\s*\}\}/g;
 export const UNIQUE = '$unique';
-
-type Rewrite = (text: string, key: string) => string;
-
-/** Copies JSON data, rewriting every string in it. */
-export function rewriteStrings<Value>(value: Value, rewrite: Rewrite, key = ''): Value {
-  if (typeof value === 'string') return rewrite(value, key) as Value;
-  if (Array.isArray(value)) return value.map((item) => rewriteStrings(item, rewrite, key)) as Value;
-  if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value).map(([name, inner]) => [name, rewriteStrings(inner, rewrite, name)]);
-  return Object.fromEntries(entries);
-}
 
 /** A copy of a step with each of its texts rewritten. `key` is the argument's name, and `selector` for a fallback. */
 export function rewriteStep(step: Step, rewrite: Rewrite): Step {
@@ -146,6 +136,5 @@ export function resolveFlow(
 /** The names of the secrets that the steps enter. */
 export function secretsOf(steps: Step[]): string[] {
   const entries = steps.flatMap(entriesOf).map(({ holder, key }) => String(holder[key]));
-  const names = entries.flatMap((text) => [...text.matchAll(SECRET_REFERENCE)].map(([, name = '']) => name));
-  return [...new Set(names)];
+  return [...new Set(entries.flatMap(secretNamesIn))];
 }

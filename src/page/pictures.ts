@@ -1,5 +1,6 @@
 import { ToolError } from '../core/errors.ts';
 import { isErrorPage } from '../core/origins.ts';
+import { fromBase64 } from './base64.ts';
 import { alphaOf } from './dom/legibility.ts';
 import { bodyOf, findUp } from './dom/nodes.ts';
 import { styleOf } from './dom/visibility.ts';
@@ -53,8 +54,7 @@ export function renderPicture(
 
 /** Loads a PNG from the host, which has no image codec to scale it with. */
 export function loadPicture({ promiseId, base64 }: { promiseId: string; base64: string }): PromiseState<Size> {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  return trackPromise(promiseId, keepPicture(createImageBitmap(new Blob([bytes]))));
+  return trackPromise(promiseId, keepPicture(createImageBitmap(new Blob([fromBase64(base64)]))));
 }
 
 export function encodePicture({ scale, format, quality }: Encoding): string {

@@ -44,6 +44,10 @@ function secretsFrom(values: Record<string, string>, refuse: (name: string, prob
   return secrets;
 }
 
+export function secretNamesIn(text: string): string[] {
+  return [...text.matchAll(SECRET_REFERENCE)].map(([, name = '']) => name);
+}
+
 export function howToSet(names: string[]): string {
   const variables = names.map((name) => SECRET_PREFIX + name).join(', ');
   return `To run it, set ${names.join(', ')} in the file named by ARC_MCP_SECRETS, or set ${variables}.`;

@@ -1,6 +1,6 @@
 import type { z } from 'zod/v3';
 import { hasCode, ToolError } from '../core/errors.ts';
-import { isNestedTooDeeply, MAX_DEPTH } from '../core/json.ts';
+import { isNestedTooDeeply, isRecord, MAX_DEPTH } from '../core/json.ts';
 import { abbreviate, tryParseJson } from '../core/text.ts';
 import { validate } from '../core/validation.ts';
 import { type JsonSchema, jsonSchemaOf, type Tool } from './tool.ts';
@@ -8,10 +8,6 @@ import { type JsonSchema, jsonSchemaOf, type Tool } from './tool.ts';
 const MAX_ISSUES = 5;
 /** Text that may arrive as the number or the boolean that it looks like. */
 const LOOSELY_TYPED = new Set(['value', 'option', 'options', 'status']);
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 function meansUnset(value: unknown, schema: JsonSchema): boolean {
   const canBeEmpty = schema.type === 'string' && !schema.minLength && !schema.enum;

@@ -1,8 +1,8 @@
 import { unescape as percentDecoded } from 'node:querystring';
+import { rewriteStrings } from '../../core/json.ts';
 import { tryParseJson } from '../../core/text.ts';
 import type { BrowserState } from '../../drivers/capabilities.ts';
 import type { Header } from '../../drivers/log.ts';
-import { rewriteStrings } from '../../flows/variables.ts';
 import { isCredentialName, isPrivateCookie, MIN_PRIVATE_COOKIE_CHARS } from '../../privacy/credentials.ts';
 import { Detector, possibleTokensIn } from '../../privacy/detect.ts';
 import type { BugContent } from '../format.ts';

@@ -1,6 +1,7 @@
+import { rewriteStrings } from '../../core/json.ts';
 import type { Exchange, Header } from '../../drivers/log.ts';
 import type { Flow } from '../../flows/format.ts';
-import { rewriteStep, rewriteStrings, secretsOf } from '../../flows/variables.ts';
+import { rewriteStep, secretsOf } from '../../flows/variables.ts';
 import { isCredentialName } from '../../privacy/credentials.ts';
 import { allStepsOf, type BugContent, type State, type UnredactedBug } from '../format.ts';
 import { cookieIn } from '../har.ts';

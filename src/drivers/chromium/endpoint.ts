@@ -1,6 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ignore, messageOf, ToolError } from '../../core/errors.ts';
+import { ignore, ToolError } from '../../core/errors.ts';
+import { networkFailureOf } from '../../core/fetching.ts';
 import { originOf } from '../../core/origins.ts';
 import type { Settings } from '../../core/settings.ts';
 import { type Browser, SWITCH_PAGE, userDataFolderOf } from '../browsers.ts';
@@ -18,10 +19,6 @@ export interface Endpoint {
   needsConsent: boolean;
   /** The error to give if the connection fails. */
   explain(cause: unknown): ToolError;
-}
-
-function reasonOf(error: unknown): string {
-  return messageOf((error as Error).cause ?? (error as ErrorEvent).error ?? error);
 }
 
 /** Raises no prompt. Gives nothing where the browser asks for consent, since it then answers no HTTP request. */
@@ -43,7 +40,7 @@ async function endpointAt(address: string): Promise<Endpoint> {
   const explain = (cause: unknown) =>
     new ToolError(
       'browser_unavailable',
-      `No DevTools answers at ${originOf(address)} (${reasonOf(cause)}). Turn on the switch at ${SWITCH_PAGE}, ` +
+      `No DevTools answers at ${originOf(address)} (${networkFailureOf(cause).reason}). Turn on the switch at ${SWITCH_PAGE}, ` +
         'start the browser with --remote-debugging-port, or correct ARC_MCP_CDP_URL.',
     );
   if (address.startsWith('ws')) {
@@ -68,7 +65,10 @@ function switchIsOff({ appName }: Browser, evidence: string): ToolError {
 /** Nothing says whose port this is, so it is used only if the person will be asked. */
 async function usualEndpoint(browser: Browser, folder = 'its data folder'): Promise<Endpoint> {
   const explain = (cause: unknown) =>
-    switchIsOff(browser, `${folder} cannot be read, and port 9222 is not its switch (${reasonOf(cause)})`);
+    switchIsOff(
+      browser,
+      `${folder} cannot be read, and port 9222 is not its switch (${networkFailureOf(cause).reason})`,
+    );
   const advertised = await advertisedUrl(SWITCH_ORIGIN).catch((cause: unknown) => Promise.reject(explain(cause)));
   if (advertised) throw explain('it is an open debugging port, which only ARC_MCP_CDP_URL attaches to');
   return { webSocketUrl: webSocketUrlAt(SWITCH_ORIGIN, BROWSER_PATH), needsConsent: true, explain };
@@ -87,7 +87,8 @@ async function endpointOfSwitch(browser: Browser, folder: string | undefined): P
   if (!port || !path) throw switchIsOff(browser, `${file} names no port`);
 
   const origin = `http://127.0.0.1:${port}`;
-  const explain = (cause: unknown) => switchIsOff(browser, `port ${port} does not answer for it (${reasonOf(cause)})`);
+  const explain = (cause: unknown) =>
+    switchIsOff(browser, `port ${port} does not answer for it (${networkFailureOf(cause).reason})`);
   const advertised = await advertisedUrl(origin).catch((cause: unknown) => Promise.reject(explain(cause)));
   // The file outlives the browser. Its path holds an id, by which another browser that has the port now refuses us.
   return { webSocketUrl: webSocketUrlAt(origin, path), needsConsent: !advertised, explain };

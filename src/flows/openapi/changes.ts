@@ -1,8 +1,9 @@
 import { groupBy } from '../../core/group.ts';
+import { isRecord } from '../../core/json.ts';
 import { abbreviate } from '../../core/text.ts';
 import { type Content, type Operation, operationsOf } from './operations.ts';
 import { Schemas } from './schemas.ts';
-import { isPart, type Part, type Specification } from './specification.ts';
+import type { Part, Specification } from './specification.ts';
 
 const MAX_PLACES = 5;
 /** The order of these lists means nothing. */
@@ -55,7 +56,7 @@ function sortedJson(list: unknown[]): string {
 
 /** Follows a reference, so that it is no change to rename a schema or to move it. */
 function resolved(value: unknown, schemas: Schemas): unknown {
-  if (!isPart(value) || typeof value.$ref !== 'string' || Object.keys(value).length > 1) return value;
+  if (!isRecord(value) || typeof value.$ref !== 'string' || Object.keys(value).length > 1) return value;
   const definition = schemas.definitionAt(value.$ref);
   return definition === undefined ? value : resolved(definition, schemas);
 }
@@ -73,7 +74,7 @@ function differingPlaces(before: Part, after: Part, [old, current]: [Schemas, Sc
     if (left === right || compared.get(left)?.has(right)) continue;
     if (SETS.has(key) && Array.isArray(left) && Array.isArray(right)) {
       if (sortedJson(left) !== sortedJson(right)) places.push(place);
-    } else if ((isPart(left) && isPart(right)) || (Array.isArray(left) && Array.isArray(right))) {
+    } else if ((isRecord(left) && isRecord(right)) || (Array.isArray(left) && Array.isArray(right))) {
       compared.set(left, (compared.get(left) ?? new Set()).add(right));
       // A reference with other keywords beside it is compared by what it points at too.
       const at = (holder: object, name: string, schemas: Schemas) => {

@@ -1,5 +1,6 @@
+import { isRecord } from '../../core/json.ts';
 import { FORM_TYPE } from '../../core/request-template.ts';
-import { isPart, isRemote, type Part, type Specification } from './specification.ts';
+import { isRemote, type Part, type Specification } from './specification.ts';
 
 const METHODS = ['get', 'head', 'options', 'post', 'put', 'patch', 'delete', 'trace'];
 /** For a specification that names no host. A run's base URL takes its place. */
@@ -195,7 +196,7 @@ export const labelOf = ({ method, path }: Operation) => `${method} ${path}`;
 /** `remotePaths` has the paths that another server describes, so that their operations are not known. */
 export function operationsOf(specification: Specification): { operations: Operation[]; remotePaths: string[] } {
   const { root } = specification;
-  if (!isPart(root.paths) && specification.version !== '3.1') {
+  if (!isRecord(root.paths) && specification.version !== '3.1') {
     throw specification.errorAt(root, 'paths', 'It must be an object that has the operations by path');
   }
   const operations: Operation[] = [];

@@ -1,15 +1,16 @@
 import { sample } from 'openapi-sampler';
 import { TIMED_OUT } from '../../core/deadline.ts';
 import { messageOf } from '../../core/errors.ts';
+import { isRecord, rewriteStrings } from '../../core/json.ts';
 import { FORM_TYPE } from '../../core/request-template.ts';
 import { abbreviate } from '../../core/text.ts';
 import { runAtMost } from '../../core/time-limit.ts';
 import type { Step } from '../format.ts';
-import { asLiteral, rewriteStrings } from '../variables.ts';
+import { asLiteral } from '../variables.ts';
 import type { Content, Operation, Parameter } from './operations.ts';
 import { Schemas } from './schemas.ts';
 import { credentialsOf } from './security.ts';
-import { isPart, type Part, type Specification } from './specification.ts';
+import type { Part, Specification } from './specification.ts';
 
 const SAMPLE_MS = 2_000;
 const JSON_TYPE = /^(?:application\/(?:[\w.-]+\+)?json|\*\/\*)/i;
@@ -59,9 +60,9 @@ export class RequestWriter {
 
   #exampleIn({ source, schema }: Content): unknown {
     const { specification } = this;
-    const named = isPart(source.examples) ? specification.entriesAt(source, 'examples') : [];
+    const named = isRecord(source.examples) ? specification.entriesAt(source, 'examples') : [];
     const given = named.map(([, example]) => example.value).find((value) => value !== undefined);
-    const parts = isPart(schema) ? [schema, specification.partAt({ schema }, 'schema')] : [];
+    const parts = isRecord(schema) ? [schema, specification.partAt({ schema }, 'schema')] : [];
     const inSchema = parts.flatMap((part) => [
       part.example,
       Object(part.examples)[0],
@@ -104,7 +105,7 @@ export class RequestWriter {
     const { name, separator, source } = parameter;
     const value = this.#valueOf(parameter);
     if (value === undefined) return [];
-    if (isPart(value) && parameter.in === 'query' && !source.content) {
+    if (isRecord(value) && parameter.in === 'query' && !source.content) {
       const nameOf = (key: string) => (source.style === 'deepObject' ? `${name}[${key}]` : key);
       return Object.entries(value).map(([key, inner]) => [nameOf(key), textOf(inner)]);
     }

@@ -1,4 +1,5 @@
-import { isPart, isRemote, type Part, type Specification } from './specification.ts';
+import { isRecord } from '../../core/json.ts';
+import { isRemote, type Part, type Specification } from './specification.ts';
 
 const words = (text: string) => new Set(text.split(/\s+/));
 const ONE_SCHEMA = words(`items additionalProperties not if then else contains propertyNames unevaluatedItems
@@ -52,7 +53,7 @@ export class Schemas {
     if (isRemote(reference)) return String(reference.$ref);
     const target = this.specification.targetOf(reference);
     // This refuses references that lead only to each other.
-    if (isPart(target)) this.specification.partAt({ target }, 'target');
+    if (isRecord(target)) this.specification.partAt({ target }, 'target');
     let name = this.#names.get(target);
     if (name === undefined) {
       const last = String(reference.$ref)
@@ -68,7 +69,7 @@ export class Schemas {
   /** Swagger 2 has no way to say null, and many servers send it for what is optional and unset. */
   #property(owner: Part, name: string, source: unknown): unknown {
     const schema = this.convert(source);
-    if (this.specification.version !== '2' || this.purpose !== 'responses' || !isPart(source)) return schema;
+    if (this.specification.version !== '2' || this.purpose !== 'responses' || !isRecord(source)) return schema;
     const isRequired = Array.isArray(owner.required) && owner.required.includes(name);
     return isRequired || 'x-nullable' in source ? schema : orNull(schema as Part);
   }
@@ -101,9 +102,9 @@ export class Schemas {
   }
 
   #requiredOf(source: Part): unknown[] {
-    const properties = isPart(source.properties) ? source.properties : {};
+    const properties = isRecord(source.properties) ? source.properties : {};
     const has = (name: string, ...keys: string[]) =>
-      isPart(properties[name]) &&
+      isRecord(properties[name]) &&
       [properties[name], this.specification.partAt(properties, name)].some((part) => keys.some((key) => part[key]));
     const required = Array.isArray(source.required) ? source.required.map(String) : [];
     if (this.purpose === 'responses') return required.filter((name) => !has(name, 'writeOnly'));
@@ -113,7 +114,7 @@ export class Schemas {
 
   /** Each reference becomes one that `definitionAt` knows, so a schema may contain itself. */
   convert(source: unknown): unknown {
-    if (!isPart(source)) return source === false ? false : {};
+    if (!isRecord(source)) return source === false ? false : {};
     const isReference = typeof source.$ref === 'string';
     const keys = isReference && this.specification.version !== '3.1' ? [] : Object.keys(source);
     const schema = withModernBounds(Object.fromEntries(keys.flatMap((key) => this.#keyword(source, key))));

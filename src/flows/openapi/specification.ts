@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { ToolError, toFailure } from '../../core/errors.ts';
+import { isRecord } from '../../core/json.ts';
 import { abbreviate } from '../../core/text.ts';
 import { lineOf, readSourceFile, type SourceFile } from './files.ts';
 
@@ -19,9 +20,6 @@ interface Place {
   key?: string;
 }
 
-export const isPart = (value: unknown): value is Part =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 export const isRemote = ({ $ref }: Part) => typeof $ref === 'string' && REMOTE.test($ref);
 
 function fileNamedBy(ref: string, from: SourceFile): string | undefined {
@@ -39,7 +37,7 @@ export class Specification {
   readonly #wanted = new Set<string>();
 
   private constructor(file: SourceFile) {
-    const root = isPart(file.content) ? file.content : {};
+    const root = isRecord(file.content) ? file.content : {};
     this.root = root;
     this.#files.set(file.path, file);
     this.#index(root, { file });
@@ -114,12 +112,12 @@ export class Specification {
   partAt(holder: object, key: string): Part {
     let value = (holder as Part)[key] ?? {};
     const seen = new Set<Part>();
-    while (isPart(value) && typeof value.$ref === 'string' && !isRemote(value)) {
+    while (isRecord(value) && typeof value.$ref === 'string' && !isRemote(value)) {
       if (seen.has(value)) throw this.errorAt(value, '$ref', 'It leads only to itself');
       seen.add(value);
       value = this.targetOf(value) ?? {};
     }
-    if (isPart(value)) return value;
+    if (isRecord(value)) return value;
     throw this.errorAt(holder, key, 'It must be an object');
   }
 

@@ -1,15 +1,8 @@
 import { ignore, messageOf } from '../../core/errors.ts';
-
-/** Small enough for one Apple Event. */
-export const PIECE_BYTES = 1_500_000;
-const MAX_CALL_ARGUMENTS = 30_000;
+import { type Piece, pieceAt, readBody } from './body.ts';
 
 export type DownloadProgress =
-  | { isPending: true }
-  | { base64: string; isLast: boolean }
-  | { status: number }
-  | { isTooLarge: true }
-  | { error: string };
+  { isPending: true } | Piece | { status: number } | { isTooLarge: true } | { error: string };
 
 let state: DownloadProgress | { bytes: Uint8Array } = { error: 'another call took over' };
 
@@ -25,17 +18,12 @@ async function fetchPdf(url: string, timeoutMs: number): Promise<Response> {
 async function download(url: string, maxBytes: number, timeoutMs: number): Promise<typeof state> {
   const response = await fetchPdf(url, timeoutMs);
   if (!response.ok || !response.body) return { status: response.status };
-  const reader = response.body.getReader();
-  const chunks: BlobPart[] = [];
-  const declaredBytes = Number(response.headers.get('content-length'));
-  for (let bytes = 0; Math.max(bytes, declaredBytes) <= maxBytes; ) {
-    const { done, value } = await reader.read();
-    if (done) return { bytes: new Uint8Array(await new Blob(chunks).arrayBuffer()) };
-    chunks.push(value);
-    bytes += value.length;
+  if (Number(response.headers.get('content-length')) > maxBytes) {
+    await response.body.cancel();
+    return { isTooLarge: true };
   }
-  await reader.cancel();
-  return { isTooLarge: true };
+  const bytes = await readBody(response, maxBytes);
+  return bytes.length > maxBytes ? { isTooLarge: true } : { bytes };
 }
 
 /** Fetches a file as the page would, with its cookies. */
@@ -49,17 +37,6 @@ export function startDownload(request: { url: string; maxBytes: number; timeoutM
   return null;
 }
 
-export function toBase64(bytes: Uint8Array): string {
-  let binary = '';
-  for (let start = 0; start < bytes.length; start += MAX_CALL_ARGUMENTS) {
-    binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(start, start + MAX_CALL_ARGUMENTS));
-  }
-  return btoa(binary);
-}
-
-/** Gives the piece at `offset`, so that a read which is sent twice skips nothing. */
 export function continueDownload({ offset }: { offset: number }): DownloadProgress {
-  if (!('bytes' in state)) return state;
-  const end = offset + PIECE_BYTES;
-  return { base64: toBase64(state.bytes.subarray(offset, end)), isLast: end >= state.bytes.length };
+  return 'bytes' in state ? pieceAt(state.bytes, offset) : state;
 }

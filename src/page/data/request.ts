@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.ts';
-import { PIECE_BYTES, toBase64 } from './download.ts';
+import { type Piece, pieceAt, readBody } from './body.ts';
 
 interface PageRequest {
   url: string;
@@ -15,21 +15,11 @@ type Unfinished = { isPending: true } | { error: string };
 
 let state: Unfinished | (Head & { bytes: Uint8Array }) = { error: 'another call took over' };
 
-/** Stops reading soon after `maxBytes`. */
 async function send(request: Request, maxBytes: number): Promise<typeof state> {
   const response = await fetch(request);
-  const reader = response.body?.getReader();
-  const chunks: BlobPart[] = [];
-  for (let bytes = 0; reader && bytes <= maxBytes; ) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    chunks.push(value);
-    bytes += value.length;
-  }
-  await reader?.cancel();
   const headers: Head['headers'] = [];
   response.headers.forEach((value, name) => void headers.push([name, value]));
-  const bytes = new Uint8Array(await new Blob(chunks).arrayBuffer());
+  const bytes = await readBody(response, maxBytes);
   return { status: response.status, url: response.url, headers, bytes };
 }
 
@@ -50,13 +40,8 @@ export function startRequest({ url, maxBytes, timeoutMs, ...given }: PageRequest
   return [];
 }
 
-export function continueRequest({
-  offset,
-}: {
-  offset: number;
-}): Unfinished | (Head & { base64: string; isLast: boolean }) {
+export function continueRequest({ offset }: { offset: number }): Unfinished | (Head & Piece) {
   if (!('bytes' in state)) return state;
   const { bytes, ...head } = state;
-  const end = offset + PIECE_BYTES;
-  return { ...head, base64: toBase64(bytes.subarray(offset, end)), isLast: end >= bytes.length };
+  return { ...head, ...pieceAt(bytes, offset) };
 }

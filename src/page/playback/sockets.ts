@@ -1,4 +1,4 @@
-import { fromBase64, toBase64 } from '../storage/base64.ts';
+import { blobToBase64, fromBase64 } from '../base64.ts';
 
 /** What a page does with a socket. Binary data is in base64. */
 export type SocketRequest = { id: number } & (
@@ -51,7 +51,7 @@ class PlayedSocket extends EventTarget {
     const isBinary = data instanceof Blob || data instanceof ArrayBuffer || ArrayBuffer.isView(data);
     const content = isBinary ? new Blob([data as BlobPart]) : String(data);
     this.#sending = this.#sending.then(async () => {
-      const text = typeof content === 'string' ? content : await toBase64(content);
+      const text = typeof content === 'string' ? content : await blobToBase64(content);
       tell({ id: this.#id, kind: 'send', data: text, isBinary });
     });
   }

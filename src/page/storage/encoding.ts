@@ -1,4 +1,4 @@
-import { fromBase64, toBase64 } from './base64.ts';
+import { blobToBase64, fromBase64 } from '../base64.ts';
 
 /** A value that IndexedDB can hold, as JSON. */
 export type Encoded =
@@ -27,7 +27,7 @@ const MAX_BYTES = 8_000_000;
 async function encodeBytes(value: Blob | ArrayBuffer | ArrayBufferView, type: string): Promise<EncodedBytes> {
   const blob = value instanceof Blob ? value : new Blob([value as BlobPart]);
   if (blob.size > MAX_BYTES) throw new RangeError('The value is too large.');
-  const base64 = await toBase64(blob);
+  const base64 = await blobToBase64(blob);
   const file = value instanceof File ? { name: value.name, lastModified: value.lastModified } : {};
   return { type, base64, mediaType: value instanceof Blob ? value.type : undefined, ...file };
 }

@@ -1,3 +1,4 @@
+import { fromBase64 } from '../base64.ts';
 import { elementAt, pointInView } from '../dom/geometry.ts';
 import { fire, viewOf } from '../dom/nodes.ts';
 import type { Gesture, UploadedFile } from '../protocol.ts';
@@ -7,8 +8,7 @@ function transferOf(files: UploadedFile[], receiver: Element): DataTransfer {
   const { DataTransfer, File } = viewOf(receiver);
   const transfer = new DataTransfer();
   for (const { name, type, base64 = '' } of files) {
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    transfer.items.add(new File([bytes], name, { type }));
+    transfer.items.add(new File([fromBase64(base64)], name, { type }));
   }
   return transfer;
 }

@@ -1,5 +1,7 @@
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
+import { readBody } from '../../core/fetching.ts';
+import { readText } from '../../core/files.ts';
 import { originOf } from '../../core/origins.ts';
 import { checkAddress, type Rules } from '../tab.ts';
 
@@ -13,15 +15,10 @@ interface Resource {
   headers?: Headers;
 }
 
-async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_BYTES) throw new Error('It is too large.');
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+async function textOf(response: Response): Promise<string> {
+  const body = await readBody(response, MAX_BYTES);
+  if (body.length > MAX_BYTES) throw new Error('It is too large.');
+  return new TextDecoder().decode(body);
 }
 
 /**
@@ -41,7 +38,7 @@ export class Reader {
     const path = fileURLToPath(url);
     const found = await stat(path);
     if (!found.isFile() || found.size > MAX_BYTES) throw new Error('It is no file, or too large.');
-    return { url, text: new TextDecoder().decode(await readFile(path)) };
+    return { url, text: await readText(path) };
   }
 
   async #fetch(url: string, redirectsLeft: number): Promise<Resource> {

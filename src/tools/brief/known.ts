@@ -1,5 +1,6 @@
+import { isRecord } from '../../core/json.ts';
 import { includesIgnoringCase } from '../../core/text.ts';
-import { type Fields, isFields } from './prune.ts';
+import type { Fields } from './prune.ts';
 
 /** What is true of a call that went as expected. */
 const USUAL: Fields = {
@@ -43,13 +44,13 @@ function dropWhatSuccessImplies(reply: Fields, args: Fields): void {
   for (const key of TARGETS) {
     const element = reply[key];
     // Where no selector was given, the element is news.
-    if (isPlain && args.selector && isFields(element) && element.tag) reply[key] = briefTarget(element, args);
+    if (isPlain && args.selector && isRecord(element) && element.tag) reply[key] = briefTarget(element, args);
   }
   const { selected, navigated, fields } = reply;
-  if (isFields(selected)) {
+  if (isRecord(selected)) {
     reply.selected = Object.fromEntries(Object.entries(selected).filter(([, name]) => name !== args.option));
   }
-  if (isFields(navigated)) reply.navigated = { ...navigated, from: undefined };
+  if (isRecord(navigated)) reply.navigated = { ...navigated, from: undefined };
   if (Array.isArray(fields) && args.fields) {
     const hasNews = ({ selector, matched, ...more }: Fields) => matched !== 1 || Object.keys(more).length > 0;
     reply.fields = fields.filter(hasNews);

@@ -1,3 +1,5 @@
+import { isRecord } from '../../core/json.ts';
+
 export type Fields = Record<string, unknown>;
 
 /** A page, a script or a person wrote what is under these keys, so an empty value there means something. */
@@ -7,9 +9,6 @@ const FOREIGN_ENTRIES = /^(?:attrs|\w+Headers|\w+Storage)$/;
 /** What an element or a tab is unless the reply says otherwise. */
 const DEFAULTS: Fields = { visible: true, disabled: false, truncated: false, isActive: false, location: 'unpinned' };
 
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 function isEmpty(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return value === undefined || value === null || value === '';
   return Object.keys(value).length === 0;
@@ -17,7 +16,7 @@ function isEmpty(value: unknown): boolean {
 
 function pruneValue(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(pruneValue);
-  return isFields(value) ? prune(value) : value;
+  return isRecord(value) ? prune(value) : value;
 }
 
 /** Leaves out every empty or default field, at any depth. */

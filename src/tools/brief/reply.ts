@@ -1,10 +1,11 @@
+import { isRecord } from '../../core/json.ts';
 import type { Told } from '../../session/told.ts';
 import { STANDING_NOTES } from '../browser/action-report.ts';
 import { loadingNote } from '../browser/loading-note.ts';
 import type { Call } from '../call.ts';
 import { isReadOnly, jsonSchemaOf } from '../tool.ts';
 import { withoutKnown } from './known.ts';
-import { type Fields, isFields, prune } from './prune.ts';
+import { type Fields, prune } from './prune.ts';
 
 /** These stay the same for as long as a document does. */
 const DOCUMENT_FACTS = ['hidden', 'trusted', 'coverage'];
@@ -35,7 +36,7 @@ function briefResult(result: Fields, call: Call, told: Told): Fields {
     if (typeof reply.note === 'string') reply.note = newPartOf(reply.note, call, isNew);
   }
   const { tab } = reply;
-  if (isFields(tab) && typeof tab.id === 'string') {
+  if (isRecord(tab) && typeof tab.id === 'string') {
     const isNews = told.isNewTab({ ...tab, id: tab.id });
     reply.tab = isNews ? { ...tab, mine: tab.mine === false ? false : undefined } : undefined;
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod/v3';
 import { ToolError, toFailure } from '../../core/errors.ts';
-import { joinNotes } from '../../core/text.ts';
+import { withNotes } from '../../core/text.ts';
 import type { FilledField } from '../../page/actions/fill.ts';
 import { ActionRun } from '../../tab/action.ts';
 import { keysToHold } from '../../tab/keyboard.ts';
@@ -63,7 +63,7 @@ function formFailure(error: unknown, filledEarlier: FilledField[], call: Call): 
   const attempted = (call.given.fields as unknown[]).slice(0, failedIndex + 1 + laterCount);
   const entered = attempted.filter((_, index) => index !== failedIndex);
   if (entered.length > 0) call.partDone = { ...call.given, fields: entered };
-  const message = joinNotes(`Field ${failedIndex}: ${failure.error}`, laterCount > 0 && FILLED_AFTER_NOTE) as string;
+  const message = withNotes(`Field ${failedIndex}: ${failure.error}`, laterCount > 0 && FILLED_AFTER_NOTE);
   return ToolError.from({ ...failure, error: message, failedIndex, fields }).because({
     ...failure.cause,
     field: failedIndex,

@@ -2,7 +2,7 @@ import { lstat } from 'node:fs/promises';
 import { csvFileOf } from '../../core/csv.ts';
 import { ignore, storageError, ToolError } from '../../core/errors.ts';
 import { checkThenChange, writeAtomically } from '../../core/files.ts';
-import { joinNotes } from '../../core/text.ts';
+import { joinNotes, withNotes } from '../../core/text.ts';
 import { readHtml, readText, WHOLE_TEXT } from '../../tab/content.ts';
 import { fetchPdf } from '../../tab/pdf.ts';
 import { printToPdf } from '../../tab/print.ts';
@@ -87,10 +87,7 @@ export async function saveTo(given: string, request: SaveRequest, isConfirmed: b
     if (existing) await confirmationFor(call, isConfirmed)(`Overwrite ${path}?`);
     exported ??= await EXPORTERS[request.format](tab, request, (text) => session.mask(text));
     if (exported.content.length === 0) {
-      throw new ToolError(
-        'not_found',
-        joinNotes('There is no text to save, so nothing was written.', exported.note) as string,
-      );
+      throw new ToolError('not_found', withNotes('There is no text to save, so nothing was written.', exported.note));
     }
     deadline.throwIfCancelled();
     // Reading can take many seconds, in which a folder may have been replaced by a link.

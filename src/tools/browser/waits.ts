@@ -1,7 +1,7 @@
 import { z } from 'zod/v3';
 import { errorNameIn } from '../../core/cause.ts';
 import { hasCode, ToolError, tolerate } from '../../core/errors.ts';
-import { joinNotes, MASK } from '../../core/text.ts';
+import { joinNotes, MASK, withNotes } from '../../core/text.ts';
 import type { Expectation, State } from '../../page/reading/expectations.ts';
 import { isStillLoading } from '../../tab/early-shims.ts';
 import type { ArgsOf, CommandName } from '../../tab/frame.ts';
@@ -110,7 +110,7 @@ const waitForSelector = defineTabTool({
     const { isMet = false, ...found } = seen ?? { count: 0, visible: 0, first: null };
     const report = { state: args.state, waitedMs, ...found, matched: found.count };
     if (isMet) return { ...report, note };
-    const error = joinNotes(`${args.selector} was not ${args.state} within ${args.timeout_ms} ms.`, failureNote) ?? '';
+    const error = withNotes(`${args.selector} was not ${args.state} within ${args.timeout_ms} ms.`, failureNote);
     throw new ToolError('timed_out', error, { timedOut: true, ...report, hidden, note: error });
   },
 });
@@ -144,8 +144,7 @@ async function expectConditions(args: Conditions, tab: Tab) {
 
   const shownValue = seen?.isSensitive && value ? MASK : value;
   const expected = { text, value: shownValue, count, state, url_contains, title_contains };
-  const error =
-    joinNotes(`${selector ?? 'The page'} was not as expected after ${args.timeout_ms} ms.`, failureNote) ?? '';
+  const error = withNotes(`${selector ?? 'The page'} was not as expected after ${args.timeout_ms} ms.`, failureNote);
   const { actual = null, candidates } = seen ?? {};
   throw new ToolError('expectation_failed', error, { expected, actual, matched, candidates, waitedMs, hidden });
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ToolError } from '../../core/errors.ts';
 import { groupBy } from '../../core/group.ts';
-import { abbreviate, cut, joinNotes, plural } from '../../core/text.ts';
+import { abbreviate, cut, joinNotes, plural, unusedName, withNotes } from '../../core/text.ts';
 import { Composer } from '../../flows/composition.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import { FLOW_VERSION, SAVED_FLOW, type SavedFlow, type Step } from '../../flows/format.ts';
@@ -31,9 +31,8 @@ function namesOf(operations: Operation[], prefix = ''): Map<Operation, string> {
   const nameOf = ({ id, method, path }: Operation) => {
     const words = `${prefix} ${/[\p{L}\p{N}]/u.test(id ?? '') ? id : method.toLowerCase() + path}`;
     const base = cut(words.replace(/[^\p{L}\p{N}_]+/gu, '-').replace(/^-/, ''), MAX_NAME_CHARS).replace(/-$/, '');
-    let name = base;
     // Some disks take names that differ only in case for the same file.
-    for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${base}-${number}`;
+    const name = unusedName(base, (each) => taken.has(each.toLowerCase()), '-');
     taken.add(name.toLowerCase());
     return name;
   };
@@ -111,14 +110,11 @@ export async function importSpecification(path: string, args: FlowArgs, call: Ca
       leftOut.push(`${labelOf(operation)}${operation.id ? ` (${name})` : ''}: ${error.message}.`);
     }
   }
+  const steps = made.map(({ step }) => step);
   const hasSkippedWrites = leftOut.some((reason) => reason.endsWith('it changes data.'));
   const note = joinNotes(
     hasSkippedWrites && 'Pass include_writes: true for the operations that change data.',
-    noteOn(
-      made.map(({ step }) => step),
-      writer,
-      call,
-    ),
+    noteOn(steps, writer, call),
   );
   const rest = { total: made.length, leftOut: leftOut.length > 0 ? leftOut : undefined, note };
   if (args.preview) {
@@ -131,7 +127,7 @@ export async function importSpecification(path: string, args: FlowArgs, call: Ca
   const [first] = flows;
   if (!first) {
     const why = leftOut[0] ?? 'It has no operations.';
-    throw new ToolError('invalid_file', joinNotes(`${path} makes no flow.`, why, note) as string, { leftOut });
+    throw new ToolError('invalid_file', withNotes(`${path} makes no flow.`, why, note), { leftOut });
   }
   const store = flowStore(settings.flowsDir);
   if (flows.some(({ name }) => name === args.setup))

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { Deadline } from '../../core/deadline.ts';
 import { ToolError } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
-import { joinNotes, plural } from '../../core/text.ts';
+import { joinNotes, plural, withNotes } from '../../core/text.ts';
 import type { Audit } from '../../page/accessibility/audit.ts';
 import type { Target } from '../../page/protocol.ts';
 import { newPromiseId, pollPromise } from '../../tab/script.ts';
@@ -52,7 +52,7 @@ export async function expectAccessible(tab: Tab, target: Partial<Target>, wait: 
   }
   const ids = violations.map(({ id }) => id).join(', ');
   const error = `${target.selector ?? 'The page'} breaks ${plural(violations.length, 'accessibility rule')}: ${ids}.`;
-  throw new ToolError('expectation_failed', joinNotes(error, uncheckedNote(audit)) ?? error, {
+  throw new ToolError('expectation_failed', withNotes(error, uncheckedNote(audit)), {
     expected: { accessible: true },
     actual: { violations },
   }).because({ code: 'inaccessible', text: ids, elements: facts });

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import type { Attachment } from '../../core/result.ts';
-import { joinNotes, plural } from '../../core/text.ts';
+import { joinNotes, plural, withNotes } from '../../core/text.ts';
 import type { Size } from '../../page/pictures.ts';
 import { REPLY_LIMITS } from '../../tab/screenshot.ts';
 import type { Call } from '../call.ts';
@@ -73,7 +73,7 @@ export function mismatch(call: Call, wanted: PictureExpectation, path: string, b
   const problem = scale
     ? `${subjectOf(wanted)} differs from ${path} in ${plural(pixels, 'pixel')}, a share of ${share}.`
     : `${subjectOf(wanted)} has another size than ${path}: it is ${sizeOf(shot.bitmap)}, and the picture is ${sizeOf(baseline)}.`;
-  const error = joinNotes(
+  const error = withNotes(
     problem,
     !scale && sizeAdvice(wanted, baseline, shot.bitmap),
     call.caller.isAgent && 'The image shows the difference in red.',
@@ -86,7 +86,7 @@ export function mismatch(call: Call, wanted: PictureExpectation, path: string, b
   const name = basename(path);
   // A replay is judged by these, so they hold where the pictures differ, and not the less steady count of pixels.
   const differsAt = scale && area ? `${sizeOf(area)} at ${area.x},${area.y}` : undefined;
-  return new ToolError('expectation_failed', error ?? problem, {
+  return new ToolError('expectation_failed', error, {
     expected: { screenshot: name, size: sizeOf(baseline), tolerance: wanted.tolerance },
     actual: { size: sizeOf(shot.bitmap), differsAt },
     differentPixels: scale && pixels,

@@ -1,5 +1,5 @@
 import { type Deadline, TIMED_OUT } from '../../../core/deadline.ts';
-import { messageOf } from '../../../core/errors.ts';
+import { networkFailureOf, readBody } from '../../../core/fetching.ts';
 import type { Debugging } from '../../../drivers/capabilities.ts';
 import type { Exchange } from '../../../drivers/log.ts';
 import type { Host } from '../../../session/host.ts';
@@ -32,17 +32,10 @@ export interface Sending {
 async function fromNetwork({ url, method, headers, body }: HttpRequest, signal: AbortSignal): Promise<Received> {
   try {
     const response = await fetch(url, { method, headers, body, signal, redirect: 'manual' });
-    const chunks: Uint8Array[] = [];
-    let bytes = 0;
-    for await (const chunk of response.body ?? []) {
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes > MAX_RESPONSE_BYTES) break;
-    }
-    return { status: response.status, responseHeaders: headerList(response.headers), body: Buffer.concat(chunks) };
+    const received = await readBody(response, MAX_RESPONSE_BYTES);
+    return { status: response.status, responseHeaders: headerList(response.headers), body: received };
   } catch (error) {
-    const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-    return { responseHeaders: [], error: messageOf(cause) || cause.code || 'no reason was given' };
+    return { responseHeaders: [], error: networkFailureOf(error).reason };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Cause } from '../../../core/cause.ts';
 import { ToolError } from '../../../core/errors.ts';
-import { abbreviate, joinNotes } from '../../../core/text.ts';
+import { abbreviate, joinNotes, withNotes } from '../../../core/text.ts';
 import type { Call } from '../../call.ts';
 import type { HttpArgs } from '../http-request.ts';
 import { admitRequest, MAX_RESPONSE_BYTES, requestFrom } from './request.ts';
@@ -37,7 +37,7 @@ export async function handleHttpRequest(args: HttpArgs, call: Call): Promise<obj
   const { status, body } = shown;
   const subject = `${request.method} ${response.mask(new URL(request.url).pathname)}`;
   const fail = (message: string, expected: object, actual: object, cause: Cause) =>
-    new ToolError('expectation_failed', joinNotes(message, note) as string, { expected, actual, ...shown, cause });
+    new ToolError('expectation_failed', withNotes(message, note), { expected, actual, ...shown, cause });
 
   if (!isExpected(status)) {
     const quoted = abbreviate(typeof body === 'string' ? body.trim() : (JSON.stringify(body) ?? ''), MAX_QUOTED_CHARS);

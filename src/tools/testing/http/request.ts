@@ -1,11 +1,11 @@
 import { ToolError } from '../../../core/errors.ts';
+import { rewriteStrings, stringsIn } from '../../../core/json.ts';
 import { originOf, refusalOfSecret } from '../../../core/origins.ts';
 import { contentTypeOf, escapeFor, FORM_TYPE, isPastOrigin } from '../../../core/request-template.ts';
 import type { Exchange } from '../../../drivers/log.ts';
-import { rewriteStrings } from '../../../flows/variables.ts';
 import { isCredentialName } from '../../../privacy/credentials.ts';
 import { Masker } from '../../../privacy/masker.ts';
-import { SECRET_REFERENCE, type Secrets } from '../../../privacy/secrets.ts';
+import { SECRET_REFERENCE, type Secrets, secretNamesIn } from '../../../privacy/secrets.ts';
 import type { Session } from '../../../session/session.ts';
 import { checkAddress } from '../../../tab/tab.ts';
 import { parseAddress } from '../../browser/address.ts';
@@ -25,14 +25,7 @@ export interface HttpRequest {
   secrets: { url: string[]; body: string[]; headers: Record<string, string[]> };
 }
 
-const secretsIn = (value: unknown) => {
-  const names: string[] = [];
-  rewriteStrings(value, (text) => {
-    names.push(...[...text.matchAll(SECRET_REFERENCE)].map(([, name = '']) => name));
-    return text;
-  });
-  return names;
-};
+const secretsIn = (value: unknown) => stringsIn(value).flatMap(secretNamesIn);
 
 function encodeBody(body: unknown, type: string): string {
   if (typeof body === 'string') return body;
