@@ -6,7 +6,7 @@ import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import { startOf } from '../flows/variables.ts';
 import type { Bug } from './format.ts';
 import { failureSummary, versionsOf } from './inspect.ts';
-import { looseKey } from './request-player.ts';
+import { looseKey } from './replay/request-player.ts';
 import { differencesBetween, observationOf } from './verdict.ts';
 
 const MAX_LISTED = 30;

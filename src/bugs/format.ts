@@ -4,9 +4,9 @@ import type { CauseCode } from '../core/cause.ts';
 import type { BrowserState } from '../drivers/capabilities.ts';
 import { type Exchange, LEVELS } from '../drivers/log.ts';
 import { NETWORKS } from '../drivers/overrides.ts';
-import type { Evidence } from '../flows/evidence.ts';
 import { fingerprintOf } from '../flows/fingerprint.ts';
 import type { Flow, Step } from '../flows/format.ts';
+import type { Evidence } from '../flows/runner/evidence.ts';
 import type { Encoded } from '../page/storage/encoding.ts';
 
 export const BUG_VERSION = 1;

@@ -3,8 +3,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Deadline } from '../core/deadline.ts';
 import { ToolError } from '../core/errors.ts';
-import { matchingRule, parseOriginRule } from '../core/origins.ts';
-import type { Settings } from '../core/settings.ts';
 import { abbreviate, joinNotes } from '../core/text.ts';
 import type { BrowserState } from '../drivers/capabilities.ts';
 import { ChromiumDriver } from '../drivers/chromium/driver.ts';
@@ -12,29 +10,25 @@ import { restoreState } from '../drivers/devtools/browser-state.ts';
 import { answerRequests, CLOSED_NETWORK_FLAGS } from '../drivers/devtools/playback.ts';
 import { applyConditions, type Conditions } from '../drivers/devtools/playback-targets.ts';
 import type { DevToolsTab } from '../drivers/devtools/tab.ts';
-import type { Evidence } from '../flows/evidence.ts';
-import { fingerprintOf } from '../flows/fingerprint.ts';
-import type { Step } from '../flows/format.ts';
-import type { FailedFlow, Outcome } from '../flows/outcome.ts';
-import { summaryOf } from '../flows/page-errors.ts';
+import type { Flow } from '../flows/format.ts';
+import type { Evidence } from '../flows/runner/evidence.ts';
+import type { FailedFlow, Inheritance } from '../flows/runner/outcome.ts';
+import type { ToolRunner } from '../flows/runner/tool-runner.ts';
 import { runFlow } from '../flows/runner.ts';
-import { describeStep } from '../flows/steps.ts';
-import type { ToolRunner } from '../flows/tool-runner.ts';
 import { rebase, secretsOf, startOf, withSampleValues } from '../flows/variables.ts';
-import { type Secret, Secrets } from '../privacy/secrets.ts';
 import { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
 import { checkAddress, type Tab } from '../tab/tab.ts';
-import { allStepsOf, type Bug, type BugMetadata, thisSystem } from './format.ts';
-import { failureSummary, LIVE_ONLY_NOTE, versionsOf } from './inspect.ts';
-import { liveSetups, liveState, runSetups } from './live.ts';
-import { RequestPlayer } from './request-player.ts';
-import { socketServerFor } from './socket-player.ts';
+import { allStepsOf, type Bug, type BugMetadata } from './format.ts';
+import { LIVE_ONLY_NOTE } from './inspect.ts';
+import { replaySecrets, replaySettings, UPLOADS_FOLDER } from './replay/guardrails.ts';
+import { differencesFrom, judge } from './replay/judge.ts';
+import { liveSetups, liveState, runSetups } from './replay/live.ts';
+import { RequestPlayer } from './replay/request-player.ts';
+import { socketServerFor } from './replay/socket-player.ts';
 import { unpackUploads } from './uploads.ts';
-import { differencesBetween, type Observation, observationOf } from './verdict.ts';
 
 const MAX_LISTED = 20;
-const UPLOADS_FOLDER = 'uploads';
 
 interface ReplayOptions {
   live?: boolean;
@@ -43,40 +37,6 @@ interface ReplayOptions {
   /** The names of the user's secrets that the steps may enter. */
   secrets?: string[];
   signal?: AbortSignal;
-}
-
-/** Keeps the user's guardrails and choice of Chromium, but gives the steps no access to their profile or files. */
-function replaySettings(userSettings: Settings, folder: string, sharesSecrets: boolean, hasUploads: boolean): Settings {
-  return {
-    ...userSettings,
-    browser: 'chromium',
-    profile: undefined,
-    cdpUrl: undefined,
-    stateDir: folder,
-    flowsDir: folder,
-    fileRoots: hasUploads ? [join(folder, UPLOADS_FOLDER)] : [],
-    toolsets: ['browser'],
-    // A script could read a shared secret back out of its field.
-    secretsFile: sharesSecrets ? userSettings.secretsFile : undefined,
-    secretVariables: sharesSecrets ? userSettings.secretVariables : {},
-    allowScripts: userSettings.allowScripts && !sharesSecrets,
-  };
-}
-
-/** The secrets for a replay: the file's placeholders, and those of the user's own that are `shared`, on one origin. */
-function replaySecrets(bug: Bug, own: Secrets, shared: string[], origin: string | undefined): Secrets {
-  const byName = new Map<string, Secret>(Object.entries(bug.about.standIns).map(([name, value]) => [name, { value }]));
-  for (const name of shared) {
-    if (!origin) throw new ToolError('blocked', 'The steps open no web page that a secret could be lent to.');
-    const { text: value } = own.entryFor(`{{secret:${name}}}`);
-    const origins = own.byName.get(name)?.origins;
-    if (origins && !matchingRule(origins, origin)) {
-      const message = `The secret ${name} cannot be lent to ${origin}: ${name}_ORIGINS does not allow it.`;
-      throw new ToolError('blocked', message);
-    }
-    byName.set(name, { value, origins: [parseOriginRule(origin)] });
-  }
-  return new Secrets(byName);
 }
 
 const hasOwnScreen = ({ emulation }: BugMetadata) =>
@@ -98,45 +58,16 @@ function offlineConditions({ about: { emulation, startedAt }, exchanges }: Bug, 
   };
 }
 
-function judge(
-  bug: Bug,
-  { failure, pageErrors }: Outcome,
-  seen: Pick<Observation, 'url' | 'outline' | 'base'>,
-  unrecorded: string[],
-) {
-  if (!failure) return { verdict: 'passed' as const, pageErrors: pageErrors && summaryOf(pageErrors) };
-  const { failedIndex, code, error, expected, actual } = failure;
-  // The step that ran may have another base URL, so the file's own step is used.
-  const step = bug.flow.steps[failedIndex] as Step;
-  const fingerprint = fingerprintOf(step, failure);
-  const shown = { failedIndex, step: describeStep(step), code, error, expected, actual, fingerprint };
-  const exceptions = pageErrors?.exceptions.map(({ text }) => text) ?? [];
-  // A request that the file cannot answer fails through no fault of the page.
-  const isUnrecorded = (url: string) => unrecorded.some((other) => other.startsWith(url.replace(/…$/, '')));
-  const failedRequests = pageErrors?.failedRequests.filter(({ url, status }) => status || !isUnrecorded(url)) ?? [];
-  const failureDifferences = differencesBetween(observationOf(bug), {
-    ...seen,
-    step,
-    failure,
-    exceptions,
-    failedRequests,
-  });
-  if (failureDifferences.length === 0) {
-    return { verdict: 'reproduced' as const, failure: { ...shown, fingerprint: bug.failure.fingerprint } };
+function requireRunnable(flows: Flow[], tools: ToolRunner): void {
+  for (const { name, steps } of flows) {
+    const problem = tools.findInvalidStep(steps.map(withSampleValues));
+    if (problem) throw new ToolError('invalid_file', `The file's flow ${name} cannot be run. ${problem}`);
   }
-  return {
-    verdict: 'different_failure' as const,
-    failureDifferences,
-    failure: shown,
-    recordedFailure: failureSummary(bug),
-  };
 }
 
-function differencesFrom(about: BugMetadata, version: string) {
-  const recorded = versionsOf(about);
-  const now = versionsOf({ ...about, browser: { name: 'chromium', version }, os: thisSystem() });
-  const pairs = (['browser', 'os'] as const).map((what) => ({ what, recorded: recorded[what], now: now[what] }));
-  return pairs.filter((pair) => pair.recorded !== pair.now);
+/** In place of setups that do not run, the values that they had saved. */
+function recordedInheritance({ state }: Bug): Inheritance {
+  return { values: new Map(Object.entries(state.values ?? {})), credentials: [], requested: [] };
 }
 
 /** Runs a bug file's steps in a new Chromium, which is closed afterwards. */
@@ -167,19 +98,13 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
   host.answerRequest = player?.answerTo;
   try {
     const toRun = [rebased, ...(isLive ? liveSetups(bug, baseUrl) : [])];
-    const flows = await unpackUploads(toRun, bug.uploads ?? [], join(folder, UPLOADS_FOLDER));
-    for (const { name, steps } of flows) {
-      const problem = tools.findInvalidStep(steps.map(withSampleValues));
-      if (problem) throw new ToolError('invalid_file', `The file's flow ${name} cannot be run. ${problem}`);
-    }
-    const [flow = rebased, ...setups] = flows;
+    const [flow = rebased, ...setups] = await unpackUploads(toRun, bug.uploads ?? [], join(folder, UPLOADS_FOLDER));
+    requireRunnable([flow, ...setups], tools);
     const browser = await driver.browser();
     if (player) await answerRequests(browser.connection, player.answerTo);
     const { product } = await browser.connection.send('Browser.getVersion');
-    await applyConditions(
-      browser.connection,
-      player ? offlineConditions(bug, player) : { emulation: bug.about.emulation },
-    );
+    const conditions = player ? offlineConditions(bug, player) : { emulation: bug.about.emulation };
+    await applyConditions(browser.connection, conditions);
     const fromSetups = await runSetups(setups, tools, { host, signal, advice: secretsNote });
     const state = fromSetups?.state ?? (isLive ? liveState(bug.state, startOf(bug.flow.steps), start) : bug.state);
     const session = new Session(host);
@@ -194,29 +119,15 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
     const failOnPageErrors = bug.failure.code === 'page_error';
     // A real server has seen the recorded value already.
     const unique = isLive ? undefined : bug.about.unique;
-    const outcome = await runFlow(flow, tools, {
-      session,
-      signal,
-      prepareFirstTab,
-      onFailure,
-      failOnPageErrors,
-      unique,
-      inherited: fromSetups ?? {
-        values: new Map(Object.entries(bug.state.values ?? {})),
-        credentials: [],
-        requested: [],
-      },
-    });
+    const inherited = fromSetups ?? recordedInheritance(bug);
+    const runOptions = { session, signal, prepareFirstTab, onFailure, failOnPageErrors, unique, inherited };
+    const outcome = await runFlow(flow, tools, runOptions);
     new Deadline(0, signal).throwIfCancelled();
 
     const unrecorded = [...(player?.unrecorded.values() ?? [])];
+    const seen = { url: evidence?.url, outline: evidence?.outline, base: baseUrl ?? start?.origin };
     return {
-      ...judge(
-        bug,
-        outcome,
-        { url: evidence?.url, outline: evidence?.outline, base: baseUrl ?? start?.origin },
-        unrecorded.map(({ url }) => url),
-      ),
+      ...judge(bug, outcome, seen, unrecorded),
       differences: differencesFrom(bug.about, product),
       mode: isLive ? 'live' : 'offline',
       origin: start?.origin,

@@ -2,7 +2,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { messageOf, ToolError, tolerate } from '../core/errors.ts';
 import { readTextIfPresent, writeAtomically } from '../core/files.ts';
-import type { FailedFlow } from '../flows/outcome.ts';
+import type { FailedFlow } from '../flows/runner/outcome.ts';
 import { type FlowResult, failuresOf, type Run } from '../flows/runs/record.ts';
 import { RunStore } from '../flows/runs/store.ts';
 import { PRIVACY_NOTE, writeCapture } from './capture.ts';

@@ -1,9 +1,9 @@
 import { abbreviate, cut, MASK } from '../core/text.ts';
 import { hasFailed, isUncaught } from '../drivers/log.ts';
-import type { Evidence } from '../flows/evidence.ts';
 import { fingerprintOf, masked, normalise } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
 import { describeRequest } from '../flows/reports/text.ts';
+import type { Evidence } from '../flows/runner/evidence.ts';
 import { describeStep } from '../flows/steps.ts';
 import { startOf } from '../flows/variables.ts';
 import type { Bug } from './format.ts';

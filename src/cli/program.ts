@@ -4,7 +4,7 @@ import { PACKAGE } from '../core/package.ts';
 import { SETTINGS } from '../core/settings.ts';
 import { BROWSER_TOOLSET } from '../tools/browser/toolset.ts';
 import { TESTING_TOOLSET } from '../tools/testing/toolset.ts';
-import { addBugCommands } from './bug-commands.ts';
+import { addBugCommands } from './bug/commands.ts';
 import { addServeCommands } from './serve-commands.ts';
 
 function overview(): string {

@@ -5,18 +5,18 @@ import { MASK } from '../core/text.ts';
 import { requireCapability } from '../drivers/capabilities.ts';
 import type { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
-import { comparedPicturesIn, gatherEvidence, suggestSelector } from './evidence.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Flow, Step } from './format.ts';
-import { type Healing, performStep } from './healing.ts';
 import { type HintedStep, hintsSeenBy, mergeHints } from './hints.ts';
-import type { FailedFlow, Inheritance, Outcome, StepResult } from './outcome.ts';
-import { failureFor } from './page-errors.ts';
 import { credentialsAt, seemsToBePassword } from './passwords.ts';
-import { SavedValues } from './saved-values.ts';
+import { comparedPicturesIn, gatherEvidence, noEvidence, suggestSelector } from './runner/evidence.ts';
+import { type Healing, performStep } from './runner/healing.ts';
+import type { FailedFlow, Inheritance, Outcome, StepResult } from './runner/outcome.ts';
+import { failureFor } from './runner/page-errors.ts';
+import { SavedValues } from './runner/saved-values.ts';
+import { FlowTabs } from './runner/tabs.ts';
+import type { CallerOptions, StepCaller, ToolRunner } from './runner/tool-runner.ts';
 import { describeStep, entriesOf, isVisualCheck, targetsOf } from './steps.ts';
-import { FlowTabs } from './tabs.ts';
-import type { CallerOptions, StepCaller, ToolRunner } from './tool-runner.ts';
 import { rewriteStep, UNIQUE } from './variables.ts';
 
 /** A report has no candidates and its reader takes no snapshots, so these sentences are dropped from it. */
@@ -95,11 +95,8 @@ class Attempt {
     if (step.tab !== undefined && !this.#tabs.switchTo(step.tab)) {
       return { problem: { code: 'tab_not_found', error: `The flow has not opened a tab ${step.tab}.` }, healed: [] };
     }
-    const { result, attachments, healed, unmasked } = await performStep(
-      this.#tabs,
-      this.#values.fill(step),
-      this.options.heal ?? true,
-    );
+    const { heal = true } = this.options;
+    const { result, attachments, healed, unmasked } = await performStep(this.#tabs, this.#values.fill(step), heal);
     if (!result.ok) return { problem: result, healed, pictures: comparedPicturesIn(attachments) };
     const entry = this.#session.journal.entries.at(-1);
     if (entry?.tool === step.tool && healed.length === 0) this.#hinted.push({ step, hints: hintsSeenBy(entry) });
@@ -118,9 +115,7 @@ class Attempt {
     const { code, error, cause = {}, expected, actual, candidates } = problem;
     if (BROKEN_SET_UP.has(code)) throw new ToolError(code, error);
     const [session, steps, tabs] = [this.#session, this.#steps, this.#tabs];
-    const evidence = tabs.currentId
-      ? await gatherEvidence(tabs.call)
-      : { consoleErrors: [], failedRequests: [], missing: [] };
+    const evidence = tabs.currentId ? await gatherEvidence(tabs.call) : noEvidence();
     const pageErrors = await this.#caller.pageErrors();
     const failure = {
       failedIndex: steps.length - 1,
@@ -135,16 +130,8 @@ class Attempt {
     };
     const { flow, options } = this;
     const unique = this.#values.get(UNIQUE);
-    await options.onFailure?.({
-      flow,
-      failure,
-      evidence,
-      pictures,
-      session,
-      call: tabs.call,
-      unique,
-      inherited: options.inherited,
-    });
+    const { inherited } = options;
+    await options.onFailure?.({ flow, failure, evidence, pictures, session, call: tabs.call, unique, inherited });
     return { status: 'failed', steps, failure, pageErrors, requested: this.#requested() };
   }
 

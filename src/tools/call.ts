@@ -1,6 +1,6 @@
 import type { Deadline } from '../core/deadline.ts';
 import type { Attachment, Result, Unmasked } from '../core/result.ts';
-import type { PictureUpdates } from '../flows/picture-updates.ts';
+import type { PictureUpdates } from '../flows/runner/picture-updates.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { Registry } from './registry.ts';

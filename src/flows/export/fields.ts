@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ListInput } from '../../page/protocol.ts';
-import { ACTION_TIMEOUT_MS } from '../healing.ts';
 import { wasSeen } from '../hints.ts';
+import { ACTION_TIMEOUT_MS } from '../runner/healing.ts';
 import { awaited, callCode, hasVariable, listCode, objectCode, textCode } from './code.ts';
 import type { Args, StepContext } from './context.ts';
 import { chooseOption, setField } from './helpers.ts';

@@ -1,6 +1,6 @@
-import type { Evidence } from '../evidence.ts';
-import type { StepResult } from '../outcome.ts';
-import { hasPageErrors } from '../page-errors.ts';
+import type { Evidence } from '../runner/evidence.ts';
+import type { StepResult } from '../runner/outcome.ts';
+import { hasPageErrors } from '../runner/page-errors.ts';
 import { trendsOf } from '../runs/history.ts';
 import { type FlowResult, failuresOf, isHealed, type Run } from '../runs/record.ts';
 import type { RunStore } from '../runs/store.ts';

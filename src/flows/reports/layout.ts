@@ -1,5 +1,5 @@
 import type { ComparedPictures } from '../../core/result.ts';
-import type { Evidence } from '../evidence.ts';
+import type { Evidence } from '../runner/evidence.ts';
 import { Markup, markup } from './markup.ts';
 
 /** The pages show text from websites, so they may run no script and load nothing. */

@@ -1,7 +1,7 @@
 import { plural } from '../../core/text.ts';
 import type { Violation } from '../../page/accessibility/audit.ts';
-import type { Evidence } from '../evidence.ts';
-import type { FlowFailure } from '../outcome.ts';
+import type { Evidence } from '../runner/evidence.ts';
+import type { FlowFailure } from '../runner/outcome.ts';
 import { type FlowResult, failuresOf, type Run, tallyOf } from '../runs/record.ts';
 import { printable } from './markup.ts';
 

@@ -1,9 +1,9 @@
 import { toFailure } from '../../core/errors.ts';
 import { keepRunHints } from '../hints.ts';
-import type { FailedFlow, Inheritance, Outcome } from '../outcome.ts';
-import { summaryOf } from '../page-errors.ts';
+import type { FailedFlow, Inheritance, Outcome } from '../runner/outcome.ts';
+import { summaryOf } from '../runner/page-errors.ts';
+import type { ToolRunner } from '../runner/tool-runner.ts';
 import { type RunnerOptions, runFlow } from '../runner.ts';
-import type { ToolRunner } from '../tool-runner.ts';
 import type { PlannedFlow } from './plan.ts';
 import { type FlowResult, type Run, type StoredFailure, toStoredFailure } from './record.ts';
 import type { RunStore } from './store.ts';

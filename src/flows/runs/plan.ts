@@ -7,7 +7,7 @@ import { type ComposedFlow, filesOf } from '../composition.ts';
 import type { Environment } from '../environment.ts';
 import { beginsWell, FIRST_STEP_RULE, type Flow } from '../format.ts';
 import { environmentStore } from '../json-store.ts';
-import type { ToolRunner } from '../tool-runner.ts';
+import type { ToolRunner } from '../runner/tool-runner.ts';
 import { resolveFlow, secretsOf, withSampleValues } from '../variables.ts';
 import { chooseFlows, type Selection } from './selection.ts';
 

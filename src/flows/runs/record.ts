@@ -1,9 +1,9 @@
 import { z } from 'zod/v3';
 import type { Failure } from '../../core/errors.ts';
-import type { Evidence } from '../evidence.ts';
 import type { InvalidFile } from '../json-store.ts';
-import type { FailedFlow, FlowFailure, StepResult } from '../outcome.ts';
-import { hasPageErrors, type PageErrors } from '../page-errors.ts';
+import type { Evidence } from '../runner/evidence.ts';
+import type { FailedFlow, FlowFailure, StepResult } from '../runner/outcome.ts';
+import { hasPageErrors, type PageErrors } from '../runner/page-errors.ts';
 
 export const RUN_VERSION = 1;
 const MAX_IN_SUMMARY = 3;

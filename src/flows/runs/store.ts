@@ -8,8 +8,8 @@ import { isSameProcess } from '../../core/processes.ts';
 import type { ComparedPictures } from '../../core/result.ts';
 import { abbreviate } from '../../core/text.ts';
 import { parseDocument, readJsonFile } from '../documents.ts';
-import type { Evidence } from '../evidence.ts';
 import { entriesOf } from '../json-store.ts';
+import type { Evidence } from '../runner/evidence.ts';
 import { earlierFailureId, RUN, type Run, type StoredFailure } from './record.ts';
 
 const MAX_RUNS = 200;

@@ -1,10 +1,10 @@
 import { ToolError } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
 import { hasFailed, isUncaught, type RequestEntry, type TabLog } from '../../drivers/log.ts';
-import type { PageErrors } from '../../flows/page-errors.ts';
+import type { PageErrors } from '../../flows/runner/page-errors.ts';
+import type { CallerOptions, StepCaller } from '../../flows/runner/tool-runner.ts';
 import { requestedBy } from '../../flows/runs/requested.ts';
 import { ACTIONS } from '../../flows/steps.ts';
-import type { CallerOptions, StepCaller } from '../../flows/tool-runner.ts';
 import type { Session } from '../../session/session.ts';
 import { waitForScripts } from '../../tab/pending-scripts.ts';
 import type { Tab } from '../../tab/tab.ts';

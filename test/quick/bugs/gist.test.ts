@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { test } from 'node:test';
-import { createGist, downloadGist, gistFilesOf } from '../../../src/bugs/gist.ts';
-import { GitHub } from '../../../src/bugs/github.ts';
+import { createGist, downloadGist, gistFilesOf } from '../../../src/bugs/sharing/gist.ts';
+import { GitHub } from '../../../src/bugs/sharing/github.ts';
 import { readSettings } from '../../../src/core/settings.ts';
 import { answer, startGists, TOKEN } from '../../support/gists.ts';
 import { deadOrigin } from '../../support/site.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { RequestPlayer } from '../../../src/bugs/request-player.ts';
+import { RequestPlayer } from '../../../src/bugs/replay/request-player.ts';
 import { JWT, maskCredentials } from '../../../src/privacy/credentials.ts';
 import { exchange, ORIGIN, page, sampleBug, sampleFile } from '../../bugs/samples.ts';
 import { assertHoldsNone, PLANTED } from '../../bugs/shop.ts';

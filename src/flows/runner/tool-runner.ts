@@ -1,9 +1,9 @@
-import type { Host } from '../session/host.ts';
-import type { Session } from '../session/session.ts';
-import type { Tab } from '../tab/tab.ts';
-import type { Environment } from './environment.ts';
+import type { Host } from '../../session/host.ts';
+import type { Session } from '../../session/session.ts';
+import type { Tab } from '../../tab/tab.ts';
+import type { Environment } from '../environment.ts';
+import type { Step } from '../format.ts';
 import type { CallInTab } from './evidence.ts';
-import type { Step } from './format.ts';
 import type { FailedFlow } from './outcome.ts';
 import type { PageErrors } from './page-errors.ts';
 import type { PictureUpdates } from './picture-updates.ts';

@@ -1,11 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ignore } from '../core/errors.ts';
-import type { SocketPeer, SocketServer } from '../drivers/devtools/playback-targets.ts';
-import type { Exchange, SocketMessage } from '../drivers/log.ts';
-import type { SocketEvent } from '../page/playback/sockets.ts';
+import { ignore } from '../../core/errors.ts';
+import type { SocketPeer, SocketServer } from '../../drivers/devtools/playback-targets.ts';
+import type { Exchange, SocketMessage } from '../../drivers/log.ts';
+import type { SocketEvent } from '../../page/playback/sockets.ts';
+import { headerOf } from '../har.ts';
 import { withoutIds } from './generated-ids.ts';
-import { headerOf } from './har.ts';
 import type { RequestPlayer } from './request-player.ts';
 
 const SWITCHING_PROTOCOLS = 101;

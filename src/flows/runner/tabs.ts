@@ -1,7 +1,7 @@
-import type { Result } from '../core/result.ts';
-import type { Tab } from '../tab/tab.ts';
+import type { Result } from '../../core/result.ts';
+import type { Tab } from '../../tab/tab.ts';
+import type { Step } from '../format.ts';
 import type { CallInTab } from './evidence.ts';
-import type { Step } from './format.ts';
 import type { StepCaller } from './tool-runner.ts';
 
 /** With no tab id at all, a read would fall back to the person's active tab. */

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 export function addBugCommands(program: Command, exitWith: (code: number) => void): void {
   const bug = program.command('bug').description('Capture a failure as one file, and replay it without its server');
   async function run(this: Command) {
-    exitWith(await (await import('./bug.ts')).runBugCommand(this));
+    exitWith(await (await import('../bug.ts')).runBugCommand(this));
   }
   const command = (usage: string, description: string) =>
     bug.command(usage).description(description).option('--json', 'print the result as JSON').action(run);

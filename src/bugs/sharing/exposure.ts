@@ -1,10 +1,10 @@
-import { abbreviate, foldSpace, plural } from '../core/text.ts';
-import { filesOf } from '../flows/composition.ts';
-import { entriesOf, pictureOf } from '../flows/steps.ts';
-import { isTooShortToMask } from '../privacy/masker.ts';
-import { SECRET_REFERENCE, type Secrets } from '../privacy/secrets.ts';
-import { allStepsOf, type Bug } from './format.ts';
-import { versionsOf } from './inspect.ts';
+import { abbreviate, foldSpace, plural } from '../../core/text.ts';
+import { filesOf } from '../../flows/composition.ts';
+import { entriesOf, pictureOf } from '../../flows/steps.ts';
+import { isTooShortToMask } from '../../privacy/masker.ts';
+import { SECRET_REFERENCE, type Secrets } from '../../privacy/secrets.ts';
+import { allStepsOf, type Bug } from '../format.ts';
+import { versionsOf } from '../inspect.ts';
 
 const MAX_LISTED = 10;
 const MAX_CHARS = 160;

@@ -1,8 +1,8 @@
 import { z } from 'zod/v3';
-import { ToolError } from '../core/errors.ts';
-import { refusalOf } from '../core/origins.ts';
-import { tryParseJson } from '../core/text.ts';
-import type { Packed } from './file.ts';
+import { ToolError } from '../../core/errors.ts';
+import { refusalOf } from '../../core/origins.ts';
+import { tryParseJson } from '../../core/text.ts';
+import type { Packed } from '../file.ts';
 import type { GitHub } from './github.ts';
 
 /** GitHub serves a gist's file of over 10 MB only through git. This many bytes take 8.1 MB as lines of base64. */

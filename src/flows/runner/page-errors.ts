@@ -1,5 +1,5 @@
-import type { Failure } from '../core/errors.ts';
-import { abbreviate, plural } from '../core/text.ts';
+import type { Failure } from '../../core/errors.ts';
+import { abbreviate, plural } from '../../core/text.ts';
 import type { Evidence } from './evidence.ts';
 
 const MAX_LISTED = 10;

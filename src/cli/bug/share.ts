@@ -1,14 +1,14 @@
-import { exposedSecrets, notMaskedIn } from '../bugs/exposure.ts';
-import { readBugFile, readPacked } from '../bugs/file.ts';
-import { createGist, gistFilesOf } from '../bugs/gist.ts';
-import { GitHub } from '../bugs/github.ts';
-import { ToolError, toFailure } from '../core/errors.ts';
-import { readSettings, type Settings } from '../core/settings.ts';
-import { plural } from '../core/text.ts';
-import { Secrets } from '../privacy/secrets.ts';
-import { AuditLog } from '../session/audit.ts';
-import { confirm } from './ask.ts';
-import { type Report, section, textOf } from './report.ts';
+import { readBugFile, readPacked } from '../../bugs/file.ts';
+import { exposedSecrets, notMaskedIn } from '../../bugs/sharing/exposure.ts';
+import { createGist, gistFilesOf } from '../../bugs/sharing/gist.ts';
+import { GitHub } from '../../bugs/sharing/github.ts';
+import { ToolError, toFailure } from '../../core/errors.ts';
+import { readSettings, type Settings } from '../../core/settings.ts';
+import { plural } from '../../core/text.ts';
+import { Secrets } from '../../privacy/secrets.ts';
+import { AuditLog } from '../../session/audit.ts';
+import { confirm } from '../ask.ts';
+import { type Report, section, textOf } from '../report.ts';
 
 export type ShareFlags = { public?: boolean; yes?: boolean };
 

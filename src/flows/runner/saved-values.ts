@@ -1,12 +1,12 @@
 import { randomBytes, randomInt } from 'node:crypto';
-import { ToolError } from '../core/errors.ts';
-import type { Unmasked } from '../core/result.ts';
-import { abbreviate, MASK } from '../core/text.ts';
-import type { Masker } from '../privacy/masker.ts';
-import { SECRET_REFERENCE } from '../privacy/secrets.ts';
-import type { Session } from '../session/session.ts';
-import type { Step } from './format.ts';
-import { fillVariables, UNIQUE } from './variables.ts';
+import { ToolError } from '../../core/errors.ts';
+import type { Unmasked } from '../../core/result.ts';
+import { abbreviate, MASK } from '../../core/text.ts';
+import type { Masker } from '../../privacy/masker.ts';
+import { SECRET_REFERENCE } from '../../privacy/secrets.ts';
+import type { Session } from '../../session/session.ts';
+import type { Step } from '../format.ts';
+import { fillVariables, UNIQUE } from '../variables.ts';
 
 /** A letter first, so that it can begin a user name. Then a digit, by which a fingerprint knows it for an id. */
 const newUniqueValue = () => `u${randomInt(10)}${randomBytes(5).toString('hex')}`;

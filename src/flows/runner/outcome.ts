@@ -1,10 +1,10 @@
-import type { Cause } from '../core/cause.ts';
-import type { ErrorCode } from '../core/errors.ts';
-import type { ComparedPictures } from '../core/result.ts';
-import type { BrowserState } from '../drivers/capabilities.ts';
-import type { Session } from '../session/session.ts';
+import type { Cause } from '../../core/cause.ts';
+import type { ErrorCode } from '../../core/errors.ts';
+import type { ComparedPictures } from '../../core/result.ts';
+import type { BrowserState } from '../../drivers/capabilities.ts';
+import type { Session } from '../../session/session.ts';
+import type { Flow, Step } from '../format.ts';
 import type { CallInTab, Evidence } from './evidence.ts';
-import type { Flow, Step } from './format.ts';
 import type { Healing } from './healing.ts';
 import type { PageErrors } from './page-errors.ts';
 

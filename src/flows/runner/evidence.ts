@@ -1,5 +1,5 @@
-import type { Attachment, ComparedPictures, Result, Unmasked } from '../core/result.ts';
-import { quote } from '../core/selectors.ts';
+import type { Attachment, ComparedPictures, Result, Unmasked } from '../../core/result.ts';
+import { quote } from '../../core/selectors.ts';
 
 const MAX_OUTLINE_CHARS = 20_000;
 const MAX_LISTED = 20;
@@ -22,6 +22,9 @@ export interface Evidence {
   /** What could not be collected, and why. */
   missing: string[];
 }
+
+/** For a failure that had no tab. */
+export const noEvidence = (): Evidence => ({ consoleErrors: [], failedRequests: [], missing: [] });
 
 export async function gatherEvidence(call: CallInTab): Promise<Evidence> {
   const missing = new Set<string>();

@@ -1,9 +1,9 @@
-import { ToolError } from '../core/errors.ts';
-import { networkFailureOf, readBody } from '../core/fetching.ts';
-import { type OriginPolicy, refusalOf } from '../core/origins.ts';
-import { PACKAGE } from '../core/package.ts';
-import type { Settings } from '../core/settings.ts';
-import { abbreviate, MASK, tryParseJson } from '../core/text.ts';
+import { ToolError } from '../../core/errors.ts';
+import { networkFailureOf, readBody } from '../../core/fetching.ts';
+import { type OriginPolicy, refusalOf } from '../../core/origins.ts';
+import { PACKAGE } from '../../core/package.ts';
+import type { Settings } from '../../core/settings.ts';
+import { abbreviate, MASK, tryParseJson } from '../../core/text.ts';
 
 const DEFAULT_API_URL = 'https://api.github.com';
 const API_HEADERS = { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' };

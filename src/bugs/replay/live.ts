@@ -1,14 +1,14 @@
-import { ToolError } from '../core/errors.ts';
-import { withNotes } from '../core/text.ts';
-import { PLACEHOLDER } from '../flows/fingerprint.ts';
-import type { Flow } from '../flows/format.ts';
-import type { Inheritance } from '../flows/outcome.ts';
-import { runFlow } from '../flows/runner.ts';
-import type { ToolRunner } from '../flows/tool-runner.ts';
-import { rebase, startOf } from '../flows/variables.ts';
-import type { Host } from '../session/host.ts';
-import { Session } from '../session/session.ts';
-import type { Bug, State } from './format.ts';
+import { ToolError } from '../../core/errors.ts';
+import { withNotes } from '../../core/text.ts';
+import { PLACEHOLDER } from '../../flows/fingerprint.ts';
+import type { Flow } from '../../flows/format.ts';
+import type { Inheritance } from '../../flows/runner/outcome.ts';
+import type { ToolRunner } from '../../flows/runner/tool-runner.ts';
+import { runFlow } from '../../flows/runner.ts';
+import { rebase, startOf } from '../../flows/variables.ts';
+import type { Host } from '../../session/host.ts';
+import { Session } from '../../session/session.ts';
+import type { Bug, State } from '../format.ts';
 
 /** The state for a live replay: moved to the new origin, and without the placeholders that a real server would refuse. */
 export function liveState({ cookies, storage }: State, from: URL | undefined, to: URL | undefined): State {

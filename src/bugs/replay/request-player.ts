@@ -1,10 +1,10 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { EventEmitter, once } from 'node:events';
 import { unescape as urlDecoded } from 'node:querystring';
-import { groupBy } from '../core/group.ts';
-import type { Answer, AskedRequest } from '../drivers/devtools/playback.ts';
-import type { Protocol } from '../drivers/devtools/puppeteer.ts';
-import type { Exchange, Header } from '../drivers/log.ts';
+import { groupBy } from '../../core/group.ts';
+import type { Answer, AskedRequest } from '../../drivers/devtools/playback.ts';
+import type { Protocol } from '../../drivers/devtools/puppeteer.ts';
+import type { Exchange, Header } from '../../drivers/log.ts';
 import { GeneratedIds } from './generated-ids.ts';
 
 const MAX_DELAY_MS = 60_000;

@@ -1,9 +1,9 @@
-import { ignore } from '../core/errors.ts';
-import type { Envelope } from '../page/protocol.ts';
-import { search } from '../tab/search.ts';
+import { ignore } from '../../core/errors.ts';
+import type { Envelope } from '../../page/protocol.ts';
+import { search } from '../../tab/search.ts';
+import type { Step } from '../format.ts';
+import { ACTIONS, fallbacksOf, type Target, targetsOf } from '../steps.ts';
 import type { CallInTab } from './evidence.ts';
-import type { Step } from './format.ts';
-import { ACTIONS, fallbacksOf, type Target, targetsOf } from './steps.ts';
 import type { FlowTabs } from './tabs.ts';
 
 export interface Healing {

@@ -1,9 +1,9 @@
-import { type Packed, readBugFile, readPacked } from '../bugs/file.ts';
-import type { Bug } from '../bugs/format.ts';
-import { downloadGist, isAddress } from '../bugs/gist.ts';
-import { GitHub } from '../bugs/github.ts';
-import { readPublicKey } from '../bugs/signing.ts';
-import { readSettings } from '../core/settings.ts';
+import { type Packed, readBugFile, readPacked } from '../../bugs/file.ts';
+import type { Bug } from '../../bugs/format.ts';
+import { downloadGist, isAddress } from '../../bugs/sharing/gist.ts';
+import { GitHub } from '../../bugs/sharing/github.ts';
+import { readPublicKey } from '../../bugs/signing.ts';
+import { readSettings } from '../../core/settings.ts';
 
 export type SignatureFlags = { verifySignature?: boolean; key?: string };
 
