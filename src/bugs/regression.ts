@@ -1,7 +1,7 @@
 import escapeRegExp from 'escape-string-regexp';
 import { ToolError } from '../core/errors.ts';
 import { unusedName } from '../core/text.ts';
-import { renumberedAfter } from '../flows/composition.ts';
+import { afterSetup } from '../flows/composition.ts';
 import { PLACEHOLDER } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
 import { entriesOf } from '../flows/steps.ts';
@@ -83,7 +83,7 @@ class References {
 /** The bug as if the steps of its setups were the first of its flow. */
 export function withSetupsInlined({ setups = [], ...bug }: Bug): Bug {
   const steps: Step[] = [];
-  for (const flow of [...setups, bug.flow]) steps.push(...renumberedAfter(steps, flow.steps));
+  for (const flow of [...setups, bug.flow]) steps.push(...afterSetup(steps, flow.steps));
   const failedIndex = bug.failure.failedIndex + steps.length - bug.flow.steps.length;
   return { ...bug, flow: { ...bug.flow, setup: undefined, steps }, failure: { ...bug.failure, failedIndex } };
 }

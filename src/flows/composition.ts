@@ -11,6 +11,8 @@ export interface ComposedFlow {
   flow: Flow;
   path: string;
   setup?: ComposedFlow;
+  /** Where each step is written, for an error. */
+  places: string[];
 }
 
 /** The local files that a step names. */
@@ -43,13 +45,23 @@ function opensTab({ tool, args, downloads }: Step): boolean {
 }
 
 /** Makes each `tab` count the tabs that the earlier steps have opened too. */
-export function renumberedAfter(earlier: Step[], steps: Step[]): Step[] {
+function renumberedAfter(earlier: Step[], steps: Step[]): Step[] {
   const [before = [], [first] = []] = [earlier, steps].map((list) =>
     list.filter(({ tool }) => tool !== 'http_request'),
   );
   const opened = before.filter((step, index) => index === 0 || opensTab(step) || step.opensTab).length;
   const staysInTab = before.length > 0 && first !== undefined && !opensTab(first);
   return steps.map((step) => (step.tab ? { ...step, tab: step.tab + opened - Number(staysInTab) } : step));
+}
+
+/** For steps that follow those of their setup in one list. They begin in its tab, which has its `sessionStorage`. */
+export function afterSetup(setup: Step[], steps: Step[]): Step[] {
+  const hasTab = setup.some(opensTab) && !setup.some(({ tool }) => tool === 'close_tab');
+  const first = steps.findIndex(({ tool }) => tool !== 'http_request');
+  const continued = steps.map((step, index) =>
+    hasTab && index === first && opensTab(step) ? { ...step, args: { ...step.args, new_tab: false } } : step,
+  );
+  return renumberedAfter(setup, continued);
 }
 
 /** Reads flows together with those that they name. Each file is read once. */
@@ -84,9 +96,11 @@ export class Composer {
     let setup = saved.setup === undefined ? undefined : await named(saved.setup);
     let { hints } = saved;
     const steps: Step[] = [];
+    const places: string[] = [];
     for (const [index, step] of saved.steps.entries()) {
       if (!isInclusion(step)) {
         steps.push(withAbsoluteFiles(step, dirname(path)));
+        places.push(`steps[${index}]`);
         continue;
       }
       const inner = await named(step.use);
@@ -99,9 +113,10 @@ export class Composer {
       const values = new Map(Object.entries(step.with ?? {}));
       const filled = inner.flow.steps.map((each) => fillSomeVariables(each, (name) => values.get(name)));
       steps.push(...renumberedAfter(steps, filled));
+      places.push(...inner.places.map((place) => `steps[${index}] uses ${inner.path}, ${place}`));
       if (steps.length > MAX_STEPS) throw refuse(`With the flows that it includes, it has over ${MAX_STEPS} steps`);
     }
-    const composed: ComposedFlow = { flow: { ...saved, setup: setup?.flow.name, steps, hints }, path, setup };
+    const composed: ComposedFlow = { flow: { ...saved, setup: setup?.flow.name, steps, hints }, path, setup, places };
     this.#composed.set(path, composed);
     return composed;
   }

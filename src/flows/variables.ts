@@ -69,9 +69,16 @@ export function fillVariables(step: Step, valueFor: (name: string) => string): S
   return replaceVariables(step, valueFor, false);
 }
 
-/** For checking a step's arguments before its variables are known. The value suits a text and a number alike. */
+/** A host that a variable follows at once, as in `https://shop.test{{PATH}}`. The variable is then the path. */
+const HOST_BEFORE_VARIABLE = /^(?:https?:\/\/)?[^/?#{]*[a-z\d\]](?=\{\{\s*\w+\s*\}\}(?:[/?#]|$))/i;
+
+/** For checking a step's arguments before its variables are known. `1` suits a text and a number alike. */
 export function withSampleValues(step: Step): Step {
-  return fillVariables(step, () => '1');
+  const prepared = rewriteStep(step, (text, key) => {
+    if (key === 'url') return text.replace(HOST_BEFORE_VARIABLE, '$&/');
+    return key === 'status' ? text.replace(VARIABLE, '200') : text;
+  });
+  return fillVariables(prepared, () => '1');
 }
 
 /** `example.com` and `localhost:3000` count, as they do for open_url. */
@@ -84,13 +91,13 @@ function parseWebAddress(typed: string): URL | undefined {
 /** The address of the first web page that the flow opens. In a flow that opens none, that of its first request. */
 export function startOf(steps: Step[]): URL | undefined {
   const starts = [...steps.filter(({ tool }) => tool === 'open_url'), ...steps.filter(startsFlow)];
-  const addresses = starts.map(({ args }) => String(args.url));
+  const addresses = starts.map(({ args }) => String(args.url).replace(HOST_BEFORE_VARIABLE, '$&/'));
   return addresses.map(parseWebAddress).find(Boolean);
 }
 
 /** The part of an address after the starting origin, or nothing if it has another origin. */
 export function pathBelow(start: URL, address: string): string | undefined {
-  const [origin = ''] = /^(?:https?:\/\/)?[^/?#]*/i.exec(address) ?? [];
+  const [origin = ''] = HOST_BEFORE_VARIABLE.exec(address) ?? /^(?:https?:\/\/)?[^/?#]*/i.exec(address) ?? [];
   const url = parseWebAddress(origin);
   const isSameOrigin = url && (origin.includes('://') ? url.origin === start.origin : url.host === start.host);
   return isSameOrigin ? address.slice(origin.length) : undefined;

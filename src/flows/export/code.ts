@@ -1,3 +1,5 @@
+import { pathBelow } from '../variables.ts';
+
 /** Surrounds a variable's identifier in a step's text. No flow can contain it, and no escaping changes it. */
 const MARK = `mark${crypto.randomUUID().replaceAll('-', '')}`;
 
@@ -10,6 +12,14 @@ export const hasVariable = (text: string) => text.includes(MARK);
 export const literalPartsOf = (text: string) => text.split(MARK).filter((_, index) => index % 2 === 0);
 export const withoutMarks = (text: string) => text.replaceAll(MARK, '');
 export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+
+/** As `pathBelow`, for an address whose variables are marked. */
+export function markedPathBelow(start: URL | undefined, address: string): string | undefined {
+  const pieces = address.split(MARK);
+  const written = pieces.map((piece, index) => (index % 2 === 1 ? `{{${piece}}}` : piece)).join('');
+  const path = start && pathBelow(start, written);
+  return path === undefined ? undefined : address.slice(written.length - path.length);
+}
 
 export function stringLiteral(text: string): string {
   return `'${JSON.stringify(text).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;

@@ -1,7 +1,6 @@
 import type { TargetHint } from '../../page/protocol.ts';
 import type { Step } from '../format.ts';
-import { pathBelow } from '../variables.ts';
-import { awaited, type Options, objectCode, textCode } from './code.ts';
+import { awaited, markedPathBelow, type Options, objectCode, textCode } from './code.ts';
 import { locateOne, locateSighting, type Query } from './locators.ts';
 import type { Names } from './variables.ts';
 
@@ -52,8 +51,7 @@ export class StepContext {
   }
 
   address(text: unknown): string {
-    const { start } = this.test;
-    const path = start && pathBelow(start, String(text));
+    const path = markedPathBelow(this.test.start, String(text));
     if (path === undefined) return textCode(text);
     return path === '' ? 'BASE_URL' : `BASE_URL + ${textCode(path)}`;
   }

@@ -1,6 +1,6 @@
 import { abbreviate } from '../../core/text.ts';
 import type { TargetHint } from '../../page/protocol.ts';
-import { renumberedAfter } from '../composition.ts';
+import { afterSetup } from '../composition.ts';
 import type { Flow, Step } from '../format.ts';
 import { type Hints, hintKeysOf, wasSeen } from '../hints.ts';
 import { ACTION_TIMEOUT_MS } from '../runner/healing.ts';
@@ -84,7 +84,7 @@ export function exportFlow(flow: Flow, setups: Flow[], options: ExportOptions) {
   const body = new TestBody({ start, names: new Names(), hintFor }, options);
   const earlier: Step[] = [];
   for (const each of flows) {
-    const steps = renumberedAfter(earlier, each.steps);
+    const steps = afterSetup(earlier, each.steps);
     hints = each.hints ?? {};
     if (each === flow && flow.failOnPageErrors) body.lines.push(...WATCH_FOR_ERRORS);
     body.add(steps);

@@ -1,6 +1,14 @@
 import { contentTypeOf, FORM_TYPE, isInsideQuotes, isPastOrigin } from '../../core/request-template.ts';
-import { pathBelow } from '../variables.ts';
-import { awaited, escapedTextCode, listCode, NotExportable, objectCode, stringLiteral, textCode } from './code.ts';
+import {
+  awaited,
+  escapedTextCode,
+  listCode,
+  markedPathBelow,
+  NotExportable,
+  objectCode,
+  stringLiteral,
+  textCode,
+} from './code.ts';
 import type { StepContext } from './context.ts';
 import type { Statements } from './statements.ts';
 
@@ -21,7 +29,7 @@ function jsonCode(value: unknown): string {
 
 /** A variable that follows a slash or is in the query is one segment or parameter. Elsewhere it may be a whole path. */
 function addressCode(url: string, start: URL | undefined): string {
-  const path = start && pathBelow(start, url);
+  const path = markedPathBelow(start, url);
   const code = escapedTextCode(path ?? url, (identifier, before) => {
     if (path === undefined && !isPastOrigin(before)) return identifier;
     return `${/[?#]|\/$/.test(before) ? 'encodeURIComponent' : 'encodeURI'}(${identifier})`;

@@ -1,6 +1,7 @@
 import { parseChord } from '../../tab/keyboard.ts';
 import { compileScript } from '../../tab/script-source.ts';
 import type { Step } from '../format.ts';
+import { keysOfPath } from '../saved-values.ts';
 import {
   awaited,
   callCode,
@@ -116,7 +117,7 @@ export function savedValueCode(path: string, { results = {}, texts = {} }: State
   if (path === 'tab.url') return `${page}.url()`;
   if (path === 'tab.title') return `await ${page}.title()`;
   if (Object.hasOwn(texts, path)) return texts[path] as string;
-  const [first = '', ...keys] = path.replace(/\[(\d+)\]/g, '.$1').split('.');
+  const [first = '', ...keys] = keysOfPath(path);
   const result = Object.hasOwn(results, first) && results[first];
   if (!result) throw new NotExportable(`Playwright gives no ${path} to save`);
   // Unlike String(), this fails the test where the value is missing.

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { unescape as percentDecoded } from 'node:querystring';
 import escapeForRegExp from 'escape-string-regexp';
+import { ignore } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { joinNotes, plural } from '../../core/text.ts';
+import { Composer } from '../composition.ts';
 import { flowStore } from '../json-store.ts';
 import { ANY_METHOD, MAX_REQUESTED } from '../runs/requested.ts';
 import { RunStore } from '../runs/store.ts';
@@ -39,6 +41,15 @@ async function knownFlows({ stateDir }: Settings, saved: string[]): Promise<Know
     }
   }
   return [...flows.values()].sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** A flow that another one includes has run with that one, and may be unable to run alone. */
+async function flowsNotRun({ flowsDir }: Settings, saved: string[], known: KnownFlow[]): Promise<string[]> {
+  const unknown = saved.filter((name) => !known.some((flow) => flow.name === name));
+  if (unknown.length === 0) return [];
+  const composer = new Composer(flowsDir);
+  for (const flow of known) await composer.load(flow).catch(ignore);
+  return unknown.filter((name) => !composer.included.has(flowStore(flowsDir).pathOf(name)));
 }
 
 /** Gives a function that finds the operations which a request may have been. `/users/me` wins over `/users/{id}`. */
@@ -81,7 +92,7 @@ export async function impactOf(oldPath: string, newPath: string, settings: Setti
     for (const change of touched) covered.add(change);
     return touched.length > 0 ? [{ name, file, operations: touched.map(labelFor) }] : [];
   });
-  const notRun = saved.filter((name) => !known.some((flow) => flow.name === name));
+  const notRun = await flowsNotRun(settings, saved, known);
   const cutShort = known.filter(({ isCut }) => isCut).map(({ name }) => name);
   return {
     changes: changes.map((each) => ({ operation: labelFor(each), change: each.change, places: each.places })),

@@ -11,11 +11,17 @@ import { fillVariables, UNIQUE } from '../variables.ts';
 /** A letter first, so that it can begin a user name. Then a digit, by which a fingerprint knows it for an id. */
 const newUniqueValue = () => `u${randomInt(10)}${randomBytes(5).toString('hex')}`;
 
+/** The keys of a `saveAs` path. A result has its headers in lower case, and people write `headers.Location`. */
+export function keysOfPath(path: string): string[] {
+  const dotted = path.startsWith('headers.') ? path.toLowerCase() : path;
+  return dotted.replace(/\[(\d+)\]/g, '.$1').split('.');
+}
+
 function valueAt(result: object, path: string, name: string, secrets: Masker): string {
   const refuse = (why: string) => new ToolError('not_found', `${name} cannot be saved from ${path}: ${why}.`);
   const keysOf = (value: object) => abbreviate(Object.keys(value).join(', '), 200) || 'nothing';
   let value: unknown = result;
-  for (const key of path.replace(/\[(\d+)\]/g, '.$1').split('.')) {
+  for (const key of keysOfPath(path)) {
     const holder: Record<string, unknown> = Object(value);
     if (!Object.hasOwn(holder, key)) {
       throw refuse(`there is no "${key}"${value === holder ? `, only ${keysOf(holder)}` : ''}`);

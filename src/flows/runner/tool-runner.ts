@@ -34,8 +34,8 @@ export interface StepCaller {
 export interface ToolRunner {
   host: Host;
   callerFor(session: Session, options: CallerOptions): StepCaller;
-  /** Describes the first step whose arguments its tool would refuse. */
-  findInvalidStep(steps: Step[]): string | undefined;
+  /** Describes the first step whose arguments its tool would refuse. `places` says where each is written. */
+  findInvalidStep(steps: Step[], places?: string[]): string | undefined;
   /** Throws if the emulate tool would refuse these arguments. */
   checkEmulation(emulate: Environment['emulate']): void;
   storeBug(failed: FailedFlow, runId: string, index: number): Promise<void>;

@@ -6,6 +6,7 @@ import type { ToolRunner } from '../runner/tool-runner.ts';
 import { type RunnerOptions, runFlow } from '../runner.ts';
 import type { PlannedFlow } from './plan.ts';
 import { type FlowResult, type Run, type StoredFailure, toStoredFailure } from './record.ts';
+import { maskSetupState } from './setup-masking.ts';
 import type { RunStore } from './store.ts';
 
 export interface AttemptOptions extends RunnerOptions {
@@ -22,13 +23,14 @@ export async function runWithRetries(
   { tools, store, run, retries = 0, ...options }: AttemptOptions,
 ): Promise<{ result: FlowResult; inheritance?: Inheritance }> {
   const startedAt = performance.now();
+  const inheritedState = options.inherited?.state;
   const failures: StoredFailure[] = [];
   const onFailure = async (failed: FailedFlow) => {
-    const failure = toStoredFailure(failed);
+    const failure = maskSetupState(toStoredFailure(failed), inheritedState);
     const earlierCount = failures.push(failure) - 1;
     try {
       if (earlierCount > 0) await store.keepAsEarlier(run.runId, index, earlierCount);
-      await store.saveEvidence(run.runId, index, failed.evidence);
+      await store.saveEvidence(run.runId, index, maskSetupState(failed.evidence, inheritedState));
       if (failed.pictures) await store.savePictures(run.runId, index, failed.pictures);
       await tools.storeBug(failed, run.runId, index);
     } catch (error) {
@@ -49,7 +51,9 @@ export async function runWithRetries(
   let attempts = 1;
   let outcome = await attempt();
   for (; attempts <= retries && (outcome.status === 'failed' || outcome.error); attempts++) outcome = await attempt();
-  const { status, steps, pageErrors, requested, inheritance, error } = outcome;
+  const { status, inheritance, error } = outcome;
+  const seen = { steps: outcome.steps, pageErrors: outcome.pageErrors, requested: outcome.requested };
+  const { steps, pageErrors, requested } = maskSetupState(maskSetupState(seen, inheritedState), inheritance?.state);
   if (outcome.hints) await keepRunHints(tools.host.settings.stateDir, path, outcome.hints);
   const result: FlowResult = {
     index,

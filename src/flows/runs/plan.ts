@@ -42,7 +42,7 @@ class Planner {
     private readonly environment: Partial<Environment>,
   ) {}
 
-  plan({ flow: written, path, setup: itsSetup }: ComposedFlow): PlannedFlow {
+  plan({ flow: written, path, setup: itsSetup, places }: ComposedFlow): PlannedFlow {
     const known = this.#planned.get(path);
     if (known) return known;
     const setup = itsSetup && this.plan(itsSetup);
@@ -53,13 +53,25 @@ class Planner {
       earlierSteps.flatMap(({ saveAs = {} }) => Object.keys(saveAs)),
     );
     const problem = beginsWell(flow.steps)
-      ? (this.tools.findInvalidStep(flow.steps.map(withSampleValues)) ?? missingFileOf(flow))
+      ? (this.tools.findInvalidStep(flow.steps.map(withSampleValues), places) ?? missingFileOf(flow))
       : `steps: ${FIRST_STEP_RULE}.`;
     if (problem) throw new ToolError('invalid_file', `${path} cannot be used. ${problem}`);
     const planned = { flow, path, setup };
     this.#planned.set(path, planned);
     return planned;
   }
+}
+
+async function readEnvironment(tools: ToolRunner, name: string): Promise<Environment> {
+  const store = environmentStore(tools.host.settings.flowsDir);
+  const environment = await store.get(name);
+  try {
+    tools.checkEmulation(environment.emulate);
+  } catch (error) {
+    if (!hasCode(error, 'invalid_arguments')) throw error;
+    throw new ToolError('invalid_file', `${store.pathOf(name)} cannot be used. ${error.message}`);
+  }
+  return environment;
 }
 
 function requireSecrets({ secrets }: Host, flows: PlannedFlow[]): void {
@@ -86,9 +98,7 @@ export async function planRun(tools: ToolRunner, selection: Selection, signal?: 
   const { host } = tools;
   const { environment, shard = { index: 1, total: 1 } } = selection;
   if (host.settings.readOnly) throw new ToolError('blocked', 'A flow opens pages, and ARC_MCP_READ_ONLY is set.');
-  const stored =
-    environment === undefined ? undefined : await environmentStore(host.settings.flowsDir).get(environment);
-  tools.checkEmulation(stored?.emulate);
+  const stored = environment === undefined ? undefined : await readEnvironment(tools, environment);
   const baseUrl = selection.baseUrl ?? stored?.baseUrl;
   const { flows: chosen, invalid } = await chooseFlows(host, selection);
 

@@ -48,7 +48,7 @@ async function composeAndCheck(saved: SavedFlow, call: Call) {
   const composed = await composer.compose(saved, storeOf(call).pathOf(saved.name));
   const { steps } = composed.flow;
   const problem = beginsWell(steps)
-    ? findInvalidStep(steps.map(withSampleValues), call.registry)
+    ? findInvalidStep(steps.map(withSampleValues), call.registry, composed.places)
     : `steps: ${FIRST_STEP_RULE}`;
   return { composed, problem };
 }

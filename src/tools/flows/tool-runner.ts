@@ -19,14 +19,15 @@ export function baseUrlFrom(typed: string | undefined): string | undefined {
   return parsed.data.replace(/\/$/, '');
 }
 
-export function findInvalidStep(steps: Step[], registry: Registry): string | undefined {
+export function findInvalidStep(steps: Step[], registry: Registry, places: string[] = []): string | undefined {
   for (const [index, step] of steps.entries()) {
     try {
       parseArguments(registry.requireForStep(step.tool), step.args);
       selectorsOf(step).forEach(parseSelector);
     } catch (error) {
       if (!hasCode(error, 'invalid_arguments', 'invalid_selector')) throw error;
-      return `steps[${index}]: ${error.message}`;
+      const place = places[index] ?? `steps[${index}]`;
+      return `${place}: ${error.message}`;
     }
   }
   return undefined;
@@ -41,7 +42,7 @@ export function toolRunnerFor(host: Host, registry: Registry): ToolRunner {
     host,
     callerFor: (session, options) => new PipelineStepCaller(registry, session, options),
     storeBug: async (...args) => (await import('../../bugs/runs.ts')).storeBugOfRun(...args),
-    findInvalidStep: (steps) => findInvalidStep(steps, registry),
+    findInvalidStep: (steps, places) => findInvalidStep(steps, registry, places),
     checkEmulation,
   };
 }

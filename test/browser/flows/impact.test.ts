@@ -36,7 +36,8 @@ onBothBrowsers('impact', (start) => {
     const url = site.page(
       `<p id="p"></p><script>fetch('/v1/pets/hush-hush?q=1').then((r) => r.text()).then(() => p.append('Done'))</script>`,
     );
-    await save('page', [step('open_url', { url }), step('expect', { text: 'Done' })]);
+    await save('part', [step('open_url', { url }), step('expect', { text: '{{WORD}}' })]);
+    await save('page', [{ use: 'part', with: { WORD: 'Done' } }]);
     await save('included', [{ use: 'getPet' }]);
     await save('prepared', [{ use: 'get-pets-count' }], 'getPet');
     const { runId, results } = await server.ok('run_flows');

@@ -89,6 +89,42 @@ runningFlows('what flows have in common', (app, { run, space }) => {
     return;
   }
 
+  it("stores none of a setup's cookies and storage that a page logs, shows or requests", async () => {
+    const values = `['kept' + 4711 + 'local', 'kept' + 4712 + 'session', 'kept' + 4713 + 'cookie', 'dashboard']`;
+    const signIn = app.site.page(`<script>const [a, b, c, view] = ${values};
+      Object.assign(localStorage, { a, view }); sessionStorage.b = JSON.stringify({ b }); document.cookie = 'c=' + c</script>`);
+    const telling =
+      app.site.page(`<p></p><script>const all = [localStorage.a, sessionStorage.b, document.cookie, localStorage.view];
+      document.querySelector('p').textContent = localStorage.a; console.error(all.join(' '));
+      fetch('/gone/' + localStorage.a).then(() => document.body.append('Done'))</script>`);
+    space.write('sign-in', [open(signIn)]);
+    space.write('passes', [open(telling), readAs('A', 'p'), sees('{{A}}'), sees('Done')], { setup: 'sign-in' });
+    space.write('fails', [open(telling), step('expect', { text: 'Never', timeout_ms: 0 })], { setup: 'sign-in' });
+    const { results } = await app.ok('run_flows', { names: ['fails', 'passes'] });
+    assert.deepEqual(statuses({ results }), { fails: 'failed', passes: 'passed' });
+    assert.match(JSON.stringify(results[0].failure), /\[hidden\].*c=\[hidden\] dashboard/);
+    const files = readdirSync(space.folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    for (const { parentPath, name } of files)
+      assert.doesNotMatch(readFileSync(join(parentPath, name), 'latin1'), /kept471/, name);
+  });
+
+  it('names the file and the place of a mistake in an included flow or in an emulation', async () => {
+    const start = open(`${app.site.origin}/never`);
+    const misspelt = step('click', { selektor: 'a' });
+    space.write('two', [start, start]);
+    space.write('inner', [{ use: 'two' }, misspelt]);
+    space.write('outer', [start, start, start, { use: 'inner' }]);
+    const { error } = await app.fails('invalid_file', 'run_flows', { names: ['outer'] });
+    assert.match(
+      error,
+      /outer\.flow\.json cannot be used\. steps\[3\] uses \S+inner\.flow\.json, steps\[1\]: .*selektor/,
+    );
+    const environment = { version: 1, name: 'dark', emulate: { colorScheme: 'dark' } };
+    writeFileSync(join(folder, 'dark.environment.json'), JSON.stringify(environment));
+    const refused = await app.fails('invalid_file', 'run_flows', { names: ['two'], environment: 'dark' });
+    assert.match(refused.error, /dark\.environment\.json cannot be used.*colorScheme/);
+  });
+
   it('emulates what the environment holds, from the first byte', async () => {
     const emulate = { width: 400, locale: 'de-DE', timezone: 'Asia/Tokyo', color_scheme: 'dark' };
     await app.fails('invalid_arguments', 'environment', { action: 'set', name: 'phone', emulate: { colour: 'red' } });
