@@ -1,7 +1,7 @@
 import { parseChord } from '../../tab/keyboard.ts';
 import { compileScript } from '../../tab/script-source.ts';
 import type { Step } from '../format.ts';
-import { keysOfPath } from '../saved-values.ts';
+import { keysOfPath } from '../runner/saved-values.ts';
 import {
   awaited,
   callCode,
