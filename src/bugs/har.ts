@@ -126,27 +126,27 @@ export function toHar(exchanges: Exchange[]) {
   return { log: { version: '1.2', creator, entries: exchanges.map(entryOf) } };
 }
 
+const decoded = (text?: string, encoding?: 'base64') => (text === undefined ? undefined : Buffer.from(text, encoding));
+
+function exchangeOf(entry: z.output<typeof harEntry>): Exchange {
+  const { request, response, _webSocketMessages: messages, _webSocketClosed: closedAt } = entry;
+  return {
+    time: Date.parse(entry.startedDateTime),
+    type: entry._resourceType,
+    method: request.method,
+    url: request.url,
+    requestHeaders: request.headers,
+    requestBody: decoded(request.postData?.text, request.postData?._encoding),
+    status: response.status || undefined,
+    statusText: response.statusText,
+    responseHeaders: response.headers,
+    body: decoded(response.content.text, response.content.encoding),
+    waitMs: entry.timings.wait,
+    error: response._error,
+    socket: messages && { messages: messages.map(fromHarMessage), closedAt: closedAt && closedAt * 1_000 },
+  };
+}
+
 export function fromHar({ log }: z.output<typeof harSchema>): Exchange[] {
-  const decoded = (text?: string, encoding?: 'base64') =>
-    text === undefined ? undefined : Buffer.from(text, encoding);
-  return log.entries.map(
-    ({ startedDateTime, request, response, timings, _resourceType, _webSocketMessages, _webSocketClosed }) => ({
-      time: Date.parse(startedDateTime),
-      type: _resourceType,
-      method: request.method,
-      url: request.url,
-      requestHeaders: request.headers,
-      requestBody: decoded(request.postData?.text, request.postData?._encoding),
-      status: response.status || undefined,
-      statusText: response.statusText,
-      responseHeaders: response.headers,
-      body: decoded(response.content.text, response.content.encoding),
-      waitMs: timings.wait,
-      error: response._error,
-      socket: _webSocketMessages && {
-        messages: _webSocketMessages.map(fromHarMessage),
-        closedAt: _webSocketClosed && _webSocketClosed * 1_000,
-      },
-    }),
-  );
+  return log.entries.map(exchangeOf);
 }

@@ -54,12 +54,10 @@ async function perform({ olderThan, dryRun = false }: PruneFlags): Promise<Repor
     }
   }
   const bytes = items.reduce((sum, item) => sum + item.bytes, 0);
+  const problems = failed.map(({ path, error }) => `${path}: ${error}`);
   const lines = [
     ...items.map((item) => `${item.kind.padEnd(12)} ${sizeOf(item.bytes).padStart(9)}  ${item.path}`),
-    ...section(
-      'Could not be removed',
-      failed.map(({ path, error }) => `${path}: ${error}`),
-    ),
+    ...section('Could not be removed', problems),
     `${dryRun ? 'Would remove' : 'Removed'} ${plural(items.length, 'item')}, ${sizeOf(bytes)}.`,
   ];
   return { result: { dryRun, items, bytes, failed }, lines, isNegative: failed.length > 0 };

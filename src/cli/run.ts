@@ -59,10 +59,8 @@ const isPath = (target: string) => /[\\/]|\.json$/i.test(target);
 
 /** The files beside a flow that the person names may be uploaded by it. */
 export function settingsFor(targets: string[]): Settings {
-  return readSettings(
-    process.env,
-    targets.filter(isPath).map((file) => dirname(resolve(file))),
-  );
+  const folders = targets.filter(isPath).map((file) => dirname(resolve(file)));
+  return readSettings(process.env, folders);
 }
 
 export function selectionOf(targets: string[], { suite, env, baseUrl, failed, shard }: RunFlags): Selection {
@@ -127,8 +125,8 @@ async function perform(targets: string[], flags: RunFlags): Promise<number> {
     const finished = await (ended ?? run);
     if (pictureUpdates) print(printable(pictureUpdates.summary));
     const bugs = await writeReports(finished, flags, settings);
-    if (flags.json)
-      console.log(JSON.stringify({ ok: true, ...presentRun(finished), bugs, pictures: pictureUpdates?.written }));
+    const pictures = pictureUpdates?.written;
+    if (flags.json) console.log(JSON.stringify({ ok: true, ...presentRun(finished), bugs, pictures }));
     return exitCodeOf(finished);
   };
   return withRuntime(runAndReport, settings, { finishMs: REPORT_AFTER_SIGNAL_MS });

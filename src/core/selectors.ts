@@ -78,8 +78,9 @@ const MAX_SOUGHT_CHARS = 200;
 
 /** For text that is expected anywhere in the page: the selector that finds it, and the key of its hint. */
 export function selectorOfPageText({ text, exact }: { text?: unknown; exact?: unknown }) {
-  if (typeof text !== 'string' || text.length > MAX_SOUGHT_CHARS || exact || /^\s*(?:'|$)|"|>>/.test(text))
-    return undefined;
+  if (typeof text !== 'string' || text.length > MAX_SOUGHT_CHARS || exact) return undefined;
+  const needsQuotes = /^\s*(?:'|$)|"|>>/.test(text);
+  if (needsQuotes) return undefined;
   return { wording: `text=${text}`, key: `body >> text=${text}` };
 }
 

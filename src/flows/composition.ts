@@ -46,9 +46,9 @@ function opensTab({ tool, args, downloads }: Step): boolean {
 
 /** Makes each `tab` count the tabs that the earlier steps have opened too. */
 function renumberedAfter(earlier: Step[], steps: Step[]): Step[] {
-  const [before = [], [first] = []] = [earlier, steps].map((list) =>
-    list.filter(({ tool }) => tool !== 'http_request'),
-  );
+  const usesTab = ({ tool }: Step) => tool !== 'http_request';
+  const before = earlier.filter(usesTab);
+  const first = steps.find(usesTab);
   const opened = before.filter((step, index) => index === 0 || opensTab(step) || step.opensTab).length;
   const staysInTab = before.length > 0 && first !== undefined && !opensTab(first);
   return steps.map((step) => (step.tab ? { ...step, tab: step.tab + opened - Number(staysInTab) } : step));

@@ -85,7 +85,7 @@ const PORTABLE_STEP = STEP.superRefine((step, context) => {
 });
 
 export const FIRST_STEP_RULE = 'The first step must be open_url or http_request';
-export const beginsWell = ([first]: (Step | Inclusion)[]) => !first || isInclusion(first) || startsFlow(first);
+export const hasValidFirstStep = ([first]: (Step | Inclusion)[]) => !first || isInclusion(first) || startsFlow(first);
 
 const PLACEMENT = z
   .object({
@@ -128,7 +128,7 @@ export const FLOW = z
     setup: NAME.optional(),
     /** As `--fail-on-page-errors`, for this flow alone. */
     failOnPageErrors: z.boolean().optional(),
-    steps: z.array(PORTABLE_STEP).min(1).max(MAX_STEPS).refine(beginsWell, FIRST_STEP_RULE),
+    steps: z.array(PORTABLE_STEP).min(1).max(MAX_STEPS).refine(hasValidFirstStep, FIRST_STEP_RULE),
     /** By selector, what was seen of an element when the flow was recorded. Only the export uses it. */
     hints: z.record(HINT).optional(),
   })

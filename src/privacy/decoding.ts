@@ -14,6 +14,7 @@ const ESCAPE_FORMS = {
   // JSON's and JavaScript's escapes, and Markdown's of any punctuation.
   backslash: /\\(?:u[\da-f]{4}|x[\da-f]{2}|[bfnrt]|[!-/:-@[-`{-~])/gi,
 };
+const ESCAPE_SOURCES = Object.values(ESCAPE_FORMS).map(({ source }) => source);
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
 const CONTROLS: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
@@ -33,12 +34,7 @@ function decode(escaped: string): string {
 
 const FOLD_SPACE: Rewrite = { pattern: /[\s\u200b]{2,}|[^\S ]|\u200b/g, replace: () => ' ' };
 const UNESCAPE: Rewrite = {
-  pattern: new RegExp(
-    Object.values(ESCAPE_FORMS)
-      .map(({ source }) => source)
-      .join('|'),
-    'gi',
-  ),
+  pattern: new RegExp(ESCAPE_SOURCES.join('|'), 'gi'),
   replace: decode,
 };
 

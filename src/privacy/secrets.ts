@@ -71,6 +71,10 @@ export class Secrets extends Masker {
     return new Secrets(secretsFrom({ ...fromFile, ...secretVariables }, refuse));
   }
 
+  unsetAmong(names: string[]): string[] {
+    return names.filter((name) => !this.byName.has(name));
+  }
+
   get isEmpty(): boolean {
     return this.byName.size === 0;
   }

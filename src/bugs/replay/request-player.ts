@@ -156,7 +156,9 @@ export class RequestPlayer {
     const until = next?.time ?? Infinity;
     const earlier = recordings.filter(({ time }) => time <= until);
     const since = this.#changes.findLast((change) => this.#used.has(change) && change.time < until)?.time ?? 0;
-    return [earlier.filter(({ time }) => time >= since), earlier, recordings].find(({ length }) => length > 0) ?? [];
+    const between = earlier.filter(({ time }) => time >= since);
+    if (between.length > 0) return between;
+    return earlier.length > 0 ? earlier : recordings;
   }
 
   /** Picks the first unused recording, preferring the same request body. When those run out, the last is reused. */
@@ -176,9 +178,8 @@ export class RequestPlayer {
       this.#use(exchange);
       this.ids.learn(sentBytesOf(exchange.url, exchange.requestBody), sentBytesOf(url, request.body));
       const { body } = exchange;
-      return answerOf(
-        body && isData(exchange) ? { ...exchange, body: this.ids.renewIn(body, !isUtf8(body)) } : exchange,
-      );
+      if (!body || !isData(exchange)) return answerOf(exchange);
+      return answerOf({ ...exchange, body: this.ids.renewIn(body, !isUtf8(body)) });
     }
     if (url.endsWith('/favicon.ico')) return { status: 204, headers: [], body: Buffer.alloc(0), delayMs: 0 };
     const preflight = preflightAnswerFor(request);

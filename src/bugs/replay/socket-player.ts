@@ -23,12 +23,12 @@ const CLOSE_GRACE_MS = 1_000;
 const shapeOf = (data: Buffer) => withoutIds(data).replace(/[^A-Za-z]+/g, ' ');
 
 /** Plays one recorded socket. A message is held back until the page has sent what it had sent before that message. */
-class Conversation implements SocketPeer {
+class SocketPlayer implements SocketPeer {
   readonly #ended = new AbortController();
   readonly #events = new EventEmitter();
   readonly #sent: SocketMessage[];
   /** When the page sent each of the recorded messages in this replay. */
-  readonly #heardAt = new Map<SocketMessage, number>();
+  readonly #receivedAt = new Map<SocketMessage, number>();
 
   constructor(
     private readonly recording: Exchange,
@@ -39,19 +39,19 @@ class Conversation implements SocketPeer {
     this.#play().catch(ignore);
   }
 
-  hear(data: Buffer): void {
-    const waiting = this.#sent.filter((message) => !this.#heardAt.has(message));
+  receive(data: Buffer): void {
+    const waiting = this.#sent.filter((message) => !this.#receivedAt.has(message));
     const alike = (keyOf: (data: Buffer) => string) => {
       const key = keyOf(data);
       return waiting.find((message) => keyOf(message.data) === key);
     };
     // A heartbeat that is sent once more than in the recording must not pass for the next question.
-    const isRepeat = () => [...this.#heardAt.keys()].some((message) => shapeOf(message.data) === shapeOf(data));
+    const isRepeat = () => [...this.#receivedAt.keys()].some((message) => shapeOf(message.data) === shapeOf(data));
     const recorded = alike(withoutIds) ?? alike(shapeOf) ?? (isRepeat() ? undefined : waiting[0]);
     if (!recorded) return;
     this.requests.ids.learn(recorded.data, data);
-    this.#heardAt.set(recorded, performance.now());
-    this.#events.emit('heard');
+    this.#receivedAt.set(recorded, performance.now());
+    this.#events.emit('received');
   }
 
   close(): void {
@@ -64,9 +64,9 @@ class Conversation implements SocketPeer {
   }
 
   async #waitForPage(message: SocketMessage): Promise<void> {
-    const isPassedOver = () => [...this.#heardAt.keys()].some(({ time }) => time > message.time);
-    while (!this.#heardAt.has(message) && !isPassedOver()) await once(this.#events, 'heard', this.#ended);
-    if (!this.#heardAt.has(message)) await this.#sleep(PASSED_OVER_MS);
+    const isPassedOver = () => [...this.#receivedAt.keys()].some(({ time }) => time > message.time);
+    while (!this.#receivedAt.has(message) && !isPassedOver()) await once(this.#events, 'received', this.#ended);
+    if (!this.#receivedAt.has(message)) await this.#sleep(PASSED_OVER_MS);
   }
 
   #withNewIds({ data, isBinary }: SocketMessage): string {
@@ -74,9 +74,13 @@ class Conversation implements SocketPeer {
   }
 
   async #play(): Promise<void> {
-    const { time, waitMs, status, responseHeaders, socket: { messages = [], closedAt } = {} } = this.recording;
+    const { time, waitMs, status, responseHeaders, socket } = this.recording;
+    const { messages = [], closedAt } = socket ?? {};
     await this.#sleep(waitMs);
-    if (status !== SWITCHING_PROTOCOLS) return closedAt === undefined ? undefined : this.deliver({ kind: 'fail' });
+    if (status !== SWITCHING_PROTOCOLS) {
+      if (closedAt !== undefined) this.deliver({ kind: 'fail' });
+      return;
+    }
     this.deliver({ kind: 'open', protocol: headerOf(responseHeaders, 'sec-websocket-protocol') ?? '' });
 
     // Each delay counts from the page's last move, so a slow replay is not overtaken and a fast one does not wait.
@@ -85,8 +89,8 @@ class Conversation implements SocketPeer {
     const waitUntil = async (recordedTime: number) => {
       const cause = this.requests.lastChangeBetween(Math.max(lastMove, recordedTime - CAUSED_WITHIN_MS), recordedTime);
       if (cause) {
-        const patience = this.#sleep(Math.max(0, cause.time + offset - performance.now()) + LATE_REQUEST_MS);
-        const askedAt = await Promise.race([this.requests.whenAsked(cause), patience]);
+        const timeout = this.#sleep(Math.max(0, cause.time + offset - performance.now()) + LATE_REQUEST_MS);
+        const askedAt = await Promise.race([this.requests.whenAsked(cause), timeout]);
         if (askedAt) offset = askedAt - cause.time;
         lastMove = cause.time;
       }
@@ -95,7 +99,7 @@ class Conversation implements SocketPeer {
     for (const message of messages) {
       if (message.isSent) {
         await this.#waitForPage(message);
-        offset = (this.#heardAt.get(message) ?? performance.now()) - message.time;
+        offset = (this.#receivedAt.get(message) ?? performance.now()) - message.time;
         lastMove = message.time;
       } else {
         await waitUntil(message.time);
@@ -113,8 +117,8 @@ class Conversation implements SocketPeer {
 export function socketServerFor(requests: RequestPlayer): SocketServer {
   return (url, deliver) => {
     const recording = requests.recordingOfSocket(url);
-    if (recording) return new Conversation(recording, requests, deliver);
+    if (recording) return new SocketPlayer(recording, requests, deliver);
     deliver({ kind: 'fail' });
-    return { hear: ignore, close: ignore };
+    return { receive: ignore, close: ignore };
   };
 }

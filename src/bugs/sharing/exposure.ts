@@ -73,10 +73,8 @@ export function notMaskedIn(bug: Bug, mask: (text: string) => string): Record<st
   const listed = Object.entries(kinds).map(([kind, all]) => {
     const distinct = [...new Set(all)].filter(Boolean);
     const shown = distinct.slice(0, MAX_LISTED).map((text) => abbreviate(foldSpace(mask(text)), MAX_CHARS));
-    return [
-      kind,
-      distinct.length > MAX_LISTED ? [...shown, `and ${distinct.length - MAX_LISTED} more`] : shown,
-    ] as const;
+    if (distinct.length > MAX_LISTED) shown.push(`and ${distinct.length - MAX_LISTED} more`);
+    return [kind, shown] as const;
   });
   return Object.fromEntries(listed.filter(([, lines]) => lines.length > 0));
 }

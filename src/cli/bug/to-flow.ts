@@ -81,7 +81,7 @@ async function save(captured: Bug, flags: ToFlowFlags, { host, registry }: Runti
   await unpackUploads([uploading], bug.uploads ?? [], join(flowsDir, folder));
 
   const secrets = secretsOf(steps);
-  const unset = secrets.filter((secret) => !host.secrets.byName.has(secret));
+  const unset = host.secrets.unsetAmong(secrets);
   const uploads = steps.flatMap(filesOf);
   const note = joinNotes(
     unset.length > 0 && howToSet(unset),
@@ -90,16 +90,14 @@ async function save(captured: Bug, flags: ToFlowFlags, { host, registry }: Runti
     !setup && !captured.setups && bug.state.cookies.length + bug.state.storage.length > 0 && STATE_NOTE,
     'Unlike a replay, a flow gets your secrets and files, so read it before you run one from another person.',
   );
+  const replacements = replaced.map(({ step, reference, masked }) => `step ${step}: ${reference} for the ${masked}`);
   const lines = [
     `Wrote ${path}. It fails at step ${failedIndex} until the fault is mended.`,
     start && `It starts at ${start.origin}${setup ? `, after the setup ${setup}` : ''}.`,
     ...section('Secrets that it enters', secrets),
     ...section('Files that it uploads', uploads),
     ...section('Pictures written beside it', [...pictures.keys()]),
-    ...section(
-      'In place of masked values',
-      replaced.map(({ step, reference, masked }) => `step ${step}: ${reference} for the ${masked}`),
-    ),
+    ...section('In place of masked values', replacements),
     note,
   ];
   const origin = start?.origin;

@@ -20,7 +20,7 @@ const BESIDE = /^(.+)\.(lock|draft-[\da-f-]{36}|\d{5,10})$/;
 const UNFINISHED_DOWNLOAD = /\.crdownload$|^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 const textIn = async (path: string) => (await readTextIfPresent(path)) ?? '';
-const as = (kind: Leftover['kind'], entries: Entry[]) => entries.map(({ path }): Leftover => ({ kind, path }));
+const leftoversOf = (kind: Leftover['kind'], entries: Entry[]) => entries.map(({ path }): Leftover => ({ kind, path }));
 const filesIn = async (folder: string, wanted?: RegExp) =>
   (await entriesIn(folder, wanted)).filter(({ stats }) => stats.isFile());
 const foldersIn = async (folder: string, wanted?: RegExp) =>
@@ -35,7 +35,7 @@ async function downloads(folder: string, flowsDir: string, ageMs: number): Promi
   // With the home folder as the state folder, a disk that ignores case makes this the person's own Downloads.
   for (const other of [join(homedir(), 'Downloads'), flowsDir]) if (await isSameFolder(folder, other)) return [];
   const isOld = (file: Entry) => isOlder(file, UNFINISHED_DOWNLOAD.test(file.name) ? Math.max(ageMs, HOUR_MS) : ageMs);
-  return as('download', (await filesIn(folder)).filter(isOld));
+  return leftoversOf('download', (await filesIn(folder)).filter(isOld));
 }
 
 async function underLock(path: string, work: () => Promise<boolean>): Promise<boolean> {
@@ -65,7 +65,7 @@ async function tabRecords(stateDir: string, ageMs: number): Promise<Leftover[]> 
   // A tab's own file is written a moment before the record that names it.
   const unowned = ofSafari.filter((file) => isOlder(file, HOUR_MS) && !kept.includes(file.name.replace('.json', '')));
   const old = [...damaged, ...unowned].filter((file) => isOlder(file, ageMs));
-  return [...found, ...as('tabs', old)];
+  return [...found, ...leftoversOf('tabs', old)];
 }
 
 /** A person's own copy of a flow or a key can be named like a draft, so only one that is plainly cut short counts. */

@@ -163,7 +163,8 @@ export class Exchanges {
   }
 
   #wallTime(requestId: string, timestamp: number): number {
-    const { hops: [first] = [], startedAt = 0 } = this.#chains.get(requestId) ?? {};
+    const { hops, startedAt } = this.#chains.get(requestId) ?? {};
+    const first = hops?.[0];
     return first && startedAt ? first.time + (timestamp - startedAt) * 1_000 : Date.now();
   }
 

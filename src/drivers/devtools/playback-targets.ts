@@ -11,7 +11,7 @@ const BINDING = 'arcControlSocket';
 
 /** The server's end of a socket. */
 export interface SocketPeer {
-  hear(data: Buffer): void;
+  receive(data: Buffer): void;
   close(): void;
 }
 
@@ -29,20 +29,16 @@ function serveSockets(session: Session, connect: SocketServer): void {
   const peers = new Map<string, SocketPeer>();
   session.on('Runtime.bindingCalled', ({ name, payload, executionContextId: contextId }) => {
     if (name !== BINDING) return;
-    const deliver = (id: number, event: SocketEvent) => {
+    const deliverTo = (id: number) => (event: SocketEvent) => {
       const expression = `globalThis[Symbol.for('${BINDING}')](${Number(id)}, ${JSON.stringify(event)})`;
       session.send('Runtime.evaluate', { expression, contextId }).catch(ignore);
     };
     try {
       const request: SocketRequest = JSON.parse(payload);
       const key = `${contextId} ${request.id}`;
-      if (request.kind === 'open')
-        peers.set(
-          key,
-          connect(request.url, (event) => deliver(request.id, event)),
-        );
+      if (request.kind === 'open') peers.set(key, connect(request.url, deliverTo(request.id)));
       else if (request.kind === 'close') peers.get(key)?.close();
-      else peers.get(key)?.hear(Buffer.from(request.data, request.isBinary ? 'base64' : 'utf8'));
+      else peers.get(key)?.receive(Buffer.from(request.data, request.isBinary ? 'base64' : 'utf8'));
     } catch {
       // The page can call the binding too, with anything.
     }
@@ -71,6 +67,7 @@ export async function applyConditions(connection: Connection, conditions: Condit
   const { emulation, connect } = conditions;
   if (Object.values(conditions).every((condition) => condition === undefined)) return;
   const resolved = emulation && (await resolveEmulation(emulation));
+  const hasScreen = resolved !== undefined && Boolean(resolved.emulation.width ?? resolved.emulation.height);
 
   // The commands are not awaited, as a target answers some of them only once it runs.
   function follow(session: Session, { type }: { type: string }): boolean {
@@ -84,10 +81,7 @@ export async function applyConditions(connection: Connection, conditions: Condit
       session.send('Target.setAutoAttach', AUTO_ATTACH),
       emulation?.network && session.send('Network.enable'),
       resolved && emulateSurroundings(session, resolved),
-      type === 'page' &&
-        resolved &&
-        (resolved.emulation.width ?? resolved.emulation.height) &&
-        emulateScreen(session, resolved),
+      type === 'page' && hasScreen && emulateScreen(session, resolved),
       hasDocuments && session.send('Page.enable'),
       hasDocuments
         ? session.send('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true })

@@ -30,7 +30,8 @@ function contractOf(operation: Operation, schemas: Schemas): Part {
   const contentsOf = (contents: Map<string, Content>) => mapped(contents, ({ schema }) => schemas.convert(schema));
   const inPath = [...path.matchAll(/\{([^{}]*)\}/g)].map(([, name]) => name);
   const named = parameters.map(({ name, in: place, isRequired, separator, schema }) => {
-    const key = place === 'path' ? inPath.indexOf(name) + 1 : place === 'header' ? name.toLowerCase() : name;
+    const sentName = place === 'header' ? name.toLowerCase() : name;
+    const key = place === 'path' ? inPath.indexOf(name) + 1 : sentName;
     const converted = schemas.convert(schema);
     const isList = Object(converted).type === 'array';
     return [`${place} ${key}`, { isRequired, separator: isList ? separator : undefined, schema: converted }];

@@ -17,11 +17,9 @@ const MAX_STANDALONE_CHARS = 150_000;
 /** A schema for `samples` keeps its examples. One for `responses` does not require what is only ever written. */
 type Purpose = 'samples' | 'responses' | 'comparison';
 
+/** Before OpenAPI 3.1, `exclusiveMinimum` was a flag on `minimum`, and not the bound itself. */
 function withModernBounds(schema: Part): Part {
-  for (const [flag, bound] of [
-    ['exclusiveMinimum', 'minimum'],
-    ['exclusiveMaximum', 'maximum'],
-  ] as const) {
+  for (const [flag, bound] of Object.entries({ exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' })) {
     if (typeof schema[flag] !== 'boolean') continue;
     if (schema[flag] && bound in schema) {
       schema[flag] = schema[bound];

@@ -49,7 +49,8 @@ export class Specification {
       const problem = `The version is ${abbreviate(version, 30)}, and only 3.0, 3.1 and Swagger 2 are read`;
       throw this.errorAt(root, 'openapi' in root ? 'openapi' : 'swagger', problem);
     }
-    this.version = version.startsWith('2') ? '2' : version.startsWith('3.1') ? '3.1' : '3.0';
+    if (version.startsWith('2')) this.version = '2';
+    else this.version = version.startsWith('3.1') ? '3.1' : '3.0';
   }
 
   static async load(path: string, admit: Admit): Promise<Specification> {

@@ -27,7 +27,8 @@ export async function runWithRetries(
   const failures: StoredFailure[] = [];
   const onFailure = async (failed: FailedFlow) => {
     const failure = maskSetupState(toStoredFailure(failed), inheritedState);
-    const earlierCount = failures.push(failure) - 1;
+    const earlierCount = failures.length;
+    failures.push(failure);
     try {
       if (earlierCount > 0) await store.keepAsEarlier(run.runId, index, earlierCount);
       await store.saveEvidence(run.runId, index, maskSetupState(failed.evidence, inheritedState));
@@ -50,7 +51,10 @@ export async function runWithRetries(
 
   let attempts = 1;
   let outcome = await attempt();
-  for (; attempts <= retries && (outcome.status === 'failed' || outcome.error); attempts++) outcome = await attempt();
+  while (attempts <= retries && (outcome.status === 'failed' || outcome.error)) {
+    outcome = await attempt();
+    attempts++;
+  }
   const { status, inheritance, error } = outcome;
   const seen = { steps: outcome.steps, pageErrors: outcome.pageErrors, requested: outcome.requested };
   const { steps, pageErrors, requested } = maskSetupState(maskSetupState(seen, inheritedState), inheritance?.state);

@@ -70,16 +70,8 @@ class Execution {
   async #runOne(planned: PlannedFlow, inherited: Inheritance | undefined): Promise<void> {
     const { tools, store, run, plan, options } = this;
     const isSetup = this.#dependentsOf(planned).length > 0;
-    const given = {
-      ...options,
-      tools,
-      store,
-      run,
-      signal: this.stop.signal,
-      emulate: plan.emulate,
-      inherited,
-      isSetup,
-    };
+    const { signal } = this.stop;
+    const given = { ...options, tools, store, run, signal, emulate: plan.emulate, inherited, isSetup };
     const attempts = () => runWithRetries(planned, this.#flows.indexOf(planned), given);
     const { result, inheritance } = await this.#lock.runExclusive(attempts);
     this.#report(result);

@@ -5,7 +5,7 @@ import type { Host } from '../../session/host.ts';
 import { Session } from '../../session/session.ts';
 import { type ComposedFlow, filesOf } from '../composition.ts';
 import type { Environment } from '../environment.ts';
-import { beginsWell, FIRST_STEP_RULE, type Flow } from '../format.ts';
+import { FIRST_STEP_RULE, type Flow, hasValidFirstStep } from '../format.ts';
 import { environmentStore } from '../json-store.ts';
 import type { ToolRunner } from '../runner/tool-runner.ts';
 import { resolveFlow, secretsOf, withSampleValues } from '../variables.ts';
@@ -47,12 +47,9 @@ class Planner {
     if (known) return known;
     const setup = itsSetup && this.plan(itsSetup);
     const earlierSteps = setup ? chainOf(setup).flatMap(({ flow }) => flow.steps) : [];
-    const flow = resolveFlow(
-      written,
-      this.environment,
-      earlierSteps.flatMap(({ saveAs = {} }) => Object.keys(saveAs)),
-    );
-    const problem = beginsWell(flow.steps)
+    const inherited = earlierSteps.flatMap(({ saveAs = {} }) => Object.keys(saveAs));
+    const flow = resolveFlow(written, this.environment, inherited);
+    const problem = hasValidFirstStep(flow.steps)
       ? (this.tools.findInvalidStep(flow.steps.map(withSampleValues), places) ?? missingFileOf(flow))
       : `steps: ${FIRST_STEP_RULE}.`;
     if (problem) throw new ToolError('invalid_file', `${path} cannot be used. ${problem}`);
@@ -76,7 +73,7 @@ async function readEnvironment(tools: ToolRunner, name: string): Promise<Environ
 
 function requireSecrets({ secrets }: Host, flows: PlannedFlow[]): void {
   const steps = flows.flatMap(chainOf).flatMap(({ flow }) => flow.steps);
-  const missing = secretsOf(steps).filter((name) => !secrets.byName.has(name));
+  const missing = secrets.unsetAmong(secretsOf(steps));
   if (missing.length === 0) return;
   throw new ToolError('not_found', `No flow was run. ${howToSet(missing)}`, { missingSecrets: missing });
 }
@@ -104,12 +101,12 @@ export async function planRun(tools: ToolRunner, selection: Selection, signal?: 
 
   const planner = new Planner(tools, { baseUrl, variables: stored?.variables });
   const all: PlannedFlow[] = [];
-  for (const { file, mayBeOnlyAPart, ...composed } of chosen) {
+  for (const { file, isOnlyIncluded, ...composed } of chosen) {
     try {
       all.push(Object.assign(planner.plan(composed), { file }));
     } catch (error) {
       const lacksVariable = error instanceof ToolError && error.details.missingVariable;
-      if (mayBeOnlyAPart && (lacksVariable || !beginsWell(composed.flow.steps))) continue;
+      if (isOnlyIncluded && (lacksVariable || !hasValidFirstStep(composed.flow.steps))) continue;
       if (selection.sources || !hasCode(error, 'invalid_file')) throw error;
       invalid.push({ name: composed.flow.name, error: error.message });
     }

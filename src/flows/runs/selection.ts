@@ -25,7 +25,7 @@ interface ChosenFlow extends ComposedFlow {
   /** Only for a flow that was given as a file. */
   file?: string;
   /** Another flow includes it, and nobody asked for it by name. */
-  mayBeOnlyAPart: boolean;
+  isOnlyIncluded: boolean;
 }
 
 /** The flows whose latest finished run failed. */
@@ -42,7 +42,7 @@ export async function chooseFlows({ settings }: Host, { sources, suite, failedOn
   const hasFailed = (key: string) => failed?.some(({ name, file }) => (file ?? name) === key) ?? true;
 
   const composer = new Composer(settings.flowsDir);
-  const loaded: Omit<ChosenFlow, 'mayBeOnlyAPart'>[] = [];
+  const loaded: Omit<ChosenFlow, 'isOnlyIncluded'>[] = [];
   const invalid: InvalidFile[] = [];
   const wanted: Source[] = sources ?? failed ?? (await store.names()).map((name) => ({ name }));
   for (const { name, file } of wanted) {
@@ -58,7 +58,7 @@ export async function chooseFlows({ settings }: Host, { sources, suite, failedOn
   const suites = [...new Set(loaded.flatMap(({ flow }) => flow.suite ?? []))];
   const flows = loaded
     .filter(({ flow, file }) => (suite ?? flow.suite) === flow.suite && hasFailed(file ?? flow.name))
-    .map((each) => ({ ...each, mayBeOnlyAPart: !sources && composer.included.has(each.path) }));
+    .map((each) => ({ ...each, isOnlyIncluded: !sources && composer.included.has(each.path) }));
   if (flows.length > 0 || failedOnly || invalid.length > 0) return { flows, invalid };
   if (suite === undefined) throw new ToolError('not_found', `There is no flow in ${settings.flowsDir}.`);
   throw new ToolError('not_found', `No flow is in the suite ${suite}. The suites are: ${suites.join(', ') || 'none'}.`);

@@ -6,10 +6,10 @@ import { validate } from '../../core/validation.ts';
 import { type ComposedFlow, Composer, withRelativeFiles } from '../../flows/composition.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import {
-  beginsWell,
   FIRST_STEP_RULE,
   FLOW_VERSION,
   type Flow,
+  hasValidFirstStep,
   type Inclusion,
   isInclusion,
   MAX_STEPS,
@@ -47,7 +47,7 @@ async function composeAndCheck(saved: SavedFlow, call: Call) {
   const composer = new Composer(call.session.host.settings.flowsDir);
   const composed = await composer.compose(saved, storeOf(call).pathOf(saved.name));
   const { steps } = composed.flow;
-  const problem = beginsWell(steps)
+  const problem = hasValidFirstStep(steps)
     ? findInvalidStep(steps.map(withSampleValues), call.registry, composed.places)
     : `steps: ${FIRST_STEP_RULE}`;
   return { composed, problem };
@@ -96,7 +96,7 @@ async function storeFlow(
   if (problem) throw refuse(problem);
 
   const path = await storeOf(call).put(parsed.data, confirmationFor(call, args.confirm));
-  const missing = secretsOf(composed.flow.steps).filter((secret) => !call.session.host.secrets.byName.has(secret));
+  const missing = call.session.host.secrets.unsetAmong(secretsOf(composed.flow.steps));
   const hidden = steps.flatMap((step, index) => (JSON.stringify(step).includes(MASK) ? [index] : []));
   const note = joinNotes(
     missing.length > 0 && howToSet(missing),

@@ -70,7 +70,7 @@ function flowFor(operation: Operation, name: string, step: Step, args: FlowArgs,
 }
 
 function noteOn(steps: Step[], { guessed, cutSchemas }: RequestWriter, { session }: Call) {
-  const missing = secretsOf(steps).filter((name) => !session.host.secrets.byName.has(name));
+  const missing = session.host.secrets.unsetAmong(secretsOf(steps));
   return joinNotes(
     missing.length > 0 && howToSet(missing),
     steps.some(({ args }) => String(args.url).startsWith(`${UNKNOWN_ORIGIN}/`)) &&

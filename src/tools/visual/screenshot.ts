@@ -22,11 +22,8 @@ async function takeSteadyShot(tab: Tab, wanted: PictureExpectation, path: string
     return { shot, isSteady: !shot.loading && compareBitmaps(before.bitmap, shot.bitmap, wanted.tolerance).isMatch };
   };
   const steadying = tab.deadline.within(Math.max(wait.remainingMs, MIN_STEADYING_MS));
-  const { shot, isSteady } = await retry(
-    steadying,
-    attempt,
-    (last) => last.isSteady && !tab.link.events?.hasPendingRequests,
-  );
+  const isFinal = (last: { isSteady: boolean }) => last.isSteady && !tab.link.events?.hasPendingRequests;
+  const { shot, isSteady } = await retry(steadying, attempt, isFinal);
   if (isSteady) return shot;
   const reason =
     loadingNote(shot) ?? 'The page keeps changing. Give a selector for a part that does not, or a tolerance.';

@@ -31,7 +31,7 @@ function socket(lines: string[], closedAt?: number) {
 function connect(player: RequestPlayer, url = ADDRESS) {
   const events = [];
   const peer = socketServerFor(player)(url, ({ kind, data }) => events.push(data ?? kind));
-  return { events, send: (text: string) => peer.hear(Buffer.from(text)) };
+  return { events, send: (text: string) => peer.receive(Buffer.from(text)) };
 }
 
 test('a poll shows a change only after the page has made it, with the id that the page made up', () => {

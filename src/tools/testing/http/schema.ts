@@ -51,7 +51,8 @@ function withinLimit<Value>(work: () => Value): Value {
 function describe({ keyword, message = '', params, data }: ErrorObject): string {
   if (params.additionalProperty) return `${message}, but has ${params.additionalProperty}`;
   if (keyword !== 'type') return message;
-  return `${message}, not ${data === null ? 'null' : Array.isArray(data) ? 'array' : typeof data}`;
+  if (data === null) return `${message}, not null`;
+  return `${message}, not ${Array.isArray(data) ? 'array' : typeof data}`;
 }
 
 function validatorFor(draft: string) {
