@@ -12,7 +12,8 @@ import { type Entry, entriesIn, HOUR_MS, isOlder, type Leftover, statsOf } from 
 /** The names of what the product writes, and so of what can have a lock or a draft beside it. */
 const STATE_FILES = /^(?:.+\.tabs\.json|runs)$/;
 const DIALECT_FILES = /^(?:window|turns|safari-[\da-f]+)\.json$/;
-const RUN_FILES = /^(?:run\.json|cancel|\d+[\w.-]*\.(?:json|image|bug|no-bug))$/;
+const RUN_FILES = /^(?:run\.json|cancel|\d+[\w.-]*\.(?:json|image|pictures|bug|no-bug))$/;
+const HINT_FILES = /^[\da-f]+\.json$/;
 const PRECIOUS_FILES = /^(?:token|bug-key\.(?:pem|pub)|.+\.(?:flow|environment)\.json)$/;
 /** The endings that proper-lockfile, `rewriteShared` and write-file-atomic add. */
 const BESIDE = /^(.+)\.(lock|draft-[\da-f-]{36}|\d{5,10})$/;
@@ -110,6 +111,7 @@ export async function stateLeftovers(settings: Settings, ageMs: number): Promise
   const found = [
     ...(await downloads(join(stateDir, 'downloads'), settings.flowsDir, ageMs)),
     ...(await locksAndDrafts(stateDir, STATE_FILES)),
+    ...(await locksAndDrafts(join(stateDir, 'hints'), HINT_FILES)),
     ...(await tabRecords(stateDir, ageMs)),
     ...(await ofRuns(stateDir)),
   ];

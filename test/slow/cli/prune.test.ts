@@ -63,6 +63,8 @@ test('prune removes every kind of leftover, and nothing else', async () => {
     make('state/flows/a.flow.json.3141592653', FLOW.slice(0, 8)),
     make('state/flows/a.flow.json.lock/'),
     make(`${RUN}/0.bug.3141592653`),
+    make(`${RUN}/0.pictures.3141592653`),
+    make('state/hints/0123abcd.json.3141592653'),
     make('state/runs/20260101-120000000-ffff/'),
   ].sort();
   const secrets = make('state/downloads/secrets.env');
@@ -86,6 +88,8 @@ test('prune removes every kind of leftover, and nothing else', async () => {
     make('state/flows/a.flow.json', FLOW),
     make('state/flows/a.flow.json.20260101', FLOW),
     make(`${RUN}/run.json`),
+    make(`${RUN}/0.pictures`),
+    make('state/hints/0123abcd.json'),
     ...['token', 'token.20260101', 'bug-key.pem', 'bug-key.pub', 'notes.txt'].map((name) => make(`state/${name}`)),
   ];
 
@@ -97,7 +101,7 @@ test('prune removes every kind of leftover, and nothing else', async () => {
     prune(['--older-than', '7']),
   ]);
   assert.deepEqual(listed.paths, leftovers);
-  assert.match(shown.stdout, /^profile +5 kB .*abc123\n.*Would remove 19 items, 6 kB\.$/ms);
+  assert.match(shown.stdout, /^profile +5 kB .*abc123\n.*Would remove 21 items, 6 kB\.$/ms);
   assert.deepEqual([readOnly.code, badAge.code, badAge.exitCode], ['blocked', 'invalid_arguments', 2]);
   assert.deepEqual(leftovers.filter(isThere), leftovers);
 
