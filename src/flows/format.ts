@@ -63,8 +63,10 @@ export type Inclusion = z.output<typeof INCLUSION>;
 
 export const isInclusion = (step: unknown): step is Inclusion => typeof step === 'object' && !!step && 'use' in step;
 
+type StepSchema = z.ZodType<Step, z.ZodTypeDef, unknown>;
+
 /** The key `use` decides which it is. A union would report the faults of both, and so name neither. */
-export function orInclusion(toolStep: z.ZodType<Step, z.ZodTypeDef, unknown>) {
+function orInclusion(toolStep: StepSchema) {
   return z.unknown().transform((step, context): Step | Inclusion => {
     const parsed = validate(isInclusion(step) ? INCLUSION : toolStep, step);
     if (parsed.success) return parsed.data;
@@ -72,6 +74,12 @@ export function orInclusion(toolStep: z.ZodType<Step, z.ZodTypeDef, unknown>) {
       context.addIssue({ code: 'custom', path, message, fatal: true });
     return z.NEVER;
   });
+}
+
+/** The list is counted first, since `validate` cannot give up on faults that are found one step at a time. */
+export function stepsOrInclusions(toolStep: StepSchema) {
+  const counted = z.array(z.unknown()).min(1).max(MAX_STEPS);
+  return counted.pipe(z.array(orInclusion(toolStep)));
 }
 
 const PORTABLE_STEP = STEP.superRefine((step, context) => {
@@ -137,6 +145,6 @@ export const FLOW = z
 export type Flow = z.output<typeof FLOW>;
 
 /** One that is only ever included may begin with any step. */
-export const SAVED_FLOW = FLOW.extend({ steps: z.array(orInclusion(PORTABLE_STEP)).min(1).max(MAX_STEPS) });
+export const SAVED_FLOW = FLOW.extend({ steps: stepsOrInclusions(PORTABLE_STEP) });
 
 export type SavedFlow = z.output<typeof SAVED_FLOW>;

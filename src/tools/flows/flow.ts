@@ -12,12 +12,11 @@ import {
   hasValidFirstStep,
   type Inclusion,
   isInclusion,
-  MAX_STEPS,
-  orInclusion,
   SAVED_FLOW,
   type SavedFlow,
   STEP,
   type Step,
+  stepsOrInclusions,
 } from '../../flows/format.ts';
 import { withRunHints } from '../../flows/hints.ts';
 import { flowStore } from '../../flows/json-store.ts';
@@ -72,7 +71,7 @@ function recordedSinceSave(session: Session): Recorded {
 }
 
 function parseDraft(steps: unknown): SavedFlow['steps'] {
-  const parsed = validate(z.object({ steps: z.array(orInclusion(STEP)).max(MAX_STEPS) }), { steps });
+  const parsed = validate(z.object({ steps: stepsOrInclusions(STEP) }), { steps });
   if (!parsed.success) throw invalidArguments('flow', problemsIn(parsed.error));
   return parsed.data.steps;
 }

@@ -54,7 +54,7 @@ describe('the flows folder', () => {
       arrays: [withArgs(`{"url":${'['.repeat(50_000)}${']'.repeat(50_000)}}`), /more than 100 levels/],
       objects: [withArgs(`${'{"a":'.repeat(50_000)}1${'}'.repeat(50_000)}`), /more than 100 levels/],
       unclosed: ['['.repeat(50_000), /more than 100 levels/],
-      wide: [JSON.stringify({ version: 1, name: 'x', steps: Array(1_000_000).fill(0) }), /at most 500/],
+      wide: [JSON.stringify({ version: 1, name: 'x', steps: Array(1_000_000).fill(0) }), /at most 500[^;]*$/],
     };
     for (const [name, [text]] of Object.entries(files)) writeFileSync(join(folder, `${name}.flow.json`), text);
     await server.ok('flow', { action: 'save', name: 'good', steps: stepsTo('good') });
