@@ -22,6 +22,8 @@ function wordingOf(part: SelectorPart): string | undefined {
   return 'isQuoted' in part ? part.value : undefined;
 }
 
+const targetOf = (selector: string) => parseSelector(selector).at(-1) as SelectorPart;
+
 /** `#saveButton` and `[name=save]` both say "save". */
 function identifierIn({ value }: SelectorPart): string {
   const [, identifier = value] = /(?:#|=["']?)([^"'\]]+)["']?\]?$/.exec(value) ?? [];
@@ -33,17 +35,26 @@ class Identity {
   readonly #role: string | undefined;
   readonly #named: SelectorPart | undefined;
   readonly #own: SelectorPart;
-  /** The rows or other named parts of the page that the control was in. Another record has the same buttons. */
-  readonly scopes: Element[] | undefined;
+  readonly #testId: string | undefined;
+  /** The rows, dialogs, forms or frames that the control was in. Another of those has the same buttons. */
+  readonly #scopes: Element[][];
 
   constructor({ selector, fallbacks }: LostTarget) {
-    const chains = [selector, ...fallbacks].map(parseSelector);
-    const targets = chains.flatMap((chain) => chain.slice(-1));
-    this.#own = targets[0] as SelectorPart;
+    const selectors = [selector, ...fallbacks];
+    const targets = selectors.map(targetOf);
+    this.#own = targetOf(selector);
     this.#role = targets.find(({ engine }) => engine === 'role')?.value;
     this.#named = targets.find(wordingOf);
-    const scope = splitSelector(selector).slice(0, -1).join(' >> ');
-    this.scopes = chains[0]?.slice(0, -1).some(wordingOf) ? matchesOf(scope) : undefined;
+    this.#testId = targets.find(({ engine }) => engine === 'testid')?.value;
+    this.#scopes = selectors
+      .filter((each) => each === selector || wordingOf(targetOf(each)))
+      .map((each) => splitSelector(each).slice(0, -1).join(' >> '))
+      .filter(Boolean)
+      .map((scope) => matchesOf(scope));
+  }
+
+  get candidates(): Element[] {
+    return [...new Set((this.#scopes[0] ?? [document]).flatMap((scope) => shownControls(scope)))];
   }
 
   get isNamed(): boolean {
@@ -57,7 +68,7 @@ class Identity {
     return engine === undefined || (isControl(control) && !fieldKindOf(control));
   }
 
-  #hasName(control: Element): boolean {
+  #hasName(control: Element, isConfirmed: boolean): boolean {
     const isEnglish = /^(?:en\b|$)/i.test(attribute(closest(control, '[lang]') ?? control, 'lang') ?? '');
     const names = [shownNameOf(control)];
     const engine = this.#named?.engine;
@@ -68,14 +79,21 @@ class Identity {
       names.push(...['name', 'id', ...TEST_ID_ATTRIBUTES].map((name) => attribute(control, name) ?? ''));
     }
     const wanted = (this.#named && wordingOf(this.#named)) ?? identifierIn(this.#own);
-    return names.some((name) => areNearNames(wanted, name, isEnglish));
+    return names.some((name) => areNearNames(wanted, name, { isEnglish, isConfirmed }));
   }
 
-  fits(element: Element): boolean {
-    const isInScope = this.scopes?.some((scope) => contains(scope, element)) ?? true;
+  /** `delete-8` is the button of another record than `delete-7`. */
+  #isOfOtherRecord(control: Element): boolean {
+    const withoutNumbers = (id?: string | null) => id?.replace(/\d+/g, '0');
+    const ids = TEST_ID_ATTRIBUTES.map((name) => attribute(control, name)).filter(Boolean);
+    return ids.some((id) => id !== this.#testId && withoutNumbers(id) === withoutNumbers(this.#testId));
+  }
+
+  fits(element: Element, isConfirmed: boolean): boolean {
+    const isInScope = this.#scopes.every((matches) => matches.some((scope) => contains(scope, element)));
     const isWithinControl = !this.#role || roleOf(element) !== this.#role;
     const control = (isWithinControl && findUp(element, isControl)) || element;
-    return isInScope && this.#hasRole(control) && this.#hasName(control);
+    return isInScope && this.#hasRole(control) && this.#hasName(control, isConfirmed) && !this.#isOfOtherRecord(control);
   }
 }
 
@@ -85,11 +103,15 @@ export function sameControl(target: LostTarget): string | null {
   const identity = new Identity(target);
   const fallback = target.fallbacks.find((selector) => {
     const [element, another] = matchesOf(selector, target.exact);
-    return element && !another && identity.fits(element);
+    return element && !another && identity.fits(element, !wordingOf(targetOf(selector)));
   });
   if (fallback || !identity.isNamed || target.nth) return fallback ?? null;
 
-  const controls = new Set((identity.scopes ?? [document]).flatMap((scope) => shownControls(scope)));
-  const [renamed, another] = [...controls].filter((control) => identity.fits(control));
-  return (renamed && !another && durableSelectorsOf(renamed)[0]) || null;
+  // A sibling that comes anywhere near leaves it open which of them the control has become.
+  const [renamed, another] = identity.candidates.filter((control) => identity.fits(control, true));
+  const [found] = renamed && !another && identity.fits(renamed, false) ? durableSelectorsOf(renamed) : [];
+  if (!found) return null;
+  // A cross-origin frame cannot see whether the page around it has a match too.
+  const frames = splitSelector(target.selector).filter((part) => targetOf(part).engine === 'frame');
+  return [...frames, found].join(' >> ');
 }

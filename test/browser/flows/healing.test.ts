@@ -38,11 +38,30 @@ runningFlows('healing', (app, { run }) => {
     );
   });
 
+  it('keeps to the form or frame that the selector names, and trusts an id with a longer name', async () => {
+    const button = '<button type="button" onclick="title = 1">Save changes</button>';
+    const url = app.site.page(`<button>Save changes</button><form>${button}</form><button id="out">Export CSV</button>
+      <iframe src="${app.site.page(button)}"></iframe>`);
+    const { status } = await run([
+      open(url),
+      click(`form >> ${SAVE}`),
+      click(`frame=0 >> ${SAVE}`),
+      click('role=button[name="Export"]', ['#out']),
+      step('expect', { selector: 'form [title]' }),
+      step('expect', { selector: 'frame=0 >> [title]' }),
+    ]);
+    assert.equal(status, 'passed');
+  });
+
   const OTHER_CONTROLS = {
     'another name': ['<button id="primary">Delete account</button>', click(SAVE, ['text="Save"', '#primary'])],
     'another role': ['<a id="primary" href="#">Save</a>', click(SAVE, ['text="Save"', '#primary'])],
     'either of two': ['<button>Save changes</button><button>Save photo</button>', click(SAVE)],
     'a name that is not known': ['<button class="primary">Delete account</button>', click('#save', ['.primary'])],
+    'a sibling with a longer name': ['<button id="test">Save test</button>', click(SAVE, ['#save'])],
+    'another part of the page': ['<p id="row-8"><button>Save</button>', click(`#row-7 >> ${SAVE}`)],
+    'a control outside the dialog': ['<button>Save</button>', click('#ok', [`role=dialog >> ${SAVE}`])],
+    'the test id of another record': ['<button data-testid="save-8">Save</button>', click('testid=save-7', [SAVE])],
     'another record': [
       '<table><tr><td>Tea<td><button id="remove-1">Remove</button></table>',
       click('role=row[name~="Coffee"] >> role=button[name="Remove"]', ['#remove-1']),
