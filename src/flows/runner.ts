@@ -163,8 +163,10 @@ class Attempt {
       const startedAt = performance.now();
       const { problem: ofStep, healed, note, pictures } = await this.#perform(step);
       if (ofStep && options.signal?.aborted) return { status: 'cancelled', steps };
+      const isLast = steps.length === flow.steps.length - 1;
+      if (isLast && !ofStep) await this.#caller.settle();
       // At which step a late error shows is chance, so the last step answers for all of them.
-      const judgesPage = (options.failOnPageErrors || flow.failOnPageErrors) && steps.length === flow.steps.length - 1;
+      const judgesPage = (options.failOnPageErrors || flow.failOnPageErrors) && isLast;
       const problem = ofStep ?? (judgesPage ? failureFor(await this.#caller.pageErrors()) : undefined);
       steps.push({
         step: describeStep(maskedStep(step, this.#session)),

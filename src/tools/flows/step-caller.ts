@@ -1,4 +1,4 @@
-import { ToolError } from '../../core/errors.ts';
+import { ignore, ToolError } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
 import { hasFailed, isUncaught, type RequestEntry, type TabLog } from '../../drivers/log.ts';
 import type { PageErrors } from '../../flows/runner/page-errors.ts';
@@ -19,7 +19,13 @@ import { defineTabTool } from '../targeting.ts';
 
 const NEEDS_SCRIPTS = new Set([...ACTIONS, 'expect', 'wait_for_selector', 'execute_javascript']);
 const UNSEEN_WITHOUT_DEVTOOLS = 'Without DevTools: exceptions, and requests that got no answer, while a page loaded.';
+const UNSEEN_IN_POPUP = "Some requests that a tab opened by a page made before the flow's first step in it.";
+const UNANSWERED = 'The outcome of requests that were still unanswered when the flow ended.';
+/** A request that has taken longer may be a long poll, which no flow should wait for. */
+const MAX_LAST_REQUEST_MS = 3_000;
 const UNSEEN_WITHOUT_RECORDER = 'All exceptions of a page whose Content Security Policy blocks the recorder.';
+
+const isUnanswered = ({ type, durationMs }: RequestEntry) => /^(?:fetch|xhr)$/.test(type) && durationMs === undefined;
 
 /** Every step goes through the pipeline, so guardrails, masking and the audit log hold for flows too. */
 export class PipelineStepCaller implements StepCaller {
@@ -50,6 +56,7 @@ export class PipelineStepCaller implements StepCaller {
     const { log } = call.tool.name === 'open_url' ? await startLog(tab, call) : await observe(tab, call, []);
     this.#logs.set(tab.id, log);
     if (!tab.link.events) this.#missing.add(UNSEEN_WITHOUT_DEVTOOLS);
+    else if (!tab.link.events.hasCompleteLog && call.tool.name !== 'open_url') this.#missing.add(UNSEEN_IN_POPUP);
   }
 
   readonly #onTab = async (tab: Tab, call: Call): Promise<void> => {
@@ -81,6 +88,29 @@ export class PipelineStepCaller implements StepCaller {
     const { result } = await this.call(unlisted, { tab_id: tabId });
     if (!result.ok) throw ToolError.from(result);
     return value as Value;
+  }
+
+  /** Waits for the answers to what the tab's page has just sent. */
+  async #waitForAnswers(tab: Tab, log: TabLog): Promise<void> {
+    const { events } = tab.link;
+    // Without events, the page's reply brings what it has recorded.
+    if (!events) await tab.mainFrame.call('ping', undefined, { failIfLoading: true });
+    const isAwaited = (request: RequestEntry) =>
+      isUnanswered(request) && Date.now() - request.time < MAX_LAST_REQUEST_MS;
+    if (!events?.hasPendingRequests) return;
+    const wait = tab.deadline.within(MAX_LAST_REQUEST_MS);
+    await wait.until(() => !events.hasPendingRequests || !log.requests.some(isAwaited), tab.nextEvent);
+    if (events.hasPendingRequests && log.requests.some(isUnanswered)) this.#missing.add(UNANSWERED);
+    // The page answers only once it has handled what came.
+    await tab.mainFrame.call('ping', undefined, { failIfLoading: true });
+  }
+
+  async settle(): Promise<void> {
+    const { ids, currentId } = this.session.tabs;
+    const mayHaveNews = (id: string) => id !== currentId || (this.#logs.get(id)?.requests.some(isUnanswered) ?? true);
+    const settleTab = (id: string) => this.inTab(id, (tab) => this.#waitForAnswers(tab, this.#logs.get(id) as TabLog));
+    // A tab may have closed itself.
+    await Promise.all(ids.filter(mayHaveNews).map((id) => settleTab(id).catch(ignore)));
   }
 
   get #requests() {

@@ -42,6 +42,18 @@ runningFlows('what a flow met', (app, { run }) => {
     assert.equal((await run([open(app.site.page('<script>console.error("Hm")</script>'))], strict)).status, 'passed');
   });
 
+  if (app.devtools) {
+    it('lists a request that fails after the last step, and the exception of a tab that no step used', async () => {
+      const late = app.site.route('/late', (_, response) => sleep(900).then(() => response.writeHead(500).end()));
+      const saving = app.site.page(`<p>Saved</p><script>fetch('${late}', { method: 'POST' })</script>`);
+      assert.equal((await run([open(saving), sees('Saved')])).pageErrors.failedRequests[0].url, late);
+
+      const link = app.site.page(`<a target="_blank" href="${app.site.page('<script>cart.save()</script>')}">Go</a>`);
+      const { pageErrors } = await run([open(link), step('click', { selector: 'a' })]);
+      assert.match(pageErrors.exceptions[0].text, /cart is not defined/);
+    });
+  }
+
   it('keeps the evidence of every attempt that failed', async () => {
     const answers = ['First', 'Second', 'Yes'];
     const url = app.site.route('/moody', (_, response) =>
