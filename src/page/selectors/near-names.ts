@@ -61,7 +61,11 @@ function isNearInEnglish(names: [string[], string[]], isConfirmed: boolean): boo
  * Whether two names plainly belong to one control. Case, spacing and punctuation may differ. In English so may a
  * filler, a plural or one harmless word at the end, as in "Save" and "Save changes".
  */
-export function areNearNames(before: string, now: string, { isEnglish = true, isConfirmed = false }: Leniency = {}): boolean {
+export function areNearNames(
+  before: string,
+  now: string,
+  { isEnglish = true, isConfirmed = false }: Leniency = {},
+): boolean {
   // A symbol may come or go as decoration, but "Zoom +" is not "Zoom −".
   if (signsIn(before) && signsIn(now) && signsIn(before) !== signsIn(now)) return false;
   const [first, second] = [wordsIn(before), wordsIn(now)];

@@ -5,7 +5,7 @@ import { nameOf } from '../dom/names.ts';
 import { attribute, closest, contains, findUp, textContentOf } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
 import { shownControls } from './candidates.ts';
-import { durableSelectorsOf } from './durable.ts';
+import { descriptionsOf, durableSelectorsOf } from './durable.ts';
 import { TEST_ID_ATTRIBUTES } from './engines.ts';
 import { findAll, matchesOf } from './locate.ts';
 import { areNearNames } from './near-names.ts';
@@ -23,6 +23,7 @@ function wordingOf(part: SelectorPart): string | undefined {
 }
 
 const targetOf = (selector: string) => parseSelector(selector).at(-1) as SelectorPart;
+const scopeOf = (selector: string) => splitSelector(selector).slice(0, -1).join(' >> ');
 
 /** `#saveButton` and `[name=save]` both say "save". */
 function identifierIn({ value }: SelectorPart): string {
@@ -48,7 +49,7 @@ class Identity {
     this.#testId = targets.find(({ engine }) => engine === 'testid')?.value;
     this.#scopes = selectors
       .filter((each) => each === selector || wordingOf(targetOf(each)))
-      .map((each) => splitSelector(each).slice(0, -1).join(' >> '))
+      .map(scopeOf)
       .filter(Boolean)
       .map((scope) => matchesOf(scope));
   }
@@ -93,7 +94,9 @@ class Identity {
     const isInScope = this.#scopes.every((matches) => matches.some((scope) => contains(scope, element)));
     const isWithinControl = !this.#role || roleOf(element) !== this.#role;
     const control = (isWithinControl && findUp(element, isControl)) || element;
-    return isInScope && this.#hasRole(control) && this.#hasName(control, isConfirmed) && !this.#isOfOtherRecord(control);
+    return (
+      isInScope && this.#hasRole(control) && this.#hasName(control, isConfirmed) && !this.#isOfOtherRecord(control)
+    );
   }
 }
 
@@ -109,9 +112,9 @@ export function sameControl(target: LostTarget): string | null {
 
   // A sibling that comes anywhere near leaves it open which of them the control has become.
   const [renamed, another] = identity.candidates.filter((control) => identity.fits(control, true));
-  const [found] = renamed && !another && identity.fits(renamed, false) ? durableSelectorsOf(renamed) : [];
-  if (!found) return null;
-  // A cross-origin frame cannot see whether the page around it has a match too.
-  const frames = splitSelector(target.selector).filter((part) => targetOf(part).engine === 'frame');
-  return [...frames, found].join(' >> ');
+  if (!renamed || another || !identity.fits(renamed, false)) return null;
+  const scope = scopeOf(target.selector);
+  const scoped = scope ? descriptionsOf(renamed).map((description) => `${scope} >> ${description}`) : undefined;
+  const matchesItAlone = (selector: string) => matchesOf(selector).length === 1 && matchesOf(selector)[0] === renamed;
+  return (scoped ?? durableSelectorsOf(renamed)).find(matchesItAlone) ?? null;
 }

@@ -33,7 +33,7 @@ runningFlows('healing', (app, { run }) => {
         'role=link[name="Terms & Conditions"]',
         '.go',
         'label="E-mail address"',
-        'role=button[name="Add item"]',
+        'role=row[name~="Coffee"] >> role=button[name="Add item"]',
       ],
     );
   });
