@@ -134,6 +134,10 @@ export async function bugFromSession(session: Session, callTool: CallInTab, name
   const evidence = failed.tabId ? await gatherEvidence(call) : noEvidence();
   evidence.missing.push(...leftOut.map((reason) => `A step: ${reason}`));
   if (next) evidence.missing.push('The page as it was at the failure: the outline and the screenshot are from later.');
+  // After a later action the tab may be anywhere, and a replay must not be compared with that page.
+  if (entries.slice(index + 1).some(({ tool, tabId }) => tabId === failed.tabId && tool !== 'expect')) {
+    evidence.url = undefined;
+  }
   const flow: Flow = { version: FLOW_VERSION, name, steps };
   const until = next?.time;
   return collectBug({ flow, failure: failed.failure, evidence, session, call, passwords, entries: leadUp, until });

@@ -1,4 +1,4 @@
-import { abbreviate, cut, MASK } from '../core/text.ts';
+import { abbreviate, cut, foldSpace, MASK } from '../core/text.ts';
 import { hasFailed, isUncaught } from '../drivers/log.ts';
 import { fingerprintOf, masked, normalise } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
@@ -11,6 +11,10 @@ import type { Bug } from './format.ts';
 /** An expectation cuts the text that it found a little after this, at a place that shifts with every id in it. */
 const MAX_COMPARED_CHARS = 200;
 const MAX_LISTED = 5;
+/** Two visits to one screen share its labels and menus, however much its data has changed. */
+const MIN_SHARED_WORDS = 1 / 4;
+const MIN_COMPARED_WORDS = 4;
+const ROLES_IN_OUTLINE = /\[e\d+\] \S+|^\s*heading\b/gm;
 /** A picture or a beacon that fails makes no step fail. */
 const JUDGED_REQUESTS = /^(?:document|script|stylesheet|fetch|xhr)$/;
 const TIMES_AND_IDS = [
@@ -72,6 +76,44 @@ function pathOf(url: string, { base }: Observation): string {
   return normalise(masked(base && address.startsWith(base) ? address.slice(base.length) : address)) || '/';
 }
 
+/** The path, and the route of an application that keeps it in the hash. */
+function placeOf(side: Observation): string {
+  const route = /#[/!][^?]+/.exec(side.url ?? '')?.[0] ?? '';
+  return pathOf(side.url ?? '', side) + normalise(masked(route));
+}
+
+/** Whether two outlines are of different screens, such as a cart and the sign-in form that took its place. */
+function shareFewWords(...outlines: [string, string]): boolean {
+  const [fewer = [], more = []] = outlines
+    .map((outline) => normalise(masked(outline).replace(ROLES_IN_OUTLINE, '')).toLowerCase())
+    .map((text) => [...new Set(text.match(/\p{L}+/gu))])
+    .sort((a, b) => a.length - b.length);
+  const shared = fewer.filter((word) => more.includes(word));
+  return more.length >= MIN_COMPARED_WORDS && shared.length < fewer.length * MIN_SHARED_WORDS;
+}
+
+/** What the page announces, which is often the reason why a step failed. */
+const alertsIn = (outline: string) => normalise(masked(outline.match(/^\s*alert\b.*/gm)?.join(' '))).trim();
+
+function pageDifference(sides: [Observation, Observation]): Difference | false {
+  const [recorded, now] = sides;
+  if (sides.some(({ url, outline }) => url === undefined || outline === undefined)) return false;
+  const differs = (show: (side: Observation) => string): Difference => ({
+    what: 'page',
+    recorded: show(recorded),
+    now: show(now),
+  });
+  const pageOf = (side: Observation) => `${placeOf(side)}${side.outline?.trim() === '' ? ', blank' : ''}`;
+  if (!isSameText(pageOf(recorded), pageOf(now))) return differs(pageOf);
+  // Version 0.5.0 wrote its outlines in another way.
+  if (recorded.failure.cause === undefined) return false;
+  const [before = '', after = ''] = sides.map(({ outline }) => outline);
+  // An alert may go by itself, so one that a side lacks says nothing.
+  const hasOtherAlert = alertsIn(before) && alertsIn(after) && !isSameText(alertsIn(before), alertsIn(after));
+  if (hasOtherAlert) return differs(({ outline = '' }) => alertsIn(outline));
+  return shareFewWords(before, after) && differs(({ outline = '' }) => foldSpace(outline));
+}
+
 function isSameValue(key: 'expected' | 'actual', recorded: Observation, now: Observation): boolean {
   // Numbers count only if the step is about one: a total matters, and the number of the order that was refused does not.
   const isAboutNumber = /\d/.test(JSON.stringify(recorded.failure.expected ?? ''));
@@ -113,10 +155,15 @@ function pageErrorDifferences(sides: [Observation, Observation]) {
       const key = comparesOnlyTypes ? (/^\w*Error\b/.exec(line)?.[0] ?? '') : normalise(masked(line));
       return { key, shown: text };
     });
+  // Without DevTools, the method of a request may not be known.
+  const methodOf = ({ method }: { method?: string }) => (comparesOnlyTypes ? '' : method);
   const requestsOf = (side: Observation) =>
     side.failedRequests
       .filter(({ type = '' }) => JUDGED_REQUESTS.test(type))
-      .map((request) => ({ key: `${request.status} ${pathOf(request.url, side)}`, shown: describeRequest(request) }));
+      .map((request) => ({
+        key: `${methodOf(request)} ${request.status} ${pathOf(request.url, side)}`,
+        shown: describeRequest(request),
+      }));
   return [listDifference('exceptions', sides, exceptionsOf), listDifference('failedRequests', sides, requestsOf)];
 }
 
@@ -135,13 +182,10 @@ function stepDifference(sides: [Observation, Observation]) {
   if (recorded.failure.code !== now.failure.code) return [differs('code', ({ failure }) => failure.code)];
   const hasOtherCause = fingerprintOf(recorded.step, recorded.failure) !== fingerprintOf(now.step, now.failure);
   const values = (['expected', 'actual'] as const).filter((key) => !isSameValue(key, recorded, now));
-  const isBlank = ({ outline }: Observation) => outline?.trim() === '';
-  const pageOf = (side: Observation) => `${pathOf(side.url ?? '', side)}${isBlank(side) ? ', blank' : ''}`;
-  const werePagesSeen = sides.every(({ url, outline }) => url !== undefined && outline !== undefined);
   return [
     hasOtherCause && differs('cause', ({ failure }) => failure.error),
     ...values.map((key) => differs(key, ({ failure }) => JSON.stringify(failure[key] ?? null))),
-    werePagesSeen && !isSameText(pageOf(recorded), pageOf(now)) && differs('page', pageOf),
+    pageDifference(sides),
   ];
 }
 

@@ -35,6 +35,11 @@ it('finds the same cause through other words of ours, ids, times, masks and anot
     ],
     [{ actual: 'Key Masked_Value_004 is wrong' }, { actual: 'Key sk-live is wrong' }],
     [{ exceptions: ['Uncaught Error: no item 5'] }, { exceptions: ['Uncaught Error: no item 81'] }],
+    [
+      { outline: 'Your cart\nGreen tea\nalert Order 7 failed' },
+      { outline: 'Your cart\nCoffee\nalert Order 81 failed' },
+    ],
+    [{ url: 'http://shop.test/#/orders/17?t=a' }, { url: 'http://shop.test/#/orders/18?t=b' }],
     [{}, { failedRequests: [request('/logo.png', 404, 'image')] }],
     [
       { failedRequests: [request('/api/orders/17?t=1', 500)] },
@@ -63,6 +68,14 @@ it('names each observation that differs', () => {
     [{ expected: 'Total: 30', actual: 'Total: 0' }, { expected: 'Total: 30', actual: 'Total: 25' }, 'actual'],
     [{ failure: { actual: { count: 2 } } }, { failure: { actual: { count: 0 } } }, 'actual'],
     [{}, { outline: '' }, 'page'],
+    [{ url: 'http://shop.test/#/cart' }, { url: 'http://shop.test/#/login' }, 'page'],
+    [{ outline: 'Cart\nTea, two boxes\n[e1] button Pay' }, { outline: 'Sign in\n[e1] button Go' }, 'page'],
+    [{ outline: 'Shop\nalert Card declined' }, { outline: 'Shop\nalert Session expired' }, 'page'],
+    [
+      { failedRequests: [request('/api', 500)] },
+      { failedRequests: [{ ...request('/api', 500), method: 'PUT' }] },
+      'failedRequests',
+    ],
     [{}, { url: 'http://shop.test/login' }, 'page'],
     [{}, { exceptions: ['Uncaught SyntaxError: Unexpected string'] }, 'exceptions'],
     [{ exceptions: ['Uncaught TypeError: no cart'] }, {}, 'exceptions'],
