@@ -19,6 +19,7 @@ import { type Runtime, withRuntime } from './runtime.ts';
 
 const MAX_WORKERS = 64;
 const MAX_RETRIES = 5;
+const NO_SERVER = /ERR_(?:CONNECTION_REFUSED|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE)/;
 /** CI systems kill a process some ten seconds after they have asked it to stop. */
 const REPORT_AFTER_SIGNAL_MS = 5_000;
 
@@ -97,8 +98,15 @@ async function writeReports(finished: Run, flags: RunFlags, { stateDir }: Settin
   return paths;
 }
 
+/** The settings forbade a step, or no server was there for the first one. Neither says anything of the application. */
+function failedForSetUp({ failure }: FlowResult): boolean {
+  const hasNoServer = failure?.code === 'navigation_failed' && NO_SERVER.test(failure.cause?.text ?? '');
+  return failure?.code === 'blocked' || (hasNoServer && failure.failedIndex === 0);
+}
+
 function exitCodeOf({ status, results, invalid }: Run): number {
-  if (results.some((result) => result.status === 'failed')) return 1;
+  const failed = results.filter((result) => result.status === 'failed');
+  if (failed.length > 0) return failed.every(failedForSetUp) ? 2 : 1;
   if (invalid || results.some(({ error }) => error)) return 2;
   return status === 'passed' ? 0 : 1;
 }

@@ -12,6 +12,8 @@ import { resolveFlow, secretsOf, withSampleValues } from '../variables.ts';
 import { chooseFlows, type Selection } from './selection.ts';
 
 const BASE_URL_TIMEOUT_MS = 10_000;
+/** A proxy answers with these for an application that is not there. */
+const GATEWAY_STATUSES = new Set<unknown>([502, 503, 504]);
 
 export interface PlannedFlow {
   flow: Flow;
@@ -84,6 +86,9 @@ async function requireReachable(tools: ToolRunner, url: string, signal?: AbortSi
   const { result } = await caller
     .call('open_url', { url, timeout_ms: BASE_URL_TIMEOUT_MS })
     .finally(() => caller.end());
+  if (result.ok && GATEWAY_STATUSES.has(result.status)) {
+    throw new ToolError('navigation_failed', `No flow was run: the base URL ${url} answers with ${result.status}.`);
+  }
   if (result.ok && (result.status !== undefined || result.ready !== 'loading')) return;
   if (!result.ok && result.code !== 'navigation_failed') throw new ToolError(result.code, result.error);
   const reason = result.ok ? `Nothing came within ${BASE_URL_TIMEOUT_MS / 1_000} s.` : result.error;

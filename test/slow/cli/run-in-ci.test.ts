@@ -31,6 +31,21 @@ describe('the run command in CI', () => {
     assert.match(reports()[0], /failures="0" errors="1".*<error type="browser_unavailable"/s);
   });
 
+  it('exits 2 for a server that is not there, and for settings that forbid the flow', async () => {
+    const { env, write } = workspace();
+    const gone = await startSite();
+    await gone.stop();
+    write('gone', [open(gone.origin)]);
+    write('forbidden', [open(site.other.page('Hello'))]);
+    const run = await runCli(['run', '--json'], { env: { ...env, ARC_MCP_BLOCKED_ORIGINS: site.other.origin } });
+    const codes = JSON.parse(run.stdout).results.map(({ failure }) => failure.code);
+    assert.deepEqual([run.exitCode, codes], [2, ['blocked', 'navigation_failed']]);
+
+    const gateway = site.route('/gateway', (_, response) => response.writeHead(502).end('Bad gateway'));
+    const { exitCode, stderr } = await runCli(['run', '--base-url', gateway], { env });
+    assert.deepEqual([exitCode, /answers with 502/.test(stderr)], [2, true]);
+  });
+
   it('writes its reports when it is stopped', async () => {
     const { env, write, flags, reports } = withReports();
     write('1-done', [open(site.page('Hello'))]);
