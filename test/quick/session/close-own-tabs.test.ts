@@ -21,7 +21,7 @@ async function closeAllWhenSecondFails(code) {
     },
   };
   const settings = readSettings(serverEnv());
-  const session = new Session(new Host(settings, driver, await Secrets.load(undefined)));
+  const session = new Session(new Host(settings, driver, new Secrets()));
   for (const id of open) await session.tabs.add(id);
   const { result } = await callTool(new Registry(settings), session, 'close_own_tabs', {});
   assert.deepEqual([result.code, result.closed], [code, 3 - open.size]);

@@ -38,7 +38,7 @@ describe('CONTRIBUTING.md', () => {
     );
     const files = {
       [source]: tool,
-      [toolset]: swap(importing, 'crawlSite]', 'crawlSite, countLinks]'),
+      [toolset]: swap(importing, 'crawlSite, ', 'crawlSite, countLinks, '),
       [testFile]: toolTest,
       [hintsTest]: swap(read(hintsTest), '  diagnose_page', '  count_links diagnose_page'),
       ...dialectFiles,
