@@ -55,6 +55,8 @@ async function collectBug(capture: Capture): Promise<Bug> {
   const emulated = session.overrides.emulationOf(tabIds[0] ?? '');
   const secrets = [...session.host.secrets.byName].map(([name, { value }]) => [name, value] as const);
   const dropMargins = <Value>(value: Value) => rewriteStrings(value, (text) => session.host.secrets.dropMargins(text));
+  // Where tabs share their cookies nothing is handed over, and what the tab started with is the setup's.
+  const setupStates = [inherited && state, inherited?.state, capture.ownState].filter((each) => each !== undefined);
   return bugOf({
     content: {
       flow,
@@ -80,8 +82,7 @@ async function collectBug(capture: Capture): Promise<Bug> {
       secrets: new Map(secrets),
       passwords,
       otherPasswords: [...session.passwords.values, ...session.savedCredentials, ...(inherited?.passwords ?? [])],
-      // Where tabs share their cookies nothing is handed over, and what the tab started with is the setup's.
-      inherited: inherited && [state, ...(inherited.state ? [inherited.state] : [])],
+      inherited: setupStates.length > 0 ? setupStates : undefined,
     },
     about: {
       ...about,

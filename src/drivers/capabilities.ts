@@ -128,6 +128,8 @@ export interface Debugging {
   acceptCookies(url: string, headers: string[]): Promise<void>;
   /** The tab leaves its page for this. */
   readState(origins: string[], deadline: Deadline): Promise<BrowserState>;
+  /** The cookies, and the storage of the page's own origin if it answers in time. The tab stays on its page. */
+  readStateInPlace(deadline: Deadline): Promise<BrowserState>;
   /** For a blank tab. */
   restoreState(state: BrowserState, deadline: Deadline): Promise<void>;
   /** Runs work that the page has to answer, and gives up as soon as it is clear that it will not. */

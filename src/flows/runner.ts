@@ -1,8 +1,9 @@
-import { type Failure, ToolError, toFailure } from '../core/errors.ts';
+import { Deadline } from '../core/deadline.ts';
+import { type Failure, ignore, ToolError, toFailure } from '../core/errors.ts';
 import { rewriteStrings } from '../core/json.ts';
 import type { ComparedPictures } from '../core/result.ts';
 import { MASK } from '../core/text.ts';
-import { requireCapability } from '../drivers/capabilities.ts';
+import { type BrowserState, requireCapability } from '../drivers/capabilities.ts';
 import type { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
 import { fingerprintOf } from './fingerprint.ts';
@@ -23,6 +24,7 @@ import { rewriteStep, UNIQUE } from './variables.ts';
 const ADVICE_FOR_AGENTS = / (?:The nearest are in candidates|Take a snapshot to see what is there)\./;
 /** These say nothing of the application, so they fail no flow. */
 const BROKEN_SET_UP = new Set(['browser_unavailable', 'permission_denied']);
+const STATE_READ_MS = 3_000;
 
 export interface RunnerOptions
   extends Pick<CallerOptions, 'signal' | 'emulate' | 'prepareFirstTab' | 'pictureUpdates'> {
@@ -131,8 +133,18 @@ class Attempt {
     const { flow, options } = this;
     const unique = this.#values.get(UNIQUE);
     const { inherited } = options;
-    await options.onFailure?.({ flow, failure, evidence, pictures, session, call: tabs.call, unique, inherited });
-    return { status: 'failed', steps, failure, pageErrors, requested: this.#requested() };
+    const ownState = await this.#stateOfFailedSetup();
+    const failed = { flow, failure, evidence, pictures, session, call: tabs.call, unique, inherited, ownState };
+    await options.onFailure?.(failed);
+    return { status: 'failed', steps, failure, pageErrors, requested: this.#requested(), ownState };
+  }
+
+  /** A setup may fail after it has signed in. The evidence is worth keeping even if this cannot be read. */
+  async #stateOfFailedSetup(): Promise<BrowserState | undefined> {
+    if (!this.options.isSetup || !this.#tabs.currentId || sharesCookies(this.#session.host)) return undefined;
+    return this.#tabs
+      .inCurrent((tab) => requireCapability(tab.link, 'debugging').readStateInPlace(new Deadline(STATE_READ_MS)))
+      .catch(ignore);
   }
 
   #requested(): string[] {

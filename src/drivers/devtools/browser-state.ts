@@ -1,4 +1,4 @@
-import type { Deadline } from '../../core/deadline.ts';
+import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ignore, ToolError } from '../../core/errors.ts';
 import { source as storageBundle } from '../../generated/page-storage.ts';
 import type { OriginStorage } from '../../page/bundles/storage.ts';
@@ -60,6 +60,16 @@ export async function readState(tab: DevToolsTab, origins: string[], deadline: D
   const found = (await runOnOrigins(tab, calls, deadline)) as (OriginStorage | undefined)[];
   const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getAllCookies'));
   return { cookies, storage: found.filter((storage) => storage !== undefined).filter(holdsAnything) };
+}
+
+export async function readStateInPlace(tab: DevToolsTab, deadline: Deadline): Promise<BrowserState> {
+  const expression = `(() => {${storageBundle};return bundle.read()})()`;
+  const reading = tab.session.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
+  const reply = await deadline.race(reading.catch(ignore));
+  const isRead = reply && reply !== TIMED_OUT && !reply.exceptionDetails;
+  const storage: OriginStorage | undefined = isRead ? reply.result.value : undefined;
+  const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getAllCookies'));
+  return { cookies, storage: storage ? [storage] : [] };
 }
 
 export function holdsAnything({ localStorage, sessionStorage, indexedDB = [] }: OriginStorage): boolean {

@@ -19,6 +19,7 @@ export function debuggingOf(tab: DevToolsTab): Debugging {
     cookieHeaderFor: async (url) => (await import('./cookies.ts')).cookieHeaderFor(tab, url),
     acceptCookies: async (...args) => (await import('./cookies.ts')).acceptCookies(tab, ...args),
     readState: async (...args) => (await import('./browser-state.ts')).readState(tab, ...args),
+    readStateInPlace: async (deadline) => (await import('./browser-state.ts')).readStateInPlace(tab, deadline),
     restoreState: async (...args) => (await import('./browser-state.ts')).restoreState(tab, ...args),
     whileAnswering: (work, deadline: Deadline) => tab.awaitReply(work, deadline, { replyTimeoutMs: REPLY_TIMEOUT_MS }),
   };

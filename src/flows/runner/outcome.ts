@@ -58,10 +58,12 @@ export interface Outcome {
   hints?: Flow['hints'];
   /** Of a setup that passed. */
   inheritance?: Inheritance;
+  /** Of a setup that failed: what it had by then, which must be masked too. */
+  ownState?: BrowserState;
 }
 
 /** A flow that has just failed. Its tab is still as the failure left it. */
-export interface FailedFlow {
+export interface FailedFlow extends Pick<Outcome, 'ownState'> {
   flow: Flow;
   failure: FlowFailure;
   evidence: Evidence;

@@ -26,12 +26,12 @@ export async function runWithRetries(
   const inheritedState = options.inherited?.state;
   const failures: StoredFailure[] = [];
   const onFailure = async (failed: FailedFlow) => {
-    const failure = maskSetupState(toStoredFailure(failed), inheritedState);
+    const failure = maskSetupState(toStoredFailure(failed), inheritedState, failed.ownState);
     const earlierCount = failures.length;
     failures.push(failure);
     try {
       if (earlierCount > 0) await store.keepAsEarlier(run.runId, index, earlierCount);
-      await store.saveEvidence(run.runId, index, maskSetupState(failed.evidence, inheritedState));
+      await store.saveEvidence(run.runId, index, maskSetupState(failed.evidence, inheritedState, failed.ownState));
       if (failed.pictures) await store.savePictures(run.runId, index, failed.pictures);
       await tools.storeBug(failed, run.runId, index);
     } catch (error) {
@@ -57,7 +57,7 @@ export async function runWithRetries(
   }
   const { status, inheritance, error } = outcome;
   const seen = { steps: outcome.steps, pageErrors: outcome.pageErrors, requested: outcome.requested };
-  const { steps, pageErrors, requested } = maskSetupState(maskSetupState(seen, inheritedState), inheritance?.state);
+  const { steps, pageErrors, requested } = maskSetupState(seen, inheritedState, inheritance?.state ?? outcome.ownState);
   if (outcome.hints) await keepRunHints(tools.host.settings.stateDir, path, outcome.hints);
   const result: FlowResult = {
     index,

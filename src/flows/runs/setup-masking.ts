@@ -34,16 +34,21 @@ function privateValuesIn({ cookies, storage }: BrowserState): string[] {
   return [...new Set([...values, ...items.flatMap(([name, value]) => tokensIn(name, value))])];
 }
 
+function maskerFor(state: BrowserState): Masker {
+  const masker = maskers.get(state) ?? new Masker(privateValuesIn(state));
+  maskers.set(state, masker);
+  return masker;
+}
+
 /**
  * Copies what is about to be stored, without the cookies and storage that a setup left: a page may log one, or put it
  * in an address. The steps themselves see these values, so that one which a page shows can be expected and saved.
  */
-export function maskSetupState<Value>(value: Value, state: BrowserState | undefined): Value {
-  if (!state) return value;
-  const masker = maskers.get(state) ?? new Masker(privateValuesIn(state));
-  maskers.set(state, masker);
+export function maskSetupState<Value>(value: Value, ...states: (BrowserState | undefined)[]): Value {
+  const all = states.filter((state) => state !== undefined).map(maskerFor);
+  if (all.length === 0) return value;
   return rewriteStrings(value, (text, key) => {
     if (OWN_KEYS.has(key)) return text;
-    return key === 'url' ? masker.maskAddress(text) : masker.mask(text);
+    return all.reduce((rest, masker) => (key === 'url' ? masker.maskAddress(rest) : masker.mask(rest)), text);
   });
 }

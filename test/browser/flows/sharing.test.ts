@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, it } from 'node:test';
+import { unzipSync } from 'fflate';
 import { runningFlows } from '../../flows/runs.ts';
 import { open, sees, step } from '../../flows/shop.ts';
 
@@ -100,8 +101,13 @@ runningFlows('what flows have in common', (app, { run, space }) => {
     space.write('sign-in', [open(signIn)]);
     space.write('passes', [open(telling), readAs('A', 'p'), sees('{{A}}'), sees('Done')], { setup: 'sign-in' });
     space.write('fails', [open(telling), step('expect', { text: 'Never', timeout_ms: 0 })], { setup: 'sign-in' });
-    const { results } = await app.ok('run_flows', { names: ['fails', 'passes'] });
-    assert.deepEqual(statuses({ results }), { fails: 'failed', passes: 'passed' });
+    const moveOn = step('open_url', { url: telling, new_tab: false });
+    space.write('half', [open(signIn), moveOn, step('expect', { text: 'Never', timeout_ms: 0 })]);
+    space.write('skipped', [open(telling)], { setup: 'half' });
+    const { runId, results } = await app.ok('run_flows', { names: ['fails', 'passes', 'skipped'] });
+    assert.deepEqual(statuses({ results }), { fails: 'failed', passes: 'passed', skipped: 'failed', half: 'failed' });
+    const bug = readFileSync(join(space.env.ARC_MCP_STATE_DIR, 'runs', runId, '4.bug'));
+    assert.doesNotMatch(Buffer.concat(Object.values(unzipSync(bug))).toString(), /kept471/);
     assert.match(JSON.stringify(results[0].failure), /\[hidden\].*c=\[hidden\] dashboard/);
     const files = readdirSync(space.folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     for (const { parentPath, name } of files)
