@@ -51,6 +51,19 @@ onBothDrivers(
       assert.equal((await app.ok('run_flows', { names: ['book'] })).status, 'passed');
       assert.equal(app.site.requestsTo('/api/bookings').length, bookingsBefore + 1);
     });
+
+    if (app.devtools) {
+      it('is reproduced although the session left the page before it captured', async () => {
+        await app.ok('open_url', {
+          url: app.site.page(`<a href="${app.site.page('Help', { path: '/help' })}">Go</a>`),
+        });
+        await app.fails('expectation_failed', 'expect', { text: 'Booked', timeout_ms: 0 });
+        await app.ok('click', { selector: 'a' });
+        const path = join(tempFolder(), 'left.bug');
+        await app.ok('bug', { action: 'capture', path });
+        assert.equal((await app.ok('bug', { action: 'replay', path })).verdict, 'reproduced');
+      });
+    }
   },
   { env },
 );
