@@ -21,6 +21,9 @@ export function quote(text: string): string {
   return `"${text.replace(/["\\]/g, '\\$&')}"`;
 }
 
+/** What `testid=` looks in. The first is the one that Playwright uses. */
+export const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test'];
+
 /** `frame=1.0` is the first frame inside the second. Gives nothing for a frame that is named by its address. */
 export function framePositionsIn(value: string): number[] | undefined {
   return /^\d+(?:\.\d+)*$/.test(value) ? value.split('.').map(Number) : undefined;

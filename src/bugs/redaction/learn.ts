@@ -1,5 +1,5 @@
 import { unescape as percentDecoded } from 'node:querystring';
-import { rewriteStrings } from '../../core/json.ts';
+import { stringsIn } from '../../core/json.ts';
 import { tryParseJson } from '../../core/text.ts';
 import type { BrowserState } from '../../drivers/capabilities.ts';
 import type { Header } from '../../drivers/log.ts';
@@ -41,10 +41,8 @@ export class Learner {
     const plain = percentDecoded(value).replace(/^"(.*)"$/, '$1');
     // A page may parse its cookie, so JSON keeps its shape.
     const json = jsonInCookie(value);
-    rewriteStrings(json ?? plain, (text) => {
-      if (!json || text.length >= MIN_PRIVATE_COOKIE_CHARS) this.placeholders.add(text, 'cookie', name);
-      return text;
-    });
+    const texts = json ? stringsIn(json).filter(({ length }) => length >= MIN_PRIVATE_COOKIE_CHARS) : [plain];
+    for (const text of texts) this.placeholders.add(text, 'cookie', name);
     this.detector.pair(name, plain);
   }
 
@@ -108,10 +106,7 @@ export class Learner {
     for (const body of [...bodies, ...uploads]) this.#body(body);
     this.#storage(state, (name, value) => this.detector.pair(name, value));
     for (const [name, value] of Object.entries(state.values ?? {})) this.detector.pair(name, value);
-    rewriteStrings([flow, setups, failure, messages, outline], (text) => {
-      this.detector.text(text);
-      return text;
-    });
+    for (const text of stringsIn([flow, setups, failure, messages, outline])) this.detector.text(text);
     await this.detector.lint();
     for (const body of bodies)
       if (!body.isSent && !isBinary(body)) this.placeholders.survey(textOf(body), contextOf(body));

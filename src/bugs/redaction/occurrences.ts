@@ -73,7 +73,8 @@ function inPlainText(text: string, match: Match, context: Surroundings): Occurre
   const isName = NAMES.some((around) => isBetween(around, text, match));
   // Inside a longer string of a script, a short number is most often a size or a coordinate.
   const isNumber = isInScript && !isWhole && /^\d{1,8}$/.test(value);
-  return [{ value, start, end, place: isName ? 'name' : isNumber ? 'number' : place, label, isInScript }];
+  const placeOfValue = isNumber ? 'number' : place;
+  return [{ value, start, end, place: isName ? 'name' : placeOfValue, label, isInScript }];
 }
 
 /** A string is taken whole, so that no escape is cut in two. */

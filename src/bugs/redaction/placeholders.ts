@@ -161,11 +161,11 @@ export class Placeholders {
   /** Binary formats hold lengths and offsets, so each placeholder is cut or padded to the length of its value. */
   replaceInBinary(content: Buffer): Buffer {
     const text = content.toString('latin1');
-    const replaced = replaceSpans(text, this.#replaceableIn(text, { syntax: 'opaque' }), ({ value, start, end }) =>
-      this.use(value)
-        .slice(start - end)
-        .padEnd(end - start, '_'),
-    );
+    const fitted = ({ value, start, end }: Occurrence) => {
+      const length = end - start;
+      return this.use(value).slice(-length).padEnd(length, '_');
+    };
+    const replaced = replaceSpans(text, this.#replaceableIn(text, { syntax: 'opaque' }), fitted);
     return Buffer.from(replaced, 'latin1');
   }
 }

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
 import { ToolError } from '../../core/errors.ts';
 import { isMissingFile, makePrivateFolder, writeAtomically } from '../../core/files.ts';
-import { throwFirstMistake } from '../../core/json.ts';
+import { isRecord, throwFirstMistake } from '../../core/json.ts';
 import { type Config, ENTRY_NAME, type Entry } from './entry.ts';
 import { removeValue, setValue } from './jsonc.ts';
 
@@ -40,7 +40,7 @@ async function rewrite(file: string, edit: (text: string) => string): Promise<vo
 
 function asObject(value: unknown, name: string, file: string): Entry | undefined {
   if (value === undefined || value === null) return undefined;
-  if (typeof value === 'object' && !Array.isArray(value)) return value as Entry;
+  if (isRecord(value)) return value;
   throw new ToolError('invalid_file', `${file} cannot be used: ${name} must be a JSON object.`);
 }
 

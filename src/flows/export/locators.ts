@@ -1,10 +1,9 @@
-import { framePositionsIn, parseSelector, quote, type SelectorPart } from '../../core/selectors.ts';
+import { framePositionsIn, parseSelector, quote, type SelectorPart, TEST_ID_ATTRIBUTES } from '../../core/selectors.ts';
 import type { Placement, Sighting, TargetHint } from '../../page/protocol.ts';
 import { wasSeen } from '../hints.ts';
 import { callCode, escapeRegExp, hasVariable, NotExportable, objectCode, stringLiteral, textCode } from './code.ts';
 import { rowAround } from './helpers.ts';
 
-const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test'];
 /** For these roles, Playwright computes the same name as an outline shows. Other roles are also found by their text. */
 const NAMED_ROLES = new Set([
   ...['button', 'link', 'textbox', 'searchbox', 'checkbox', 'radio', 'combobox', 'option', 'tab', 'menuitem'],

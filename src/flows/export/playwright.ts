@@ -35,13 +35,11 @@ function findHint(selector: string, hints: Hints, written: Set<string>): TargetH
   if (!hasVariable(selector)) return Object.hasOwn(hints, selector) ? hints[selector] : undefined;
   const pattern = new RegExp(`^${literalPartsOf(selector).map(escapeRegExp).join('.*')}$`, 's');
   const fitting = Object.keys(hints).filter((key) => pattern.test(key) && (!written.has(key) || key.includes('{{')));
-  const [key, other] = fitting.some((each) => wasSeen(hints[each]))
-    ? fitting.filter((each) => wasSeen(hints[each]))
-    : fitting;
+  const seen = fitting.filter((each) => wasSeen(hints[each]));
+  const [key, other] = seen.length > 0 ? seen : fitting;
+  if (key === undefined || other) return undefined;
   // Another value of the variable leads to other elements, which may have other neighbours.
-  return key === undefined || other
-    ? undefined
-    : { ...hints[key], ranked: undefined, control: undefined, sharesWording: wasSeen(hints[key]) || undefined };
+  return { ...hints[key], ranked: undefined, control: undefined, sharesWording: wasSeen(hints[key]) || undefined };
 }
 
 /** The source of the helpers that the code calls, and of those that they call in turn. */

@@ -1,4 +1,5 @@
 import { SECRET_PREFIX } from '../../core/settings.ts';
+import { unusedName } from '../../core/text.ts';
 import { SECRET_REFERENCE } from '../../privacy/secrets.ts';
 import type { Step } from '../format.ts';
 import { entriesOf } from '../steps.ts';
@@ -25,21 +26,16 @@ export class Names {
   readonly #taken = new Set(['BASE_URL', 'JSON']);
 
   take(wanted: string): string {
-    let name = wanted;
-    for (let number = 2; this.#taken.has(name); number++)
-      name = `${wanted}${/[a-z]$/.test(wanted) ? '' : '_'}${number}`;
+    const separator = /[a-z]$/.test(wanted) ? '' : '_';
+    const name = unusedName(wanted, (each) => this.#taken.has(each), separator);
     this.#taken.add(name);
     return name;
   }
 
   /** In capitals, it cannot be a keyword or a name of Playwright's. */
   takeConstant(name: string): string {
-    return this.take(
-      name
-        .toUpperCase()
-        .replace(/\W/g, '_')
-        .replace(/^(?=\d|$)/, '_'),
-    );
+    const capitals = name.toUpperCase().replace(/\W/g, '_');
+    return this.take(capitals.replace(/^(?=\d|$)/, '_'));
   }
 }
 

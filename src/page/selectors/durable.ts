@@ -1,12 +1,11 @@
 import { excerpt, withoutMargins } from '../../core/excerpt.ts';
-import { quote } from '../../core/selectors.ts';
+import { quote, TEST_ID_ATTRIBUTES } from '../../core/selectors.ts';
 import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { attribute, previousElementOf, tagOf, textContentOf } from '../dom/nodes.ts';
 import { isControl, roleOf } from '../dom/roles.ts';
 import { distinguishingWord, rowOf, wordsOf } from '../outline/rows.ts';
-import { TEST_ID_ATTRIBUTES } from './engines.ts';
 import { matchesOf } from './locate.ts';
 
 const MAX_SELECTORS = 3;

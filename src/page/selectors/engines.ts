@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
-import { framePositionsIn, type SelectorPart } from '../../core/selectors.ts';
+import { framePositionsIn, type SelectorPart, TEST_ID_ATTRIBUTES } from '../../core/selectors.ts';
 import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf, isSensitive } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
@@ -31,7 +31,6 @@ export interface Hit {
 
 type Scope = Root | Element;
 
-export const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test'];
 const HOLDS_NO_TEXT = /^(?:script|style|template|noscript|head|textarea)$/;
 const MAY_HAVE_ROLE: Record<string, string> = {
   button: 'button, input, summary',

@@ -1,5 +1,5 @@
 import { withoutMargins } from '../../core/excerpt.ts';
-import { parseSelector, type SelectorPart, splitSelector } from '../../core/selectors.ts';
+import { parseSelector, type SelectorPart, splitSelector, TEST_ID_ATTRIBUTES } from '../../core/selectors.ts';
 import { isShown } from '../dom/names.ts';
 import {
   attribute,
@@ -14,7 +14,7 @@ import {
 import { roleOf } from '../dom/roles.ts';
 import type { Placement, Sighting, Target, TargetHint } from '../protocol.ts';
 import { descriptionsOf, durableSelectorsOf, pathTo } from './durable.ts';
-import { hitsOf, TEST_ID_ATTRIBUTES } from './engines.ts';
+import { hitsOf } from './engines.ts';
 import { framesAround } from './frame-path.ts';
 import { matchesOf } from './locate.ts';
 

@@ -1,4 +1,4 @@
-import { parseSelector, type SelectorPart, splitSelector } from '../../core/selectors.ts';
+import { parseSelector, type SelectorPart, splitSelector, TEST_ID_ATTRIBUTES } from '../../core/selectors.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
 import { nameOf } from '../dom/names.ts';
@@ -6,7 +6,6 @@ import { attribute, closest, contains, findUp, textContentOf } from '../dom/node
 import { isControl, roleOf } from '../dom/roles.ts';
 import { shownControls } from './candidates.ts';
 import { descriptionsOf, durableSelectorsOf } from './durable.ts';
-import { TEST_ID_ATTRIBUTES } from './engines.ts';
 import { findAll, matchesOf } from './locate.ts';
 import { areNearNames } from './near-names.ts';
 
