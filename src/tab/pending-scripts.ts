@@ -8,11 +8,11 @@ const MAX_SCRIPT_MS = 10_000;
 const MAX_UNSEEN_SCRIPT_MS = 5_000;
 
 /** Waits until the scripts that the page has asked for have arrived, and those that they ask for in turn. */
-export async function waitForScripts(tab: Tab): Promise<void> {
+export async function waitForScripts(tab: Tab, mayAskForMore = () => false): Promise<void> {
   const { events } = tab.link;
   const wait = tab.deadline.within(MAX_SCRIPT_MS);
   const isLoading = async () => {
-    if (events) return !events.blockingError() && events.isLoadingScripts(MAX_SCRIPT_MS);
+    if (events) return !events.blockingError() && (events.isLoadingScripts(MAX_SCRIPT_MS) || mayAskForMore());
     const asked = tab.mainFrame.call('isLoadingScripts', { maxWaitMs: MAX_UNSEEN_SCRIPT_MS }, { failIfLoading: true });
     return (await asked.catch(tolerate('tab_loading'))) ?? true;
   };

@@ -38,6 +38,8 @@ export interface ToolRunner {
   callerFor(session: Session, options: CallerOptions): StepCaller;
   /** Describes the first step whose arguments its tool would refuse. `places` says where each is written. */
   findInvalidStep(steps: Step[], places?: string[]): string | undefined;
+  /** Like `findInvalidStep`, for the JSON Schemas, which take longer to check. */
+  findInvalidSchema(steps: Step[], places?: string[]): Promise<string | undefined>;
   /** Throws if the emulate tool would refuse these arguments. */
   checkEmulation(emulate: Environment['emulate']): void;
   storeBug(failed: FailedFlow, runId: string, index: number): Promise<void>;

@@ -44,15 +44,17 @@ class Planner {
     private readonly environment: Partial<Environment>,
   ) {}
 
-  plan({ flow: written, path, setup: itsSetup, places }: ComposedFlow): PlannedFlow {
+  async plan({ flow: written, path, setup: itsSetup, places }: ComposedFlow): Promise<PlannedFlow> {
     const known = this.#planned.get(path);
     if (known) return known;
-    const setup = itsSetup && this.plan(itsSetup);
+    const setup = itsSetup && (await this.plan(itsSetup));
     const earlierSteps = setup ? chainOf(setup).flatMap(({ flow }) => flow.steps) : [];
     const inherited = earlierSteps.flatMap(({ saveAs = {} }) => Object.keys(saveAs));
     const flow = resolveFlow(written, this.environment, inherited);
     const problem = hasValidFirstStep(flow.steps)
-      ? (this.tools.findInvalidStep(flow.steps.map(withSampleValues), places) ?? missingFileOf(flow))
+      ? (this.tools.findInvalidStep(flow.steps.map(withSampleValues), places) ??
+        missingFileOf(flow) ??
+        (await this.tools.findInvalidSchema(flow.steps, places)))
       : `steps: ${FIRST_STEP_RULE}.`;
     if (problem) throw new ToolError('invalid_file', `${path} cannot be used. ${problem}`);
     const planned = { flow, path, setup };
@@ -108,7 +110,7 @@ export async function planRun(tools: ToolRunner, selection: Selection, signal?: 
   const all: PlannedFlow[] = [];
   for (const { file, isOnlyIncluded, ...composed } of chosen) {
     try {
-      all.push(Object.assign(planner.plan(composed), { file }));
+      all.push(Object.assign(await planner.plan(composed), { file }));
     } catch (error) {
       const lacksVariable = error instanceof ToolError && error.details.missingVariable;
       if (isOnlyIncluded && (lacksVariable || !hasValidFirstStep(composed.flow.steps))) continue;

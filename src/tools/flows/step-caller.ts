@@ -17,15 +17,20 @@ import { callTool } from '../pipeline.ts';
 import type { Registry } from '../registry.ts';
 import { defineTabTool } from '../targeting.ts';
 
-const NEEDS_SCRIPTS = new Set([...ACTIONS, 'expect', 'wait_for_selector', 'execute_javascript']);
+const NEEDS_SCRIPTS = new Set(['expect', 'wait_for_selector', 'execute_javascript']);
 const UNSEEN_WITHOUT_DEVTOOLS = 'Without DevTools: exceptions, and requests that got no answer, while a page loaded.';
 const UNSEEN_IN_POPUP = "Some requests that a tab opened by a page made before the flow's first step in it.";
 const UNANSWERED = 'The outcome of requests that were still unanswered when the flow ended.';
 /** A request that has taken longer may be a long poll, which no flow should wait for. */
-const MAX_LAST_REQUEST_MS = 3_000;
+const MAX_AWAITED_MS = 3_000;
 const UNSEEN_WITHOUT_RECORDER = 'All exceptions of a page whose Content Security Policy blocks the recorder.';
 
 const isUnanswered = ({ type, durationMs }: RequestEntry) => /^(?:fetch|xhr)$/.test(type) && durationMs === undefined;
+
+function awaitsAnswer({ link }: Tab, log: TabLog): boolean {
+  const isAwaited = (request: RequestEntry) => isUnanswered(request) && Date.now() - request.time < MAX_AWAITED_MS;
+  return Boolean(link.events?.hasPendingRequests) && log.requests.some(isAwaited);
+}
 
 /** Every step goes through the pipeline, so guardrails, masking and the audit log hold for flows too. */
 export class PipelineStepCaller implements StepCaller {
@@ -33,6 +38,7 @@ export class PipelineStepCaller implements StepCaller {
   readonly #logs = new Map<string, TabLog>();
   readonly #missing = new Set<string>();
   #preparationError: unknown;
+  #lastActionAt = 0;
 
   constructor(
     private readonly registry: Registry,
@@ -59,10 +65,19 @@ export class PipelineStepCaller implements StepCaller {
     else if (!tab.link.events.hasCompleteLog && call.tool.name !== 'open_url') this.#missing.add(UNSEEN_IN_POPUP);
   }
 
+  /** An application may fetch its settings before its code, so a document's first action waits for its fetches too. */
+  async #waitUntilUsable(tab: Tab): Promise<void> {
+    const log = this.#logs.get(tab.id) as TabLog;
+    const isFirst = log.requests.some(({ type, time }) => type === 'document' && time > this.#lastActionAt);
+    await waitForScripts(tab, () => isFirst && awaitsAnswer(tab, log));
+    this.#lastActionAt = Date.now();
+  }
+
   readonly #onTab = async (tab: Tab, call: Call): Promise<void> => {
     if (!this.#logs.has(tab.id)) await this.#follow(tab, call);
     await this.session.trafficRecorders?.record(tab);
-    if (NEEDS_SCRIPTS.has(call.tool.name)) await waitForScripts(tab);
+    if (ACTIONS.has(call.tool.name)) await this.#waitUntilUsable(tab);
+    else if (NEEDS_SCRIPTS.has(call.tool.name)) await waitForScripts(tab);
     if (tab.state.recording?.recorder === 'blocked') this.#missing.add(UNSEEN_WITHOUT_RECORDER);
   };
 
@@ -95,11 +110,9 @@ export class PipelineStepCaller implements StepCaller {
     const { events } = tab.link;
     // Without events, the page's reply brings what it has recorded.
     if (!events) await tab.mainFrame.call('ping', undefined, { failIfLoading: true });
-    const isAwaited = (request: RequestEntry) =>
-      isUnanswered(request) && Date.now() - request.time < MAX_LAST_REQUEST_MS;
     if (!events?.hasPendingRequests) return;
-    const wait = tab.deadline.within(MAX_LAST_REQUEST_MS);
-    await wait.until(() => !events.hasPendingRequests || !log.requests.some(isAwaited), tab.nextEvent);
+    const wait = tab.deadline.within(MAX_AWAITED_MS);
+    await wait.until(() => !awaitsAnswer(tab, log), tab.nextEvent);
     if (events.hasPendingRequests && log.requests.some(isUnanswered)) this.#missing.add(UNANSWERED);
     // The page answers only once it has handled what came.
     await tab.mainFrame.call('ping', undefined, { failIfLoading: true });

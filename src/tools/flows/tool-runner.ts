@@ -1,4 +1,4 @@
-import { hasCode, ToolError } from '../../core/errors.ts';
+import { hasCode, messageOf, ToolError } from '../../core/errors.ts';
 import { parseSelector } from '../../core/selectors.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import { BASE_URL, type Environment } from '../../flows/environment.ts';
@@ -33,6 +33,19 @@ export function findInvalidStep(steps: Step[], registry: Registry, places: strin
   return undefined;
 }
 
+async function findInvalidSchema(steps: Step[], places: string[] = []): Promise<string | undefined> {
+  for (const [index, { args }] of steps.entries()) {
+    if (typeof args.schema !== 'object') continue;
+    const { compileSchema } = await import('../testing/http/schema.ts');
+    try {
+      compileSchema({ ...args.schema });
+    } catch (error) {
+      return `${places[index] ?? `steps[${index}]`}: ${messageOf(error)}`;
+    }
+  }
+  return undefined;
+}
+
 export function checkEmulation(emulation: Environment['emulate']): void {
   parseArguments(emulate, emulation ?? {});
 }
@@ -43,6 +56,7 @@ export function toolRunnerFor(host: Host, registry: Registry): ToolRunner {
     callerFor: (session, options) => new PipelineStepCaller(registry, session, options),
     storeBug: async (...args) => (await import('../../bugs/runs.ts')).storeBugOfRun(...args),
     findInvalidStep: (steps, places) => findInvalidStep(steps, registry, places),
+    findInvalidSchema,
     checkEmulation,
   };
 }

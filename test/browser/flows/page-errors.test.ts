@@ -73,7 +73,10 @@ runningFlows('what a flow met', (app, { run }) => {
   const add = (file) => `document.head.append(Object.assign(document.createElement('script'), { src: '${file}' }))`;
   const LOADERS = {
     'a script that another one adds': (file, slowly) => add(slowly(add(file))),
-    ...(app.devtools && { 'a bare import': (file) => `import('${file}')` }),
+    ...(app.devtools && {
+      'a bare import': (file) => `import('${file}')`,
+      'an import that follows a fetch': (file, slowly) => `fetch('${slowly('')}').then(() => import('${file}'))`,
+    }),
   };
   for (const [name, load] of Object.entries(LOADERS)) {
     it(`clicks once, after ${name} has run`, async () => {

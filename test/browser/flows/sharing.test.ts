@@ -156,6 +156,10 @@ runningFlows('what flows have in common', (app, { run, space }) => {
     for (const [steps, message] of [
       [[start, { use: 'nameless' }], /b\.flow\.json names the flow nameless\. No flow is named/],
       [[start, { use: 'fine', whith: {} }], /steps\[1\]: .*whith/],
+      [
+        [start, step('http_request', { url: start.args.url, schema: { type: 'nmber' } })],
+        /b\.flow\.json.*steps\[1\]: schema/,
+      ],
       [[start, fill('{{CODE}}'), readAs('CODE', 'p')], /needs the variable CODE/],
       [[start, step('upload_file', { selector: 'input', paths: ['gone.txt'] })], /no file at .*gone\.txt/],
     ]) {

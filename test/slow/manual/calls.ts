@@ -57,7 +57,8 @@ onBothDrivers('docs/seeing.md', (app) => {
       <p id="id">Welcome</p><div class="card"><button id="in">Sign in</button></div>
       <label>Email <input id="email"></label><input id="search" placeholder="Search">
       <button id="save" data-testid="save">Save</button>
-      <table><tr><td>Bob<td><button>Delete</button><tr id="alice"><td>Alice<td><button id="delete">Delete</button></table>`);
+      <table><tr><td>Bob<td><button>Delete</button><tr id="alice"><td>Alice<td><button id="delete">Delete</button></table>
+      <b>Pay</b><iframe srcdoc="<b id='pay'>Pay</b>"></iframe>`);
     // A session's refs count on from page to page, so e12 needs a new one.
     const server = await app.startServer();
     await server.ok('open_url', { url, snapshot: true });
@@ -77,6 +78,7 @@ onBothDrivers('docs/seeing.md', (app) => {
       'role=row[name~="Alice"]': 'alice',
       'testid=save': 'save',
       'row=Alice': 'alice',
+      'frame=0 >> text=Pay': 'pay',
       'row=Alice >> text=Delete': 'delete',
     });
   });
