@@ -51,7 +51,10 @@ export async function flagsOf(command: string[]): Promise<string[]> {
 
 /** Every public name of this build, a line each. */
 export async function publicNames(): Promise<string[]> {
-  const [plain, whole] = await Promise.all([startServer(), startServer({ ARC_MCP_TOOLSETS: 'browser,testing' })]);
+  const [plain, whole] = await Promise.all([
+    startServer(),
+    startServer({ ARC_MCP_TOOLSETS: 'browser,testing,devtools' }),
+  ]);
   try {
     const { client } = whole;
     const { prompts } = await client.listPrompts();

@@ -77,6 +77,26 @@ describe('what version 0.6.0 stored', () => {
   });
 });
 
+describe('what version 0.6.0 stored of a suite', () => {
+  const runId = '20261231-032713594-a4c8';
+
+  it("still gives shared steps, an emulation and each attempt's failure", async (test) => {
+    const server = await startServer({ ARC_MCP_STATE_DIR: copyOf('0.6.0-suite'), ARC_MCP_TOOLSETS: 'browser,testing' });
+    test.after(() => server.stop());
+    const stored = (name) => JSON.parse(readFileSync(sample(`0.6.0-suite/flows/${name}.json`), 'utf8'));
+    assert.deepEqual((await server.ok('flow', { action: 'get', name: 'order' })).flow, stored('order.flow'));
+    const { environment } = await server.ok('environment', { action: 'get', name: 'tokyo' });
+    assert.deepEqual(environment, stored('tokyo.environment'));
+    const [{ earlierFailures }] = (await server.ok('runs', { action: 'get', run_id: runId })).results;
+    const { contents } = await server.client.readResource({ uri: earlierFailures[0].evidence });
+    assert.match(contents[0].text, /Gift,9,ja-JP/);
+  });
+
+  it('still replays a bug file that has a setup, a request, an upload and a database', async () => {
+    assert.equal((await bugCli(['replay', sample(`0.6.0-suite/runs/${runId}/0.bug`)])).verdict, 'reproduced');
+  });
+});
+
 onDrivers(['safari'], 'what version 0.6.0 stored of tabs', (app) => {
   it('still tells a tab that it left from its twin', async () => {
     const stateDir = copyOf('0.6.0');
