@@ -41,6 +41,23 @@ const bundleStartUp: Plugin = {
   },
 };
 
+/**
+ * esbuild makes a chunk for each set of lazy modules that share some code, which would cut what every session loads into
+ * dozens of files. So each lazy module is made to import all of that, and it stays in one.
+ */
+const keepStartUpWhole: Plugin = {
+  name: 'keep-start-up-whole',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ path, kind, resolveDir }) =>
+      kind === 'dynamic-import' ? { path: relative('.', resolve(resolveDir, path)), namespace: 'lazy' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: `import './src/cli/runtime.ts'; export * from ${JSON.stringify(resolve(path))};`,
+      resolveDir: '.',
+    }));
+  },
+};
+
 async function embed({ name, entry, target }: (typeof EMBEDDED)[number]): Promise<Metafile> {
   const { outputFiles, metafile } = await build({
     entryPoints: [entry],
@@ -73,7 +90,7 @@ const server = await build({
   target: 'node20',
   metafile: true,
   banner: { js: DEFINE_REQUIRE },
-  plugins: [bundleStartUp],
+  plugins: [bundleStartUp, keepStartUpWhole],
 });
 // The linter cannot tell a type import from another, so the build checks that only types cross to Node.
 const misplaced = Object.keys(server.metafile.inputs).find(

@@ -11,7 +11,7 @@ const SHOWS_NO_CHILDREN =
 
 const KEEPS_SPACE = /^(?:pre|pre-wrap|break-spaces|preserve.*)$/;
 /** Measuring text takes ten times as long as reading it, so past this length it is done only for what was asked for. */
-const MAX_COUNTED_CHARS = 50_000;
+const MAX_COUNTED_CHARS = 5_000;
 
 /** The child nodes that are drawn, through shadow roots and same-origin frames. */
 export function drawnChildrenOf(element: Element): Node[] {
