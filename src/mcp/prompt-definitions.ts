@@ -80,7 +80,8 @@ export const PROMPTS: Record<string, Prompt> = {
         'List the journeys that matter, each with an outcome that a user can see. From a description, take each ' +
           'behaviour that it states. For a crawl, call crawl_site if you have it, else follow the links, and take ' +
           'each form and main path. From an OpenAPI file, take each operation that the pages use, with one refusal ' +
-          'for it. From a design, take each screen, its wording and the way to the next.',
+          'for it; if you have http_request, flow with action: import writes the tests of the API itself. From a ' +
+          'design, take each screen, its wording and the way to the next.',
         'Look at each page with open_url and snapshot: true. Draft a journey as steps that start with open_url, ' +
           'need nothing from another flow, and end with an expect. Prefer role= and label= selectors, and give a ' +
           'password as {{secret:NAME}}.',
