@@ -19,7 +19,10 @@ function saved(content, name = 'scratch.env') {
 const secretsFile = saved(`PASS='${VALUE}'\nLOCAL=walrus-9\nLOCAL_ORIGINS=localhost\n`, 'secrets.env');
 
 it('reads a secrets file as editors save it', async () => {
-  const secrets = await Secrets.load(saved('\ufeffA=one # a comment\r\nexport B = "two#2"\r\n\r\nC=three  \r\n'));
+  const secrets = await Secrets.load({
+    secretsFile: saved('\ufeffA=one # a comment\r\nexport B = "two#2"\r\n\r\nC=three  \r\n'),
+    secretVariables: {},
+  });
   assert.equal(secrets.entryFor('{{secret:A}} {{secret:B}} {{ secret: C }}').text, 'one two#2 three');
 });
 
@@ -33,7 +36,7 @@ it('does not start on a secrets file that would lose something, and shows no val
   ];
   for (const [content, cause] of cases) {
     await assert.rejects(
-      Secrets.load(saved(content)),
+      Secrets.load({ secretsFile: saved(content), secretVariables: {} }),
       ({ message }) => cause.test(message) && !message.includes('abc'),
     );
   }

@@ -1,3 +1,4 @@
+import { Deadline } from '../../../core/deadline.ts';
 import { ignore } from '../../../core/errors.ts';
 import { keepNewest } from '../../../core/newest.ts';
 import { type OriginPolicy, refusalOf } from '../../../core/origins.ts';
@@ -121,9 +122,10 @@ export class TabGuard {
     session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
       this.#noteFrame(frameId, url, { startUrl: url, isRestored: /^(?:history|restore|reload)/.test(navigationType) });
     });
-    session.on('Page.frameNavigated', ({ frame }) => {
-      this.hasLoadedPage ||= frame.id === this.targetId && frame.url !== 'about:blank';
-    });
+    const notePage = ({ frame }: { frame: Protocol.Page.Frame }) => {
+      this.hasLoadedPage ||= frame.id === this.targetId && /^(?!about:blank$)\w+:/.test(frame.url);
+    };
+    session.on('Page.frameNavigated', notePage);
     onChild(session, (child, { type }) => {
       if (type !== 'iframe') return false;
       this.#listenTo(child);
@@ -134,6 +136,16 @@ export class TabGuard {
       for (const each of this.#sessions) if (each.detached) this.#sessions.delete(each);
     });
     session.send('Page.enable').catch(ignore);
+    // A pop-up's page may have arrived before this session listened.
+    session.send('Page.getFrameTree').then(({ frameTree }) => notePage(frameTree), ignore);
+  }
+
+  /** The page tells why a frame navigates, and the browser may pause the request before that word has come. */
+  async #catchUpWith(frameId: string): Promise<void> {
+    const { asked, startUrl } = this.#frames.get(frameId) ?? {};
+    if (asked && asked.url === startUrl) return;
+    const answers = [...this.#sessions].map((session) => session.send('Page.getFrameTree'));
+    await new Deadline(FRAME_REQUEST_STARTS_MS).race(Promise.allSettled(answers));
   }
 
   #noteAsked(
@@ -156,9 +168,10 @@ export class TabGuard {
 
   /** Judges a request for a document. The browser asks again at each redirect. */
   async refuses({ frameId, request }: Protocol.Fetch.RequestPausedEvent): Promise<boolean> {
+    const reason = this.isOn && refusalOf(this.policy, request.url);
+    if (reason && frameId !== this.targetId) await this.#catchUpWith(frameId);
     const frame = this.#frames.get(frameId);
     if (frame) frame.pendingSince = undefined;
-    const reason = this.isOn && refusalOf(this.policy, request.url);
     if (!reason) return false;
     if (frameId === this.targetId) {
       this.refusals.ofTab = { reason };
