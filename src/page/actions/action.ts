@@ -64,6 +64,12 @@ export class Action {
     this.isTrusted = options.isNative;
   }
 
+  /** Does without the host's real input. Call it before any input. */
+  imitateInput(): void {
+    this.options.isNative = false;
+    this.isTrusted = false;
+  }
+
   /** The input was sent, but the page gives no way to check it. The note says why. */
   markUnverified(note: string): void {
     this.isVerified = false;

@@ -1,5 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { distanceBetween, elementAt } from '../dom/geometry.ts';
+import { closest } from '../dom/nodes.ts';
 import { scrollToElement } from '../dom/scrolling.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import type { Point, Target } from '../protocol.ts';
@@ -12,6 +13,8 @@ import { elementInViewportAt } from './aim.ts';
 import { DragCheck } from './drag-check.ts';
 import { type DragEnd, DragMotion } from './drag-motion.ts';
 import { Movement } from './movement.ts';
+
+const DRAGGABLE = '[draggable=true], :is(a[href], img):not([draggable=false])';
 
 type EndSpec = Target | Point;
 
@@ -80,12 +83,14 @@ function dropClickAtStart(activity: Activity): void {
 
 export function* drag(
   action: Action,
-  args: { from: EndSpec; to: EndSpec; via: Point[]; steps: number },
+  args: { from: EndSpec; to: EndSpec; via: Point[]; steps: number; isOwnTab: boolean },
 ): Steps<object> {
   const { from, to, via, steps } = args;
   via.forEach(elementInViewportAt);
   const [source, target] = yield* action.waitFor(() => bothInView(from, to));
   checkInputTarget({ kind: 'drag', stage: 'move', at: source.at, path: [target.at] });
+  // Real drag and drop shuts a page to all input until the server ends it, which a server that is killed never does.
+  if (!args.isOwnTab && closest(source.element, DRAGGABLE)) action.imitateInput();
   if ('selector' in to) action.beforeInput(target.element, to);
   const activity = action.beforeInput(source.element, 'selector' in from ? from : undefined);
   const movement = new Movement(activity, action.baseline, elementAt(source.at) ?? source.element);

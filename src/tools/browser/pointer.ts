@@ -104,7 +104,8 @@ const drag = defineTabTool({
   kind: 'act',
   shape: dragShape,
   check: routeOf,
-  handler: (args, tab, call) => act(call, tab, 'drag', { ...routeOf(args), steps: args.steps }, args),
+  handler: (args, tab, call) =>
+    act(call, tab, 'drag', { ...routeOf(args), steps: args.steps, isOwnTab: call.session.tabs.has(tab.id) }, args),
 });
 
 const scroll = defineTabTool({

@@ -154,6 +154,12 @@ onBothDrivers(
       });
     }
 
+    it('drops for real, although drag and drop is imitated there', async () => {
+      const tab_id = await app.personOpens(pageWith('drop', 'zone.append(card)', elsewhere()));
+      const { trusted } = await app.ok('drag', { ...ACTIONS['drag and drop'][1], tab_id });
+      assert.deepEqual([trusted, await app.read('card.parentNode.id', tab_id)], [false, 'zone']);
+    });
+
     it('takes its listeners out of the page with no server', async () => {
       const tab_id = await killed('click', 'click');
       await app.until('document.title === "Elsewhere" || window.away?.click()', tab_id);
@@ -196,6 +202,7 @@ onBothDrivers(
           const tab_id = await interrupt(name, point);
           await app.until('!held', tab_id);
           assert.deepEqual(await app.read('[travel, strays]', tab_id), [0, []]);
+          await assertPersonCanWork(tab_id);
         });
       }
     }
