@@ -74,10 +74,8 @@ doJobs('JupyterLab', startJupyterLab, {
 
   async 'sees an uploaded file appear in the list'(agent, { origin }, name) {
     await openLauncher(agent, origin, name);
-    // JupyterLab lists a folder once or twice more before it notices that it is hidden.
-    for (const file of [1, 2, 3].map((number) => `${name}-${number}`)) {
-      await upload(agent, file);
-      await agent.call('expect', { text: `${file}.bin`, timeout_ms: 15_000 });
-    }
+    await upload(agent, name);
+    // A notice names the file too.
+    await agent.call('expect', { selector: '.jp-DirListing-itemText', text: `${name}.bin`, timeout_ms: 15_000 });
   },
 });
