@@ -26,6 +26,15 @@ export function exchange(path: string, body: string | Buffer = '', more = {}) {
   };
 }
 
+export const cookie = (name: string, value: string) => ({
+  name,
+  value,
+  domain: '127.0.0.1',
+  path: '/',
+  httpOnly: false,
+  secure: false,
+});
+
 export const page = (path: string, html: string) =>
   exchange(path, html, { type: 'document', received: { 'content-type': 'text/html' } });
 

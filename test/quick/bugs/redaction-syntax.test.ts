@@ -5,18 +5,10 @@ import fc from 'fast-check';
 import { parseHTML } from 'linkedom';
 import { inspect } from '../../../src/bugs/inspect.ts';
 import { redact } from '../../../src/bugs/redaction/redact.ts';
-import { exchange, ORIGIN, page, sampleBug, unredactedSample } from '../../bugs/samples.ts';
+import { cookie, exchange, ORIGIN, page, sampleBug, unredactedSample } from '../../bugs/samples.ts';
 
 const TOKEN = 'Zq8xk2Lm9Pw4Rt7v';
 const served = (type: string, body: string | Buffer) => exchange('/a', body, { received: { 'content-type': type } });
-const cookie = (name: string, value: string) => ({
-  name,
-  value,
-  domain: '127.0.0.1',
-  path: '/',
-  httpOnly: false,
-  secure: false,
-});
 const inScript = (value: unknown) => JSON.stringify(value).replaceAll('<', '\\u003c');
 const inMarkup = (text: string) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { execa } from 'execa';
-import { altered, exchange, page, sampleFile } from '../../bugs/samples.ts';
+import { altered, cookie, exchange, page, sampleFile } from '../../bugs/samples.ts';
 import {
   bugCli,
   captureSteps,
@@ -18,15 +18,6 @@ import {
 import { startGists, TOKEN } from '../../support/gists.ts';
 import { MAIN, runCli, serverEnv, tempFolder } from '../../support/server.ts';
 import { startSite } from '../../support/site.ts';
-
-const cookie = (name: string, value: string) => ({
-  name,
-  value,
-  domain: '127.0.0.1',
-  path: '/',
-  httpOnly: false,
-  secure: false,
-});
 
 test('a failure is shared, replayed from its gist, and becomes a flow that passes once it is mended', async (t) => {
   const [broken, mended, gists] = await Promise.all([startShop(t), startShop(t, { isMended: true }), startGists(t)]);
