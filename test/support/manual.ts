@@ -10,7 +10,7 @@ const pagesIn = (folder: string) =>
     .filter((name) => name.endsWith('.md'))
     .map((name) => join(folder, name));
 
-export const PAGES = ['.', 'docs', 'skills/arc-control'].flatMap(pagesIn);
+export const PAGES = ['.', 'docs', 'docs/internals', 'skills/arc-control'].flatMap(pagesIn);
 
 export const read = (path: string) => readFileSync(join(ROOT, path), 'utf8').replaceAll('\r\n', '\n');
 

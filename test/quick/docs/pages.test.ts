@@ -60,7 +60,7 @@ describe('the pages', () => {
   });
 
   it('give each fact about Arc a grade, and a source unless it is inferred', () => {
-    const facts = rowsOf('docs/arc.md', 'Assumption');
+    const facts = rowsOf('docs/internals/assumptions.md', 'Assumption');
     assert.ok(facts.length > 0);
     for (const [fact, grade, sources] of facts) {
       assert.match(grade.text, /^[ABC]\b/, fact.text);

@@ -13,7 +13,7 @@ const SKILL = 'skills/arc-control/SKILL.md';
 
 onBothDrivers('docs/calls.md', (app) => {
   const batch = block('docs/calls.md', 'batch -');
-  const stateFile = block('docs/calls.md', '"sessions"');
+  const stateFile = block('docs/internals/state-file.md', '"sessions"');
 
   it('runs a batch from a shell', async () => {
     const printed = await openTerminal({ cwd: ROOT, env: app.browser.env }).run(batch);

@@ -106,8 +106,8 @@ describe('docs/performance.md', () => {
   });
 });
 
-describe('docs/stand-in.md', () => {
-  const example = block('docs/stand-in.md', 'startArc');
+describe('docs/internals/stand-ins.md', () => {
+  const example = block('docs/internals/stand-ins.md', 'startArc');
 
   it("has an example that reads a tab's title", async (test) => {
     const site = await startSite();

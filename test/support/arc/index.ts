@@ -11,7 +11,7 @@ class ArcPerson extends Person<Arc> {
   }
 }
 
-/** Starts the Arc stand-in with one visible window and no tabs. See docs/stand-in.md. */
+/** Starts the Arc stand-in with one visible window and no tabs. See docs/internals/stand-ins.md. */
 export function startArc({ spaces = ['Personal', 'Agent'], devtools = false } = {}) {
   return startStandIn({
     env: { ARC_MCP_BROWSER: 'arc' },

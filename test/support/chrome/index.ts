@@ -30,7 +30,7 @@ class ChromePerson extends Person<Chrome> {
   }
 }
 
-/** Starts the stand-in for Chrome or a relative, with one window that shows a new tab. See docs/stand-in.md. */
+/** Starts the stand-in for Chrome or a relative, with one window that shows a new tab. See docs/internals/stand-ins.md. */
 export function startChrome({
   browser = 'chrome',
   name = 'Google Chrome',

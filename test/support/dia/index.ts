@@ -22,7 +22,7 @@ class DiaPerson extends Person<Dia> {
   }
 }
 
-/** Starts the Dia stand-in with one window and no tabs. See docs/stand-in.md. */
+/** Starts the Dia stand-in with one window and no tabs. See docs/internals/stand-ins.md. */
 export function startDia({ spaces = ['Personal', 'Agent'], scriptGapMs = MEASURED_GAP_MS, devtools = false } = {}) {
   return startStandIn({
     env: { ARC_MCP_BROWSER: 'dia' },

@@ -16,7 +16,7 @@ class SafariPerson extends Person<Safari> {
   }
 }
 
-/** Starts the Safari stand-in, on WebKitGTK, with one visible window and no tabs. See docs/stand-in.md. */
+/** Starts the Safari stand-in, on WebKitGTK, with one visible window and no tabs. See docs/internals/stand-ins.md. */
 export async function startSafari() {
   let safari: Safari;
   const standIn = await startStandIn({

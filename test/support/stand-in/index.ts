@@ -23,7 +23,7 @@ async function evaluate(app: App, tabId: string, expression: string) {
   return page.evaluate(expression);
 }
 
-/** Starts the stand-in for one Mac browser. See docs/stand-in.md. */
+/** Starts the stand-in for one Mac browser. See docs/internals/stand-ins.md. */
 export async function startStandIn({ env, startEngine, createApp, createPerson = (app) => new Person(app) }: Parts) {
   const folder = await mkdtemp(join(tmpdir(), 'arc-'));
   const removeFolder = () => rm(folder, { recursive: true, force: true, maxRetries: 5 });
