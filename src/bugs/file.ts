@@ -92,7 +92,8 @@ async function openBugFile(source: string | Packed, signedBy?: Signer) {
 export async function verifyBugFile(source: string | Packed, expectedKey?: KeyObject) {
   const { problems, signed, keyId } = await openBugFile(source, expectedKey ?? 'anyone');
   const valid = problems.length === 0;
-  const note = 'It is as its signer left it. Who that is shows only against a public key that you know to be theirs.';
+  const note =
+    "The file has not changed since it was signed. To learn who signed it, check it against the sender's public key.";
   return { valid, signed, keyId, problems, note: valid && !expectedKey ? note : undefined };
 }
 

@@ -7,7 +7,7 @@ import type { Bug, BugMetadata } from './format.ts';
 const MAX_LISTED = 20;
 const MAX_STEPS_LISTED = 50;
 const MAX_TEXT_CHARS = 300;
-export const LIVE_ONLY_NOTE = 'The file holds no bodies, so it can only be replayed live.';
+export const LIVE_ONLY_NOTE = 'The file holds no response bodies, so it can only be replayed live.';
 
 export function versionsOf({ generator, browser, os, viewport, gitCommit }: BugMetadata) {
   return {

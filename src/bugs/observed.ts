@@ -49,9 +49,9 @@ async function fromRecorders(session: Session, first: Traffic, recorders: Traffi
     recorded.length > exchanges.length &&
       `${plural(recorded.length - exchanges.length, 'request')} that the origin rules refuse.`,
     bodiless > 0 && `The bodies of ${plural(bodiless, 'response')}, which were too large, unfinished or not kept.`,
-    recorders.some((recorder) => recorder.exchanges.isFull) && 'Requests past the most that are kept of one tab.',
+    recorders.some((recorder) => recorder.exchanges.isFull) && 'Requests beyond the limit for one tab.',
     recorders.some((recorder) => recorder.exchanges.hasLostMessages) &&
-      'WebSocket messages past the most that are kept of one tab.',
+      'WebSocket messages beyond the limit for one tab.',
     ...[...incomplete].map(
       (origin) =>
         `Some of the storage or IndexedDB of ${origin}, which was too large, could not be copied or was not read in time.`,

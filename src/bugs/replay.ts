@@ -79,7 +79,10 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
     throw new ToolError('invalid_arguments', 'A secret is lent only to a live replay. Offline, none is needed.');
   }
   if (!isLive && bug.about.replay === 'live') {
-    throw new ToolError('unsupported', `${LIVE_ONLY_NOTE} Ask for that, or give a base URL.`);
+    throw new ToolError(
+      'unsupported',
+      `${LIVE_ONLY_NOTE} Ask for a live replay (--live, or live: true), or give a base URL.`,
+    );
   }
   const rebased = { ...bug.flow, steps: rebase(bug.flow.steps, baseUrl) };
   const start = startOf(rebased.steps);
@@ -87,7 +90,9 @@ export async function replay(bug: Bug, tools: ToolRunner, options: ReplayOptions
   const secrets = replaySecrets(bug, userHost.secrets, shared, start?.origin);
   const notShared = secretsOf(allStepsOf(bug)).filter((name) => !shared.includes(name));
   const secretsNote =
-    isLive && notShared.length > 0 ? `Not lent, so a placeholder was entered for: ${notShared.join(', ')}.` : undefined;
+    isLive && notShared.length > 0
+      ? `These secrets were not lent to the replay, so it entered placeholders for them: ${notShared.join(', ')}.`
+      : undefined;
   const player = isLive ? undefined : new RequestPlayer(bug.exchanges);
 
   const folder = await mkdtemp(join(tmpdir(), `arc-control-replay-${process.pid}-`));

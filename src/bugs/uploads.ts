@@ -85,7 +85,7 @@ export function pictureGaps(flow: Flow, { browser, masked }: Pick<BugMetadata, '
     browser.name !== 'chromium' &&
       `How ${browser.name} drew the page. A replay's picture is Chromium's, and may differ.`,
     masked.length > 0 &&
-      'The look of masked values. If one is on show, a replay differs from the expected picture there.',
+      'The look of masked values. If one is visible, a replay differs from the expected picture there.',
   ];
   return gaps.filter((gap) => gap !== false);
 }

@@ -1,4 +1,4 @@
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, Help, InvalidArgumentError } from 'commander';
 import { messageOf } from '../core/errors.ts';
 import { PACKAGE } from '../core/package.ts';
 import { SETTINGS } from '../core/settings.ts';
@@ -8,8 +8,11 @@ import { addBugCommands } from './bug/commands.ts';
 import { addServeCommands } from './serve-commands.ts';
 
 function overview(): string {
-  const settings = Object.values(SETTINGS).map(
-    ({ variable, meaning, fallback }) => `  ${variable.padEnd(25)}${meaning} (default: ${fallback})`,
+  const help = new Help();
+  help.prepareContext({ helpWidth: process.stdout.columns });
+  const width = Math.max(...Object.values(SETTINGS).map(({ variable }) => variable.length));
+  const settings = Object.values(SETTINGS).map(({ variable, meaning, fallback }) =>
+    help.formatItem(variable, width, `${meaning} (default: ${fallback})`, help),
   );
   return `
 It serves ${BROWSER_TOOLSET.tools.length} tools, and ${TESTING_TOOLSET.tools.length} more with ARC_MCP_TOOLSETS=browser,testing.
@@ -35,9 +38,9 @@ function exitWith(code: number): void {
 /** Runs the command that `argv` names. Each command's module is loaded on demand. */
 export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command(PACKAGE.name)
-    .description("An MCP server that works in the person's own browser. With no command, it serves MCP on stdio.")
+    .description('An MCP server that lets an agent work in your own browser. With no command, it serves MCP on stdio.')
     .version(PACKAGE.version, '-v, --version')
-    .option('--browser <name>', `The same as ${SETTINGS.browser.variable}`, chooseBrowser)
+    .option('--browser <name>', `the browser to drive, as in ${SETTINGS.browser.variable}`, chooseBrowser)
     .configureHelp({ showGlobalOptions: true })
     .addHelpText('after', overview)
     .exitOverride();
@@ -45,18 +48,18 @@ export async function runProgram(argv: string[]): Promise<void> {
   addServeCommands(program);
   program
     .command('batch <file>')
-    .description('Run a JSON list of steps (- for stdin) and print the result')
+    .description('Run the steps in a JSON file, or on stdin with -, and print the result')
     .action(async (file) => exitWith(await (await import('./batch.ts')).batch(file)));
   program
     .command('run [flows...]')
-    .description('Run flows, by name or by file; with none, all that are saved')
-    .option('--suite <name>', 'only the flows of this suite')
+    .description('Run the flows that you name by name or by file, or else all saved flows')
+    .option('--suite <name>', 'run only the flows of this suite')
     .option('--env <name>', 'the environment to run against')
-    .option('--base-url <url>', "in place of each flow's starting origin")
-    .option('--failed', 'only the flows that failed when they last ran')
-    .option('--workers <count>', 'flows at a time on Chromium (default: one a core, up to 4)')
-    .option('--retries <count>', 'further attempts at a flow that fails')
-    .option('--shard <index/total>', 'only one part of the flows, such as 1/4')
+    .option('--base-url <url>', "use this address in place of each flow's starting origin")
+    .option('--failed', 'run only the flows that failed when they last ran')
+    .option('--workers <count>', 'how many flows run at once on Chromium (default: one for each core, up to 4)')
+    .option('--retries <count>', 'how many more times to try a flow that fails')
+    .option('--shard <index/total>', 'run only one part of the flows, such as 1/4')
     .option('--no-heal', 'fail an action whose selector matches nothing, even if the control was only renamed')
     .option('--fail-on-page-errors', 'fail a flow that meets an uncaught exception or a failed request')
     .option('--update-screenshots', 'write the expected pictures that are missing or differ')
@@ -81,20 +84,20 @@ export async function runProgram(argv: string[]): Promise<void> {
   program
     .command('doctor')
     .description('Check the set-up, and say how to fix what fails')
-    .option('--live', 'Also try the browser, in a tab of its own on a loopback page')
-    .option('--json', 'Print the report as JSON')
+    .option('--live', 'also try the browser, in a new tab on a test page that this command serves')
+    .option('--json', 'print the report as JSON')
     .action(async (options) => exitWith(await (await import('./doctor.ts')).doctor(options)));
   addBugCommands(program, exitWith);
   program
     .command('prune')
-    .description('Remove old downloads, and what processes that were killed left behind')
-    .option('--older-than <age>', 'for downloads and records of tabs, such as 30m, 12h or 7d', '7d')
+    .description('Remove old downloads and state, and the files that killed processes left behind')
+    .option('--older-than <age>', 'how old downloads, records of tabs and hints must be, such as 30m, 12h or 7d', '7d')
     .option('--dry-run', 'only list what would be removed')
     .option('--json', 'print the result as JSON')
     .action(async (flags) => exitWith(await (await import('./prune.ts')).prune(flags)));
   program
     .command('install-browser')
-    .description('Get a Chromium, where none is found; on a Mac, Chrome for Testing')
+    .description('Install a Chromium for the server to start, if there is none')
     .action(async () => (await import('./install-browser.ts')).installBrowser());
 
   try {

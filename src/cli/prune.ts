@@ -40,7 +40,10 @@ async function perform({ olderThan, dryRun = false }: PruneFlags): Promise<Repor
   const settings = readSettings();
   const ageMs = ageFrom(olderThan);
   if (settings.readOnly && !dryRun) {
-    throw new ToolError('blocked', 'prune removes files, and ARC_MCP_READ_ONLY is set. --dry-run lists them.');
+    throw new ToolError(
+      'blocked',
+      'Nothing was removed, because ARC_MCP_READ_ONLY is set. Unset it, or give --dry-run to list the files.',
+    );
   }
   const items: { kind: string; path: string; bytes: number }[] = [];
   const failed: { path: string; error: string }[] = [];

@@ -52,7 +52,7 @@ function shardFrom(text: string | undefined): Selection['shard'] {
   if (index >= 1 && index <= total) return { index, total };
   throw new ToolError(
     'invalid_arguments',
-    `--shard: "${text}" is not like 1/4, with the first number from 1 to the second.`,
+    `--shard: "${text}" is not a shard. Write it like 1/4, with the first number from 1 to the second.`,
   );
 }
 

@@ -18,15 +18,15 @@ function hostName(text: string): string {
 
 function withDaemonOptions(command: Command, minPort: number): Command {
   return command
-    .option('--port <number>', 'Port to listen on', wholeNumber(minPort, 65_535), 7331)
-    .option('--host <name>', 'Address to listen on', hostName, '127.0.0.1')
-    .option('--idle-timeout <seconds>', 'End a session left unused this long', wholeNumber(1, MAX_IDLE_S), 1800);
+    .option('--port <number>', 'the port to listen on', wholeNumber(minPort, 65_535), 7331)
+    .option('--host <name>', 'the address to listen on', hostName, '127.0.0.1')
+    .option('--idle-timeout <seconds>', 'end a session that is unused for this long', wholeNumber(1, MAX_IDLE_S), 1800);
 }
 
 /** Declares `serve` and `service`, which share the daemon's options. */
 export function addServeCommands(program: Command): void {
   const serve = program.command('serve').description('Serve MCP on stdio, or with --http as a daemon');
-  withDaemonOptions(serve.option('--http', 'Serve Streamable HTTP at /mcp'), 0).action(async (options) => {
+  withDaemonOptions(serve.option('--http', 'serve Streamable HTTP at /mcp'), 0).action(async (options) => {
     if (options.http) return (await import('./serve-http.ts')).serveHttp(options);
     const daemonOption = serve.options.find((option) => serve.getOptionValueSource(option.attributeName()) === 'cli');
     if (daemonOption) serve.error(`error: ${daemonOption.long} needs --http`);
@@ -37,7 +37,7 @@ export function addServeCommands(program: Command): void {
   const load = () => import('./service.ts');
   withDaemonOptions(service.command('install'), 1)
     .description('Start the daemon now and at every login, with the settings of this shell')
-    .option('--print', 'Only show the file that would be installed')
+    .option('--print', 'only show the file that would be installed')
     .action(async (options) => (await load()).install(options));
   service
     .command('uninstall')

@@ -8,7 +8,9 @@ export function serveHttp(options: DaemonOptions): Promise<void> {
     const { url, closed } = await startDaemon(host, registry, options);
     console.error(`Serving MCP at ${url} to clients that send ${describeAuthentication(host.settings)}.`);
     if (!isLoopback(options.host)) {
-      console.error(`Other machines may reach ${options.host}, and plain HTTP shows them the token. Put TLS in front.`);
+      console.error(
+        `Other machines may reach ${options.host}, and plain HTTP shows them the token. Put a proxy with TLS in front of it.`,
+      );
     }
     await closed;
   });

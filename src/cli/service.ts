@@ -39,7 +39,7 @@ async function findProblem(manager: ServiceManager, address: Address) {
   const pid = await manager.pid();
   if (answering === undefined) return { text: pid ? `does not answer at ${localOrigin(address)}` : 'is not running' };
   if (answering === pid) return undefined;
-  return { text: `cannot have port ${address.port}, which process ${answering} holds`, isFinal: true };
+  return { text: `cannot listen on port ${address.port}, which process ${answering} holds`, isFinal: true };
 }
 
 async function writeFiles(manager: ServiceManager, file: string, settings: Settings): Promise<void> {
@@ -72,7 +72,9 @@ export async function install(options: DaemonOptions & { print?: boolean }): Pro
   });
   console.log(`Installed ${manager.path}.`);
   if (job.command.some((word) => word.includes('/_npx/'))) {
-    console.log("It runs from npx's cache, which npm may clear. Install the package for good, then run this again.");
+    console.log(
+      "It runs from npx's cache, which npm may clear. Install the package with npm install -g, then run this again.",
+    );
   }
   await new Deadline(START_TIMEOUT_MS).poll(async () => {
     const problem = await findProblem(manager, options);
@@ -103,7 +105,11 @@ export async function status(): Promise<void> {
     return;
   }
   const address = addressIn(file);
-  if (!address) throw new ToolError('invalid_file', `${manager.path} names no --host= and --port=. Install it again.`);
+  if (!address)
+    throw new ToolError(
+      'invalid_file',
+      `${manager.path} does not name the daemon's --host= and --port=. Run \`arc-control-mcp service install\` again.`,
+    );
   const problem = await findProblem(manager, address);
   if (problem) console.log(`The service is installed, but ${problem.text}. See ${manager.log}.`);
   else console.log(`The service is running, at ${localOrigin(address)}/mcp.`);

@@ -92,7 +92,7 @@ async function finish({ client, wanted, browser }: Change, flags: Flags): Promis
   console.log(`\n${browser.advice}`);
   if (flags.dryRun) return;
   if (browser.hasSwitch && mayAsk(flags) && (await ask('Press Enter when that is done.')) === undefined) return;
-  console.log(`\nThis is doctor, with the settings of ${client.title}. To repeat it with those, run setup again.\n`);
+  console.log(`\nRunning doctor with the settings of ${client.title}. To repeat this check, run setup again.\n`);
   const args = [...[wanted.args].flat().map(String), 'doctor'];
   await execa(String(wanted.command), args, { env: asVariables(wanted.env), stdio: 'inherit', reject: false });
 }

@@ -29,6 +29,25 @@ export function isNestedTooDeeply(value: unknown, levelsLeft = MAX_DEPTH): boole
   return levelsLeft === 0 || Object.values(value).some((inner) => isNestedTooDeeply(inner, levelsLeft - 1));
 }
 
+/** By the name that jsonc-parser gives a mistake. */
+const MISTAKES: Record<string, string> = {
+  InvalidSymbol: 'this is not a JSON value, and text needs double quotes',
+  InvalidNumberFormat: 'this number is malformed',
+  UnexpectedEndOfNumber: 'this number is malformed',
+  PropertyNameExpected: 'a key in double quotes is missing',
+  ValueExpected: 'a value is missing',
+  ColonExpected: 'a colon is missing',
+  CommaExpected: 'a comma is missing',
+  CloseBraceExpected: 'a closing } is missing',
+  CloseBracketExpected: 'a closing ] is missing',
+  EndOfFileExpected: 'more text follows the end of the JSON',
+  UnexpectedEndOfComment: 'this comment is not closed',
+  UnexpectedEndOfString: 'this string is not closed',
+  InvalidUnicode: 'this string has a \\u without four hexadecimal digits',
+  InvalidEscapeCharacter: 'this string has a backslash that must be doubled',
+  InvalidCharacter: 'this string has a tab or another control character that must be escaped',
+};
+
 function commonMistakeAt(text: string, offset: number): string | undefined {
   const [before, rest] = [text.slice(0, offset), text.slice(offset)];
   if (/^\/[/*]/.test(rest)) return 'JSON allows no comments';
@@ -51,7 +70,8 @@ export async function throwFirstMistake(text: string, fileName: string, { isJson
     onError(code, offset) {
       const lines = text.slice(0, offset).split('\n');
       const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-      const reason = (!isJsonc && commonMistakeAt(text, offset)) || printParseErrorCode(code);
+      const name = printParseErrorCode(code);
+      const reason = (!isJsonc && commonMistakeAt(text, offset)) || MISTAKES[name] || name;
       throw new ToolError('invalid_file', `${fileName} is not valid JSON at ${place}: ${reason}.`);
     },
   };

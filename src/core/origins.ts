@@ -79,7 +79,7 @@ export function refusalOfSecret(secret: { name: string; origins?: OriginRule[] }
   const { name, origins } = secret;
   if (!origins || matchingRule(origins, address)) return undefined;
   const rules = origins.map((rule) => rule.text).join(', ');
-  return `The secret ${name} is not for ${originOf(address) || 'this page'}: ${name}_ORIGINS is ${rules}.`;
+  return `The secret ${name} may not be entered on ${originOf(address) || 'this page'}: ${name}_ORIGINS is ${rules}.`;
 }
 
 /** Whether a document's own address is that of the page which the browser shows for a failed load. */

@@ -43,7 +43,7 @@ function parsePart(text: string): SelectorPart {
       if (!role) {
         throw new ToolError(
           'invalid_selector',
-          `"${text}" is not like role=button, role=button[name="Save"] or role=row[name~="Alice"].`,
+          `"${text}" is not a valid role selector. Write it like role=button, role=button[name="Save"] or role=row[name~="Alice"].`,
         );
       }
       return { engine, value: role.toLowerCase(), name: name && unquote(name), isSubstring: Boolean(operator) };
@@ -54,7 +54,7 @@ function parsePart(text: string): SelectorPart {
       if (framePositionsIn(value) || /^https?:\/\//.test(value)) return { engine, value };
       throw new ToolError(
         'invalid_selector',
-        `"${text}" is not like frame=0, frame=1.0 or frame=https://pay.example/.`,
+        `"${text}" is not a valid frame selector. Write it like frame=0, frame=1.0 or frame=https://pay.example/.`,
       );
     case 'css':
     case 'testid':

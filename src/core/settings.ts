@@ -63,7 +63,7 @@ function address(text: string): string {
 
 function label(text: string): string {
   if (/[\\/\p{Cc}]|^\./u.test(text) || text.length > 60) {
-    throw new Error('a label names a file: use up to 60 characters, with no slash and no dot at the start');
+    throw new Error('a label becomes a file name, so use up to 60 characters, with no slash and no dot at the start');
   }
   return text;
 }
@@ -88,66 +88,81 @@ export const SETTINGS = {
     'ARC_MCP_BROWSER',
     oneOf('auto', 'arc', 'chrome', 'brave', 'edge', 'vivaldi', 'dia', 'safari', 'default', 'chromium'),
     'auto',
-    "The person's arc, chrome, brave, edge, vivaldi, dia or safari, the system's default, or a chromium that the server starts; " +
-      'auto is Arc on a Mac that has it, else Chromium',
+    'The browser to drive: your own arc, chrome, brave, edge, vivaldi, dia or safari, default for your default browser, ' +
+      'or chromium for one that the server starts. auto is Arc on a Mac that has it, and otherwise Chromium',
   ),
   app: optional(
     'ARC_MCP_APP',
     appName,
-    "Name or bundle id of another app with that browser's scripting dictionary, such as Google Chrome Canary",
+    'Name or bundle id of another build of that browser, such as Google Chrome Canary',
   ),
   devtools: optional(
     'ARC_MCP_DEVTOOLS',
     flag,
-    "1 or 0: use the remote-debugging switch of the person's browser",
-    'on without Apple Events',
+    "1 connects through your browser's remote-debugging switch, and 0 does not",
+    '0 on a Mac, 1 elsewhere',
   ),
   userDataDir: optional(
     'ARC_MCP_USER_DATA_DIR',
     path,
-    "Folder in which the person's browser keeps DevToolsActivePort",
+    "Your browser's data folder, where it writes DevToolsActivePort",
     "the browser's usual one",
   ),
   idleMs: defaulted(
     'ARC_MCP_IDLE_MS',
     milliseconds,
     '1500',
-    'How long the person must be idle before Apple Events may take the screen; 0 is off',
+    'Milliseconds without a key or click of yours before the server may change what a window shows; 0 never waits',
   ),
   safariByPosition: defaulted(
     'ARC_MCP_SAFARI_BY_POSITION',
     flag,
     '1',
-    '0 leaves open a Safari tab that no script can close or navigate, in place of naming it by its position',
+    '1 closes or navigates a Safari tab by its position when no script can do it; 0 leaves such a tab as it is',
   ),
-  label: defaulted('ARC_MCP_LABEL', label, 'default', "Name of this agent's ownership file"),
+  label: defaulted(
+    'ARC_MCP_LABEL',
+    label,
+    'default',
+    'Name of this agent, under which the server records the tabs that it opened',
+  ),
   space: defaulted('ARC_MCP_SPACE', String, 'Agent', 'Space for new tabs in Arc or Dia, if it exists'),
   stateDir: optional(
     'ARC_MCP_STATE_DIR',
     path,
-    'Owner-only folder for state, runs and downloads',
+    'Folder for state, runs and downloads, which only you can read',
     "the platform's state folder",
   ),
   window: defaulted(
     'ARC_MCP_WINDOW',
     oneOf('shared', 'dedicated'),
     'shared',
-    "dedicated keeps the agents' tabs in one window of their own, in a browser that they share with the person",
+    "shared opens the agents' tabs among yours; dedicated keeps them in one window of their own",
   ),
-  osascript: defaulted('ARC_MCP_OSASCRIPT', program, '/usr/bin/osascript', 'The program that runs JXA'),
-  chromium: optional('ARC_MCP_CHROMIUM', program, 'Chrome, Chromium, Edge or Brave executable', 'found'),
-  headless: optional('ARC_MCP_HEADLESS', flag, '1 or 0: run Chromium without a window', 'on without a display'),
-  profile: optional('ARC_MCP_PROFILE', path, 'Chromium profile folder to keep sign-ins in', 'throw-away'),
+  osascript: defaulted('ARC_MCP_OSASCRIPT', program, '/usr/bin/osascript', 'The program that sends Apple Events'),
+  chromium: optional(
+    'ARC_MCP_CHROMIUM',
+    program,
+    'The Chrome, Chromium, Edge or Brave executable that the server starts',
+    'the first one found',
+  ),
+  headless: optional(
+    'ARC_MCP_HEADLESS',
+    flag,
+    '1 starts Chromium without a window, and 0 with one',
+    '1 if there is no display',
+  ),
+  profile: optional('ARC_MCP_PROFILE', path, 'Chromium profile folder to keep sign-ins in', 'a temporary profile'),
   cdpUrl: optional(
     'ARC_MCP_CDP_URL',
     address,
-    'DevTools address: attach to that Chromium, or add DevTools to Apple Events',
+    'Address of a debugging port. The server attaches to the Chromium there, or uses it beside Apple Events',
   ),
   toolsets: defaulted(
     'ARC_MCP_TOOLSETS',
     listOf(oneOf('browser', 'testing', 'devtools')),
     'browser',
-    'Comma list of browser, testing, devtools',
+    'The toolsets to offer, separated by commas: browser, testing, devtools',
   ),
   replies: defaulted(
     'ARC_MCP_REPLIES',
@@ -158,20 +173,24 @@ export const SETTINGS = {
   fileRoots: optional(
     'ARC_MCP_FILE_ROOTS',
     listOf(path),
-    'Comma list of folders that uploads, saved files and file: URLs must stay in',
+    'The folders that uploads, saved files and file: URLs must stay in, separated by commas',
     'working, flows, temp and Downloads folders, and /tmp',
   ),
   readOnly: defaulted('ARC_MCP_READ_ONLY', flag, '0', '1 lists and runs only read-only tools'),
   allowedOrigins: optional(
     'ARC_MCP_ALLOWED_ORIGINS',
     originRules,
-    'Comma list of host, *.host, host:port or origin; all others are refused',
+    'The only sites that may be used, separated by commas. Each is a host, *.host, host:port or origin',
   ),
-  blockedOrigins: optional('ARC_MCP_BLOCKED_ORIGINS', originRules, 'Origins to refuse, in the same form; a block wins'),
+  blockedOrigins: optional(
+    'ARC_MCP_BLOCKED_ORIGINS',
+    originRules,
+    'Sites to refuse even if they are allowed, separated by commas. Each is a host, *.host, host:port or origin',
+  ),
   secretsFile: optional(
     'ARC_MCP_SECRETS',
     path,
-    `A dotenv file of values to fill as {{secret:NAME}}; ${SECRET_PREFIX}<NAME> gives one too`,
+    `A dotenv file of values that an agent can enter as {{secret:NAME}} without seeing them. ${SECRET_PREFIX}<NAME> sets one too`,
   ),
   allowScripts: defaulted(
     'ARC_MCP_ALLOW_SCRIPTS',
@@ -179,7 +198,11 @@ export const SETTINGS = {
     '0',
     '1 keeps execute_javascript when origin rules or secrets are set',
   ),
-  auditLog: optional('ARC_MCP_AUDIT_LOG', path, 'File that gets one JSON line for each changing or refused call'),
+  auditLog: optional(
+    'ARC_MCP_AUDIT_LOG',
+    path,
+    'File that gets one line of JSON for each call that changes something or is refused',
+  ),
   token: optional('ARC_MCP_TOKEN', String, 'Bearer token of the HTTP daemon', 'made and kept in the state folder'),
   oauthIssuer: optional('ARC_MCP_OAUTH_ISSUER', address, 'OAuth issuer whose tokens the HTTP daemon accepts'),
   publicUrl: optional(

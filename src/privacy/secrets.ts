@@ -86,7 +86,7 @@ export class Secrets extends Masker {
       const secret = this.byName.get(name);
       if (!secret) {
         const known = this.isEmpty
-          ? 'ARC_MCP_SECRETS gives none.'
+          ? `No secrets are set. Put it in the file named by ARC_MCP_SECRETS, or set ${SECRET_PREFIX}${name}.`
           : `The names are ${[...this.byName.keys()].join(', ')}.`;
         throw new ToolError('not_found', `No secret is named ${name}. ${known}`);
       }

@@ -103,10 +103,7 @@ test("a setup's cookies, storage and IndexedDB are inherited, masked, restored o
   await writeBugFile(path, bug);
   const { exitCode, error } = await bugCli(['replay', path, '--live']);
   assert.equal(exitCode, 2);
-  assert.match(
-    error,
-    /^The setup login failed at step 3, .* Not lent, so a placeholder was entered for: SHOP_PASSWORD/s,
-  );
+  assert.match(error, /^The setup login failed at step 3, .* not lent to the replay, .*: SHOP_PASSWORD/s);
 });
 
 test('the clock, the emulation, uploads and sockets come back, in pages and workers', async (t) => {

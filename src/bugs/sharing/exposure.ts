@@ -52,8 +52,8 @@ export function notMaskedIn(bug: Bug, mask: (text: string) => string): Record<st
 
   const kinds = {
     content: [
-      `The headers and bodies of ${plural(exchanges.length, 'request')}, but for credentials`,
-      messages > 0 ? `${plural(messages, 'WebSocket message')}, but for credentials` : '',
+      `The headers and bodies of ${plural(exchanges.length, 'request')}, apart from credentials`,
+      messages > 0 ? `${plural(messages, 'WebSocket message')}, apart from credentials` : '',
       screenshot ? 'The screenshot, in which nothing is masked' : '',
     ],
     credentials: (about.unmasked ?? []).map(

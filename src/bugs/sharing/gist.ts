@@ -52,7 +52,7 @@ export async function createGist(github: GitHub, gist: { description: string; pu
   const answer = await github.request('gists', MAX_ANSWER_BYTES, gist);
   const { data } = CREATED.safeParse(tryParseJson(github.withoutToken(answer)));
   if (data) return { id: data.id, url: data.html_url };
-  const message = `${github.api.origin} took the file, but answered with no gist. Check GITHUB_API_URL.`;
+  const message = `${github.api.origin} accepted the file, but its answer does not describe a gist. Check GITHUB_API_URL.`;
   throw new ToolError('outcome_unknown', message);
 }
 
@@ -78,7 +78,7 @@ export async function downloadGist(github: GitHub, address: string): Promise<Pac
   const path = github.withoutToken(address);
   const refuse = (why: string) => new ToolError('invalid_file', `${path} cannot be used: ${why}.`);
   const { data: gist } = GIST.safeParse(tryParseJson(answer));
-  if (!gist) throw refuse(`${github.api.origin} answered with no gist. Check GITHUB_API_URL`);
+  if (!gist) throw refuse(`the answer of ${github.api.origin} does not describe a gist. Check GITHUB_API_URL`);
   const lacks = (what: string) => refuse(gist.truncated ? 'it has more files than GitHub lists' : `it has no ${what}`);
   const count = Math.max(0, ...Object.keys(gist.files).map((name) => Number(PART_NAME.exec(name)?.[1] ?? 0)));
   if (count === 0) throw lacks('file that `bug share` wrote');
@@ -92,7 +92,7 @@ export async function downloadGist(github: GitHub, address: string): Promise<Pac
     const { size = 0, truncated, content, raw_url: rawUrl } = file;
     if (size > MAX_TEXT_BYTES) throw refuse(`${name} is over the ${MAX_TEXT_BYTES / 1e6} MB that GitHub serves`);
     const text = truncated || !content ? rawUrl && (await github.request(rawUrl, MAX_TEXT_BYTES)) : content;
-    if (!text || Buffer.byteLength(text) < size) throw refuse(`only some of ${name} came`);
+    if (!text || Buffer.byteLength(text) < size) throw refuse(`only part of ${name} was downloaded. Try again`);
     if (/[^A-Za-z\d+/=\s]/.test(text)) throw refuse(`${name} is not base64`);
     parts.push(Buffer.from(text, 'base64'));
   }

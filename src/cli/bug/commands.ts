@@ -14,19 +14,22 @@ export function addBugCommands(program: Command, exitWith: (code: number) => voi
     .requiredOption('-o, --output <file>', 'the file to write')
     .option('--sign', 'sign it with the key that keygen made')
     .option('--env <name>', 'the environment to run against')
-    .option('--base-url <url>', "in place of the flow's starting origin");
+    .option('--base-url <url>', "use this address in place of the flow's starting origin");
   command('replay <file>', 'Replay a file or a gist in a new Chromium; exit 0 if the failure is reproduced, 1 if not')
     .option('--live', 'use the real server, not the recording')
     .option('--base-url <url>', 'use the server at this address')
-    .option('--secret <name>', 'lend a live replay one of your secrets; may be repeated', collect)
+    .option('--secret <name>', 'let a live replay enter this secret of yours; may be repeated', collect)
     .option('--verify-signature', 'refuse a file without a good signature')
     .option('--key <file>', 'refuse a file that this public key did not sign');
   command('inspect <file>', 'Show what a file holds, and what was masked').option(
     '--html <file>',
-    'write all of it as one page',
+    'write the whole file as one HTML page',
   );
-  command('diff <first> <second>', 'Compare steps, failure, requests, console and versions');
-  command('share <file>', 'Show what is not masked, ask, and make a secret gist with GITHUB_TOKEN; exit 1 for no')
+  command('diff <first> <second>', 'Compare the steps, failures, requests, consoles and versions of two files');
+  command(
+    'share <file>',
+    'Show what is not masked, then upload the file as a secret gist with GITHUB_TOKEN; exit 1 if you decline',
+  )
     .option('--public', 'make a public gist')
     .option('-y, --yes', 'do not ask');
   command('to-flow <file>', 'Save the steps as a flow that fails until the fault is mended')

@@ -14,7 +14,8 @@ export type ShareFlags = { public?: boolean; yes?: boolean };
 
 async function agrees(question: string): Promise<boolean> {
   if (!process.stdin.isTTY) {
-    const message = 'Nothing was sent, as there is no terminal to ask on. Give --yes to share the file all the same.';
+    const message =
+      'Nothing was sent, as there is no terminal to ask on. Give --yes to share the file without being asked.';
     throw new ToolError('confirmation_required', message);
   }
   return confirm(question);
@@ -22,7 +23,8 @@ async function agrees(question: string): Promise<boolean> {
 
 async function showAndSend(flags: ShareFlags, path: string, github: GitHub, settings: Settings): Promise<Report> {
   const { token, api } = github;
-  if (settings.readOnly) throw new ToolError('blocked', 'Sharing makes a gist, and ARC_MCP_READ_ONLY is set.');
+  if (settings.readOnly)
+    throw new ToolError('blocked', 'Nothing was sent, because ARC_MCP_READ_ONLY is set. Unset it to share the file.');
   github.checkAddress(api.href);
   if (!token) throw new ToolError('invalid_arguments', 'Set GITHUB_TOKEN to a personal token that may make gists.');
   // Read once, so that what is sent is what was shown.

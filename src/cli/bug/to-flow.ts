@@ -44,7 +44,8 @@ function uploadsFolderOf({ uploads = [] }: Bug): string {
 
 async function save(captured: Bug, flags: ToFlowFlags, { host, registry }: Runtime): Promise<Report> {
   const { flowsDir, readOnly } = host.settings;
-  if (readOnly) throw new ToolError('blocked', 'This saves a flow, and ARC_MCP_READ_ONLY is set.');
+  if (readOnly)
+    throw new ToolError('blocked', 'No flow was saved, because ARC_MCP_READ_ONLY is set. Unset it to save one.');
   const bug = await withSetup(captured, flags, flowsDir);
   const { steps: named, replaced, variables } = regressionSteps(bug);
   const folder = uploadsFolderOf(bug);

@@ -143,7 +143,7 @@ function unusedSettings(driver: Driver, settings: Settings): Check[] {
   }).flatMap(([variable, isUnused]) => (isUnused ? [variable] : []));
   return unused.map((variable) => ({
     name: 'settings',
-    ...note(`${variable} has no effect beside the other settings.`),
+    ...note(`${variable} has no effect with this browser and these settings. You can unset it.`),
   }));
 }
 

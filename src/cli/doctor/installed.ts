@@ -33,7 +33,7 @@ export async function whatSwitchNeeds(folder: string | undefined): Promise<strin
 
 async function whatAppleEventsNeed(browser: Browser): Promise<string> {
   const { scriptsOff } = await dialectOf(browser);
-  return `It needs Automation, and to allow scripts, which only doctor --live can check. ${scriptsOff.forPerson ?? scriptsOff.remedy}`;
+  return `It needs the Automation permission, and it must allow scripts, which only doctor --live can check. ${scriptsOff.forPerson ?? scriptsOff.remedy}`;
 }
 
 async function describe(browser: Browser, driver: Driver, settings: Settings): Promise<string> {

@@ -57,7 +57,7 @@ export async function checkSettings(): Promise<{ checks: Check[]; settings: Sett
   try {
     checkAuthentication(settings);
   } catch (error) {
-    findings.push(fail(messageOf(error), 'Correct or unset it: `serve --http` would not start.'));
+    findings.push(fail(messageOf(error), 'Correct or unset that setting, or `serve --http` will not start.'));
   }
   // Names only: a value may be a token, or tell which sites the person uses.
   if (findings.length === 0) findings.push(pass(given.length > 0 ? `${given.sort().join(', ')} set` : 'all defaults'));

@@ -86,5 +86,5 @@ async function backUp(file: string): Promise<void> {
 export async function applyChange({ client, config, wanted }: Change): Promise<void> {
   if (existsSync(config.file)) await backUp(config.file);
   await (wanted ? config.write(wanted) : config.remove());
-  console.log(`${client.title} is ${wanted ? 'set up' : `without ${ENTRY_NAME}`}. Restart it if it is running.`);
+  console.log(`${client.title} ${wanted ? 'is set up' : `no longer has ${ENTRY_NAME}`}. Restart it if it is running.`);
 }

@@ -24,7 +24,7 @@ export interface DaemonOptions extends Address {
 
 function cannotListen({ host, port }: Address, error: unknown): ToolError {
   const isTaken = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
-  const cause = isTaken ? 'it is in use. Stop what has it, or give another --port' : messageOf(error);
+  const cause = isTaken ? 'it is in use. Stop the program that uses it, or give another --port' : messageOf(error);
   return new ToolError('blocked', `Cannot listen on port ${port} of ${host}: ${cause}.`);
 }
 

@@ -36,7 +36,11 @@ export function createMcpHandler(host: Host, registry: Registry, idleMs: number)
   /** The session is stored only if the request turns out to be `initialize`. The transport refuses any other. */
   async function createTransport(principal: string, response: ServerResponse) {
     if (store.isFull) {
-      throw new HttpError(503, `All ${MAX_SESSIONS} sessions are in use. End one first.`, { 'retry-after': '30' });
+      throw new HttpError(
+        503,
+        `All ${MAX_SESSIONS} sessions are in use. Close a client, or wait for a session to expire.`,
+        { 'retry-after': '30' },
+      );
     }
     const id = randomUUID();
     const session = new Session(host);

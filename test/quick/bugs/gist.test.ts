@@ -72,7 +72,7 @@ test('a gist that cannot give a whole file is refused with the cause', async (t)
     [add({ [PART]: text('<html>') }), /not base64/],
     [add({ [PART]: text('A'.repeat(11e6)) }), /over the 10 MB/],
     [add({ ...many, [PART]: text('AAAA') }), /more files than GitHub lists/],
-    [cutOff, /only some of/],
+    [cutOff, /only part of/],
     [understated, /over the limit of 10 MB/],
   ]) {
     await assert.rejects(download(gist.html_url), { code: 'invalid_file', message: cause });
@@ -127,7 +127,7 @@ test('each refusal says what to do, and none shows the token', async (t) => {
     [429, {}, { 'retry-after': '30' }, /try again in 30 s/],
     [403, { message: 'You have exceeded a secondary rate limit' }, {}, /in a minute/],
     [502, { message: `Failed for ${TOKEN}` }, {}, /Failed for \[hidden\].*Look at your gists/],
-    [200, {}, {}, /answered with no gist/],
+    [200, {}, {}, /does not describe a gist/],
   ]) {
     site.route('/api/v3/gists', (_, response) => answer(response, status, body, headers));
     await assert.rejects(upload(), { message });

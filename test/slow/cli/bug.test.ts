@@ -62,7 +62,7 @@ test('a signed-in failure is captured, replays with its server gone, and passes 
     const replay = (...flags) => bugCli(['replay', path, '--base-url', mended.origin, ...flags], env);
     const unlent = await replay();
     assert.deepEqual([unlent.exitCode, unlent.verdict, unlent.failure.failedIndex], [1, 'different_failure', 3]);
-    assert.match(unlent.note, /Not lent.*SHOP_PASSWORD/);
+    assert.match(unlent.note, /not lent.*SHOP_PASSWORD/);
     assert.match(mended.requestsTo('/session')[0].body, /pw=Masked_Value/);
     const lent = await replay('--secret', 'SHOP_PASSWORD');
     assert.deepEqual([lent.exitCode, lent.verdict], [1, 'passed']);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
+import { SETTINGS } from '../../../src/core/settings.ts';
 import { runCli, tempFolder } from '../../support/server.ts';
 import { startSite } from '../../support/site.ts';
 
@@ -23,6 +24,7 @@ describe('the command line', () => {
     for (const topic of ['batch', 'install-browser', 'ARC_MCP_BROWSER', 'ARC_MCP_CDP_URL', 'ARC_MCP_FILE_ROOTS']) {
       assert.ok(stdout.includes(topic), topic);
     }
+    for (const { variable } of Object.values(SETTINGS)) assert.ok(stdout.includes(`\n  ${variable}  `), variable);
   });
 
   it('writes only protocol to stdout, and exits when stdin closes', async () => {

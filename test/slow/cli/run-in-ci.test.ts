@@ -120,7 +120,7 @@ describe('the run command in CI', () => {
     const names = parts.map(({ stdout }) => JSON.parse(stdout).results.map(({ name }) => name));
     assert.deepEqual(names, [['a', 'c'], ['b'], []]);
     assert.deepEqual([parts.map(({ exitCode }) => exitCode), site.requestsTo('/sign-in').length], [[0, 0, 0], 2]);
-    assert.match((await shard('3/2')).stderr, /--shard: "3\/2" is not like 1\/4/);
+    assert.match((await shard('3/2')).stderr, /--shard: "3\/2" is not a shard\. Write it like 1\/4/);
   });
 
   it('calls a replay that breaks otherwise a different failure, and says what differs', async () => {

@@ -79,7 +79,8 @@ export async function sameAddress(run: LiveCheckRun): Promise<Finding> {
   const { tab } = (await run.call('open_url', { url: run.site.url })) as { tab: { id: string } };
   const { url } = await run.call('get_page_info', { tab_id: tab.id });
   await run.call('close_tab', { tab_id: tab.id });
-  if (url !== run.site.url) return fail('A second tab with the same address shows the page another.');
+  if (url !== run.site.url)
+    return fail('A second tab was opened at the same address, but its page reports a different one.');
   const isFirstLeft = await eventually(async () => (await evaluate(run, () => document.body.dataset.first)) === 'true');
   return isFirstLeft
     ? pass('of two tabs with one address, the named one is closed')

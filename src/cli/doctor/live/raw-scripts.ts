@@ -55,7 +55,9 @@ export async function otherWindow(client: RawEventClient): Promise<Finding> {
   const other = windows.find(({ id }) => id !== client.address.windowId);
   if (!other) return untried('it needs a second window');
   const hangs = await client.hangs({ ...client.address, windowId: other.id });
-  return hangs ? pass('a script sent through it hangs') : note('A script sent through it is answered.');
+  return hangs
+    ? pass('a script sent to the tab through another window hangs')
+    : note('A script sent to the tab through another window is answered.');
 }
 
 export async function loadingTab(client: RawEventClient): Promise<Finding> {

@@ -11,7 +11,9 @@ const TIMED_SPAWNS = 3;
 export async function worker(client: RawEventClient): Promise<Finding> {
   const event = await medianTime(() => client.read('ping', {}));
   if (client.context.bridge.pool.mode === 'one-shot') {
-    return note(`osascript gave no greeting, so one is started for each request, which takes ${event}.`);
+    return note(
+      `osascript did not answer as a long-running worker, so one is started for each request, which takes ${event}.`,
+    );
   }
   const pool = new WorkerPool(client.context.dialect, client.context.settings.osascript);
   const spawn = await medianTime(() => pool.acquire(stepDeadline()), TIMED_SPAWNS).finally(() => pool.close());
