@@ -191,7 +191,8 @@ export interface Spaces {
 /** The capabilities that some call cannot do without. The others have a fallback above the driver. */
 const UNSUPPORTED = {
   dialogs: () =>
-    `Apple Events cannot answer a dialog that is open: ask the person to. Next time, pass dialog to the action. ${ADD_DEVTOOLS}`,
+    'Apple Events cannot answer a dialog that is open, so ask the person to answer it. ' +
+    `Next time, pass dialog to the action that opens it. ${ADD_DEVTOOLS}`,
   debugging: () => `Apple Events cannot do that. ${ADD_DEVTOOLS}`,
   spaces: (app: string) => `${app} has no spaces. Leave out space, and call list_tabs to see its windows.`,
   littleArc: (app: string) => `${app} has no Little Arc. Leave out little_arc.`,

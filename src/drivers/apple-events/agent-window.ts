@@ -56,8 +56,8 @@ export class AgentWindow {
   async ensure(deadline: Deadline): Promise<string> {
     const { cannotMakeWindows, appName } = this.bridge.dialect;
     if (cannotMakeWindows) {
-      const wayOut = 'Unset ARC_MCP_WINDOW, and give the agent a space of its own with ARC_MCP_SPACE.';
-      throw new ToolError('unsupported', `Apple Events cannot make a window in ${appName}. ${wayOut}`);
+      const remedy = 'Unset ARC_MCP_WINDOW, and give the agent a space of its own with ARC_MCP_SPACE.';
+      throw new ToolError('unsupported', `Apple Events cannot make a window in ${appName}. ${remedy}`);
     }
     const [knownId, before] = await Promise.all([this.id(), this.bridge.read('windows', {}, deadline)]);
     // In a sidebar browser, a window that is not visible may be a closed one.

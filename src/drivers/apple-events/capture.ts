@@ -60,9 +60,10 @@ export async function captureShownTab(
 
   const { numbers, hasTitles } = await bridge.read('screenWindows', { windowId }, deadline);
   const [number] = numbers;
-  if (!hasTitles) throw cannotCapture(`macOS hides it. ${GRANT_SCREEN_RECORDING}`);
-  if (number === undefined) throw cannotCapture('it is not on this desktop.');
-  if (numbers.length > 1) throw cannotCapture('another window has the same title.');
+  if (!hasTitles)
+    throw cannotCapture(`macOS hides it from apps that may not record the screen. ${GRANT_SCREEN_RECORDING}`);
+  if (number === undefined) throw cannotCapture('it is on another desktop.');
+  if (numbers.length > 1) throw cannotCapture('another window has the same title, and could be taken for it.');
 
   const picture = await screencapture(number, deadline);
   // Otherwise the picture could be of a tab that no call named.

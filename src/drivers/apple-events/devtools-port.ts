@@ -13,6 +13,7 @@ const RETRY_MS = 30_000;
 const CONNECT_MS = 4_000;
 const TARGET_APPEARS_MS = 3_000;
 const LOAD_ENDS_MS = 1_000;
+const FALLBACK_NOTE = 'Until DevTools works, the server uses Apple Events alone.';
 
 function withoutFragment(url: string): string {
   return url.replace(/#.*/s, '');
@@ -117,7 +118,7 @@ export class DevToolsPort {
   }
 
   #fail(error: unknown): undefined {
-    const message = `${messageOf(error)} Carrying on with Apple Events alone.`;
+    const message = `${messageOf(error)} ${FALLBACK_NOTE}`;
     // The person may allow the connection at any moment, and it costs nothing to look.
     const retryAt = hasCode(error, 'permission_denied') ? 0 : Date.now() + RETRY_MS;
     this.#problem = { message, retryAt, isOtherBrowser: false };
@@ -127,7 +128,7 @@ export class DevToolsPort {
     const { dialect, settings } = this.context;
     return (
       `${dialect.appName}'s tabs are not at the DevTools port, which seems to be another browser's. ` +
-      `Check ${settings.cdpUrl ? 'ARC_MCP_CDP_URL' : 'ARC_MCP_USER_DATA_DIR'}. Carrying on with Apple Events alone.`
+      `Check ${settings.cdpUrl ? 'ARC_MCP_CDP_URL' : 'ARC_MCP_USER_DATA_DIR'}. ${FALLBACK_NOTE}`
     );
   }
 

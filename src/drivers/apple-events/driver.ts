@@ -3,11 +3,11 @@ import { hasCode, ignore, toFailure, tolerate } from '../../core/errors.ts';
 import type { Settings } from '../../core/settings.ts';
 import { Attachment } from '../chromium/attachment.ts';
 import type { Driver, DriverStatus, OpenedTab, OpenRequest, TabLink } from '../driver.ts';
-import { outcomeUnknown } from '../errors.ts';
 import { captureWindow } from './capture.ts';
 import { createContext, type DriverContext } from './context.ts';
 import { DevToolsPort } from './devtools-port.ts';
 import type { Dialect } from './dialect.ts';
+import { closeNotConfirmed } from './errors.ts';
 import { AppleEventLink } from './link.ts';
 import { ensureRunning, openTab } from './open.ts';
 import { notify, waitUntilIdle } from './person.ts';
@@ -126,8 +126,7 @@ export class AppleEventsDriver implements Driver {
     const failure = await deadline.within(CONFIRMATION_MS).poll(failureToRead);
     if (failure?.code === 'tab_not_found') return;
     deadline.throwIfCancelled();
-    const causes = 'It may be pinned, or asking the person to confirm.';
-    throw outcomeUnknown(`${dialect.appName} was asked to close the tab, but it has not been seen to go. ${causes}`);
+    throw closeNotConfirmed(dialect);
   }
 
   selectTab(tabId: string, raise: boolean, deadline: Deadline) {

@@ -1,4 +1,6 @@
 import { type ErrorCode, ToolError } from '../../core/errors.ts';
+import { withNotes } from '../../core/text.ts';
+import { outcomeUnknown } from '../errors.ts';
 import type { Dialect } from './dialect.ts';
 import type { WorkerError } from './jxa/protocol.ts';
 
@@ -44,7 +46,7 @@ function explain({ appName: app, scriptsOff, newTab }: Dialect, { reason, messag
     case 'kept-changing':
       return ['browser_unavailable', keptChangingMessage(app)];
     case 'missing-verb':
-      return ['unsupported', `${app} has no Apple Event for that.`];
+      return ['unsupported', `${app} has no Apple Event for that, so nothing was done.`];
     case NOT_PERMITTED:
       return [
         'permission_denied',
@@ -63,7 +65,7 @@ function explain({ appName: app, scriptsOff, newTab }: Dialect, { reason, messag
     default:
       return [
         'browser_unavailable',
-        `${app} answered with error ${reason}: ${message} Check arc_status and try again.`,
+        `${app} answered with error ${reason}: ${message} Call arc_status, then try again.`,
       ];
   }
 }
@@ -125,4 +127,23 @@ export function awaitingPermission({ appName }: Dialect): ToolError {
 export function noWindow({ appName }: Dialect): ToolError {
   const remedy = 'Ask the person to open one (Command+N) or bring back a minimized one, then try again.';
   return new ToolError('browser_unavailable', `${appName} has no window open. ${remedy}`);
+}
+
+export function newTabNotIdentified({ appName }: Dialect): ToolError {
+  const remedy = 'Call list_tabs to look for it.';
+  return outcomeUnknown(`${appName} was asked for a new tab, but the server cannot tell which tab that is. ${remedy}`);
+}
+
+export function selectionNotConfirmed({ appName }: Dialect): ToolError {
+  return outcomeUnknown(`${appName} was asked to select the tab, but it shows another.`);
+}
+
+/** `remedy` is for a close that may have reached another tab. */
+export function closeNotConfirmed({ appName, spaces }: Dialect, remedy?: string): ToolError {
+  const cause = spaces
+    ? 'It may be pinned, or asking the person to confirm.'
+    : 'It may be asking the person to confirm.';
+  return outcomeUnknown(
+    withNotes(`${appName} was asked to close the tab, but it still seems to be open.`, cause, remedy),
+  );
 }

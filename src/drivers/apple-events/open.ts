@@ -1,10 +1,9 @@
 import { Deadline } from '../../core/deadline.ts';
 import { hasCode, ignore, ToolError } from '../../core/errors.ts';
 import type { OpenedTab, OpenRequest } from '../driver.ts';
-import { outcomeUnknown } from '../errors.ts';
 import { makeWindow } from './agent-window.ts';
 import type { DriverContext } from './context.ts';
-import { hasAppQuit } from './errors.ts';
+import { hasAppQuit, newTabNotIdentified } from './errors.ts';
 import { AppleEventLink } from './link.ts';
 import { findNewTab, isStarting } from './new-tab.ts';
 import { comeForward, restoreSelection, restoreWindow, topWindow } from './selection.ts';
@@ -61,8 +60,11 @@ async function leaveStartPage(
   const wait = deadline.within(START_MS);
   while (!(await wait.within(SET_AGAIN_MS).until(hasLeft))) {
     if (wait.expired) {
-      const message = `${dialect.appName} made the tab, but it never left its start page. Call open_url with new_tab: false.`;
-      throw new ToolError('navigation_failed', message);
+      const message = `${dialect.appName} made the tab, but it never left its start page.`;
+      throw new ToolError(
+        'navigation_failed',
+        `${message} Call open_url with new_tab: false to try again in that tab.`,
+      );
     }
     await setUrlAgain?.();
   }
@@ -107,9 +109,7 @@ async function makeTab(context: DriverContext, request: OpenRequest, deadline: D
     throw error;
   });
   const tabId = await findNewTab(bridge, { ...target, isConfirmed }, idsBefore, uncancellable);
-  if (!tabId) {
-    throw outcomeUnknown(`${dialect.appName} was asked for a new tab, but it could not be identified. See list_tabs.`);
-  }
+  if (!tabId) throw newTabNotIdentified(dialect);
 
   Object.assign(registry.record(tabId), { windowId, location: 'unpinned', isOurs: true, url: request.url });
   const [recording, restoring] = await Promise.allSettled([request.onCreated(tabId), restore(tabId)]);

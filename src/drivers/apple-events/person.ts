@@ -20,7 +20,7 @@ export async function waitUntilIdle({ bridge, settings }: Context, deadline: Dea
     if (missingMs > wait.remainingMs) {
       const message =
         'The person is typing or clicking, and this would take their screen, so it was not done. Try again later. ' +
-        `It waits for ${settings.idleMs} ms without input (ARC_MCP_IDLE_MS).`;
+        `The server waits for ${settings.idleMs} ms without input, which ARC_MCP_IDLE_MS sets.`;
       throw new ToolError('timed_out', message, { userActive: true });
     }
     await deadline.sleep(Math.max(missingMs, MIN_PAUSE_MS));

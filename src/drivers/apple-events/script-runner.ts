@@ -180,7 +180,7 @@ export class ScriptRunner {
       if (!(error instanceof ScriptReplyLost)) throw error;
     });
     if (state !== 'loading' && state !== 'interactive') {
-      throw new ToolError('tab_loading', 'The tab is on its way to another page. Wait, or call stop_loading.');
+      throw new ToolError('tab_loading', 'The tab is loading another page. Call wait_for_load or stop_loading.');
     }
     this.#record.mayBeLeaving = false;
   }
@@ -189,8 +189,8 @@ export class ScriptRunner {
     const { registry, dialect } = this.context;
     const url = await registry.urlOf(this.tabId, deadline);
     if (!dialect.internalUrl.test(url)) return;
-    const message = `${url} is a page of ${dialect.appName}'s own, which runs no scripts. Call open_url first.`;
-    throw new ToolError('unsupported', message);
+    const message = `${url} is one of ${dialect.appName}'s built-in pages, where no script can run.`;
+    throw new ToolError('unsupported', `${message} Call open_url to load a web page first.`);
   }
 
   /** Runs a script at most once, with no probe. It throws `ScriptReplyLost` if no reply comes. */
@@ -244,7 +244,7 @@ export class ScriptRunner {
       });
     this.hasFoundTab = true;
     if (isLoading) {
-      const message = `${dialect.appName} runs no script while a tab is loading. Wait, or call stop_loading.`;
+      const message = `${dialect.appName} runs no script while a tab is loading. Call wait_for_load or stop_loading.`;
       throw new ToolError('tab_loading', message);
     }
     this.context.registry.noteAnswer(address);
@@ -268,5 +268,8 @@ function describeLoss(app: string, cause: Error): string {
   if (isGone(cause)) return 'the tab closed before it answered.';
   if (cause instanceof AppleEventError) return `${app} quit or failed before it answered (error ${cause.reason}).`;
   if (cause instanceof WorkerNoReply && cause.stderr !== undefined) return 'osascript ended before the answer came.';
-  return 'the tab did not answer. Most likely it opened a dialog, which the person must close. If it has fallen asleep instead, switch_to_tab wakes it.';
+  return (
+    'the tab did not answer. Most likely it opened a dialog, which the person must close. ' +
+    'If it has fallen asleep instead, switch_to_tab wakes it.'
+  );
 }

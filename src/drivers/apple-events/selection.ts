@@ -1,8 +1,9 @@
 import type { Deadline } from '../../core/deadline.ts';
 import { tolerate } from '../../core/errors.ts';
-import { outcomeUnknown, tabNotFound } from '../errors.ts';
+import { tabNotFound } from '../errors.ts';
 import type { Bridge } from './bridge.ts';
 import type { DriverContext } from './context.ts';
+import { selectionNotConfirmed } from './errors.ts';
 import type { Result } from './jxa/protocol.ts';
 import type { TabAddress } from './jxa/verbs.ts';
 import { waitUntilIdle } from './person.ts';
@@ -35,9 +36,7 @@ export async function selectTab(context: DriverContext, tabId: string, raise: bo
     const select = staysInDedicatedWindow ? selectInDedicatedWindow : selectForPerson;
     const { windowId } = await select(context, tabId, deadline);
     const isSelected = async () => (await bridge.read('selection', { windowId }, deadline)).tabId === tabId;
-    if (!(await deadline.within(CONFIRMATION_MS).until(isSelected))) {
-      throw outcomeUnknown(`${context.dialect.appName} was asked to select the tab, but shows another.`);
-    }
+    if (!(await deadline.within(CONFIRMATION_MS).until(isSelected))) throw selectionNotConfirmed(context.dialect);
     return windowId;
   });
   if (raise) {

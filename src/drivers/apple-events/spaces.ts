@@ -46,9 +46,9 @@ export const spaces: Dialect['spaces'] = {
     await comeForward(context, deadline);
     await bridge.change('focusSpace', { windowId, spaceId: space.id }, deadline);
     const isShown = async () => (await bridge.read('activeSpace', { windowId }, deadline)) === space.id;
-    if (await deadline.within(CONFIRMATION_MS).until(isShown))
-      return { space, raised: bridge.dialect.selectsOnlyInFront };
-    throw outcomeUnknown(`${bridge.dialect.appName} was asked to show the space "${space.title}", but shows another.`);
+    const { appName, selectsOnlyInFront } = bridge.dialect;
+    if (await deadline.within(CONFIRMATION_MS).until(isShown)) return { space, raised: selectsOnlyInFront };
+    throw outcomeUnknown(`${appName} was asked to show the space "${space.title}", but it shows another.`);
   },
 
   async forNewTab({ bridge, settings }, windowId, idOrTitle, deadline) {

@@ -11,7 +11,7 @@ export const startOf = (text: string) => Buffer.from(text.slice(0, MAX_KEPT_CHAR
 
 export function textOfBase64(base64: string): string {
   const bytes = Buffer.from(base64, 'base64');
-  return isUtf8(bytes) && !bytes.includes(0) ? startOf(bytes.toString()) : `(${bytes.length} bytes that are no text)`;
+  return isUtf8(bytes) && !bytes.includes(0) ? startOf(bytes.toString()) : `(${bytes.length} bytes that are not text)`;
 }
 
 export function requestBodyOf({ hasPostData, postDataEntries = [] }: Protocol.Network.Request): string | undefined {

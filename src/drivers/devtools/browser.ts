@@ -72,7 +72,7 @@ export class DevToolsBrowser {
     const name = this.appName ?? 'The browser';
     const reply = await new Deadline(REPLY_TIMEOUT_MS).race(command).catch((error: unknown) => {
       if (!this.isConnected) throw browserGone(this.appName);
-      throw new ProtocolError('browser_unavailable', `${name} said: ${messageOf(error)}. Try again.`);
+      throw new ProtocolError('browser_unavailable', `${name} refused a command: ${messageOf(error)}. Try again.`);
     });
     if (reply !== TIMED_OUT) return reply;
     throw new ToolError('browser_unavailable', `${name} does not answer. Try again, or ask the person to restart it.`);

@@ -6,8 +6,8 @@ export const REPLY_TIMEOUT_MS = 3_500;
 const WAS_NOT_RUN = /uniqueContextId not found|Cannot find context/;
 const WAS_CUT_OFF = /context was destroyed|navigated or closed|Not attached to an active page/;
 const REMEDIES =
-  'A script may be running without end: stop_loading ends it. A sleeping tab wakes with switch_to_tab. ' +
-  'Only the person can close a print dialog.';
+  'If a script is stuck, stop_loading ends it. If the tab is asleep, switch_to_tab wakes it. ' +
+  'If it shows a print dialog, the person must close that.';
 
 /** The browser's own process refused a command. */
 export class ProtocolError extends ToolError {}
@@ -17,7 +17,8 @@ export function ifRefused(error: unknown): undefined {
   if (!(error instanceof ProtocolError)) throw error;
 }
 
-export const betweenDocuments = () => new ToolError('tab_loading', 'The tab is between two pages.');
+export const tabLoading = () =>
+  new ToolError('tab_loading', 'The tab is loading a page. Call wait_for_load or stop_loading.');
 
 export const wasNotRun = (error: unknown) => WAS_NOT_RUN.test(messageOf(error));
 
@@ -45,8 +46,10 @@ export function interruptedChange({ code, message, details }: ToolError): ToolEr
 export function toToolError(error: unknown, changesPage: boolean): unknown {
   if (error instanceof ToolError || !/^Protocol error/.test(messageOf(error))) return error;
   const wasCutOff = WAS_CUT_OFF.test(messageOf(error));
-  if (wasNotRun(error) || (wasCutOff && !changesPage)) return betweenDocuments();
-  const cause = wasCutOff ? 'The page navigated in the middle of the call.' : `The browser said: ${messageOf(error)}.`;
+  if (wasNotRun(error) || (wasCutOff && !changesPage)) return tabLoading();
+  const cause = wasCutOff
+    ? 'The page navigated in the middle of the call.'
+    : `The browser reported an error: ${messageOf(error)}.`;
   return changesPage
     ? new ToolError('outcome_unknown', `${cause} Look at the page before you repeat anything.`)
     : new ToolError('tab_unresponsive', `${cause} Try again, or call reload_tab.`);

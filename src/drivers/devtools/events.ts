@@ -110,7 +110,7 @@ export class DevToolsEvents extends EventEmitter<{ change: [] }> implements TabE
       return new ToolError('tab_unresponsive', message).because({ code: 'crashed' });
     }
     if (!dialog) return undefined;
-    const message = `A ${dialog.type} dialog is open in this tab. Call handle_dialog.`;
+    const message = `${dialog.type === 'alert' ? 'An' : 'A'} ${dialog.type} dialog is open in this tab. Call handle_dialog.`;
     return new ToolError('dialog_open', message, { dialog }).because({ code: 'dialog', text: dialog.type });
   }
 

@@ -2,7 +2,7 @@ import type { Deadline } from '../../core/deadline.ts';
 import { ignore, messageOf, ToolError } from '../../core/errors.ts';
 import type { Input } from '../capabilities.ts';
 import type { FrameLink, Script } from '../driver.ts';
-import { betweenDocuments, REPLY_TIMEOUT_MS, wasNotRun } from './errors.ts';
+import { REPLY_TIMEOUT_MS, tabLoading, wasNotRun } from './errors.ts';
 import { inputOf } from './input.ts';
 import type { Protocol } from './puppeteer.ts';
 import type { DevToolsTab, ReplyOptions } from './tab.ts';
@@ -35,9 +35,9 @@ export class DevToolsFrame implements FrameLink {
   async #run(expression: string, returnByValue: boolean): Promise<Protocol.Runtime.RemoteObject> {
     const isChild = this !== this.tab.mainFrame;
     const uniqueContextId = await this.worlds.isolatedIn(this.id).catch((error: unknown) => {
-      throw isChild && /No frame|Session closed/.test(messageOf(error)) ? frameGone() : betweenDocuments();
+      throw isChild && /No frame|Session closed/.test(messageOf(error)) ? frameGone() : tabLoading();
     });
-    if (!uniqueContextId) throw betweenDocuments();
+    if (!uniqueContextId) throw tabLoading();
     try {
       const request = { expression, uniqueContextId, returnByValue, awaitPromise: true, silent: true };
       return (await this.worlds.session.send('Runtime.evaluate', request)).result;
@@ -45,7 +45,7 @@ export class DevToolsFrame implements FrameLink {
       if (isChild && this.worlds.session.detached) throw frameGone();
       if (!wasNotRun(error)) throw error;
       this.worlds.forget(uniqueContextId);
-      throw betweenDocuments();
+      throw tabLoading();
     }
   }
 
@@ -58,7 +58,7 @@ export class DevToolsFrame implements FrameLink {
 
   async startInMainWorld(expression: string, replyTimeoutMs: number, deadline: Deadline): Promise<void> {
     const uniqueContextId = this.worlds.mainIn(this.id);
-    if (!uniqueContextId) throw betweenDocuments();
+    if (!uniqueContextId) throw tabLoading();
     const start = () => this.worlds.session.send('Runtime.evaluate', { expression, uniqueContextId, silent: true });
     await this.awaitReply(start, deadline, { changesPage: true, replyTimeoutMs });
   }

@@ -1,5 +1,5 @@
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
-import { ignore, ToolError } from '../../core/errors.ts';
+import { ignore } from '../../core/errors.ts';
 import type { Dialogs, Scripts, Traffic } from '../capabilities.ts';
 import type { Script, TabLink } from '../driver.ts';
 import type { DevToolsBrowser } from './browser.ts';
@@ -7,7 +7,7 @@ import { attachToChildren } from './children.ts';
 import { recordConsole } from './console.ts';
 import { debuggingOf } from './debugging.ts';
 import { DevToolsDialogs } from './dialogs.ts';
-import { ifRefused, interruptedChange, noReplyError, REPLY_TIMEOUT_MS, toToolError } from './errors.ts';
+import { ifRefused, interruptedChange, noReplyError, REPLY_TIMEOUT_MS, tabLoading, toToolError } from './errors.ts';
 import { DevToolsEvents } from './events.ts';
 import { Focus } from './focus.ts';
 import { DevToolsFrame } from './frame.ts';
@@ -97,8 +97,7 @@ export class DevToolsTab implements TabLink {
     { changesPage = false, replyTimeoutMs = REPLY_TIMEOUT_MS, answeredBy }: ReplyOptions,
   ): Promise<Reply> {
     const { events } = this;
-    const loadingError = () =>
-      events.state.pendingUrl !== undefined && new ToolError('tab_loading', 'The tab is loading a page.');
+    const loadingError = () => events.state.pendingUrl !== undefined && tabLoading();
     deadline.throwIfCancelled();
     const errorBefore = events.blockingError() ?? loadingError();
     if (errorBefore) throw errorBefore;

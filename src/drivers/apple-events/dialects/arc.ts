@@ -3,7 +3,7 @@ import type { Dialect } from '../dialect.ts';
 import { spaces } from '../spaces.ts';
 import { openLittleArc } from './little-arc.ts';
 
-/** docs/arc.md gives the source of each fact. */
+/** docs/internals/assumptions.md gives the source of each fact. */
 export const arc: Dialect = {
   name: 'arc',
   appName: 'Arc',

@@ -2,9 +2,10 @@ import { source } from '../../../generated/jxa-chrome.ts';
 import type { Browser } from '../../browsers.ts';
 import type { Dialect } from '../dialect.ts';
 
-/** Chrome and the browsers that keep its dictionary. docs/browsers.md explains the facts. */
+/** Chrome and the browsers that keep its dictionary. docs/internals/assumptions.md explains the facts. */
 export function chrome({ name, appName }: Browser): Dialect {
   const menu = name === 'vivaldi' ? 'Settings > Privacy and Security' : 'View > Developer';
+  const theSwitch = `"Allow JavaScript from Apple Events" under ${menu}. Each profile has its own switch.`;
   return {
     name,
     appName,
@@ -15,8 +16,8 @@ export function chrome({ name, appName }: Browser): Dialect {
     idsLastForOneRun: true,
     scriptsOff: {
       errorNumber: 12,
-      remedy: `Ask the person to turn on "Allow JavaScript from Apple Events" under ${menu}. Each profile has its own switch.`,
-      forPerson: `Turn on "Allow JavaScript from Apple Events" under ${menu}. Each profile has its own switch.`,
+      remedy: `Ask the person to turn on ${theSwitch}`,
+      forPerson: `Turn on ${theSwitch}`,
     },
     internalUrl: /^(?:chrome(?:-untrusted|-extension|-search)?|devtools|view-source|brave|edge|vivaldi):/,
     internalPagesRunScripts: true,

@@ -2,7 +2,7 @@ import { source } from '../../../generated/jxa-dia.ts';
 import type { Dialect } from '../dialect.ts';
 import { spaces } from '../spaces.ts';
 
-/** docs/browsers.md explains the facts. Where nothing is known of Dia, they are Arc's, which has the same maker. */
+/** docs/internals/assumptions.md explains the facts. Where nothing is known of Dia, they are Arc's, which has the same maker. */
 export const dia: Dialect = {
   name: 'dia',
   appName: 'Dia',

@@ -2,7 +2,7 @@ import { source } from '../../../generated/jxa-safari.ts';
 import type { Dialect } from '../dialect.ts';
 import { SafariDriver } from '../safari/driver.ts';
 
-/** docs/browsers.md says how sure each fact is. */
+/** docs/internals/assumptions.md says how sure each fact is. */
 export const safari: Dialect = {
   name: 'safari',
   appName: 'Safari',

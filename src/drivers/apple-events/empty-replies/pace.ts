@@ -109,7 +109,8 @@ export class Pace {
     try {
       const endTurn = await deadline.race(turn, Math.max(deadline.remainingMs, MAX_TURN_MS));
       if (endTurn !== TIMED_OUT) return endTurn;
-      throw new ToolError('tab_unresponsive', 'The browser takes few scripts a second, and other calls had them all.');
+      const cause = 'The browser runs only a few scripts a second, and other calls kept this one waiting.';
+      throw new ToolError('tab_unresponsive', `${cause} Try again with fewer calls at once.`);
     } catch (error) {
       turn.then((endTurn) => endTurn());
       throw error;

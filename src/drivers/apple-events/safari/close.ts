@@ -1,7 +1,7 @@
 import type { Deadline } from '../../../core/deadline.ts';
 import { tolerate } from '../../../core/errors.ts';
-import { outcomeUnknown } from '../../errors.ts';
 import type { DriverContext } from '../context.ts';
+import { closeNotConfirmed } from '../errors.ts';
 import { unlessExpired } from '../page-scripts.ts';
 import { CONFIRMATION_MS } from '../selection.ts';
 import { changeByPosition, requireRiskAccepted } from './by-position.ts';
@@ -11,11 +11,6 @@ import { SafariLink } from './link.ts';
 import type { Tabs } from './tabs.ts';
 
 const CLOSE_ITSELF = unlessExpired('(window.close(),window.closed)');
-
-function notSeenToGo(advice = '') {
-  const cause = 'It may be asking the person to confirm.';
-  return outcomeUnknown(`Safari was asked to close the tab, but it has not been seen to go. ${cause}${advice}`);
-}
 
 export async function closeTab(context: DriverContext, tabs: Tabs, record: TabRecord, deadline: Deadline) {
   const before = await tabs.locate(record, deadline);
@@ -32,9 +27,9 @@ export async function closeTab(context: DriverContext, tabs: Tabs, record: TabRe
   if (reply !== 'false' && (await isSeenToGo())) return tabs.records.forgetClosed(record);
   if (reply === 'false') requireRiskAccepted(context, before, 'close');
   // Safari may leave a tab open whose page has closed.
-  if (reply === undefined || !context.settings.safariByPosition) throw notSeenToGo();
+  if (reply === undefined || !context.settings.safariByPosition) throw closeNotConfirmed(context.dialect);
 
   await changeByPosition(context, tabs, record, { name: 'close' }, deadline).catch(tolerate('outcome_unknown'));
   if (await isSeenToGo()) return tabs.records.forgetClosed(record);
-  throw notSeenToGo(' If another tab went in its place, Command+Shift+T brings that back.');
+  throw closeNotConfirmed(context.dialect, 'If another tab closed in its place, Command+Shift+T brings that one back.');
 }

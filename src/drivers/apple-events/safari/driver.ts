@@ -2,12 +2,11 @@ import { join } from 'node:path';
 import type { Deadline } from '../../../core/deadline.ts';
 import type { Settings } from '../../../core/settings.ts';
 import type { Listing, OpenedTab, OpenRequest, TabInfo, TabLink, TabLocation } from '../../driver.ts';
-import { outcomeUnknown } from '../../errors.ts';
 import { captureShownTab } from '../capture.ts';
 import { createContext, type DriverContext } from '../context.ts';
 import type { Dialect } from '../dialect.ts';
 import { AppleEventsDriver } from '../driver.ts';
-import { hasAppQuit } from '../errors.ts';
+import { hasAppQuit, selectionNotConfirmed } from '../errors.ts';
 import { ensureRunning } from '../open.ts';
 import { waitUntilIdle } from '../person.ts';
 import { CONFIRMATION_MS } from '../selection.ts';
@@ -121,7 +120,7 @@ export class SafariDriver extends AppleEventsDriver {
       if (seen?.isActive) return seen;
       if (!seen) break;
     }
-    throw outcomeUnknown('Safari was asked to select the tab, but shows another.');
+    throw selectionNotConfirmed(this.dialect);
   }
 
   override async connect(tabId: string): Promise<TabLink> {

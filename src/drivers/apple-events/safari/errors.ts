@@ -6,16 +6,16 @@ import type { Silence } from './evidence.ts';
 export function unproven(): ToolError {
   return new ToolError(
     'tab_unresponsive',
-    'Safari has no tab ids, and no tab can now show that it is this one. It may have gone to another site by itself, ' +
-      'or be showing a file or a dialog. Call list_tabs, and name the tab by the id that it has there.',
+    'Safari has no tab ids, and the server can no longer tell which tab this is. The tab may have gone to another ' +
+      'site by itself, or may be showing a file or a dialog. Call list_tabs, and use the id that the tab has there.',
   );
 }
 
 export function sharesItsAddress(): ToolError {
   return new ToolError(
     'unsupported',
-    'Safari has no tab ids, and more than one tab has had this address, so nothing was done. Those that are loaded ' +
-      'have now been told apart: call list_tabs, and use the new id.',
+    'Safari has no tab ids, and more than one tab has had this address, so nothing was done. The server has now ' +
+      'given each of them that is loaded an id of its own. Call list_tabs, and use the new id.',
   );
 }
 
@@ -23,32 +23,36 @@ export function cannotAnswer(dialect: Dialect, silence: Silence): ToolError {
   if (silence === 'scripts-off') {
     return new AppleEventError(dialect, { reason: dialect.scriptsOff.errorNumber, message: '' }, false);
   }
-  const causes = {
+  const messages = {
     'no-page':
-      'shows no page that runs scripts: it is not loaded, or shows a file or the Start Page. If it is not loaded',
-    'no-reply': 'does not answer. It may be busy, or showing a dialog, which the person must close. To show it to them',
+      'The tab has no page that can run a script. It may be showing a file or the Start Page, or it may not be ' +
+      'loaded yet. Call switch_to_tab to load it.',
+    'no-reply':
+      'The tab does not answer. It may be busy, or showing a dialog, which the person must close. ' +
+      'Call switch_to_tab to show them the tab.',
   };
-  return new ToolError('tab_unresponsive', `The tab ${causes[silence]}, call switch_to_tab.`);
+  return new ToolError('tab_unresponsive', messages[silence]);
 }
 
 export function cannotBeSure(what: string, why: string): ToolError {
   return new ToolError(
     'unsupported',
-    `Safari can ${what} a tab only by its position, and ${why}, so nothing was done. Try again, or ask the person to.`,
+    `Safari can ${what} a tab only by its position, and ${why}, so nothing was done. ` +
+      'Try again, or ask the person to do it.',
   );
 }
 
-const WAYS_OUT = {
+const REMEDIES = {
   close:
     'No script can close this tab, since it has a history or shows no page. Ask the person to close it, or leave it. ' +
     'A tab that has stayed on its first page can be closed.',
   navigate: 'No script can send this tab to that address. Open the address in a new tab.',
 };
 
-export function onlyByPosition(verb: keyof typeof WAYS_OUT): ToolError {
+export function onlyByPosition(verb: keyof typeof REMEDIES): ToolError {
   return new ToolError(
     'unsupported',
-    `${WAYS_OUT[verb]} Safari itself can ${verb} a tab only by its position, which another tab may take at any moment, ` +
+    `${REMEDIES[verb]} Safari itself can ${verb} a tab only by its position, which another tab may take at any moment, ` +
       'so nothing was done. The person has ruled that out with ARC_MCP_SAFARI_BY_POSITION=0.',
   );
 }

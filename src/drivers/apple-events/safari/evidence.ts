@@ -2,7 +2,7 @@ import { groupBy } from '../../../core/group.ts';
 import { originOf } from '../../../core/origins.ts';
 import type { DocumentFacts } from '../../../page/bundles/tab-mark.ts';
 
-// The rules by which a tab is known again. docs/browsers.md explains them.
+// The rules by which a tab is known again. docs/internals/safari-tabs.md explains them.
 
 /** A page's clock is coarser than ours. */
 const CLOCK_SLACK_MS = 20;

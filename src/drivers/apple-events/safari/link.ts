@@ -128,7 +128,7 @@ export class SafariLink implements TabLink {
     if (located.silence !== 'no-page' || Date.now() > isDue) throw cannotAnswer(this.context.dialect, located.silence);
     throw new ToolError(
       'tab_loading',
-      'The tab has shown no page yet. Wait for it, unless its address is that of a file.',
+      'The tab has not shown a page yet. Call wait_for_load. If its address leads to a file, it will never show one.',
     );
   }
 

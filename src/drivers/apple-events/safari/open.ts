@@ -1,10 +1,10 @@
 import { Deadline } from '../../../core/deadline.ts';
 import { hasCode, ignore, tolerate } from '../../../core/errors.ts';
 import type { OpenRequest } from '../../driver.ts';
-import { outcomeUnknown } from '../../errors.ts';
 import { makeWindow } from '../agent-window.ts';
 import type { Bridge } from '../bridge.ts';
 import type { DriverContext } from '../context.ts';
+import { newTabNotIdentified } from '../errors.ts';
 import type { WindowAddress } from '../jxa/verbs.ts';
 import { waitUntilIdle } from '../person.ts';
 import { restoreWindow, topWindow } from '../selection.ts';
@@ -67,12 +67,15 @@ export async function makeTab(bridge: Bridge, tabs: Tabs, request: OpenRequest &
   const place: Place = { windowId, index: survey.rows.filter((row) => row.windowId === windowId).length };
   const identity = { kind: 'opened', openedAt, seenAt: Date.now(), silentBefore, tag } as const;
   const record = tabs.records.addOwn({ identity, place, url, listing: { rows: survey.rows } });
-  await requireListed(tabs, record, uncancellable);
+  if (!(await isListed(tabs, record, uncancellable))) {
+    await tabs.records.forget(record);
+    throw newTabNotIdentified(bridge.dialect);
+  }
   await request.onCreated(record.id);
   return record;
 }
 
-async function requireListed(tabs: Tabs, record: TabRecord, deadline: Deadline): Promise<void> {
+async function isListed(tabs: Tabs, record: TabRecord, deadline: Deadline): Promise<boolean> {
   const failure = await deadline
     .within(FIRST_PAGE_MS)
     .until(async () => {
@@ -80,7 +83,5 @@ async function requireListed(tabs: Tabs, record: TabRecord, deadline: Deadline):
       return located.kind === 'found' || located.silence !== 'no-page';
     })
     .then(ignore, (error: unknown) => error);
-  if (!hasCode(failure, 'tab_not_found', 'tab_unresponsive')) return;
-  await tabs.records.forget(record);
-  throw outcomeUnknown('Safari was asked for a new tab, but it could not be told from others. See list_tabs.');
+  return !hasCode(failure, 'tab_not_found', 'tab_unresponsive');
 }

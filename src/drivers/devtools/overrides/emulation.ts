@@ -13,12 +13,12 @@ async function deviceNamed(name: string) {
   const device = devices.find((each) => simplified(each.name) === simplified(name));
   if (device) return device;
   const given = abbreviate(name, 80);
-  const nearest = closest(
-    given,
-    devices.map((each) => each.name),
+  const names = devices.map((each) => each.name);
+  throw new ToolError(
+    'invalid_arguments',
+    `device: No device is called "${given}". The nearest is "${closest(given, names)}". Other names are "Pixel 5" ` +
+      'and "iPad Pro". For a device that has no name here, give width and height.',
   );
-  const error = `device: No device is called "${given}". The nearest is "${nearest}", and "Pixel 5" and "iPad Pro" are others. For any other, give width and height.`;
-  throw new ToolError('invalid_arguments', error);
 }
 
 /** An emulation with its device and network looked up. */

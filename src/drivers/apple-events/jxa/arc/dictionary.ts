@@ -1,4 +1,4 @@
-// The part of Arc's dictionary that the worker may use. Each member has been seen working (docs/arc.md).
+// The part of Arc's dictionary that the worker may use. Each member has been seen working (docs/internals/assumptions.md).
 // Specifiers are lazy. Every call below, and every `length`, is one Apple Event.
 
 import type { App } from '../verbs.ts';

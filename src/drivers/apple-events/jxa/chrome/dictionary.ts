@@ -1,4 +1,4 @@
-// The part of Chrome's dictionary that the worker may use. docs/browsers.md says which members have been seen working.
+// The part of Chrome's dictionary that the worker may use. docs/internals/assumptions.md says which members have been seen working.
 // Specifiers are lazy. Every call below, and every `length`, is one Apple Event.
 
 import type { App } from '../verbs.ts';
