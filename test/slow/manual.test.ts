@@ -3,6 +3,7 @@ import { it } from 'node:test';
 import './manual/calls.ts';
 import './manual/ci.ts';
 import './manual/contributing.ts';
+import './manual/first-session.ts';
 import './manual/flows.ts';
 import './manual/readme.ts';
 import './manual/set-up.ts';

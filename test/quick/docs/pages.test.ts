@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, it } from 'node:test';
 import { ERROR_CODES } from '../../../src/core/errors.ts';
 import { SETTINGS } from '../../../src/core/settings.ts';
+import { PEER_PACKAGES } from '../../bench/peers.ts';
 import { codeIn, PAGES, ROOT, read, rowsOf, textsOf, tokensOf } from '../../support/manual.ts';
 import { flagsOf } from '../../surface/names.ts';
 
@@ -70,15 +71,31 @@ describe('the pages', () => {
 });
 
 describe('the README', () => {
-  it('opens with the two commands and setup, then limits, figures and pages', () => {
+  it('opens with the two commands and setup, then an example, a comparison, limits, figures and pages', () => {
     const [opening] = read('README.md').split('\n## ');
     assert.match(opening, /npm run demo.*npm test.*main\.js setup/s);
-    assert.deepEqual(textsOf('README.md', 'heading').slice(1), ['Limits', 'Figures', 'Manual']);
+    const sections = tokensOf('README.md', 'heading').filter(({ depth }) => depth === 2);
+    assert.deepEqual(
+      sections.map(({ text }) => text),
+      ['What it looks like', 'Compared with others', 'Limits', 'Figures', 'Manual'],
+    );
   });
 
-  it('lists every page of the manual', () => {
-    const listed = rowsOf('README.md', 'Page').map(([page]) => page.tokens[0].href);
-    assert.deepEqual(listed.sort(), PAGES.filter((page) => page.startsWith('docs/')).sort());
+  it('lists every page of the manual, and leaves the internals to their own index', () => {
+    const links = rowsOf('README.md', 'Page').flatMap(([pages]) => pages.tokens.map(({ href }) => href));
+    const indexed = tokensOf('docs/internals/README.md', 'link').map(({ href }) => join('docs/internals', href));
+    const reachable = [...links, ...indexed.filter((page) => page.startsWith('docs/internals/'))];
+    const unlisted = PAGES.filter((page) => page.startsWith('docs/') && !reachable.includes(page));
+    assert.deepEqual(unlisted, []);
+  });
+
+  it('compares with the versions that the benchmark installs', () => {
+    const [{ header }] = tokensOf('README.md', 'table');
+    const versions = header.slice(2).map(({ text }) => text.split(' ').at(-1));
+    assert.deepEqual(
+      versions,
+      PEER_PACKAGES.slice(0, 2).map((name) => name.split('@').at(-1)),
+    );
   });
 
   it("repeats the benchmark's ratios", () => {

@@ -31,6 +31,12 @@ interface Options {
 
 const ID_OR_TIME = /^(id|pid|time|date)$|(Id|Ms|At)$/;
 const isObject = (value: unknown) => typeof value === 'object' && value !== null;
+const patternOf = (shown: string) => shown.split('…').map(escapeRegExp).join('.*');
+
+/** Checks that a command printed the shown lines, one after the other. `…` stands for any text within a line. */
+export function assertPrints(printed: string, shown: string) {
+  assert.match(printed, new RegExp(`^${patternOf(shown)}$`, 'm'));
+}
 
 /** All the page's blocks of exchanges as one text. Call this while declaring tests, so that they count as tested. */
 export const exchangesOf = (page: string) =>
@@ -64,7 +70,7 @@ function asShown(shown, real, varies: (key: string) => boolean, realIds: Map<str
       return shown;
     }
     if (typeof shown !== 'string') return real;
-    return new RegExp(`^${shown.split('…').map(escapeRegExp).join('.*')}$`, 's').test(real) ? shown : real;
+    return new RegExp(`^${patternOf(shown)}$`, 's').test(real) ? shown : real;
   }
   return visit(shown, real, '');
 }

@@ -1,14 +1,17 @@
 import assert from 'node:assert/strict';
 import { before, describe, it } from 'node:test';
 import { execa } from 'execa';
+import { readSettings } from '../../../src/core/settings.ts';
 import { assertServes, openHome } from '../../support/home.ts';
 import { read } from '../../support/manual.ts';
 import { copyCheckout } from '../checkout.ts';
 import { block, inline, swap } from './examples.ts';
+import { assertPrints } from './exchanges.ts';
 import { openTerminal } from './terminal.ts';
 
 const [demo, suite] = block('README.md', 'npm ci').split('\n');
 const setup = block('README.md', 'main.js setup');
+const setupOutput = block('docs/setup.md', 'Cursor is set up');
 const [scripted, removal] = block('docs/setup.md', '--remove').split('\n');
 const claude = inline('docs/setup.md', 'claude mcp add --scope');
 const configuration = block('docs/setup.md', 'mcpServers');
@@ -37,7 +40,7 @@ describe('README.md and docs/setup.md, in a fresh copy', () => {
   it('sets up a client, and takes the entry out again', async () => {
     const home = openHome({ '.cursor/mcp.json': '{}' });
     const run = (command: string) => execa('/bin/sh', ['-c', command], { ...home.options, cwd: terminal.cwd });
-    assert.match((await run(`${setup} --yes`)).stdout, /Cursor is set up/);
+    assertPrints((await run(`${setup} --browser chrome --yes`)).stdout, setupOutput);
     await run(scripted);
     await assertServes(home.entry('.claude.json'));
     await run(removal);
@@ -59,11 +62,13 @@ describe('README.md and docs/setup.md, in a fresh copy', () => {
 
   it('has a configuration whose server starts', async () => {
     const { mcpServers } = JSON.parse(swap(configuration, '/path/to/arc-control-mcp', terminal.cwd));
-    await assertServes(mcpServers['arc-control']);
+    const entry = mcpServers['arc-control'];
+    await assertServes(entry);
+    assert.equal(readSettings(entry.env).browser, 'chrome');
   });
 
   it('links the command, whose doctor passes', async () => {
-    await terminal.run(`npm_config_prefix='${terminal.prefix}' ${inline('README.md', 'npm link')}`);
-    assert.match(await terminal.run(inline('README.md', 'arc-control-mcp doctor')), /Nothing failed/);
+    await terminal.run(`npm_config_prefix='${terminal.prefix}' ${inline('docs/setup.md', 'npm link')}`);
+    assert.match(await terminal.run(inline('SECURITY.md', 'arc-control-mcp doctor')), /Nothing failed/);
   });
 });

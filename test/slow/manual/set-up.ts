@@ -5,10 +5,11 @@ import { bearer, INITIALIZE, post } from '../../support/daemon.ts';
 import { onBothDrivers, onDrivers } from '../../support/drivers.ts';
 import { serveIssuer } from '../../support/issuer.ts';
 import { ROOT } from '../../support/manual.ts';
-import { fakePlatform, tempFolder } from '../../support/server.ts';
+import { fakePlatform, runCli, tempFolder } from '../../support/server.ts';
 import { deadOrigin, startSite } from '../../support/site.ts';
 import { eventually } from '../../support/wait.ts';
 import { block, inline, swap } from './examples.ts';
+import { assertPrints } from './exchanges.ts';
 import { openTerminal } from './terminal.ts';
 
 describe('docs/daemon.md', () => {
@@ -53,11 +54,26 @@ describe('docs/daemon.md', () => {
 });
 
 onBothDrivers('docs/doctor.md', (app) => {
+  const liveLines = block('docs/doctor.md', 'cleaning up');
+
   for (const command of block('docs/doctor.md', 'doctor --live').split('\n')) {
     it(`passes ${command}`, async () => {
-      assert.match(await openTerminal({ env: app.browser.env }).run(command), /Nothing failed/);
+      const printed = await openTerminal({ env: app.browser.env }).run(command);
+      assert.match(printed, /Nothing failed/);
+      if (app.driver === 'chromium' && command.includes('--live')) assertPrints(printed, liveLines);
     });
   }
+});
+
+describe('docs/doctor.md', () => {
+  const report = block('docs/doctor.md', 'FAIL');
+
+  it('shows a true report of a bad setting', async () => {
+    const env = Object.fromEntries([inline('docs/doctor.md', 'ARC_MCP_REPLIES=').split('=')]);
+    const { exitCode, stdout } = await runCli(['doctor'], { env });
+    assertPrints(stdout, report);
+    assert.equal(exitCode, 1);
+  });
 });
 
 onDrivers(['arc with DevTools'], 'docs/arc.md', (app) => {
