@@ -15,6 +15,13 @@ const anchorOf = (heading: string) =>
     .replace(/[^\w -]/g, '')
     .replaceAll(' ', '-');
 
+function leadsSomewhere(page: string, href: string) {
+  const [file, anchor] = href.split('#');
+  const target = file ? join(dirname(page), file) : page;
+  if (!existsSync(join(ROOT, target))) return false;
+  return !anchor || textsOf(target, 'heading').map(anchorOf).includes(anchor);
+}
+
 /** What the pages mention, by the pattern's first group. A pattern that finds nothing would check nothing. */
 function mentions(pattern: RegExp, pages = PAGES) {
   const found = pages.flatMap((page) => [...read(page).matchAll(pattern)].map(([, name]) => name));
@@ -24,14 +31,12 @@ function mentions(pattern: RegExp, pages = PAGES) {
 
 describe('the pages', () => {
   it('link to files and headings that exist', () => {
-    for (const page of PAGES) {
-      for (const { href } of tokensOf(page, 'link').filter((link) => !URL.canParse(link.href))) {
-        const [file, anchor] = href.split('#');
-        const target = file ? join(dirname(page), file) : page;
-        assert.ok(existsSync(join(ROOT, target)), `${page}: ${href}`);
-        if (anchor) assert.ok(textsOf(target, 'heading').map(anchorOf).includes(anchor), `${page}: ${href}`);
-      }
-    }
+    const broken = PAGES.flatMap((page) =>
+      tokensOf(page, 'link')
+        .filter(({ href }) => !URL.canParse(href) && !leadsSomewhere(page, href))
+        .map(({ href }) => `${page}: ${href}`),
+    );
+    assert.deepEqual(broken, []);
   });
 
   it('name only scripts and settings that exist', () => {

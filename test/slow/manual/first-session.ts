@@ -30,7 +30,7 @@ onDrivers(['chrome'], 'the sample page', (app) => {
     assert.equal(opened.snapshot, outline);
 
     const { run } = openTerminal({ cwd: ROOT, env: serverEnv({ ARC_MCP_STATE_DIR: server.stateDir }) });
-    assertPrints(await run(replay), swap(inline(PAGE, '1 flow in'), '1.2 s', '…'));
+    assertPrints(await run(replay), swap(inline(PAGE, '1 flow in'), '695 ms', '…'));
     assert.equal(app.site.requestsTo('/sign-up.html').length, 2);
   });
 
