@@ -15,6 +15,9 @@ export interface ComposedFlow {
   places: string[];
 }
 
+/** One of the flows that led to the one being read. */
+type Link = { name: string; path: string };
+
 /** The local files that a step names. */
 export function filesOf({ tool, args: { paths } }: Step): string[] {
   return tool === 'upload_file' && Array.isArray(paths) ? paths.map(String) : [];
@@ -69,31 +72,42 @@ export class Composer {
   /** The paths of the flows that another one includes. */
   readonly included = new Set<string>();
   readonly #composed = new Map<string, ComposedFlow>();
+  readonly #namesByFolder = new Map<string, Set<string>>();
 
   constructor(private readonly flowsDir: string) {}
 
   /** A name is sought beside the flow that gives it, and then among the saved flows. */
-  async #named(name: string, chain: string[], names: string[]): Promise<ComposedFlow> {
-    const beside = flowStore(dirname(chain.at(-1) ?? ''));
-    const store = (await beside.names()).includes(name) ? beside : flowStore(this.flowsDir);
+  async #storeWith(name: string, folder: string) {
+    const beside = flowStore(folder);
+    const names = this.#namesByFolder.get(folder) ?? new Set(await beside.names());
+    this.#namesByFolder.set(folder, names);
+    return names.has(name) ? beside : flowStore(this.flowsDir);
+  }
+
+  /** `chain` has the flows that led here. The last of them gives the name, at `place`. */
+  async #named(name: string, place: string, chain: Link[]): Promise<ComposedFlow> {
+    const { path: givenIn } = chain.at(-1) as Link;
+    const refuse = (why: string, details = {}) =>
+      new ToolError('invalid_file', `${givenIn} cannot be used. ${place}: ${why}`, details);
+    const store = await this.#storeWith(name, dirname(givenIn));
     const path = store.pathOf(name);
-    if (chain.includes(path)) {
-      const circle = [...names.slice(chain.indexOf(path)), name].join(' -> ');
-      const error = `${chain[0]} cannot be used. These flows form a circle: ${circle}.`;
-      throw new ToolError('invalid_file', error, { isCircle: true });
+    const circleStart = chain.findIndex((link) => link.path === path);
+    if (circleStart >= 0) {
+      const circle = [...chain.slice(circleStart).map((link) => link.name), name].join(' -> ');
+      throw refuse(`These flows form a circle: ${circle}.`, { isCircle: true });
     }
     const known = this.#composed.get(path);
     if (known) return known;
     const saved = await store.get(name).catch((error: ToolError) => {
-      throw new ToolError('invalid_file', `${chain.at(-1)} names the flow ${name}. ${error.message}`);
+      throw refuse(error.message);
     });
-    return this.compose(saved, path, chain, names);
+    return this.compose(saved, path, chain);
   }
 
-  async compose(saved: SavedFlow, path: string, outerPaths: string[] = [], outerNames: string[] = []) {
-    const named = (name: string) => this.#named(name, [...outerPaths, path], [...outerNames, saved.name]);
+  async compose(saved: SavedFlow, path: string, outer: Link[] = []): Promise<ComposedFlow> {
+    const chain = [...outer, { name: saved.name, path }];
     const refuse = (why: string) => new ToolError('invalid_file', `${path} cannot be used. ${why}.`);
-    let setup = saved.setup === undefined ? undefined : await named(saved.setup);
+    let setup = saved.setup === undefined ? undefined : await this.#named(saved.setup, 'setup', chain);
     let { hints } = saved;
     const steps: Step[] = [];
     const places: string[] = [];
@@ -103,7 +117,7 @@ export class Composer {
         places.push(`steps[${index}]`);
         continue;
       }
-      const inner = await named(step.use);
+      const inner = await this.#named(step.use, `steps[${index}]`, chain);
       this.included.add(inner.path);
       if (setup && inner.setup && setup.path !== inner.setup.path) {
         throw refuse(`steps[${index}]: ${step.use} has the setup ${inner.flow.setup}, and this flow has another`);

@@ -2,7 +2,7 @@ import { Deadline } from '../core/deadline.ts';
 import { type Failure, ignore, ToolError, toFailure } from '../core/errors.ts';
 import { rewriteStrings } from '../core/json.ts';
 import type { ComparedPictures } from '../core/result.ts';
-import { MASK } from '../core/text.ts';
+import { joinNotes, MASK } from '../core/text.ts';
 import { type BrowserState, requireCapability } from '../drivers/capabilities.ts';
 import type { Host } from '../session/host.ts';
 import { Session } from '../session/session.ts';
@@ -18,7 +18,7 @@ import { SavedValues } from './runner/saved-values.ts';
 import { FlowTabs } from './runner/tabs.ts';
 import type { CallerOptions, StepCaller, ToolRunner } from './runner/tool-runner.ts';
 import { describeStep, entriesOf, isVisualCheck, targetsOf } from './steps.ts';
-import { rewriteStep, UNIQUE } from './variables.ts';
+import { rewriteStep, UNIQUE, unknownBuiltInNote } from './variables.ts';
 
 /** A report has no candidates and its reader takes no snapshots, so these sentences are dropped from it. */
 const ADVICE_FOR_AGENTS = / (?:The nearest are in candidates|Take a snapshot to see what is there)\./;
@@ -185,7 +185,7 @@ class Attempt {
         status: problem ? 'failed' : healed.length > 0 ? 'healed' : 'passed',
         durationMs: Math.round(performance.now() - startedAt),
         healed: healed.length > 0 ? rewriteStrings(healed, (text) => this.#session.mask(text)) : undefined,
-        note,
+        note: joinNotes(note, unknownBuiltInNote(step)),
       });
       if (problem) return this.#fail(step, problem, pictures);
     }

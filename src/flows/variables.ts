@@ -1,7 +1,7 @@
-import { ToolError } from '../core/errors.ts';
 import { type Rewrite, rewriteStrings } from '../core/json.ts';
 import { type Escape, escapeFor, isInsideQuotes } from '../core/request-template.ts';
 import { quote } from '../core/selectors.ts';
+import { abbreviate } from '../core/text.ts';
 import { secretNamesIn } from '../privacy/secrets.ts';
 import type { Environment } from './environment.ts';
 import type { Flow, Step } from './format.ts';
@@ -10,6 +10,10 @@ import { entriesOf, startsFlow } from './steps.ts';
 /** Matches `{{NAME}}`, and `\{{NAME}}`, which stands for the literal text. */
 export const VARIABLE = /(\\?)\{\{\s*([A-Za-z_]\w*|\$unique)\s*\}\}/g;
 export const UNIQUE = '$unique';
+const UNKNOWN_BUILT_IN = /\{\{\s*\$(?!unique\s*\}\})\w+\s*\}\}/g;
+
+/** A request's body may have a field that is named `code` too. */
+const isScript = ({ tool }: Step, key: string) => key === 'code' && tool !== 'http_request';
 
 /** A copy of a step with each of its texts rewritten. `key` is the argument's name, and `selector` for a fallback. */
 export function rewriteStep(step: Step, rewrite: Rewrite): Step {
@@ -25,7 +29,7 @@ export const asLiteral = (text: string) => text.replace(VARIABLE, '\\$&');
 
 /** Keeps text that only looks like a variable from being filled. */
 export function escapeVariables(step: Step): Step {
-  return rewriteStep(step, (text, key) => (key === 'code' && step.tool !== 'http_request' ? text : asLiteral(text)));
+  return rewriteStep(step, (text, key) => (isScript(step, key) ? text : asLiteral(text)));
 }
 
 /** A value may name another variable or a secret, which must still be found after this. */
@@ -113,31 +117,43 @@ export function rebase(steps: Step[], baseUrl: string | undefined): Step[] {
   return steps.map((step) => rewriteStep(step, move));
 }
 
-/**
- * The flow in an environment, without export hints. Only `$unique` and the values that steps save are left to fill:
- * its own, and the `inherited` ones of its setup.
- */
-export function resolveFlow(
-  { hints, ...flow }: Flow,
-  environment: Partial<Environment>,
-  inherited: string[] = [],
-): Flow {
-  const variables = new Map(Object.entries(environment.variables ?? {}));
+interface Resolution extends Pick<Partial<Environment>, 'baseUrl' | 'variables'> {
+  /** The names of the values that the flow's setups save. */
+  inherited: string[];
+  /** The error for a variable that the step at this index needs, and that has no value. */
+  missing(name: string, index: number): Error;
+}
+
+/** The flow in an environment, without export hints. Only `$unique` and the values that steps save are left to fill. */
+export function resolveFlow({ hints, ...flow }: Flow, { baseUrl, variables = {}, inherited, missing }: Resolution) {
+  const values = new Map(Object.entries(variables));
   const filledLater = new Set([UNIQUE, ...inherited]);
-  const valueFor = (name: string) => {
-    if (filledLater.has(name)) return undefined;
-    const value = variables.get(name);
-    if (value !== undefined)
+  const steps = flow.steps.map((step, index) => {
+    const filled = fillSomeVariables(step, (name) => {
+      if (filledLater.has(name)) return undefined;
+      const value = values.get(name);
+      if (value === undefined) throw missing(name, index);
       return value.replace(VARIABLE, (whole, _, inner) => (inner === UNIQUE ? whole : `\\${whole}`));
-    const error = `${flow.name} needs the variable ${name}. Run it in an environment that sets it.`;
-    throw new ToolError('not_found', error, { missingVariable: name });
-  };
-  const steps = flow.steps.map((step) => {
-    const filled = fillSomeVariables(step, valueFor);
+    });
     for (const name of Object.keys(step.saveAs ?? {})) filledLater.add(name);
     return filled;
   });
-  return { ...flow, steps: rebase(steps, environment.baseUrl) };
+  return { ...flow, steps: rebase(steps, baseUrl) };
+}
+
+/**
+ * Warns of text such as `{{$uniq}}`. It is no error, because a flow of version 0.5.0 may enter such text on purpose,
+ * as in a template, and nothing tells that flow from a newer one.
+ */
+export function unknownBuiltInNote(step: Step): string | undefined {
+  const unknown = new Set<string>();
+  rewriteStep(step, (text, key) => {
+    if (!isScript(step, key)) for (const [found] of text.matchAll(UNKNOWN_BUILT_IN)) unknown.add(found);
+    return text;
+  });
+  if (unknown.size === 0) return undefined;
+  const list = abbreviate([...unknown].join(', '), 200);
+  return `The step used ${list} as plain text. The only built-in variable is {{${UNIQUE}}}.`;
 }
 
 /** The names of the secrets that the steps enter. */

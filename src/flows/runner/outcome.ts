@@ -14,7 +14,7 @@ export interface StepResult {
   status: 'passed' | 'healed' | 'failed';
   durationMs: number;
   healed?: Healing[];
-  /** What a visual check that passed could not see. */
+  /** A warning, such as what a visual check that passed could not see. */
   note?: string;
 }
 

@@ -18,17 +18,27 @@ interface RunOptions extends Pick<RunnerOptions, 'heal' | 'failOnPageErrors' | '
   retries?: number;
   workers?: number;
   idempotencyKey?: string;
+  /** If it has been aborted, every flow is recorded as cancelled. */
+  signal?: AbortSignal;
   onResult?(result: FlowResult, run: Run): void;
 }
+
+/** `index` is that of the flow's result. */
+type IndexedFlow = { planned: PlannedFlow; index: number };
 
 /** Where the browser cannot keep flows apart, they run one at a time, whichever run they belong to. */
 const sharedBrowserLock = new Mutex();
 
+function statusOf(results: FlowResult[]): Run['status'] {
+  if (results.some(({ status }) => status === 'cancelled')) return 'cancelled';
+  return results.some(({ status }) => status === 'failed') ? 'failed' : 'passed';
+}
+
 /** One run in progress. Each setup runs once, and then the flows that name it. */
 class Execution {
   readonly stop = new AbortController();
-  /** The chosen flows, followed by the setups that were not chosen themselves. */
-  readonly #flows: PlannedFlow[];
+  /** The flows that name each setup. Those that name none are under `undefined`. */
+  readonly #dependents = new Map<PlannedFlow | undefined, IndexedFlow[]>();
   readonly #lock: Mutex | Semaphore;
 
   constructor(
@@ -38,22 +48,28 @@ class Execution {
     private readonly plan: Plan,
     private readonly options: RunOptions,
   ) {
-    this.#flows = [...new Set([...plan.flows, ...plan.flows.flatMap(chainOf)])];
+    const chosenThenSetups = [...new Set([...plan.flows, ...plan.flows.flatMap(chainOf)])];
+    for (const [index, planned] of chosenThenSetups.entries()) {
+      const siblings = this.#dependentsOf(planned.setup);
+      siblings.push({ planned, index });
+      this.#dependents.set(planned.setup, siblings);
+    }
     const { driver, settings } = tools.host;
     const workers = options.workers ?? (settings.profile ? 1 : Math.min(availableParallelism(), MAX_DEFAULT_WORKERS));
     this.#lock = driver.isolatesSessions ? new Semaphore(workers) : sharedBrowserLock;
   }
 
-  #dependentsOf(setup: PlannedFlow | undefined): PlannedFlow[] {
-    return this.#flows.filter((each) => each.setup === setup);
+  #dependentsOf(setup: PlannedFlow | undefined): IndexedFlow[] {
+    return this.#dependents.get(setup) ?? [];
   }
 
   /** A setup that was not chosen is listed only if it has something to tell. */
   #report(result: FlowResult): void {
     const { run } = this;
     const isChosen = result.index < this.plan.flows.length;
-    const isNews = result.failure || hasPageErrors(result.pageErrors) || isHealed(result);
-    if (!isChosen && !isNews) return;
+    const hasNotes = result.steps.some(({ note }) => note);
+    const hasFindings = result.failure || hasPageErrors(result.pageErrors) || isHealed(result) || hasNotes;
+    if (!isChosen && !hasFindings) return;
     if (!isChosen) run.total++;
     if (result.error) run.problem = `${result.name} could not be run. ${result.error.error}`;
     run.results = [...run.results, result].sort((a, b) => a.index - b.index);
@@ -61,19 +77,18 @@ class Execution {
   }
 
   #skipDependents(setup: PlannedFlow, failed: FlowResult): void {
-    for (const each of this.#dependentsOf(setup)) {
-      this.#report(resultAfterFailedSetup(each, this.#flows.indexOf(each), failed));
-      this.#skipDependents(each, failed);
+    for (const { planned, index } of this.#dependentsOf(setup)) {
+      this.#report(resultAfterFailedSetup(planned, index, failed));
+      this.#skipDependents(planned, failed);
     }
   }
 
-  async #runOne(planned: PlannedFlow, inherited: Inheritance | undefined): Promise<void> {
+  async #runOne({ planned, index }: IndexedFlow, inherited: Inheritance | undefined): Promise<void> {
     const { tools, store, run, plan, options } = this;
-    const isSetup = this.#dependentsOf(planned).length > 0;
+    const isSetup = this.#dependents.has(planned);
     const { signal } = this.stop;
     const given = { ...options, tools, store, run, signal, emulate: plan.emulate, inherited, isSetup };
-    const attempts = () => runWithRetries(planned, this.#flows.indexOf(planned), given);
-    const { result, inheritance } = await this.#lock.runExclusive(attempts);
+    const { result, inheritance } = await this.#lock.runExclusive(() => runWithRetries(planned, index, given));
     this.#report(result);
     if (inheritance) await this.#runDependents(planned, inheritance);
     else this.#skipDependents(planned, result);
@@ -82,9 +97,9 @@ class Execution {
   async #runDependents(setup: PlannedFlow | undefined, inherited?: Inheritance): Promise<void> {
     const flows = this.#dependentsOf(setup);
     // Where cookies are shared, the next setup would replace them, so it waits for all that need the present ones.
-    const waiting = sharesCookies(this.tools.host) ? flows.filter((each) => this.#dependentsOf(each).length > 0) : [];
-    await Promise.all(flows.filter((each) => !waiting.includes(each)).map((each) => this.#runOne(each, inherited)));
-    for (const each of waiting) await this.#runOne(each, inherited);
+    const mustWait = ({ planned }: IndexedFlow) => sharesCookies(this.tools.host) && this.#dependents.has(planned);
+    await Promise.all(flows.filter((each) => !mustWait(each)).map((each) => this.#runOne(each, inherited)));
+    for (const each of flows.filter(mustWait)) await this.#runOne(each, inherited);
   }
 
   async runAll(): Promise<Run> {
@@ -102,8 +117,7 @@ class Execution {
     }, POLL_MS);
 
     await this.#runDependents(undefined).finally(() => clearInterval(poll));
-    const has = (status: FlowResult['status']) => run.results.some((result) => result.status === status);
-    run.status = has('cancelled') ? 'cancelled' : has('failed') ? 'failed' : 'passed';
+    run.status = statusOf(run.results);
     return saving.runExclusive(() => store.finish(timedRun()));
   }
 }
@@ -132,6 +146,7 @@ export async function startRun(tools: ToolRunner, plan: Plan, options: RunOption
   if (run !== fresh) return { run };
 
   const execution = new Execution(tools, store, run, plan, options);
+  if (options.signal?.aborted) execution.stop.abort();
   const ended = execution.runAll().finally(() => backgroundTasks.delete(cancel));
   // The host cancels the run before it closes the browser. Otherwise the flows would fail and lower their pass rate.
   const cancel = (): Promise<Run> => {

@@ -4,7 +4,7 @@ import { howToSet } from '../../privacy/secrets.ts';
 import type { Host } from '../../session/host.ts';
 import { Session } from '../../session/session.ts';
 import { type ComposedFlow, filesOf } from '../composition.ts';
-import type { Environment } from '../environment.ts';
+import { checkDevice, type Environment } from '../environment.ts';
 import { FIRST_STEP_RULE, type Flow, hasValidFirstStep } from '../format.ts';
 import { environmentStore } from '../json-store.ts';
 import type { ToolRunner } from '../runner/tool-runner.ts';
@@ -18,21 +18,28 @@ const GATEWAY_STATUSES = new Set<unknown>([502, 503, 504]);
 export interface PlannedFlow {
   flow: Flow;
   path: string;
+  /** Where each step is written, for an error. */
+  places: string[];
   /** Only for a flow that was given as a file. */
   file?: string;
   setup?: PlannedFlow;
 }
 
-export type Plan = Awaited<ReturnType<typeof planRun>>;
+type StoredEnvironment = Environment & { path: string };
+
+export type Plan = Awaited<ReturnType<typeof planFlows>>;
 
 /** The flow's setups, the first to run first, and then the flow. */
 export function chainOf(planned: PlannedFlow): PlannedFlow[] {
   return planned.setup ? [...chainOf(planned.setup), planned] : [planned];
 }
 
-function missingFileOf({ steps }: Flow): string | undefined {
-  const missing = steps.flatMap(filesOf).find((path) => !path.includes('{{') && !existsSync(path));
-  return missing && `There is no file at ${missing} for it to upload.`;
+function findMissingFile({ flow, places }: PlannedFlow): string | undefined {
+  for (const [index, step] of flow.steps.entries()) {
+    const missing = filesOf(step).find((path) => !path.includes('{{') && !existsSync(path));
+    if (missing) return `${places[index]}: There is no file at ${missing} for it to upload.`;
+  }
+  return undefined;
 }
 
 /** Resolves and checks flows. A setup that several of them name becomes one `PlannedFlow`. */
@@ -41,49 +48,72 @@ class Planner {
 
   constructor(
     private readonly tools: ToolRunner,
-    private readonly environment: Partial<Environment>,
+    private readonly environment: Partial<StoredEnvironment>,
   ) {}
 
-  async plan({ flow: written, path, setup: itsSetup, places }: ComposedFlow): Promise<PlannedFlow> {
+  #resolve({ flow, path, places }: ComposedFlow, setup: PlannedFlow | undefined): Flow {
+    const { environment } = this;
+    const earlierSteps = setup ? chainOf(setup).flatMap((each) => each.flow.steps) : [];
+    const inherited = earlierSteps.flatMap(({ saveAs = {} }) => Object.keys(saveAs));
+    const remedy = environment.path ? `Set it in ${environment.path}` : 'Run the flow in an environment that sets it';
+    const missing = (name: string, index: number) => {
+      const problem = `It needs the variable ${name}. ${remedy}, or have an earlier step save it with saveAs.`;
+      return new ToolError('not_found', `${path} cannot be run. ${places[index]}: ${problem}`, {
+        missingVariable: name,
+      });
+    };
+    return resolveFlow(flow, { ...environment, inherited, missing });
+  }
+
+  async #findProblem(planned: PlannedFlow): Promise<string | undefined> {
+    const { tools } = this;
+    const { flow, places } = planned;
+    if (!hasValidFirstStep(flow.steps)) return `${places[0]}: ${FIRST_STEP_RULE}.`;
+    const invalidStep = tools.findInvalidStep(flow.steps.map(withSampleValues), places);
+    return invalidStep ?? findMissingFile(planned) ?? tools.findInvalidSchema(flow.steps, places);
+  }
+
+  async plan(composed: ComposedFlow): Promise<PlannedFlow> {
+    const { path, places } = composed;
     const known = this.#planned.get(path);
     if (known) return known;
-    const setup = itsSetup && (await this.plan(itsSetup));
-    const earlierSteps = setup ? chainOf(setup).flatMap(({ flow }) => flow.steps) : [];
-    const inherited = earlierSteps.flatMap(({ saveAs = {} }) => Object.keys(saveAs));
-    const flow = resolveFlow(written, this.environment, inherited);
-    const problem = hasValidFirstStep(flow.steps)
-      ? (this.tools.findInvalidStep(flow.steps.map(withSampleValues), places) ??
-        missingFileOf(flow) ??
-        (await this.tools.findInvalidSchema(flow.steps, places)))
-      : `steps: ${FIRST_STEP_RULE}.`;
+    const setup = composed.setup && (await this.plan(composed.setup));
+    const planned = { flow: this.#resolve(composed, setup), path, places, setup };
+    const problem = await this.#findProblem(planned);
     if (problem) throw new ToolError('invalid_file', `${path} cannot be used. ${problem}`);
-    const planned = { flow, path, setup };
     this.#planned.set(path, planned);
     return planned;
   }
 }
 
-async function readEnvironment(tools: ToolRunner, name: string): Promise<Environment> {
+async function readEnvironment(tools: ToolRunner, name: string): Promise<StoredEnvironment> {
   const store = environmentStore(tools.host.settings.flowsDir);
   const environment = await store.get(name);
+  const path = store.pathOf(name);
   try {
     tools.checkEmulation(environment.emulate);
+    await checkDevice(environment.emulate);
   } catch (error) {
     if (!hasCode(error, 'invalid_arguments')) throw error;
-    throw new ToolError('invalid_file', `${store.pathOf(name)} cannot be used. ${error.message}`);
+    throw new ToolError('invalid_file', `${path} cannot be used. ${error.message}`);
   }
-  return environment;
+  return { ...environment, path };
 }
 
 function requireSecrets({ secrets }: Host, flows: PlannedFlow[]): void {
-  const steps = flows.flatMap(chainOf).flatMap(({ flow }) => flow.steps);
-  const missing = secrets.unsetAmong(secretsOf(steps));
-  if (missing.length === 0) return;
-  throw new ToolError('not_found', `No flow was run. ${howToSet(missing)}`, { missingSecrets: missing });
+  const uses = [...new Set(flows.flatMap(chainOf))].flatMap(({ flow, path, places }) =>
+    flow.steps.flatMap((step, index) => secretsOf([step]).map((name) => ({ name, path, place: places[index] }))),
+  );
+  const missing = secrets.unsetAmong([...new Set(uses.map(({ name }) => name))]);
+  const first = uses.find(({ name }) => missing.includes(name));
+  if (!first) return;
+  const problem = `${first.path} cannot be run. ${first.place}: It needs the secret ${first.name}.`;
+  throw new ToolError('not_found', `No flow was run. ${problem} ${howToSet(missing)}`, { missingSecrets: missing });
 }
 
 /** Checks through the browser, so that the same proxy, certificates and guardrails apply as to the flows. */
-async function requireReachable(tools: ToolRunner, url: string, signal?: AbortSignal): Promise<void> {
+export async function checkBaseUrl(tools: ToolRunner, { baseUrl: url, flows }: Plan, signal?: AbortSignal) {
+  if (url === undefined || flows.length === 0) return;
   const caller = tools.callerFor(new Session(tools.host, true), { signal });
   const { result } = await caller
     .call('open_url', { url, timeout_ms: BASE_URL_TIMEOUT_MS })
@@ -97,8 +127,8 @@ async function requireReachable(tools: ToolRunner, url: string, signal?: AbortSi
   throw new ToolError('navigation_failed', `No flow was run: the base URL ${url} does not answer. ${reason}`);
 }
 
-/** Finds the flows, and checks all that can be checked before any of them runs. */
-export async function planRun(tools: ToolRunner, selection: Selection, signal?: AbortSignal) {
+/** Finds the flows, and checks all that can be checked without a browser. */
+export async function planFlows(tools: ToolRunner, selection: Selection) {
   const { host } = tools;
   const { environment, shard = { index: 1, total: 1 } } = selection;
   if (host.settings.readOnly) throw new ToolError('blocked', 'A flow opens pages, and ARC_MCP_READ_ONLY is set.');
@@ -106,7 +136,7 @@ export async function planRun(tools: ToolRunner, selection: Selection, signal?: 
   const baseUrl = selection.baseUrl ?? stored?.baseUrl;
   const { flows: chosen, invalid } = await chooseFlows(host, selection);
 
-  const planner = new Planner(tools, { baseUrl, variables: stored?.variables });
+  const planner = new Planner(tools, { ...stored, baseUrl });
   const all: PlannedFlow[] = [];
   for (const { file, isOnlyIncluded, ...composed } of chosen) {
     try {
@@ -121,6 +151,12 @@ export async function planRun(tools: ToolRunner, selection: Selection, signal?: 
   if (all.length === 0 && invalid[0]) throw new ToolError('invalid_file', invalid[0].error, { invalid });
   const flows = [...new Set(all)].filter((_, index) => index % shard.total === shard.index - 1);
   requireSecrets(host, flows);
-  if (baseUrl !== undefined && flows.length > 0) await requireReachable(tools, baseUrl, signal);
   return { flows, invalid, environment, baseUrl, emulate: stored?.emulate };
+}
+
+/** Finds the flows, and checks all that can be checked before any of them runs. */
+export async function planRun(tools: ToolRunner, selection: Selection, signal?: AbortSignal): Promise<Plan> {
+  const plan = await planFlows(tools, selection);
+  await checkBaseUrl(tools, plan, signal);
+  return plan;
 }

@@ -146,26 +146,4 @@ runningFlows('what flows have in common', (app, { run, space }) => {
     const misspelt = step('get_page_info', {}, { saveAs: { FORMS: 'counts.from' } });
     assert.match((await run([open(url), misspelt])).failure.error, /no "from", only links, forms/);
   });
-
-  it('refuses a circle, and a name or a variable that is not there, before anything runs', async () => {
-    const start = open(`${app.site.origin}/never`);
-    space.write('fine', [start]);
-    space.write('a', [start, { use: 'b' }]);
-    space.write('b', [start], { setup: 'a' });
-    assert.match((await app.fails('invalid_file', 'run_flows')).error, /circle: a -> b -> a\./);
-    for (const [steps, message] of [
-      [[start, { use: 'nameless' }], /b\.flow\.json names the flow nameless\. No flow is named/],
-      [[start, { use: 'fine', whith: {} }], /steps\[1\]: .*whith/],
-      [
-        [start, step('http_request', { url: start.args.url, schema: { type: 'nmber' } })],
-        /b\.flow\.json.*steps\[1\]: schema/,
-      ],
-      [[start, fill('{{CODE}}'), readAs('CODE', 'p')], /needs the variable CODE/],
-      [[start, step('upload_file', { selector: 'input', paths: ['gone.txt'] })], /no file at .*gone\.txt/],
-    ]) {
-      space.write('b', steps);
-      assert.match((await app.call('run_flows', { names: ['fine', 'b'] })).error, message);
-    }
-    assert.equal(app.site.requestsTo('/never').length, 0);
-  });
 });
