@@ -59,9 +59,9 @@ export class CellReader {
 
   /** The drawn children, or none for a field, whose value is read whole. */
   childrenOf(element: Element): Node[] {
-    if (!this.#holders.has(element)) return library.drawnChildrenOf(element);
+    const drawn = [...library.drawnChildrenOf(element)];
+    if (!this.#holders.has(element)) return drawn;
     if (matches(element, FIELD)) return [];
-    const drawn = library.drawnChildrenOf(element);
     const toggles = flatChildrenOf(element).filter((child) => isElement(child) && isShownToggle(child));
     const isOpen = !matches(element, 'details:not([open])');
     return [...toggles.filter((toggle) => isOpen && !drawn.includes(toggle)), ...drawn];

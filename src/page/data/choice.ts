@@ -82,7 +82,7 @@ function candidatesIn(scope: Element): Candidate[] {
       headers.add(detachedHeaderOf(next));
       continue;
     }
-    const children = tagOf(next) === 'svg' ? [] : library.drawnChildrenOf(next).filter(isElement);
+    const children = tagOf(next) === 'svg' ? [] : [...library.drawnChildrenOf(next)].filter(isElement);
     const list = children.length > 1 && listCandidate(next);
     if (list) candidates.push(list);
     for (const child of children.reverse()) pending.push(child);

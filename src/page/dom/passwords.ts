@@ -37,7 +37,9 @@ function isDistinctive(password: string): boolean {
 }
 
 const knownPasswords = cached(() => {
-  const inputs = selectEverywhere<HTMLInputElement>('input[type=password], input[type=text], input:not([type])');
+  const inputs = selectEverywhere<HTMLInputElement>('input').filter(
+    ({ type }) => type === 'password' || type === 'text',
+  );
   for (const field of inputs.filter((input) => input.value && isPasswordField(input))) {
     const widget = [...selfAndAncestorsOf(field)].slice(0, WIDGET_DEPTH + 1).at(-1) ?? field;
     remembered.set(field, { value: field.value, widget });

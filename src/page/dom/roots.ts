@@ -1,5 +1,6 @@
 import { memoized } from './cache.ts';
 import {
+  bodyOf,
   flatChildrenOf,
   isElement,
   type Root,
@@ -27,6 +28,9 @@ export function isUnreadableFrame(element: Element): boolean {
   return isFrame(element) && !readableDocumentOf(element);
 }
 
+/** The DOM allows no shadow root on these, and a large page is mostly made of them. */
+const MAY_BE_HOST = ':not(td, a, tr, li, button, option, img, input, path, svg, br, b, i, code, th, label)';
+
 const findScopes = memoized((top: Root | Element) => {
   const scopes = [top];
   const frames: HTMLIFrameElement[] = [];
@@ -44,16 +48,17 @@ const findScopes = memoized((top: Root | Element) => {
     if (isFrame(top)) enterFrame(top);
   }
   for (const scope of scopes) {
-    const walker = document.createTreeWalker(scope, NodeFilter.SHOW_ELEMENT);
-    while (walker.nextNode()) enter(walker.currentNode as Element);
-    selectAll<HTMLIFrameElement>(scope, 'iframe, frame').forEach(enterFrame);
+    const candidates = selectAll(scope, MAY_BE_HOST);
+    candidates.forEach(enter);
+    candidates.filter(isFrame).forEach(enterFrame);
   }
   return { scopes, frames };
 });
 
 /** `top`, and every open shadow root and same-origin frame below it. */
 export function scopesIn(top: Root | Element = document): (Root | Element)[] {
-  return findScopes(top).scopes;
+  // Most reads start at the body, and have searched the document already.
+  return top === bodyOf(document) && scopesIn().length === 1 ? [top] : findScopes(top).scopes;
 }
 
 /** This window, and that of every same-origin frame below it. */

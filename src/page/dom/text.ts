@@ -1,6 +1,6 @@
 import { copiedTextOf, copiedTexts } from './editors.ts';
 import { isLegible } from './legibility.ts';
-import { flatChildrenOf, is, isElement, isLaidOut, isText, renderedTextOf, tagOf } from './nodes.ts';
+import { flatChildrenOf, is, isElement, isLaidOut, isText, nextElementOf, renderedTextOf, tagOf } from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
 import { isFrame, readableDocumentOf, scopesIn } from './roots.ts';
 import { hidesContent, isInHiddenSubtree, layoutOf, styleOf } from './visibility.ts';
@@ -13,17 +13,24 @@ const KEEPS_SPACE = /^(?:pre|pre-wrap|break-spaces|preserve.*)$/;
 /** Measuring text takes ten times as long as reading it, so past this length it is done only for what was asked for. */
 const MAX_COUNTED_CHARS = 5_000;
 
-/** The child nodes that are drawn, through shadow roots and same-origin frames. */
-export function drawnChildrenOf(element: Element): Node[] {
+/** The child nodes that the element offers for drawing, through shadow roots and same-origin frames. */
+function offeredChildrenOf(element: Element): Node[] {
   if (copiedTexts.has(element)) return [];
   if (isFrame(element)) return [readableDocumentOf(element)?.body ?? []].flat();
   if (SHOWS_NO_CHILDREN.test(tagOf(element)) || styleOf(element).contentVisibility === 'hidden') return [];
+  const children = flatChildrenOf(element);
   const isFolded = is(element, 'details') && !element.open;
-  return flatChildrenOf(element).filter((child) => {
-    if (!isElement(child)) return !isFolded && isText(child);
-    if (isFolded && !is(child, 'summary')) return false;
-    return !hidesContent(child) && !(isFrame(child) && styleOf(child).visibility !== 'visible');
-  });
+  return isFolded ? children.filter((child) => isElement(child) && is(child, 'summary')) : children;
+}
+
+function isDrawn(child: Node): boolean {
+  if (!isElement(child)) return isText(child);
+  return !hidesContent(child) && !(isFrame(child) && styleOf(child).visibility !== 'visible');
+}
+
+/** The child nodes that are drawn. Each is judged when it is reached, as a reader may stop early in a long table. */
+export function* drawnChildrenOf(element: Element): Generator<Node> {
+  for (const child of offeredChildrenOf(element)) if (isDrawn(child)) yield child;
 }
 
 /** What a person reads of one text node in a drawn element. */
@@ -79,11 +86,16 @@ class TextLayout {
   }
 }
 
-const optionsOf = (list: HTMLSelectElement) => [...list.options].map((option) => option.label).join('\n');
+/** Options have no boxes, yet a person can open the list. */
+function listedOptionsOf(element: Element): string {
+  if (!is(element, 'select') || styleOf(element).visibility !== 'visible') return '';
+  return [...element.options].map((option) => option.label).join('\n');
+}
 
-function lineBreaksAround(element: Element, display: string): number {
+function lineBreaksAround(element: Element): number {
   if (is(element, 'p')) return 2;
-  return /^(?:inline|contents|ruby|math|table-cell)/.test(display) && !isFrame(element) ? 0 : 1;
+  if (is(element, 'select') || isFrame(element)) return 1;
+  return /^(?:inline|contents|ruby|math|table-cell)/.test(layoutOf(element).display) ? 0 : 1;
 }
 
 /** The text that a person can see in an element. The reading stops some way past `enoughChars`. */
@@ -94,26 +106,25 @@ export function visibleTextOf(top: Element, enoughChars = Number.POSITIVE_INFINI
   if (isInHiddenSubtree(list ?? top)) return '';
   if (list) return (top as HTMLOptionElement).label;
   const layout = new TextLayout();
-  const pending: ([Node, Element] | (() => void))[] = [[top, top]];
+  /** The elements that are being read, outermost first. A page can nest deeper than the call stack. */
+  const open: { element: Element; children: Iterator<Node>; breaks: number }[] = [];
   const enter = (element: Element) => {
-    const { display } = layoutOf(element);
+    const breaks = lineBreaksAround(element);
     if (is(element, 'br')) layout.write('\n');
-    const breaks = lineBreaksAround(element, is(element, 'select') ? 'block' : display);
-    if (breaks > 0) {
-      layout.breakLine(breaks);
-      pending.push(() => layout.breakLine(breaks));
-    }
-    if (display === 'table-cell' && element.nextElementSibling) pending.push(() => layout.write('\t'));
-    layout.write(copiedTexts.get(element) ?? '');
-    // Options have no boxes, yet a person can open the list.
-    if (is(element, 'select')) layout.write(styleOf(element).visibility === 'visible' ? optionsOf(element) : '');
-    else for (const child of drawnChildrenOf(element).reverse()) pending.push([child, element]);
+    layout.breakLine(breaks);
+    layout.write(copiedTexts.get(element) ?? listedOptionsOf(element));
+    open.push({ element, children: is(element, 'select') ? [].values() : drawnChildrenOf(element), breaks });
   };
+  enter(top);
   // The spare characters let a cut be checked for secrets.
-  for (let next = pending.pop(); next && layout.text.length < enoughChars + 1_000; next = pending.pop()) {
-    if (typeof next === 'function') next();
-    else if (isText(next[0])) layout.writeNode(next[0], next[1]);
-    else enter(next[0] as Element);
+  for (let inner = open.at(-1); inner && layout.text.length < enoughChars + 1_000; inner = open.at(-1)) {
+    const { value: child, done } = inner.children.next();
+    if (done) {
+      if (layoutOf(inner.element).display === 'table-cell' && nextElementOf(inner.element)) layout.write('\t');
+      layout.breakLine(inner.breaks);
+      open.pop();
+    } else if (isText(child)) layout.writeNode(child, inner.element);
+    else enter(child as Element);
   }
   return withoutPasswords(layout.text);
 }

@@ -1,4 +1,5 @@
 import { joinNotes } from '../../core/text.ts';
+import { resolveAddress } from '../dom/addresses.ts';
 import { memoized } from '../dom/cache.ts';
 import { copiedTexts } from '../dom/editors.ts';
 import { shownNameOf } from '../dom/icons.ts';
@@ -6,6 +7,8 @@ import {
   attribute,
   bodyOf,
   closest,
+  documentOf,
+  hasAttributes,
   is,
   isText,
   matches,
@@ -25,7 +28,7 @@ import { PARTLY_READ_NOTE, withWholeEditors } from './editors.ts';
 const MAX_COPY_DEPTH = 100;
 /** Converting to Markdown takes about a second for every 5,000 elements. */
 const MAX_ELEMENTS = 15_000;
-const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'lang', 'href', 'src'];
+const KEPT_ATTRIBUTES = ['id', 'class', 'role', 'alt', 'colspan', 'rowspan', 'start', 'lang'];
 const LEFT_OUT = /^(?:input|select|script|style|svg|noscript|embed|object)$/;
 const SURROUNDING_ROLES = /^(?:navigation|banner|contentinfo|complementary|search|menubar)$/;
 const SURROUNDING_NAMES =
@@ -44,6 +47,21 @@ function codeBlockOf(text: string, owner: Document): Node {
   return block;
 }
 
+function copyAttributes(element: Element, copy: Element): void {
+  for (const name of KEPT_ATTRIBUTES) {
+    const value = attribute(element, name);
+    if (value !== null) copy.setAttribute(name, value);
+  }
+  for (const name of isFrame(element) ? [] : ['href', 'src']) {
+    const value = attribute(element, name);
+    if (value === null) continue;
+    // Defuddle knows footnotes and their back links by an address that is only a fragment.
+    const isInPage = value.startsWith('#') && documentOf(element).getElementById(value.slice(1));
+    const address = isInPage ? value : resolveAddress(value, element.baseURI);
+    if (address) copy.setAttribute(name, address);
+  }
+}
+
 /** Copies what a person can see, with shadow roots and frames inlined and with inputs left out. */
 function renderedCopyOf(element: Element, copying: Copying, depth = 0): Node {
   const { owner } = copying;
@@ -51,14 +69,7 @@ function renderedCopyOf(element: Element, copying: Copying, depth = 0): Node {
   if (copiedTexts.has(element)) return codeBlockOf(visibleTextOf(element), owner);
   const tag = tagOf(element);
   const copy = owner.createElement(/^(?:i?frame|body|form|slot)$|[^a-z\d]/.test(tag) ? 'div' : tag);
-  for (const name of KEPT_ATTRIBUTES) {
-    const value = attribute(element, name);
-    const isAddress = name === 'href' || name === 'src';
-    if (value === null || (isAddress && (isFrame(element) || !URL.canParse(value, element.baseURI)))) continue;
-    // Defuddle knows footnotes and their back links by an address that is only a fragment.
-    const isInPage = value.startsWith('#') && element.ownerDocument.getElementById(value.slice(1));
-    copy.setAttribute(name, isAddress && !isInPage ? new URL(value, element.baseURI).href : value);
-  }
+  if (hasAttributes(element)) copyAttributes(element, copy);
   for (const child of drawnChildrenOf(element)) {
     if (isText(child)) {
       copy.append(shownTextOf(child, element));

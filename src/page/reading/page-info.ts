@@ -4,9 +4,18 @@ import { foldSpace, includesIgnoringCase } from '../../core/text.ts';
 import { resolveAddress } from '../dom/addresses.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf } from '../dom/fields.ts';
-import { shownNameOf } from '../dom/icons.ts';
+import { hasWording, shownNameOf } from '../dom/icons.ts';
 import { nameOf } from '../dom/names.ts';
-import { attribute, bodyOf, pageTitle, selectAll, tagOf } from '../dom/nodes.ts';
+import {
+  attribute,
+  bodyOf,
+  firstElementIn,
+  matches,
+  pageTitle,
+  selectAll,
+  tagOf,
+  textContentOf,
+} from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { startOfText, visibleTextOf } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
@@ -33,7 +42,13 @@ export function query(request: Paging & { selector: string; exact: boolean; visi
   return { total: all.length, elements, nextOffset };
 }
 
-function allLinks() {
+interface Link {
+  element: Element;
+  href: string;
+  text(): string;
+}
+
+function allLinks(): Link[] {
   return selectEverywhere('a[href]').map((element) => {
     const written = attribute(element, 'href') ?? '';
     const href = resolveAddress(written, element.baseURI) ?? written;
@@ -42,10 +57,22 @@ function allLinks() {
   });
 }
 
+/** Measuring what is visible is slow, and a link of plain text can show nothing but that text. */
+function mayMention({ element, href }: Link, wanted: string): boolean {
+  const text = foldSpace(textContentOf(element));
+  const isPlain = hasWording(text) && !firstElementIn(element) && !matches(element, '[aria-label], [aria-labelledby]');
+  return !isPlain || includesIgnoringCase(`${href} ${text}`, wanted);
+}
+
+function mentions(link: Link, wanted: string): boolean {
+  if (includesIgnoringCase(link.href, wanted)) return true;
+  return mayMention(link, wanted) && includesIgnoringCase(`${link.href} ${link.text()}`, wanted);
+}
+
 export function links(request: Paging & { query?: string; unique: boolean }) {
   const { query: wanted, unique } = request;
   const all = allLinks();
-  const matching = all.filter(({ href, text }) => !wanted || includesIgnoringCase(`${href} ${text()}`, wanted));
+  const matching = wanted ? all.filter((link) => mentions(link, wanted)) : all;
   const firstOfEachHref = () =>
     [...Map.groupBy(matching, ({ href }) => href).values()].flatMap((same) => same.slice(0, 1));
   const kept = unique ? firstOfEachHref() : matching;

@@ -114,6 +114,17 @@ inOneTab('text that a person could not see', (app) => {
     assert.equal((await app.ok('get_links')).links[0].text, 'Basket');
   });
 
+  it('decides which links a query finds', async () => {
+    await app.open(`<a href="/1">Plain   invoice</a> <a href="/2">In<span hidden>-</span>voice in parts</a>
+      <a href="/3" aria-label="Invoice by label" style="font-size:0">x</a> <a href="/invoice">By address</a>
+      <a href="/5">Receipt <span style="opacity:0">invoice</span></a> <a href="/6" aria-label="Invoice">Bill</a>`);
+    const { links } = await app.ok('get_links', { query: 'invoice' });
+    assert.deepEqual(
+      links.map(({ text }) => text),
+      ['Plain invoice', 'Invoice in parts', 'Invoice by label', 'By address'],
+    );
+  });
+
   it('leaves the rest laid out as the browser would', async () => {
     await app.open(`<h1 style="text-transform:uppercase">Notes</h1><p>One <b>bold </b> word<br>and&nbsp;a break</p>
       <pre>  a\n    b</pre><table><tr><td>1 <td><td>3<tr><td>4<td>5<td>6</table><ul><li>x<li>y</ul>
