@@ -1,9 +1,9 @@
 import { ToolError } from '../core/errors.ts';
-import { type OriginPolicy, refusalOf } from '../core/origins.ts';
+import { type OriginPolicy, refusalOf, refusalOfSecret } from '../core/origins.ts';
 import { elementAt } from './dom/geometry.ts';
 import { tagOf } from './dom/nodes.ts';
-import { crossOriginFrames, focusedElement, isFrame, readableDocumentOf } from './dom/roots.ts';
-import type { Gesture } from './protocol.ts';
+import { crossOriginFrames, focusedElement, isUnreadableFrame } from './dom/roots.ts';
+import type { Gesture, TextEntry } from './protocol.ts';
 
 let policy: OriginPolicy | undefined;
 let wasTabLast = false;
@@ -21,6 +21,11 @@ export function blockedReasonFor(address: string): string | undefined {
   return policy && refusalOf(policy, address);
 }
 
+export function requireSecretsAllowed(receivingOrigin: string, secrets: TextEntry['secrets'] = []): void {
+  const refusal = secrets.map((secret) => refusalOfSecret(secret, receivingOrigin)).find(Boolean);
+  if (refusal) throw new ToolError('blocked', refusal);
+}
+
 /** While Tab moves the focus to a frame in another process, no element of this document has it. */
 function mayFocusBeLeaving(): boolean {
   return wasTabLast && tagOf(focusedElement()) === 'body' && crossOriginFrames().length > 0;
@@ -31,8 +36,7 @@ export function checkInputTarget(gesture: Gesture): void {
   if (!policy || gesture.kind === 'files') return;
   const points = 'at' in gesture ? [gesture.at, ...('path' in gesture ? gesture.path.slice(-1) : [])] : [];
   const receivers = points.length > 0 ? points.map(elementAt) : [focusedElement()];
-  const isCrossOriginFrame = (receiver?: Element) => receiver && isFrame(receiver) && !readableDocumentOf(receiver);
-  if (receivers.some(isCrossOriginFrame) || (points.length === 0 && mayFocusBeLeaving())) {
+  if (receivers.some((each) => each && isUnreadableFrame(each)) || (points.length === 0 && mayFocusBeLeaving())) {
     throw new ToolError(
       'blocked',
       'That would land in a cross-origin frame, unchecked by the origin rules. Give a selector for an element inside it.',

@@ -2,6 +2,7 @@ import { foldSpace } from '../../core/text.ts';
 import { rawValueOf } from '../dom/fields.ts';
 import { iconOf } from '../dom/icons.ts';
 import {
+  ancestorOf,
   flatChildrenOf,
   is,
   isAttached,
@@ -9,14 +10,13 @@ import {
   matches,
   renderedTextOf,
   selectAll,
-  selfAndAncestorsOf,
   textContentOf,
 } from '../dom/nodes.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { describeOption } from './options.ts';
 
 /** A drop-down shows its choice in itself, or in what is at most this many levels around it. */
-const LEVELS = 4;
+const LEVELS = 3;
 const MARKED = '[aria-selected=true], [aria-checked=true]';
 const TICK = /^(?:check|check ?mark|tick)$/;
 
@@ -72,7 +72,7 @@ export class Choice {
   }
 
   #shownAround(widget: Element) {
-    const holder = [...selfAndAncestorsOf(widget)].slice(0, LEVELS).at(-1) ?? widget;
+    const holder = ancestorOf(widget, LEVELS);
     const pieces = piecesIn(holder, this.#options);
     return { mentions: pieces.filter((piece) => this.#names.has(piece)).length, text: pieces.join(' ') };
   }
@@ -92,7 +92,7 @@ export class Choice {
 
   /**
    * `cleared` means that the option had been chosen already, and that the click undid that. `unproven` means that its
-   * name stands by the drop-down, but did so before, or is part of a sentence, which may as well be a refusal.
+   * name is shown near the drop-down, but was before too, or is part of a sentence, which may as well be a refusal.
    */
   verdict(widget: Element, wasTyped: boolean): 'chosen' | 'cleared' | 'unproven' | 'refused' {
     const { option } = this;

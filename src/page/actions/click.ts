@@ -1,7 +1,7 @@
 import type { Key } from '../../core/keys.ts';
 import { describe } from '../dom/describe.ts';
 import { centerOf, inTopViewport, isInside } from '../dom/geometry.ts';
-import { isAttached } from '../dom/nodes.ts';
+import { isAttached, suppress } from '../dom/nodes.ts';
 import { isFrame } from '../dom/roots.ts';
 import { boxOf } from '../dom/visibility.ts';
 import { covered } from '../errors.ts';
@@ -62,9 +62,7 @@ function guardClick(activity: Activity, element: Element, at: Point): ClickGuard
     activity.on(type, (event) => {
       if (guard.isOver || !activity.input.isOurs(event)) return;
       if (!guard.hasMissed && !guard.moved) inspect(type, event.composedPath()[0] as Element);
-      if (!guard.hasMissed && !guard.moved) return;
-      event.preventDefault();
-      event.stopImmediatePropagation();
+      if (guard.hasMissed || guard.moved) suppress(event);
     });
   }
   return guard;

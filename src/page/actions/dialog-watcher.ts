@@ -1,13 +1,12 @@
 import { type DialogAnswer, MAX_ANSWERED_DIALOGS, MAX_DIALOG_CHARS } from '../../core/dialogs.ts';
-import { ToolError } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
-import { refusalOfSecret } from '../../core/origins.ts';
 import type { View } from '../dom/nodes.ts';
 import { needsDevTools } from '../errors.ts';
 import type { Request } from '../interception/channel.ts';
 import { interceptor } from '../interception/interceptor-link.ts';
 import { addNotice, noteDialog } from '../interception/notices.ts';
 import type { DialogReply } from '../interception/replacements/dialogs.ts';
+import { requireSecretsAllowed } from '../origin-rules.ts';
 import { leavingDialog, mayAskBeforeLeaving, objectsToLeaving } from './unload-check.ts';
 
 const NO_WAY_TO_ANSWER =
@@ -28,8 +27,7 @@ export class DialogWatcher {
 
   /** Throws unless the answer that was asked for can be given here. */
   requireAnswerable(isNative: boolean): void {
-    const refusal = this.answer?.secrets?.map((secret) => refusalOfSecret(secret, origin)).find(Boolean);
-    if (refusal) throw new ToolError('blocked', refusal);
+    requireSecretsAllowed(origin, this.answer?.secrets);
     if (this.answer && !isNative && !interceptor.isRunning) throw needsDevTools(NO_WAY_TO_ANSWER);
   }
 

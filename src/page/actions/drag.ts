@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { distanceBetween, elementAt } from '../dom/geometry.ts';
-import { closest } from '../dom/nodes.ts';
+import { closest, suppress } from '../dom/nodes.ts';
 import { scrollToElement } from '../dom/scrolling.ts';
 import { checkInputTarget } from '../origin-rules.ts';
 import type { Point, Target } from '../protocol.ts';
@@ -75,9 +75,7 @@ function dropClickAtStart(activity: Activity): void {
     press = activity.input.isOurs(event) ? event : undefined;
   });
   activity.on('click', (event) => {
-    if (!press || !event.isTrusted || !isSamePixel(event, press)) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    if (press && event.isTrusted && isSamePixel(event, press)) suppress(event);
   });
 }
 

@@ -2,7 +2,7 @@ import { hasCode, ToolError } from '../../core/errors.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import type { Key } from '../../core/keys.ts';
 import { foldSpace } from '../../core/text.ts';
-import { fieldKindOf, isReadOnly, isTextField, rawValueOf } from '../dom/fields.ts';
+import { fieldKindOf, isReadOnly, isTextField, rawValueOf, type TextField } from '../dom/fields.ts';
 import { closest, is, isAttached, matches, renderedTextOf } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { isVisible } from '../dom/visibility.ts';
@@ -30,6 +30,7 @@ const WIDGETS = 'select, [role=combobox], [role=listbox], [aria-haspopup=listbox
 /** A list that opens on a click does so within this time. After it, we try typing. */
 const OPEN_TIMEOUT_MS = 300;
 
+const UNPROVEN = 'The option was clicked and its name is shown near the drop-down, but nothing marks it as chosen.';
 const STILL_OPEN = 'The list is still open. Some pages apply a choice only once it is closed, by a click outside it.';
 
 export type SelectArgs = Target & { option: string; by?: OptionsBy; modifiers?: Key[] };
@@ -50,6 +51,26 @@ export function currentWidget(widget: Element, target: Target): Element {
   return isAttached(widget) ? widget : resolveWidget(locate(target).element);
 }
 
+/** A list may offer an option only once its name is typed. Gives whether it had to be. */
+function* typeIfNotListed(action: Action, field: TextField, args: SelectArgs, find: () => Element): Steps<boolean> {
+  const before = field.value;
+  try {
+    yield* action.waitFor(find, OPEN_TIMEOUT_MS);
+    return false;
+  } catch (notListed) {
+    if (!hasCode(notListed, 'no_match')) throw notListed;
+    reportListInput(action, args, { kind: 'type', text: args.option });
+    yield* replaceText(action, field, args.option);
+    try {
+      yield* action.waitFor(find);
+      return true;
+    } catch (error) {
+      yield* replaceText(action, field, before);
+      throw hasCode(error, 'no_match') && error.details.total === 0 ? notListed : error;
+    }
+  }
+}
+
 function* clickOption(
   action: Action,
   widget: Element,
@@ -62,27 +83,12 @@ function* clickOption(
   const shownBefore = new Set(isOpen ? [] : selectEverywhere('[role=option]').filter(isVisible));
   const listed = () => optionsOf(widget, shownBefore, action.baseline);
   const find = () => pickOption(listed(), args.option, args.by);
-  if (!isOpen) reportListInput(action, args, { kind: 'open' });
-  if (!isOpen) yield* clickElement(action, activity, widget, prepareClick(widget));
-
-  let wasTyped = false;
-  if (isTextField(widget) && !isReadOnly(widget)) {
-    const before = widget.value;
-    try {
-      yield* action.waitFor(find, OPEN_TIMEOUT_MS);
-    } catch (notListed) {
-      if (!hasCode(notListed, 'no_match')) throw notListed;
-      wasTyped = true;
-      reportListInput(action, args, { kind: 'type', text: args.option });
-      yield* replaceText(action, widget, args.option);
-      try {
-        yield* action.waitFor(find);
-      } catch (error) {
-        yield* replaceText(action, widget, before);
-        throw hasCode(error, 'no_match') && error.details.total === 0 ? notListed : error;
-      }
-    }
+  if (!isOpen) {
+    reportListInput(action, args, { kind: 'open' });
+    yield* clickElement(action, activity, widget, prepareClick(widget));
   }
+
+  const wasTyped = isTextField(widget) && !isReadOnly(widget) && (yield* typeIfNotListed(action, widget, args, find));
   const { option, at } = yield* action.waitFor(() => {
     const found = find();
     return { option: found, ...prepareClick(found) };
@@ -102,8 +108,7 @@ function* clickOption(
   const shown = currentWidget(widget, args);
   const verdict = choice.verdict(shown, wasTyped);
   if (verdict === 'cleared' && mayRepeat) return yield* clickOption(action, shown, args, resultOf, false);
-  if (verdict === 'unproven')
-    action.markUnverified('That name stands by the drop-down, but not in a way that shows it to be chosen.');
+  if (verdict === 'unproven') action.markUnverified(UNPROVEN);
   const staysOpen = !matches(shown, '[role=listbox]') && isListOpen(shown) && isAttached(option) && isVisible(option);
   if (staysOpen) action.notes.add(STILL_OPEN);
   if (verdict === 'chosen' || verdict === 'unproven') return { selected, choice };

@@ -1,6 +1,6 @@
 import { isSensitive, isTextField, markSensitive, rawValueOf } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
-import { attribute, bodyOf, contains, documentOf, isAttached, tagOf } from '../dom/nodes.ts';
+import { attribute, bodyOf, contains, documentOf, isAttached, suppress, tagOf } from '../dom/nodes.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
 import { briefDescriptionOf, valueRejected } from '../errors.ts';
 import type { Gesture } from '../protocol.ts';
@@ -75,9 +75,7 @@ export class FocusGuard {
     if (!this.#isSending || this.action.activity?.input.isPersonActing) return;
     this.#checkFocus();
     this.#events.push(event);
-    if (!this.#intruder) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    if (this.#intruder) suppress(event);
   }
 
   #failure(intruder: Element, outcome: string) {

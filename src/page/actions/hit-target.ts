@@ -1,17 +1,15 @@
 import { clipperAt } from '../dom/clipping.ts';
-import { centerOf, isInside, pointInView, topRectOf } from '../dom/geometry.ts';
+import { centerOf, elementsAt, isInside, topRectOf } from '../dom/geometry.ts';
 import { alphaOf } from '../dom/legibility.ts';
 import { labelsOf, visibleProxyOf } from '../dom/names.ts';
 import {
+  childElementsOf,
   contains,
   findUp,
-  flatChildrenOf,
-  isElement,
   isHtml,
   matches,
   ownTextOf,
   parentOf,
-  rootOf,
   selectAll,
   tagOf,
   textContentOf,
@@ -44,15 +42,14 @@ function hasOwnReceiver(element: Element, outer: Element): boolean {
 /** Whether `pointer-events: none` sets the element apart from others like it, as it does an item that is turned off. */
 function isSingledOut(element: Element): boolean {
   const outermost = findUp(element, (each) => !ignoresPointer(parentOf(each) ?? each)) ?? element;
-  const siblings = flatChildrenOf(parentOf(outermost) ?? outermost).filter(isElement);
+  const siblings = childElementsOf(parentOf(outermost) ?? outermost);
   return siblings.some((each) => tagOf(each) === tagOf(outermost) && !ignoresPointer(each) && hasText(each));
 }
 
 /** What lies at the point, topmost first. An animation makes the element count, and changes nothing in the DOM. */
 function stackAt(point: Point, element: Element): Element[] {
-  const { x, y } = pointInView(viewOf(element), point);
   const forced = Element.prototype.animate.call(element, { pointerEvents: ['auto', 'auto'] }, { fill: 'both' });
-  const stack = rootOf(element).elementsFromPoint(x, y);
+  const stack = elementsAt(point, element);
   forced.cancel();
   return stack;
 }

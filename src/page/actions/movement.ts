@@ -1,4 +1,4 @@
-import { centerOf, distanceBetween, elementAt, pointInView, topRectOf } from '../dom/geometry.ts';
+import { centerOf, distanceBetween, elementAt, elementsAt, topRectOf } from '../dom/geometry.ts';
 import {
   attribute,
   contains,
@@ -9,12 +9,10 @@ import {
   pageTitle,
   parentOf,
   previousElementOf,
-  rootOf,
   selectAll,
   selfAndAncestorsOf,
   tagOf,
   textContentOf,
-  viewOf,
 } from '../dom/nodes.ts';
 import { hasScrolledFrom, scrollPositionOf } from '../dom/scroll-position.ts';
 import { isVisible } from '../dom/visibility.ts';
@@ -44,9 +42,8 @@ function placingStyleOf(cssText: string): string {
 export function isOnCanvas(point: Point): boolean {
   const top = elementAt(point);
   if (!top) return false;
-  const { x, y } = pointInView(viewOf(top), point);
   // Events are often taken by a wordless layer over the canvas.
-  const stack = textContentOf(top).trim() && !is(top, 'canvas') ? [] : rootOf(top).elementsFromPoint(x, y);
+  const stack = textContentOf(top).trim() && !is(top, 'canvas') ? [] : elementsAt(point, top);
   return stack.some((element) => is(element, 'canvas'));
 }
 

@@ -1,11 +1,10 @@
-import { ToolError } from '../../core/errors.ts';
-import { refusalOfSecret } from '../../core/origins.ts';
 import { holdsCode, isEditor, mayDrawInPart } from '../dom/editors.ts';
 import { isSensitive, isTextField, markSensitive, rawValueOf } from '../dom/fields.ts';
 import { contains, viewOf } from '../dom/nodes.ts';
 import { focusedElement } from '../dom/roots.ts';
 import { surfaceOf } from '../dom/surfaces.ts';
 import { notActionable } from '../errors.ts';
+import { requireSecretsAllowed } from '../origin-rules.ts';
 import type { Target, TextEntry } from '../protocol.ts';
 import { extras } from '../result-extras.ts';
 import { announceFocus } from '../synthetic/borrowed-focus.ts';
@@ -21,9 +20,7 @@ export type FieldEntry = Target & { entry: TextEntry };
 /** Checks that the entry's secrets are allowed on the field's origin, and marks the field so that results mask it. */
 export function authorizeEntry(element: Element, target: FieldEntry): void {
   const { secrets = [] } = target.entry;
-  const { origin } = viewOf(element);
-  const refusal = secrets.map((secret) => refusalOfSecret(secret, origin)).find(Boolean);
-  if (refusal) throw new ToolError('blocked', refusal);
+  requireSecretsAllowed(viewOf(element).origin, secrets);
   if (secrets.length > 0) markSensitive(element);
   else if (isSensitive(element)) extras.passwordSelectors = [...(extras.passwordSelectors ?? []), target.selector];
 }

@@ -2,12 +2,12 @@ import type { Key } from '../../core/keys.ts';
 import { withoutSpace } from '../../core/text.ts';
 import { describe } from '../dom/describe.ts';
 import { drawnTextOf, editorAround, holdsCode, markDrawnInPart } from '../dom/editors.ts';
-import { decimalMarkOf, fieldKindOf, rawValueOf, reportedValueOf, type TextField } from '../dom/fields.ts';
+import { fieldKindOf, rawValueOf, type TextField } from '../dom/fields.ts';
 import { isShown } from '../dom/names.ts';
-import { bodyOf, is, isAttached, selectAll } from '../dom/nodes.ts';
+import { bodyOf, is, selectAll } from '../dom/nodes.ts';
 import { focusedElement, selectEverywhere } from '../dom/roots.ts';
 import { isTerminal, mayNotHoldText, surfaceOf } from '../dom/surfaces.ts';
-import { briefDescriptionOf, valueRejected, wrongKind } from '../errors.ts';
+import { wrongKind } from '../errors.ts';
 import { needsCopying } from '../reading/editors.ts';
 import { addHint } from '../result-extras.ts';
 import { copySelection } from '../synthetic/copying.ts';
@@ -15,12 +15,12 @@ import { edit, isEditable } from '../synthetic/editing.ts';
 import { focus, focusableAround } from '../synthetic/focus.ts';
 import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
-import { compareValues, withoutSeparators } from './compare-values.ts';
 import { NOT_READ_WHOLE, type Reading, readEditor } from './editor-fill.ts';
 import { FIELDS, prepareField } from './field.ts';
 import { FocusGuard } from './focus-guard.ts';
 import { focusedReceiver } from './focused-receiver.ts';
 import { authorizeEntry, type FieldEntry, goToEnd, replaceText, requireFocus } from './text-input.ts';
+import { hasAdditions, judge, judgeSpread, type TypedText } from './type-check.ts';
 
 interface TypeArgs extends FieldEntry {
   keys: Key[];
@@ -31,12 +31,8 @@ interface TypeArgs extends FieldEntry {
 }
 
 /** One call of `type`. */
-interface Typing {
-  action: Action;
+interface Typing extends TypedText {
   args: TypeArgs;
-  field: Element;
-  matched: number;
-  text: string;
 }
 
 /** A `keypress` has room for only half of such a character, so a keyboard enters it without one. */
@@ -105,48 +101,6 @@ function* typeWithoutValue(typing: Typing, canvas?: Element): Steps<object> {
     action.markUnverified('The keys were sent, but no text in the page shows them yet.');
   }
   return {};
-}
-
-/** Whether the editor kept all that was typed and added to it: closing brackets, indentation or the rest of a word. */
-function hasAdditions(before: string, typed: string, after: string): boolean {
-  const lastLineStart = before.lastIndexOf('\n') + 1;
-  if (after === before || after === before + typed || !after.startsWith(before.slice(0, lastLineStart))) return false;
-  let position = lastLineStart;
-  for (const character of withoutSpace(before.slice(lastLineStart) + typed)) {
-    position = after.indexOf(character, position) + 1;
-    if (position === 0) return false;
-  }
-  return true;
-}
-
-/** Judges text that ended in one field, between `before` and `tail`. */
-function judge({ action, matched, text }: Typing, field: Element, before: string, actual: string, tail = ''): object {
-  const comparison = compareValues(before + text + tail, actual, decimalMarkOf(field));
-  if (comparison === 'kept') return {};
-  if (comparison === 'rejected') {
-    // Enter and Tab do more than type, and some fields complete what was typed or give way to another view.
-    const hasCommands = text.includes('\t') || (text.includes('\n') && is(field, 'input'));
-    const isCompleted = actual !== before && actual.includes(text) && /\p{L}/u.test(actual);
-    if (!hasCommands && isAttached(field) && !isCompleted) {
-      throw valueRejected(field, 'not_kept', 'did not keep all that was typed', actual).with({ matched });
-    }
-    action.notes.add('The keys were pressed; the field holds something other than their plain text.');
-  }
-  return { actual: reportedValueOf(field, actual) };
-}
-
-/** Judges text that the page, or a Tab in it, passed on from field to field. */
-function judgeSpread(typing: Typing, receivers: Element[]): object {
-  const { action, field, matched, text } = typing;
-  const others = receivers.slice(1).map(briefDescriptionOf).join(', ');
-  const held = withoutSeparators(receivers.map((receiver) => rawValueOf(receiver) ?? '').join(''));
-  const actual = rawValueOf(field) ?? '';
-  if (!/[\t\n]/.test(text) && isAttached(field) && !held.includes(withoutSeparators(text))) {
-    const why = `passed the focus on to ${others}, and they did not keep all that was typed`;
-    throw valueRejected(field, 'not_kept', why, actual).with({ matched });
-  }
-  action.notes.add(`The focus moved on, so the later keys went to ${others}.`);
-  return { actual: reportedValueOf(field, actual) };
 }
 
 function* typeIntoField(typing: Typing, field: TextField): Steps<object> {

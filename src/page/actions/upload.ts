@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { isShown } from '../dom/names.ts';
-import { closest, is, isWholePage, matches, selfAndAncestorsOf } from '../dom/nodes.ts';
+import { closest, is, isWholePage, matches, selfAndAncestorsOf, suppress } from '../dom/nodes.ts';
 import { roleOf } from '../dom/roles.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { briefDescriptionOf, needsDevTools, wrongKind } from '../errors.ts';
@@ -125,8 +125,7 @@ export function* upload(action: Action, args: UploadArgs): Steps<object> {
   // The button may turn out to be the one that sends a form, which nobody asked for.
   activity.on('submit', (event) => {
     if (choosers.chooser || action.partialResult || activity.input.isPersonActing) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    suppress(event);
   });
   yield* clickElement(action, activity, element, found);
   if (!choosers.chooser) yield* action.settle();

@@ -1,4 +1,13 @@
-import { attribute, flatChildrenOf, isElement, isText, matches, tagOf, textContentOf } from '../dom/nodes.ts';
+import {
+  attribute,
+  childElementsOf,
+  isElement,
+  isText,
+  matches,
+  tagOf,
+  textContentOf,
+  withFirstDescendants,
+} from '../dom/nodes.ts';
 import { CellReader } from './cell-text.ts';
 import { layOutParts, type Part, shareInCommon } from './columns.ts';
 import { library } from './library.ts';
@@ -12,8 +21,6 @@ const NAMING_ATTRIBUTES = ['itemprop', 'data-field', 'data-testid', 'slot'];
 const MAX_DEPTH = 30;
 const SAMPLED_BLOCKS = 8;
 const SAMPLED_ELEMENTS = 40;
-
-const childElementsOf = (element: Element) => flatChildrenOf(element).filter(isElement);
 
 /** Numbers are left out, since they tell records apart and not parts. */
 function marksOf(element: Element): string[] {
@@ -61,9 +68,7 @@ export function blockSource(top: Element, blocks: () => Element[]): Source<Part>
 
 /** The kinds of the first few elements in a block. */
 function structureOf(block: Element): string[] {
-  const elements = childElementsOf(block).slice(0, SAMPLED_ELEMENTS);
-  for (const element of elements)
-    elements.push(...childElementsOf(element).slice(0, SAMPLED_ELEMENTS - elements.length));
+  const elements = withFirstDescendants(childElementsOf(block), SAMPLED_ELEMENTS);
   return [...new Set(elements.map((element) => `${tagOf(element)}.${marksOf(element)[0] ?? ''}`))];
 }
 

@@ -1,3 +1,4 @@
+import { messageOf } from '../../core/errors.ts';
 import { toBase64 } from '../base64.ts';
 
 /** Small enough for one Apple Event. */
@@ -17,6 +18,18 @@ export async function readBody({ body }: Response, maxBytes: number): Promise<Ui
   }
   await reader?.cancel();
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
+}
+
+export type Unfinished = { isPending: true } | { error: string };
+
+/** A fetch that the host polls. Each job loads this bundle anew, so an earlier one that ends late cannot be taken for it. */
+export class Transfer<Outcome extends object> {
+  state: Unfinished | Outcome = { error: 'another call took over' };
+
+  async start(work: Promise<Outcome>): Promise<void> {
+    this.state = { isPending: true };
+    this.state = await work.catch((error) => ({ error: messageOf(error) }));
+  }
 }
 
 /** The host names the offset, so that a read which is sent twice skips nothing. */

@@ -1,10 +1,11 @@
-import { ignore, messageOf } from '../../core/errors.ts';
-import { type Piece, pieceAt, readBody } from './body.ts';
+import { ignore } from '../../core/errors.ts';
+import { type Piece, pieceAt, readBody, Transfer, type Unfinished } from './body.ts';
 
-export type DownloadProgress =
-  { isPending: true } | Piece | { status: number } | { isTooLarge: true } | { error: string };
+type Refusal = { status: number } | { isTooLarge: true };
+type Outcome = Refusal | { bytes: Uint8Array };
+export type DownloadProgress = Unfinished | Refusal | Piece;
 
-let state: DownloadProgress | { bytes: Uint8Array } = { error: 'another call took over' };
+const transfer = new Transfer<Outcome>();
 
 /** The browser's cache may have a file that its address gives only once, or else a sign-in page that is out of date. */
 async function fetchPdf(url: string, timeoutMs: number): Promise<Response> {
@@ -15,7 +16,7 @@ async function fetchPdf(url: string, timeoutMs: number): Promise<Response> {
   return isPdf ? cached : fetch(url, { ...options, cache: 'no-store' });
 }
 
-async function download(url: string, maxBytes: number, timeoutMs: number): Promise<typeof state> {
+async function download(url: string, maxBytes: number, timeoutMs: number): Promise<Outcome> {
   const response = await fetchPdf(url, timeoutMs);
   if (!response.ok || !response.body) return { status: response.status };
   if (Number(response.headers.get('content-length')) > maxBytes) {
@@ -28,15 +29,11 @@ async function download(url: string, maxBytes: number, timeoutMs: number): Promi
 
 /** Fetches a file as the page would, with its cookies. */
 export function startDownload(request: { url: string; maxBytes: number; timeoutMs: number }): null {
-  state = { isPending: true };
-  void download(request.url, request.maxBytes, request.timeoutMs)
-    .catch((error) => ({ error: messageOf(error) }))
-    .then((outcome) => {
-      state = outcome;
-    });
+  void transfer.start(download(request.url, request.maxBytes, request.timeoutMs));
   return null;
 }
 
 export function continueDownload({ offset }: { offset: number }): DownloadProgress {
+  const { state } = transfer;
   return 'bytes' in state ? pieceAt(state.bytes, offset) : state;
 }

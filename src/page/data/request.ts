@@ -1,5 +1,4 @@
-import { messageOf } from '../../core/errors.ts';
-import { type Piece, pieceAt, readBody } from './body.ts';
+import { type Piece, pieceAt, readBody, Transfer, type Unfinished } from './body.ts';
 
 interface PageRequest {
   url: string;
@@ -11,11 +10,11 @@ interface PageRequest {
 }
 
 type Head = { status: number; url: string; headers: [string, string][] };
-type Unfinished = { isPending: true } | { error: string };
+type Outcome = Head & { bytes: Uint8Array };
 
-let state: Unfinished | (Head & { bytes: Uint8Array }) = { error: 'another call took over' };
+const transfer = new Transfer<Outcome>();
 
-async function send(request: Request, maxBytes: number): Promise<typeof state> {
+async function send(request: Request, maxBytes: number): Promise<Outcome> {
   const response = await fetch(request);
   const headers: Head['headers'] = [];
   response.headers.forEach((value, name) => void headers.push([name, value]));
@@ -30,17 +29,12 @@ export function startRequest({ url, maxBytes, timeoutMs, ...given }: PageRequest
   const request = new Request(url, { ...given, ...options });
   const refused = Object.keys(given.headers).filter((name) => !request.headers.has(name));
   if (refused.length > 0) return refused;
-  const mine: typeof state = { isPending: true };
-  state = mine;
-  void send(request, maxBytes)
-    .catch((error) => ({ error: messageOf(error) }))
-    .then((outcome) => {
-      if (state === mine) state = outcome;
-    });
+  void transfer.start(send(request, maxBytes));
   return [];
 }
 
 export function continueRequest({ offset }: { offset: number }): Unfinished | (Head & Piece) {
+  const { state } = transfer;
   if (!('bytes' in state)) return state;
   const { bytes, ...head } = state;
   return { ...head, ...pieceAt(bytes, offset) };

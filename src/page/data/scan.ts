@@ -179,12 +179,12 @@ export class Scan {
   /** The rows up to the first that the page may still be filling in. One that was waited for in vain is taken as it is. */
   #readyPartOf<Read extends { row: Row; cells: Cell[] }>(ahead: Read[], waitedMs: number): Read[] {
     const countOf = (cells: Cell[]) => cells.filter(({ text }) => text).length;
-    const patienceMsFor = ({ row, cells }: Read) => {
+    const maxWaitMsFor = ({ row, cells }: Read) => {
       if (isPlaceholder(row, cells)) return this.#acceptsBlanks ? 0 : LOADING_MS;
       if (isBlank(cells)) return this.#acceptsBlanks ? 0 : row.index === undefined ? QUIET_MS : LOADING_MS;
       return countOf(cells) < this.#fewestTexts && this.#records.body.length > 0 ? DRAWING_MS : 0;
     };
-    const end = ahead.findIndex((read, place) => patienceMsFor(read) > (place === 0 ? waitedMs : 0));
+    const end = ahead.findIndex((read, place) => maxWaitMsFor(read) > (place === 0 ? waitedMs : 0));
     const ready = end < 0 ? ahead : ahead.slice(0, end);
     for (const { row, cells } of ready) {
       if (isBlank(cells) || isPlaceholder(row, cells)) this.#acceptsBlanks = true;

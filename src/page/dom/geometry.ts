@@ -1,5 +1,14 @@
 import type { Point } from '../protocol.ts';
-import { contains, parentInDocument, rectOf, selfAndAncestorsOf, shadowOf, type View, viewOf } from './nodes.ts';
+import {
+  contains,
+  parentInDocument,
+  rectOf,
+  rootOf,
+  selfAndAncestorsOf,
+  shadowOf,
+  type View,
+  viewOf,
+} from './nodes.ts';
 import { isFrame, readableDocumentOf } from './roots.ts';
 import { styleOf } from './visibility.ts';
 
@@ -104,6 +113,12 @@ export function elementAt(point: Point): Element | undefined {
     hit = inner;
   }
   return undefined;
+}
+
+/** What lies at a point of our viewport in the same tree as `member`, topmost first. */
+export function elementsAt(point: Point, member: Element): Element[] {
+  const { x, y } = pointInView(viewOf(member), point);
+  return rootOf(member).elementsFromPoint(x, y);
 }
 
 export function isOnTop(element: Element): boolean {

@@ -5,14 +5,13 @@ import { nameOf } from './names.ts';
 import {
   attribute,
   attributesOf,
-  flatChildrenOf,
   is,
-  isElement,
   parentOf,
   rootOf,
   tagOf,
   textContentOf,
   viewOf,
+  withFirstDescendants,
 } from './nodes.ts';
 import { withoutPasswords } from './passwords.ts';
 import { FIELD_ROLES, roleOf } from './roles.ts';
@@ -58,18 +57,7 @@ function firstOf<Item>(items: Item[], read: (item: Item) => string | undefined):
   return '';
 }
 
-/** The element and the first few inside it. */
-function partsOf(element: Element): Element[] {
-  const parts = [element];
-  for (const part of parts) {
-    parts.push(
-      ...flatChildrenOf(part)
-        .filter(isElement)
-        .slice(0, MAX_PARTS - parts.length),
-    );
-  }
-  return parts;
-}
+const partsOf = (element: Element) => withFirstDescendants([element], MAX_PARTS);
 
 function ownTooltipOf(element: Element): string {
   if (tagOf(element) === 'title') return foldSpace(textContentOf(element));

@@ -29,6 +29,7 @@ const NAMED_BY_CONTENT = /^(?:button|link|heading|option|tab|menuitem|cell|colum
 const PLAIN_PART =
   ':is(span, div, p, b, i, em, strong, code, time, h1, h2, h3, h4):not([role], [title], [hidden], [aria-hidden], [aria-label], [aria-labelledby], [aria-owns])';
 const MAX_PLAIN_DEPTH = 4;
+export const ARIA_LABELLED = '[aria-label], [aria-labelledby]';
 
 const labelsByControl = memoized((root: Root) => {
   const index = new Map<Element, HTMLLabelElement[]>();
@@ -41,6 +42,11 @@ const labelsByControl = memoized((root: Root) => {
 /** `element.labels` searches the whole document each time, which is quadratic over a long table. */
 export function labelsOf(element: Element): HTMLLabelElement[] {
   return labelsByControl(rootOf(element)).get(element) ?? [];
+}
+
+/** A name for an element whose role gives it none. */
+export function labelOrTitleOf(element: Element): string {
+  return foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
 }
 
 function isOftenRestyled(element: Element): boolean {

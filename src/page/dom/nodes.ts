@@ -71,6 +71,12 @@ export function fire(target: EventTarget, event: Event): boolean {
   return EventTarget.prototype.dispatchEvent.call(target, event);
 }
 
+/** Keeps an event from the page's listeners, and from having its default effect. */
+export function suppress(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
 export function isLaidOut(element: Element): boolean {
   return Element.prototype.checkVisibility.call(element);
 }
@@ -137,6 +143,11 @@ export function* selfAndAncestorsOf(element: Element): Generator<Element> {
   for (let current: Element | undefined = element; current; current = parentOf(current)) yield current;
 }
 
+/** The ancestor that is so many levels up, or the outermost if there are fewer. */
+export function ancestorOf(element: Element, levels: number): Element {
+  return [...selfAndAncestorsOf(element)].slice(0, levels + 1).at(-1) ?? element;
+}
+
 export function findUp(element: Element, test: (candidate: Element) => unknown): Element | undefined {
   for (let candidate: Element | undefined = element; candidate; candidate = parentOf(candidate)) {
     if (test(candidate)) return candidate;
@@ -166,6 +177,17 @@ export function flatChildrenOf(element: Element): Node[] {
     children.push(child);
   }
   return children;
+}
+
+export function childElementsOf(element: Element): Element[] {
+  return flatChildrenOf(element).filter(isElement);
+}
+
+/** These elements and the first few inside them, level by level, up to `limit` in all. */
+export function withFirstDescendants(tops: Element[], limit: number): Element[] {
+  const elements = tops.slice(0, limit);
+  for (const element of elements) elements.push(...childElementsOf(element).slice(0, limit - elements.length));
+  return elements;
 }
 
 /** Whether the element is in a document, and that document is still in a tab or a frame. */

@@ -1,6 +1,6 @@
 import { MASK } from '../../core/text.ts';
 import { cached } from './cache.ts';
-import { attribute, closest, contains, is, isAttached, selfAndAncestorsOf, textContentOf } from './nodes.ts';
+import { ancestorOf, attribute, closest, contains, is, isAttached, textContentOf } from './nodes.ts';
 import { selectEverywhere } from './roots.ts';
 import { isVisible, styleOf } from './visibility.ts';
 
@@ -41,8 +41,7 @@ const knownPasswords = cached(() => {
     ({ type }) => type === 'password' || type === 'text',
   );
   for (const field of inputs.filter((input) => input.value && isPasswordField(input))) {
-    const widget = [...selfAndAncestorsOf(field)].slice(0, WIDGET_DEPTH + 1).at(-1) ?? field;
-    remembered.set(field, { value: field.value, widget });
+    remembered.set(field, { value: field.value, widget: ancestorOf(field, WIDGET_DEPTH) });
   }
   for (const oldest of [...remembered.keys()].slice(0, -MAX_REMEMBERED)) remembered.delete(oldest);
   return [...remembered].map(([field, known]) => ({ field, ...known })).sort((a, b) => b.value.length - a.value.length);

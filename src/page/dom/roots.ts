@@ -1,8 +1,7 @@
 import { memoized } from './cache.ts';
 import {
   bodyOf,
-  flatChildrenOf,
-  isElement,
+  childElementsOf,
   type Root,
   rectOf,
   rootElementOf,
@@ -95,7 +94,7 @@ export function elementsInFlatOrder(): Element[] {
   for (let next = pending.pop(); next; next = pending.pop()) {
     ordered.push(next);
     const framed = isFrame(next) ? readableDocumentOf(next)?.documentElement : undefined;
-    for (const child of framed ? [framed] : flatChildrenOf(next).filter(isElement).reverse()) pending.push(child);
+    for (const child of framed ? [framed] : childElementsOf(next).reverse()) pending.push(child);
   }
   return ordered;
 }

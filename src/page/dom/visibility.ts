@@ -1,11 +1,11 @@
 import { inherited, memoized } from './cache.ts';
 import {
   bodyOf,
+  childElementsOf,
   documentOf,
   findUp,
   flatChildrenOf,
   is,
-  isElement,
   isLaidOut,
   parentOf,
   rectOf,
@@ -85,7 +85,7 @@ function isEmptyClip(clip: string): boolean {
 function holdsOnlyFixedBoxes(element: Element): boolean {
   const { transform, contain } = styleOf(element);
   if (transform !== 'none' || /paint|layout|strict|content/.test(contain)) return false;
-  const children = flatChildrenOf(element).filter(isElement);
+  const children = childElementsOf(element);
   const isFixed = (child: Element) => layoutOf(child).position === 'fixed';
   if (children.some((child) => !isFixed(child) && hasArea(rectOf(child)))) return false;
   return children.some((child) => isFixed(child) || (layoutOf(child).display !== 'none' && holdsOnlyFixedBoxes(child)));
@@ -120,7 +120,7 @@ export function boxOf(element: Element): DOMRect | undefined {
   range.selectNodeContents(element);
   const content = range.getBoundingClientRect();
   if (hasArea(content)) return content;
-  return flatChildrenOf(element).filter(isElement).map(rectOf).find(hasArea);
+  return childElementsOf(element).map(rectOf).find(hasArea);
 }
 
 export function isVisible(element: Element): boolean {

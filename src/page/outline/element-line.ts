@@ -3,7 +3,7 @@ import { foldSpace, withoutSpace } from '../../core/text.ts';
 import { copiedTexts } from '../dom/editors.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { hasWording, shownNameOf } from '../dom/icons.ts';
-import { isShown, nameOf } from '../dom/names.ts';
+import { isShown, labelOrTitleOf, nameOf } from '../dom/names.ts';
 import { attribute, is, textContentOf } from '../dom/nodes.ts';
 import { CONTROL_ROLES } from '../dom/roles.ts';
 import { isFrame, readableDocumentOf, selectEverywhere } from '../dom/roots.ts';
@@ -95,7 +95,7 @@ export class Describer {
     const isInner = () => context.card && !CELLS.test(role) && isInnerControl(element, context.card);
     const isClickable = mayBeClickable && (looksClickable(element, style, context) || isInner());
     if ((isClickable || (mayBeClickable && isDraggable(element, style))) && boxOf(element)) {
-      const given = name || foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
+      const given = name || labelOrTitleOf(element);
       const label = given || (isClickable ? '' : shortTextOf(element));
       const use = isClickable ? 'clickable' : 'draggable';
       const shownRole = TEXT_HOLDERS.test(role) || CELLS.test(role) ? role : use;

@@ -1,8 +1,8 @@
 import { addressExcerpt } from '../../core/excerpt.ts';
-import { foldSpace } from '../../core/text.ts';
 import { resolveAddress } from '../dom/addresses.ts';
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { boxOfText } from '../dom/legibility.ts';
+import { labelOrTitleOf } from '../dom/names.ts';
 import {
   attribute,
   documentOf,
@@ -108,6 +108,6 @@ export function opaqueLineOf(element: Element, tag: string, style: CSSStyleDecla
   if (!parts) return undefined;
   const { width, height } = rectOf(element);
   if (width < MIN_SIDE_PX || height < MIN_SIDE_PX) return undefined;
-  const label = foldSpace(attribute(element, 'aria-label') ?? attribute(element, 'title') ?? '');
+  const label = labelOrTitleOf(element);
   return { ...parts, name: label || (parts.name ?? '') };
 }

@@ -5,7 +5,7 @@ import { resolveAddress } from '../dom/addresses.ts';
 import { describe } from '../dom/describe.ts';
 import { fieldKindOf } from '../dom/fields.ts';
 import { hasWording, shownNameOf } from '../dom/icons.ts';
-import { nameOf } from '../dom/names.ts';
+import { ARIA_LABELLED, nameOf } from '../dom/names.ts';
 import {
   attribute,
   bodyOf,
@@ -60,7 +60,7 @@ function allLinks(): Link[] {
 /** Measuring what is visible is slow, and a link of plain text can show nothing but that text. */
 function mayMention({ element, href }: Link, wanted: string): boolean {
   const text = foldSpace(textContentOf(element));
-  const isPlain = hasWording(text) && !firstElementIn(element) && !matches(element, '[aria-label], [aria-labelledby]');
+  const isPlain = hasWording(text) && !firstElementIn(element) && !matches(element, ARIA_LABELLED);
   return !isPlain || includesIgnoringCase(`${href} ${text}`, wanted);
 }
 

@@ -3,7 +3,7 @@ import { framePositionsIn, type SelectorPart, TEST_ID_ATTRIBUTES } from '../../c
 import { foldSpace } from '../../core/text.ts';
 import { fieldKindOf, isSensitive } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
-import { labelsOf, nameOf } from '../dom/names.ts';
+import { ARIA_LABELLED, labelsOf, nameOf } from '../dom/names.ts';
 import {
   attribute,
   firstElementIn,
@@ -98,8 +98,7 @@ function byRole({ value: role, name }: Extract<SelectorPart, { engine: 'role' }>
   const elements = candidates.filter((element) => roleOf(element) === role);
   if (name === undefined) return elements.map((element) => ({ element, isExact: true }));
   // Rows and the like are matched by their text, because computing thousands of accessible names is slow.
-  const isNamedByText = (element: Element) =>
-    !isControl(element) && !matches(element, 'img, [aria-label], [aria-labelledby]');
+  const isNamedByText = (element: Element) => !isControl(element) && !matches(element, `img, ${ARIA_LABELLED}`);
   return hitsByText(elements, name, (element) => [
     isNamedByText(element) ? renderedTextOf(element) : shownNameOf(element),
   ]);
@@ -120,9 +119,9 @@ function byRow(wanted: string, top: Scope): Hit[] {
 
 function byLabel(wanted: string, top: Scope): Hit[] {
   const labelled = selectEverywhere(
-    'input, select, textarea, button, meter, output, progress, [aria-label], [aria-labelledby]',
+    `input, select, textarea, button, meter, output, progress, ${ARIA_LABELLED}`,
     top,
-  ).filter((element) => labelsOf(element).length > 0 || matches(element, '[aria-label], [aria-labelledby]'));
+  ).filter((element) => labelsOf(element).length > 0 || matches(element, ARIA_LABELLED));
   const fieldsFirst = [...labelled.filter(fieldKindOf), ...labelled.filter((element) => !fieldKindOf(element))];
   // "Email *" and "Email:" are exactly the label Email.
   const textsOf = (element: Element) => [nameOf(element), nameOf(element).replace(/[\s*:]+$/, '')];
@@ -135,7 +134,7 @@ function byCss(selector: string, top: Scope): Element[] {
   } catch {
     throw new ToolError(
       'invalid_selector',
-      `"${selector}" is not valid CSS. The other forms are text=, ref=, role=, label=, placeholder= and testid=.`,
+      `"${selector}" is not valid CSS. The other forms are text=, ref=, role=, label=, placeholder=, testid=, row= and frame=.`,
     );
   }
 }

@@ -1,6 +1,6 @@
 import type { View } from '../../dom/nodes.ts';
 import { shimObserver } from './observers.ts';
-import { type Context, type FrameStep, instanceOf } from './shim.ts';
+import { type Context, type FrameStep, instanceOf, parentOf } from './shim.ts';
 
 interface Edges {
   left: number;
@@ -46,10 +46,6 @@ function clipOf(element: Element): Edges | undefined {
   if (isViewports || display === 'inline' || !(clips(overflowX) || clips(overflowY))) return undefined;
   const { left, top, right, bottom } = paddingBoxOf(element);
   return { ...EVERYWHERE, ...(clips(overflowX) && { left, right }), ...(clips(overflowY) && { top, bottom }) };
-}
-
-function parentOf(element: Element): Element | undefined {
-  return element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
 }
 
 /** A positioned element escapes the ancestors between itself and this one, and is not clipped by them. */

@@ -1,9 +1,9 @@
-import { type Context, type FrameStep, wrap } from './shim.ts';
+import { type Context, type FrameStep, parentOf, wrap } from './shim.ts';
 
 const positionOf = (pane: Element) => `${pane.scrollLeft} ${pane.scrollTop}`;
 
 function selfAndAncestorsOf(element: Element): Element[] {
-  const parent = element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+  const parent = parentOf(element);
   return [element, ...(parent ? selfAndAncestorsOf(parent) : [])];
 }
 

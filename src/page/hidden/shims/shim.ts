@@ -20,6 +20,11 @@ export function callPage(view: View, callback: () => void): void {
   }
 }
 
+/** The parent in the flat tree of one document. */
+export function parentOf(element: Element): Element | undefined {
+  return element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+}
+
 type Around<Self> = (callOriginal: (...args: unknown[]) => unknown, self: Self, args: unknown[]) => unknown;
 
 /** Wraps a method, or a property's setter, if the browser has it. A proxy keeps the function's name and length. */
