@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import './manual/browsers.ts';
 import './manual/calls.ts';
 import './manual/ci.ts';
 import './manual/contributing.ts';

@@ -7,22 +7,18 @@ import { codeIn, ROOT, rowsOf } from '../../support/manual.ts';
 import { tempFolder } from '../../support/server.ts';
 import { eventually } from '../../support/wait.ts';
 import { block, inline, swap } from './examples.ts';
+import { SIGN_UP } from './shop.ts';
 import { openTerminal } from './terminal.ts';
 
 const SKILL = 'skills/arc-control/SKILL.md';
 
-onBothDrivers('docs/calls.md', (app) => {
+function declareCalls(app) {
   const batch = block('docs/calls.md', 'batch -');
   const stateFile = block('docs/internals/state-file.md', '"sessions"');
 
   it('runs a batch from a shell', async () => {
     const printed = await openTerminal({ cwd: ROOT, env: app.browser.env }).run(batch);
     assert.match(JSON.parse(printed).results[0].result.snapshot, /heading Hello/);
-  });
-
-  it("gives a script's last value", async () => {
-    await app.open('<p>Hello');
-    assert.equal((await app.ok('execute_javascript', { code: inline('docs/calls.md', 'let n') })).result, 6);
   });
 
   it('shows a state file whose tabs are stale', async () => {
@@ -36,18 +32,13 @@ onBothDrivers('docs/calls.md', (app) => {
     await server.ok('close_own_tabs', { include_stale: true });
     await eventually(async () => !(await app.tabIds()).includes(id));
   });
-});
+}
 
-onBothDrivers('docs/seeing.md', (app) => {
-  const outline = block('docs/seeing.md', 'heading Sign up');
+function declareSeeing(app) {
+  const outline = block('docs/seeing.md', '[e1] textbox Email');
 
   it('shows a true snapshot', async () => {
-    const url = app.site.page(`<main><h1>Sign up</h1>
-      <label>Email <input value="ada@example.com" required></label>
-      <label>Password <input type="password" value="analytical" required></label>
-      <label>Plan <select><option>Free<option>Team</select></label>
-      <table><tr><td>Ada<td>Team<td>3 seats</table>
-      <div style="cursor: pointer">Show more</div></main>`);
+    const url = app.site.page(SIGN_UP);
     const { snapshot } = await (await app.startServer()).ok('open_url', { url, snapshot: true });
     assert.equal(snapshot, outline);
   });
@@ -82,9 +73,9 @@ onBothDrivers('docs/seeing.md', (app) => {
       'row=Alice >> text=Delete': 'delete',
     });
   });
-});
+}
 
-onBothDrivers('SECURITY.md', (app) => {
+function declareSecurity(app) {
   const secrets = block('SECURITY.md', 'SHOP_PASSWORD');
 
   it('shows a secret that is entered on its own origin alone', async () => {
@@ -100,9 +91,9 @@ onBothDrivers('SECURITY.md', (app) => {
     await server.fails('blocked', 'fill', entry);
     assert.deepEqual([await entered(shop), await entered(other)], ['correct horse #9', '']);
   });
-});
+}
 
-onBothDrivers(SKILL, (app) => {
+function declareSkill(app) {
   const steps = block(SKILL, '"steps"');
 
   it('signs up from a shell', async () => {
@@ -114,4 +105,9 @@ onBothDrivers(SKILL, (app) => {
     await run(inline(SKILL, 'batch steps.json'));
     assert.equal(app.site.requestsTo('/done')[0].url, '/done?email=ada%40example.com');
   });
+}
+
+// The pages share one browser of each kind, because starting one costs more than most examples do.
+onBothDrivers('the examples that hold in any browser', (app) => {
+  for (const declare of [declareCalls, declareSeeing, declareSecurity, declareSkill]) declare(app);
 });

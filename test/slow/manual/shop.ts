@@ -10,7 +10,7 @@ const CART = `<title>Cart</title>
   <button disabled>Checkout</button></main>
   <script>window.cart = { tins: 2 }</script>`;
 
-const SIGN_UP = `<title>Sign up</title><main><h1>Sign up</h1>
+export const SIGN_UP = `<title>Sign up</title><main><h1>Sign up</h1>
   <label>Email <input value="ada@example.com" required></label>
   <label>Password <input type="password" value="analytical" required></label>
   <label>Plan <select><option>Free<option>Team</select></label>
