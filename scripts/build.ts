@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
-import { relative, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
 import { BUNDLED } from './bundled-packages.ts';
 import { DEFINE_REQUIRE } from './define-require.ts';
@@ -10,22 +10,16 @@ const JXA = 'src/drivers/apple-events/jxa';
 /** Each folder there holds the verbs of one dialect, or the questions for macOS itself. */
 const dialects = (await readdir(JXA, { withFileTypes: true })).filter((entry) => entry.isDirectory());
 
+const PAGE_BUNDLES = 'src/page/bundles';
+const pageBundles = (await readdir(PAGE_BUNDLES))
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => basename(file, '.ts'));
 const BROWSERS = ['chrome120', 'safari17.4'];
 
 /** Code that runs outside Node. Each becomes a string that, once run, leaves its exports in `bundle`. */
 const EMBEDDED = [
   { name: 'page-library', entry: 'src/page/main.ts', target: BROWSERS },
-  { name: 'page-data', entry: 'src/page/bundles/data.ts', target: BROWSERS },
-  { name: 'page-renderer', entry: 'src/page/bundles/renderer.ts', target: BROWSERS },
-  { name: 'page-frame-shims', entry: 'src/page/bundles/frame-shims.ts', target: BROWSERS },
-  { name: 'page-recorder', entry: 'src/page/bundles/recorder.ts', target: BROWSERS },
-  { name: 'page-work-watcher', entry: 'src/page/bundles/work-watcher.ts', target: BROWSERS },
-  { name: 'page-interceptor', entry: 'src/page/bundles/interceptor.ts', target: BROWSERS },
-  { name: 'page-script-runner', entry: 'src/page/bundles/script-runner.ts', target: BROWSERS },
-  { name: 'page-storage', entry: 'src/page/bundles/storage.ts', target: BROWSERS },
-  { name: 'page-playback', entry: 'src/page/bundles/playback.ts', target: BROWSERS },
-  { name: 'page-geolocation', entry: 'src/page/bundles/geolocation.ts', target: BROWSERS },
-  { name: 'page-tab-mark', entry: 'src/page/bundles/tab-mark.ts', target: BROWSERS },
+  ...pageBundles.map((name) => ({ name: `page-${name}`, entry: `${PAGE_BUNDLES}/${name}.ts`, target: BROWSERS })),
   ...dialects.map(({ name }) => ({ name: `jxa-${name}`, entry: `${JXA}/${name}/main.ts`, target: 'es2019' })),
 ];
 
@@ -70,8 +64,8 @@ async function embed({ name, entry, target }: (typeof EMBEDDED)[number]): Promis
     metafile: true,
   });
   const source = outputFiles.map((file) => file.text).join('');
-  const hash = createHash('sha256').update(source).digest('hex').slice(0, 12);
-  const module = `export const source: string = ${JSON.stringify(source)};\nexport const hash = '${hash}';\n`;
+  const digest = hash('sha256', source).slice(0, 12);
+  const module = `export const source: string = ${JSON.stringify(source)};\nexport const hash = '${digest}';\n`;
   await writeFile(`src/generated/${name}.ts`, module);
   return metafile;
 }

@@ -20,15 +20,14 @@ async function gitCommit(): Promise<string | undefined> {
 export async function bugOf(unredacted: UnredactedBug): Promise<Bug> {
   const { content, missing, ...masking } = await redact(unredacted);
   content.failure.fingerprint = fingerprintOfBug(content);
+  const gaps = [...missing, ...pictureGaps(content.flow, { ...unredacted.about, ...masking })];
   const about: BugMetadata = {
     generator: { name: PACKAGE.name, version: PACKAGE.version },
     os: thisSystem(),
     createdAt: new Date().toISOString(),
     gitCommit: await gitCommit(),
     ...unredacted.about,
-    missing: [...missing, ...pictureGaps(content.flow, { ...unredacted.about, ...masking })].map((gap) =>
-      abbreviate(gap, 1_000),
-    ),
+    missing: gaps.map((gap) => abbreviate(gap, 1_000)),
     ...masking,
   };
   return { ...content, about };

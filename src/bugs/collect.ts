@@ -11,7 +11,7 @@ import { VARIABLE } from '../flows/variables.ts';
 import { type JournalEntry, whatTookEffect } from '../session/journal.ts';
 import type { Session } from '../session/session.ts';
 import { bugOf } from './capture.ts';
-import type { Bug, BugContent, State } from './format.ts';
+import type { Bug, BugContent, State, UnredactedBug } from './format.ts';
 import { type Observed, observe } from './observed.ts';
 import { keepUploads } from './uploads.ts';
 
@@ -43,47 +43,45 @@ function valuesUsedBy({ steps }: Flow, saved: ReadonlyMap<string, string> = new 
   return used.length > 0 ? Object.fromEntries(used) : undefined;
 }
 
+function privateValuesOf({ session, passwords, inherited, ownState }: Capture, state: State): UnredactedBug['known'] {
+  // Where tabs share their cookies nothing is handed over, and what the tab started with is the setup's.
+  const setupStates = [inherited && state, inherited?.state, ownState].filter((each) => each !== undefined);
+  return {
+    secrets: new Map([...session.host.secrets.byName].map(([name, { value }]) => [name, value])),
+    passwords,
+    otherPasswords: [...session.passwords.values, ...session.savedCredentials, ...(inherited?.passwords ?? [])],
+    inherited: setupStates.length > 0 ? setupStates : undefined,
+  };
+}
+
+function failureOf({ flow, failure, evidence: { url } }: Capture): BugContent['failure'] {
+  const { code, error, cause = {}, expected, actual } = failure;
+  // The fingerprint is computed after redaction.
+  return { failedIndex: flow.steps.length - 1, code, error, cause, expected, actual, url, fingerprint: '' };
+}
+
 async function collectBug(capture: Capture): Promise<Bug> {
-  const { failure, evidence, session, call, passwords, entries, inherited, setups = [], until = Infinity } = capture;
+  const { evidence, session, call, entries, inherited, setups = [], until = Infinity } = capture;
   const kept = await keepUploads([capture.flow, ...setups], session.host);
   const [flow = capture.flow, ...keptSetups] = kept.flows;
   const tabIds = [...new Set(entries.flatMap(({ tabId, newTabId }) => [tabId ?? [], newTabId ?? []].flat()))];
   const observed = await observe(session, call, tabIds, until);
   const { console: messages, exchanges, state, ...about } = withSentRequests(observed, capture);
-  const { code, error, cause = {}, expected, actual } = failure;
-  const { screenshot, outline, url } = evidence;
   const emulated = session.overrides.emulationOf(tabIds[0] ?? '');
-  const secrets = [...session.host.secrets.byName].map(([name, { value }]) => [name, value] as const);
   const dropMargins = <Value>(value: Value) => rewriteStrings(value, (text) => session.host.secrets.dropMargins(text));
-  // Where tabs share their cookies nothing is handed over, and what the tab started with is the setup's.
-  const setupStates = [inherited && state, inherited?.state, capture.ownState].filter((each) => each !== undefined);
   return bugOf({
     content: {
       flow,
       setups: keptSetups.length > 0 ? keptSetups : undefined,
       uploads: kept.uploads,
-      failure: dropMargins({
-        failedIndex: flow.steps.length - 1,
-        code,
-        error,
-        cause,
-        expected,
-        actual,
-        url,
-        fingerprint: '',
-      }),
+      failure: dropMargins(failureOf(capture)),
       console: dropMargins(messages),
       exchanges,
       state: { ...state, values: valuesUsedBy(flow, inherited?.values) },
-      outline,
-      screenshot,
+      outline: evidence.outline,
+      screenshot: evidence.screenshot,
     },
-    known: {
-      secrets: new Map(secrets),
-      passwords,
-      otherPasswords: [...session.passwords.values, ...session.savedCredentials, ...(inherited?.passwords ?? [])],
-      inherited: setupStates.length > 0 ? setupStates : undefined,
-    },
+    known: privateValuesOf(capture, state),
     about: {
       ...about,
       emulation: (about.emulation ?? emulated) && { ...about.emulation, ...emulated },

@@ -4,7 +4,7 @@ import { type Exchange, type Header, hasFailed } from '../drivers/log.ts';
 import { htmlDocument, pageAtFailure, section } from '../flows/reports/layout.ts';
 import { markup } from '../flows/reports/markup.ts';
 import { describeStep } from '../flows/steps.ts';
-import type { Bug } from './format.ts';
+import type { Bug, State } from './format.ts';
 import { LIVE_ONLY_NOTE, maskedSummary, unmaskedNote, versionsOf } from './inspect.ts';
 
 const MAX_BODY_CHARS = 20_000;
@@ -47,6 +47,24 @@ function stepsOf({ flow, failure }: Bug) {
   return markup`<table>${rows}</table>`;
 }
 
+function startingStateOf({ cookies, storage }: State) {
+  const cookieLines = cookies.map(({ name, value, domain, path }) => `${domain}${path} ${name}=${value}`);
+  const itemLines = storage.flatMap(({ origin, indexedDB, ...areas }) =>
+    Object.entries(areas).flatMap(([area, items]) =>
+      Object.entries(items).map(([key, value]) => `${origin} ${area} ${key}=${abbreviate(value, 500)}`),
+    ),
+  );
+  const shown = (records: unknown) => abbreviate(JSON.stringify(records), MAX_BODY_CHARS);
+  const recordLines = storage.flatMap(({ origin, indexedDB = [] }) =>
+    indexedDB.flatMap(({ name, stores }) =>
+      stores.map((store) => `${origin} ${name} ${store.name} ${shown(store.records)}`),
+    ),
+  );
+  return markup`${section('Starting cookies', cookieLines)}
+${section('Starting storage', itemLines)}
+${section('Starting IndexedDB', recordLines)}`;
+}
+
 export function bugAsHtml(bug: Bug): string {
   const { about, flow, failure, screenshot, state, keyId } = bug;
   const shown = (name: string, value: unknown) =>
@@ -54,19 +72,6 @@ export function bugAsHtml(bug: Bug): string {
   const findings = [failure.error, shown('expected', failure.expected), shown('actual', failure.actual)];
   const facts = [about.createdAt, ...Object.values(versionsOf(about)), keyId ? `signed by ${keyId}` : 'not signed'];
   const messages = bug.console.map(({ level, text, stack }) => [`${level}: ${text}`, stack].filter(Boolean).join('\n'));
-  const cookies = state.cookies.map(({ name, value, domain, path }) => `${domain}${path} ${name}=${value}`);
-  const storage = state.storage.flatMap(({ origin, indexedDB, ...areas }) =>
-    Object.entries(areas).flatMap(([area, items]) =>
-      Object.entries(items).map(([key, value]) => `${origin} ${area} ${key}=${abbreviate(value, 500)}`),
-    ),
-  );
-  const records = state.storage.flatMap(({ origin, indexedDB = [] }) =>
-    indexedDB.flatMap(({ name, stores }) =>
-      stores.map(
-        (store) => `${origin} ${name} ${store.name} ${abbreviate(JSON.stringify(store.records), MAX_BODY_CHARS)}`,
-      ),
-    ),
-  );
   const setupSteps = bug.setups?.flatMap(({ name, steps }) =>
     steps.map(({ tool, args }) => `${name}: ${tool} ${JSON.stringify(args)}`),
   );
@@ -83,9 +88,7 @@ ${pageAtFailure(screenshot, [failure.url, bug.outline])}
 ${section('Console', messages)}
 <h2>Requests</h2>${bug.exchanges.map(requestOf)}
 <h2>About this file</h2>
-${section('Starting cookies', cookies)}
-${section('Starting storage', storage)}
-${section('Starting IndexedDB', records)}
+${startingStateOf(state)}
 ${section('Steps of the setup', setupSteps ?? [])}
 ${section('Uploads', uploads ?? [])}
 ${section('Masked', [...masked, unmaskedNote(about)])}

@@ -47,7 +47,7 @@ export function inspect(bug: Bug) {
   const errors = bug.console.filter(({ level }) => level === 'error');
   const masked = maskedSummary(about);
   const isCut =
-    Math.max(failed.length, errors.length) > MAX_LISTED ||
+    Math.max(failed.length, errors.length, about.missing.length) > MAX_LISTED ||
     Math.max(flow.steps.length, masked.length) > MAX_STEPS_LISTED;
   return {
     name: flow.name,

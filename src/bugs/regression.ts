@@ -27,31 +27,31 @@ class References {
   readonly #variables = new Map<string, string>();
 
   constructor(private readonly bug: Bug) {
-    const standIns = bug.about.masked.map(({ standIn }) => standIn).filter(Boolean);
+    const placeholders = bug.about.masked.map((each) => each.standIn).filter(Boolean);
     const asPattern = (text: string) => (/^\d+$/.test(text) ? `(?<!\\d)${text}(?!\\d)` : escapeRegExp(text));
     // Digits that follow a placeholder are the step's own, so the known ones are tried before the general form.
-    const forms = [...standIns.sort((a, b) => b.length - a.length).map(asPattern), PLACEHOLDER.source];
+    const forms = [...placeholders.sort((a, b) => b.length - a.length).map(asPattern), PLACEHOLDER.source];
     this.#pattern = new RegExp(`\\{\\{\\s*secret:[^{}]*\\}\\}|(?:${JWT_START.source})?(${forms.join('|')})`, 'g');
   }
 
-  #maskOf(standIn: string) {
-    return this.bug.about.masked.find((each) => each.standIn === standIn);
+  #maskOf(placeholder: string) {
+    return this.bug.about.masked.find((each) => each.standIn === placeholder);
   }
 
-  #secretFor(standIn: string): string {
-    const { kind, name = '' } = this.#maskOf(standIn) ?? {};
-    const isNamed = (kind === 'secret' || this.bug.about.standIns[name] === standIn) && /^[\w.-]+$/.test(name);
-    const known = isNamed ? name : this.#secrets.get(standIn);
+  #secretFor(placeholder: string): string {
+    const { kind, name = '' } = this.#maskOf(placeholder) ?? {};
+    const isNamed = (kind === 'secret' || this.bug.about.standIns[name] === placeholder) && /^[\w.-]+$/.test(name);
+    const known = isNamed ? name : this.#secrets.get(placeholder);
     const words = name.toUpperCase().match(/[A-Z\d]+/g) ?? ['MASKED'];
     const taken = [...secretsOf(this.bug.flow.steps), ...this.#secrets.values()];
     const chosen = known ?? unusedName(words.join('_'), (each) => taken.includes(each));
-    this.#secrets.set(standIn, chosen);
+    this.#secrets.set(placeholder, chosen);
     return `{{secret:${chosen}}}`;
   }
 
-  #variableFor(standIn: string): string {
-    const name = this.#variables.get(standIn) ?? `MASKED_${this.#variables.size + 1}`;
-    this.#variables.set(standIn, name);
+  #variableFor(placeholder: string): string {
+    const name = this.#variables.get(placeholder) ?? `MASKED_${this.#variables.size + 1}`;
+    this.#variables.set(placeholder, name);
     return `{{${name}}}`;
   }
 
@@ -63,15 +63,18 @@ class References {
   replaceIn(text: string, step: number, key: string, isEntered = false): string {
     // An origin is never masked, and its port can look like the placeholder of a number.
     const [origin = ''] = (key === 'url' && /^\w+:\/\/[^/?#]*/.exec(text)) || [];
-    const rest = text.slice(origin.length).replace(this.#pattern, (whole, standIn?: string) => {
-      if (standIn === undefined) return whole;
-      const mask = this.#maskOf(standIn);
+    const rest = text.slice(origin.length).replace(this.#pattern, (whole, placeholder?: string) => {
+      if (placeholder === undefined) return whole;
+      const mask = this.#maskOf(placeholder);
       const masked = mask ? `${mask.kind} ${mask.name}` : 'value';
       if (key === 'code' && !isEntered) {
-        const message = `No flow was saved: the script of step ${step} holds the masked ${masked}, and a script takes no secret or variable. Enter the value with fill, and capture again.`;
-        throw new ToolError('unsupported', message);
+        const problem = `the script of step ${step} holds the masked ${masked}, and a script takes no secret or variable`;
+        throw new ToolError(
+          'unsupported',
+          `No flow was saved: ${problem}. Enter the value with fill, and capture again.`,
+        );
       }
-      const reference = isEntered ? this.#secretFor(standIn) : this.#variableFor(standIn);
+      const reference = isEntered ? this.#secretFor(placeholder) : this.#variableFor(placeholder);
       const isListed = this.replacements.some((each) => each.step === step && each.reference === reference);
       if (!isListed) this.replacements.push({ step, reference, masked });
       return reference;

@@ -1,4 +1,4 @@
-import { abbreviate, cut, foldSpace, MASK } from '../core/text.ts';
+import { abbreviate, cut, foldSpace, MASK, UUID } from '../core/text.ts';
 import { hasFailed, isUncaught } from '../drivers/log.ts';
 import { fingerprintOf, masked, normalise } from '../flows/fingerprint.ts';
 import type { Step } from '../flows/format.ts';
@@ -19,7 +19,7 @@ const ROLES_IN_OUTLINE = /\[e\d+\] \S+|^\s*heading\b/gm;
 const JUDGED_REQUESTS = /^(?:document|script|stylesheet|fetch|xhr)$/;
 const TIMES_AND_IDS = [
   /\bhttps?:\/\/[^\s/?#"']+/gi,
-  /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi,
+  new RegExp(`\\b${UUID.source}\\b`, 'gi'),
   /\b(?=\w*\d)(?=\w*[a-z])\w{8,}\b|\b\d{9,}\b/gi,
   /\d{1,4}([-/.])\d\d?\1\d{1,4}T?|\d\d?:\d\d(?::[\d.]+)?Z?(?:\s?[ap]m\b)?/gi,
   /\b(?:\d+|an?) (?:second|minute|hour|day|week|month|year)s? ago\b|\b(?:just )?now\b/gi,
@@ -40,6 +40,16 @@ export interface Difference {
   what: 'step' | 'code' | 'cause' | 'expected' | 'actual' | 'page' | 'exceptions' | 'failedRequests';
   recorded: string;
   now: string;
+}
+
+type Sides = [recorded: Observation, now: Observation];
+
+function differenceIn(
+  what: Difference['what'],
+  [recorded, now]: Sides,
+  show: (side: Observation) => string,
+): Difference {
+  return { what, recorded: show(recorded), now: show(now) };
 }
 
 export function observationOf({ flow, failure, console: messages, exchanges, outline, about }: Bug): Observation {
@@ -65,9 +75,8 @@ function isSameText(...texts: [string, string]): boolean {
 /** Version 0.5.0 also reported text that nobody could see, so its text may have more words. */
 function hasWordsOf(recorded: string, now: string): boolean {
   const words = new Set(recorded.split(' '));
-  const compared = now
-    .split(' ')
-    .slice(0, recorded.length > MAX_COMPARED_CHARS ? Math.ceil(words.size / 2) : undefined);
+  const wasCut = recorded.length > MAX_COMPARED_CHARS;
+  const compared = now.split(' ').slice(0, wasCut ? Math.ceil(words.size / 2) : undefined);
   return now !== '' && compared.every((word) => words.has(word));
 }
 
@@ -95,23 +104,18 @@ function shareFewWords(...outlines: [string, string]): boolean {
 /** What the page announces, which is often the reason why a step failed. */
 const alertsIn = (outline: string) => normalise(masked(outline.match(/^\s*alert\b.*/gm)?.join(' '))).trim();
 
-function pageDifference(sides: [Observation, Observation]): Difference | false {
+function pageDifference(sides: Sides): Difference | false {
   const [recorded, now] = sides;
   if (sides.some(({ url, outline }) => url === undefined || outline === undefined)) return false;
-  const differs = (show: (side: Observation) => string): Difference => ({
-    what: 'page',
-    recorded: show(recorded),
-    now: show(now),
-  });
   const pageOf = (side: Observation) => `${placeOf(side)}${side.outline?.trim() === '' ? ', blank' : ''}`;
-  if (!isSameText(pageOf(recorded), pageOf(now))) return differs(pageOf);
+  if (!isSameText(pageOf(recorded), pageOf(now))) return differenceIn('page', sides, pageOf);
   // Version 0.5.0 wrote its outlines in another way.
   if (recorded.failure.cause === undefined) return false;
   const [before = '', after = ''] = sides.map(({ outline }) => outline);
   // An alert may go by itself, so one that a side lacks says nothing.
   const hasOtherAlert = alertsIn(before) && alertsIn(after) && !isSameText(alertsIn(before), alertsIn(after));
-  if (hasOtherAlert) return differs(({ outline = '' }) => alertsIn(outline));
-  return shareFewWords(before, after) && differs(({ outline = '' }) => foldSpace(outline));
+  if (hasOtherAlert) return differenceIn('page', sides, ({ outline = '' }) => alertsIn(outline));
+  return shareFewWords(before, after) && differenceIn('page', sides, ({ outline = '' }) => foldSpace(outline));
 }
 
 function isSameValue(key: 'expected' | 'actual', recorded: Observation, now: Observation): boolean {
@@ -135,7 +139,7 @@ function isSameValue(key: 'expected' | 'actual', recorded: Observation, now: Obs
 /** The items of each side that the other lacks. Those that a partial capture could not have seen are not counted. */
 function listDifference(
   what: Difference['what'],
-  sides: [Observation, Observation],
+  sides: Sides,
   itemsOf: (side: Observation) => { key: string; shown: string }[],
 ): Difference | false {
   const [recorded = [], now = []] = sides.map(itemsOf);
@@ -147,7 +151,7 @@ function listDifference(
   return gone.length + added.length > 0 && { what, recorded: shown(gone) || 'none', now: shown(added) || 'none' };
 }
 
-function pageErrorDifferences(sides: [Observation, Observation]) {
+function pageErrorDifferences(sides: Sides) {
   const comparesOnlyTypes = sides.some(({ isPartial }) => isPartial);
   const exceptionsOf = ({ exceptions }: Observation) =>
     exceptions.map((text) => {
@@ -167,31 +171,26 @@ function pageErrorDifferences(sides: [Observation, Observation]) {
   return [listDifference('exceptions', sides, exceptionsOf), listDifference('failedRequests', sides, requestsOf)];
 }
 
-function stepDifference(sides: [Observation, Observation]) {
+function stepDifference(sides: Sides) {
   const [recorded, now] = sides;
-  const differs = (what: Difference['what'], show: (side: Observation) => string): Difference => ({
-    what,
-    recorded: show(recorded),
-    now: show(now),
-  });
   const isElsewhere = recorded.failure.failedIndex !== now.failure.failedIndex;
   const withoutCause = ({ step }: Observation) => fingerprintOf(step, { code: '', error: '', cause: {} });
   if (isElsewhere || withoutCause(recorded) !== withoutCause(now)) {
-    return [differs('step', ({ step, failure }) => `${failure.failedIndex} ${describeStep(step)}`)];
+    return [differenceIn('step', sides, ({ step, failure }) => `${failure.failedIndex} ${describeStep(step)}`)];
   }
-  if (recorded.failure.code !== now.failure.code) return [differs('code', ({ failure }) => failure.code)];
+  if (recorded.failure.code !== now.failure.code) return [differenceIn('code', sides, ({ failure }) => failure.code)];
   const hasOtherCause = fingerprintOf(recorded.step, recorded.failure) !== fingerprintOf(now.step, now.failure);
   const values = (['expected', 'actual'] as const).filter((key) => !isSameValue(key, recorded, now));
   return [
-    hasOtherCause && differs('cause', ({ failure }) => failure.error),
-    ...values.map((key) => differs(key, ({ failure }) => JSON.stringify(failure[key] ?? null))),
+    hasOtherCause && differenceIn('cause', sides, ({ failure }) => failure.error),
+    ...values.map((key) => differenceIn(key, sides, ({ failure }) => JSON.stringify(failure[key] ?? null))),
     pageDifference(sides),
   ];
 }
 
 /** How two failures differ in what was observed. With no difference, they have the same cause. */
 export function differencesBetween(recorded: Observation, now: Observation): Difference[] {
-  const sides: [Observation, Observation] = [recorded, now];
+  const sides: Sides = [recorded, now];
   return [...stepDifference(sides), ...pageErrorDifferences(sides)]
     .filter((difference) => difference !== false)
     .map(({ what, recorded, now }) => ({ what, recorded: abbreviate(recorded, 500), now: abbreviate(now, 500) }));

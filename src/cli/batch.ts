@@ -1,7 +1,8 @@
 import { text } from 'node:stream/consumers';
-import { messageOf, ToolError, toFailure } from '../core/errors.ts';
+import { messageOf, ToolError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { parseJson } from '../core/json.ts';
+import { failureAsJson } from '../privacy/output.ts';
 import { Session } from '../session/session.ts';
 import { callTool } from '../tools/pipeline.ts';
 import { withRuntime } from './runtime.ts';
@@ -21,7 +22,7 @@ async function readBatch(file: string): Promise<unknown> {
 /** Exits 0, 1 for a failed step, or 2 for bad input. */
 export async function batch(file: string): Promise<number> {
   const args = await readBatch(file).catch((error: unknown) => {
-    console.log(JSON.stringify({ ok: false, ...toFailure(error) }));
+    console.log(failureAsJson(error));
     throw error;
   });
   return withRuntime(async ({ host, registry }) => {

@@ -31,8 +31,9 @@ async function installChromeForTesting(): Promise<void> {
 export async function installBrowser(): Promise<void> {
   try {
     const found = await findChromium();
-    if (!found || isSharedApp(found))
+    if (!found || isSharedApp(found)) {
       await ((await isRootOnDebian()) ? installFromDebian() : installChromeForTesting());
+    }
     const executable = await findChromium();
     if (!executable) throw new Error('it is not where it was expected');
     console.log(`Chromium is at ${executable}.`);

@@ -3,12 +3,12 @@ import { sep } from 'node:path';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { readSettings, type Settings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
-import { bytesOf, HOUR_MS, type Leftover } from './prune/entries.ts';
+import { bytesOf, DAY_MS, HOUR_MS, type Leftover } from './prune/entries.ts';
 import { stateLeftovers } from './prune/state.ts';
 import { temporaryLeftovers } from './prune/temporary.ts';
 import { printReport, type Report, section } from './report.ts';
 
-const UNIT_MS: Record<string, number> = { m: HOUR_MS / 60, h: HOUR_MS, d: 24 * HOUR_MS };
+const UNIT_MS: Record<string, number> = { m: HOUR_MS / 60, h: HOUR_MS, d: DAY_MS };
 
 type PruneFlags = { olderThan: string; dryRun?: boolean; json?: boolean };
 

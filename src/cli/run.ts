@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { readSettings, type Settings } from '../core/settings.ts';
+import { wholeNumberIn } from '../core/text.ts';
 import { htmlReport } from '../flows/reports/html.ts';
 import { junitReport } from '../flows/reports/junit.ts';
 import { printable } from '../flows/reports/markup.ts';
@@ -42,7 +43,8 @@ export interface RunFlags {
 
 function wholeNumber(flag: string, text: string | undefined, min: number, max: number): number | undefined {
   if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  const number = wholeNumberIn(text, min, max);
+  if (number !== undefined) return number;
   throw new ToolError('invalid_arguments', `${flag}: "${text}" is not a whole number from ${min} to ${max}.`);
 }
 

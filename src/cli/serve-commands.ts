@@ -1,11 +1,13 @@
 import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
+import { wholeNumberIn } from '../core/text.ts';
 
 const MAX_IDLE_S = 7 * 24 * 3_600;
 
 function wholeNumber(min: number, max: number) {
   return (text: string) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    const number = wholeNumberIn(text, min, max);
+    if (number !== undefined) return number;
     throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 }

@@ -76,7 +76,7 @@ export async function install(options: DaemonOptions & { print?: boolean }): Pro
       "It runs from npx's cache, which npm may clear. Install the package with npm install -g, then run this again.",
     );
   }
-  await new Deadline(START_TIMEOUT_MS).poll(async () => {
+  await new Deadline(START_TIMEOUT_MS).until(async () => {
     const problem = await findProblem(manager, options);
     return !problem || problem.isFinal;
   });

@@ -9,11 +9,11 @@ import {
   applyChange,
   type Change,
   describeChange,
+  type EntryOptions,
   envOf,
   isNeeded,
   planEntry,
   type Target,
-  type Wishes,
 } from './setup/change.ts';
 import { type Client, clientsNamed, findInstalledClients } from './setup/clients.ts';
 import { cancelled, choose } from './setup/menu.ts';
@@ -48,7 +48,7 @@ async function chooseClients(flags: Flags): Promise<Client[]> {
   return choose({ question: 'Which clients?', choices: found, suggested: found, allowsSeveral: true });
 }
 
-async function chooseBrowser(targets: Target[], settings: Settings, flags: Flags): Promise<Wishes['browser']> {
+async function chooseBrowser(targets: Target[], settings: Settings, flags: Flags): Promise<EntryOptions['browser']> {
   const { ARC_MCP_BROWSER, ARC_MCP_APP } = givenSettings(settings);
   if (ARC_MCP_BROWSER) return { env: { ARC_MCP_BROWSER, ...(ARC_MCP_APP && { ARC_MCP_APP }) }, isChosen: true };
 

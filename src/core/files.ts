@@ -1,5 +1,6 @@
 import { mkdir, open, readdir, readFile, rename, rm, stat, utimes } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Deadline } from './deadline.ts';
 import { ignore } from './errors.ts';
 
@@ -13,6 +14,12 @@ export function isMissingFile(error: unknown): boolean {
   return (error as NodeJS.ErrnoException).code === 'ENOENT';
 }
 
+/** For `.catch`: turns a missing file into `undefined` and rethrows the rest. */
+export function tolerateMissing(error: unknown): undefined {
+  if (isMissingFile(error)) return undefined;
+  throw error;
+}
+
 export async function makePrivateFolder(path: string): Promise<void> {
   await mkdir(path, { recursive: true, mode: 0o700 });
 }
@@ -22,15 +29,12 @@ export async function readText(path: string): Promise<string> {
   return new TextDecoder().decode(await readFile(path).catch(rethrowWithPath(path)));
 }
 
-export async function readTextIfPresent(path: string): Promise<string | undefined> {
-  return readText(path).catch((error: unknown) => {
-    if (isMissingFile(error)) return undefined;
-    throw error;
-  });
+export function readTextIfPresent(path: string): Promise<string | undefined> {
+  return readText(path).catch(tolerateMissing);
 }
 
 /** For `.catch`: the error of a read, a write or a wait for a lock names no path by itself. */
-function rethrowWithPath(path: string): (error: NodeJS.ErrnoException) => never {
+export function rethrowWithPath(path: string): (error: NodeJS.ErrnoException) => never {
   return (error) => {
     throw Object.assign(error, { path });
   };
@@ -86,10 +90,19 @@ export async function acquireLock(path: string): Promise<Lock> {
     async release() {
       clearInterval(heartbeat);
       // After a pause the lock may be another process's. The library needs a moment to notice, and then keeps it.
-      if (wasPaused()) await new Promise((resolve) => setTimeout(resolve, 100));
+      if (wasPaused()) await sleep(100);
       if (!compromised) await unlock().catch(ignore);
     },
   };
+}
+
+export async function withLock<Value>(path: string, work: () => Promise<Value>): Promise<Value> {
+  const lock = await acquireLock(path);
+  try {
+    return await work();
+  } finally {
+    await lock.release();
+  }
 }
 
 /**
@@ -119,10 +132,9 @@ async function tryRewrite(path: string, rewrite: () => Promise<string>): Promise
 
 /** Replaces a file that processes share, losing no change of any. `rewrite` reads the file, and may be run again. */
 export async function rewriteShared(path: string, rewrite: () => Promise<string>): Promise<void> {
-  for (let isWritten = false; !isWritten; ) {
-    const lock = await acquireLock(path);
-    isWritten = await tryRewrite(path, rewrite).catch(rethrowWithPath(path)).finally(lock.release);
-  }
+  const attempt = () => tryRewrite(path, rewrite).catch(rethrowWithPath(path));
+  let isWritten = false;
+  while (!isWritten) isWritten = await withLock(path, attempt);
 }
 
 async function versionOf(path: string): Promise<string | undefined> {

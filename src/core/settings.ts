@@ -2,6 +2,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join, parse, resolve } from 'node:path';
 import { messageOf, ToolError } from './errors.ts';
 import { parseOriginRule } from './origins.ts';
+import { wholeNumberIn } from './text.ts';
 
 const MAX_IDLE_MS = 3_600_000;
 export const SECRET_PREFIX = 'ARC_MCP_SECRET_';
@@ -76,7 +77,8 @@ function appName(text: string): string {
 }
 
 function milliseconds(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= MAX_IDLE_MS) return Number(text);
+  const number = wholeNumberIn(text, 0, MAX_IDLE_MS);
+  if (number !== undefined) return number;
   throw new Error(`"${text}" is not a whole number of milliseconds from 0 to ${MAX_IDLE_MS}`);
 }
 

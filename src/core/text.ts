@@ -1,6 +1,14 @@
+/** The space that `foldSpace` replaces. A single plain space is not matched, so that most text needs no copy. */
+export const EXTRA_SPACE = /[\s\u200b]{2,}|[^\S ]|\u200b/g;
+export const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/;
+
+/** One pattern that matches whatever one of these does. */
+export function anyOf(patterns: RegExp[], flags?: string): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
+}
+
 export function foldSpace(text: string): string {
-  // A single plain space is not matched, so that most text needs no copy.
-  return text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, ' ').trim();
+  return text.replace(EXTRA_SPACE, ' ').trim();
 }
 
 export function withoutSpace(text: string): string {
@@ -27,6 +35,12 @@ export function abbreviateMiddle(text: string, maxChars: number): string {
 
 export function includesIgnoringCase(text: string, part: string): boolean {
   return text.toLowerCase().includes(part.toLowerCase());
+}
+
+/** Gives nothing for text that is not a whole number in that range. */
+export function wholeNumberIn(text: string, min: number, max: number): number | undefined {
+  const number = Number(text);
+  return /^\d+$/.test(text) && number >= min && number <= max ? number : undefined;
 }
 
 /** Gives nothing for text that is not JSON. */

@@ -76,7 +76,7 @@ export function mergeHints(hinted: HintedStep[], session: Session): Hints | unde
   return merged.length > 0 ? Object.fromEntries(merged) : undefined;
 }
 
-function pathOfRunHints(stateDir: string, flowPath: string): string {
+export function pathOfRunHints(stateDir: string, flowPath: string): string {
   return join(stateDir, 'hints', `${hash('sha256', flowPath).slice(0, 32)}.json`);
 }
 

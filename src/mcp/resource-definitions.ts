@@ -29,8 +29,9 @@ async function evidenceOf({ id = '', index = '' }: UriParts, { session }: ReadCo
   const store = new RunStore(session.host.settings.stateDir);
   for (const result of (await store.get(id)).results) {
     const { failure } = failuresOf(result).find((each) => each.id === index) ?? {};
-    if (failure)
+    if (failure) {
       return { name: result.name, ...failure, steps: result.steps, ...(await store.evidence(id, index, failure)) };
+    }
   }
   throw new ToolError('not_found', `The run ${id} has no failure ${index}.`);
 }

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { UriTemplate } from '@modelcontextprotocol/sdk/shared/uriTemplate.js';
 import {
@@ -18,7 +19,7 @@ const RESOURCE_NOT_FOUND = -32002;
 
 function partsOf(template: string, uri: string): Record<string, string> {
   const parts = Object.entries(new UriTemplate(template).match(uri) ?? {});
-  return Object.fromEntries(parts.map(([name, part]) => [name, decodeURIComponent(String(part))]));
+  return Object.fromEntries(parts.map(([name, part]) => [name, percentDecoded(String(part))]));
 }
 
 export function serveResources(server: Server, registry: Registry, session: Session): void {

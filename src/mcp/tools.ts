@@ -58,18 +58,22 @@ function callerOf(
   return caller;
 }
 
+/** An unknown tool is an error of the protocol, and not a result. */
+function requireTool(registry: Registry, name: string): Tool {
+  try {
+    return registry.require(name);
+  } catch (error) {
+    throw new McpError(ErrorCode.InvalidParams, messageOf(error));
+  }
+}
+
 export function serveTools(server: Server, registry: Registry, session: Session, client: Client): void {
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: registry.listed.map((tool) => advertise(tool, registry)),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
-    try {
-      registry.require(params.name);
-    } catch (error) {
-      throw new McpError(ErrorCode.InvalidParams, messageOf(error));
-    }
+    const { pagesFromEnd } = requireTool(registry, params.name);
     const reply = await callTool(registry, session, params.name, params.arguments, callerOf(server, session, extra));
-    const { pagesFromEnd } = registry.require(params.name);
     const text = limitReply(reply, { args: params.arguments, pagesFromEnd });
     const attachments = reply.attachments.filter(
       ({ type }) => client.supportsResourceLinks || type !== 'resource_link',

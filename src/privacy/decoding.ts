@@ -1,4 +1,5 @@
 import { unescape as percentDecoded } from 'node:querystring';
+import { anyOf, EXTRA_SPACE } from '../core/text.ts';
 
 /** A change to text: each match of `pattern` becomes what `replace` gives. */
 interface Rewrite {
@@ -14,7 +15,6 @@ const ESCAPE_FORMS = {
   // JSON's and JavaScript's escapes, and Markdown's of any punctuation.
   backslash: /\\(?:u[\da-f]{4}|x[\da-f]{2}|[bfnrt]|[!-/:-@[-`{-~])/gi,
 };
-const ESCAPE_SOURCES = Object.values(ESCAPE_FORMS).map(({ source }) => source);
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
 const CONTROLS: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
@@ -32,11 +32,8 @@ function decode(escaped: string): string {
   return rest.length > 1 ? String.fromCharCode(Number(`0x${rest.slice(1)}`)) : (CONTROLS[rest] ?? rest);
 }
 
-const FOLD_SPACE: Rewrite = { pattern: /[\s\u200b]{2,}|[^\S ]|\u200b/g, replace: () => ' ' };
-const UNESCAPE: Rewrite = {
-  pattern: new RegExp(ESCAPE_SOURCES.join('|'), 'gi'),
-  replace: decode,
-};
+const FOLD_SPACE: Rewrite = { pattern: EXTRA_SPACE, replace: () => ' ' };
+const UNESCAPE: Rewrite = { pattern: anyOf(Object.values(ESCAPE_FORMS), 'gi'), replace: decode };
 
 /** For each index in the rewritten text, and for its end, the index in `source` that it came from. */
 function sourceIndexes(source: string, { pattern, replace }: Rewrite): Uint32Array {

@@ -1,5 +1,5 @@
 import { unescape as percentDecoded } from 'node:querystring';
-import { tryParseJson } from '../core/text.ts';
+import { anyOf, tryParseJson } from '../core/text.ts';
 import { isCredentialName, JWT } from './credentials.ts';
 
 /** Receives each credential, with its kind and the name that it was found under. */
@@ -11,10 +11,7 @@ const CREDENTIAL_ONLY_WORDS = [
   /(?:api|private|secret|access)[-_]?key/,
   /(?:^|[-_])(?:sid|otp|pin|cvv|cvc)/,
 ];
-const CREDENTIAL_ONLY_NAME = new RegExp(
-  `(${CREDENTIAL_ONLY_WORDS.map(({ source }) => source).join('|')})(?:[-_]?id)?s?\\]?$`,
-  'i',
-);
+const CREDENTIAL_ONLY_NAME = new RegExp(`(${anyOf(CREDENTIAL_ONLY_WORDS).source})(?:[-_]?id)?s?\\]?$`, 'i');
 /** Keywords, placeholders, dates and addresses. */
 const NOT_CREDENTIALS = [
   /^(?:true|false|null|undefined|none|include|same-origin|omit)$/,
@@ -53,8 +50,8 @@ const FIELD_PAIRS = [
 const BARE_PAIR = /(?<![\w-])([\w-]{1,100})(?:=|: ?)([\w.~+/-]{8,4096}=*)/g;
 const FIELD_TAG = /<(?:input|meta)\s[^<>]{1,8000}>/gi;
 
-function isTokenShaped(value: string, shortest: number): boolean {
-  if (/\s/.test(value) || value.length < shortest) return false;
+function isTokenShaped(value: string, minChars: number): boolean {
+  if (/\s/.test(value) || value.length < minChars) return false;
   return (/\d/.test(value) && /[a-z]/i.test(value)) || value.length >= 20;
 }
 
@@ -69,7 +66,7 @@ function isLabel(value: string, word: string): boolean {
   return isWord(lower) || (/\s/.test(value) && lower.split(/[^a-z]+/).some(isWord));
 }
 
-/** Source code has many pairs such as `token: "keyword"` and `tokenData: "…"`, so it is held to more. */
+/** Source code has many pairs such as `token: "keyword"` and `tokenData: "…"`, so its rules are stricter. */
 function isCredentialInCode(name: string, word: string | undefined, value: string): boolean {
   if (/^(?:pass(?:word|wd|phrase|code)|pwd)$/.test(word ?? '') || (word === 'secret' && value.length >= 12)) {
     return /^[^\s#.+(]\S{5,}$/.test(value) && (isTokenShaped(value, 6) || !/pass|secret/i.test(value));
@@ -91,6 +88,11 @@ export function holdsCredential(name: string, value: string, isCode = false): bo
 
 function urlDecoded(text: string): string {
   return percentDecoded(text.replaceAll('+', ' '));
+}
+
+/** `names` may list several, as in `name|id`. */
+function attributeOf(tag: string, names: string): string | undefined {
+  return new RegExp(`\\s(?:${names})=(?:"([^"]*)"|'([^']*)'|([^\\s>]+))`, 'i').exec(tag)?.slice(1).join('');
 }
 
 function parsedJson(text: string): unknown {
@@ -168,36 +170,45 @@ export class Detector {
     }
   }
 
+  #consider(name = '', value = '', isCode = false): void {
+    if (holdsCredential(name, value, isCode)) this.found(value, 'key', name);
+  }
+
   #patterns(text: string, isCode: boolean): void {
-    const consider = (name = '', value = '', mustLookRandom = isCode) => {
-      if (holdsCredential(name, value, mustLookRandom)) this.found(value, 'key', name);
-    };
     for (const [token] of text.matchAll(JWT)) this.found(token, 'token', 'JWT');
     for (const [, token = ''] of text.matchAll(BEARER)) {
-      if (isTokenShaped(token, 8)) this.found(token, 'token', 'Bearer');
+      if (isTokenShaped(token, MIN_TOKEN_CHARS)) this.found(token, 'token', 'Bearer');
     }
-    for (const [, password = ''] of text.matchAll(USER_INFO)) consider('password', urlDecoded(password));
+    this.#addresses(text, isCode);
+    this.#pairs(text, isCode);
+    for (const [tag] of text.matchAll(FIELD_TAG)) {
+      const name = attributeOf(tag, 'type') === 'password' ? 'password' : attributeOf(tag, 'name|id');
+      this.#consider(name, attributeOf(tag, 'value|content'));
+    }
+  }
+
+  #addresses(text: string, isCode: boolean): void {
+    for (const [, password = ''] of text.matchAll(USER_INFO)) this.#consider('password', urlDecoded(password), isCode);
     for (const [, name = '', value = ''] of text.matchAll(PARAMETER)) {
-      if (!isCode || /^[\w%~+/=-]+$/.test(value)) consider(urlDecoded(name), urlDecoded(value));
-      // An encoded parameter may hold an address or JSON with credentials of its own.
       const decoded = urlDecoded(value);
+      if (!isCode || /^[\w%~+/=-]+$/.test(value)) this.#consider(urlDecoded(name), decoded, isCode);
+      // An encoded parameter may hold an address or JSON with credentials of its own.
       if (decoded.length < value.length && /[={]/.test(decoded)) this.text(decoded);
     }
+  }
+
+  #pairs(text: string, isCode: boolean): void {
     for (const pattern of QUOTED_PAIRS) {
-      for (const [, name, value, other] of text.matchAll(pattern)) consider(name, value ?? other);
+      for (const [, name, value, other] of text.matchAll(pattern)) this.#consider(name, value ?? other, isCode);
     }
     for (const pattern of FIELD_PAIRS) {
-      for (const [, name, value] of text.matchAll(pattern)) {
-        if (!isCode || !/["'`]/.test(value ?? '')) consider(name, value, false);
+      for (const [, name, value = ''] of text.matchAll(pattern)) {
+        if (!isCode || !/["'`]/.test(value)) this.#consider(name, value);
       }
     }
-    for (const [, name, value] of isCode ? [] : text.matchAll(BARE_PAIR)) consider(name, value, true);
-    for (const [tag] of text.matchAll(FIELD_TAG)) {
-      const attribute = (names: string) =>
-        new RegExp(`\\s(?:${names})=(?:"([^"]*)"|'([^']*)'|([^\\s>]+))`, 'i').exec(tag)?.slice(1).join('');
-      const name = attribute('type') === 'password' ? 'password' : attribute('name|id');
-      consider(name, attribute('value|content'), false);
-    }
+    if (isCode) return;
+    // Prose has many pairs with no quotes, so they are held to the stricter rules for code.
+    for (const [, name, value] of text.matchAll(BARE_PAIR)) this.#consider(name, value, true);
   }
 
   /** Runs secretlint's rules over all the text that was seen. A page cannot switch them off with a comment. */

@@ -18,6 +18,9 @@ export interface Span {
   end: number;
 }
 
+/** Sorts spans by their starts, with the longer first where two start together. */
+export const byPosition = (a: Span, b: Span) => a.start - b.start || b.end - a.end;
+
 interface Needle {
   text: string;
   value: string;
@@ -116,7 +119,9 @@ export class ValueFinder {
       const key = keyAt(needle.text, 0, keyLength);
       this.#keyLengths.add(keyLength);
       this.#starts[keyAt(needle.text, 0, 2) % FILTER_SIZE] = 1;
-      if (!this.#needles.get(key)?.push(needle)) this.#needles.set(key, [needle]);
+      const withSameKey = this.#needles.get(key);
+      if (withSameKey) withSameKey.push(needle);
+      else this.#needles.set(key, [needle]);
     }
   }
 
@@ -136,9 +141,8 @@ export class ValueFinder {
         }
       }
     }
-    const inOrder = (a: Span, b: Span) => a.start - b.start || b.end - a.end;
-    const widened = joinParts(matches.sort(inOrder)).map((match) => widen(match, original));
-    return widened.sort(inOrder);
+    const widened = joinParts(matches.sort(byPosition)).map((match) => widen(match, original));
+    return widened.sort(byPosition);
   }
 }
 

@@ -108,7 +108,8 @@ export class Learner {
     for (const [name, value] of Object.entries(state.values ?? {})) this.detector.pair(name, value);
     for (const text of stringsIn([flow, setups, failure, messages, outline])) this.detector.text(text);
     await this.detector.lint();
-    for (const body of bodies)
+    for (const body of bodies) {
       if (!body.isSent && !isBinary(body)) this.placeholders.survey(textOf(body), contextOf(body));
+    }
   }
 }

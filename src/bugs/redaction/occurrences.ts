@@ -1,5 +1,12 @@
 import { unescaped } from '../../privacy/decoding.ts';
-import { type Match, MIN_SEARCHED_CHARS, matchesAt, type Span, type ValueFinder } from '../../privacy/finder.ts';
+import {
+  byPosition,
+  type Match,
+  MIN_SEARCHED_CHARS,
+  matchesAt,
+  type Span,
+  type ValueFinder,
+} from '../../privacy/finder.ts';
 import { cssRegions } from './syntax/css.ts';
 import { formRegions, isJson, jsonRegions, lineRegions } from './syntax/data.ts';
 import { htmlRegions, xmlRegions } from './syntax/markup.ts';
@@ -98,6 +105,23 @@ function inRegion(text: string, region: Region, finder: ValueFinder, outer: Surr
   }));
 }
 
+/** The occurrences of the matches that lie in no single region. */
+function acrossRegions(matches: Match[], regions: Region[], syntax: Syntax): Occurrence[] {
+  let first = 0;
+  return matches.flatMap((match): Occurrence[] => {
+    const { value, start, end } = match;
+    while ((regions[first]?.end ?? Infinity) <= start) first++;
+    let last = first;
+    while ((regions[last]?.start ?? Infinity) < end) last++;
+    const touched = regions.slice(first, last);
+    if (touched.some((region) => region.start <= start && end <= region.end)) return [];
+    if (syntax === 'form' || syntax === 'lines') return [{ value, start, end, place: 'text' }];
+    const isCode = syntax === 'script' && end - start <= MAX_WORD_CHARS;
+    const pieces = isCode ? [] : piecesOf(match, touched);
+    return pieces.length > 0 ? pieces : [{ value, start, end, place: 'code' }];
+  });
+}
+
 function regionsAround(matches: Match[], text: string, syntax: Syntax): Region[] | undefined {
   const isMatched = new Uint8Array(text.length);
   for (const { start, end } of matches) isMatched.fill(1, start, end);
@@ -118,19 +142,5 @@ export function occurrencesIn(text: string, finder: ValueFinder, context: Surrou
 
   const surroundings = { ...context, isInScript: context.isInScript || syntax === 'script' };
   const found = regions.flatMap((region) => inRegion(text, region, finder, surroundings));
-  let first = 0;
-  for (const match of matches) {
-    const { value, start, end } = match;
-    while ((regions[first]?.end ?? Infinity) <= start) first++;
-    let last = first;
-    while ((regions[last]?.start ?? Infinity) < end) last++;
-    const touched = regions.slice(first, last);
-    if (touched.some((region) => region.start <= start && end <= region.end)) continue;
-    const isCode = syntax === 'script' && end - start <= MAX_WORD_CHARS;
-    const pieces = isCode ? [] : piecesOf(match, touched);
-    if (syntax === 'form' || syntax === 'lines') found.push({ value, start, end, place: 'text' });
-    else if (pieces.length > 0) found.push(...pieces);
-    else found.push({ value, start, end, place: 'code' });
-  }
-  return found.sort((a, b) => a.start - b.start || b.end - a.end);
+  return [...found, ...acrossRegions(matches, regions, syntax)].sort(byPosition);
 }

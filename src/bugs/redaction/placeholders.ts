@@ -1,4 +1,4 @@
-import { tryParseJson } from '../../core/text.ts';
+import { tryParseJson, UUID } from '../../core/text.ts';
 import { isCredentialName, JWT } from '../../privacy/credentials.ts';
 import { holdsCredential } from '../../privacy/detect.ts';
 import { MIN_SEARCHED_CHARS, replaceSpans, ValueFinder } from '../../privacy/finder.ts';
@@ -7,7 +7,7 @@ import { type Occurrence, occurrencesIn } from './occurrences.ts';
 import type { Context } from './syntax/region.ts';
 
 const WHOLE_JWT = new RegExp(`^${JWT.source}$`);
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const WHOLE_UUID = new RegExp(`^${UUID.source}$`, 'i');
 const DIGITS = /^\d{4,}$/;
 /** Where this is a key or an attribute, something that the file does not hold may know it by that name. */
 const COMMON_NAME = /^(?:[a-z_ -]{1,24}|\d{1,8}|.{1,3})$/i;
@@ -57,7 +57,7 @@ function isReplaceable(found: Occurrence, { kind, isName, placeholder }: Entry, 
 function placeholderFor(value: string, number: number): string {
   const serial = String(number).padStart(3, '0');
   if (/^[^\s@]+@[\w-]+(?:\.[\w-]+)+$/.test(value)) return `masked_${serial}@example.invalid`;
-  if (UUID.test(value)) return `00000000-0000-4000-8000-${serial.padStart(12, '0')}`;
+  if (WHOLE_UUID.test(value)) return `00000000-0000-4000-8000-${serial.padStart(12, '0')}`;
   if (!DIGITS.test(value)) return `Masked_Value_${serial}`;
   const digits = serial.padStart(value.length - 1, '0');
   return `9${digits}` === value ? `8${digits}` : `9${digits}`;

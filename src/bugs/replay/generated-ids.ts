@@ -1,5 +1,8 @@
-/** A UUID, a long hexadecimal number, or what JSON calls an id. */
-const ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[\da-f]{16,}\b|(?<="\w{0,30}(?:id|Id|ID)":\s?")[\w.-]{6,}(?=")/g;
+import { anyOf, UUID } from '../../core/text.ts';
+
+const LONG_HEXADECIMAL = /\b[\da-f]{16,}\b/;
+const ID_IN_JSON = /(?<="\w{0,30}(?:id|Id|ID)":\s?")[\w.-]{6,}(?=")/;
+const ID = anyOf([UUID, LONG_HEXADECIMAL, ID_IN_JSON], 'g');
 
 const idsIn = (data: Buffer): string[] => data.toString('latin1').match(ID) ?? [];
 

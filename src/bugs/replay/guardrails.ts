@@ -11,7 +11,7 @@ export const UPLOADS_FOLDER = 'uploads';
 export function replaySettings(
   userSettings: Settings,
   folder: string,
-  sharesSecrets: boolean,
+  lendsSecrets: boolean,
   hasUploads: boolean,
 ): Settings {
   return {
@@ -23,17 +23,17 @@ export function replaySettings(
     flowsDir: folder,
     fileRoots: hasUploads ? [join(folder, UPLOADS_FOLDER)] : [],
     toolsets: ['browser'],
-    // A script could read a shared secret back out of its field.
-    secretsFile: sharesSecrets ? userSettings.secretsFile : undefined,
-    secretVariables: sharesSecrets ? userSettings.secretVariables : {},
-    allowScripts: userSettings.allowScripts && !sharesSecrets,
+    // A script could read a lent secret back out of its field.
+    secretsFile: lendsSecrets ? userSettings.secretsFile : undefined,
+    secretVariables: lendsSecrets ? userSettings.secretVariables : {},
+    allowScripts: userSettings.allowScripts && !lendsSecrets,
   };
 }
 
-/** The secrets for a replay: the file's placeholders, and those of the user's own that are `shared`, on one origin. */
-export function replaySecrets(bug: Bug, own: Secrets, shared: string[], origin: string | undefined): Secrets {
+/** The secrets for a replay: the file's placeholders, and those of the user's own that are `lent`, on one origin. */
+export function replaySecrets(bug: Bug, own: Secrets, lent: string[], origin: string | undefined): Secrets {
   const byName = new Map<string, Secret>(Object.entries(bug.about.standIns).map(([name, value]) => [name, { value }]));
-  for (const name of shared) {
+  for (const name of lent) {
     if (!origin) throw new ToolError('blocked', 'The steps open no web page that a secret could be lent to.');
     const { text: value } = own.entryFor(`{{secret:${name}}}`);
     const origins = own.byName.get(name)?.origins;

@@ -2,6 +2,7 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { EventEmitter, once } from 'node:events';
 import { unescape as urlDecoded } from 'node:querystring';
 import { groupBy } from '../../core/group.ts';
+import { anyOf, UUID } from '../../core/text.ts';
 import type { Answer, AskedRequest } from '../../drivers/devtools/playback.ts';
 import type { Protocol } from '../../drivers/devtools/puppeteer.ts';
 import type { Exchange, Header } from '../../drivers/log.ts';
@@ -12,8 +13,9 @@ const MAX_UNRECORDED = 1_000;
 const ABORTED = 'net::ERR_ABORTED';
 /** These headers no longer apply, because the body is stored whole and decoded. */
 const TRANSPORT_HEADERS = new Set(['content-length', 'content-encoding', 'transfer-encoding', 'alt-svc']);
-/** A value that a page generates anew each time: a UUID, a timestamp or a random number. */
-const GENERATED_VALUE = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?<![\d.])(?:1\d{9}(?:\d{3})?|0\.\d{6,})(?!\d)/gi;
+const TIMESTAMP_OR_RANDOM = /(?<![\d.])(?:1\d{9}(?:\d{3})?|0\.\d{6,})(?!\d)/;
+/** A value that a page generates anew each time. */
+const GENERATED_VALUE = anyOf([UUID, TIMESTAMP_OR_RANDOM], 'gi');
 const CACHE_BUSTER = /(?<=[?&](?:_|t|ts|cb|r|rand|nonce|cachebust|nocache)=)[^&]*/gi;
 const REASONS: Record<string, Protocol.Network.ErrorReason> = {
   'net::ERR_ABORTED': 'Aborted',

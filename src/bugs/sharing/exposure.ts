@@ -33,12 +33,11 @@ export function exposedSecrets(bug: Bug, secrets: Secrets): string[] {
   return [...secrets.byName].filter(([, { value }]) => isExposed(value)).map(([name]) => name);
 }
 
-/** What a reader of the file can see, by kind. `mask` is applied before a text is cut. */
-export function notMaskedIn(bug: Bug, mask: (text: string) => string): Record<string, string[]> {
+function visibleIn(bug: Bug): Record<string, string[]> {
   const { about, exchanges, state, outline = '', screenshot } = bug;
-  const standIns = new Set(about.masked.map(({ standIn }) => standIn));
+  const placeholders = new Set(about.masked.map(({ standIn }) => standIn));
   const isClear = (value: string) =>
-    value !== '' && !standIns.has(value.split('.').at(-1) ?? '') && !standIns.has(value);
+    value !== '' && !placeholders.has(value.split('.').at(-1) ?? '') && !placeholders.has(value);
   const inClear = (pairs: [string, string][]) =>
     pairs.filter(([, value]) => isClear(value)).map(([name, value]) => `${name} = ${value}`);
   const entered = allStepsOf(bug)
@@ -50,7 +49,7 @@ export function notMaskedIn(bug: Bug, mask: (text: string) => string): Record<st
   const messages = socketMessagesOf(bug).length;
   const { browser, os, gitCommit } = versionsOf(about);
 
-  const kinds = {
+  return {
     content: [
       `The headers and bodies of ${plural(exchanges.length, 'request')}, apart from credentials`,
       messages > 0 ? `${plural(messages, 'WebSocket message')}, apart from credentials` : '',
@@ -70,7 +69,11 @@ export function notMaskedIn(bug: Bug, mask: (text: string) => string): Record<st
     console: bug.console.map(({ text }) => text),
     machine: [browser, os, gitCommit ? `commit ${gitCommit}` : ''],
   };
-  const listed = Object.entries(kinds).map(([kind, all]) => {
+}
+
+/** What a reader of the file can see, by kind. `mask` is applied before a text is cut. */
+export function notMaskedIn(bug: Bug, mask: (text: string) => string): Record<string, string[]> {
+  const listed = Object.entries(visibleIn(bug)).map(([kind, all]) => {
     const distinct = [...new Set(all)].filter(Boolean);
     const shown = distinct.slice(0, MAX_LISTED).map((text) => abbreviate(foldSpace(mask(text)), MAX_CHARS));
     if (distinct.length > MAX_LISTED) shown.push(`and ${distinct.length - MAX_LISTED} more`);

@@ -59,7 +59,7 @@ export async function createGist(github: GitHub, gist: { description: string; pu
 /** Only the id and the revision are taken from an address, so whoever sent it cannot choose the server that is asked. */
 function apiPathOf(address: string, { api, policy }: GitHub): string {
   const whole = address.includes('://') ? address : `https://${address}`;
-  const url = URL.canParse(whole) ? new URL(whole) : undefined;
+  const url = URL.parse(whole);
   const isOfGists =
     url && (url.host === api.host || /^gist\.|^[^/]+\/(?:api\/v3\/)?gists?\//.test(url.host + url.pathname));
   const [, id, revision] = (isOfGists && GIST_PATH.exec(url.pathname)) || [];

@@ -73,8 +73,9 @@ export class GitHub {
   }
 
   checkAddress(address: string): void {
-    if (!isWebAddress(address))
+    if (!isWebAddress(address)) {
       throw new ToolError('blocked', `${this.api.origin} points to something that is not a web address.`);
+    }
     const refusal = refusalOf(this.policy, address);
     if (refusal) throw new ToolError('blocked', refusal);
   }

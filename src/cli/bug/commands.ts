@@ -15,12 +15,13 @@ export function addBugCommands(program: Command, exitWith: (code: number) => voi
     .option('--sign', 'sign it with the key that keygen made')
     .option('--env <name>', 'the environment to run against')
     .option('--base-url <url>', "use this address in place of the flow's starting origin");
-  command('replay <file>', 'Replay a file or a gist in a new Chromium; exit 0 if the failure is reproduced, 1 if not')
+  const replay = command(
+    'replay <file>',
+    'Replay a file or a gist in a new Chromium; exit 0 if the failure is reproduced, 1 if not',
+  )
     .option('--live', 'use the real server, not the recording')
     .option('--base-url <url>', 'use the server at this address')
-    .option('--secret <name>', 'let a live replay enter this secret of yours; may be repeated', collect)
-    .option('--verify-signature', 'refuse a file without a good signature')
-    .option('--key <file>', 'refuse a file that this public key did not sign');
+    .option('--secret <name>', 'let a live replay enter this secret of yours; may be repeated', collect);
   command('inspect <file>', 'Show what a file holds, and what was masked').option(
     '--html <file>',
     'write the whole file as one HTML page',
@@ -32,14 +33,17 @@ export function addBugCommands(program: Command, exitWith: (code: number) => voi
   )
     .option('--public', 'make a public gist')
     .option('-y, --yes', 'do not ask');
-  command('to-flow <file>', 'Save the steps as a flow that fails until the fault is mended')
+  const toFlow = command('to-flow <file>', 'Save the steps as a flow that fails until the fault is mended')
     .option('--name <name>', "the flow's name (default: the captured flow's, with -regression)")
     .option('--suite <name>', "the flow's suite")
     .option('--setup <flow>', 'the saved flow that signs in first')
     .option('--no-setup', 'leave out the setup that the file names')
-    .option('--force', 'replace a flow of that name')
-    .option('--verify-signature', 'refuse a file without a good signature')
-    .option('--key <file>', 'refuse a file that this public key did not sign');
+    .option('--force', 'replace a flow of that name');
+  for (const each of [replay, toFlow]) {
+    each
+      .option('--verify-signature', 'refuse a file without a good signature')
+      .option('--key <file>', 'refuse a file that this public key did not sign');
+  }
   command('keygen', 'Make a signing key in the state folder').option('--force', 'replace the key that is there');
   command('verify <file>', 'Check the signature and every entry; exit 1 if that fails').option(
     '--key <file>',

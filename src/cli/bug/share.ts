@@ -23,8 +23,9 @@ async function agrees(question: string): Promise<boolean> {
 
 async function showAndSend(flags: ShareFlags, path: string, github: GitHub, settings: Settings): Promise<Report> {
   const { token, api } = github;
-  if (settings.readOnly)
+  if (settings.readOnly) {
     throw new ToolError('blocked', 'Nothing was sent, because ARC_MCP_READ_ONLY is set. Unset it to share the file.');
+  }
   github.checkAddress(api.href);
   if (!token) throw new ToolError('invalid_arguments', 'Set GITHUB_TOKEN to a personal token that may make gists.');
   // Read once, so that what is sent is what was shown.

@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Bug } from '../../bugs/format.ts';
-import { failureSummary } from '../../bugs/inspect.ts';
 import { regressionSteps, withSetupsInlined } from '../../bugs/regression.ts';
 import { unpackUploads, withPicturesIn } from '../../bugs/uploads.ts';
 import { ToolError } from '../../core/errors.ts';
@@ -23,6 +22,8 @@ import { bugAt, type SignatureFlags } from './source.ts';
 /** `setup` is false for `--no-setup`. */
 export type ToFlowFlags = SignatureFlags & { name?: string; suite?: string; setup?: string | false; force?: boolean };
 
+/** Leaves room for `-regression` within the limit of a flow's name. */
+const MAX_BASE_NAME_CHARS = 49;
 const STATE_NOTE =
   'The capture began with cookies or storage, and this flow begins with none. If it must be signed in, give --setup.';
 
@@ -42,24 +43,25 @@ function uploadsFolderOf({ uploads = [] }: Bug): string {
   return `uploads/${hash('sha256', hashes.join()).slice(0, 12)}`;
 }
 
-async function save(captured: Bug, flags: ToFlowFlags, { host, registry }: Runtime): Promise<Report> {
-  const { flowsDir, readOnly } = host.settings;
-  if (readOnly)
-    throw new ToolError('blocked', 'No flow was saved, because ARC_MCP_READ_ONLY is set. Unset it to save one.');
-  const bug = await withSetup(captured, flags, flowsDir);
-  const { steps: named, replaced, variables } = regressionSteps(bug);
-  const folder = uploadsFolderOf(bug);
-  const isUpload = (step: Step) => filesOf(step).length > 0;
+const isUpload = (step: Step) => filesOf(step).length > 0;
+
+function withUploadsIn(folder: string, steps: Step[]): Step[] {
   const intoFolder = (path: string) => path.replace(/^uploads(?=\/\d+\/)/, folder);
-  const steps = named.map((step) => (isUpload(step) ? withFilesMoved(step, intoFolder) : step));
-  const start = startOf(steps);
-  if (start) await checkAddress(host.rules, start.href);
-  const asRun = steps.map((step) => withFilesMoved(step, (path) => resolve(flowsDir, path)));
+  return steps.map((step) => (isUpload(step) ? withFilesMoved(step, intoFolder) : step));
+}
+
+function requireRunnable(steps: Step[], { host, registry }: Runtime): void {
+  const asRun = steps.map((step) => withFilesMoved(step, (path) => resolve(host.settings.flowsDir, path)));
   const problem = findInvalidStep(asRun.map(withSampleValues), registry);
   if (problem) throw new ToolError('invalid_file', `The file's flow cannot be run. ${problem}`);
-  const { failedIndex, code, fingerprint } = failureSummary(bug);
+}
+
+/** Writes the flow, and beside it the pictures that it expects and the files that it uploads. */
+async function writeFlow(bug: Bug, steps: Step[], flags: ToFlowFlags, { host }: Runtime) {
+  const { flowsDir } = host.settings;
+  const { failedIndex, code, fingerprint } = bug.failure;
   const { setup } = bug.flow;
-  const name = flags.name ?? `${cut(bug.flow.name, 49)}-regression`;
+  const name = flags.name ?? `${cut(bug.flow.name, MAX_BASE_NAME_CHARS)}-regression`;
   if (name === setup) throw new ToolError('invalid_arguments', `--name: ${name} is the name of the flow's setup.`);
   const { steps: withPictures, pictures } = withPicturesIn(`${name}-pictures`, steps, bug.uploads);
   const written = {
@@ -79,8 +81,25 @@ async function save(captured: Bug, flags: ToFlowFlags, { host, registry }: Runti
   });
   for (const [picture, content] of pictures) await writeAtomically(await admitPicture(host, picture), content, 0o644);
   const uploading = { ...bug.flow, steps: bug.flow.steps.filter(isUpload) };
-  await unpackUploads([uploading], bug.uploads ?? [], join(flowsDir, folder));
+  await unpackUploads([uploading], bug.uploads ?? [], join(flowsDir, uploadsFolderOf(bug)));
+  return { name, path, pictures: [...pictures.keys()] };
+}
 
+async function save(captured: Bug, flags: ToFlowFlags, runtime: Runtime): Promise<Report> {
+  const { host } = runtime;
+  if (host.settings.readOnly) {
+    throw new ToolError('blocked', 'No flow was saved, because ARC_MCP_READ_ONLY is set. Unset it to save one.');
+  }
+  const bug = await withSetup(captured, flags, host.settings.flowsDir);
+  const { steps: named, replaced, variables } = regressionSteps(bug);
+  const steps = withUploadsIn(uploadsFolderOf(bug), named);
+  const start = startOf(steps);
+  if (start) await checkAddress(host.rules, start.href);
+  requireRunnable(steps, runtime);
+  const { name, path, pictures } = await writeFlow(bug, steps, flags, runtime);
+
+  const { setup } = bug.flow;
+  const { failedIndex } = bug.failure;
   const secrets = secretsOf(steps);
   const unset = host.secrets.unsetAmong(secrets);
   const uploads = steps.flatMap(filesOf);
@@ -97,7 +116,7 @@ async function save(captured: Bug, flags: ToFlowFlags, { host, registry }: Runti
     start && `It starts at ${start.origin}${setup ? `, after the setup ${setup}` : ''}.`,
     ...section('Secrets that it enters', secrets),
     ...section('Files that it uploads', uploads),
-    ...section('Pictures written beside it', [...pictures.keys()]),
+    ...section('Pictures written beside it', pictures),
     ...section('In place of masked values', replacements),
     note,
   ];

@@ -18,13 +18,19 @@ const SHARED_APP =
   'The server launches an app that you may use too, and macOS can hand your Dock clicks and links to its copy. ' +
   'Run `arc-control-mcp install-browser`, and leave ARC_MCP_CHROMIUM unset, to use Chrome for Testing.';
 
+/** A driver's remedy is addressed to an agent, and each check has its own for the person. */
+const withoutRemedy = (message: string) => message.replace(/ Ask the person .*/s, '');
+
 function howToOpen({ appName }: Driver): string {
   return `Open ${appName}, with a window, and run doctor again. To do without it, set ARC_MCP_BROWSER=chromium.`;
 }
 
 function howToOpenPort({ appName }: Driver, { cdpUrl }: Settings): string {
   if (cdpUrl) return 'Start the browser with --remote-debugging-port, or correct or unset ARC_MCP_CDP_URL.';
-  return `Open ${SWITCH_PAGE} in ${appName}, turn on the switch there, and run doctor again.`;
+  return (
+    `Open ${SWITCH_PAGE} in ${appName}, turn on the switch there, and run doctor again. ` +
+    'If it is on already, set ARC_MCP_USER_DATA_DIR to the folder that holds DevToolsActivePort.'
+  );
 }
 
 function howToAllowDebugging({ appName }: Driver): string {
@@ -74,7 +80,7 @@ async function checkAttached(driver: Driver, settings: Settings): Promise<Check[
   }
   if (problem) {
     return [
-      { name: 'browser', ...fail(problem.error, howToOpenPort(driver, settings)) },
+      { name: 'browser', ...fail(withoutRemedy(problem.error), howToOpenPort(driver, settings)) },
       { name: 'permission', ...untried('the browser must answer first') },
     ];
   }
@@ -120,18 +126,20 @@ async function checkAppleEvents(driver: Driver, settings: Settings): Promise<Che
   }
   if (devtools) {
     const fix = devtools.consent ? howToAllowDebugging(driver) : howToOpenPort(driver, settings);
-    const port = devtools.connected ? pass('the port answers') : fail(devtools.problem ?? 'No answer.', fix);
+    const port = devtools.connected
+      ? pass('the port answers')
+      : fail(withoutRemedy(devtools.problem ?? 'No answer.'), fix);
     checks.push({ name: 'devtools', ...port });
   }
   return checks;
 }
 
-async function checkUnchosen(driver: Driver): Promise<Check[]> {
+async function checkUnknownDefault(driver: Driver): Promise<Check[]> {
   const { problem } = await settledStatus(driver);
   return [{ name: 'browser', ...fail(problem?.error ?? '', 'Set ARC_MCP_BROWSER to a browser that is installed.') }];
 }
 
-/** A setting that is passed over would otherwise look as if it had worked. */
+/** A setting that is ignored would otherwise look as if it had worked. */
 function unusedSettings(driver: Driver, settings: Settings): Check[] {
   const { app, browser, devtools, hasAppleEvents, userDataDir, cdpUrl } = settings;
   const isChromium = driver.name === 'chromium';
@@ -148,7 +156,7 @@ function unusedSettings(driver: Driver, settings: Settings): Check[] {
 }
 
 function checkDriver(driver: Driver, settings: Settings): Promise<Check[]> {
-  if (driver.name === 'default') return checkUnchosen(driver);
+  if (driver.name === 'default') return checkUnknownDefault(driver);
   if (driver instanceof AppleEventsDriver) return checkAppleEvents(driver, settings);
   const isLaunched = driver.name === 'chromium' && !settings.cdpUrl;
   return isLaunched ? checkLaunched(driver as ChromiumDriver, settings) : checkAttached(driver, settings);

@@ -13,9 +13,14 @@ const FIRST_VERSION_WITH_SWITCH = 144;
 
 type LocalState = { devtools?: { remote_debugging?: { 'user-enabled'?: boolean } } };
 
-function howToChoose({ name, appName }: Browser): string {
-  const app = browserNamed(name).appName === appName ? '' : ` and ARC_MCP_APP="${appName}"`;
-  return `Set ARC_MCP_BROWSER=${name}${app}.`;
+/** The settings that choose this browser. */
+export function variablesFor({ name, appName }: Browser) {
+  return { ARC_MCP_BROWSER: name, ARC_MCP_APP: browserNamed(name).appName === appName ? undefined : appName };
+}
+
+function howToChoose(browser: Browser): string {
+  const { ARC_MCP_BROWSER, ARC_MCP_APP } = variablesFor(browser);
+  return `Set ARC_MCP_BROWSER=${ARC_MCP_BROWSER}${ARC_MCP_APP ? ` and ARC_MCP_APP="${ARC_MCP_APP}"` : ''}.`;
 }
 
 /** Read from the browser's files, since a connection would raise its prompt. */
@@ -31,16 +36,21 @@ export async function whatSwitchNeeds(folder: string | undefined): Promise<strin
   return `Turn on the switch at ${SWITCH_PAGE}${state ? '' : ', if it is off'}.`;
 }
 
-async function whatAppleEventsNeed(browser: Browser): Promise<string> {
+export async function howToAllowScripts(browser: Browser): Promise<string> {
   const { scriptsOff } = await dialectOf(browser);
-  return `It needs the Automation permission, and it must allow scripts, which only doctor --live can check. ${scriptsOff.forPerson ?? scriptsOff.remedy}`;
+  return scriptsOff.forPerson ?? scriptsOff.remedy;
+}
+
+async function whatAppleEventsNeed(browser: Browser): Promise<string> {
+  const needs = 'It needs the Automation permission, and it must allow scripts, which only doctor --live can check.';
+  return `${needs} ${await howToAllowScripts(browser)}`;
 }
 
 async function describe(browser: Browser, driver: Driver, settings: Settings): Promise<string> {
   const isInUse = driver.name === browser.name && driver.appName === browser.appName;
   const folder = (isInUse && settings.userDataDir) || userDataFolderOf(browser);
   const needs = devToolsUse(browser, settings) === 'alone' ? whatSwitchNeeds(folder) : whatAppleEventsNeed(browser);
-  return `${browser.appName}. ${isInUse ? 'It is in use.' : howToChoose(browser)} ${await needs}`;
+  return `${browser.appName}. ${isInUse ? 'It is the chosen browser.' : howToChoose(browser)} ${await needs}`;
 }
 
 /** One line for each browser of the person's, with what it still needs. */

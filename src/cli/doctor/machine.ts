@@ -14,13 +14,13 @@ import { type Check, type Finding, fail, note, pass } from './finding.ts';
 const VARIABLES = Object.values(SETTINGS).map(({ variable }) => variable);
 
 export function checkNode(): Finding {
-  const least = PACKAGE.engines.node.replace('>=', '');
+  const minimum = PACKAGE.engines.node.replace('>=', '');
   const { node } = process.versions;
-  const isTooOld = node.localeCompare(least, 'en', { numeric: true }) < 0;
-  return isTooOld ? fail(`Node ${node} is too old.`, `Install Node ${least} or newer.`) : pass(node);
+  const isTooOld = node.localeCompare(minimum, 'en', { numeric: true }) < 0;
+  return isTooOld ? fail(`Node ${node} is too old.`, `Install Node ${minimum} or newer.`) : pass(node);
 }
 
-/** Does each part of start-up that a bad setting can make fail. */
+/** Runs the parts of start-up that a bad setting can break. */
 async function tryToStart(env: NodeJS.ProcessEnv): Promise<void> {
   const { auditLog } = readSettings(env);
   if (auditLog !== undefined) await AuditLog.open(auditLog);

@@ -1,9 +1,10 @@
 import type { Stats } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isMissingFile } from '../../core/files.ts';
+import { tolerateMissing } from '../../core/files.ts';
 
 export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
 
 export interface Entry {
   name: string;
@@ -13,25 +14,20 @@ export interface Entry {
 }
 
 export interface Leftover {
-  kind: 'download' | 'profile' | 'temporary' | 'tabs' | 'half-written' | 'lock';
+  kind: 'download' | 'profile' | 'temporary' | 'tabs' | 'hints' | 'half-written' | 'lock';
   path: string;
   /** For what cannot just be deleted. It gives false if a process has begun to use it. */
   remove?(): Promise<boolean>;
 }
 
-function unlessMissing(error: unknown): undefined {
-  if (isMissingFile(error)) return undefined;
-  throw error;
-}
-
-export const statsOf = (path: string) => lstat(path).catch(unlessMissing);
+export const statsOf = (path: string) => lstat(path).catch(tolerateMissing);
 
 export const isOlder = ({ stats }: Entry, ageMs: number) => Date.now() - stats.mtimeMs >= ageMs;
 
 /** What this user owns in a folder. A link to a folder has no entries. */
 export async function entriesIn(folder: string, wanted = /^/): Promise<Entry[]> {
   if (!(await statsOf(folder))?.isDirectory()) return [];
-  const names = (await readdir(folder).catch(unlessMissing)) ?? [];
+  const names = (await readdir(folder).catch(tolerateMissing)) ?? [];
   const entries: Entry[] = [];
   for (const name of names.filter((each) => wanted.test(each)).sort()) {
     const path = join(folder, name);

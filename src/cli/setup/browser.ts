@@ -1,9 +1,9 @@
 import { ignore, ToolError } from '../../core/errors.ts';
 import { readSettings, type Settings } from '../../core/settings.ts';
-import { type Browser, browserNamed, userDataFolderOf } from '../../drivers/browsers.ts';
-import { devToolsUse, dialectOf, findChosenBrowser } from '../../drivers/choose.ts';
+import { type Browser, userDataFolderOf } from '../../drivers/browsers.ts';
+import { devToolsUse, findChosenBrowser } from '../../drivers/choose.ts';
 import { findDefaultBrowser, findInstalledBrowsers } from '../../drivers/system.ts';
-import { whatSwitchNeeds } from '../doctor/installed.ts';
+import { howToAllowScripts, variablesFor, whatSwitchNeeds } from '../doctor/installed.ts';
 import type { Env } from './entry.ts';
 
 export interface BrowserChoice {
@@ -17,15 +17,12 @@ export const OWN_CHROMIUM: BrowserChoice = {
   env: { ARC_MCP_BROWSER: 'chromium' },
 };
 
-/** Those that decide how the browser is reached. Another may hold a placeholder that only its client can fill. */
-const DECIDING = ['BROWSER', 'APP', 'DEVTOOLS', 'CDP_URL', 'OSASCRIPT', 'USER_DATA_DIR'].map(
+/** The settings that decide how the browser is reached. Any other may hold a placeholder that only its client can fill. */
+const CONNECTION_VARIABLES = ['BROWSER', 'APP', 'DEVTOOLS', 'CDP_URL', 'OSASCRIPT', 'USER_DATA_DIR'].map(
   (name) => `ARC_MCP_${name}`,
 );
 
-function choiceOf({ name, appName }: Browser): BrowserChoice {
-  const app = browserNamed(name).appName === appName ? undefined : appName;
-  return { title: appName, env: { ARC_MCP_BROWSER: name, ARC_MCP_APP: app } };
-}
+const choiceOf = (browser: Browser): BrowserChoice => ({ title: browser.appName, env: variablesFor(browser) });
 
 /** The installed browsers, with the system's default first, and the server's own last. */
 export async function findBrowserChoices(settings: Settings): Promise<BrowserChoice[]> {
@@ -51,7 +48,7 @@ export function asVariables(env: Env): Record<string, string> {
 
 /** How a server that is started with `env` reaches its browser. */
 export async function browserUseOf(env: Env): Promise<BrowserUse> {
-  const settings = readSettings(asVariables(Object.fromEntries(DECIDING.map((name) => [name, env[name]]))));
+  const settings = readSettings(asVariables(Object.fromEntries(CONNECTION_VARIABLES.map((name) => [name, env[name]]))));
   const browser = await findChosenBrowser(settings);
   if (!browser) return { window: 'optional', advice: 'Chromium needs no switch.', hasSwitch: false };
 
@@ -65,7 +62,6 @@ export async function browserUseOf(env: Env): Promise<BrowserUse> {
     const remedy = 'Choose chrome, brave, edge, vivaldi or chromium.';
     throw new ToolError('invalid_arguments', `${appName} is driven by Apple Events, which only a Mac has. ${remedy}`);
   }
-  const { scriptsOff } = await dialectOf(browser);
-  const advice = `${appName} must allow scripts. ${scriptsOff.forPerson ?? scriptsOff.remedy}`;
+  const advice = `${appName} must allow scripts. ${await howToAllowScripts(browser)}`;
   return { window: browser.dialect === 'dia' ? 'impossible' : 'wanted', advice, hasSwitch: true };
 }

@@ -18,7 +18,7 @@ export interface Change extends Target {
   browser?: BrowserUse;
 }
 
-export interface Wishes {
+export interface EntryOptions {
   main: string;
   /** The settings in the shell, without its browser. */
   given: Env;
@@ -32,7 +32,7 @@ export function envOf({ args, env }: Entry): Env {
   return browser ? { ...env, ARC_MCP_BROWSER: browser } : { ...env };
 }
 
-function mergeEnv(old: Entry | undefined, { given, browser }: Wishes): Env {
+function mergeEnv(old: Entry | undefined, { given, browser }: EntryOptions): Env {
   const env: Env = { ARC_MCP_REPLIES: 'brief', ...given, ...(old && envOf(old)) };
   if (old && !browser.isChosen) return env;
   if (env.ARC_MCP_BROWSER !== browser.env.ARC_MCP_BROWSER) delete env.ARC_MCP_APP;
@@ -41,18 +41,18 @@ function mergeEnv(old: Entry | undefined, { given, browser }: Wishes): Env {
 
 export const isNeeded = ({ config, wanted }: Change) => !isDeepStrictEqual(config.entry, wanted);
 
-export async function planEntry({ client, config }: Target, wishes: Wishes): Promise<Change> {
+export async function planEntry({ client, config }: Target, options: EntryOptions): Promise<Change> {
   const { entry: old, file } = config;
   if (old?.url) {
     const remedy = `To replace it, first run setup --remove --client ${client.name}.`;
     throw new ToolError('invalid_file', `The entry in ${file} connects to a daemon. ${remedy}`);
   }
-  const env = mergeEnv(old, wishes);
+  const env = mergeEnv(old, options);
   const browser = await browserUseOf(env);
   if (browser.window === 'wanted') env.ARC_MCP_WINDOW ??= 'dedicated';
   if (browser.window === 'impossible' && env.ARC_MCP_WINDOW === 'dedicated') delete env.ARC_MCP_WINDOW;
 
-  const wanted = { ...(old ?? client.base), command: lastingNodePath(), args: [wishes.main], env };
+  const wanted = { ...(old ?? client.base), command: lastingNodePath(), args: [options.main], env };
   const change = { client, config, wanted, browser };
   if (isNeeded(change)) config.checkReplaceable?.();
   return change;

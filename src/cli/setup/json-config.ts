@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
 import { ToolError } from '../../core/errors.ts';
-import { isMissingFile, makePrivateFolder, writeAtomically } from '../../core/files.ts';
+import { makePrivateFolder, rethrowWithPath, tolerateMissing, writeAtomically } from '../../core/files.ts';
 import { isRecord, throwFirstMistake } from '../../core/json.ts';
 import { type Config, ENTRY_NAME, type Entry } from './entry.ts';
 import { removeValue, setValue } from './jsonc.ts';
@@ -12,9 +12,7 @@ import { removeValue, setValue } from './jsonc.ts';
 const BOM = '\uFEFF';
 
 async function load(file: string): Promise<{ bom: string; text: string; exists: boolean }> {
-  const bytes = await readFile(file).catch((error) => {
-    if (!isMissingFile(error)) throw Object.assign(error, { path: file });
-  });
+  const bytes = await readFile(file).catch(rethrowWithPath(file)).catch(tolerateMissing);
   if (bytes && (!isUtf8(bytes) || bytes.includes(0))) {
     throw new ToolError('invalid_file', `${file} is not UTF-8 text. Save it as UTF-8.`);
   }

@@ -1,8 +1,8 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, ToolError } from '../../core/errors.ts';
-import { acquireLock, readTextIfPresent, writeAtomically } from '../../core/files.ts';
+import { readTextIfPresent, withLock, writeAtomically } from '../../core/files.ts';
 import type { Settings } from '../../core/settings.ts';
 
 export function tokenPath({ stateDir }: Settings): string {
@@ -19,22 +19,17 @@ export async function saveToken(path: string, token: string): Promise<void> {
 }
 
 async function readOrCreate(path: string): Promise<string> {
-  // Two daemons that start together must agree on one token.
-  const lock = await acquireLock(path);
-  try {
-    const kept = (await readTextIfPresent(path))?.trim();
-    const token = kept || randomBytes(32).toString('base64url');
-    await (kept ? chmod(path, 0o600) : saveToken(path, token));
-    return token;
-  } finally {
-    await lock.release();
-  }
+  const kept = (await readTextIfPresent(path))?.trim();
+  const token = kept || randomBytes(32).toString('base64url');
+  await (kept ? chmod(path, 0o600) : saveToken(path, token));
+  return token;
 }
 
 /** Reads the token from the state folder, and creates it on first use. */
 export async function loadToken(settings: Settings): Promise<string> {
   const path = tokenPath(settings);
-  const token = await readOrCreate(path).catch((error: unknown) => {
+  // Two daemons that start together must agree on one token.
+  const token = await withLock(path, () => readOrCreate(path)).catch((error: unknown) => {
     const remedy = 'Check ARC_MCP_STATE_DIR, or set ARC_MCP_TOKEN.';
     throw new ToolError('invalid_file', `The token cannot be kept in ${path}: ${messageOf(error)}. ${remedy}`);
   });
@@ -43,6 +38,6 @@ export async function loadToken(settings: Settings): Promise<string> {
 
 /** Compares digests, which have a fixed length, so that the timing reveals nothing about the token. */
 export function isSameToken(one: string, other: string): boolean {
-  const digest = (token: string) => createHash('sha256').update(token).digest();
+  const digest = (token: string) => hash('sha256', token, 'buffer');
   return timingSafeEqual(digest(one), digest(other));
 }

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { zipSync } from 'fflate';
 import { diff } from '../../../src/bugs/diff.ts';
 import { readBugFile, verifyBugFile } from '../../../src/bugs/file.ts';
+import { inspect } from '../../../src/bugs/inspect.ts';
 import { altered, exchange, page, sampleBug, sampleFile } from '../../bugs/samples.ts';
 import { entriesOf, saved } from '../../bugs/shop.ts';
 import { tempFolder } from '../../support/server.ts';
@@ -106,4 +107,10 @@ test('diff names the steps, failure, requests, messages and versions that differ
   });
   assert.deepEqual(messages, { removed: ['error: Boom'] });
   assert.deepEqual(versions, [{ what: 'browser', a: 'chromium (Chrome/1.0)', b: 'chromium (Chrome/2.0)' }]);
+});
+
+test('a summary says so when it cuts the list of what was not recorded', async () => {
+  const missing = Array.from({ length: 21 }, (_, index) => `Gap ${index}.`);
+  const summary = inspect(await sampleBug({ about: { missing } }));
+  assert.deepEqual([summary.missing.length, summary.truncated], [20, true]);
 });

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, lutimesSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { test } from 'node:test';
+import { pathOfRunHints } from '../../../src/flows/hints.ts';
 import { runCli, startServer, tempFolder } from '../../support/server.ts';
 
 const DEAD = spawnSync('true').pid;
@@ -89,7 +90,8 @@ test('prune removes every kind of leftover, and nothing else', async () => {
     make('state/flows/a.flow.json.20260101', FLOW),
     make(`${RUN}/run.json`),
     make(`${RUN}/0.pictures`),
-    make('state/hints/0123abcd.json'),
+    make('state/hints/0123abcd.json', 'data', 1),
+    make('state/hints/notes.json'),
     ...['token', 'token.20260101', 'bug-key.pem', 'bug-key.pub', 'notes.txt'].map((name) => make(`state/${name}`)),
   ];
 
@@ -109,7 +111,21 @@ test('prune removes every kind of leftover, and nothing else', async () => {
   assert.deepEqual([removed.exitCode, removed.paths, removed.bytes], [0, leftovers, listed.bytes]);
   assert.deepEqual(leftovers.filter(isThere), []);
   assert.deepEqual(kept.filter(isThere), kept);
-  assert.deepEqual((await prune(['--older-than', '0'], settings)).paths, [join(root, 'state/downloads/new.csv')]);
+  const recent = ['state/downloads/new.csv', 'state/hints/0123abcd.json'].map((name) => join(root, name));
+  assert.deepEqual((await prune(['--older-than', '0'], settings)).paths, recent);
+});
+
+test('prune removes the hints of a flow that is gone, or that has not passed for months', async () => {
+  const { root, env, make, prune } = machine();
+  const hintsOf = (name: string, days: number) => {
+    const path = pathOfRunHints(env.ARC_MCP_STATE_DIR, join(root, `state/flows/${name}.flow.json`));
+    return make(relative(root, path), '{}', days);
+  };
+  for (const name of ['used', 'unused']) make(`state/flows/${name}.flow.json`, FLOW);
+  const kept = hintsOf('used', 30);
+  const old = [hintsOf('gone', 30), hintsOf('unused', 100)].sort();
+  assert.deepEqual((await prune()).paths, old);
+  assert.deepEqual([kept, ...old].filter(isThere), [kept]);
 });
 
 test('prune enters no folder that is a link, and makes no state folder', async () => {

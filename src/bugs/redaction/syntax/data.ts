@@ -1,5 +1,6 @@
 import { createScanner } from 'jsonc-parser';
 import { tryParseJson } from '../../../core/text.ts';
+import { matchesAt } from '../../../privacy/finder.ts';
 import type { Region, RegionReader } from './region.ts';
 
 const COLON = /\s*:/y;
@@ -18,8 +19,7 @@ export const jsonRegions: RegionReader = (text, isWanted) => {
   for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
     const [start, end] = [scanner.getTokenOffset(), scanner.getPosition()];
     const isString = text[start] === '"';
-    COLON.lastIndex = end;
-    const isKey = isString && COLON.test(text);
+    const isKey = isString && matchesAt(COLON, text, end);
     if (isKey) label = scanner.getTokenValue();
     if (!isWanted({ start, end })) continue;
     const content = { start: start + 1, end: end - 1, escapes: 'backslash' } as const;

@@ -29,8 +29,9 @@ function contextOfAttribute(name: string, value: string): Context {
 
 function contextOfContent(tag: Tag | undefined, isXml: boolean): Omit<Region, keyof Span> {
   if (tag?.name === 'style') return { syntax: 'css', place: 'literal' };
-  if (tag?.name !== 'script')
+  if (tag?.name !== 'script') {
     return isXml ? { escapes: 'entity', label: tag?.name } : { escapes: 'entity', place: 'text' };
+  }
   const isCode = /^$|script|^module$/i.test(tag.attributes.get('type') ?? '');
   return { syntax: isCode ? 'script' : undefined, place: 'literal' };
 }

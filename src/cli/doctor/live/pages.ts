@@ -65,8 +65,9 @@ export async function otherOrigin(run: LiveCheckRun): Promise<Finding> {
   const { site } = run;
   for (const url of [site.otherOriginUrl, site.url]) {
     const { raised } = await goTo(run, url);
-    if ((await evaluate(run, () => location.href)) !== url)
+    if ((await evaluate(run, () => location.href)) !== url) {
       return fail('The tab was lost on its way to another origin.');
+    }
     if (raised) return note('Navigating set the address from outside, which may raise the browser.');
   }
   return pass('a script sends the tab to another origin and back, and it keeps its id');
@@ -79,8 +80,9 @@ export async function sameAddress(run: LiveCheckRun): Promise<Finding> {
   const { tab } = (await run.call('open_url', { url: run.site.url })) as { tab: { id: string } };
   const { url } = await run.call('get_page_info', { tab_id: tab.id });
   await run.call('close_tab', { tab_id: tab.id });
-  if (url !== run.site.url)
+  if (url !== run.site.url) {
     return fail('A second tab was opened at the same address, but its page reports a different one.');
+  }
   const isFirstLeft = await eventually(async () => (await evaluate(run, () => document.body.dataset.first)) === 'true');
   return isFirstLeft
     ? pass('of two tabs with one address, the named one is closed')

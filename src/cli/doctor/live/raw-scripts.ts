@@ -13,8 +13,9 @@ const GAPS_MS = [0, 300, 700, 1_000];
 const goTo = (client: RawEventClient, url: string) => client.change('setUrl', { ...client.address, url });
 
 export async function hiddenTabs(client: RawEventClient): Promise<Finding> {
-  if ((await client.selection()).tabId === client.address.tabId)
+  if ((await client.selection()).tabId === client.address.tabId) {
     return untried("the test's tab is showing in its window");
+  }
   client.hiddenTabsAnswer = await client.answers();
   const fix = client.dialect.tabsBelongToWindows ? undefined : DEDICATED;
   return client.hiddenTabsAnswer ? pass('a hidden tab runs scripts') : fail('A hidden tab runs no script.', fix);
@@ -27,8 +28,9 @@ function throwInPage(): never {
 export async function results(client: RawEventClient): Promise<Finding> {
   const text = await client.execute(() => 'text');
   const form = client.dialect.result === 'json' ? 'JSON' : 'plain values';
-  if (text !== client.encoded('text'))
+  if (text !== client.encoded('text')) {
     return fail(`A script's string came back as ${String(text)}, though results should be ${form}.`);
+  }
   await client.execute(() => Object.assign(globalThis, { kept: true }) && 1);
   const isKept = (await client.execute(() => 'kept' in globalThis)) === client.encoded(true);
   if (!isKept) return fail('Globals are lost between scripts.');

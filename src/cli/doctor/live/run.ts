@@ -1,3 +1,4 @@
+import { ignore } from '../../../core/errors.ts';
 import { AppleEventsDriver } from '../../../drivers/apple-events/driver.ts';
 import type { Runtime } from '../../runtime.ts';
 import { type Check, untried } from '../finding.ts';
@@ -91,7 +92,7 @@ async function tryAppleEvents(client: RawEventClient): Promise<void> {
   if (run.session.tabs.ids.length === 0) return;
 
   // Whether this worked is told by the last check; the tab is closed either way.
-  await client.putSelectionBack().catch(() => undefined);
+  await client.putSelectionBack().catch(ignore);
   const isClosed = await run.check('cleaning up', () => cleaningUp(run));
   if (isClosed && isAddressed) await run.check('closed tab', () => closedTab(client));
   await run.check('selection at the end', () => selectionKept(client));
