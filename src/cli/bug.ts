@@ -33,7 +33,7 @@ type Failure = { failedIndex: number; step: string; code: string; error: string;
 function failureLines(title: string, failure: Failure | undefined): Lines {
   if (!failure) return [];
   const { failedIndex, step, code, error, fingerprint } = failure;
-  return section(`${title} at step ${failedIndex} (${fingerprint})`, [step, `${code}: ${error}`]);
+  return section(`${title} at step ${failedIndex} (fingerprint ${fingerprint})`, [step, `${code}: ${error}`]);
 }
 
 function maskedLines(masked: ReturnType<typeof maskedSummary>): Lines {

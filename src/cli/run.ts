@@ -78,21 +78,25 @@ export function selectionOf(targets: string[], { suite, env, baseUrl, failed, sh
   };
 }
 
-async function writeReport(path: string, content: string): Promise<void> {
+/** With `--json`, stdout holds only the result. */
+const printerFor = ({ json }: RunFlags) => (json ? console.error : console.log);
+
+async function writeReport(path: string, content: string, flags: RunFlags): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, content);
   } catch (error) {
     throw new ToolError('invalid_arguments', `The report ${path} cannot be written: ${messageOf(error)}.`);
   }
+  printerFor(flags)(printable(`Wrote ${path}.`));
 }
 
 /** Gives the paths of the bug files. */
 async function writeReports(finished: Run, flags: RunFlags, { stateDir }: Settings): Promise<string[] | undefined> {
-  const print = flags.json ? console.error : console.log;
+  const print = printerFor(flags);
   print(summaryLine(finished));
-  if (flags.junit) await writeReport(flags.junit, junitReport(finished));
-  if (flags.html) await writeReport(flags.html, await htmlReport(finished, new RunStore(stateDir)));
+  if (flags.junit) await writeReport(flags.junit, junitReport(finished), flags);
+  if (flags.html) await writeReport(flags.html, await htmlReport(finished, new RunStore(stateDir)), flags);
   if (!flags.bugs) return undefined;
   const { captureRun } = await import('../bugs/runs.ts');
   const { paths, note } = await captureRun(finished, stateDir, flags.bugs);
@@ -121,7 +125,7 @@ async function perform(targets: string[], flags: RunFlags): Promise<number> {
   const selection = selectionOf(targets, flags);
   const workers = wholeNumber('--workers', flags.workers, 1, MAX_WORKERS);
   const retries = wholeNumber('--retries', flags.retries, 0, MAX_RETRIES);
-  const print = flags.json ? console.error : console.log;
+  const print = printerFor(flags);
   const onResult = (result: FlowResult, soFar: Run) => print(progressLines(result, soFar));
 
   const runAndReport = async ({ host, registry }: Runtime) => {

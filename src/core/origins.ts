@@ -62,6 +62,10 @@ export function originOf(address: string): string {
   return url.host ? `${url.protocol}//${url.host}` : url.protocol;
 }
 
+export function withoutFragment(url: string): string {
+  return url.replace(/#.*/s, '');
+}
+
 const EMPTY_PAGE = /^(?:about:blank|chrome-error:|arc:\/\/newtab|$)/;
 
 /** Why the policy refuses an address, naming the rule; nothing if it is let through. */

@@ -2,6 +2,7 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { EventEmitter, once } from 'node:events';
 import { unescape as urlDecoded } from 'node:querystring';
 import { groupBy } from '../../core/group.ts';
+import { withoutFragment } from '../../core/origins.ts';
 import { anyOf, UUID } from '../../core/text.ts';
 import type { Answer, AskedRequest } from '../../drivers/devtools/playback.ts';
 import type { Protocol } from '../../drivers/devtools/puppeteer.ts';
@@ -31,7 +32,7 @@ const REASONS: Record<string, Protocol.Network.ErrorReason> = {
 
 type RequestLine = { method: string; url: string };
 
-const exactKey = ({ method, url }: RequestLine) => `${method} ${urlDecoded(url.replace(/#.*/s, ''))}`;
+const exactKey = ({ method, url }: RequestLine) => `${method} ${urlDecoded(withoutFragment(url))}`;
 export const looseKey = (request: RequestLine) =>
   exactKey(request).replace(GENERATED_VALUE, '*').replace(CACHE_BUSTER, '*');
 

@@ -66,6 +66,13 @@ describe('the browsers of other systems', () => {
     assert.match(none.problem.error, /did not say/);
   });
 
+  it('are reported by doctor with the switch to turn on, in words for the person', async () => {
+    const env = { ...systemWhere('linux', 'google-chrome', ''), ARC_MCP_BROWSER: 'chrome' };
+    const { stdout } = await runCli(['doctor'], { env });
+    assert.match(stdout, /^FAIL +browser .*remote debugging is off.*\n +Fix: Open chrome:.*ARC_MCP_USER_DATA_DIR/m);
+    assert.doesNotMatch(stdout, /the person/);
+  });
+
   it('are found by doctor, which reads what each needs from its files', async () => {
     const env = systemWhere('linux', 'vivaldi-stable', '');
     const switchAt = (isOn) => JSON.stringify({ devtools: { remote_debugging: { 'user-enabled': isOn } } });

@@ -33,6 +33,7 @@ describe('the run command', () => {
     assert.match(stdout, /\[\d\/2\] passed good/);
     assert.match(stdout, /failed bad.*\n +Step 1 \(expect\) failed with expectation_failed/);
     assert.ok(!stdout.includes('\u001b'));
+    assert.ok(stdout.includes(`Wrote ${junit}.\nWrote ${html}.`));
 
     const viewer = await startServer();
     t.after(viewer.stop);
