@@ -53,7 +53,7 @@ describe('the pages', () => {
       for (const flag of ['--help', ...flags]) assert.ok(known.includes(`cli ${command} ${flag}`), usage);
     }
     for (const [page, command] of [
-      ['docs/flows.md', 'run'],
+      ['docs/runs.md', 'run'],
       ['docs/daemon.md', 'serve'],
     ]) {
       for (const flag of mentions(/`(--[\w-]+)/g, [page])) assert.ok(known.includes(`cli ${command} ${flag}`), flag);
