@@ -5,9 +5,9 @@ import { code, page, plain, table } from './markdown.ts';
 
 const INTRODUCTION = `Each tool is shown as \`tools/list\` advertises it. A result is one block of JSON that always has \`ok\`, and a picture
 follows as an image block. A failure is \`{ok: false, code, error}\`, with one of [these codes](#error-codes). An unknown
-argument is refused.`;
+argument is refused. [Results](results.md) has the keys of each tool's result.`;
 
-const HEADINGS = {
+export const TOOLSET_HEADINGS = {
   browser: ['Browser tools', 'Served by default.'],
   devtools: ['DevTools tools', 'Served with `ARC_MCP_TOOLSETS=browser,devtools`.'],
   testing: ['Testing tools', 'Served with `ARC_MCP_TOOLSETS=browser,testing`.'],
@@ -50,12 +50,17 @@ function effectOf({ kind }: Tool): string {
 function describeTool(tool: Tool): string[] {
   const rows = argumentRows(jsonSchemaOf(tool));
   const parameters = rows.length > 0 ? table(['Argument', 'Type', 'Default', 'Notes'], rows) : 'No arguments.';
-  return [`### ${tool.name}`, `*${effectOf(tool)}.* ${plain(tool.description)}`, parameters];
+  return [
+    `### ${tool.name}`,
+    `*${effectOf(tool)}.* ${plain(tool.description)}`,
+    parameters,
+    `[Its result, with an example](results.md#${tool.name})`,
+  ];
 }
 
 export function renderTools(): string {
   const sections = TOOLSETS.flatMap(({ name: toolset, tools }) => {
-    const [title, condition] = HEADINGS[toolset];
+    const [title, condition] = TOOLSET_HEADINGS[toolset];
     const index = tools.map(({ name }) => `[${name}](#${name})`).join(', ');
     return [`## ${title}`, `${condition} ${index}.`, ...tools.flatMap(describeTool)];
   });

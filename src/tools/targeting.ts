@@ -1,4 +1,5 @@
 import type { z } from 'zod/v3';
+import type { Dialog } from '../core/dialogs.ts';
 import { hasCode, ToolError, toFailure } from '../core/errors.ts';
 import { Tab } from '../tab/tab.ts';
 import type { Call } from './call.ts';
@@ -61,13 +62,27 @@ async function guarded<Value>({ session, tool }: Call, tab: Tab, work: (tab: Tab
   return isReadOnly(tool) ? work(tab) : originGuard.during(origins, () => work(tab));
 }
 
+/** What any call on a tab can add to its result. */
+interface TabKeys {
+  /** The tab, as it is after the call. */
+  tab: Awaited<ReturnType<typeof presentTab>>;
+  /** Advice in words, such as what to call next. */
+  note?: string;
+  /** The dialog that is open, or else the first that was answered during the call. */
+  dialog?: Dialog;
+  /** All the dialogs, if there were several. */
+  dialogs?: Dialog[];
+  /** The call may have brought the browser to the front. */
+  raised?: true;
+}
+
 /** Finds, locks and connects to the tab, runs `work`, and adds the tab to the result or to the failure. */
 export function withTab<Value extends object>(
   call: Call,
   named: string | undefined,
   queueing: Queueing,
   work: (tab: Tab) => Promise<Value>,
-) {
+): Promise<Value & TabKeys> {
   const { session, deadline } = call;
   const { driver, tabStates, rules } = session.host;
   return withTabId(call, named, async (id) => {

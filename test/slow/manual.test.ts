@@ -7,6 +7,7 @@ import './manual/contributing.ts';
 import './manual/first-session.ts';
 import './manual/flows.ts';
 import './manual/readme.ts';
+import './manual/results.ts';
 import './manual/set-up.ts';
 import { untriedBlocks } from './manual/examples.ts';
 

@@ -9,7 +9,7 @@ import type { Activity } from './activity.ts';
 import type { DragEnd } from './drag-motion.ts';
 import { isOnCanvas, type Movement } from './movement.ts';
 
-type Result = Record<string, unknown>;
+type Result = { from: Point; to: Point; matched?: number; selectedChars?: number };
 
 /** Decides what a drag may report. It is made before the press. */
 export class DragCheck {

@@ -6,7 +6,7 @@ import { checkInputTarget } from '../origin-rules.ts';
 import type { Point, Target } from '../protocol.ts';
 import { locateAndCheck } from '../selectors/locate.ts';
 import { cancelDrag, dispatchDragAbandoned } from '../synthetic/drag.ts';
-import type { Action, Steps } from './action.ts';
+import type { Action } from './action.ts';
 import { clickablePointOf, requireEnabled, scrollToClickablePoint } from './actionability.ts';
 import type { Activity } from './activity.ts';
 import { elementInViewportAt } from './aim.ts';
@@ -82,7 +82,7 @@ function dropClickAtStart(activity: Activity): void {
 export function* drag(
   action: Action,
   args: { from: EndSpec; to: EndSpec; via: Point[]; steps: number; isOwnTab: boolean },
-): Steps<object> {
+) {
   const { from, to, via, steps } = args;
   via.forEach(elementInViewportAt);
   const [source, target] = yield* action.waitFor(() => bothInView(from, to));

@@ -29,7 +29,7 @@ function prepareEntry(field: FieldEntry): FieldFill | DropdownFill {
   }).fieldFill;
 }
 
-export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }): Steps<object> {
+export function* fill(action: Action, args: FieldEntry & { submit: boolean; verbose: boolean }) {
   const fieldFill = yield* action.waitFor(() => prepareEntry(args));
   action.partialResult = { matched: fieldFill.matched, ...NOT_READ_BACK };
   yield* fieldFill.write(action);

@@ -3,7 +3,7 @@ import { describe } from '../dom/describe.ts';
 import { closest, rootOf } from '../dom/nodes.ts';
 import { needsDevTools } from '../errors.ts';
 import { hasSelector } from '../selectors/locate.ts';
-import type { Action, Steps } from './action.ts';
+import type { Action } from './action.ts';
 import { type Aim, aim } from './aim.ts';
 
 const REVEALING = /\b(?:display|visibility|opacity|height|transform|clip|clip-path|left|top|content):/;
@@ -38,7 +38,7 @@ function hasHoverRule(element: Element): boolean {
   });
 }
 
-export function* hover(action: Action, args: Aim & { modifiers?: Key[]; verbose: boolean }): Steps<object> {
+export function* hover(action: Action, args: Aim & { modifiers?: Key[]; verbose: boolean }) {
   const { element, matched, at } = yield* aim(action, args, false);
   const activity = action.beforeInput(element, hasSelector(args) ? args : undefined);
   const result = () => ({ hovered: describe(element, args.verbose), matched });

@@ -13,7 +13,7 @@ import { editorMeantBy } from '../reading/editors.ts';
 import { hasSelector } from '../selectors/locate.ts';
 import { isEditable, moveCaretToEnd } from '../synthetic/editing.ts';
 import { focus, focusableAround } from '../synthetic/focus.ts';
-import type { Action, Steps } from './action.ts';
+import type { Action } from './action.ts';
 import { requireEnabled, requireShown } from './actionability.ts';
 import { FocusGuard } from './focus-guard.ts';
 import { requireFocus } from './text-input.ts';
@@ -49,7 +49,7 @@ function focusForKeys(element: Element): void {
   }
 }
 
-export function* press(action: Action, args: Partial<Target> & { key: Key }): Steps<object> {
+export function* press(action: Action, args: Partial<Target> & { key: Key }) {
   const { key } = args;
   const target = hasSelector(args) ? args : undefined;
   const requireUsable = (element: Element) => {

@@ -51,7 +51,7 @@ function* scrollWithin(action: Action, pane: Element, { direction, amount }: Scr
   return { moved, ...positionOf(pane) };
 }
 
-function* scrollPage(action: Action, args: ScrollArgs): Steps<object> {
+function* scrollPage(action: Action, args: ScrollArgs) {
   const pane = mainPane();
   const activity = action.beforeInput(rootElementOf(document));
   const middle = { x: innerWidth / 2, y: innerHeight / 2 };
@@ -59,7 +59,7 @@ function* scrollPage(action: Action, args: ScrollArgs): Steps<object> {
   return moved === undefined ? yield* scrollWithin(action, pane, args) : { moved, ...positionOf(pane) };
 }
 
-export function* scroll(action: Action, args: ScrollArgs): Steps<object> {
+export function* scroll(action: Action, args: ScrollArgs) {
   if (!hasSelector(args)) return yield* scrollPage(action, args);
   const { element, matched } = yield* action.waitForTarget(args, requireShown);
   const activity = action.beforeInput(element, args);

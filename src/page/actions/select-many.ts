@@ -4,7 +4,7 @@ import { matches } from '../dom/nodes.ts';
 import { selectEverywhere } from '../dom/roots.ts';
 import { briefDescriptionOf, valueRejected, wrongKind } from '../errors.ts';
 import type { Target } from '../protocol.ts';
-import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
+import { type Action, NOT_READ_BACK } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { isMarked } from './choice.ts';
 import { clickElement } from './click.ts';
@@ -39,7 +39,7 @@ export function* selectNative(action: Action, select: HTMLSelectElement, args: S
 }
 
 /** A list that shows all its options ends with only the named ones chosen. One that opens keeps what it had. */
-export function* selectCustom(action: Action, widget: Element, args: SelectManyArgs, matched: number): Steps<object> {
+export function* selectCustom(action: Action, widget: Element, args: SelectManyArgs, matched: number) {
   const current = () => currentWidget(widget, args);
   const isList = matches(widget, '[role=listbox]');
   if (isList && args.options.length !== 1 && !matches(widget, '[aria-multiselectable=true]')) {

@@ -1,5 +1,5 @@
 import { is } from '../dom/nodes.ts';
-import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
+import { type Action, NOT_READ_BACK } from './action.ts';
 import { prepareClick } from './actionability.ts';
 import { choose, resolveWidget, type SelectArgs } from './dropdown.ts';
 import { FieldFill, prepareField } from './field.ts';
@@ -7,7 +7,7 @@ import { reportField } from './field-hint.ts';
 import { describeOption, nativeOption } from './options.ts';
 import { type SelectManyArgs, selectCustom, selectNative } from './select-many.ts';
 
-export function* select(action: Action, args: SelectArgs): Steps<object> {
+export function* select(action: Action, args: SelectArgs) {
   const { widget, matched, fieldFill } = yield* action.waitForTarget(args, (element, matched) => {
     const widget = resolveWidget(element);
     const field = { ...args, entry: { text: args.option } };
@@ -29,7 +29,7 @@ export function* select(action: Action, args: SelectArgs): Steps<object> {
   return result;
 }
 
-export function* selectMany(action: Action, args: SelectManyArgs): Steps<object> {
+export function* selectMany(action: Action, args: SelectManyArgs) {
   const { widget, matched } = yield* action.waitForTarget(args, (element) => {
     const widget = resolveWidget(element);
     if (is(widget, 'select')) {

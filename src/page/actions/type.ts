@@ -22,6 +22,9 @@ import { focusedReceiver } from './focused-receiver.ts';
 import { authorizeEntry, type FieldEntry, goToEnd, replaceText, requireFocus } from './text-input.ts';
 import { hasAdditions, judge, judgeSpread, type TypedText } from './type-check.ts';
 
+/** `actual` is set if the field holds something other than what was typed. */
+type ReadBack = { actual?: string };
+
 interface TypeArgs extends FieldEntry {
   keys: Key[];
   clear: boolean;
@@ -89,7 +92,7 @@ function focusCanvas(canvas: Element): Element {
 }
 
 /** Terminals and canvases have no value, so only an echo shows that the keys arrived. */
-function* typeWithoutValue(typing: Typing, canvas?: Element): Steps<object> {
+function* typeWithoutValue(typing: Typing, canvas?: Element): Steps<ReadBack> {
   const { action, args, field, text } = typing;
 
   if (!canvas && !args.atFocus) requireFocus(field);
@@ -103,7 +106,7 @@ function* typeWithoutValue(typing: Typing, canvas?: Element): Steps<object> {
   return {};
 }
 
-function* typeIntoField(typing: Typing, field: TextField): Steps<object> {
+function* typeIntoField(typing: Typing, field: TextField): Steps<ReadBack> {
   const { action, args, text } = typing;
   const guard = new FocusGuard(action, field, true);
   if (!args.atFocus) yield* goToEnd(guard, field);
@@ -124,7 +127,7 @@ function* typeIntoField(typing: Typing, field: TextField): Steps<object> {
   );
 }
 
-function* typeIntoEditor(typing: Typing, before: Reading): Steps<object> {
+function* typeIntoEditor(typing: Typing, before: Reading): Steps<ReadBack> {
   const { action, field, text } = typing;
   const guard = new FocusGuard(action, field);
   const wanted = before.text + text;
@@ -153,7 +156,7 @@ function* typeIntoEditor(typing: Typing, before: Reading): Steps<object> {
   return judge(typing, editor, before.text, after.text);
 }
 
-function* typeInto(typing: Typing): Steps<object> {
+function* typeInto(typing: Typing): Steps<ReadBack> {
   const { action, args, field } = typing;
   if (isTerminal(field) || !fieldKindOf(field)) {
     if (args.clear) throw wrongKind(field, 'not a field with a value, so it cannot be cleared. Leave clear out');
@@ -168,7 +171,7 @@ function* typeInto(typing: Typing): Steps<object> {
   return yield* isPicture ? typeWithoutValue(typing) : typeIntoEditor(typing, before);
 }
 
-export function* type(action: Action, args: TypeArgs): Steps<object> {
+export function* type(action: Action, args: TypeArgs) {
   const { field, matched } = yield* args.atFocus
     ? action.waitFor(() => ({ field: focusedReceiver(action, args), matched: 1 }))
     : action.waitForTarget(args, prepareTyping);

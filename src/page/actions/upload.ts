@@ -103,7 +103,7 @@ function noChooser(element: Element): ToolError {
   );
 }
 
-export function* upload(action: Action, args: UploadArgs): Steps<object> {
+export function* upload(action: Action, args: UploadArgs) {
   const { files } = args;
   const found = yield* action.waitForTarget(args, findReceiver);
   const { element, matched } = found;

@@ -47,7 +47,7 @@ export function describe(element: Element, verbose = false, wholeValue?: string)
     visible: isVisible(surfaceOf(element) ?? element),
     disabled: disabledReasonOf(element) !== undefined,
     checked: checkedStateOf(element),
-    attrs: Object.fromEntries(attributes),
+    attrs: Object.fromEntries(attributes) as Record<string, string>,
     rect: verbose ? roundedBoxOf(element) : undefined,
     truncated: isPart || (value !== null && value.length > MAX_VALUE_CHARS) ? true : undefined,
   };

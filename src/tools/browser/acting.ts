@@ -1,4 +1,6 @@
 import { hasCode, ToolError } from '../../core/errors.ts';
+import type { Steps } from '../../page/actions/action.ts';
+import type { Actions } from '../../page/actions/runner.ts';
 import { type ActionArgs, type ActionName, ActionRun } from '../../tab/action.ts';
 import type { Tab } from '../../tab/tab.ts';
 import type { Call } from '../call.ts';
@@ -14,6 +16,15 @@ const GIVES_MATCHES = new Set<ActionName>(['click', 'fill']);
 interface ActionOptions extends DialogArgs {
   timeout_ms: number;
   settle_ms?: number;
+}
+
+/** The keys that the page gives for one kind of action. */
+type OwnKeys<Name extends ActionName> = (ReturnType<Actions[Name]> extends Steps<infer Keys> ? Keys : never) &
+  (Name extends 'click' | 'fill' ? Matches : unknown);
+
+interface Matches {
+  /** It is a second name for `matched`. */
+  matches?: number;
 }
 
 /** For `.catch` on what follows an action, where a plain failure would invite the caller to do it again. */
@@ -48,7 +59,7 @@ export async function act<Name extends ActionName>(
     run.effects.throwIfRefused();
     // A flow that is saved from this call then goes the same way with DevTools, where the dialog would stay open.
     if (tab.notices.dialogs.length > 0) call.given.dialog ??= 'dismiss';
-    return { ...report, ...matchesIn(report) } as typeof report & Record<string, unknown>;
+    return { ...report, ...matchesIn(report) } as typeof report & OwnKeys<Name>;
   };
   try {
     return await (tab.link.input?.withFocus(perform) ?? perform());

@@ -36,7 +36,7 @@ async function openLink(call: Call, url: string) {
   const request = { url, load: { untilLoaded: true, timeoutMs: LINK_LOAD_MS, allowsDownload: true } };
   const opened = await openTab(opening, request, async () => ({})).catch((error: unknown) => {
     if (opening.newTabId === undefined) throw error;
-    return { tab: toFailure(error).tab as TabInfo | undefined };
+    return { tab: toFailure(error).tab as (TabInfo & { mine: boolean }) | undefined };
   });
   call.newTabId = opening.newTabId;
   call.raised = opening.raised;
@@ -109,16 +109,25 @@ export async function reportAction(
     lacksChange && (outcome.hasMutated ? 'The page changed, but not in its text or its controls.' : NOTHING_YET),
     lacksChange && outcome.isUnwatched && !tab.link.input && UNWATCHED_NOTE,
   );
-  const unverified = gaveNoPage && { verified: false };
+  const unverified = gaveNoPage && {
+    /** It is false if the input was sent but its effect could not be checked. */
+    verified: false,
+  };
   return {
-    ...result,
+    ...(result as object),
     ...unverified,
+    /** The page got real input. It is false where a script imitated the input. */
     trusted,
+    /** The page had come to rest when the result was taken. */
     settled,
+    /** How the page's outline differs from before the action. */
     changes,
+    /** The action took the tab to another page or address. */
     navigated,
+    /** The tab that the action opened. */
     newTab: newTab ?? undefined,
     dialog,
+    /** The download that the action started. */
     download,
     note,
   };

@@ -1,17 +1,14 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Result } from '../../core/result.ts';
 import { abbreviate, cut } from '../../core/text.ts';
+import type { TabInfo } from '../../drivers/driver.ts';
 
 export const MAX_BATCH_CHARS = 60_000;
 /** Clients cut a long error in the middle. */
 const MAX_FAILED_CHARS = 10_000;
 const SUMMARY_CHARS = 300;
 
-interface TabKey {
-  id: string;
-  url: string;
-  title: string;
-}
+type TabKey = TabInfo & { mine: boolean };
 
 interface StepReport {
   index: number;
@@ -85,7 +82,7 @@ export class BatchReport {
     return tabs.sort((a, b) => countOf(a) - countOf(b)).at(-1);
   }
 
-  toResult(): object {
+  toResult() {
     const { ran, total } = this;
     const tab = this.#mostUsedTab();
     const steps = this.#steps.map((step) => (keyOf(step.tab) === keyOf(tab) ? { ...step, tab: undefined } : step));

@@ -81,7 +81,7 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
     const report = await act(call, tab, 'fillForm', remaining, args, run).catch((error: unknown) => {
       throw formFailure(error, fields, call);
     });
-    fields.push(...(report.fields as FilledField[]));
+    fields.push(...report.fields);
     if (fields.length === entries.length) return { ...report, fields };
     if (!run.interruptedBy) continue;
     const isDialog = run.interruptedBy === 'dialog';

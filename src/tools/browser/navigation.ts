@@ -113,7 +113,7 @@ async function move(
 function historyTool(direction: 'back' | 'forward', delta: number) {
   const ifStayed = `The tab did not move: there is no page to go ${direction} to.`;
   return defineTabTool({
-    name: `go_${direction}`,
+    name: `go_${direction}` as const,
     description: `Go ${direction} in a tab's history. Fails if the tab did not move.`,
     kind: 'act',
     shape: moveShape,

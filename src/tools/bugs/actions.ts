@@ -54,10 +54,11 @@ async function replay({ path, key, live, base_url, secrets }: BugArgs, call: Cal
   return replayBug(bug, toolRunnerFor(call.session.host, call.registry), options);
 }
 
-export const ACTIONS: Record<BugArgs['action'], (args: BugArgs, call: Call) => Promise<object>> = {
+export const ACTIONS = {
   capture,
-  inspect: async ({ path }, call) => inspect(await read(call, path)),
-  diff: async ({ path, other_path = '' }, call) => diff(await read(call, path), await read(call, other_path)),
+  inspect: async ({ path }: BugArgs, call: Call) => inspect(await read(call, path)),
+  diff: async ({ path, other_path = '' }: BugArgs, call: Call) =>
+    diff(await read(call, path), await read(call, other_path)),
   verify,
   replay,
 };

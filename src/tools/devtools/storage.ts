@@ -4,6 +4,8 @@ import { MASK } from '../../core/text.ts';
 import type { StoredCookie, StoredData } from '../../drivers/overrides.ts';
 import { isPrivateCookie } from '../../privacy/credentials.ts';
 import type { Session } from '../../session/session.ts';
+import type { Tab } from '../../tab/tab.ts';
+import type { Call } from '../call.ts';
 import { flag } from '../fields.ts';
 import { confirmationFor } from '../flows/confirmation.ts';
 import { defineTabTool } from '../targeting.ts';
@@ -39,7 +41,7 @@ async function present({ cookies, localStorage, sessionStorage, indexedDB, cache
     return presented.text;
   };
   const itemsOf = (items: [string, string][]) =>
-    Object.fromEntries(items.slice(0, MAX_ITEMS).map((item) => item.map(mask)));
+    Object.fromEntries(items.slice(0, MAX_ITEMS).map(([key, value]) => [mask(key), mask(value)]));
   const shown = {
     cookies: cookies.slice(0, MAX_ITEMS).map((cookie) => presentCookie(cookie, mask)),
     localStorage: itemsOf(local),
@@ -54,34 +56,46 @@ function countsOf(data: StoredData): Record<string, number> {
   return Object.fromEntries(Object.entries(data).map(([kind, items]) => [kind, Object.keys(items).length]));
 }
 
+/** The storage of the site that the tab shows. */
+async function siteIn(tab: Tab, call: Call) {
+  const debugging = debuggingInOwnTab(tab, call);
+  await tab.mainFrame.call('ping', undefined);
+  const url = tab.page?.url ?? '';
+  if (!/^https?:/.test(url)) {
+    throw new ToolError('not_found', 'This tab shows no site, so it has no storage. Call open_url.');
+  }
+  const { origin } = new URL(url);
+  const stores = await debugging.storage();
+  return {
+    origin,
+    read: () => debugging.whileAnswering(() => stores.list(origin), tab.deadline),
+    clear: () => debugging.whileAnswering(() => stores.clear(origin), tab.deadline),
+  };
+}
+
+async function list(tab: Tab, call: Call) {
+  const { origin, read } = await siteIn(tab, call);
+  return { origin, ...(await present(await read(), call.session)) };
+}
+
+async function clear(tab: Tab, call: Call, isConfirmed: boolean) {
+  const site = await siteIn(tab, call);
+  const { origin } = site;
+  await confirmationFor(call, isConfirmed)(`Clear the cookies and storage of ${origin}? That signs all its tabs out.`);
+  const cleared = countsOf(await site.read());
+  await site.clear();
+  const left = Object.entries(countsOf(await site.read())).filter(([, count]) => count > 0);
+  if (left.length === 0) return { origin, cleared };
+  return { origin, cleared, left: Object.fromEntries(left), note: 'A page that is open has stored some things again.' };
+}
+
+const ACTIONS = { list, clear };
+
 export const storage = defineTabTool({
   name: 'storage',
   description:
     "List the cookies and storage of the origin in a tab of this session's own, with credentials masked, or clear them. Clearing signs every tab of that site out, so it needs confirm. Needs DevTools.",
   kind: 'remove',
   shape: { action: z.enum(['list', 'clear']).default('list'), confirm: flag() },
-  async handler({ action, confirm }, tab, call) {
-    const debugging = debuggingInOwnTab(tab, call);
-    await tab.mainFrame.call('ping', undefined);
-    const url = tab.page?.url ?? '';
-    if (!/^https?:/.test(url)) {
-      throw new ToolError('not_found', 'This tab shows no site, so it has no storage. Call open_url.');
-    }
-    const { origin } = new URL(url);
-    const site = await debugging.storage();
-    const list = () => debugging.whileAnswering(() => site.list(origin), tab.deadline);
-    if (action === 'list') return { origin, ...(await present(await list(), call.session)) };
-
-    await confirmationFor(call, confirm)(`Clear the cookies and storage of ${origin}? That signs all its tabs out.`);
-    const cleared = countsOf(await list());
-    await debugging.whileAnswering(() => site.clear(origin), tab.deadline);
-    const left = Object.entries(countsOf(await list())).filter(([, count]) => count > 0);
-    if (left.length === 0) return { origin, cleared };
-    return {
-      origin,
-      cleared,
-      left: Object.fromEntries(left),
-      note: 'A page that is open has stored some things again.',
-    };
-  },
+  handler: (args, tab, call) => ACTIONS[args.action](tab, call, args.confirm),
 });

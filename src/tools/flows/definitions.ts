@@ -47,7 +47,7 @@ export const flow = defineTool({
     onlyFor(args, ['steps'], 'save');
     onlyFor(args, ['setup'], 'save', 'import');
   },
-  handler: async (args, call) => (await import('./flow.ts')).handleFlow(args, call),
+  handler: async (args, call) => (await import('./flow.ts')).ACTIONS[args.action](args, call),
 });
 
 const environmentShape = {
@@ -76,7 +76,7 @@ export const environment = defineTool({
     requiredFor(args, 'name', 'set', 'get', 'delete');
     onlyFor(args, ['base_url', 'variables', 'emulate'], 'set');
   },
-  handler: async (args, call) => (await import('./environment.ts')).handleEnvironment(args, call),
+  handler: async (args, call) => (await import('./environment.ts')).ACTIONS[args.action](args, call),
 });
 
 const runFlowsShape = {
@@ -131,5 +131,5 @@ export const runs = defineTool({
     requiredFor(args, 'new', 'impact');
     onlyFor(args, ['old', 'new'], 'impact');
   },
-  handler: async (args, call) => (await import('./runs.ts')).handleRuns(args, call),
+  handler: async (args, call) => (await import('./runs.ts')).ACTIONS[args.action](args, call),
 });

@@ -9,6 +9,8 @@ import { confirmationFor } from './confirmation.ts';
 import type { EnvironmentArgs } from './definitions.ts';
 import { checkEmulation } from './tool-runner.ts';
 
+const storeOf = ({ session }: Call) => environmentStore(session.host.settings.flowsDir);
+
 function environmentFrom({ name, base_url, variables, emulate }: EnvironmentArgs, { session }: Call): Environment {
   checkEmulation(emulate);
   const baseUrl = base_url && parseAddress(base_url).replace(/\/$/, '');
@@ -21,26 +23,25 @@ function environmentFrom({ name, base_url, variables, emulate }: EnvironmentArgs
   return parsed.data;
 }
 
-export async function handleEnvironment(args: EnvironmentArgs, call: Call): Promise<object> {
-  const store = environmentStore(call.session.host.settings.flowsDir);
-  const { name = '' } = args;
-  switch (args.action) {
-    case 'set': {
-      const environment = environmentFrom(args, call);
-      return { environment, path: await store.put(environment, confirmationFor(call, args.confirm)) };
-    }
-    case 'get':
-      return { environment: await store.get(name), path: store.pathOf(name) };
-    case 'list': {
-      const { items, ...listing } = await store.list(args);
-      const environments = items.map(({ version, variables, ...rest }) => ({
-        ...rest,
-        variables: Object.keys(variables),
-      }));
-      return { environments, ...listing };
-    }
-    case 'delete':
-      await store.delete(name, confirmationFor(call, args.confirm));
-      return { deleted: name };
-  }
+async function set(args: EnvironmentArgs, call: Call) {
+  const environment = environmentFrom(args, call);
+  return { environment, path: await storeOf(call).put(environment, confirmationFor(call, args.confirm)) };
 }
+
+async function get({ name = '' }: EnvironmentArgs, call: Call) {
+  const store = storeOf(call);
+  return { environment: await store.get(name), path: store.pathOf(name) };
+}
+
+async function list(args: EnvironmentArgs, call: Call) {
+  const { items, ...listing } = await storeOf(call).list(args);
+  const environments = items.map(({ version, variables, ...rest }) => ({ ...rest, variables: Object.keys(variables) }));
+  return { environments, ...listing };
+}
+
+async function remove({ name = '', confirm }: EnvironmentArgs, call: Call) {
+  await storeOf(call).delete(name, confirmationFor(call, confirm));
+  return { deleted: name };
+}
+
+export const ACTIONS = { set, get, list, delete: remove };

@@ -107,30 +107,29 @@ async function storeFlow(
   return { name, path, steps: described, leftOut: leftOut.length > 0 ? leftOut : undefined, note };
 }
 
-async function save(name: string, args: FlowArgs, call: Call) {
+async function save(args: FlowArgs, call: Call) {
   const { session } = call;
   const seen = session.journal.dropped + session.journal.entries.length;
   const recorded = args.steps ? stepsFromDraft(parseDraft(args.steps), session) : recordedSinceSave(session);
-  const saved = await storeFlow(name, recorded, args, call);
+  const saved = await storeFlow(args.name ?? '', recorded, args, call);
   savedUpTo.set(session, seen);
   return saved;
 }
 
-async function importRecording(path: string, args: FlowArgs, call: Call) {
+async function importRecording(real: string, args: FlowArgs, call: Call) {
   const { readRecording } = await import('../../flows/import/recorder.ts');
-  const { fileRoots, settingThatBlocksScripts } = call.session.host;
-  const { title, steps, leftOut } = await readRecording(await fileRoots.admit(path), settingThatBlocksScripts);
+  const { title, steps, leftOut } = await readRecording(real, call.session.host.settingThatBlocksScripts);
   const fromTitle = cut(title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-'), 60).replace(/^-|-$/g, '');
   // The Recorder has one kind of step for every kind of field, so no hint can be assumed.
   const recorded = { ...stepsFromDraft(steps, call.session), hints: undefined, leftOut };
   return storeFlow(args.name ?? fromTitle, recorded, args, call);
 }
 
-async function importFile(path: string, args: FlowArgs, call: Call) {
-  const real = await call.session.host.fileRoots.admit(path);
+async function importFile(args: FlowArgs, call: Call) {
+  const real = await call.session.host.fileRoots.admit(args.path ?? '');
   const isForOpenApi = args.preview || args.include_writes || args.tags || args.values || (await isSpecification(real));
-  if (isForOpenApi) return (await import('./openapi-import.ts')).importSpecification(path, args, call);
-  return importRecording(path, args, call);
+  if (isForOpenApi) return (await import('./openapi-import.ts')).importSpecification(args.path ?? '', args, call);
+  return importRecording(real, args, call);
 }
 
 /** The flow with all that is known of its elements, and after it its setups, the first to run last. */
@@ -139,8 +138,8 @@ async function hintedChainOf({ flow, path, setup }: ComposedFlow, stateDir: stri
   return [{ ...flow, hints }, ...(setup ? await hintedChainOf(setup, stateDir) : [])];
 }
 
-async function exportAsTest(saved: SavedFlow, offset: number, call: Call) {
-  const { composed, problem } = await composeAndCheck(saved, call);
+async function exportAsTest({ name = '', offset }: FlowArgs, call: Call) {
+  const { composed, problem } = await composeAndCheck(await storeOf(call).get(name), call);
   if (problem) throw new ToolError('invalid_file', `${composed.path} cannot be used. ${problem}`);
   const { flowsDir, stateDir } = call.session.host.settings;
   const [flow, ...setups] = await hintedChainOf(composed, stateDir);
@@ -171,21 +170,14 @@ async function list(args: FlowArgs, call: Call) {
   return { flows, ...listing };
 }
 
-export async function handleFlow(args: FlowArgs, call: Call): Promise<object> {
-  const { name = '', path = '' } = args;
-  switch (args.action) {
-    case 'save':
-      return save(name, args, call);
-    case 'get':
-      return { flow: await storeOf(call).get(name), path: storeOf(call).pathOf(name) };
-    case 'list':
-      return list(args, call);
-    case 'delete':
-      await storeOf(call).delete(name, confirmationFor(call, args.confirm));
-      return { deleted: name };
-    case 'import':
-      return importFile(path, args, call);
-    case 'export':
-      return exportAsTest(await storeOf(call).get(name), args.offset, call);
-  }
+async function get({ name = '' }: FlowArgs, call: Call) {
+  const store = storeOf(call);
+  return { flow: await store.get(name), path: store.pathOf(name) };
 }
+
+async function remove({ name = '', confirm }: FlowArgs, call: Call) {
+  await storeOf(call).delete(name, confirmationFor(call, confirm));
+  return { deleted: name };
+}
+
+export const ACTIONS = { save, get, list, delete: remove, import: importFile, export: exportAsTest };

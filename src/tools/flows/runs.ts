@@ -17,6 +17,10 @@ const CANCEL_MS = 10_000;
 
 const storeOf = ({ session }: Call) => new RunStore(session.host.settings.stateDir);
 
+function nameFilter({ query = '' }: RunsArgs) {
+  return ({ name }: { name: string }) => includesIgnoringCase(name, query);
+}
+
 /** Reads the stored run, so that it also works for a run in another process. */
 async function watch(runId: string, timeoutMs: number, call: Call, ended?: Promise<unknown>): Promise<Run> {
   const store = storeOf(call);
@@ -47,7 +51,7 @@ function report(run: Run, call: Call, range = FIRST_PAGE, results = run.results)
   return { ...shown, note };
 }
 
-export async function handleRunFlows(args: RunFlowsArgs, call: Call): Promise<object> {
+export async function handleRunFlows(args: RunFlowsArgs, call: Call) {
   const { names, suite, environment, retries, idempotency_key: idempotencyKey, timeout_ms } = args;
   const { heal, fail_on_page_errors: failOnPageErrors } = args;
   const store = storeOf(call);
@@ -73,7 +77,7 @@ export async function handleRunFlows(args: RunFlowsArgs, call: Call): Promise<ob
   }
 }
 
-async function cancel(runId: string, call: Call) {
+async function cancel({ run_id: runId = '' }: RunsArgs, call: Call) {
   const store = storeOf(call);
   const before = await store.get(runId);
   if (before.status !== 'running') return { ...overviewOf(before), note: 'It had already ended.' };
@@ -82,34 +86,34 @@ async function cancel(runId: string, call: Call) {
   return { ...overviewOf(run), note: run.status === 'running' ? 'It was asked to stop, and has not yet.' : undefined };
 }
 
-export async function handleRuns(args: RunsArgs, call: Call): Promise<object> {
-  const { action, run_id, query = '' } = args;
-  const store = storeOf(call);
-  const isWanted = ({ name }: { name: string }) => includesIgnoringCase(name, query);
-  if (action === 'cancel') return cancel(run_id as string, call);
-  if (action === 'impact') {
-    const { settings, fileRoots } = call.session.host;
-    const { impactOf } = await import('../../flows/openapi/impact.ts');
-    return impactOf(args.old as string, args.new as string, settings, (path) => fileRoots.admit(path));
-  }
-  if (action === 'get') {
-    const runId = run_id ?? (await store.ids())[0];
-    if (runId === undefined) throw new ToolError('not_found', 'No flow has been run yet. Call run_flows.');
-    const run = await watch(runId, args.timeout_ms, call);
-    return report(run, call, args, run.results.filter(isWanted));
-  }
+async function get(args: RunsArgs, call: Call) {
+  const runId = args.run_id ?? (await storeOf(call).ids())[0];
+  if (runId === undefined) throw new ToolError('not_found', 'No flow has been run yet. Call run_flows.');
+  const run = await watch(runId, args.timeout_ms, call);
+  return report(run, call, args, run.results.filter(nameFilter(args)));
+}
 
-  const all = run_id === undefined ? await store.all() : [await store.get(run_id)];
-  if (action === 'list') {
-    const { items, ...counts } = pageOf(query ? all.filter((run) => run.results.some(isWanted)) : all, args);
-    return { runs: items.map(overviewOf), ...counts };
-  }
-  if (action === 'trend') {
-    const { items, ...counts } = pageOf(trendsOf(all).filter(isWanted), args);
-    return { flows: items, ...counts };
-  }
-  const matching = failureGroupsOf(all).filter(({ fingerprints, flows, latest }) =>
-    [...fingerprints, latest.failure.error, ...flows].some((text) => includesIgnoringCase(text, query)),
+/** The run that the call names, or else all of them. */
+async function chosenRuns({ run_id }: RunsArgs, call: Call): Promise<Run[]> {
+  const store = storeOf(call);
+  return run_id === undefined ? store.all() : [await store.get(run_id)];
+}
+
+async function list(args: RunsArgs, call: Call) {
+  const all = await chosenRuns(args, call);
+  const matching = args.query ? all.filter((run) => run.results.some(nameFilter(args))) : all;
+  const { items, ...counts } = pageOf(matching, args);
+  return { runs: items.map(overviewOf), ...counts };
+}
+
+async function trend(args: RunsArgs, call: Call) {
+  const { items, ...counts } = pageOf(trendsOf(await chosenRuns(args, call)).filter(nameFilter(args)), args);
+  return { flows: items, ...counts };
+}
+
+async function triage(args: RunsArgs, call: Call) {
+  const matching = failureGroupsOf(await chosenRuns(args, call)).filter(({ fingerprints, flows, latest }) =>
+    [...fingerprints, latest.failure.error, ...flows].some((text) => includesIgnoringCase(text, args.query ?? '')),
   );
   const { items, ...counts } = pageOf(matching, args);
   const groups = items.map(({ latest: { run, result, id, failure }, fingerprints, ...group }) => ({
@@ -118,3 +122,11 @@ export async function handleRuns(args: RunsArgs, call: Call): Promise<object> {
   }));
   return { groups, ...counts };
 }
+
+async function impact({ old: oldPath = '', new: newPath = '' }: RunsArgs, { session }: Call) {
+  const { settings, fileRoots } = session.host;
+  const { impactOf } = await import('../../flows/openapi/impact.ts');
+  return impactOf(oldPath, newPath, settings, (path) => fileRoots.admit(path));
+}
+
+export const ACTIONS = { list, get, cancel, trend, triage, impact };

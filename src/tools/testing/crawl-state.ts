@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Session } from '../../session/session.ts';
 import type { ValueOf } from '../../tab/frame.ts';
+import type { presentErrors } from '../browser/diagnosis.ts';
 
 const MAX_PAUSED = 10;
 
@@ -18,12 +19,12 @@ type VisitedPage = ValueOf<'siteMap'> & {
   title: string;
   status?: number;
   finished?: boolean;
-  errors?: object[];
+  errors?: Awaited<ReturnType<typeof presentErrors>>;
 };
 type Link = VisitedPage['links'][number];
 
 export interface Findings {
-  pages: object[];
+  pages: (Pick<VisitedPage, 'url' | 'status' | 'title' | 'finished' | 'forms' | 'errors'> & { finalUrl?: string })[];
   brokenLinks: { url: string; from?: string; status?: number; error?: string }[];
   skipped: { url: string; reason: string }[];
 }

@@ -26,6 +26,9 @@ async function probe(visitor: Visitor, url: string, timeoutMs: number) {
   });
 }
 
+type ProbedPage = Awaited<ReturnType<typeof probe>>;
+type FailedPage = { url: string; code: ToolError['code']; error: string };
+
 export const probePage = defineTool({
   name: 'probe_page',
   title: 'Probe pages',
@@ -40,7 +43,7 @@ export const probePage = defineTool({
   check: ({ urls }) => urls.forEach(parseAddress),
   async handler({ urls, timeout_ms }, call) {
     const visitor = new Visitor(call, parseAddress(urls[0] ?? ''));
-    const pages: { url: string; code?: ToolError['code']; error?: string }[] = [];
+    const pages: (ProbedPage | FailedPage)[] = [];
     try {
       for (const [index, url] of urls.map(parseAddress).entries()) {
         if (call.deadline.expired) {
@@ -58,9 +61,9 @@ export const probePage = defineTool({
     } finally {
       await visitor.close();
     }
-    const failed = pages.find((page) => page.code);
-    if (!failed?.code) return { pages };
+    const failed = pages.find((page) => 'code' in page);
+    if (!failed) return { pages: pages as ProbedPage[] };
     call.subject = { url: failed.url };
-    throw new ToolError(failed.code, failed.error ?? '', { pages });
+    throw new ToolError(failed.code, failed.error, { pages });
   },
 });

@@ -52,7 +52,7 @@ describe('CONTRIBUTING.md', () => {
     }
     await run('npm run docs && npm run lint && npm run typecheck');
     const changed = await run('git status --porcelain --untracked-files=all | cut -c4-');
-    assert.deepEqual(changed.split('\n').sort(), ['docs/tools.md', ...Object.keys(files)].sort());
+    assert.deepEqual(changed.split('\n').sort(), ['docs/results.md', 'docs/tools.md', ...Object.keys(files)].sort());
   });
 
   it('adds a dialect by its facts and its verbs, which then does the main job', async (test) => {

@@ -23,7 +23,7 @@ function mismatchesOf(response: Awaited<ReturnType<typeof readResponse>>, check:
   return [{ path: 'body', keyword: 'json', message }];
 }
 
-export async function handleHttpRequest(args: HttpArgs, call: Call): Promise<object> {
+export async function handleHttpRequest(args: HttpArgs, call: Call) {
   const { session } = call;
   const request = requestFrom(args, session.host.secrets);
   call.subject = { url: request.url };

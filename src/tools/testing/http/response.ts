@@ -80,7 +80,7 @@ export async function readResponse(hops: Exchange[], maxChars: number, session: 
   const maskedBody = maskJson(body, mask);
   const bodyText = typeof maskedBody === 'string' ? maskedBody : (JSON.stringify(maskedBody) ?? '');
   const isCut = bodyText.length > maxChars;
-  const maskedHeaders = Object.entries(headers).map(([name, value]) => [
+  const maskedHeaders = Object.entries(headers).map(([name, value]): [string, string] => [
     name,
     isPrivateHeader(name) ? MASK : abbreviate(mask(value), MAX_HEADER_CHARS),
   ]);
