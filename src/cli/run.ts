@@ -8,8 +8,9 @@ import { junitReport } from '../flows/reports/junit.ts';
 import { printable } from '../flows/reports/markup.ts';
 import { progressLines, summaryLine } from '../flows/reports/text.ts';
 import { PictureUpdates } from '../flows/runner/picture-updates.ts';
+import type { ToolRunner } from '../flows/runner/tool-runner.ts';
 import { startRun } from '../flows/runs/execution.ts';
-import { planRun } from '../flows/runs/plan.ts';
+import { checkBaseUrl, planFlows } from '../flows/runs/plan.ts';
 import type { FlowResult, Run } from '../flows/runs/record.ts';
 import type { Selection } from '../flows/runs/selection.ts';
 import { RunStore } from '../flows/runs/store.ts';
@@ -117,6 +118,23 @@ function exitCodeOf({ status, results, invalid }: Run): number {
   return status === 'passed' ? 0 : 1;
 }
 
+/** If the process is stopped meanwhile, `signal` is aborted and the plan is still given, for the reports. */
+async function planUnlessStopped(tools: ToolRunner, selection: Selection) {
+  const stop = new AbortController();
+  const { signal } = stop;
+  const planning = planFlows(tools, selection).then(async (plan) => {
+    await checkBaseUrl(tools, plan, signal).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+    return plan;
+  });
+  tools.host.backgroundTasks.add(() => {
+    stop.abort();
+    return planning;
+  });
+  return { plan: await planning, signal };
+}
+
 async function perform(targets: string[], flags: RunFlags): Promise<number> {
   const settings = settingsFor(targets);
   settings.runsOnlyFlows = true;
@@ -130,11 +148,11 @@ async function perform(targets: string[], flags: RunFlags): Promise<number> {
 
   const runAndReport = async ({ host, registry }: Runtime) => {
     const tools = toolRunnerFor(host, registry);
-    const plan = await planRun(tools, selection);
+    const { plan, signal } = await planUnlessStopped(tools, selection);
     for (const { error } of plan.invalid) console.error(printable(error));
     const { heal, failOnPageErrors } = flags;
     const pictureUpdates = flags.updateScreenshots ? new PictureUpdates() : undefined;
-    const options = { workers, retries, heal, failOnPageErrors, pictureUpdates, onResult };
+    const options = { workers, retries, heal, failOnPageErrors, pictureUpdates, onResult, signal };
     const { run, ended } = await startRun(tools, plan, options);
     const finished = await (ended ?? run);
     if (pictureUpdates) print(printable(pictureUpdates.summary));

@@ -61,6 +61,20 @@ describe('the run command in CI', () => {
     assert.match(html, /1 passed, 0 failed, 2 cancelled/);
   });
 
+  it('writes its reports when it is stopped while it checks the base URL', async () => {
+    const { env, write, flags, reports } = withReports();
+    write('unreached', [open(site.origin)]);
+    const silent = site.route('/silent', () => {});
+    const options = { env: serverEnv(env), extendEnv: false, reject: false };
+    const running = execa(process.execPath, [MAIN, 'run', '--base-url', silent, ...flags], options);
+    await eventually(() => site.requestsTo('/silent').length);
+    running.kill('SIGTERM');
+    assert.equal((await running).exitCode, 143);
+    const [junit, html] = reports();
+    assert.match(junit, /tests="1" failures="0" errors="0" skipped="1"/);
+    assert.match(html, /0 passed, 0 failed, 1 cancelled/);
+  });
+
   it('tells of page errors and of every attempt in both reports, and keeps a bug file of each', async () => {
     const { env, folder, write, flags, reports } = withReports();
     const statuses = [500, 503, 200];
