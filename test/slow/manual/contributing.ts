@@ -87,8 +87,8 @@ describe('CONTRIBUTING.md', () => {
   });
 });
 
-describe('docs/performance.md', () => {
-  const [whole, withPages, oneSection, quick] = block('docs/performance.md', 'npm run bench')
+describe('docs/internals/benchmark.md', () => {
+  const [whole, withPages, oneSection, quick] = block('docs/internals/benchmark.md', 'npm run bench')
     .split('\n')
     .map((line) => line.replace(/ +#.*/, ''));
 
