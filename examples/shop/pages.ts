@@ -55,7 +55,8 @@ const REPORT_SOURCE = `function totalOf(sales) {
 
 fetch('/api/sales')
   .then((response) => response.json())
-  .then((sales) => document.querySelector('main').append(totalOf(sales)));
+  .then((sales) => document.querySelector('main').append(totalOf(sales)))
+  .finally(() => document.querySelector('main').append('End of report'));
 `;
 
 export const REPORT_SCRIPT = transformSync(REPORT_SOURCE, {

@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, it } from 'node:test';
 import { execa } from 'execa';
+import { DRIVERS } from '../../support/driver-list.ts';
 import { startGists } from '../../support/gists.ts';
 import { ROOT, read } from '../../support/manual.ts';
 import { tempFolder } from '../../support/server.ts';
@@ -60,6 +61,17 @@ describe('the pages on testing', { concurrency: 2 }, () => {
       end(reader) {
         const shown = /"environment": (\{.*\})\}/.exec(block('docs/flows.md', '"action": "set"'))[1];
         assert.deepEqual(JSON.parse(fileOf(reader, 'flows/local.environment.json')), JSON.parse(reader.swapped(shown)));
+      },
+    }),
+  );
+
+  it(
+    'docs/flows.md, over Apple Events',
+    following('docs/flows.md', {
+      async start(reader, test) {
+        const arc = await DRIVERS.arc.start({});
+        test.after(() => arc.stop());
+        Object.assign(reader.env, arc.env);
       },
     }),
   );
