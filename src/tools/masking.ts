@@ -6,8 +6,8 @@ import type { Session } from '../session/session.ts';
 
 /** Under these keys a page, a script or a person names the keys too, so nothing there is taken for ours. */
 const FOREIGN = /(?:^|\.)(?:attrs|\w+Headers|headers|body|args|variables|actual|expected|cause\.elements|result)$/;
-/** The places of what the server or the browser made up. A client needs these whole, and they hold no page text. */
-const MADE_UP = [
+/** The places of what the server or the browser generated. A client needs these whole, and they hold no page text. */
+const GENERATED = [
   /\.(?:ref|runId|sessionId|windowId|cursor|fingerprint|evidence|screenshot|stateFile)$/,
   /\.(?:startedAt|createdAt|firstSeen|lastSeen|flows\.recent|download\.state)$/,
   /\.(?:tool|status|level|browser|browserVersion|version|location|source)$/,
@@ -16,13 +16,14 @@ const MADE_UP = [
   /^\.(?:action|state|verdict|mode|replay|paths?|form|format|results\.file)$/,
 ];
 const MAX_WORD_CHARS = 1_000;
+const REF_IN_SELECTOR = /(?<=^ref=)e\d+/;
 const OUTLINE = /\.(?:snapshot|candidates|changes\.\w+)$/;
 const ADDRESS = /\.(?:url|urlBefore|baseUrl|from|to)$/;
 const MESSAGE = /\.(?:error|note|selector)$/;
 /** JSON escapes a surrogate only if it has lost its pair. */
 const LONE_SURROGATE = /\\ud[89a-f]/;
 
-const isMadeUp = (place: string) => MADE_UP.some((pattern) => pattern.test(place));
+const isGenerated = (place: string) => GENERATED.some((pattern) => pattern.test(place));
 
 type Rewrite = (text: string, place: string | undefined) => string;
 
@@ -42,10 +43,10 @@ function rewriteResult(value: unknown, rewrite: Rewrite, place: string | undefin
 /** The ids, refs and offset that the result's messages may repeat. */
 function ownWordsOf(result: Result, given: unknown): RegExp | undefined {
   const args: Record<string, unknown> = Object(given);
-  const words = [args.tab_id, args.run_id, result.nextOffset && `offset: ${result.nextOffset}`];
-  words.push(...Object.values(args).map((value) => typeof value === 'string' && /(?<=^ref=)e\d+/.exec(value)?.[0]));
+  const refs = Object.values(args).map((value) => typeof value === 'string' && REF_IN_SELECTOR.exec(value)?.[0]);
+  const words = [args.tab_id, args.run_id, result.nextOffset && `offset: ${result.nextOffset}`, ...refs];
   const collect: Rewrite = (text, place) => {
-    if (place && /(?:\.id|Id|\.paths?)$/.test(place) && isMadeUp(place)) words.push(text);
+    if (place && /(?:\.id|Id|\.paths?)$/.test(place) && isGenerated(place)) words.push(text);
     return text;
   };
   rewriteResult(result, collect, '');
@@ -61,14 +62,14 @@ function needsTidying(result: Result): boolean {
   return mayHaveMargins(json) || LONE_SURROGATE.test(json);
 }
 
-/** Takes secrets and typed passwords out of a result, and leaves what the server made up. */
+/** Takes secrets and typed passwords out of a result, and leaves what the server generated. */
 export function maskResult(result: Result, args: unknown, session: Session): Result {
   const hasSecrets = !session.host.secrets.isEmpty || session.savedCredentials.length > 0;
   if (!hasSecrets && session.passwords.values.length === 0 && !needsTidying(result)) return result;
   const ownWords = hasSecrets ? ownWordsOf(result, args) : undefined;
   const mask: Rewrite = (text, place) => {
     if (!hasSecrets || place === undefined) return session.mask(text);
-    if (isMadeUp(place) || (place === '.code' && !result.ok)) return text;
+    if (isGenerated(place) || (place === '.code' && !result.ok)) return text;
     if (ADDRESS.test(place)) return session.maskAddress(text);
     if (OUTLINE.test(place)) return session.mask(text, OUTLINE_REF);
     return session.mask(text, MESSAGE.test(place) ? ownWords : undefined);

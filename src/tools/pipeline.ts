@@ -1,12 +1,12 @@
 import { Deadline, TIMED_OUT } from '../core/deadline.ts';
-import { type Failure, ToolError, toFailure } from '../core/errors.ts';
-import { originOf } from '../core/origins.ts';
+import { ToolError, toFailure } from '../core/errors.ts';
 import type { Attachment, Result, Unmasked } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
 import { invalidArguments, parseArguments } from './arguments.ts';
 import { briefReply } from './brief/reply.ts';
 import type { Call, Caller } from './call.ts';
 import { maskResult } from './masking.ts';
+import { addToAuditLog, addToJournal } from './records.ts';
 import type { Registry } from './registry.ts';
 import { isReadOnly, type Tool } from './tool.ts';
 
@@ -58,8 +58,8 @@ export async function callTool(
   const sendProgress = () => caller.progress?.(deadline.elapsedMs, undefined, `${tool.name} is waiting`);
   const heartbeat = caller.progress && !tool.reportsProgress ? setInterval(sendProgress, HEARTBEAT_MS) : undefined;
 
-  const ended = await new Deadline(HARD_STOP_MS).race(runTool(tool, raw, context));
-  const outcome: Result = ended === TIMED_OUT ? { ok: false, ...toFailure(HARD_STOP_ERROR) } : ended;
+  const raced = await new Deadline(HARD_STOP_MS).race(runTool(tool, raw, context));
+  const outcome: Result = raced === TIMED_OUT ? { ok: false, ...toFailure(HARD_STOP_ERROR) } : raced;
   clearTimeout(hardStop);
   clearInterval(heartbeat);
   caller.signal?.removeEventListener('abort', cancel);
@@ -106,7 +106,8 @@ async function runTool(tool: Tool, raw: unknown, context: CallContext): Promise<
   } catch (error) {
     result = { ok: false, ...toFailure(error) };
   }
-  await record(call, result, startedAt);
+  addToJournal(call, result, startedAt);
+  await addToAuditLog(call, result, startedAt);
   context.ended.push(call);
   return result;
 }
@@ -119,54 +120,6 @@ function checkTabId(raw: unknown, { tool, session }: Call): void {
     tool.name,
     'tab_id: It is empty, and this session has several tabs. Give an id, or leave it out.',
   );
-}
-
-const essentialsOf = ({ code, error, cause, expected, actual }: Failure) => ({ code, error, cause, expected, actual });
-
-/** What a call did to tabs whose pages it never entered. */
-function tabChangesOf({ tool, given, subject, closedTabIds = [] }: Call, result: Result) {
-  const showsTab = tool.name === 'switch_to_tab' || (tool.name === 'open_url' && given.little_arc);
-  if (showsTab && result.ok) return [{ tool: tool.name, args: given, tabId: subject?.id }];
-  const args = tool.name === 'close_tab' ? given : {};
-  return closedTabIds.map((tabId) => ({ tool: 'close_tab', args, tabId }));
-}
-
-/** Writes the call to the session's journal, from which flows are saved, and to the audit log. */
-async function record(call: Call, result: Result, startedAt: number): Promise<void> {
-  const { tool, session, tab, given, urlBefore, newTabId } = call;
-  const isChange = !isReadOnly(tool) && !tool.runsSteps;
-  // A request that names no tab is a step of a flow all the same.
-  const isSentRequest = tool.name === 'http_request' && given.url !== undefined;
-  if ((tab || isSentRequest) && (isChange || /^(?:expect$|wait_for_)/.test(tool.name))) {
-    session.journal.add({
-      tool: tool.name,
-      args: given,
-      time: startedAt,
-      tabId: tab?.id,
-      urlBefore: urlBefore ?? (isChange ? undefined : tab?.page?.url),
-      newTabId,
-      isDownload: call.isDownload,
-      failure: result.ok ? undefined : essentialsOf(result),
-      partDone: call.partDone,
-      durableSelectors: tab?.durableSelectors ?? {},
-      passwordSelectors: [...(tab?.passwordSelectors ?? [])],
-      hints: tab?.hints,
-    });
-  }
-  for (const entry of tab ? [] : tabChangesOf(call, result)) {
-    session.journal.add({ ...entry, time: startedAt, durableSelectors: {}, passwordSelectors: [] });
-  }
-  if (!isChange && (result.ok || result.code !== 'blocked')) return;
-  const url = call.subject?.url ?? urlBefore ?? tab?.page?.url ?? (result.tab as { url?: string } | undefined)?.url;
-  await session.host.audit?.write({
-    time: new Date(startedAt).toISOString(),
-    requestId: call.requestId,
-    tool: tool.name,
-    tab: tab?.id ?? call.subject?.id ?? null,
-    origin: originOf(url ?? '') || null,
-    outcome: result.ok ? 'ok' : result.code,
-    durationMs: Date.now() - startedAt,
-  });
 }
 
 /** A failure's cause repeats its message, so a client is not sent it. */

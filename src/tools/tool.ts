@@ -13,7 +13,9 @@ export const KINDS = {
   arrange: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false },
   /** Closes tabs or deletes what was stored. */
   remove: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: false },
+  /** Gives a page input, or opens one. */
   act: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
+  /** Changes a page in a way that is safe to repeat. */
   reload: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
   /** Could do anything. */
   script: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },

@@ -34,6 +34,12 @@ export function chainOf(planned: PlannedFlow): PlannedFlow[] {
   return planned.setup ? [...chainOf(planned.setup), planned] : [planned];
 }
 
+/** Checks that the flow begins as one that runs by itself must, and checks every step as its tool would. */
+export function findStepProblem(tools: ToolRunner, { flow, places }: Pick<ComposedFlow, 'flow' | 'places'>) {
+  if (!hasValidFirstStep(flow.steps)) return `${places[0]}: ${FIRST_STEP_RULE}.`;
+  return tools.findInvalidStep(flow.steps.map(withSampleValues), places);
+}
+
 function findMissingFile({ flow, places }: PlannedFlow): string | undefined {
   for (const [index, step] of flow.steps.entries()) {
     const missing = filesOf(step).find((path) => !path.includes('{{') && !existsSync(path));
@@ -68,9 +74,7 @@ class Planner {
   async #findProblem(planned: PlannedFlow): Promise<string | undefined> {
     const { tools } = this;
     const { flow, places } = planned;
-    if (!hasValidFirstStep(flow.steps)) return `${places[0]}: ${FIRST_STEP_RULE}.`;
-    const invalidStep = tools.findInvalidStep(flow.steps.map(withSampleValues), places);
-    return invalidStep ?? findMissingFile(planned) ?? tools.findInvalidSchema(flow.steps, places);
+    return findStepProblem(tools, planned) ?? findMissingFile(planned) ?? tools.findInvalidSchema(flow.steps, places);
   }
 
   async plan(composed: ComposedFlow): Promise<PlannedFlow> {

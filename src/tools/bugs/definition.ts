@@ -10,7 +10,7 @@ const shape = {
   other_path: name().optional().describe('diff: the second file'),
   run_id: name().optional().describe("capture: a failed run; without it, this session's last failed call"),
   name: name().optional().describe("capture: which of the run's failed flows"),
-  sign: z.boolean().optional(),
+  sign: z.boolean().optional().describe('capture: sign the file with the key that bug keygen made'),
   confirm: z.boolean().optional().describe('capture: overwrite the file'),
   key: name().optional().describe("verify, replay: path of the signer's public key"),
   live: z.boolean().optional().describe('replay: use the real server'),
@@ -25,7 +25,8 @@ export const bug = defineTool({
   title: 'Bug file',
   description:
     'Hand over a failure as one redacted file that replays without its server. capture writes it, repeating ' +
-    'no action. replay runs it in a throw-away Chromium, offline unless live or base_url, ' +
+    'no action. inspect summarises one, diff compares two, and verify checks a signature. ' +
+    'replay runs it in a throw-away Chromium, offline unless live or base_url, ' +
     'and gives a verdict: reproduced, different_failure or passed.',
   kind: 'script',
   shape,

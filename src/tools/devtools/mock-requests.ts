@@ -17,7 +17,7 @@ const MAX_LISTED_BODY_CHARS = 200;
 
 const shape = {
   action: z.enum(['add', 'list', 'clear']),
-  url_contains: atMost(2_000, name()).optional(),
+  url_contains: atMost(2_000, name()).optional().describe('add: which requests to mock. clear: which mock to remove'),
   method: name()
     .regex(/^[a-z]+$/i, 'Give a method such as POST')
     .optional(),

@@ -12,7 +12,7 @@ import { defineTabTool } from '../targeting.ts';
 import { debuggingInOwnTab } from './own-tab.ts';
 
 const MAX_ITEMS = 200;
-const MAX_VALUE_CHARS = 500;
+const MAX_SHOWN_CHARS = 500;
 
 function presentCookie(cookie: StoredCookie, mask: (text: string) => string) {
   const { name, value, domain, path, expires, httpOnly, secure, sameSite } = cookie;
@@ -36,7 +36,7 @@ async function present({ cookies, localStorage, sessionStorage, indexedDB, cache
   const presentText = await presenterOf(session, searched, known);
   let isCut = [cookies, local, perTab, indexedDB, caches].some(({ length }) => length > MAX_ITEMS);
   const mask = (text: string) => {
-    const presented = presentText(text, MAX_VALUE_CHARS);
+    const presented = presentText(text, MAX_SHOWN_CHARS);
     isCut ||= presented.isCut;
     return presented.text;
   };
@@ -85,8 +85,14 @@ async function clear(tab: Tab, call: Call, isConfirmed: boolean) {
   const cleared = countsOf(await site.read());
   await site.clear();
   const left = Object.entries(countsOf(await site.read())).filter(([, count]) => count > 0);
-  if (left.length === 0) return { origin, cleared };
-  return { origin, cleared, left: Object.fromEntries(left), note: 'A page that is open has stored some things again.' };
+  return {
+    origin,
+    /** How many items of each kind there were. */
+    cleared,
+    /** How many are there again. */
+    left: left.length > 0 ? Object.fromEntries(left) : undefined,
+    note: left.length > 0 ? 'A page that is open has stored some things again.' : undefined,
+  };
 }
 
 const ACTIONS = { list, clear };

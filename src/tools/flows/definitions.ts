@@ -14,7 +14,7 @@ const flowShape = {
   setup: name().optional().describe('A flow, such as a sign-in, whose cookies and storage this one starts with'),
   path: name().optional(),
   preview: flag().describe(
-    'import also takes an OpenAPI file, and writes a flow for each operation. This only lists them',
+    'OpenAPI: only list the operations. Without it, import writes a flow for each operation of an OpenAPI file',
   ),
   include_writes: flag().describe('OpenAPI: also the operations that change data'),
   tags: z.array(name()).min(1).optional().describe('OpenAPI: only the operations with these'),
@@ -54,11 +54,11 @@ const environmentShape = {
   action: z.enum(['set', 'get', 'list', 'delete']),
   name: name().optional(),
   base_url: name().optional(),
-  variables: z.record(z.unknown()).optional().describe('Text by name'),
+  variables: z.record(z.unknown()).optional().describe('The text of each variable, by its name'),
   emulate: z
     .record(z.unknown())
     .optional()
-    .describe('device, width, height, color_scheme, locale, timezone, geolocation, network'),
+    .describe('As in emulate: device, width, height, color_scheme, locale, timezone, geolocation, network'),
   confirm: flag(),
   ...paging(50, 500),
 };
@@ -82,12 +82,14 @@ export const environment = defineTool({
 const runFlowsShape = {
   names: z.array(name()).min(1).max(1_000).optional(),
   suite: name().optional(),
-  failed_only: flag().describe('Those that failed when they last ran'),
+  failed_only: flag().describe('Run only the flows that failed when they last ran'),
   environment: name().optional(),
   retries: count().max(5).default(0),
   heal: flag(true).describe('Let an action use a control that was only renamed'),
   fail_on_page_errors: flag().describe('Fail a flow that meets an uncaught exception or a failed request'),
-  idempotency_key: atMost(200, name()).optional().describe('A repeated key returns the first run'),
+  idempotency_key: atMost(200, name())
+    .optional()
+    .describe('A second call with this key gives the first run, and starts none'),
   timeout_ms: timeout(30_000).describe('How long to wait for the run'),
 };
 export type RunFlowsArgs = ArgsOf<typeof runFlowsShape>;
@@ -108,7 +110,7 @@ export const runFlows = defineTool({
 const runsShape = {
   action: z.enum(['list', 'get', 'cancel', 'trend', 'triage', 'impact']),
   old: name().optional().describe('impact: path of the OpenAPI file as it was'),
-  new: name().optional().describe('impact: path of the one as it is now'),
+  new: name().optional().describe('impact: path of the OpenAPI file as it is now'),
   run_id: name().optional(),
   query: name().optional().describe("Part of a flow's name; for triage, also of an error or a fingerprint"),
   timeout_ms: timeout(0).describe('How long get waits for the run to end'),
@@ -119,7 +121,7 @@ export type RunsArgs = ArgsOf<typeof runsShape>;
 export const runs = defineTool({
   name: 'runs',
   description:
-    'The newest 200 runs of flows. get gives one, by default the newest. trend gives pass rate and flakiness ' +
+    'Look at the newest 200 runs of flows. list names them, cancel stops one, and get gives one, by default the newest. trend gives pass rate and flakiness ' +
     'by flow. triage groups failures by cause, in all runs or in run_id. impact gives the flows that call ' +
     'the operations which differ between two OpenAPI files.',
   kind: 'arrange',

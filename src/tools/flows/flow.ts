@@ -6,7 +6,6 @@ import { validate } from '../../core/validation.ts';
 import { type ComposedFlow, Composer, withRelativeFiles } from '../../flows/composition.ts';
 import { problemsIn } from '../../flows/documents.ts';
 import {
-  FIRST_STEP_RULE,
   FLOW_VERSION,
   type Flow,
   hasValidFirstStep,
@@ -22,6 +21,7 @@ import { withRunHints } from '../../flows/hints.ts';
 import { flowStore } from '../../flows/json-store.ts';
 import { isSpecification } from '../../flows/openapi/detect.ts';
 import { type Recorded, stepsFromDraft, stepsFromJournal } from '../../flows/recording.ts';
+import { findStepProblem } from '../../flows/runs/plan.ts';
 import { describeStep, EXPECTATIONS } from '../../flows/steps.ts';
 import { secretsOf, withSampleValues } from '../../flows/variables.ts';
 import { howToSet } from '../../privacy/secrets.ts';
@@ -31,7 +31,7 @@ import { invalidArguments, parseArguments } from '../arguments.ts';
 import type { Call } from '../call.ts';
 import { confirmationFor } from './confirmation.ts';
 import type { FlowArgs } from './definitions.ts';
-import { findInvalidStep } from './tool-runner.ts';
+import { toolRunnerFor } from './tool-runner.ts';
 
 /** Code is of no use with a part left out, so a long export comes in pages that each fit a reply. */
 const MAX_EXPORT_CHARS = 80_000;
@@ -41,15 +41,11 @@ const savedUpTo = new WeakMap<Session, number>();
 
 const storeOf = ({ session }: Call) => flowStore(session.host.settings.flowsDir);
 
-/** Includes the flows that this one names, and checks every step as its tool would. */
-async function composeAndCheck(saved: SavedFlow, call: Call) {
-  const composer = new Composer(call.session.host.settings.flowsDir);
-  const composed = await composer.compose(saved, storeOf(call).pathOf(saved.name));
-  const { steps } = composed.flow;
-  const problem = hasValidFirstStep(steps)
-    ? findInvalidStep(steps.map(withSampleValues), call.registry, composed.places)
-    : `steps: ${FIRST_STEP_RULE}`;
-  return { composed, problem };
+const toolsOf = ({ session, registry }: Call) => toolRunnerFor(session.host, registry);
+
+/** The flow with the steps of those that it uses. */
+function compose(saved: SavedFlow, call: Call): Promise<ComposedFlow> {
+  return new Composer(call.session.host.settings.flowsDir).compose(saved, storeOf(call).pathOf(saved.name));
 }
 
 function recordedSinceSave(session: Session): Recorded {
@@ -66,7 +62,8 @@ function recordedSinceSave(session: Session): Recorded {
   }
   if (lost > 0) recorded.leftOut.unshift(`The first ${lost} calls: the session no longer remembers them.`);
   if (recorded.steps.length > 0) return recorded;
-  const error = 'There is nothing to save: no action has succeeded since the last save. Do something, or give steps.';
+  const error =
+    'There is nothing to save: no action has succeeded since the last save. Act on a page first, or pass steps.';
   throw new ToolError('not_found', error, { leftOut: recorded.leftOut });
 }
 
@@ -76,35 +73,49 @@ function parseDraft(steps: unknown): SavedFlow['steps'] {
   return parsed.data.steps;
 }
 
-async function storeFlow(
-  name: string,
-  { hints, leftOut, ...recorded }: Recorded<Step | Inclusion>,
-  args: FlowArgs,
-  call: Call,
-) {
-  const { description, suite, setup, action } = args;
+function noteOnSaved(saved: SavedFlow, { flow: { steps } }: ComposedFlow, { session }: Call): string | undefined {
+  const missing = session.host.secrets.unsetAmong(secretsOf(steps));
+  const masked = saved.steps.flatMap((step, index) => (JSON.stringify(step).includes(MASK) ? [index] : []));
+  const isFragment = !hasValidFirstStep(steps);
+  const expectsSomething = steps.some(({ tool }) => EXPECTATIONS.has(tool) || tool === 'http_request');
+  return joinNotes(
+    missing.length > 0 && howToSet(missing),
+    masked.length > 0 && `A secret in step ${masked.join(', ')} was saved as ${MASK}. Replace it with {{secret:NAME}}.`,
+    isFragment &&
+      `It does not begin by opening a page, so it runs only inside another flow, as the step {"use": "${saved.name}"}.`,
+    !isFragment && !expectsSomething && 'It expects nothing, so it shows only that its actions work.',
+  );
+}
+
+async function storeFlow(name: string, recorded: Recorded<Step | Inclusion>, args: FlowArgs, call: Call) {
+  const { hints, leftOut } = recorded;
+  const { description, suite, setup } = args;
   const { flowsDir } = call.session.host.settings;
-  const steps = recorded.steps.map((step) => (isInclusion(step) ? step : withRelativeFiles(step, flowsDir)));
+  const isImport = args.action === 'import';
   const refuse = (problem: string) =>
-    action === 'import'
+    isImport
       ? new ToolError('invalid_file', `${args.path} makes no flow. ${problem}`, { leftOut })
       : invalidArguments('flow', problem);
+
+  const steps = recorded.steps.map((step) => (isInclusion(step) ? step : withRelativeFiles(step, flowsDir)));
   const parsed = validate(SAVED_FLOW, { version: FLOW_VERSION, name, description, suite, setup, steps, hints });
   if (!parsed.success) throw refuse(problemsIn(parsed.error));
-  const { composed, problem } = await composeAndCheck(parsed.data, call);
+  const composed = await compose(parsed.data, call);
+  // Written steps may be a part for other flows to use, which can begin with any step.
+  const problem = isImport
+    ? findStepProblem(toolsOf(call), composed)
+    : toolsOf(call).findInvalidStep(composed.flow.steps.map(withSampleValues), composed.places);
   if (problem) throw refuse(problem);
 
-  const path = await storeOf(call).put(parsed.data, confirmationFor(call, args.confirm));
-  const missing = call.session.host.secrets.unsetAmong(secretsOf(composed.flow.steps));
-  const hidden = steps.flatMap((step, index) => (JSON.stringify(step).includes(MASK) ? [index] : []));
-  const note = joinNotes(
-    missing.length > 0 && howToSet(missing),
-    hidden.length > 0 && `A secret in step ${hidden.join(', ')} was saved as ${MASK}, so it needs mending.`,
-    !composed.flow.steps.some(({ tool }) => EXPECTATIONS.has(tool) || tool === 'http_request') &&
-      'It expects nothing, so it shows only that its actions work.',
-  );
-  const described = steps.map((step) => (isInclusion(step) ? `use ${step.use}` : describeStep(step)));
-  return { name, path, steps: described, leftOut: leftOut.length > 0 ? leftOut : undefined, note };
+  return {
+    name,
+    path: await storeOf(call).put(parsed.data, confirmationFor(call, args.confirm)),
+    /** Each step in words. */
+    steps: steps.map((step) => (isInclusion(step) ? `use ${step.use}` : describeStep(step))),
+    /** What could not become a step, and why. */
+    leftOut: leftOut.length > 0 ? leftOut : undefined,
+    note: noteOnSaved(parsed.data, composed, call),
+  };
 }
 
 async function save(args: FlowArgs, call: Call) {
@@ -139,7 +150,8 @@ async function hintedChainOf({ flow, path, setup }: ComposedFlow, stateDir: stri
 }
 
 async function exportAsTest({ name = '', offset }: FlowArgs, call: Call) {
-  const { composed, problem } = await composeAndCheck(await storeOf(call).get(name), call);
+  const composed = await compose(await storeOf(call).get(name), call);
+  const problem = findStepProblem(toolsOf(call), composed);
   if (problem) throw new ToolError('invalid_file', `${composed.path} cannot be used. ${problem}`);
   const { flowsDir, stateDir } = call.session.host.settings;
   const [flow, ...setups] = await hintedChainOf(composed, stateDir);
@@ -150,7 +162,9 @@ async function exportAsTest({ name = '', offset }: FlowArgs, call: Call) {
   const { text, nextOffset } = pageOfText(call.session.mask(code), { offset, maxChars: MAX_EXPORT_CHARS });
   return {
     fileName: `${flow.name}.spec.js`,
+    /** A test for Playwright Test. */
     code: text,
+    /** What the test does not do as the flow does. */
     leftOut: leftOut.length > 0 ? leftOut : undefined,
     truncated: nextOffset ? true : undefined,
     nextOffset,
@@ -165,6 +179,7 @@ async function list(args: FlowArgs, call: Call) {
     description,
     suite,
     setup,
+    /** How many steps it has. */
     steps: steps.length,
   }));
   return { flows, ...listing };

@@ -44,9 +44,10 @@ function report(run: Run, call: Call, range = FIRST_PAGE, results = run.results)
     link(failure?.screenshot, 'screenshot');
   }
   const note = joinNotes(
-    run.status === 'running' && 'It goes on. Call runs with action: get, this run_id and a timeout_ms to wait for it.',
+    run.status === 'running' &&
+      'The run has not ended. To wait for it, call runs with action: get, this run_id and a timeout_ms.',
     run.total === 0 && 'No flow failed when it last ran, so none was run.',
-    run.invalid && 'The files in invalid were not run.',
+    run.invalid && 'The flows that are listed under invalid were not run.',
   );
   return { ...shown, note };
 }
@@ -68,8 +69,8 @@ export async function handleRunFlows(args: RunFlowsArgs, call: Call) {
   try {
     const watched = await watch(run.runId, timeout_ms, call, settled);
     const [first] = watched.results;
-    if (first?.error && watched.results.every(({ error }) => error))
-      throw ToolError.from({ ...first.error, runId: run.runId });
+    const noneCouldRun = watched.results.every(({ error }) => error);
+    if (first?.error && noneCouldRun) throw ToolError.from({ ...first.error, runId: run.runId });
     return report(watched, call);
   } catch (error) {
     if (ended && hasCode(error, 'cancelled')) await store.requestCancel(run.runId);
@@ -80,10 +81,11 @@ export async function handleRunFlows(args: RunFlowsArgs, call: Call) {
 async function cancel({ run_id: runId = '' }: RunsArgs, call: Call) {
   const store = storeOf(call);
   const before = await store.get(runId);
-  if (before.status !== 'running') return { ...overviewOf(before), note: 'It had already ended.' };
+  if (before.status !== 'running') return { ...overviewOf(before), note: 'The run had already ended.' };
   await store.requestCancel(runId);
   const run = await watch(runId, CANCEL_MS, call);
-  return { ...overviewOf(run), note: run.status === 'running' ? 'It was asked to stop, and has not yet.' : undefined };
+  const note = run.status === 'running' ? 'The run was asked to stop, but has not stopped yet.' : undefined;
+  return { ...overviewOf(run), note };
 }
 
 async function get(args: RunsArgs, call: Call) {

@@ -25,7 +25,9 @@ type Link = VisitedPage['links'][number];
 
 export interface Findings {
   pages: (Pick<VisitedPage, 'url' | 'status' | 'title' | 'finished' | 'forms' | 'errors'> & { finalUrl?: string })[];
+  /** `from` is the page that has the link. */
   brokenLinks: { url: string; from?: string; status?: number; error?: string }[];
+  /** The links that were not followed, and why. */
   skipped: { url: string; reason: string }[];
 }
 
@@ -64,28 +66,30 @@ export class Crawl {
     this.#seen = new Set([pageAddressOf(url).href]);
   }
 
-  /** Adds a visited page to the findings, and queues its links. */
-  add({ url, from, depth }: QueuedPage, page: VisitedPage, maxDepth: number, findings: Findings): void {
+  /** Adds a visited page to the findings, and queues its links if it belongs to the site. */
+  add(queued: QueuedPage, page: VisitedPage, maxDepth: number, findings: Findings): void {
+    const { url, from, depth } = queued;
     const { status, title, forms, links, finished, errors } = page;
     const { origin } = new URL(page.url);
     // The start may redirect to the site's real origin.
     if (depth === 0) this.#origin = origin;
-    if (status !== undefined && status >= 400) return void findings.brokenLinks.push({ url, from, status });
-    if (origin !== this.#origin) return void findings.skipped.push({ url, reason: 'redirects to another origin' });
+    if (status !== undefined && status >= 400) {
+      findings.brokenLinks.push({ url, from, status });
+    } else if (origin !== this.#origin) {
+      findings.skipped.push({ url, reason: 'redirects to another origin' });
+    } else {
+      this.#seen.add(pageAddressOf(page.url).href);
+      const finalUrl = page.url === url ? undefined : page.url;
+      findings.pages.push({ url, finalUrl, status, title, finished, forms, errors });
+      this.#queueLinks(links, queued, maxDepth, findings);
+    }
+  }
 
-    this.#seen.add(pageAddressOf(page.url).href);
-    findings.pages.push({
-      url,
-      finalUrl: page.url === url ? undefined : page.url,
-      status,
-      title,
-      finished,
-      forms,
-      errors,
-    });
+  #queueLinks(links: Link[], { url, depth }: QueuedPage, maxDepth: number, findings: Findings): void {
     for (const link of links.filter(({ href }) => URL.canParse(href))) {
       const target = pageAddressOf(link.href);
-      if (target.origin !== origin || !target.protocol.startsWith('http') || this.#seen.has(target.href)) continue;
+      if (target.origin !== this.#origin || !target.protocol.startsWith('http') || this.#seen.has(target.href))
+        continue;
       const reason = reasonToSkip(link, target);
       if (!reason && depth >= maxDepth) continue;
       this.#seen.add(target.href);
@@ -99,7 +103,8 @@ const paused = new WeakMap<Session, Map<string, Crawl>>();
 
 export function pause(session: Session, crawl: Crawl): string {
   const cursor = crypto.randomUUID().slice(0, 8);
-  paused.set(session, new Map([...(paused.get(session) ?? []), [cursor, crawl] as const].slice(-MAX_PAUSED)));
+  const newest = [...(paused.get(session) ?? [])].slice(1 - MAX_PAUSED);
+  paused.set(session, new Map(newest).set(cursor, crawl));
   return cursor;
 }
 

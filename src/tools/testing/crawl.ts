@@ -84,6 +84,14 @@ export const crawlSite = defineTool({
     }
     const left = crawl.queue.length;
     const report = { ...findings, coverage: missing.size > 0 ? { missing: [...missing] } : undefined };
-    return left === 0 ? report : { ...report, truncated: true, unvisited: left, cursor: pause(session, crawl) };
+    if (left === 0) return report;
+    return {
+      ...report,
+      truncated: true,
+      /** How many pages are known but have not been visited. */
+      unvisited: left,
+      /** Pass it in the next call to go on from here. */
+      cursor: pause(session, crawl),
+    };
   },
 });

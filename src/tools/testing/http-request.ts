@@ -17,7 +17,7 @@ const listed = (value: unknown) => (Array.isArray(value) ? value.join(',') : val
 const shape = {
   url: atMost(MAX_URL_CHARS, name()),
   method: z.preprocess(upperCased, z.enum(METHODS)).default('GET'),
-  headers: z.record(z.unknown()).optional().describe('Text by name'),
+  headers: z.record(z.unknown()).optional().describe('The text of each header, by its name'),
   body: z.unknown().describe('Text, or a value to send as JSON or as the form that Content-Type names'),
   status: z
     .preprocess(listed, z.union([z.number(), z.string()]))
@@ -40,7 +40,8 @@ function problemWith({ url, method, headers = {}, body, schema }: HttpArgs): str
     if (!HEADER_NAME.test(header)) return `headers: "${abbreviate(header, 100)}" cannot be the name of a header.`;
     if (typeof value === 'object') return `headers.${header}: It must be text.`;
   }
-  if (body !== undefined && body !== '' && /GET|HEAD/.test(method)) return `body: ${method} sends none. Give a method.`;
+  if (body !== undefined && body !== '' && /GET|HEAD/.test(method))
+    return `body: ${method} sends none. Give a method such as POST.`;
   const tooLong = Object.entries({ headers, body, schema }).find(
     ([, value]) => JSON.stringify(value ?? '').length > MAX_VALUE_CHARS,
   );

@@ -16,10 +16,13 @@ async function probe(visitor: Visitor, url: string, timeoutMs: number) {
     const { title, url: finalUrl } = call.session.present(await tab.info());
     return {
       url,
+      /** Where the page ended up, if that is another address. */
       finalUrl: finalUrl === url ? undefined : finalUrl,
       status: now?.status,
       title,
+      /** It is false if the document did not load in time. */
       loaded: now?.ready === 'complete' ? undefined : false,
+      /** It is false if the page was still at work when it was read. */
       finished: unfinished ? false : undefined,
       ...diagnosis,
     };
@@ -38,7 +41,9 @@ export const probePage = defineTool({
   reportsProgress: true,
   shape: {
     urls: z.array(name()).min(1).max(20),
-    timeout_ms: timeout(10_000).describe('For each page to load. Its application gets half as long again'),
+    timeout_ms: timeout(10_000).describe(
+      'How long each page may take to load. Its application then has half as long to start',
+    ),
   },
   check: ({ urls }) => urls.forEach(parseAddress),
   async handler({ urls, timeout_ms }, call) {

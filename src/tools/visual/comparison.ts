@@ -69,7 +69,7 @@ export async function compareWithPage(tab: Tab, wanted: PictureExpectation, base
   const plain = { shot, scale, ...compareBitmaps(expected, shot.bitmap, wanted.tolerance) };
   if (plain.isMatch || !scale || scale === 1) return plain;
 
-  // Letters that are drawn large and then shrunk differ from those that are drawn small, so the page gets the same.
+  // Letters that are drawn large and then shrunk differ from those that are drawn small, so the page is drawn large too.
   const dense = await takeShot(tab, wanted, scale);
   const alike = { shot: dense, scale, ...compareBitmaps(expected, dense.bitmap, wanted.tolerance) };
   return haveSameSize(expected, dense.bitmap) && alike.pixels < plain.pixels ? alike : plain;

@@ -28,7 +28,7 @@ export function checkVisualArguments(args: VisualArgs): void {
   if (screenshot !== undefined && !/\.png$/i.test(screenshot)) throw refuse('screenshot: The name must end in .png.');
   if (full_page && selector !== undefined) throw refuse('Give selector or full_page, not both.');
   if (isVisual(args) && (state === 'absent' || state === 'hidden' || count === 0)) {
-    throw refuse('accessible and screenshot need an element that is on show.');
+    throw refuse('accessible and screenshot need an element that is visible.');
   }
 }
 

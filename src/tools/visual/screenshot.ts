@@ -38,7 +38,7 @@ export async function expectScreenshot(tab: Tab, wanted: PictureExpectation, wai
     if (baseline) {
       const attempt = () => compareWithPage(tab, wanted, baseline);
       const found = await retry(wait, attempt, ({ isMatch, shot }) => isMatch && !shot.loading);
-      const scaleNote = found.scale !== 1 && `The picture was taken for an export at ${found.scale}x.`;
+      const scaleNote = found.scale !== 1 && `The picture was treated as an export at ${found.scale}x.`;
       if (found.isMatch) return { note: joinNotes(scaleNote, shotNote(found.shot)) };
       if (!mayWrite) throw mismatch(call, wanted, path, baseline, found);
     } else if (!mayWrite) {

@@ -161,7 +161,7 @@ onBothBrowsers('the flow tool', (startServer) => {
       [[...HOME, step('flow', { action: 'list' })], /flow cannot be a step/],
       [[...HOME, step('click', { selectr: 'a' })], /steps\[1\].*Unknown argument selectr/],
       [[...HOME, step('click', { selector: 'ref=e9999' })], /Step 1: no lasting selector/],
-      [[step('click', { selector: 'a' })], /first step must be open_url/],
+      [[step('click', { selectr: 'a' })], /steps\[0\].*Unknown argument selectr/],
       [[], /at least 1/],
     ];
     for (const [steps, message] of cases) {
@@ -171,6 +171,19 @@ onBothBrowsers('the flow tool', (startServer) => {
       );
     }
     assert.ok(!existsSync(space.pathOf('bad')));
+  });
+
+  it('saves a part that opens no page, which then runs inside another flow and not by itself', async () => {
+    const url = site.page('<form action="/greet"><input name="who"></form>');
+    const part = await save('greet', { steps: [step('fill', { selector: 'input', value: '{{WHO}}', submit: true })] });
+    assert.match(part.note, /only inside another flow, as the step \{"use": "greet"\}/);
+
+    const arrives = step('expect', { url_contains: '/greet' });
+    await save('greets-ada', { steps: [open(url), { use: 'greet', with: { WHO: 'Ada' } }, arrives] });
+    assert.equal(await statusOf('greets-ada'), 'passed');
+    assert.equal(site.requestsTo('/greet')[0].url, '/greet?who=Ada');
+    const { error } = await server.fails('invalid_file', 'flow', { action: 'export', name: 'greet' });
+    assert.match(error, /steps\[0\]: The first step must be open_url/);
   });
 
   it('lets no name leave the folder', async () => {

@@ -75,7 +75,7 @@ export async function sendDirectly(first: HttpRequest, cookies: Cookies, sending
     if (!REDIRECTS.has(status) || location === undefined || sending.isExpected(status)) return hops;
     // A header's bytes arrive as Latin-1, and an address is UTF-8.
     const target = Buffer.from(location, 'latin1').toString();
-    if (!URL.canParse(target, request.url)) throw requestFailed(request.url, 'it redirects to what is no address');
+    if (!URL.canParse(target, request.url)) throw requestFailed(request.url, 'it redirects to an invalid address');
     request = redirected(request, status, new URL(target, request.url), sending.session);
     await admitRequest(request, sending.session);
   }

@@ -16,7 +16,7 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 const isPrivateHeader = (name: string) => isCredentialName(name) && !PROTOCOL_HEADER.test(name);
 
-/** Gives nothing for bytes that are no text. */
+/** Gives nothing for bytes that are not text. */
 function decode(body: Buffer, contentType = ''): string | undefined {
   const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1];
   try {
@@ -86,14 +86,16 @@ export async function readResponse(hops: Exchange[], maxChars: number, session: 
   ]);
   const shown = {
     status,
+    /** The address that answered, after any redirects. */
     url: abbreviate(maskCredentials(session.maskAddress(url)), MAX_HEADER_CHARS),
     headers: Object.fromEntries(maskedHeaders),
+    /** Parsed if it is JSON, and otherwise text. */
     body: isCut ? abbreviate(bodyText, maxChars) : maskedBody,
     truncated: isCut || isTooLarge || undefined,
     note: joinNotes(
       isCut && `The body has ${bodyText.length} characters, so its start is given as text. Raise max_chars for more.`,
       isTooLarge && `The body is over the limit of ${MAX_RESPONSE_BYTES / 1e6} MB, and was not read.`,
-      !isTooLarge && text === undefined && `The body is ${bytes.length} bytes that are no text.`,
+      !isTooLarge && text === undefined && `The body is ${bytes.length} bytes that are not text, so it is left out.`,
     ),
   };
   const privateHeaders = Object.entries(headers).flatMap(([name, value]) => (isPrivateHeader(name) ? [value] : []));
