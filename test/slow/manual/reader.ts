@@ -81,7 +81,7 @@ export class Reader {
   async follow(example: string) {
     if (example.startsWith('$ ')) return runTranscript(this.terminal(), this.swapped(example));
     if (example.startsWith('{')) return this.write(`flows/${JSON.parse(example).name}.flow.json`, example);
-    const varying = ['fingerprint', 'size', 'differsAt'];
+    const varying = ['fingerprint', 'size'];
     await runExchanges(await this.server(), example, { swaps: this.swaps, varying });
   }
 }
