@@ -190,12 +190,15 @@ export class ActionRun {
     const wait = tab.deadline.within(this.#isSettled ? MAX_SETTLE_MS : 0);
     const isLoading = () => this.frame === tab.mainFrame && tab.page?.readyState !== undefined;
     if (!isLoading()) return this.#interrupted('navigation', { changes: first.changes });
-    const ping = () => tab.mainFrame.call('ping', undefined, { failIfLoading: true }).catch(tolerate('tab_loading'));
-    await wait.until(() => ping().then(() => !isLoading()), tab.nextEvent);
+    await wait.until(() => this.#ping().then(() => !isLoading()), tab.nextEvent);
     const progress = await this.#resume();
     if (progress?.kind !== 'documentChanged') return this.#interrupted('loading', { settled: false });
     const unfinished = isLoading() ? { settled: false, notes: [NEW_PAGE_LOADING] } : {};
     return this.#interrupted('navigation', { changes: progress.changes, ...unfinished });
+  }
+
+  #ping() {
+    return this.tab.mainFrame.call('ping', undefined, { failIfLoading: true }).catch(tolerate('tab_loading'));
   }
 
   async #performStep(step: Step): Promise<void> {
@@ -255,7 +258,7 @@ export class ActionRun {
     await answerDialog();
     try {
       // The page answers this only when the script that opened the dialog has ended.
-      await tab.mainFrame.call('ping', undefined, { failIfLoading: true }).catch(tolerate('tab_loading'));
+      await this.#ping();
       this.#isSettled = await this.effects.waitUntilIdle(MAX_SETTLE_MS, false);
       const progress = await this.#resume({ shouldAbandon: true });
       if (progress?.kind === 'done') return { ...progress.outcome, result: {}, notes: [], settled: this.#isSettled };

@@ -30,7 +30,8 @@ async function readMarkdown(tab: Tab, request: TextRequest) {
   const { html, isWhole, ...counts } = value;
   const markdown = counts.pdfUrl ? '' : await toMarkdown(withoutDividedSecrets(tab, html), tab.deadline);
   const page = { ...pageOfText(markdown, request), ...counts };
-  const note = 'The page is too large for Markdown, so this is of its first part. Give a selector, or read it as text.';
+  const note =
+    'The page is too large for Markdown, so this is only its first part. Give a selector, or read it as text.';
   return isWhole ? page : { ...page, truncated: true, note };
 }
 

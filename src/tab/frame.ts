@@ -23,7 +23,7 @@ export interface CallOptions {
   isNewDocument?: boolean;
   /** For a call that only finds out where the tab is, before the tab is sent elsewhere. */
   ignoresRules?: boolean;
-  /** The page has declined the command once, to be drawn first. */
+  /** The hidden page declined the command because it has no frame shims, so they are sent with it. */
   sendsShims?: boolean;
   /** The secrets that are among the arguments. */
   secrets?: TextEntry['secrets'];
@@ -124,14 +124,8 @@ export class Frame {
   async #evaluate(command: CommandName, args: unknown, options: CallOptions, sendsLibrary: boolean) {
     const { tab } = this;
     const library = await loadLibrary();
-    const {
-      changesPage = false,
-      replyTimeoutMs,
-      followsReply,
-      payload = 'null',
-      isNewDocument,
-      ignoresRules,
-    } = options;
+    const { changesPage = false, replyTimeoutMs, followsReply } = options;
+    const { payload = 'null', isNewDocument, ignoresRules } = options;
     const origins = ignoresRules ? undefined : tab.rules.origins;
     const recording = isNewDocument && !this.owner ? tab.state.recording?.request : undefined;
     const approvedFile = this.#approvedFile;

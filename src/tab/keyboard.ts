@@ -2,6 +2,7 @@ import { ToolError } from '../core/errors.ts';
 import { type Key, MODIFIERS, type Modifier } from '../core/keys.ts';
 import { type KeyDefinition, US_KEYBOARD } from '../drivers/devtools/puppeteer.ts';
 
+const IS_MAC = process.platform === 'darwin';
 const LAYOUT = new Map<string, KeyDefinition>(Object.entries(US_KEYBOARD));
 
 const ALIASES = new Map([
@@ -101,15 +102,15 @@ function commandOf({ keyCode, modifiers }: Key, isMac: boolean): string | undefi
 }
 
 /** Reads `Enter`, `a`, `Control+Shift+A` or `ControlOrMeta++`. */
-export function parseChord(chord: string, isMac: boolean): Key {
+export function parseChord(chord: string, isMac = IS_MAC): Key {
   const key = readChord(chord, isMac);
   const command = commandOf(key, isMac);
   return command ? { ...key, text: undefined, command } : key;
 }
 
 /** The presses that hold these modifiers down. Each has the earlier ones and itself as its `modifiers`. */
-export function keysToHold(names: string[], isMac: boolean): Key[] {
-  const held = MODIFIERS.filter((modifier) => names.some((name) => canonicalName(name, isMac) === modifier));
+export function keysToHold(names: string[]): Key[] {
+  const held = MODIFIERS.filter((modifier) => names.some((name) => canonicalName(name, IS_MAC) === modifier));
   return held.map((modifier, index) => keyNamed(modifier, held.slice(0, index + 1)));
 }
 

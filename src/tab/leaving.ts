@@ -4,20 +4,20 @@ import { valueIn } from './frame.ts';
 import type { LoadState } from './navigation.ts';
 import type { Tab } from './tab.ts';
 
-/** A sleeping tab would take seconds not to answer. */
-const SLEEPER_MS = 1_000;
+/** A sleeping tab never answers, and the usual time-out would take seconds to show that. */
+const PROBE_TIMEOUT_MS = 1_000;
 
 export function pageStayed(): ToolError {
   const message =
     'The tab has not moved: its page asks whether to leave, so it may hold unsaved work. ' +
-    'To leave all the same, repeat the call with dialog: "accept".';
+    'To leave anyway, repeat the call with dialog: "accept".';
   return new ToolError('dialog_open', message, { dialog: { type: 'beforeunload', message: '', answer: 'dismissed' } });
 }
 
 /** The script is empty, because a tab that wakes later may still run it. */
 async function answersSoon(tab: Tab): Promise<boolean> {
   const probe = { source: () => '""', changesPage: false };
-  const hasAnswered = await tab.link.evaluate(probe, tab.within(SLEEPER_MS).deadline).then(() => true, ignore);
+  const hasAnswered = await tab.link.evaluate(probe, tab.within(PROBE_TIMEOUT_MS).deadline).then(() => true, ignore);
   tab.deadline.throwIfCancelled();
   return hasAnswered === true;
 }

@@ -91,8 +91,8 @@ export async function waitForLoadStart(tab: Tab, wait: Deadline): Promise<void> 
 function hasArrived({ from, url, isInHistory }: PendingNavigation, now: LoadState | undefined): boolean {
   if (!now) return false;
   // A new tab can answer from the blank document that it starts with.
-  if (!from)
-    return now.failure !== undefined || now.url !== 'about:blank' || url === undefined || url.startsWith('about:');
+  const mayStayBlank = url === undefined || url.startsWith('about:');
+  if (!from) return now.failure !== undefined || now.url !== 'about:blank' || mayStayBlank;
   // A page can take over a navigation that a script began, and show the address in the same document.
   const mayKeepDocument = isInHistory || (url === now.url && (url.includes('#') || url !== from.state?.url));
   return mayKeepDocument ? from.isNewHistoryEntry(now) : from.isNewDocument(now);
@@ -101,7 +101,8 @@ function hasArrived({ from, url, isInHistory }: PendingNavigation, now: LoadStat
 function resultWithDialog(dialog: Dialog, { from }: PendingNavigation): NavigationResult {
   if (from?.activity?.hasCommitted) return { outcome: 'arrived', dialog };
   if (dialog.type !== 'beforeunload') return { outcome: 'pending', dialog };
-  const message = 'The tab has not moved: its page asks whether to leave. Call handle_dialog, where accept goes on.';
+  const message =
+    'The tab has not moved: its page asks whether to leave. Call handle_dialog: accept leaves it, and dismiss stays.';
   throw new ToolError('dialog_open', message, { dialog });
 }
 
@@ -154,17 +155,22 @@ async function waitForNavigation(tab: Tab, pending: PendingNavigation, load: Loa
     return now && isIdle && !isLoading ? { outcome: 'stayed', now } : undefined;
   };
   const seen = await wait.poll(look, tab.nextEvent);
-  const refusal = pending.from?.activity?.refusal;
-  if (refusal) throw new ToolError('blocked', `The tab was kept from going there: ${refusal}`);
   const result = seen ?? { outcome: hasMoved() ? 'arrived' : 'pending', now, noReply };
+  await throwIfFailed(tab, pending, load, result);
+  return result;
+}
+
+/** A navigation fails if the origin rules refused it, if the old page may be holding it, or if it loaded nothing. */
+async function throwIfFailed(tab: Tab, { from }: PendingNavigation, load: LoadWait, result: NavigationResult) {
+  const refusal = from?.activity?.refusal;
+  if (refusal) throw new ToolError('blocked', `The tab was kept from going there: ${refusal}`);
   if (result.outcome === 'pending') {
     tab.invalidatePage();
     await tab.checkAddress();
-    if (load.untilLoaded && pending.from?.state?.mayBeHeld) throw outcomeUnknown(MAY_BE_HELD);
+    if (load.untilLoaded && from?.state?.mayBeHeld) throw outcomeUnknown(MAY_BE_HELD);
   }
   const failure = result.outcome === 'arrived' ? result.now?.failure : undefined;
-  if (failure) throw navigationFailure(failure.url, events?.state.failure ?? failure.reason);
-  return result;
+  if (failure) throw navigationFailure(failure.url, tab.link.events?.state.failure ?? failure.reason);
 }
 
 function navigationFailure(url: string, reason: string): ToolError {
@@ -216,7 +222,7 @@ export async function waitForAddress(
   const download =
     load.allowsDownload && (await downloadIn(tab, isBlank && !tab.link.events ? {} : pending, result.now));
   if (download) return download;
-  const hint = /ABORTED|not move/.test(reason) ? ' (it may be a download, or an empty answer)' : '';
+  const hint = /ABORTED|not move/.test(reason) ? ' (it may be a download, or an empty response)' : '';
   throw navigationFailure(url, reason + hint);
 }
 
@@ -246,7 +252,7 @@ export async function traverse(
     const envelope = await tab.mainFrame.request('traverse', { delta }, { changesPage: true });
     before = { ...valueIn(envelope), ...envelope.page };
   } catch (error) {
-    // The reply can be lost with the old document, and then only an arrival settles the doubt.
+    // The reply can be lost with the old document, and then only a new page proves that the tab moved.
     const result = hasCode(error, 'outcome_unknown') && from.state ? await follow(from) : undefined;
     if (result?.outcome === 'arrived') return result;
     throw error;

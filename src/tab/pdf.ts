@@ -61,7 +61,7 @@ export async function fetchPdf(tab: Tab, url: string): Promise<Buffer> {
   const bytes = await (isLocal ? readLocal(url) : download(tab, url));
   if (bytes.subarray(0, HEADER_BYTES).includes('%PDF-')) return bytes;
   const why = isLocal ? '' : ' The sign-in may have ended, or the address may give the file only once.';
-  throw new ToolError('invalid_file', `What the address gives is not a PDF, or is a broken one.${why}`);
+  throw new ToolError('invalid_file', `The file at that address is not a PDF, or is a broken one.${why}`);
 }
 
 /** Each part of a long text asks for the same file. */

@@ -15,6 +15,7 @@ import { checkAddress, type Tab } from './tab.ts';
 export const REPLY_LIMITS = { sidePx: 2_000, areaPx: 4_000, base64Chars: 950_000 };
 /** Browsers draw no image with a side over 16,384 px. */
 export const FILE_LIMITS = { sidePx: 16_000, areaPx: 32_000, base64Chars: Number.POSITIVE_INFINITY };
+export const RENDERED_NOTE = 'It was drawn from the DOM, so frames, video and some styles may differ or be missing.';
 const PANE_NOTE = 'A pane scrolls by itself, and only the part that it shows at one time is in the picture.';
 
 interface PictureRequest extends Partial<Target> {
@@ -49,8 +50,8 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
   const { mainFrame, driver, deadline } = tab;
   const promiseId = newPromiseId();
   const replyTimeoutMs = Math.max(request.timeoutMs, 3_000);
-  const windowWillDo = !request.fullPage && request.selector === undefined && !request.density;
-  const capturing = windowWillDo && !tab.page?.hidden ? driver.captureWindow?.(tab.id, deadline) : undefined;
+  const mayUseWindow = !request.fullPage && request.selector === undefined && !request.density;
+  const capturing = mayUseWindow && !tab.page?.hidden ? driver.captureWindow?.(tab.id, deadline) : undefined;
   let note: string | undefined;
   const png = await capturing?.catch((error: unknown) => {
     if (!hasCode(error, 'unsupported', 'permission_denied')) throw error;
@@ -72,7 +73,7 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
     return { method: png ? 'window' : 'rendered', ...made.value, note, encode };
   }
   const reason = made ? `its Content Security Policy may forbid it (${made.error})` : 'it took too long';
-  const advice = joinNotes(note ?? (windowWillDo && 'Call switch_to_tab first.'), ADD_DEVTOOLS);
+  const advice = joinNotes(note ?? (mayUseWindow && 'Call switch_to_tab first.'), ADD_DEVTOOLS);
   throw new ToolError('unsupported', `The page could not be drawn from its DOM: ${reason}. ${advice}`);
 }
 

@@ -11,7 +11,7 @@ const SKIP_ADVICE = {
   needsDevTools: ADD_DEVTOOLS,
   refused: 'The origin rules do not allow it.',
   silent: 'It is loading, or did not answer.',
-  tooMany: `Only the first ${MAX_FRAMES} are.`,
+  tooMany: `Only the first ${MAX_FRAMES} are searched.`,
 };
 
 type SkipReason = keyof typeof SKIP_ADVICE;

@@ -37,7 +37,7 @@ export class TabState {
     try {
       const unlock = await deadline.race(acquired);
       if (unlock !== TIMED_OUT) return unlock;
-      throw new ToolError('timed_out', 'Earlier calls on this tab took all the time, so nothing was done.');
+      throw new ToolError('timed_out', 'Earlier calls on this tab took all the time, so nothing was done. Try again.');
     } catch (error) {
       void acquired.then((unlock) => unlock());
       throw error;

@@ -7,9 +7,10 @@ import { continueJob, startJob } from './data.ts';
 import type { TabState } from './state.ts';
 import type { Tab } from './tab.ts';
 
-/** What a call keeps back for putting the list back and for answering. */
+/** The time that a call reserves to restore the list's scroll position and to reply. */
 const FINISHING_MS = 4_000;
-const HIDDEN = 'The tab is hidden, so a list that loads as it scrolls may not have noticed. switch_to_tab shows it.';
+const HIDDEN_NOTE =
+  'The tab is hidden, so a list that loads as it scrolls may not have noticed. Call switch_to_tab to show it.';
 const USE_ALL_ROWS = 'The page draws only some of its rows or columns. all_rows: true scrolls through them all.';
 
 const STOPPED_BECAUSE: Record<StopReason, string> = {
@@ -81,7 +82,7 @@ function missingNote({ rows, lines, declaredColumnCount = 0, stopReason }: Table
 
 function hiddenNote({ page }: Tab, { stopReason, isEndInDoubt }: Table): string | false {
   const isStuck = stopReason === 'undrawn' || stopReason === 'loading' || (isEndInDoubt && page?.frames !== 'full');
-  return Boolean(page?.hidden && isStuck) && HIDDEN;
+  return Boolean(page?.hidden && isStuck) && HIDDEN_NOTE;
 }
 
 function othersNote({ others: { count, named } }: Table): string | undefined {

@@ -70,7 +70,7 @@ export class SourceMaps {
     return mapped;
   }
 
-  /** The entries come oldest first, and the newest have the first claim on the scripts that may be read. */
+  /** The entries come oldest first, and are mapped newest first because only MAX_SCRIPTS scripts are read. */
   async apply(entries: ConsoleEntry[], log: TabLog): Promise<ConsoleEntry[]> {
     const keys = new Set<string>();
     const mapping = entries.toReversed().map(async (entry) => {

@@ -11,10 +11,12 @@ import { DIALOG_NOTE, openTab, UNSEEN_DOWNLOAD_NOTE } from './opening.ts';
 const NOTHING_YET =
   'Nothing on the page has changed yet. If something should, wait for it with expect; do not repeat the action.';
 const UNWATCHED_NOTE =
-  "If it should open a window or a file chooser, none opened: under this page's Content Security Policy that needs " +
+  "If you expected a window or a file chooser, none opened. Under this page's Content Security Policy, that needs " +
   "the person's own click, or DevTools.";
+const STILL_BUSY_NOTE =
+  'The page was still busy, so more may follow. Wait for what you need with expect; do not repeat the action.';
 /** Advice that holds for every call on a document, which a brief reply gives once. */
-export const STANDING_NOTES = [...HIDDEN_NOTES, NOTHING_YET, UNWATCHED_NOTE];
+export const STANDING_NOTES = [...HIDDEN_NOTES, NOTHING_YET, UNWATCHED_NOTE, STILL_BUSY_NOTE];
 const NEW_TAB_LOAD_MS = 1_000;
 /** Long enough to tell a link that gives no page from one that is slow to start. */
 const LINK_LOAD_MS = 2_000;
@@ -73,6 +75,15 @@ async function navigationOf(tab: Tab, run: ActionRun) {
   return { from: before.url, to: hasFailed ? (await tab.info()).url : page.url, failed: hasFailed || undefined };
 }
 
+/** Why an action that should have changed the page may not have. */
+function noChangeNote(tab: Tab, { hasMutated, isUnwatched }: ActionResult): string | undefined {
+  return joinNotes(
+    hiddenNote(tab),
+    hasMutated ? 'The page changed, but not in its text or its controls.' : NOTHING_YET,
+    isUnwatched && !tab.link.input && UNWATCHED_NOTE,
+  );
+}
+
 /** Tells what an action caused. What did not happen is left out. */
 export async function reportAction(
   call: Call,
@@ -103,11 +114,10 @@ export async function reportAction(
     gaveNoPage ? UNSEEN_DOWNLOAD_NOTE : outcome.windowNote,
     tab.notices.awaitedNote,
     interruptedBy && NOTES_BY_INTERRUPTION[interruptedBy],
-    lacksChange && hiddenNote(tab),
+    expectsChange && changes && !settled && !interruptedBy && STILL_BUSY_NOTE,
     navigated?.failed && 'The new page could not be loaded.',
     isDownloading && !tab.link.events && `A download began, which cannot be followed. ${ADD_DEVTOOLS}`,
-    lacksChange && (outcome.hasMutated ? 'The page changed, but not in its text or its controls.' : NOTHING_YET),
-    lacksChange && outcome.isUnwatched && !tab.link.input && UNWATCHED_NOTE,
+    lacksChange && noChangeNote(tab, outcome),
   );
   const unverified = gaveNoPage && {
     /** It is false if the input was sent but its effect could not be checked. */

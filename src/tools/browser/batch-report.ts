@@ -96,7 +96,7 @@ export class BatchReport {
     const room = (error ? MAX_FAILED_CHARS : MAX_BATCH_CHARS) - sizeOf({ error, tab }) - SUMMARY_CHARS;
     const results = fitSteps(steps, room, failed);
     const truncated = results !== steps || steps.some((step) => step.truncated) || undefined;
-    const note = truncated && 'Results were cut to fit. Repeat a read on its own for the whole of it.';
+    const note = truncated && 'Results were cut to fit. To get a whole result, repeat that read outside a batch.';
     const report = { ran, total, truncated, note, tab, results };
     if (error) {
       throw new ToolError(failed?.code ?? 'timed_out', error, { failedIndex: failed?.index ?? ran, ...report });

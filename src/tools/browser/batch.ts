@@ -15,7 +15,7 @@ function validate(steps: Step[], { registry }: Call): void {
   for (const [index, step] of steps.entries()) {
     try {
       const tool = registry.require(step.tool);
-      if (tool.runsSteps) throw invalidArguments('batch', 'A batch cannot hold another.');
+      if (tool.runsSteps) throw invalidArguments('batch', 'A batch cannot hold another batch.');
       registry.checkPermitted(tool);
       parseArguments(tool, step.args);
     } catch (error) {
@@ -41,7 +41,7 @@ function argsFor(step: Step, defaultTabId: string | undefined, { registry }: Cal
 export const batch = defineTool({
   name: 'batch',
   description:
-    'Run several tools in order in one call, such as fill_form, click, expect. All steps are checked before any runs, and it stops at the first failure. Later steps follow a tab that an earlier one opens.',
+    'Run several tools in order in one call, such as fill_form, click, expect. It checks all arguments first, and stops at the first failure. If a step opens a tab, later steps use that tab.',
   kind: 'script',
   runsSteps: true,
   reportsProgress: true,

@@ -27,7 +27,7 @@ async function readCsv(tab: Tab, request: TableRequest & TextRange) {
 const getPageContent = defineTabTool({
   name: 'get_page_content',
   description:
-    'Read the visible text of a page or PDF, or of every match of selector. markdown gives the main content with links and tables, csv a table or list, which all_rows scrolls through. To act on a page, use snapshot.',
+    'Read the visible text of a page or PDF, or of every match of selector. markdown gives the main content with links. csv gives a table or list, and all_rows scrolls to read all of it. For controls, use snapshot.',
   kind: 'read',
   shape: {
     selector: selector.optional(),
@@ -86,7 +86,7 @@ const queryElements = defineTabTool({
 
 const getLinks = defineTabTool({
   name: 'get_links',
-  description: 'List the links of a page. query matches text or address; unique keeps one link for each address.',
+  description: 'List the links of a page. query matches text or address; unique drops repeated addresses.',
   kind: 'read',
   shape: { query: z.string().optional(), unique: flag(), ...paging(100) },
   handler: async (args, tab) => ({ ...(await tab.mainFrame.call('links', args)), note: loadingNote(tab) }),

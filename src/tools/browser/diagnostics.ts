@@ -87,7 +87,7 @@ const networkRequests = defineTabTool({
 const diagnosePage = defineTabTool({
   name: 'diagnose_page',
   description:
-    'Tell in one call why a page is broken or slow: errors, failed and slow requests, broken images, CSP violations, load timings, LCP, CLS, long tasks and memory.',
+    'Find out why a page is broken or slow: errors, failed and slow requests, broken images, CSP violations, load timings, LCP, CLS, long tasks and memory.',
   kind: 'read',
   shape: {},
   handler: (_, tab, call) => diagnose(tab, call),

@@ -29,7 +29,7 @@ export function rememberPasswords<Value>(
 const fill = defineTabTool({
   name: 'fill',
   description:
-    'Set an input, text area, editor, select, checkbox or radio ("true", "false") and read it back: a value that the page refuses fails, and the old one stays. The field keeps the focus, so a check on leaving it comes with the next action. submit then submits its form. {{secret:NAME}} enters a configured secret.',
+    'Set an input, text area, editor, select, checkbox or radio ("true", "false") and read it back. If the page refuses the value, the call fails and the old one stays. The field keeps the focus, so checks on blur run at the next action. submit sends its form. {{secret:NAME}} enters a configured secret.',
   kind: 'act',
   shape: { ...target, selector: describedSelector, value, submit: flag(), verbose, ...actionOptions },
   async handler(args, tab, call) {
@@ -95,7 +95,7 @@ async function fillFrames(args: z.output<z.ZodObject<typeof formShape>>, tab: Ta
 const fillForm = defineTabTool({
   name: 'fill_form',
   description:
-    'Fill several fields in order, each as fill does, and stop at the first that fails. It does not submit. A combobox that is searched by typing needs select_option.',
+    'Fill several fields in order, each as fill does, and stop at the first that fails. It does not submit. For a searchable combobox, use select_option.',
   kind: 'act',
   shape: formShape,
   handler: (args, tab, call) => rememberPasswords(call, tab, args.fields, fillFrames(args, tab, call)),
@@ -107,7 +107,7 @@ const optionName = atMost(10_000);
 const selectOption = defineTabTool({
   name: 'select_option',
   description:
-    'Choose an option in a select, an ARIA listbox or a combobox: by value, else by label, or as by says. options chooses several. An unknown option lists the others.',
+    'Choose an option, or several options, in a select, listbox or combobox. Values are tried before labels, unless by names one. A failure lists the choices.',
   kind: 'act',
   shape: {
     ...target,
@@ -118,11 +118,11 @@ const selectOption = defineTabTool({
   },
   check({ option, options }) {
     if ((option === undefined) !== (options === undefined)) return;
-    throw new ToolError('invalid_arguments', 'option: Give either it, or options for a list that takes several.');
+    throw new ToolError('invalid_arguments', 'option: Give either option or, for a list that takes several, options.');
   },
   handler({ option = '', options, ...args }, tab, call) {
     if (!options) return act(call, tab, 'select', { ...args, option }, args);
-    const modifiers = keysToHold(['ControlOrMeta'], process.platform === 'darwin');
+    const modifiers = keysToHold(['ControlOrMeta']);
     return act(call, tab, 'selectMany', { ...args, options, modifiers }, args);
   },
 });

@@ -1,13 +1,13 @@
 import type { Tab } from '../../tab/tab.ts';
 
-const WAY_OUT = 'switch_to_tab shows it, and with ARC_MCP_WINDOW=dedicated the browser draws it unaided.';
-const ONLY_WAY_OUT = 'switch_to_tab shows it; in this browser ARC_MCP_WINDOW=dedicated does not.';
+const WAY_OUT = 'Call switch_to_tab to show it. With ARC_MCP_WINDOW=dedicated the browser draws it without that.';
+const ONLY_WAY_OUT = 'Call switch_to_tab to show it. In this browser, ARC_MCP_WINDOW=dedicated does not help.';
 
 const NOTES_BY_SUPPLY = {
-  none: 'The tab is hidden, so it gets no frames: lazy content and animated pop-ups may not appear. switch_to_tab shows it.',
-  blocked: `The tab is hidden, and the page's Content Security Policy keeps frames from it: lazy content and pop-ups may not appear. ${WAY_OUT}`,
-  late: `The tab is hidden. It is given frames, but what the page set up as it loaded may still be waiting for one. ${WAY_OUT}`,
-  full: `The tab is hidden. It is given frames, but a page can wait until it is shown. ${WAY_OUT}`,
+  none: 'The tab is hidden, so it is not drawn: lazy content and animated pop-ups may not appear. Call switch_to_tab to show it.',
+  blocked: `The tab is hidden, and the page's Content Security Policy keeps the server from making up for that: lazy content and pop-ups may not appear. ${WAY_OUT}`,
+  late: `The tab is hidden. If something is missing, the page may be waiting to be drawn. ${WAY_OUT}`,
+  full: `The tab is hidden, and some pages wait until they are shown. ${WAY_OUT}`,
 };
 
 const withoutWindow = (note: string) => note.replace(WAY_OUT, ONLY_WAY_OUT);

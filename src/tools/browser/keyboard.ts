@@ -8,17 +8,15 @@ import { rememberPasswords } from './forms.ts';
 
 const MAX_TYPING_MS = 40_000;
 
-const chordOf = ({ key }: { key: string }) => parseChord(key, process.platform === 'darwin');
-
 const pressKey = defineTabTool({
   name: 'press_key',
   description:
-    'Press a key or a chord (Enter, Tab, Escape, ArrowDown, ControlOrMeta+A) on an element, or on whatever has the focus. It has its default effect.',
+    'Press a key or a chord (Enter, Tab, Escape, ArrowDown, ControlOrMeta+A) on an element, or on whatever has the focus, with its usual effect.',
   kind: 'act',
   shape: { key: name(), ...target, selector: selector.optional(), ...actionOptions },
-  check: chordOf,
+  check: ({ key }) => parseChord(key),
   async handler(args, tab, call) {
-    const report = await act(call, tab, 'press', { ...args, key: chordOf(args) }, args);
+    const report = await act(call, tab, 'press', { ...args, key: parseChord(args.key) }, args);
     return { key: args.key, ...report };
   },
 });
@@ -26,7 +24,7 @@ const pressKey = defineTabTool({
 const type = defineTabTool({
   name: 'type',
   description:
-    'Type key by key at the end of a field, or without selector at the caret, for autocompletes and masks that fill does not satisfy. clear empties it first.',
+    'Type key by key where fill is not enough, as in an autocomplete. Text goes at the end of selector, or else at the caret. clear empties the field first.',
   kind: 'act',
   shape: {
     ...target,

@@ -11,7 +11,7 @@ import { defineTabTool, withTab } from '../targeting.ts';
 import { type ArgsOf, defineTool } from '../tool.ts';
 import { admitAddress, parseAddress } from './address.ts';
 import { leavePage, loadReport, loadWaitOf, openTab } from './opening.ts';
-import { noteOn } from './tabs.ts';
+import { selectionNote } from './tabs.ts';
 
 const STOP_MS = 2_000;
 const DOWNLOAD_ACTION = 'requested download';
@@ -22,7 +22,7 @@ const openUrl = defineTool({
   name: 'open_url',
   title: 'Open URL',
   description:
-    "Open a URL in the browser, in a background tab of this session's own, and wait for it to load. Pass snapshot: true to get the page's outline and refs in the same call. new_tab: false navigates an existing tab instead.",
+    "Open a URL in a new background tab of the browser, and wait for it to load. snapshot: true also returns the page's outline and refs. new_tab: false navigates an existing tab.",
   kind: 'act',
   shape: {
     url: atMost(MAX_VALUE_CHARS, name()),
@@ -67,7 +67,7 @@ const openUrl = defineTool({
       return {
         ...loading,
         ...outline,
-        note: joinNotes(loading.note, selection && noteOn(selection), ownership.problem),
+        note: joinNotes(loading.note, selection && selectionNote(selection), ownership.problem),
       };
     };
     if (args.new_tab) {
@@ -123,7 +123,7 @@ function historyTool(direction: 'back' | 'forward', delta: number) {
 
 const reloadTab = defineTabTool({
   name: 'reload_tab',
-  description: 'Reload a tab and wait for the new document.',
+  description: 'Reload a tab and wait for it to load.',
   kind: 'reload',
   shape: moveShape,
   handler: (args, tab, call) => move(call, tab, args, 'reloaded', 'The tab still shows the same document.'),
@@ -131,7 +131,7 @@ const reloadTab = defineTabTool({
 
 const stopLoading = defineTabTool({
   name: 'stop_loading',
-  description: 'Stop a page that never finishes loading, so that it can be used as it is.',
+  description: 'Stop a page that never finishes loading, to use it as it is.',
   kind: 'reload',
   queueing: 'skip',
   shape: {},

@@ -18,7 +18,7 @@ import type { DialogArgs } from './dialog-answer.ts';
 export const DIALOG_NOTE = 'A dialog is holding the page. Call handle_dialog.';
 const STILL_LOADING_NOTE = 'The page is still loading. Call wait_for_load, or stop_loading to use it as it is.';
 export const UNSEEN_DOWNLOAD_NOTE =
-  'The address gave no page, so it is most likely a download, or else an empty answer. Do not repeat the call: the ' +
+  'The address gave no page, so it is most likely a download, or else an empty response. Do not repeat the call: the ' +
   `file would be in the browser's downloads, which cannot be followed. ${ADD_DEVTOOLS}`;
 const EMPTY_TAB_NOTE = 'The empty tab that was opened for it could not be closed.';
 
@@ -34,8 +34,8 @@ export function loadReport({ outcome, now, dialog, noReply, download }: Navigati
   // Until the tab has moved, what answers is the old page.
   const page = outcome === 'pending' ? undefined : now;
   const loaded = page?.ready === 'complete';
-  const obstacle = dialog ? DIALOG_NOTE : noReply;
-  const note = obstacle ?? (load.untilLoaded && !loaded ? STILL_LOADING_NOTE : undefined);
+  const whyNoPage = dialog ? DIALOG_NOTE : noReply;
+  const note = whyNoPage ?? (load.untilLoaded && !loaded ? STILL_LOADING_NOTE : undefined);
   const verified = outcome === 'pending' ? false : undefined;
   return { loaded, ready: page?.ready ?? 'loading', status: page?.status, dialog, verified, note };
 }

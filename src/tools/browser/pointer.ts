@@ -30,13 +30,13 @@ function aimOf({ selector, nth, exact, x, y, modifiers = [] }: ArgsOf<typeof aim
       'selector: Invalid input: expected string, received undefined. Give it, or x and y.',
     );
   }
-  return { selector, nth, exact, point, modifiers: keysToHold(modifiers, process.platform === 'darwin') };
+  return { selector, nth, exact, point, modifiers: keysToHold(modifiers) };
 }
 
 const click = defineTabTool({
   name: 'click',
   description:
-    'Click an element, waiting up to timeout_ms for it to be enabled, visible and uncovered. x and y are in the viewport, or from the top left of selector. Reports what followed: changes (with refs), navigated, newTab, dialog, download. settle_ms asks for a quiet period first. On any action, dialog answers the alerts, confirms and prompts it raises.',
+    'Click an element once it is enabled, visible and uncovered, or a point: x and y count from the top left of the viewport, or of selector. The result has changes (with refs; truncated counts the lines left out), navigated, newTab, dialog and download. In any action, settle_ms waits until the page has been still that long, and dialog: "accept" says OK to a confirm. Pass it up front when you mean to delete.',
   kind: 'act',
   shape: {
     ...aimShape,
@@ -100,7 +100,7 @@ function routeOf(args: ArgsOf<typeof dragShape>) {
 const drag = defineTabTool({
   name: 'drag',
   description:
-    'Drag from an element or a viewport point to another: sliders, sortable lists, HTML drag and drop, text to select. path has points to pass through, or the whole stroke. Fails if nothing moved.',
+    'Drag from one element or viewport point to another, to slide, sort, drop or select text. path lists points on the way, or the whole stroke. Fails if nothing moved.',
   kind: 'act',
   shape: dragShape,
   check: routeOf,
@@ -111,7 +111,7 @@ const drag = defineTabTool({
 const scroll = defineTabTool({
   name: 'scroll',
   description:
-    'Scroll the pane that really scrolls by amount pixels, or bring selector into view. A selector that names a pane, with a direction, scrolls that pane; over a map or a canvas it turns the wheel. Actions scroll to their targets by themselves.',
+    'Scroll the page or its main pane by amount pixels. selector alone is brought into view. With a direction it scrolls that pane, or turns the wheel over a map or canvas. Other actions scroll to their targets by themselves.',
   kind: 'act',
   shape: {
     ...target,

@@ -21,7 +21,7 @@ function formatOf(path: string): FileFormat {
 export const savePage = defineTabTool({
   name: 'save_page',
   description:
-    'Write the page or selector to an absolute path ending in csv, md, txt, html, png, jpeg or pdf. confirm allows overwriting.',
+    'Save the page or an element to an absolute path ending in csv, md, txt, html, png, jpeg or pdf. confirm allows overwriting.',
   kind: 'script',
   shape: {
     path: name(),
@@ -33,8 +33,9 @@ export const savePage = defineTabTool({
   },
   check({ path, all_rows }) {
     if (!isAbsolute(path)) throw new ToolError('invalid_arguments', `${path} is not an absolute path.`);
-    if (formatOf(path) !== 'csv' && all_rows)
+    if (formatOf(path) !== 'csv' && all_rows) {
       throw new ToolError('invalid_arguments', 'all_rows needs a path that ends in .csv.');
+    }
   },
   async handler({ path, selector, exact, all_rows, confirm, timeout_ms }, tab, call) {
     const { saveTo } = await import('./saving.ts');

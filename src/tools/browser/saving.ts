@@ -6,7 +6,7 @@ import { joinNotes, withNotes } from '../../core/text.ts';
 import { readHtml, readText, WHOLE_TEXT } from '../../tab/content.ts';
 import { fetchPdf } from '../../tab/pdf.ts';
 import { printToPdf } from '../../tab/print.ts';
-import { FILE_LIMITS, takePicture } from '../../tab/screenshot.ts';
+import { FILE_LIMITS, RENDERED_NOTE, takePicture } from '../../tab/screenshot.ts';
 import { find } from '../../tab/search.ts';
 import type { Tab } from '../../tab/tab.ts';
 import { readTable, type TableRequest } from '../../tab/table.ts';
@@ -60,7 +60,7 @@ const asPicture: Exporter = async (tab, { selector, exact, format, timeoutMs }) 
   const note = joinNotes(
     picture.note ??
       (picture.truncated && `The picture ends after ${FILE_LIMITS.areaPx} px. Give a selector for the rest.`),
-    picture.method === 'rendered' && 'It was drawn from the DOM, so frames, video and some styles may differ.',
+    picture.method === 'rendered' && RENDERED_NOTE,
     firstMatchNote(picture.matched),
   );
   return { ...picture, content: Buffer.from(base64, 'base64'), note };
@@ -91,8 +91,9 @@ export async function saveTo(given: string, request: SaveRequest, isConfirmed: b
     }
     deadline.throwIfCancelled();
     // Reading can take many seconds, in which a folder may have been replaced by a link.
-    if ((await session.host.fileRoots.admit(path)) !== path)
-      throw new ToolError('blocked', `${given} now leads elsewhere.`);
+    if ((await session.host.fileRoots.admit(path)) !== path) {
+      throw new ToolError('blocked', `${given} now leads elsewhere, so nothing was written.`);
+    }
   };
   const write = async () => {
     const { content, truncated, note, ...details } = exported as Export;

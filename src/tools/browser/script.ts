@@ -36,7 +36,8 @@ export const executeJavascript = defineTool({
       const note = joinNotes(
         truncated &&
           `The result is the first ${json.length} of ${length} characters of its JSON. Raise max_chars, or return less.`,
-        lost.length > 0 && `JSON has no form for ${lost.join(', ')}, so a stand-in is given. Return plain data.`,
+        lost.length > 0 &&
+          `JSON has no form for ${lost.join(', ')}, so the result has a placeholder there. Return plain data.`,
       );
       return { form, result: truncated ? json : JSON.parse(json), truncated: truncated || undefined, note };
     });

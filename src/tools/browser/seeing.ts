@@ -7,10 +7,15 @@ import { defineTabTool } from '../targeting.ts';
 import { hiddenNote } from './hidden-note.ts';
 import { loadingNote } from './loading-note.ts';
 
+function whyEmpty(isDiff: boolean | undefined, query: string | undefined): string {
+  if (isDiff) return 'Nothing has changed.';
+  return query ? 'No line contains the query.' : 'The page shows nothing.';
+}
+
 const snapshot = defineTabTool({
   name: 'snapshot',
   description:
-    'See a page as an outline of its text and controls, one a line. Act on a line such as "[e12] button Save" with the selector ref=e12. Actions report what they changed, so another snapshot is seldom needed.',
+    'See a page as an outline of its text and controls, one a line. The line "[e12] button Save" has the selector ref=e12. Actions report their changes, so you seldom need another snapshot.',
   kind: 'read',
   shape: {
     query: name().optional().describe('Keep only the lines that contain this, with their rows'),
@@ -33,9 +38,10 @@ const snapshot = defineTabTool({
     const isEmpty = outline.snapshot === '' && args.offset === 0;
     const note = joinNotes(
       outline.truncated && `Cut at max_chars. Narrow it with query or scope, or pass offset: ${outline.nextOffset}.`,
-      args.diff && !isDiff && 'There was no earlier snapshot like this one to compare with, so this is the whole.',
-      isEmpty &&
-        (isDiff ? 'Nothing has changed.' : args.query ? 'No line contains the query.' : 'The page shows nothing.'),
+      args.diff &&
+        !isDiff &&
+        'There was no earlier snapshot like this one to compare with, so this is the whole outline.',
+      isEmpty && whyEmpty(isDiff, args.query),
       loadingNote(tab),
       hiddenNote(tab),
     );
@@ -46,7 +52,7 @@ const snapshot = defineTabTool({
 const screenshot = defineTabTool({
   name: 'screenshot',
   description:
-    'Take a picture of the viewport, the full page or one element, without selecting the tab. For text and controls, snapshot is cheaper.',
+    'Take a picture of the viewport, the full page or one element, even in a background tab. For text and controls, snapshot is cheaper.',
   kind: 'read',
   shape: {
     selector: selector.optional(),
@@ -63,14 +69,13 @@ const screenshot = defineTabTool({
     }
   },
   async handler({ full_page, timeout_ms, ...args }, tab, call) {
-    const { takePicture } = await import('../../tab/screenshot.ts');
+    const { RENDERED_NOTE, takePicture } = await import('../../tab/screenshot.ts');
     const { base64, ...picture } = await takePicture(tab, { ...args, fullPage: full_page, timeoutMs: timeout_ms });
     call.attachments.push({ type: 'image', data: base64, mimeType: `image/${picture.format}` });
     const note = joinNotes(
       picture.truncated && 'The picture is cut short. Scroll, or give a selector, for the rest.',
-      picture.format !== args.format && 'It is a JPEG, as a PNG was too large.',
-      picture.method === 'rendered' &&
-        'It was drawn from the DOM, so frames, video and some styles may differ or be missing.',
+      picture.format !== args.format && 'It is a JPEG, because a PNG was too large.',
+      picture.method === 'rendered' && RENDERED_NOTE,
       picture.note,
       picture.method === 'window' && "It shows the browser's whole window.",
     );

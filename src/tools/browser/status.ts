@@ -12,8 +12,7 @@ const MAX_OWN_TABS = 100;
 interface SeenTabs {
   tabs?: TabRow[];
   activeId?: string;
-  /** Why it is not known which tab the person is looking at. */
-  doubt?: string;
+  whyNoActiveTab?: string;
   problem?: Failure;
 }
 
@@ -23,14 +22,14 @@ async function readTabs({ session, deadline }: Call): Promise<SeenTabs> {
     tabs = await session.listTabs(deadline);
     return { tabs, activeId: session.tabs.currentId ? undefined : await session.host.driver.activeTabId(deadline) };
   } catch (error) {
-    return hasCode(error, 'no_target_tab') ? { tabs, doubt: error.message } : { problem: toFailure(error) };
+    return hasCode(error, 'no_target_tab') ? { tabs, whyNoActiveTab: error.message } : { problem: toFailure(error) };
   }
 }
 
 export const arcStatus = defineTool({
   name: 'arc_status',
   title: 'Status',
-  description: 'Call this first. Says whether the browser works, and which tab a call without tab_id would use.',
+  description: 'Call this first. It says whether the browser works, and which tab a call without tab_id uses.',
   kind: 'inspect',
   shape: { reconnect: flag().describe('Ask the person again after they refused remote debugging') },
   async handler({ reconnect }, call) {
@@ -38,7 +37,8 @@ export const arcStatus = defineTool({
     const { driver, settings, ownership, health } = session.host;
     if (reconnect) driver.forgetRefusal();
     const { workerRestarts, version, ...status } = await driver.status(deadline);
-    const { tabs = [], activeId, doubt, problem = status.problem } = status.problem ? {} : await readTabs(call);
+    const seen: SeenTabs = status.problem ? { problem: status.problem } : await readTabs(call);
+    const { tabs = [], activeId, whyNoActiveTab, problem } = seen;
 
     const rowOf = (tab: TabRow | undefined) => {
       if (!tab) return null;
@@ -51,7 +51,7 @@ export const arcStatus = defineTool({
     const current = rowOf(tabs.find(({ id }) => id === session.tabs.currentId));
     const active = rowOf(tabs.find(({ id }) => id === activeId));
     const mutating = { reason: current ? "this session's own tab" : NO_OWN_TAB, tab: current };
-    const fallback = doubt ? { reason: doubt, tab: null } : mutating;
+    const fallback = whyNoActiveTab ? { reason: whyNoActiveTab, tab: null } : mutating;
     return {
       browser: driver.name,
       browserVersion: version,

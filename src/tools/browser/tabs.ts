@@ -24,7 +24,7 @@ async function describeIfAllowed(call: Call, id: string) {
 
 const listTabs = defineTool({
   name: 'list_tabs',
-  description: "List the browser's tabs: ours and the active ones first. query matches title or URL.",
+  description: "List the browser's tabs, yours and the active ones first. query matches title or URL.",
   argumentsNeed: { space: 'spaces' },
   kind: 'inspect',
   shape: {
@@ -37,7 +37,10 @@ const listTabs = defineTool({
   async handler(args, call) {
     const { session } = call;
     const { scope, query = '', space, window_id } = args;
-    const rankOf = (tab: TabRow) => (session.tabs.has(tab.id) ? 0 : tab.isActive ? 1 : 2);
+    const rankOf = (tab: TabRow) => {
+      if (session.tabs.has(tab.id)) return 0;
+      return tab.isActive ? 1 : 2;
+    };
     // The query sees the tab as the agent does, or repeated calls could guess a hidden title letter by letter.
     const isWanted = (tab: TabRow) => {
       const { mine, title, url } = session.present(tab, Number.POSITIVE_INFINITY);
@@ -54,7 +57,7 @@ const listTabs = defineTool({
 
 const getCurrentTab = defineTool({
   name: 'get_current_tab',
-  description: "Describe a tab: by default this session's own, else the one that the person is looking at.",
+  description: 'Describe a tab. The default is your own, or else the one that the person is looking at.',
   kind: 'inspect',
   shape: { tab_id: tabId },
   handler: ({ tab_id }, call) =>
@@ -66,7 +69,7 @@ const getCurrentTab = defineTool({
 const OUT_OF_SIGHT_NOTE =
   'It is selected in a window that is minimized or behind another, which only the person can raise.';
 
-export function noteOn({ isOutOfSight, note }: Selection): string | undefined {
+export function selectionNote({ isOutOfSight, note }: Selection): string | undefined {
   return joinNotes(isOutOfSight && OUT_OF_SIGHT_NOTE, note);
 }
 
@@ -87,7 +90,7 @@ const switchToTab = defineTool({
   async handler({ tab_id, activate, message }, call) {
     const { session, deadline } = call;
     const tab = await describeIfAllowed(call, tab_id);
-    // It takes nothing from the person, so it does not wait for them to be idle, as the switch does.
+    // The switch waits until the person is idle. A notification does not interrupt them, so it goes first.
     const notice = message === undefined ? undefined : await notify(call, message);
     const notified = notice?.notified;
     const selecting = session.host.driver.selectTab(tab_id, activate, deadline);
@@ -95,14 +98,14 @@ const switchToTab = defineTool({
       throw error instanceof ToolError ? error.with({ notified }) : error;
     });
     await session.tabs.makeCurrent(tab_id);
-    const note = joinNotes(noteOn(selection), notice?.note);
+    const note = joinNotes(selectionNote(selection), notice?.note);
     return { action: 'switched', tab, raised: selection.raised, notified, note };
   },
 });
 
 const closeTab = defineTool({
   name: 'close_tab',
-  description: "Close a tab: by default this session's own. One of the person's closes only by its tab_id.",
+  description: "Close a tab, by default your own. To close one of the person's, give its tab_id.",
   kind: 'remove',
   shape: { tab_id: tabId, dialog: dialogAnswer.optional() },
   async handler({ tab_id, dialog }, call) {
@@ -142,8 +145,7 @@ async function closeEach(tabs: TabRow[], call: Call) {
 
 const closeOwnTabs = defineTool({
   name: 'close_own_tabs',
-  description:
-    'Close every tab that this session opened. include_stale also closes those left by sessions that have ended.',
+  description: 'Close every tab that you opened. include_stale also closes those that ended sessions left.',
   kind: 'remove',
   shape: { include_stale: flag() },
   async handler({ include_stale }, call) {
@@ -161,11 +163,11 @@ const closeOwnTabs = defineTool({
     await session.forgetTabs(goneIds);
     if (stale.size > 0) await ownership.forget(goneIds);
 
-    const brief = (tab: TabRow) => ({ id: tab.id, title: session.present(tab).title });
+    const summaryOf = (tab: TabRow) => ({ id: tab.id, title: session.present(tab).title });
     const staleClosed = include_stale ? ids.filter((id) => stale.has(id)).length : undefined;
-    const report = { closed: ids.length, staleClosed, tabs: closed.map(brief) };
+    const report = { closed: ids.length, staleClosed, tabs: closed.map(summaryOf) };
     if (!failure) return report;
-    const stillOpen = toClose.filter(({ id }) => !goneIds.includes(id)).map(brief);
+    const stillOpen = toClose.filter(({ id }) => !goneIds.includes(id)).map(summaryOf);
     const error = `${plural(stillOpen.length, 'tab')} of ${toClose.length} did not close: see stillOpen. ${failure.error}`;
     throw ToolError.from({ ...failure, error, ...report, stillOpen });
   },

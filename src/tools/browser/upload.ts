@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, isAbsolute } from 'node:path';
 import { z } from 'zod/v3';
-import { ADD_DEVTOOLS, ToolError } from '../../core/errors.ts';
+import { ADD_DEVTOOLS, ignore, ToolError } from '../../core/errors.ts';
 import type { UploadedFile } from '../../page/protocol.ts';
 import { actionOptions, name, target } from '../fields.ts';
 import { defineTabTool } from '../targeting.ts';
@@ -13,7 +13,7 @@ const MAX_INLINE_BYTES = 10_000_000;
 const absolutePath = name().refine(isAbsolute, (path) => ({ message: `${path} is not an absolute path.` }));
 
 async function sizeOf(path: string, given: string): Promise<number> {
-  const found = await stat(path).catch(() => undefined);
+  const found = await stat(path).catch(ignore);
   if (!found) throw new ToolError('not_found', `There is no file at ${given}.`);
   if (!found.isFile()) throw new ToolError('invalid_arguments', `${given} is not a file.`);
   return found.size;

@@ -23,11 +23,15 @@ const STATES = [
   'checked',
   'unchecked',
 ] as const satisfies State[];
-const ALWAYS_LOADING_NOTE = 'The tab was loading all the while. Call wait_for_load or stop_loading.';
+const ALWAYS_LOADING_NOTE = 'The tab was loading during the whole wait. Call wait_for_load or stop_loading.';
 const NOT_YET_THERE = 'It is not in the part of the page that has loaded so far. Call wait_for_load or stop_loading.';
 
 function absenceUnproven(found: Found<unknown>, waitedMs: number): ToolError {
-  const error = `It is not on show in the page itself, but it may be in a frame. ${unsearchedNote(found)} To ask about one part of the page alone, start the selector with its ref, as in "ref=e5 >> .spinner".`;
+  const error = withNotes(
+    'The element is not visible in the page itself, but it may be in a frame.',
+    unsearchedNote(found),
+    'To ask about one part of the page alone, start the selector with its ref, as in "ref=e5 >> .spinner".',
+  );
   return new ToolError(found.unsearched.includes('refused') ? 'blocked' : 'unsupported', error, { waitedMs });
 }
 
@@ -59,8 +63,9 @@ async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>
     return (holdsWhereSearched() && last.unsearched.length === 0 && !mayYetArrive()) || undefined;
   }, tab.nextEvent);
   if (noReply) throw noReply;
-  if (holdsWhereSearched() && mayYetArrive())
+  if (holdsWhereSearched() && mayYetArrive()) {
     throw new ToolError('tab_loading', NOT_YET_THERE, { waitedMs: wait.elapsedMs });
+  }
   if (last?.unsearched.length && holdsWhereSearched()) throw absenceUnproven(last, wait.elapsedMs);
   const hidden = tab.page?.hidden || undefined;
   const note = last ? unsearchedNote(last) : ALWAYS_LOADING_NOTE;
@@ -70,7 +75,7 @@ async function pollPage<Name extends Extract<CommandName, 'presence' | 'check'>>
 
 const waitForLoad = defineTabTool({
   name: 'wait_for_load',
-  description: 'Wait until a tab has finished loading, and, if given, until its URL contains url_contains.',
+  description: 'Wait until a tab has loaded. With url_contains, also wait until its URL matches.',
   kind: 'read',
   queueing: 'follow',
   shape: { url_contains: name().optional(), timeout_ms: timeout(15_000) },
@@ -101,7 +106,7 @@ const waitForLoad = defineTabTool({
 
 const waitForSelector = defineTabTool({
   name: 'wait_for_selector',
-  description: 'Wait until an element is in a state. absent means gone from the DOM; hidden also accepts that.',
+  description: 'Wait until an element is in a state. absent means gone from the DOM, and hidden means gone or unseen.',
   kind: 'read',
   queueing: 'follow',
   shape: { selector, state: z.enum(STATES).default('visible'), timeout_ms: timeout(10_000), exact, verbose },
@@ -152,7 +157,7 @@ async function expectConditions(args: Conditions, tab: Tab) {
 const expect = defineTabTool({
   name: 'expect',
   description:
-    'Check the page, waiting until all that is given holds: the text (a visible substring; whole with exact), value, count or state of selector, and url_contains, title_contains. Without selector, text is sought in the whole page. Fails with expected and actual.',
+    'Wait until every condition that you give holds. text, value, count and state are about selector. text matches part of the visible text (all of it with exact), in the whole page if there is no selector. A failure shows expected and actual.',
   kind: 'read',
   queueing: 'follow',
   shape: {

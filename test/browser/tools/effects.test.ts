@@ -68,7 +68,9 @@ function declare(app) {
       function tick() { out.textContent = Date.now(); port2.postMessage(0) }
       port1.onmessage = tick;
     </script>`);
-    assert.equal((await click()).settled, false);
+    const { settled, note } = await click();
+    assert.equal(settled, false);
+    assert.match(note, /still busy.*expect; do not repeat/);
   });
 
   it('does not take a long task between two changes for the end of them', async () => {

@@ -84,7 +84,7 @@ onDrivers(['arc', 'safari'], 'the frames of a hidden tab', (app) => {
     const tab_id = await app.personOpens(`${MENU}<script>${OPEN_MENU}</script>`);
     await app.personOpens('<h1>Mail</h1>');
     await app.until('document.hidden', tab_id);
-    assert.match((await app.ok('click', { selector: '#file', tab_id })).note, /hidden, so it gets no frames/);
+    assert.match((await app.ok('click', { selector: '#file', tab_id })).note, /hidden, so it is not drawn/);
     assert.deepEqual(await app.read(`[menu.hidden, ${IS_WRAPPED}]`, tab_id), [true, false]);
   });
 
@@ -94,7 +94,7 @@ onDrivers(['arc', 'safari'], 'the frames of a hidden tab', (app) => {
     assert.match((await app.fails('expectation_failed', 'expect', { text: 'Drawn', timeout_ms: 0 })).error, WAY_OUT);
     const { note } = await app.ok('snapshot');
     assert.match(note, WAY_OUT);
-    assert.doesNotMatch(note, /no frames/);
+    assert.doesNotMatch(note, /not drawn/);
     await app.ok('open_url', { url: app.site.page('<p>No script</p>'), new_tab: false });
     assert.equal((await app.ok('snapshot')).note, undefined);
   });
