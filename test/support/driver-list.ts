@@ -21,7 +21,6 @@ const WITHOUT_DEVTOOLS = {
   'gives real input and true screenshots': /The click was imitated/,
   'answers a prompt, and fails where there is no dialog': /handle_dialog should give not_found.*"unsupported"/,
   'gives the path of a download': /No download was reported/,
-  'does not call an action settled while its request hangs': /The request was not seen/,
   'reads and drives a cross-origin frame, by ref and by selector': /No line has "textbox Card"/,
 };
 

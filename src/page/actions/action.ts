@@ -152,7 +152,7 @@ export class Action {
     yield { kind: 'flushMicrotasks' };
   }
 
-  /** Waits until the DOM changes and animations that the action started have ended. The host watches the network. */
+  /** Waits until the DOM changes, animations and requests that the action started have ended. */
   *settle(): Steps<void> {
     const { settleMs = 0 } = this.options;
     const endsAt = Date.now() + MAX_SETTLE_MS + settleMs;

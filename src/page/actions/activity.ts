@@ -3,6 +3,7 @@ import { IS_WEBKIT } from '../dom/engine.ts';
 import { ALL_MUTATIONS, isPageHidden, type Root } from '../dom/nodes.ts';
 import { scopesIn, viewsInPage } from '../dom/roots.ts';
 import { runFrameIfNeeded } from '../hidden/supply.ts';
+import { interceptor } from '../interception/interceptor-link.ts';
 import type { ActionOptions } from './action.ts';
 import { InputSource } from './input-source.ts';
 import { Interception } from './interception.ts';
@@ -53,7 +54,7 @@ export class Activity {
   #lastChangeAt = Date.now();
   #isInBurst = false;
 
-  constructor(options: ActionOptions) {
+  constructor(private readonly options: ActionOptions) {
     const { isNative } = options;
     this.interception = new Interception(this, options);
     this.lease.hold(() => {
@@ -134,6 +135,11 @@ export class Activity {
     return laidOutPopups().some((popup) => !this.#earlierPopups.has(popup) && awaitsFade(popup));
   }
 
+  /** With DevTools the host watches the network. */
+  #awaitsResponse(): boolean {
+    return !this.options.isNative && interceptor.awaitsResponse(Date.now() - this.#startedAt + 1);
+  }
+
   isBusy(quietMs: number): boolean {
     runFrameIfNeeded();
     this.#record(this.#observer.takeRecords());
@@ -144,6 +150,7 @@ export class Activity {
     const awaitsTasks = this.#taskCount < WATCHED_TASKS && !isPageHidden();
     const isAnimating = revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
     const awaitsFrame = this.#frames.isAwaited();
-    return isAnimating || awaitsFrame || awaitsTasks || wasInBurst || sinceChangeMs < quietMs || this.#awaitsFade();
+    const isChanging = isAnimating || wasInBurst || sinceChangeMs < quietMs;
+    return isChanging || awaitsFrame || awaitsTasks || this.#awaitsResponse() || this.#awaitsFade();
   }
 }

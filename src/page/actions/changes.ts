@@ -1,11 +1,15 @@
 import { excerpt, withoutMargins } from '../../core/excerpt.ts';
 import { topElementsOf } from '../dom/modal.ts';
-import { bodyOf, contains, findUp, isAttached, matches, outermostOf, rectOf } from '../dom/nodes.ts';
+import { bodyOf, contains, findUp, isAttached, matches, outermostOf, rectOf, selectAll } from '../dom/nodes.ts';
+import { isVisible } from '../dom/visibility.ts';
 import { diffLines, type LineDiff, renderRemoved } from '../outline/diff.ts';
 import { clickablesIn, type Line, render, textOfLine } from '../outline/lines.ts';
 import { walk } from '../outline/walk.ts';
 
 const MAX_CHANGES_CHARS = 1_500;
+/** A banner may hold the message that the last page left, such as "Saved". */
+const MIN_BANNER_CHARS = 300;
+const MAX_FIRST_LINES = 150;
 const MAX_LINE_CHARS = 200;
 /** Above this many elements, only what is near the viewport is compared line by line. */
 const LARGE_PAGE_ELEMENTS = 1_500;
@@ -27,8 +31,11 @@ function isFarFromViewport(element: Element): boolean {
   return height > 0 && (bottom < -innerHeight / 2 || top > innerHeight * 1.5);
 }
 
+/** With the quotation marks and the comma that it gets in a reply. */
+const sizeOf = (text: string) => withoutMargins(text).length + 3;
+
 /** Takes a line from each list in turn, so that a long list cannot crowd out the others. */
-function withinBudget(diff: LineDiff): Changes {
+function withinBudget(diff: LineDiff, maxChars = MAX_CHANGES_CHARS): Changes {
   const changes: Changes = { added: [], removed: [], changed: [] };
   const kinds = ['added', 'changed', 'removed'] as const;
   const total = kinds.reduce((sum, kind) => sum + diff[kind].length, 0);
@@ -40,8 +47,8 @@ function withinBudget(diff: LineDiff): Changes {
       const line = shown[kind][index];
       if (!line) continue;
       const text = excerpt(kind === 'removed' ? renderRemoved(line) : render(line), MAX_LINE_CHARS);
-      chars += withoutMargins(text).length + 3;
-      if (chars > MAX_CHANGES_CHARS) return { ...changes, truncated: total - written };
+      chars += sizeOf(text);
+      if (chars > maxChars) return { ...changes, truncated: total - written };
       changes[kind].push(text);
       written++;
     }
@@ -51,8 +58,21 @@ function withinBudget(diff: LineDiff): Changes {
 
 /** The start of the outline, reported in place of a diff when an action has loaded a new page. */
 export function firstLines(): Changes {
-  const added = walk(topElementsOf(document), { isEnough: (_, index) => index >= 150 });
-  return withinBudget({ added, removed: [], changed: [] });
+  const linesOf = (tops: Element[]) => walk(tops, { isEnough: (_, index) => index >= MAX_FIRST_LINES });
+  const fitted = (added: Line[], maxChars?: number) => withinBudget({ added, removed: [], changed: [] }, maxChars);
+  const tops = topElementsOf(document);
+  const lines = linesOf(tops);
+  const whole = fitted(lines);
+  const main = whole.truncated && selectAll(tops[0] as Element, 'main, [role=main]').find(isVisible);
+  if (!main) return whole;
+
+  // A site's banner is the same on each of its pages, so it gets only the room that the main part leaves.
+  const mainStart = lines.findIndex(({ element }) => contains(main, element));
+  const content = fitted(linesOf([main]), MAX_CHANGES_CHARS - MIN_BANNER_CHARS);
+  const room = MAX_CHANGES_CHARS - content.added.reduce((sum, text) => sum + sizeOf(text), 0);
+  const banner = fitted(mainStart < 0 ? lines : lines.slice(0, mainStart), room);
+  const added = [...banner.added, ...content.added];
+  return { ...whole, added, truncated: Math.max(lines.length - added.length, 1) };
 }
 
 /** The outline before an action. It includes what a modal covers, so that opening one reports no removals. */

@@ -30,10 +30,11 @@ export function intercept(channel: string): void {
     replacers[subject]({ view: owner.defaultView as View, ask, signal });
   }
 
-  function obey(order: Order, element?: Element): number | undefined {
+  function obey(order: Order, element?: Element): unknown {
     if (order.kind === 'cover' && element) cover(element.ownerDocument, order.subject);
     if (order.kind === 'pick') pickFilesOf(element as HTMLInputElement);
     if (order.kind === 'stop') lifetime.abort();
+    if (order.kind === 'awaitsResponse') return pendingWork.awaitsResponse(order.withinMs);
     return order.kind === 'pendingMs' ? pendingWork.remainingMs : undefined;
   }
 

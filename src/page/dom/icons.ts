@@ -149,5 +149,6 @@ export const shownNameOf = memoized((element: Element): string => {
   const name = nameOf(element);
   if (hasWording(name)) return name;
   const isField = FIELD_ROLES.has(roleOf(element) ?? '') || /^(?:input|select)$/.test(tagOf(element));
-  return isField || roleOf(element) === 'listbox' ? name : guessNameOf(element);
+  if (isField) return excerpt(foldSpace(attribute(element, 'name') ?? name), MAX_NAME_CHARS);
+  return roleOf(element) === 'listbox' ? name : guessNameOf(element);
 });

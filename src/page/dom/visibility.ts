@@ -12,6 +12,7 @@ import {
   tagOf,
   viewOf,
 } from './nodes.ts';
+import { passesOverflowToWindow } from './scroll-position.ts';
 
 const MIN_VISIBLE_PX = 2;
 
@@ -49,7 +50,8 @@ function isOffScreen(element: Element, isFixed: boolean): boolean {
 
   const isAbove = rect.bottom + view.scrollY <= 0;
   if (!isBeside && !isAbove) return false;
-  if (findUp(element, (ancestor) => ancestor !== element && scrollsAlong(ancestor, isAbove ? 'y' : 'x'))) return false;
+  const isPane = (outer: Element) => scrollsAlong(outer, isAbove ? 'y' : 'x') && !passesOverflowToWindow(outer);
+  if (findUp(element, (ancestor) => ancestor !== element && isPane(ancestor))) return false;
   const isRightToLeft = styleOf(bodyOf(documentOf(element))).direction === 'rtl';
   const isBeforeStart = isRightToLeft ? rect.left + view.scrollX >= view.innerWidth : right + view.scrollX <= 0;
   if (isAbove || isBeforeStart) return true;

@@ -70,6 +70,10 @@ class InterceptorLink {
     return this.#send({ kind: 'pendingMs' }) as number | undefined;
   }
 
+  awaitsResponse(withinMs: number): boolean {
+    return this.#send({ kind: 'awaitsResponse', withinMs }) === true;
+  }
+
   pickFilesOf(input: HTMLInputElement): void {
     this.#send({ kind: 'pick' }, input);
   }

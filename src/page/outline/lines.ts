@@ -3,6 +3,7 @@ import { foldSpace } from '../../core/text.ts';
 import { copiedTextOf, isEditor, mayDrawInPart } from '../dom/editors.ts';
 import { checkedStateOf, disabledReasonOf, fieldKindOf, isReadOnly, maskedValueOf } from '../dom/fields.ts';
 import { shownNameOf } from '../dom/icons.ts';
+import { nameOf } from '../dom/names.ts';
 import { attribute, is, matches, parentOf, selectAll, tagOf } from '../dom/nodes.ts';
 import { roleOf, TOGGLE_ROLES } from '../dom/roles.ts';
 import { isDrawnOnCanvas, isTerminal } from '../dom/surfaces.ts';
@@ -69,10 +70,16 @@ function expandedStateOf(element: Element): string | null {
   return details && is(details, 'details') ? String(details.open) : attribute(element, 'aria-expanded');
 }
 
+/** A title outranks the placeholder as a field's name, although it is the placeholder that a person reads. */
+function hidesPlaceholder(field: Element, placeholder: string): boolean {
+  return nameOf(field) === attribute(field, 'title') && nameOf(field) !== placeholder;
+}
+
 function statesOf(element: Element, role: string, mayBeDisabled: boolean): string[] {
   const states: string[] = [];
   const add = (state: string, applies: unknown) => applies && states.push(state);
   const isField = fieldKindOf(element) !== undefined;
+  const placeholder = isField ? foldSpace(attribute(element, 'placeholder') ?? '') : '';
   if (is(element, 'input')) {
     add(element.type, /^(?:password|file|date|time|datetime-local|month|week|color)$/.test(element.type));
   }
@@ -91,6 +98,7 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
     add('required', matches(element, '[required], [aria-required=true]'));
     add('invalid', matches(element, '[aria-invalid=true], :user-invalid'));
   }
+  add(`placeholder: ${excerpt(placeholder, 60)}`, placeholder && hidesPlaceholder(element, placeholder));
   add('multiple', role === 'listbox' && matches(element, '[multiple], [aria-multiselectable=true]'));
   if (is(element, 'select')) states.push(optionsOf(element));
   return states;

@@ -33,9 +33,11 @@ function saysOnlyItsName(element: Element, line: Line | undefined): boolean {
 }
 
 /** Whether the line says something even if nothing in its element does. */
-function standsAlone({ element, role: shownRole = '', isActionable }: Line, role: string): boolean {
+function standsAlone({ element, role: shownRole = '', name, isActionable }: Line, role: string): boolean {
   if (CONTROL_ROLES.has(shownRole) || (role === 'group' && isActionable)) return true;
-  return PICTURES.test(role) || isFrame(element) || OPAQUE.test(shownRole);
+  // A picture that can be clicked is given a name when its line is closed.
+  if (PICTURES.test(role)) return name !== '' || !isActionable;
+  return isFrame(element) || OPAQUE.test(shownRole);
 }
 
 /** Goes through what is drawn of the flat tree. It keeps its own stack, because pages can nest deeper than the call stack. */

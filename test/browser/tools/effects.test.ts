@@ -46,14 +46,21 @@ function declare(app) {
     assert.doesNotMatch(note, /Content Security Policy/);
   });
 
-  it('waits for a request that it started, or says what it could not see', async () => {
+  it('waits for a request that it started, and not for that of an earlier action', async () => {
     const url = app.site.route('/save', (_, response) => setTimeout(() => response.end('Order saved'), 200));
-    await app.open(`<button id="go" onclick="save()">Save</button><p id="out"></p>
-      <script>async function save() { out.textContent = await (await fetch('${url}')).text() }</script>`);
-    const { changes, note } = await click();
-    if (app.devtools || changes) assert.match(JSON.stringify(changes), /Order saved/);
-    else assert.match(note, /wait/i);
-    await app.until("out.textContent === 'Order saved'");
+    await app.open(`<button id="go" onclick="save()">Save</button><button id="old" onclick="load()">Load</button>
+      <button id="poll" onclick="fetch('${app.site.hanging()}')">Poll</button><p id="out"></p><script>
+      async function save() { out.textContent = await (await fetch('${url}')).text() }
+      function load() {
+        out.innerHTML = '<img alt="..." width="20" height="20">';
+        const request = Object.assign(new XMLHttpRequest(), { onload: () => { out.textContent = 'Order loaded' } });
+        request.open('GET', '${url}');
+        request.send();
+      }</script>`);
+    assert.equal((await click({ selector: '#poll' })).settled, false);
+    const saved = await click();
+    assert.deepEqual([saved.settled, saved.changes.added], [true, ['Order saved']]);
+    assert.deepEqual((await click({ selector: '#old' })).changes.changed, ['Order loaded']);
   });
 
   it('waits for a quiet period when asked', async () => {
@@ -93,6 +100,18 @@ function declare(app) {
     assert.deepEqual((await click()).navigated, { from, to });
     assert.deepEqual((await click()).navigated, { from: to, to: `${app.site.origin}/inner` });
     assert.equal(await app.read('location.pathname'), '/inner');
+  });
+
+  it("shows a new page's main part ahead of a long banner", async () => {
+    const links = Array.from({ length: 200 }, (_, index) => `<a href="/${index}">Department ${index}</a>`).join(' ');
+    const to = app.site.page(`<header><p role="alert">Saved</p>${links}</header>
+      <main><h1>Edit</h1><label>Summary <input></label></main><footer>Terms</footer>`);
+    await app.open(`<a id="go" href="${to}">Next</a>`);
+    const { added, truncated } = (await click()).changes;
+    const lines = added.map((line) => line.replace(/\[e\d+\] /, ''));
+    assert.deepEqual(lines.slice(0, 3), ['banner', 'alert Saved', 'link Department 0']);
+    assert.deepEqual(lines.slice(-3), ['main', 'heading Edit (h1)', 'textbox Summary']);
+    assert.ok(truncated > 0);
   });
 
   it('owns the one tab that a _blank link opens', async () => {

@@ -114,6 +114,15 @@ inOneTab('text that a person could not see', (app) => {
     assert.equal((await app.ok('get_links')).links[0].text, 'Basket');
   });
 
+  it('has no controls in the outline, also where the page scrolls sideways or down', async () => {
+    const parked = (side) => `<div style="position:absolute;${side}:-9999em"><button>Parked</button></div>`;
+    for (const scroller of ['html', 'body']) {
+      await app.open(`<!doctype html><style>${scroller} { overflow: auto; height: 100% }</style>
+        <div style="width:3000px;height:3000px">Wide</div>${parked('left')}${parked('top')}`);
+      assert.equal((await app.ok('snapshot')).snapshot, 'Wide');
+    }
+  });
+
   it('decides which links a query finds', async () => {
     await app.open(`<a href="/1">Plain   invoice</a> <a href="/2">In<span hidden>-</span>voice in parts</a>
       <a href="/3" aria-label="Invoice by label" style="font-size:0">x</a> <a href="/invoice">By address</a>

@@ -46,6 +46,21 @@ inOneTab('what has no words', (app) => {
     assert.deepEqual(await app.read('log'), ['zoomInButton']);
   });
 
+  it('tells fields and pictures apart that have no label', async () => {
+    app.site.file('<svg xmlns="http://www.w3.org/2000/svg"/>', 'image/svg+xml', { path: '/larger.svg' });
+    const { lines } = await linesOf(`<input name="userid"><select name="rows"><option>10</select>
+      <input title="[F]" placeholder="Search"><img class="act" alt="" src="/larger.svg">
+      <img onclick="" src="/wrap.gif"><img class="act" alt="Logo" src="/l.gif">`);
+    assert.deepEqual(lines, [
+      'textbox userid',
+      'combobox rows = 10 (options: 10)',
+      'textbox [F] (placeholder: Search)',
+      'clickable larger',
+      'clickable wrap',
+      'clickable Logo',
+    ]);
+  });
+
   it('gives refs to the controls in a clickable row, and not to its decoration', async () => {
     const { snapshot, lines } = await linesOf(`
       <div class="card"><i class="icon-file"></i> <b>Budget</b> <span id="edit" class="act">Edit</span>

@@ -3,12 +3,13 @@ import { replace, type Scope } from './replace.ts';
 /** A longer timer is a time-out or a schedule, and no longer the page's response to an action. */
 const MAX_TIMER_MS = 3_000;
 /** A page needs a moment to read a response and act on it. */
-const AFTER_RESPONSE_MS = 200;
+const AFTER_RESPONSE_MS = { toShow: 25, toOpenDialog: 200 };
 
 /** The timers and requests that the page starts while it is intercepted. Any of them may end in a dialog. */
 export class PendingWork {
   readonly #dueTimes = new Map<unknown, number>();
-  #requestCount = 0;
+  /** Those that have had no answer yet. */
+  readonly #requests = new Set<{ startedAt: number }>();
   #respondedAt = Number.NEGATIVE_INFINITY;
 
   watch({ view, signal }: Scope): void {
@@ -37,17 +38,26 @@ export class PendingWork {
   }
 
   #beginRequest(): () => void {
-    this.#requestCount++;
+    const request = { startedAt: performance.now() };
+    this.#requests.add(request);
     return () => {
-      this.#requestCount--;
+      this.#requests.delete(request);
       this.#respondedAt = performance.now();
     };
+  }
+
+  /** Whether a request of the last `withinMs` is unanswered, or one has only just been answered. */
+  awaitsResponse(withinMs: number): boolean {
+    const now = performance.now();
+    const isRecent = ({ startedAt }: { startedAt: number }) => now - startedAt <= withinMs;
+    return [...this.#requests].some(isRecent) || now - this.#respondedAt < AFTER_RESPONSE_MS.toShow;
   }
 
   /** How long to wait before asking again, or nothing if no work is left. */
   get remainingMs(): number | undefined {
     const now = performance.now();
-    if (this.#requestCount > 0 || now - this.#respondedAt < AFTER_RESPONSE_MS) return AFTER_RESPONSE_MS;
+    const { toOpenDialog } = AFTER_RESPONSE_MS;
+    if (this.#requests.size > 0 || now - this.#respondedAt < toOpenDialog) return toOpenDialog;
     if (this.#dueTimes.size === 0) return undefined;
     return [...this.#dueTimes.values()].reduce((longest, dueAt) => Math.max(longest, dueAt - now), 0);
   }
