@@ -2,14 +2,8 @@ import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { hasCode } from '../../core/errors.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { Dialect } from './dialect.ts';
-import {
-  AppleEventError,
-  awaitingPermission,
-  hasAppQuit,
-  mayHaveHappened,
-  NOT_PERMITTED,
-  WorkerNoReply,
-} from './errors.ts';
+import { NOT_PERMITTED } from './error-numbers.ts';
+import { AppleEventError, awaitingPermission, hasAppQuit, mayHaveHappened, WorkerNoReply } from './errors.ts';
 import { InstanceFinder, otherCopy } from './instance.ts';
 import type { Args, ChangeName, Name, ReadName, Result, SystemName } from './jxa/protocol.ts';
 import { WorkerPool } from './worker-pool.ts';

@@ -2,23 +2,22 @@ import { type ErrorCode, ToolError } from '../../core/errors.ts';
 import { withNotes } from '../../core/text.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { Dialect } from './dialect.ts';
+import {
+  APP_IS_DOWN,
+  APP_NOT_RUNNING,
+  EVENT_TIMED_OUT,
+  INVALID_INDEX,
+  NO_SUCH_OBJECT,
+  NOT_PERMITTED,
+  OBJECT_IS_GONE,
+} from './error-numbers.ts';
 import type { WorkerError } from './jxa/protocol.ts';
 
 type Reason = WorkerError['reason'];
 
-const APP_GONE = -600;
-const CONNECTION_LOST = -609;
-const EVENT_TIMED_OUT = -1712;
-const INVALID_INDEX = -1719;
-const NO_SUCH_OBJECT = -1728;
-const NOT_UNDERSTOOD = -1708;
-const HANDLER_FAILED = -10000;
-export const NOT_PERMITTED = -1743;
-
-const APP_IS_GONE: Reason[] = ['not-running', APP_GONE, CONNECTION_LOST];
-const OBJECT_IS_GONE: Reason[] = [NO_SUCH_OBJECT, INVALID_INDEX, HANDLER_FAILED, NOT_UNDERSTOOD];
+const APP_IS_GONE: Reason[] = ['not-running', ...APP_IS_DOWN];
 /** After any other error, but for the dialect's own refusals, the event may still have been carried out. */
-const PROVES_NOTHING_DONE: Reason[] = [APP_GONE, INVALID_INDEX, NO_SUCH_OBJECT, NOT_PERMITTED];
+const PROVES_NOTHING_DONE: Reason[] = [APP_NOT_RUNNING, INVALID_INDEX, NO_SUCH_OBJECT, NOT_PERMITTED];
 
 const AUTOMATION_SETTING = 'System Settings > Privacy & Security > Automation';
 
@@ -34,7 +33,6 @@ export function keptChangingMessage(app: string): string {
   return `${app}'s tabs or windows kept moving while they were read. Try again.`;
 }
 
-/** Errors are told apart by number, since macOS translates their messages. */
 function explain({ appName: app, scriptsOff, newTab }: Dialect, { reason, message }: WorkerError): [ErrorCode, string] {
   if (APP_IS_GONE.includes(reason)) {
     const remedy = `Call open_url, which starts it, or ask the person to open ${app}.`;
@@ -96,27 +94,27 @@ export class WorkerNoReply extends ToolError {
   }
 }
 
-/** The script reached the browser, and no reply came back. */
-export class ScriptReplyLost extends Error {
-  constructor(
-    readonly expires: number,
-    override readonly cause: Error,
-  ) {
-    super(cause.message);
-  }
-}
-
 export function mayHaveHappened(error: unknown): error is AppleEventError | WorkerNoReply {
   return (error instanceof AppleEventError || error instanceof WorkerNoReply) && error.mayHaveHappened;
 }
 
 /** The browser does not say which it could not find, the window or the tab. */
 export function isGone(error: unknown): error is AppleEventError {
-  return error instanceof AppleEventError && OBJECT_IS_GONE.includes(error.reason);
+  return error instanceof AppleEventError && OBJECT_IS_GONE.some((number) => number === error.reason);
+}
+
+/** For `.catch`: gives nothing if the window or the tab has gone. */
+export function ifGone(error: unknown): undefined {
+  if (!isGone(error)) throw error;
 }
 
 export function hasAppQuit(error: unknown): boolean {
   return error instanceof AppleEventError && APP_IS_GONE.includes(error.reason);
+}
+
+/** For `.catch`: gives nothing if the browser is not running. */
+export function ifAppQuit(error: unknown): undefined {
+  if (!hasAppQuit(error)) throw error;
 }
 
 export function awaitingPermission({ appName }: Dialect): ToolError {

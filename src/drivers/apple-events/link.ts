@@ -2,12 +2,12 @@ import type { Deadline } from '../../core/deadline.ts';
 import { hasCode, ignore, ToolError, tolerate } from '../../core/errors.ts';
 import type { Script, TabLink } from '../driver.ts';
 import type { DriverContext } from './context.ts';
-import { ScriptReplyLost } from './errors.ts';
 import type { TabAddress } from './jxa/verbs.ts';
 import { COMMANDS, navigationTo } from './page-scripts.ts';
 import { waitUntilIdle } from './person.ts';
-import { REPLY_TIMEOUT_MS, ScriptRunner } from './script-runner.ts';
+import { ScriptRunner } from './script-runner.ts';
 import { restoreWindow, topWindow } from './selection.ts';
+import { REPLY_TIMEOUT_MS, ScriptReplyLost } from './send-script.ts';
 
 /** The addresses that any page may go to. */
 const WEB_URL = /^https?:/;

@@ -3,8 +3,10 @@ import { ignore } from '../../core/errors.ts';
 
 /** A load that is over sooner than this is sent no script. */
 const FIRST_PROBE_MS = 50;
-const PATIENCE_MS = 40;
+const REPLY_WAIT_MS = 40;
 const MAX_UNANSWERED = 3;
+
+export const isStillLoading = (readyState: unknown) => readyState === 'loading' || readyState === 'interactive';
 
 /**
  * Finds out when a loading tab has its new document. A script that meets the swap of documents is never answered and
@@ -22,9 +24,9 @@ export class LoadProbe {
     this.#unanswered++;
     const noteState = (state: string | undefined) => {
       this.#unanswered--;
-      this.#hasFound ||= state === 'loading' || state === 'interactive';
+      this.#hasFound ||= isStillLoading(state);
     };
-    await deadline.race(readReadyState().then(noteState, ignore), PATIENCE_MS);
+    await deadline.race(readReadyState().then(noteState, ignore), REPLY_WAIT_MS);
     return this.#hasFound;
   }
 }

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { Deadline } from '../../core/deadline.ts';
 import { hasCode, tolerate } from '../../core/errors.ts';
 import type { DriverContext } from './context.ts';
-import { ScriptReplyLost } from './errors.ts';
 import { ScriptRunner } from './script-runner.ts';
+import { ScriptReplyLost } from './send-script.ts';
 
 /** Short, because the call that waits on it has its own script still to send. */
 const REPLY_TIMEOUT_MS = 900;

@@ -1,7 +1,8 @@
 import type { Deadline } from '../../core/deadline.ts';
+import { ignore } from '../../core/errors.ts';
 import type { Bridge } from './bridge.ts';
 import type { Dialect } from './dialect.ts';
-import { isGone } from './errors.ts';
+import { ifGone } from './errors.ts';
 import type { ContainerAddress } from './jxa/verbs.ts';
 
 const SEARCH_MS = 4_000;
@@ -36,7 +37,7 @@ const AMBIGUOUS = Symbol('ambiguous');
 
 /** Gives nothing while it is too early to tell. */
 function pick(candidates: Candidate[], acceptsAnyUrl: boolean, hasWaited: boolean) {
-  const [first] = candidates.filter(({ hasShownUrl }) => hasShownUrl);
+  const first = candidates.find(({ hasShownUrl }) => hasShownUrl);
   if (!first) return acceptsAnyUrl && candidates.length === 1 ? candidates[0]?.tabId : undefined;
   // A tab that was listed after one with our URL is the person's, whatever it shows.
   const rivals = candidates.filter((other) => other !== first && other.round <= first.round);
@@ -62,9 +63,7 @@ export async function findNewTab(
   let round = 0;
 
   async function look(tabId: string): Promise<Candidate[]> {
-    const url = await bridge.read('url', { windowId: request.windowId, tabId }, deadline).catch((error: unknown) => {
-      if (!isGone(error)) throw error;
-    });
+    const url = await bridge.read('url', { windowId: request.windowId, tabId }, deadline).catch(ifGone);
     if (url === undefined) return [];
     const earlier = seen.get(tabId);
     const hasShownUrl = earlier?.hasShownUrl || (!staysBlank && isSameUrl(url, request.url));
@@ -82,14 +81,11 @@ export async function findNewTab(
     candidates.sort((one, other) => one.round - other.round);
     const hasWaited = search.elapsedMs > SURELY_LISTED_MS;
     if (!staysBlank) return pick(candidates, request.isConfirmed && hasWaited, hasWaited);
-    return pick(
-      candidates.filter((candidate) => candidate.isStarting),
-      request.isConfirmed,
-      hasWaited,
-    );
+    const blank = candidates.filter((candidate) => candidate.isStarting);
+    return pick(blank, request.isConfirmed, hasWaited);
   }
 
   // A failed read does not end the search, as that would leave the tab unowned and the person looking at it.
-  const found = await search.poll(() => identify().catch(() => undefined));
+  const found = await search.poll(() => identify().catch(ignore));
   return found === AMBIGUOUS ? undefined : found;
 }

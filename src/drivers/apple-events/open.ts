@@ -3,13 +3,14 @@ import { hasCode, ignore, ToolError } from '../../core/errors.ts';
 import type { OpenedTab, OpenRequest } from '../driver.ts';
 import { makeWindow } from './agent-window.ts';
 import type { DriverContext } from './context.ts';
-import { hasAppQuit, newTabNotIdentified } from './errors.ts';
+import { ifAppQuit, newTabNotIdentified } from './errors.ts';
 import { AppleEventLink } from './link.ts';
 import { findNewTab, isStarting } from './new-tab.ts';
-import { comeForward, restoreSelection, restoreWindow, topWindow } from './selection.ts';
+import { activateForSelection, restoreSelection, restoreWindow, topWindow } from './selection.ts';
 
 const WINDOWS_RETURN_MS = 8_000;
-const UNCANCELLABLE_MS = 10_000;
+/** The time for making and recording a tab, which a cancellation must not cut short. */
+export const UNCANCELLABLE_MS = 10_000;
 const START_MS = 6_000;
 const SET_AGAIN_MS = 1_000;
 
@@ -19,15 +20,10 @@ type Opened = Omit<OpenedTab, 'isBlank'>;
 export async function ensureRunning({ bridge, registry }: DriverContext, deadline: Deadline): Promise<void> {
   if (!(await bridge.launch(deadline))) return bridge.ensurePermission(deadline);
   const hasWindow = async () => {
-    try {
-      await bridge.launch(deadline);
-      return (await registry.windows(deadline)).length > 0;
-    } catch (error) {
-      if (hasAppQuit(error)) return false;
-      throw error;
-    }
+    await bridge.launch(deadline);
+    return (await registry.windows(deadline)).length > 0;
   };
-  await deadline.within(WINDOWS_RETURN_MS).until(hasWindow);
+  await deadline.within(WINDOWS_RETURN_MS).until(() => hasWindow().catch(ifAppQuit));
 }
 
 export async function openTab(context: DriverContext, request: OpenRequest, deadline: Deadline): Promise<Opened> {
@@ -85,7 +81,7 @@ async function makeTab(context: DriverContext, request: OpenRequest, deadline: D
   const windowId = await windowForNewTab(context, deadline);
   const place = await dialect.spaces?.forNewTab(context, windowId, request.space, deadline);
   const target = { windowId, spaceIndex: place?.index, url: request.url };
-  await comeForward(context, deadline);
+  await activateForSelection(context, deadline);
   const before = await bridge.read('selection', { windowId }, deadline);
   const idsBefore = await bridge.read('tabIds', target, deadline);
   deadline.throwIfCancelled();

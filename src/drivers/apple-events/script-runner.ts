@@ -1,25 +1,22 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ignore, ToolError, tolerate } from '../../core/errors.ts';
 import type { Script } from '../driver.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { DriverContext } from './context.ts';
 import { ReceiptedSender } from './empty-replies/sender.ts';
-import { AppleEventError, isGone, mayHaveHappened, ScriptReplyLost, WorkerNoReply } from './errors.ts';
+import { AppleEventError, isGone, WorkerNoReply } from './errors.ts';
 import type { TabAddress } from './jxa/verbs.ts';
-import { LoadProbe } from './load-probe.ts';
+import { isStillLoading, LoadProbe } from './load-probe.ts';
 import { exceptIn, LAY_OUT, PROBE, READY_STATE } from './page-scripts.ts';
 import { selectInDedicatedWindow, usesDedicatedWindow } from './selection.ts';
+import { REPLY_TIMEOUT_MS, replyTimeoutOf, ScriptReplyLost, STAYS_AWAKE_MS, sendScript } from './send-script.ts';
 
-export const REPLY_TIMEOUT_MS = 2_800;
 /** A read that has taken this long is probed, while the wait for it goes on. */
 const PROBE_AFTER_MS = 800;
 const PROBE_UNCHECKED_AFTER_MS = 150;
 const PROBE_TIMEOUT_MS = 1_800;
 /** A slow script's reply may arrive just after that of the probe behind it, since they use different processes. */
 const LATE_REPLY_MS = 100;
-/** After this long without a script, a tab may have gone to sleep or to another window. */
-const STAYS_AWAKE_MS = 30_000;
 const LAY_OUT_EVERY_MS = 1_000;
 const MAX_WINDOWS_PROBED = 3;
 /** Long enough for the script to reach the page, and short enough that a stuck tab delays others little. */
@@ -83,10 +80,6 @@ export class ScriptRunner {
     this.#layOutAt = undefined;
   }
 
-  #withAddress<T>(deadline: Deadline, use: (address: TabAddress) => Promise<T>): Promise<T> {
-    return this.context.registry.withAddress(this.tabId, deadline, use);
-  }
-
   async evaluate(script: Script, deadline: Deadline): Promise<string | undefined> {
     if (this.context.dialect.internalUrl.test(this.#record.url ?? '')) await this.#refuseInternalPage(deadline);
     // The wait for a permission prompt must not count as a tab that does not answer.
@@ -97,7 +90,7 @@ export class ScriptRunner {
       this.hasFoundTab = true;
     }
     if (this.#record.mayBeLeaving) await this.#refuseOldDocument(deadline);
-    const replyTimeoutMs = Math.max(REPLY_TIMEOUT_MS, Math.min(script.replyTimeoutMs ?? 0, deadline.remainingMs));
+    const replyTimeoutMs = replyTimeoutOf(script, deadline);
     // A sleeping tab never answers, which would leave a change in doubt or use up a long time-out.
     const { isAnswering, answeredAt = 0 } = this.#record;
     const isAwake = isAnswering && performance.now() - answeredAt < STAYS_AWAKE_MS;
@@ -117,8 +110,7 @@ export class ScriptRunner {
       if (error instanceof TabChangedWindow) return this.evaluate(options.script, deadline);
       if (!(error instanceof ScriptReplyLost)) throw error;
       this.#record.isAnswering = false;
-      // The browser may still run the script, which does nothing once it has expired.
-      await sleep(Math.max(0, error.expires - Date.now() + 1), undefined, { ref: false });
+      await error.waitUntilExpired();
       throw outcomeUnknown(`The action was sent once, but ${describeLoss(this.context.dialect.appName, error.cause)}`);
     }
   }
@@ -179,7 +171,7 @@ export class ScriptRunner {
     const state = await this.sendOnce(options, deadline).catch((error: unknown) => {
       if (!(error instanceof ScriptReplyLost)) throw error;
     });
-    if (state !== 'loading' && state !== 'interactive') {
+    if (!isStillLoading(state)) {
       throw new ToolError('tab_loading', 'The tab is loading another page. Call wait_for_load or stop_loading.');
     }
     this.#record.mayBeLeaving = false;
@@ -209,7 +201,9 @@ export class ScriptRunner {
     await this.context.bridge.ensurePermission(deadline);
     if (this.#selectsFirst) return this.#selectAndExecute(options, deadline);
     if (windowId) return this.#execute({ tabId: this.tabId, windowId }, options, deadline);
-    return this.#withAddress(deadline, (address) => this.#execute(address, options, deadline));
+    return this.context.registry.withAddress(this.tabId, deadline, (address) =>
+      this.#execute(address, options, deadline),
+    );
   }
 
   async #selectAndExecute(options: SendOptions, deadline: Deadline): Promise<string | undefined> {
@@ -232,16 +226,12 @@ export class ScriptRunner {
     const { script, replyTimeoutMs, skipsLoadingCheck } = options;
     if (script.changesPage && !this.#record.isAnswering) throw new TabChangedWindow();
     const checksLoading = dialect.hangsWhileLoading && !skipsLoadingCheck;
-    let expiry = 0;
-    const args = (expires: number) => {
-      expiry = expires;
-      return { ...address, script: script.source(expires), checksLoading };
-    };
-    const { isLoading, result } = await bridge
-      .send({ name: 'execute', args, replyTimeoutMs, isRepeatable: !script.changesPage }, deadline)
-      .catch((error: unknown) => {
-        throw mayHaveHappened(error) ? new ScriptReplyLost(expiry, error) : error;
-      });
+    const { isLoading, result } = await sendScript(
+      bridge,
+      address,
+      { script, replyTimeoutMs, checksLoading },
+      deadline,
+    );
     this.hasFoundTab = true;
     if (isLoading) {
       const message = `${dialect.appName} runs no script while a tab is loading. Call wait_for_load or stop_loading.`;

@@ -19,11 +19,16 @@ export function usesDedicatedWindow({ agentWindow, dialect }: DriverContext, isO
 }
 
 /** Brings a browser that `selectsOnlyInFront` to the front. Call `waitUntilIdle` first. */
-export async function comeForward({ dialect, bridge }: DriverContext, deadline: Deadline): Promise<void> {
+export async function activateForSelection({ dialect, bridge }: DriverContext, deadline: Deadline): Promise<void> {
   if (!dialect.selectsOnlyInFront) return;
   await bridge.change('activate', {}, deadline);
   // An app takes a moment to come forward. A window that shows no tab never gives this sign that it has.
   await deadline.within(ACTIVATION_MS).poll(async () => (await bridge.read('frontWindow', {}, deadline))?.activeTabId);
+}
+
+export async function bringToFront(bridge: Bridge, windowId: string, deadline: Deadline): Promise<void> {
+  await bridge.change('raiseWindow', { windowId }, deadline).catch(tolerate('unsupported'));
+  await bridge.change('activate', {}, deadline);
 }
 
 export async function selectTab(context: DriverContext, tabId: string, raise: boolean, deadline: Deadline) {
@@ -39,10 +44,7 @@ export async function selectTab(context: DriverContext, tabId: string, raise: bo
     if (!(await deadline.within(CONFIRMATION_MS).until(isSelected))) throw selectionNotConfirmed(context.dialect);
     return windowId;
   });
-  if (raise) {
-    await bridge.change('raiseWindow', { windowId: shownIn }, deadline).catch(tolerate('unsupported'));
-    await bridge.change('activate', {}, deadline);
-  }
+  if (raise) await bringToFront(bridge, shownIn, deadline);
   const frontId = (await topWindow(context, deadline)) ?? (await bridge.read('frontWindow', {}, deadline))?.id;
   return { isOutOfSight: frontId !== shownIn, raised: raise || context.dialect.selectsOnlyInFront };
 }
@@ -51,7 +53,7 @@ export async function selectTab(context: DriverContext, tabId: string, raise: bo
 async function selectForPerson(context: DriverContext, tabId: string, deadline: Deadline): Promise<TabAddress> {
   const { bridge, registry, agentWindow } = context;
   const [windows, dedicatedId] = await Promise.all([registry.windowsOf(tabId, deadline), agentWindow.id()]);
-  await comeForward(context, deadline);
+  await activateForSelection(context, deadline);
   const theirs = windows.filter(({ id, visible }) => visible && id !== dedicatedId);
   const [front = windows[0]] = theirs.toSorted((one, other) => one.index - other.index);
   const window = theirs.find(({ activeTabId }) => activeTabId === tabId) ?? front;

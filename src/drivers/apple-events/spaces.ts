@@ -3,7 +3,7 @@ import type { Space } from '../capabilities.ts';
 import { outcomeUnknown } from '../errors.ts';
 import type { Dialect } from './dialect.ts';
 import { waitUntilIdle } from './person.ts';
-import { CONFIRMATION_MS, comeForward } from './selection.ts';
+import { activateForSelection, CONFIRMATION_MS } from './selection.ts';
 
 function findSpace(all: Space[], idOrTitle: string): Space | undefined {
   return all.find(({ id }) => id === idOrTitle) ?? all.find(({ title }) => title === idOrTitle);
@@ -43,7 +43,7 @@ export const spaces: Dialect['spaces'] = {
     const { id: windowId } = await registry.personsWindow(deadline);
     const space = requireSpace(await bridge.read('spaces', { windowId }, deadline), idOrTitle);
     await waitUntilIdle(context, deadline);
-    await comeForward(context, deadline);
+    await activateForSelection(context, deadline);
     await bridge.change('focusSpace', { windowId, spaceId: space.id }, deadline);
     const isShown = async () => (await bridge.read('activeSpace', { windowId }, deadline)) === space.id;
     const { appName, selectsOnlyInFront } = bridge.dialect;

@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { ignore } from '../../core/errors.ts';
 import { type Body, MAX_KEPT_CHARS } from '../log.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 
@@ -20,10 +19,27 @@ export function requestBodyOf({ hasPostData, postDataEntries = [] }: Protocol.Ne
   return startOf(parts.join('')) || '(a file or a stream)';
 }
 
+/** The parts of a request's body that came with the request. A file's are not among them. */
+export function postDataOf({ postDataEntries }: Protocol.Network.Request): Buffer | undefined {
+  return postDataEntries && Buffer.concat(postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
+}
+
+export function decode(content: string, isBase64: boolean): Buffer {
+  return Buffer.from(content, isBase64 ? 'base64' : 'utf8');
+}
+
+/** Gives nothing if the browser does not have the body, or the session has ended. */
+export async function getResponseBody(session: Session, requestId: string) {
+  try {
+    return await session.send('Network.getResponseBody', { requestId }, { timeout: READ_TIMEOUT_MS });
+  } catch {
+    return undefined;
+  }
+}
+
 export async function readResponse(session: Session, requestId: string, bytes: number): Promise<Body> {
   if (bytes > MAX_READ_BYTES) return { missing: `It has ${bytes} bytes, which is too many to read.` };
-  const ask = async () => session.send('Network.getResponseBody', { requestId }, { timeout: READ_TIMEOUT_MS });
-  const found = await ask().catch(ignore);
+  const found = await getResponseBody(session, requestId);
   if (!found) return { missing: 'The browser does not have it: the page has not read it, or has navigated since.' };
   return { text: found.base64Encoded ? textOfBase64(found.body) : startOf(found.body) };
 }

@@ -13,8 +13,8 @@ async function visit(tab: DevToolsTab, url: string, deadline: Deadline): Promise
   const { events } = tab;
   const activity = events.watch();
   await tab.navigate(url, deadline);
-  const hasArrived = () => activity.hasCommitted && !events.state.isLoading;
-  if (await deadline.until(hasArrived, () => events.next())) return;
+  const hasLoaded = () => activity.hasCommitted && !events.state.isLoading;
+  if (await deadline.until(hasLoaded, () => events.next())) return;
   throw new ToolError('timed_out', `The storage of a site could not be reached: ${url} did not load.`);
 }
 
@@ -58,7 +58,7 @@ async function runOnOrigins(tab: DevToolsTab, calls: { origin: string; call: str
 export async function readState(tab: DevToolsTab, origins: string[], deadline: Deadline): Promise<BrowserState> {
   const calls = origins.map((origin) => ({ origin, call: 'read()' }));
   const found = (await runOnOrigins(tab, calls, deadline)) as (OriginStorage | undefined)[];
-  const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getAllCookies'));
+  const { cookies } = await tab.send('Network.getAllCookies');
   return { cookies, storage: found.filter((storage) => storage !== undefined).filter(holdsAnything) };
 }
 
@@ -68,7 +68,7 @@ export async function readStateInPlace(tab: DevToolsTab, deadline: Deadline): Pr
   const reply = await deadline.race(reading.catch(ignore));
   const isRead = reply && reply !== TIMED_OUT && !reply.exceptionDetails;
   const storage: OriginStorage | undefined = isRead ? reply.result.value : undefined;
-  const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getAllCookies'));
+  const { cookies } = await tab.send('Network.getAllCookies');
   return { cookies, storage: storage ? [storage] : [] };
 }
 

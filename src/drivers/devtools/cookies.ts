@@ -6,7 +6,7 @@ import type { DevToolsTab } from './tab.ts';
 const SAME_SITE: Record<string, Protocol.Network.CookieSameSite> = { strict: 'Strict', lax: 'Lax', none: 'None' };
 
 export async function cookieHeaderFor(tab: DevToolsTab, url: string): Promise<string> {
-  const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getCookies', { urls: [url] }));
+  const { cookies } = await tab.send('Network.getCookies', { urls: [url] });
   const longestPathFirst = cookies.toSorted((a, b) => b.path.length - a.path.length);
   return longestPathFirst.map(({ name, value }) => (name ? `${name}=${value}` : value)).join('; ');
 }

@@ -1,4 +1,3 @@
-import type { Deadline } from '../../core/deadline.ts';
 import type { Debugging } from '../capabilities.ts';
 import type { DevToolsTab } from './tab.ts';
 
@@ -13,7 +12,7 @@ export function debuggingOf(tab: DevToolsTab): Debugging {
     },
     storage: async () => (await import('./site-storage.ts')).siteStorageOf(tab.session),
     async cookieValuesFor(urls) {
-      const { cookies } = await tab.browser.replyTo(tab.session.send('Network.getCookies', { urls }));
+      const { cookies } = await tab.send('Network.getCookies', { urls });
       return cookies.map(({ value }) => value);
     },
     cookieHeaderFor: async (url) => (await import('./cookies.ts')).cookieHeaderFor(tab, url),
@@ -21,6 +20,6 @@ export function debuggingOf(tab: DevToolsTab): Debugging {
     readState: async (...args) => (await import('./browser-state.ts')).readState(tab, ...args),
     readStateInPlace: async (deadline) => (await import('./browser-state.ts')).readStateInPlace(tab, deadline),
     restoreState: async (...args) => (await import('./browser-state.ts')).restoreState(tab, ...args),
-    whileAnswering: (work, deadline: Deadline) => tab.awaitReply(work, deadline, { replyTimeoutMs: REPLY_TIMEOUT_MS }),
+    whileAnswering: (work, deadline) => tab.awaitReply(work, deadline, { replyTimeoutMs: REPLY_TIMEOUT_MS }),
   };
 }

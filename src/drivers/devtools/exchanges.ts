@@ -1,6 +1,8 @@
 import { ignore } from '../../core/errors.ts';
-import type { Exchange, Header } from '../log.ts';
+import type { Exchange } from '../log.ts';
+import { decode, getResponseBody, postDataOf } from './bodies.ts';
 import type { Protocol, Session } from './puppeteer.ts';
+import { corsErrorOf, headerList, isFaviconRequest } from './requests.ts';
 
 export const MAX_BODY_BYTES = 8_000_000;
 const MAX_TOTAL_BODY_BYTES = 32_000_000;
@@ -20,23 +22,18 @@ interface RedirectChain {
   startedAt: number;
 }
 
-function listOf(headers: Protocol.Network.Headers): Header[] {
-  const named = Object.entries(headers).filter(([name]) => !name.startsWith(':'));
-  return named.flatMap(([name, values]) => values.split('\n').map((value) => ({ name: name.toLowerCase(), value })));
-}
-
 function setResponse(exchange: Exchange, { status, statusText, protocol, headers, timing }: Protocol.Network.Response) {
   const waitMs = timing ? Math.max(0, Math.round(timing.receiveHeadersEnd - timing.sendEnd)) : 0;
-  Object.assign(exchange, { status, statusText, protocol, responseHeaders: listOf(headers), waitMs });
+  Object.assign(exchange, { status, statusText, protocol, responseHeaders: headerList(headers), waitMs });
 }
 
 function withRawHeaders({ hops, rawRequests, rawResponses }: RedirectChain): Exchange[] {
   return hops.map((hop, index) => {
-    const cookies = listOf(rawResponses[index] ?? {}).filter(({ name }) => name === 'set-cookie');
+    const cookies = headerList(rawResponses[index] ?? {}).filter(({ name }) => name === 'set-cookie');
     const sent = rawRequests[index];
     return {
       ...hop,
-      requestHeaders: sent ? listOf(sent) : hop.requestHeaders,
+      requestHeaders: sent ? headerList(sent) : hop.requestHeaders,
       responseHeaders: [...hop.responseHeaders.filter(({ name }) => name !== 'set-cookie'), ...cookies],
     };
   });
@@ -77,24 +74,23 @@ export class Exchanges {
 
   #keepBody(exchange: Exchange, content: string, isBase64: boolean): void {
     this.bytes -= exchange.body?.length ?? 0;
-    exchange.body = this.#ifRoomFor(Buffer.from(content, isBase64 ? 'base64' : 'utf8'));
+    exchange.body = this.#ifRoomFor(decode(content, isBase64));
   }
 
   #begin(session: Session, event: Protocol.Network.RequestWillBeSentEvent): void {
     const { requestId, request, redirectResponse } = event;
     const previous = this.#latest(requestId);
     if (previous && redirectResponse) setResponse(Object.assign(previous, { body: Buffer.alloc(0) }), redirectResponse);
-    const isBrowsersOwn = event.type === 'Other' && request.url.endsWith('/favicon.ico');
-    const chain = isBrowsersOwn || !/^https?:/.test(request.url) ? undefined : this.#chain(requestId);
+    const chain = isFaviconRequest(event) || !/^https?:/.test(request.url) ? undefined : this.#chain(requestId);
     if (!chain) return;
-    const parts = request.postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'));
+    const postData = postDataOf(request);
     const exchange: Exchange = {
       time: event.wallTime * 1_000,
       type: (event.type ?? 'Other').toLowerCase(),
       method: request.method,
       url: request.url,
-      requestHeaders: listOf(request.headers),
-      requestBody: parts && this.#ifRoomFor(Buffer.concat(parts)),
+      requestHeaders: headerList(request.headers),
+      requestBody: postData && this.#ifRoomFor(postData),
       responseHeaders: [],
       waitMs: 0,
     };
@@ -103,14 +99,15 @@ export class Exchanges {
     chain.startedAt = event.timestamp;
     if (!request.hasPostData || exchange.requestBody?.length) return;
     session.send('Network.getRequestPostData', { requestId }).then(({ postData, base64Encoded }) => {
-      exchange.requestBody = this.#ifRoomFor(Buffer.from(postData, base64Encoded ? 'base64' : 'utf8'));
+      exchange.requestBody = this.#ifRoomFor(decode(postData, base64Encoded));
     }, ignore);
   }
 
-  #fail({ requestId, errorText, timestamp, corsErrorStatus }: Protocol.Network.LoadingFailedEvent): void {
+  #fail(event: Protocol.Network.LoadingFailedEvent): void {
+    const { requestId, errorText, timestamp } = event;
     const exchange = this.#latest(requestId);
     if (!exchange || (exchange.status !== undefined && errorText === 'net::ERR_ABORTED')) return;
-    exchange.error = corsErrorStatus ? `CORS: ${corsErrorStatus.corsError}` : errorText || 'blocked';
+    exchange.error = corsErrorOf(event) ?? (errorText || 'blocked');
     exchange.waitMs = Math.round((timestamp - (this.#chains.get(requestId)?.startedAt ?? timestamp)) * 1_000);
   }
 
@@ -157,7 +154,7 @@ export class Exchanges {
     if (!messages) return;
     const isBinary = response.opcode === BINARY_OPCODE;
     const hasRoom = !this.hasLostMessages && ++this.#messageCount <= MAX_SOCKET_MESSAGES;
-    const data = hasRoom && this.#ifRoomFor(Buffer.from(response.payloadData, isBinary ? 'base64' : 'utf8'));
+    const data = hasRoom && this.#ifRoomFor(decode(response.payloadData, isBinary));
     if (data) messages.push({ time: this.#wallTime(requestId, timestamp), isSent, isBinary, data });
     else this.hasLostMessages = true;
   }
@@ -178,14 +175,20 @@ export class Exchanges {
       const [chain, exchange] = [this.#chains.get(requestId), this.#latest(requestId)];
       if (!chain || !exchange) return;
       chain.startedAt = timestamp;
-      Object.assign(exchange, { time: wallTime * 1_000, requestHeaders: listOf(request.headers) });
+      Object.assign(exchange, { time: wallTime * 1_000, requestHeaders: headerList(request.headers) });
     });
     session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response, timestamp }) => {
       const exchange = this.#latest(requestId);
       if (!exchange) return;
       const { status, statusText, headers } = response;
       const waitMs = Math.round(this.#wallTime(requestId, timestamp) - exchange.time);
-      Object.assign(exchange, { status, statusText, responseHeaders: listOf(headers), body: Buffer.alloc(0), waitMs });
+      Object.assign(exchange, {
+        status,
+        statusText,
+        responseHeaders: headerList(headers),
+        body: Buffer.alloc(0),
+        waitMs,
+      });
     });
     session.on('Network.webSocketFrameSent', (event) => this.#addMessage(event, true));
     session.on('Network.webSocketFrameReceived', (event) => this.#addMessage(event, false));
@@ -197,8 +200,7 @@ export class Exchanges {
 
   async #read(requestId: string, exchange: Exchange, sessions: Session[]): Promise<void> {
     for (const session of new Set(sessions)) {
-      const ask = async () => session.send('Network.getResponseBody', { requestId }, { timeout: 3_000 });
-      const found = await ask().catch(ignore);
+      const found = await getResponseBody(session, requestId);
       if (!found) continue;
       this.#keepBody(exchange, found.body, found.base64Encoded);
       this.#unread.delete(requestId);

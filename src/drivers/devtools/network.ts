@@ -4,9 +4,9 @@ import { keepNewest } from '../../core/newest.ts';
 import type { Unwatched } from '../capabilities.ts';
 import type { RequestEntry, TabLog } from '../log.ts';
 import { readResponse, requestBodyOf, startOf } from './bodies.ts';
-import { boundedHeaders } from './headers.ts';
 import { Pairing } from './pairing.ts';
 import type { Protocol, Session } from './puppeteer.ts';
+import { boundedHeaders, corsErrorOf, isFaviconRequest } from './requests.ts';
 import { Streams } from './streams.ts';
 
 export const MOCK_HEADER = 'x-arc-control-mock';
@@ -18,7 +18,7 @@ const AWAITED_TYPES = new Set([...SCRIPT_TYPES, 'xhr', 'fetch']);
 /** A body that the page never reads never finishes, so a response that has gone quiet counts as ended. */
 const QUIET_BODY_MS = 100;
 
-interface OpenRequest {
+interface PendingRequest {
   entry: RequestEntry;
   number: number;
   /** On the browser's own clock, in seconds. */
@@ -33,7 +33,7 @@ export class Network {
   count = 0;
   watchesServiceWorker = false;
   readonly #unwatched = new Set<Unwatched>();
-  readonly #open = new Map<string, OpenRequest>();
+  readonly #open = new Map<string, PendingRequest>();
   /** Only a worker is told what came of its script, so that request is listed once we listen to the worker. */
   readonly #workerScripts = new Pairing<() => void, true>((list) => list());
   /** The headers that were really sent, cookies included, come in an event of their own. */
@@ -100,8 +100,7 @@ export class Network {
 
   #begin(event: Protocol.Network.RequestWillBeSentEvent, about: Pick<RequestEntry, 'source' | 'fromWorker'>): void {
     const { requestId, request, timestamp } = event;
-    const isBrowsersOwn = event.type === 'Other' && request.url.endsWith('/favicon.ico');
-    if (isBrowsersOwn || !/^(?:https?|file):/.test(request.url)) return;
+    if (isFaviconRequest(event) || !/^(?:https?|file):/.test(request.url)) return;
     const entry = {
       method: request.method,
       url: excerpt(request.url, 2_000),
@@ -148,11 +147,9 @@ export class Network {
       if (open) Object.assign(open, { lastDataAt: Date.now(), bytes: open.bytes + dataLength });
     });
     session.on('Network.loadingFinished', ({ requestId, timestamp }) => this.#end(requestId, timestamp));
-    session.on('Network.loadingFailed', ({ requestId, timestamp, errorText, blockedReason, corsErrorStatus }) => {
-      const blocked = corsErrorStatus
-        ? `CORS: ${corsErrorStatus.corsError}`
-        : blockedReason && `blocked: ${blockedReason}`;
-      this.#end(requestId, timestamp, blocked ?? errorText);
+    session.on('Network.loadingFailed', (event) => {
+      const blocked = event.blockedReason && `blocked: ${event.blockedReason}`;
+      this.#end(event.requestId, event.timestamp, corsErrorOf(event) ?? blocked ?? event.errorText);
     });
   }
 }

@@ -4,7 +4,8 @@ import { source as playbackBundle } from '../../generated/page-playback.ts';
 import type { SocketEvent, SocketRequest } from '../../page/playback/sockets.ts';
 import type { Emulation } from '../overrides.ts';
 import { AUTO_ATTACH, onChild } from './auto-attach.ts';
-import { emulateScreen, emulateSurroundings, resolveEmulation } from './overrides/emulation.ts';
+import { decode } from './bodies.ts';
+import { emulateEnvironment, emulateScreen, resolveEmulation } from './overrides/emulation.ts';
 import type { Connection, Session } from './puppeteer.ts';
 
 const BINDING = 'arcControlSocket';
@@ -38,7 +39,7 @@ function serveSockets(session: Session, connect: SocketServer): void {
       const key = `${contextId} ${request.id}`;
       if (request.kind === 'open') peers.set(key, connect(request.url, deliverTo(request.id)));
       else if (request.kind === 'close') peers.get(key)?.close();
-      else peers.get(key)?.receive(Buffer.from(request.data, request.isBinary ? 'base64' : 'utf8'));
+      else peers.get(key)?.receive(decode(request.data, request.isBinary));
     } catch {
       // The page can call the binding too, with anything.
     }
@@ -80,7 +81,7 @@ export async function applyConditions(connection: Connection, conditions: Condit
     void Promise.allSettled([
       session.send('Target.setAutoAttach', AUTO_ATTACH),
       emulation?.network && session.send('Network.enable'),
-      resolved && emulateSurroundings(session, resolved),
+      resolved && emulateEnvironment(session, resolved),
       type === 'page' && hasScreen && emulateScreen(session, resolved),
       hasDocuments && session.send('Page.enable'),
       hasDocuments

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore } from '../../core/errors.ts';
+import { postDataOf } from './bodies.ts';
 import { fulfillment, type MadeResponse } from './fulfillment.ts';
 import type { Connection, Protocol } from './puppeteer.ts';
 
@@ -31,7 +32,7 @@ export async function answerRequests(connection: Connection, answerTo: (request:
     return connection.send('Fetch.fulfillRequest', fulfillment(requestId, answer));
   };
   connection.on('Fetch.requestPaused', ({ requestId, request }: Protocol.Fetch.RequestPausedEvent) => {
-    const body = Buffer.concat((request.postDataEntries ?? []).map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
+    const body = postDataOf(request) ?? Buffer.alloc(0);
     const answer = answerTo({ method: request.method, url: request.url, headers: request.headers, body });
     const refuse = () => connection.send('Fetch.failRequest', { requestId, errorReason: 'Failed' }).catch(ignore);
     if (answer) give(requestId, answer).catch(refuse);

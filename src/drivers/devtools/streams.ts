@@ -1,8 +1,8 @@
 import { excerpt } from '../../core/excerpt.ts';
 import type { RequestEntry, StreamMessage, TabLog } from '../log.ts';
 import { startOf, textOfBase64 } from './bodies.ts';
-import { boundedHeaders } from './headers.ts';
 import type { Protocol, Session } from './puppeteer.ts';
+import { boundedHeaders } from './requests.ts';
 
 const MAX_MESSAGES = 500;
 const TEXT_OPCODE = 1;

@@ -90,6 +90,9 @@ export class DevToolsTab implements TabLink {
     return this.mainFrame.hasPreloaded;
   }
 
+  /** Sends a command that the browser's own process answers, however busy the page is. */
+  readonly send: Session['send'] = (...command) => this.browser.replyTo(this.session.send(...command));
+
   /** Sends a command that the page itself must answer, and gives up as soon as it is clear that it will not. */
   async awaitReply<Reply>(
     send: () => Promise<Reply>,
@@ -162,7 +165,7 @@ export class DevToolsTab implements TabLink {
   async traverse(delta: number, deadline: Deadline): Promise<boolean> {
     await deadline.race(this.#historyReset, COMMAND_MS);
     // Chromium refuses this command while one page takes over from another.
-    const read = () => this.browser.replyTo(this.session.send('Page.getNavigationHistory')).catch(ifRefused);
+    const read = () => this.send('Page.getNavigationHistory').catch(ifRefused);
     const history = await deadline.within(COMMAND_MS).poll(read);
     if (!history) throw this.events.blockingError() ?? noReplyError(false);
     const entry = history.entries[history.currentIndex + delta];

@@ -26,7 +26,7 @@ export class TrafficRecorder implements Traffic {
   regionalSettings: Traffic['regionalSettings'];
   readonly incompleteOrigins = new Set<string>();
   viewport: Traffic['viewport'];
-  readonly #attaching: Promise<Session | null>;
+  readonly #attaching: Promise<Session>;
   /** By session, the scripts that read the storage of each new document. */
   readonly #scripts = new Map<Session, Promise<{ identifier: string }[]>>();
   readonly #readOrigins = new Set<string>();
@@ -34,9 +34,7 @@ export class TrafficRecorder implements Traffic {
 
   constructor(tab: DevToolsTab) {
     this.log = tab.events.log;
-    const { connection } = tab.browser;
-    const attached = connection.send('Target.attachToTarget', { targetId: tab.targetId, flatten: true });
-    this.#attaching = attached.then(({ sessionId }) => connection.session(sessionId));
+    this.#attaching = tab.browser.openSession(tab.targetId);
     this.started = this.#start(tab);
   }
 
@@ -104,7 +102,6 @@ export class TrafficRecorder implements Traffic {
 
   async #start({ browser: { connection }, events }: DevToolsTab): Promise<void> {
     const session = await this.#attaching;
-    if (!session) return;
     const [{ cookies }, { product }, { cssLayoutViewport }] = await Promise.all([
       session.send('Network.getAllCookies'),
       connection.send('Browser.getVersion'),
@@ -123,6 +120,6 @@ export class TrafficRecorder implements Traffic {
   stop(): void {
     // A recorder that is stopped while it starts fails to start, and nobody may be waiting to hear that.
     this.started.catch(ignore);
-    this.#attaching.then((session) => session?.detach()).catch(ignore);
+    this.#attaching.then((session) => session.detach()).catch(ignore);
   }
 }

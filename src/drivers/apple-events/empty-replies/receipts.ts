@@ -1,7 +1,7 @@
 /** No call lasts longer. */
 const KEPT_MS = 60_000;
 
-interface Ticket {
+interface ReceiptRequest {
   /** The same for every try of one script. */
   id: string;
   /** If it is given, the script runs in that document and no other. */
@@ -17,24 +17,24 @@ export interface Receipt {
   value?: string;
 }
 
-interface Ledger {
+interface ReceiptStore {
   documentId: string;
   receipts: Map<string, { value: unknown; until: number }>;
 }
 
 /** This runs in the page. Its reply is never empty, and has two lines of its own before the script's value. */
-function runOnce(ticket: Ticket, keptMs: number, run: () => unknown): string {
+function runOnce(request: ReceiptRequest, keptMs: number, run: () => unknown): string {
   const key = Symbol.for('arc-control-mcp receipts');
-  const world = globalThis as { [key]?: Ledger };
+  const world = globalThis as { [key]?: ReceiptStore };
   world[key] ??= { documentId: crypto.getRandomValues(new Uint32Array(2)).join('-'), receipts: new Map() };
   const { documentId, receipts } = world[key];
-  if (ticket.documentId && ticket.documentId !== documentId) return `${documentId}\nskipped\n`;
-  for (const [id, { until }] of receipts) if (ticket.received.includes(id) || until < Date.now()) receipts.delete(id);
+  if (request.documentId && request.documentId !== documentId) return `${documentId}\nskipped\n`;
+  for (const [id, { until }] of receipts) if (request.received.includes(id) || until < Date.now()) receipts.delete(id);
 
-  let receipt = receipts.get(ticket.id);
+  let receipt = receipts.get(request.id);
   if (!receipt) {
     receipt = { value: undefined, until: Date.now() + keptMs };
-    receipts.set(ticket.id, receipt);
+    receipts.set(request.id, receipt);
     try {
       receipt.value = run();
     } catch {
@@ -45,8 +45,8 @@ function runOnce(ticket: Ticket, keptMs: number, run: () => unknown): string {
 }
 
 /** An expression that runs `expression` at most once in a document, and gives the same value each time it is sent. */
-export function withReceipt(ticket: Ticket, expression: string): string {
-  return `(${runOnce})(${JSON.stringify(ticket)},${KEPT_MS},()=>(${expression}))`;
+export function withReceipt(request: ReceiptRequest, expression: string): string {
+  return `(${runOnce})(${JSON.stringify(request)},${KEPT_MS},()=>(${expression}))`;
 }
 
 export function readReceipt(reply: string): Receipt {

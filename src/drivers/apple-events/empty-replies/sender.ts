@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Deadline } from '../../../core/deadline.ts';
-import { hasCode, ToolError } from '../../../core/errors.ts';
+import { hasCode, messageOf, ToolError } from '../../../core/errors.ts';
 import type { Script } from '../../driver.ts';
 import { outcomeUnknown } from '../../errors.ts';
-import { ScriptReplyLost } from '../errors.ts';
 import { PROBE } from '../page-scripts.ts';
+import { ScriptReplyLost } from '../send-script.ts';
 import type { Pace } from './pace.ts';
 import { readReceipt, withReceipt } from './receipts.ts';
 
@@ -57,30 +57,30 @@ export class ReceiptedSender {
 
   /** If the receipt says that the script has not run, it has not run in any other document either. */
   async #changeIn(documentId: string | undefined, script: Script, deadline: Deadline) {
-    const ticket = { id: randomUUID(), documentId };
+    const request = { id: randomUUID(), documentId };
     let mayHaveRun = false;
     const attempt = async () => {
       // A later try is safe to repeat, and must not be taken for a change that is still to be sent.
-      const reply = await this.#attempt({ ...script, changesPage: !mayHaveRun }, ticket);
+      const reply = await this.#attempt({ ...script, changesPage: !mayHaveRun }, request);
       mayHaveRun ||= reply === undefined;
       return reply;
     };
     try {
-      const receipt = this.#accept(ticket.id, await this.pace.send(attempt, deadline));
+      const receipt = this.#accept(request.id, await this.pace.send(attempt, deadline));
       if (receipt.hasRun || !mayHaveRun) return receipt;
     } catch (error) {
       if (!mayHaveRun || error instanceof ScriptReplyLost || hasCode(error, 'cancelled')) throw error;
       // The page may still run the script, which does nothing once it has expired.
       await deadline.sleep(Math.max(0, this.#expires - Date.now() + 1));
-      if (!hasCode(error, 'tab_loading')) throw this.#inDoubt((error as Error).message);
+      if (!hasCode(error, 'tab_loading')) throw this.#outcomeUnknown(messageOf(error));
     }
-    throw this.#inDoubt('The tab has begun to load another page since, which the action may have caused.');
+    throw this.#outcomeUnknown('The tab has begun to load another page since, which the action may have caused.');
   }
 
-  #attempt(script: Script, ticket: { id: string; documentId?: string }): Promise<string | undefined> {
+  #attempt(script: Script, request: { id: string; documentId?: string }): Promise<string | undefined> {
     const source = (expires: number) => {
       this.#expires = expires;
-      return withReceipt({ ...ticket, received: this.state.received }, script.source(expires));
+      return withReceipt({ ...request, received: this.state.received }, script.source(expires));
     };
     return this.send({ ...script, source });
   }
@@ -95,7 +95,7 @@ export class ReceiptedSender {
     return receipt;
   }
 
-  #inDoubt(reason: string): ToolError {
+  #outcomeUnknown(reason: string): ToolError {
     return outcomeUnknown(`${this.appName} gave an empty reply to the action, which may have run. ${reason}`);
   }
 }

@@ -1,6 +1,7 @@
+import type { App } from './dictionary.ts';
 import { requireVerb, unlessGone, unlessStarting } from './errors.ts';
 import { screenWindows } from './system.ts';
-import type { App, TabAddress, Verbs, WindowAddress } from './verbs.ts';
+import type { TabAddress, Verbs, WindowAddress } from './verbs.ts';
 
 function withDefaults(verbs: Verbs) {
   const windowAt = ({ windowId }: WindowAddress) => verbs.windows().find(({ id }) => id === windowId);

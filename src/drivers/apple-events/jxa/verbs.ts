@@ -16,22 +16,19 @@ export interface WindowState {
 
 export type TabFields = Record<'id' | 'title' | 'url' | 'location', string>;
 
-export interface TabListing {
-  windows: (WindowState & {
-    tabIds: string[];
-    /** It looks like picture-in-picture. */
-    mayFloat?: boolean;
-  })[];
-  tabs: (TabFields & { space: string | null })[];
-  /** A tab that is not listed is known to be closed. */
-  isComplete: boolean;
+export type ListedTab = TabFields & { space: string | null };
+
+export interface ListedWindow extends WindowState {
+  tabIds: string[];
+  /** It looks like picture-in-picture. */
+  mayFloat?: boolean;
 }
 
-/** What JXA gives for any app. A dialect adds the members of its own dictionary. */
-export interface App {
-  /** The one member that sends no event, and so does not launch the app. */
-  running(): boolean;
-  activate(): void;
+export interface TabListing {
+  windows: ListedWindow[];
+  tabs: ListedTab[];
+  /** A tab that is not listed is known to be closed. */
+  isComplete: boolean;
 }
 
 /** How one dictionary spells each thing that the driver does. A verb throws if its window or tab has gone. */

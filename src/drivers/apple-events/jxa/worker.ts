@@ -1,9 +1,10 @@
 import { asciiJson } from '../../../core/text.ts';
+import type { App } from './dictionary.ts';
 import { Aborted, requireVerb } from './errors.ts';
 import { operationsOf } from './operations.ts';
 import type { Instance, Line, Reply, Request } from './protocol.ts';
 import { isCurrent, SYSTEM_OPERATIONS } from './system.ts';
-import type { App, Verbs } from './verbs.ts';
+import type { Verbs } from './verbs.ts';
 
 /** JXA gives `length` as a string. */
 type NSData = { length: string };

@@ -1,6 +1,6 @@
 import type { Deadline } from '../../../core/deadline.ts';
 import type { DriverContext } from '../context.ts';
-import { isGone } from '../errors.ts';
+import { ifGone } from '../errors.ts';
 import type { Expectation } from '../jxa/safari/expectation.ts';
 import { cannotAnswer, cannotBeSure, onlyByPosition } from './errors.ts';
 import { asListed, type TabRecord } from './evidence.ts';
@@ -9,10 +9,10 @@ import { addressOf } from './survey.ts';
 import type { Located, Tabs } from './tabs.ts';
 
 /** How long tabs that keep moving, or a person who keeps typing, are waited for. */
-const STILLNESS_MS = 8_000;
+const MAX_WAIT_MS = 8_000;
 
 /** Longer than it takes from pressing a key or a button to having closed or opened a tab. */
-const HANDS_OFF_MS = 1_000;
+const MIN_IDLE_MS = 1_000;
 
 type Change = { name: 'close' | 'select' } | { name: 'setUrl'; url: string };
 
@@ -22,8 +22,8 @@ const VERBS = { close: 'close', select: 'select', setUrl: 'navigate' };
 function expectationOf({ dialect }: DriverContext, record: TabRecord, located: Located, change: Change): Expectation {
   if (located.kind === 'found') return { script: hasMark(located.facts.mark) };
   // A page that has a mark must show it, and one that does not answer may be asking about unsaved work.
-  const hasPage = record.identity.kind === 'marked' || located.silence === 'no-reply';
-  if (hasPage && change.name !== 'select') throw cannotAnswer(dialect, located.silence);
+  const hasPage = record.identity.kind === 'marked' || located.noAnswer === 'no-reply';
+  if (hasPage && change.name !== 'select') throw cannotAnswer(dialect, located.noAnswer);
   const { row, survey } = located;
   const isTagged = record.identity.kind === 'opened' && row.tag !== undefined && row.tag === record.identity.tag;
   if (!isTagged && (row.url !== asListed(record.url) || survey.withUrl(row.url).length > 1)) {
@@ -39,7 +39,7 @@ export function requireRiskAccepted(
   verb: 'close' | 'navigate',
 ) {
   if (settings.safariByPosition) return;
-  if (located.kind === 'silent' && located.silence !== 'no-page') throw cannotAnswer(dialect, located.silence);
+  if (located.kind === 'silent' && located.noAnswer !== 'no-page') throw cannotAnswer(dialect, located.noAnswer);
   throw onlyByPosition(verb);
 }
 
@@ -58,20 +58,14 @@ export async function changeByPosition(
   const { bridge, agentWindow } = context;
   const { name, ...details } = change;
   // Selecting another tab would lose nothing, and would be noticed.
-  const idleMs = name === 'select' ? undefined : HANDS_OFF_MS;
+  const idleMs = name === 'select' ? undefined : MIN_IDLE_MS;
   const attempt = async () => {
     const located = await tabs.locate(record, deadline);
     const expected = { ...expectationOf(context, record, located, change), idleMs };
     const args = { ...addressOf(located.row), ...details, expected };
-    try {
-      await bridge.change(name, args, deadline);
-      return located;
-    } catch (error) {
-      if (isGone(error)) return undefined;
-      throw error;
-    }
+    return bridge.change(name, args, deadline).then(() => located, ifGone);
   };
-  const changed = await deadline.within(STILLNESS_MS).poll(() => agentWindow.withLock(deadline, attempt));
+  const changed = await deadline.within(MAX_WAIT_MS).poll(() => agentWindow.withLock(deadline, attempt));
   if (changed) return changed;
   throw cannotBeSure(VERBS[name], 'the person is using the Mac or the tabs keep moving');
 }

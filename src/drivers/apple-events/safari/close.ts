@@ -2,19 +2,17 @@ import type { Deadline } from '../../../core/deadline.ts';
 import { tolerate } from '../../../core/errors.ts';
 import type { DriverContext } from '../context.ts';
 import { closeNotConfirmed } from '../errors.ts';
-import { unlessExpired } from '../page-scripts.ts';
 import { CONFIRMATION_MS } from '../selection.ts';
 import { changeByPosition, requireRiskAccepted } from './by-position.ts';
 import { cannotAnswer } from './errors.ts';
 import type { TabRecord } from './evidence.ts';
 import { SafariLink } from './link.ts';
+import { CLOSE_ITSELF } from './scripts.ts';
 import type { Tabs } from './tabs.ts';
-
-const CLOSE_ITSELF = unlessExpired('(window.close(),window.closed)');
 
 export async function closeTab(context: DriverContext, tabs: Tabs, record: TabRecord, deadline: Deadline) {
   const before = await tabs.locate(record, deadline);
-  if (before.kind === 'silent' && before.silence === 'no-reply') throw cannotAnswer(context.dialect, before.silence);
+  if (before.kind === 'silent' && before.noAnswer === 'no-reply') throw cannotAnswer(context.dialect, before.noAnswer);
   const isSeenToGo = () => deadline.within(CONFIRMATION_MS).until(() => tabs.hasClosed(record, before, deadline));
   const closeItself = () => new SafariLink(context, tabs, record).evaluate(CLOSE_ITSELF, deadline);
 

@@ -6,10 +6,10 @@ import { captureShownTab } from '../capture.ts';
 import { createContext, type DriverContext } from '../context.ts';
 import type { Dialect } from '../dialect.ts';
 import { AppleEventsDriver } from '../driver.ts';
-import { hasAppQuit, selectionNotConfirmed } from '../errors.ts';
+import { ifAppQuit, selectionNotConfirmed } from '../errors.ts';
 import { ensureRunning } from '../open.ts';
 import { waitUntilIdle } from '../person.ts';
-import { CONFIRMATION_MS } from '../selection.ts';
+import { bringToFront, CONFIRMATION_MS } from '../selection.ts';
 import { changeByPosition } from './by-position.ts';
 import { closeTab } from './close.ts';
 import { isAt, type Row, TAB_STARTS_MS, type TabRecord } from './evidence.ts';
@@ -21,7 +21,7 @@ import { Tabs } from './tabs.ts';
 
 const MAX_SELECTIONS = 3;
 
-/** The Apple Events driver, with all that names a tab done over again: Safari's tabs have positions, and no ids. */
+/** Safari's tabs have positions and no ids, so this overrides each method of the general driver that names a tab. */
 export class SafariDriver extends AppleEventsDriver {
   override readonly cannotShowOwnTabs = true;
   readonly #context: DriverContext;
@@ -63,7 +63,7 @@ export class SafariDriver extends AppleEventsDriver {
     const context = this.#context;
     const { bridge, agentWindow } = context;
     // Adding a tab takes nothing from the person, so only starting Safari and showing the tab wait for them.
-    const isRunning = await this.#isRunning(deadline);
+    const isRunning = (await bridge.read('ping', {}, deadline).catch(ifAppQuit)) !== undefined;
     if (!isRunning || request.activate) await waitUntilIdle(context, deadline);
     await ensureRunning(context, deadline);
     const { windowId, raised: hasMadeWindow } = await windowForNewTab(context, deadline);
@@ -72,16 +72,6 @@ export class SafariDriver extends AppleEventsDriver {
     if (request.activate) await this.selectTab(id, true, deadline);
     const raised = !isRunning || request.activate || hasMadeWindow;
     return { tabId: id, openedIn: 'main window', restoredUserTab: false, isBlank: false, raised };
-  }
-
-  async #isRunning(deadline: Deadline): Promise<boolean> {
-    try {
-      await this.#context.bridge.read('ping', {}, deadline);
-      return true;
-    } catch (error) {
-      if (hasAppQuit(error)) return false;
-      throw error;
-    }
   }
 
   override closeTab(tabId: string, deadline: Deadline): Promise<void> {
@@ -93,28 +83,20 @@ export class SafariDriver extends AppleEventsDriver {
     const record = this.#tabs.records.get(tabId);
     await waitUntilIdle(this.#context, deadline);
     const { windowId } = await this.#select(record, deadline);
-    if (raise) {
-      await bridge.change('raiseWindow', { windowId }, deadline);
-      await bridge.change('activate', {}, deadline);
-    }
+    if (raise) await bringToFront(bridge, windowId, deadline);
     // Sources disagree on whether selecting a tab brings Safari to the front.
     return { isOutOfSight: (await bridge.read('topWindow', {}, deadline)) !== windowId, raised: true as const };
   }
 
   /** No script selects a tab. Another that has just taken its position loses nothing by being shown for a moment. */
   async #select(record: TabRecord, deadline: Deadline): Promise<Row> {
+    const tabs = this.#tabs;
     for (let count = 0; count < MAX_SELECTIONS; count++) {
-      const { kind, row: meant } = await changeByPosition(
-        this.#context,
-        this.#tabs,
-        record,
-        { name: 'select' },
-        deadline,
-      );
+      const { kind, row: meant } = await changeByPosition(this.#context, tabs, record, { name: 'select' }, deadline);
       // A tab that was not loaded loads now, and that page is its own.
       if (kind === 'silent' && record.identity.kind === 'listed') record.identity.seenAt = Date.now() + TAB_STARTS_MS;
       const seen = await deadline.within(CONFIRMATION_MS).poll(async () => {
-        const row = await this.#tabs.describe(record, deadline);
+        const row = await tabs.describe(record, deadline);
         return row.isActive || !isAt(row, meant) ? row : undefined;
       });
       if (seen?.isActive) return seen;

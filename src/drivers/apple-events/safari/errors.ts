@@ -1,7 +1,7 @@
 import { ToolError } from '../../../core/errors.ts';
 import type { Dialect } from '../dialect.ts';
 import { AppleEventError } from '../errors.ts';
-import type { Silence } from './evidence.ts';
+import type { NoAnswerReason } from './evidence.ts';
 
 export function unproven(): ToolError {
   return new ToolError(
@@ -19,8 +19,8 @@ export function sharesItsAddress(): ToolError {
   );
 }
 
-export function cannotAnswer(dialect: Dialect, silence: Silence): ToolError {
-  if (silence === 'scripts-off') {
+export function cannotAnswer(dialect: Dialect, reason: NoAnswerReason): ToolError {
+  if (reason === 'scripts-off') {
     return new AppleEventError(dialect, { reason: dialect.scriptsOff.errorNumber, message: '' }, false);
   }
   const messages = {
@@ -31,7 +31,7 @@ export function cannotAnswer(dialect: Dialect, silence: Silence): ToolError {
       'The tab does not answer. It may be busy, or showing a dialog, which the person must close. ' +
       'Call switch_to_tab to show them the tab.',
   };
-  return new ToolError('tab_unresponsive', messages[silence]);
+  return new ToolError('tab_unresponsive', messages[reason]);
 }
 
 export function cannotBeSure(what: string, why: string): ToolError {

@@ -2,7 +2,7 @@ import { groupBy } from '../../../core/group.ts';
 import { originOf } from '../../../core/origins.ts';
 import type { DocumentFacts } from '../../../page/bundles/tab-mark.ts';
 
-// The rules by which a tab is known again. docs/internals/safari-tabs.md explains them.
+// The rules by which the driver finds a tab again. docs/internals/safari-tabs.md explains them.
 
 /** A page's clock is coarser than ours. */
 const CLOCK_SLACK_MS = 20;
@@ -27,18 +27,18 @@ export interface Row extends Place {
 }
 
 /** Why a tab said nothing of itself: it gave an empty reply or none, or Safari runs no scripts. */
-export type Silence = 'no-page' | 'no-reply' | 'scripts-off';
+export type NoAnswerReason = 'no-page' | 'no-reply' | 'scripts-off';
 
 /** What a tab that could be the one sought said of itself. */
-export interface Sighting {
+export interface Candidate {
   row: Row;
   /** More tabs have its address than had before, leaving aside the one sought. */
   isUnexplained: boolean;
   facts?: DocumentFacts;
-  silence?: Silence;
+  noAnswer?: NoAnswerReason;
 }
 
-type Answered = Sighting & { facts: DocumentFacts };
+type Answered = Candidate & { facts: DocumentFacts };
 
 /** Times are in epoch milliseconds. */
 export type Identity =
@@ -58,13 +58,13 @@ export interface TabRecord {
   /** The listing in which it was last found, or the one before it was opened. */
   listing?: { rows: Row[]; own?: Row };
   /** Its last script got no reply, or it could not be found, so its place is no guide. */
-  isInDoubt?: boolean;
+  needsSearch?: boolean;
 }
 
-export type Verdict =
+export type Match =
   | { kind: 'found'; row: Row; facts: DocumentFacts }
   /** No other tab can be the one, but it cannot show that it is. */
-  | { kind: 'silent'; row: Row; silence: Silence }
+  | { kind: 'silent'; row: Row; noAnswer: NoAnswerReason }
   | { kind: 'ambiguous' | 'unproven' | 'gone' };
 
 /** Safari lists a blank tab without an address. */
@@ -73,10 +73,10 @@ export const isAt = (one: Place, other: Place) => one.windowId === other.windowI
 export const marksOf = ({ identity }: TabRecord) => (identity.kind === 'marked' ? identity.marks : []);
 export const hasTwin = ({ identity }: TabRecord) => identity.kind === 'listed' && identity.hasTwin;
 
-const hasAnswered = (sighting: Sighting): sighting is Answered => sighting.facts !== undefined;
+const hasAnswered = (candidate: Candidate): candidate is Answered => candidate.facts !== undefined;
 const onlyOne = <Item>(items: Item[]) => (items.length === 1 ? items[0] : undefined);
-const found = ({ row, facts }: Answered): Verdict => ({ kind: 'found', row, facts });
-const silent = ({ row, silence = 'no-page' }: Sighting): Verdict => ({ kind: 'silent', row, silence });
+const found = ({ row, facts }: Answered): Match => ({ kind: 'found', row, facts });
+const silent = ({ row, noAnswer = 'no-page' }: Candidate): Match => ({ kind: 'silent', row, noAnswer });
 
 /** The document has one of the tab's marks, or began to load before the latest had gone, which no copy could have. */
 export function isProof(record: TabRecord, { mark, handover, startedAt }: DocumentFacts): boolean {
@@ -85,12 +85,12 @@ export function isProof(record: TabRecord, { mark, handover, startedAt }: Docume
   return handover !== undefined && handover.mark === marks.at(-1) && startedAt <= handover.leftAt + CLOCK_SLACK_MS;
 }
 
-type Judge<Kind> = (
+type Matcher<Kind> = (
   record: TabRecord,
   identity: Extract<Identity, { kind: Kind }>,
-  sightings: Sighting[],
+  candidates: Candidate[],
   context: { rows: Row[]; others: TabRecord[] },
-) => Verdict;
+) => Match;
 
 /**
  * Whether a new page may be in one of the other tabs, whose address has gone since the record's listing. `accountedFor`
@@ -109,19 +109,19 @@ function mayBeMissingTab({ listing, url }: TabRecord, { row, facts }: Answered, 
   return cameFrom !== originOf(url) || missing.some((each) => originOf(each.url) === cameFrom);
 }
 
-const judgeMarked: Judge<'marked'> = (record, { marks, askedAt, seenAt, historyLength }, sightings, { rows }) => {
+const matchMarked: Matcher<'marked'> = (record, { marks, askedAt, seenAt, historyLength }, candidates, { rows }) => {
   // A new tab's first page has no history, unless it replaced another.
   const followsAnother = ({ facts }: Answered) =>
     facts.historyLength > 1 || (historyLength === 1 && (facts.isRevisit || facts.referrer !== ''));
-  const followers = sightings.filter(hasAnswered).filter(followsAnother);
+  const followers = candidates.filter(hasAnswered).filter(followsAnother);
   const newer = followers.filter(({ facts }) => facts.committedAt >= askedAt - CLOCK_SLACK_MS);
 
-  const heir = onlyOne(newer.filter(({ facts }) => marks.includes(facts.handover?.mark ?? '')));
-  if (heir) return found(heir);
+  const successor = onlyOne(newer.filter(({ facts }) => marks.includes(facts.handover?.mark ?? '')));
+  if (successor) return found(successor);
 
   // Nothing is handed from one origin to another, so there the time and the place must fit, and no other tab may.
   const sole = onlyOne(newer);
-  const quiet = sightings.filter(({ facts, isUnexplained }) => !facts && isUnexplained);
+  const quiet = candidates.filter(({ facts, isUnexplained }) => !facts && isUnexplained);
   if (sole && sole.facts.startedAt <= seenAt + UNWATCHED_MS && isAt(sole.row, record.place)) {
     const movedOnEarlier = followers.filter((each) => each !== sole && each.isUnexplained);
     const mayBeAnother = mayBeMissingTab(record, sole, rows, movedOnEarlier.length);
@@ -130,29 +130,29 @@ const judgeMarked: Judge<'marked'> = (record, { marks, askedAt, seenAt, historyL
 
   if (followers.some(({ isUnexplained }) => isUnexplained)) return { kind: 'unproven' };
   // The tab had a page at that address, so one that has none may well be another.
-  const alike = quiet.filter(({ row, silence }) => row.url === asListed(record.url) && silence !== 'no-page');
+  const alike = quiet.filter(({ row, noAnswer }) => row.url === asListed(record.url) && noAnswer !== 'no-page');
   const likely = onlyOne(alike) ?? alike.find(({ row }) => isAt(row, record.place));
   if (likely) return silent(likely);
   return { kind: quiet.length > 0 ? 'unproven' : 'gone' };
 };
 
-const judgeOpened: Judge<'opened'> = (record, { openedAt, seenAt, silentBefore, tag }, sightings, { others }) => {
-  const hasOurUrl = ({ row }: Sighting) => row.url === asListed(record.url);
-  const hasPage = (each: Sighting): each is Answered =>
+const matchOpened: Matcher<'opened'> = (record, { openedAt, seenAt, silentBefore, tag }, candidates, { others }) => {
+  const hasOurUrl = ({ row }: Candidate) => row.url === asListed(record.url);
+  const hasPage = (each: Candidate): each is Answered =>
     hasAnswered(each) && (!each.facts.isEmpty || record.url === 'about:blank');
   const isFresh = ({ facts }: Answered) => facts.startedAt >= openedAt - CLOCK_SLACK_MS;
-  const tagged = tag ? onlyOne(sightings.filter(({ row }) => row.tag === tag)) : undefined;
+  const tagged = tag ? onlyOne(candidates.filter(({ row }) => row.tag === tag)) : undefined;
   if (tagged) return hasPage(tagged) && isFresh(tagged) ? found(tagged) : silent(tagged);
 
-  const isOursElsewhere = (sighting: Sighting) =>
+  const isOursElsewhere = (candidate: Candidate) =>
     others.some(({ identity, place, url }) => {
       if (identity.kind !== 'opened') return false;
       // A tab that never showed a page has moved or gone, if ours was later put in its place.
       const hasLostPlace = identity.openedAt < openedAt && isAt(place, record.place);
-      return (isAt(sighting.row, place) && !hasLostPlace) || (sighting.row.url === url && !hasOurUrl(sighting));
+      return (isAt(candidate.row, place) && !hasLostPlace) || (candidate.row.url === url && !hasOurUrl(candidate));
     });
-  const possible = sightings.filter((each) => (each.isUnexplained || hasOurUrl(each)) && !isOursElsewhere(each));
-  const isInPlace = ({ row }: Sighting) => isAt(row, record.place);
+  const possible = candidates.filter((each) => (each.isUnexplained || hasOurUrl(each)) && !isOursElsewhere(each));
+  const isInPlace = ({ row }: Candidate) => isAt(row, record.place);
   const fresh = possible.filter(hasPage).filter(isFresh);
   const quiet = possible.filter((each) => !hasPage(each) && (hasOurUrl(each) || isInPlace(each)));
   const newlyQuiet = quiet.length - silentBefore;
@@ -167,28 +167,28 @@ const judgeOpened: Judge<'opened'> = (record, { openedAt, seenAt, silentBefore, 
     const fits = (hasOurUrl(loaded) || isInPlace(loaded)) && loaded.facts.startedAt <= seenAt + TAB_STARTS_MS;
     return fits ? found(loaded) : { kind: 'unproven' };
   }
-  if (newlyQuiet < 1)
-    return { kind: possible.some((each) => !hasPage(each) && !hasOurUrl(each)) ? 'unproven' : 'gone' };
+  const hasOtherWithoutPage = possible.some((each) => !hasPage(each) && !hasOurUrl(each));
+  if (newlyQuiet < 1) return { kind: hasOtherWithoutPage ? 'unproven' : 'gone' };
   const likely = onlyOne(quiet) ?? quiet.find(isInPlace);
   return likely ? silent(likely) : { kind: 'unproven' };
 };
 
-const judgeListed: Judge<'listed'> = (record, { seenAt, hasTwin }, sightings, { rows }) => {
+const matchListed: Matcher<'listed'> = (record, { seenAt, hasTwin }, candidates, { rows }) => {
   if (!rows.some(({ url }) => url === record.url)) return { kind: 'gone' };
-  const wasThere = ({ facts }: Sighting) => !facts || facts.isRevisit || facts.startedAt <= seenAt + CLOCK_SLACK_MS;
-  const only = onlyOne(sightings.filter(wasThere));
+  const wasThere = ({ facts }: Candidate) => !facts || facts.isRevisit || facts.startedAt <= seenAt + CLOCK_SLACK_MS;
+  const only = onlyOne(candidates.filter(wasThere));
   if (hasTwin || !only) return { kind: 'ambiguous' };
   return hasAnswered(only) ? found(only) : silent(only);
 };
 
-/** Decides, where no sighting `isProof`, which of them is the tab. `rows` is the whole listing. */
-export function judge(record: TabRecord, sightings: Sighting[], rows: Row[], others: TabRecord[]): Verdict {
+/** Decides, where no candidate `isProof`, which of them is the tab. `rows` is the whole listing. */
+export function pickCandidate(record: TabRecord, candidates: Candidate[], rows: Row[], others: TabRecord[]): Match {
   const taken = new Set(others.flatMap(marksOf));
-  const free = sightings.filter(
+  const free = candidates.filter(
     ({ facts }) => !(taken.has(facts?.mark ?? '') || taken.has(facts?.handover?.mark ?? '')),
   );
   const { identity } = record;
-  if (identity.kind === 'marked') return judgeMarked(record, identity, free, { rows, others });
-  if (identity.kind === 'opened') return judgeOpened(record, identity, free, { rows, others });
-  return judgeListed(record, identity, free, { rows, others });
+  if (identity.kind === 'marked') return matchMarked(record, identity, free, { rows, others });
+  if (identity.kind === 'opened') return matchOpened(record, identity, free, { rows, others });
+  return matchListed(record, identity, free, { rows, others });
 }

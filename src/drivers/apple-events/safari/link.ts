@@ -1,23 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deadline } from '../../../core/deadline.ts';
 import { hasCode, ToolError, tolerate } from '../../../core/errors.ts';
 import type { Script, TabLink } from '../../driver.ts';
 import { outcomeUnknown } from '../../errors.ts';
 import type { DriverContext } from '../context.ts';
-import { isGone, mayHaveHappened } from '../errors.ts';
-import { COMMANDS, navigationTo, unlessExpired } from '../page-scripts.ts';
+import { ifGone, isGone } from '../errors.ts';
+import { COMMANDS, navigationTo } from '../page-scripts.ts';
 import { waitUntilIdle } from '../person.ts';
+import { replyTimeoutOf, ScriptReplyLost, STAYS_AWAKE_MS } from '../send-script.ts';
 import { splitTag } from './address-tag.ts';
 import { changeByPosition, requireRiskAccepted } from './by-position.ts';
 import { cannotAnswer, unproven } from './errors.ts';
 import { asListed, isAt, marksOf, type TabRecord } from './evidence.ts';
-import { guarded, readGuarded, TAB_MARK } from './scripts.ts';
+import { guarded, LOAD_STATE, readGuarded, STOP_LOADING } from './scripts.ts';
 import { addressOf, execute } from './survey.ts';
 import type { Tabs } from './tabs.ts';
 
-const REPLY_TIMEOUT_MS = 2_800;
-/** After this long without a script, a tab may be showing a dialog, which would leave a change in doubt. */
-const STAYS_AWAKE_MS = 30_000;
 /** A page cannot tell that its navigation has come to nothing, so one that keeps the address counts for this long. */
 const LEAVING_MS = 5_000;
 /** A new tab that has shown no page for this long more likely shows a file. */
@@ -25,11 +22,6 @@ const FIRST_PAGE_MS = 30_000;
 const MAX_SENDS = 8;
 /** No page may send its tab to any other kind of address. */
 const SCRIPT_CAN_OPEN = /^(?:https?:|about:blank$)/i;
-
-const LOAD_STATE: Script = {
-  source: () => `${TAB_MARK}.loadState()`,
-  changesPage: false,
-};
 
 /** The connection to a tab of Safari's. Each script checks the document's mark first, so none runs in another tab. */
 export class SafariLink implements TabLink {
@@ -57,7 +49,7 @@ export class SafariLink implements TabLink {
     if (ready !== 'complete' || Date.now() - Number(leavingAt) < LEAVING_MS) return state !== undefined;
     if (leavingAt === '0') return false;
     // Safari lists the address that a tab is going to.
-    const listed = await this.context.bridge.read('url', addressOf(this.record.place), deadline).catch(unlessGone);
+    const listed = await this.context.bridge.read('url', addressOf(this.record.place), deadline).catch(ifGone);
     return asListed(splitTag(listed ?? '').url) !== asListed(url);
   }
 
@@ -70,9 +62,7 @@ export class SafariLink implements TabLink {
     // A fresh listing is what the next document will be looked for against.
     const located = await this.tabs.locate(record, deadline);
     const { kind } = located;
-    if (kind === 'found' && SCRIPT_CAN_OPEN.test(url)) {
-      return this.#command(navigationTo(url), deadline);
-    }
+    if (kind === 'found' && SCRIPT_CAN_OPEN.test(url)) return this.#command(navigationTo(url), deadline);
     requireRiskAccepted(this.context, located, 'navigate');
     await waitUntilIdle(this.context, deadline);
     const openedAt = Date.now();
@@ -88,7 +78,7 @@ export class SafariLink implements TabLink {
   }
 
   stop(deadline: Deadline): Promise<void> {
-    return this.#command(unlessExpired(`${TAB_MARK}.stopLoading()`), deadline);
+    return this.#command(STOP_LOADING, deadline);
   }
 
   /** The reply can be lost with the old document. The caller goes on to see what the tab has done. */
@@ -100,8 +90,8 @@ export class SafariLink implements TabLink {
     const { record } = this;
     await this.context.bridge.ensurePermission(deadline);
     const isIdle = Date.now() - record.identity.seenAt > STAYS_AWAKE_MS;
-    if (record.identity.kind !== 'marked' || record.isInDoubt || (isIdle && script.changesPage))
-      await this.#find(deadline);
+    const mustFind = record.identity.kind !== 'marked' || record.needsSearch || (isIdle && script.changesPage);
+    if (mustFind) await this.#find(deadline);
 
     for (let count = 0; count < MAX_SENDS; count++) {
       const { place } = record;
@@ -125,7 +115,8 @@ export class SafariLink implements TabLink {
     if (located.kind === 'found') return;
     const { identity } = this.record;
     const isDue = identity.kind === 'opened' ? identity.openedAt + FIRST_PAGE_MS : identity.seenAt;
-    if (located.silence !== 'no-page' || Date.now() > isDue) throw cannotAnswer(this.context.dialect, located.silence);
+    if (located.noAnswer !== 'no-page' || Date.now() > isDue)
+      throw cannotAnswer(this.context.dialect, located.noAnswer);
     throw new ToolError(
       'tab_loading',
       'The tab has not shown a page yet. Call wait_for_load. If its address leads to a file, it will never show one.',
@@ -133,36 +124,24 @@ export class SafariLink implements TabLink {
   }
 
   /** Sends the script once, to where the tab last was. It gives nothing if the reply is empty or lost. */
-  async #send({ source, changesPage, replyTimeoutMs = 0 }: Script, deadline: Deadline) {
+  async #send(script: Script, deadline: Deadline) {
     const { record } = this;
     const askedAt = Date.now();
-    let expiry = 0;
-    const request = {
-      source: (expires: number) => {
-        expiry = expires;
-        return guarded(this.#mark, source(expires));
-      },
-      replyTimeoutMs: Math.max(REPLY_TIMEOUT_MS, Math.min(replyTimeoutMs, deadline.remainingMs)),
-      isRepeatable: !changesPage,
-    };
+    const source = (expires: number) => guarded(this.#mark, script.source(expires));
+    const request = { script: { ...script, source }, replyTimeoutMs: replyTimeoutOf(script, deadline) };
     try {
       const text = await execute(this.context.bridge, record.place, request, deadline);
       const reply = text === undefined ? undefined : readGuarded(text);
       if (typeof reply === 'object') Object.assign(record.identity, { askedAt, seenAt: Date.now() });
       return reply;
     } catch (error) {
-      if (!mayHaveHappened(error)) return unlessGone(error) ?? 'elsewhere';
-      record.isInDoubt = true;
-      if (!changesPage) return undefined;
-      // Safari may still run the script, which does nothing once it has expired.
-      if (!isGone(error)) await sleep(Math.max(0, expiry - Date.now() + 1), undefined, { ref: false });
-      const cause = isGone(error) ? 'the tab closed' : 'it opened a dialog, which the person must close';
+      if (!(error instanceof ScriptReplyLost)) return ifGone(error) ?? 'elsewhere';
+      record.needsSearch = true;
+      if (!script.changesPage) return undefined;
+      const hasClosed = isGone(error.cause);
+      if (!hasClosed) await error.waitUntilExpired();
+      const cause = hasClosed ? 'the tab closed' : 'it opened a dialog, which the person must close';
       throw outcomeUnknown(`The action was sent once, but the tab did not answer. Most likely ${cause}.`);
     }
   }
-}
-
-function unlessGone(error: unknown): undefined {
-  if (isGone(error)) return undefined;
-  throw error;
 }

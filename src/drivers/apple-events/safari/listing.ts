@@ -1,19 +1,18 @@
 import type { Deadline } from '../../../core/deadline.ts';
 import { groupBy } from '../../../core/group.ts';
 import type { Bridge } from '../bridge.ts';
-import { hasTwin, type Row, type TabRecord, type Verdict } from './evidence.ts';
+import { hasTwin, type Match, type Row, type TabRecord } from './evidence.ts';
 import type { Records } from './records.ts';
-import { agreementOn, isCertain, rowByAddress, untilSteady, verdictOn } from './search.ts';
+import { agreementOn, findMatch, isCertain, rowByAddress, surveyUntilSteady } from './search.ts';
 import type { Survey } from './survey.ts';
 
-/** Where a record's tab is: by its address alone, or by a verdict. */
-type Placement = { record: TabRecord; row?: Row; verdict?: Verdict };
+/** Where a record's tab is: by its address alone, or by a match. */
+type Placement = { record: TabRecord; row?: Row; match?: Match };
 
 /** Every tab with its record. It is not complete if a tab that may be open could not be placed. */
 export async function listTabs(bridge: Bridge, records: Records, deadline: Deadline) {
   await records.loadSaved();
   const followed = records.all.filter(({ identity }) => identity.kind !== 'listed');
-
   const everPlaced = new Set<TabRecord>();
 
   async function placeAll(survey: Survey): Promise<Placement[]> {
@@ -21,8 +20,8 @@ export async function listTabs(bridge: Bridge, records: Records, deadline: Deadl
     const placements: Placement[] = [];
     for (const record of followed) {
       const row = rowByAddress(record, survey, byUrl);
-      const verdict = row ? undefined : await verdictOn(record, records, survey, deadline);
-      placements.push({ record, verdict, row: verdict && 'row' in verdict ? verdict.row : row });
+      const match = row ? undefined : await findMatch(record, records, survey, deadline);
+      placements.push({ record, match, row: match && 'row' in match ? match.row : row });
     }
     for (const { record, row } of placements) if (row) everPlaced.add(record);
     return placements;
@@ -34,22 +33,22 @@ export async function listTabs(bridge: Bridge, records: Records, deadline: Deadl
   function agreement(placements: Placement[], survey: Survey) {
     const counts = placements
       .filter((each) => !mayBeDropped(each))
-      .map(({ record, verdict }) => (verdict ? agreementOn(record, verdict, survey).count : 1));
+      .map(({ record, match }) => (match ? agreementOn(record, match, survey).count : 1));
     return { count: Math.max(1, ...counts), outline: survey.outline };
   }
 
-  const { result, survey, isSteady } = await untilSteady(bridge, placeAll, agreement, deadline);
+  const { result, survey, isSteady } = await surveyUntilSteady(bridge, placeAll, agreement, deadline);
   const placed = new Map<Row, TabRecord>();
   let isComplete = true;
   for (const placement of result) {
-    const { record, row, verdict } = placement;
-    const isSure = isSteady || !verdict || isCertain(record, verdict);
+    const { record, row, match } = placement;
+    const isSure = isSteady || !match || isCertain(record, match);
     // Tabs that never hold still would otherwise make every listing look for a closed one again.
     const wasAlwaysMissed = !isSteady && !everPlaced.has(record);
     if (mayBeDropped(placement) || wasAlwaysMissed) await drop(records, record, survey);
     else if (!isSure || (row && placed.has(row))) isComplete = false;
-    else if (row) placed.set(row, verdict ? await records.update(record, verdict, survey) : record);
-    else await (verdict?.kind === 'gone' ? records.forget(record) : records.retire(record));
+    else if (row) placed.set(row, match ? await records.update(record, match, survey) : record);
+    else await (match?.kind === 'gone' ? records.forget(record) : records.retire(record));
   }
   await nameTheRest(records, survey, placed);
   return { tabs: survey.rows.map((row) => ({ row, record: placed.get(row) as TabRecord })), isComplete };

@@ -6,6 +6,7 @@ import type { Bridge } from '../bridge.ts';
 import type { DriverContext } from '../context.ts';
 import { newTabNotIdentified } from '../errors.ts';
 import type { WindowAddress } from '../jxa/verbs.ts';
+import { UNCANCELLABLE_MS } from '../open.ts';
 import { waitUntilIdle } from '../person.ts';
 import { restoreWindow, topWindow } from '../selection.ts';
 import { newTag, withTag } from './address-tag.ts';
@@ -14,7 +15,6 @@ import { MAX_CANDIDATES } from './search.ts';
 import { Survey } from './survey.ts';
 import type { Tabs } from './tabs.ts';
 
-const UNCANCELLABLE_MS = 10_000;
 /** Other agents wait this long for the tab's first page, as their tabs could be taken for it until then. */
 const FIRST_PAGE_MS = 1_500;
 
@@ -80,7 +80,7 @@ async function isListed(tabs: Tabs, record: TabRecord, deadline: Deadline): Prom
     .within(FIRST_PAGE_MS)
     .until(async () => {
       const located = await tabs.locate(record, deadline);
-      return located.kind === 'found' || located.silence !== 'no-page';
+      return located.kind === 'found' || located.noAnswer !== 'no-page';
     })
     .then(ignore, (error: unknown) => error);
   return !hasCode(failure, 'tab_not_found', 'tab_unresponsive');

@@ -4,7 +4,7 @@ import { keepNewest } from '../../../core/newest.ts';
 import type { DocumentFacts } from '../../../page/bundles/tab-mark.ts';
 import { tabNotFound } from '../../errors.ts';
 import { unproven } from './errors.ts';
-import { asListed, type Identity, isProof, marksOf, type Row, type TabRecord, type Verdict } from './evidence.ts';
+import { asListed, type Identity, isProof, type Match, marksOf, type Row, type TabRecord } from './evidence.ts';
 import type { SavedTabs } from './saved-tabs.ts';
 import type { Survey } from './survey.ts';
 
@@ -86,19 +86,19 @@ export class Records {
     return this.forget(record);
   }
 
-  /** Brings the record up to date with a verdict. */
-  async update(record: TabRecord, verdict: Verdict, survey: Survey): Promise<TabRecord> {
-    record.isInDoubt = verdict.kind !== 'found';
-    if (verdict.kind === 'gone') await this.forget(record);
-    if ('row' in verdict) record.place = verdict.row;
-    if (verdict.kind === 'silent' && record.identity.kind === 'opened') record.identity.seenAt = survey.takenAt;
-    if (verdict.kind !== 'found') return record;
+  /** Brings the record up to date with a match. */
+  async update(record: TabRecord, match: Match, survey: Survey): Promise<TabRecord> {
+    record.needsSearch = match.kind !== 'found';
+    if (match.kind === 'gone') await this.forget(record);
+    if ('row' in match) record.place = match.row;
+    if (match.kind === 'silent' && record.identity.kind === 'opened') record.identity.seenAt = survey.takenAt;
+    if (match.kind !== 'found') return record;
 
-    const { mark, historyLength, url } = verdict.facts;
+    const { mark, historyLength, url } = match.facts;
     const earlier = marksOf(record);
     const marks = [...earlier.filter((each) => each !== mark), mark].slice(-MAX_MARKS);
     const identity: Identity = { kind: 'marked', marks, askedAt: survey.takenAt, seenAt: Date.now(), historyLength };
-    Object.assign(record, { identity, url, listing: { rows: survey.rows, own: verdict.row } });
+    Object.assign(record, { identity, url, listing: { rows: survey.rows, own: match.row } });
     if (earlier.at(-1) !== mark) await this.saved.update(record);
     return record;
   }

@@ -47,7 +47,7 @@ export class SavedTabs {
   async #read(id: string): Promise<TabRecord> {
     const { origin, place, marks } = savedTab.parse(JSON.parse(await readText(this.#pathOf(id))));
     const identity = { kind: 'marked', marks, askedAt: 0, seenAt: 0, historyLength: 0 } as const;
-    return { id, identity, place, url: origin, isInDoubt: true };
+    return { id, identity, place, url: origin, needsSearch: true };
   }
 
   #pathOf(tabId: string): string {

@@ -1,12 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { source } from '../../../generated/page-tab-mark.ts';
+import type { Script } from '../../driver.ts';
+import { unlessExpired } from '../page-scripts.ts';
 
 /** An expression that gives the exports of `page/bundles/tab-mark.ts`. */
-export const TAB_MARK = `(()=>{${source};return bundle})()`;
+const TAB_MARK = `(()=>{${source};return bundle})()`;
 const MISS = 'miss';
 
-/** An expression that gives the JSON of a document's `DocumentFacts`. */
-export const inspection = () => `${TAB_MARK}.inspect("${randomUUID()}")`;
+/** It gives the JSON of a document's `DocumentFacts`. */
+export const INSPECTION: Script = { source: () => `${TAB_MARK}.inspect("${randomUUID()}")`, changesPage: false };
+export const LOAD_STATE: Script = { source: () => `${TAB_MARK}.loadState()`, changesPage: false };
+export const STOP_LOADING = unlessExpired(`${TAB_MARK}.stopLoading()`);
+export const CLOSE_ITSELF = unlessExpired('(window.close(),window.closed)');
 
 /** No function is handed the mark, so a page in another tab cannot learn which one is expected. */
 export const hasMark = (mark: string) => `window.arcControlTab?.mark===${JSON.stringify(mark)}`;

@@ -1,6 +1,6 @@
 import type { Deadline } from '../../../core/deadline.ts';
 import type { Bridge } from '../bridge.ts';
-import { asListed, isProof, judge, type Row, type Sighting, type TabRecord, type Verdict } from './evidence.ts';
+import { asListed, type Candidate, isProof, type Match, pickCandidate, type Row, type TabRecord } from './evidence.ts';
 import type { Records } from './records.ts';
 import { Survey } from './survey.ts';
 
@@ -14,7 +14,7 @@ export interface Agreement {
 }
 
 /** Tabs can move while they are being asked, so `look` is repeated until enough surveys agree. */
-export async function untilSteady<Result>(
+export async function surveyUntilSteady<Result>(
   bridge: Bridge,
   look: (survey: Survey) => Promise<Result>,
   agreementFor: (result: Result, survey: Survey) => Agreement,
@@ -34,40 +34,40 @@ export async function untilSteady<Result>(
 }
 
 /** The tab has proved itself, and its row is its own: another tab's would most likely show another address. */
-export function isCertain(record: TabRecord, verdict: Verdict): boolean {
-  return verdict.kind === 'found' && isProof(record, verdict.facts) && verdict.row.url === asListed(verdict.facts.url);
+export function isCertain(record: TabRecord, match: Match): boolean {
+  return match.kind === 'found' && isProof(record, match.facts) && match.row.url === asListed(match.facts.url);
 }
 
-export function agreementOn(record: TabRecord, verdict: Verdict, survey: Survey): Agreement {
+export function agreementOn(record: TabRecord, match: Match, survey: Survey): Agreement {
   const { outline, hasAsked } = survey;
-  if (!hasAsked || isCertain(record, verdict)) return { count: 1, outline };
-  if (verdict.kind === 'found' && isProof(record, verdict.facts)) return { count: 2, outline: verdict.row.url };
+  if (!hasAsked || isCertain(record, match)) return { count: 1, outline };
+  if (match.kind === 'found' && isProof(record, match.facts)) return { count: 2, outline: match.row.url };
   // Each survey would wait for it again, and nothing is done to such a tab that could lose anything.
-  if (verdict.kind === 'silent' && verdict.silence === 'no-reply') return { count: 1, outline };
+  if (match.kind === 'silent' && match.noAnswer === 'no-reply') return { count: 1, outline };
   // Twins that trade places leave no trace in a listing, and could hide the tab from one survey after another.
-  if (!('row' in verdict)) return { count: verdict.kind === 'ambiguous' ? 1 : 3, outline };
+  if (!('row' in match)) return { count: match.kind === 'ambiguous' ? 1 : 3, outline };
   // What the other tabs do cannot matter to one that has the tag.
-  const isTagged = record.identity.kind === 'opened' && verdict.row.tag && verdict.row.tag === record.identity.tag;
-  return { count: 2, outline: isTagged ? `tagged ${verdict.kind === 'found' ? verdict.facts.mark : ''}` : outline };
+  const isTagged = record.identity.kind === 'opened' && match.row.tag && match.row.tag === record.identity.tag;
+  return { count: 2, outline: isTagged ? `tagged ${match.kind === 'found' ? match.facts.mark : ''}` : outline };
 }
 
-/** Asks the tabs that could be the record's, until one proves that it is or all have been heard. */
-export async function verdictOn(
+/** Asks the tabs that could be the record's, until one proves that it is or all have been asked. */
+export async function findMatch(
   record: TabRecord,
   records: Records,
   survey: Survey,
   deadline: Deadline,
-): Promise<Verdict> {
+): Promise<Match> {
   const candidates = survey.candidatesFor(record);
-  const sightings: Sighting[] = [];
+  const asked: Candidate[] = [];
   for (const candidate of candidates.slice(0, MAX_CANDIDATES)) {
-    const { facts, silence } = await survey.ask(candidate.row, deadline);
+    const { facts, noAnswer } = await survey.ask(candidate.row, deadline);
     if (facts && isProof(record, facts)) return { kind: 'found', row: candidate.row, facts };
-    sightings.push({ ...candidate, facts, silence });
+    asked.push({ ...candidate, facts, noAnswer });
   }
   if (candidates.length > MAX_CANDIDATES) return { kind: 'unproven' };
   const others = records.all.filter((other) => other !== record);
-  return judge(record, sightings, survey.rows, others);
+  return pickCandidate(record, asked, survey.rows, others);
 }
 
 /** The one tab with the record's address, if no other record has that address. It is enough to describe a tab by. */
@@ -78,5 +78,5 @@ export function rowByAddress(
 ): Row | undefined {
   const [row, twin] = survey.withUrl(record.url);
   const isContested = twin || recordsByUrl.get(asListed(record.url))?.length !== 1;
-  return isContested || record.isInDoubt || record.identity.kind === 'opened' ? undefined : row;
+  return isContested || record.needsSearch || record.identity.kind === 'opened' ? undefined : row;
 }

@@ -1,29 +1,30 @@
 import type { Deadline } from '../../../core/deadline.ts';
 import { groupBy } from '../../../core/group.ts';
 import { originOf } from '../../../core/origins.ts';
+import type { Script } from '../../driver.ts';
 import type { Bridge } from '../bridge.ts';
-import { AppleEventError, isGone, mayHaveHappened } from '../errors.ts';
+import { AppleEventError, isGone } from '../errors.ts';
 import type { TabAddress } from '../jxa/verbs.ts';
+import { ScriptReplyLost, sendScript } from '../send-script.ts';
 import { splitTag } from './address-tag.ts';
-import { asListed, isAt, type Place, type Row, type Sighting, type TabRecord } from './evidence.ts';
-import { inspection } from './scripts.ts';
+import { asListed, type Candidate, isAt, type Place, type Row, type TabRecord } from './evidence.ts';
+import { INSPECTION } from './scripts.ts';
 
 const INSPECTION_TIMEOUT_MS = 1_800;
 
-type Answer = Pick<Sighting, 'facts' | 'silence'>;
+type Answer = Pick<Candidate, 'facts' | 'noAnswer'>;
 
 /** To Safari's verbs, a tab's id is its index. */
 export const addressOf = ({ windowId, index }: Place): TabAddress => ({ windowId, tabId: String(index) });
 
-/** Sends a script to whichever tab is in that place. */
+/** Sends a script to whichever tab is in that place. It gives nothing for an empty reply. */
 export async function execute(
   bridge: Bridge,
   place: Place,
-  request: { source(expires: number): string; replyTimeoutMs: number; isRepeatable: boolean },
+  request: { script: Script; replyTimeoutMs: number },
   deadline: Deadline,
 ): Promise<string | undefined> {
-  const args = (expires: number) => ({ ...addressOf(place), script: request.source(expires), checksLoading: false });
-  const { result } = await bridge.send({ ...request, name: 'execute', args }, deadline);
+  const { result } = await sendScript(bridge, addressOf(place), request, deadline);
   return typeof result === 'string' && result !== '' ? result : undefined;
 }
 
@@ -31,9 +32,9 @@ function parseFacts(reply: string | undefined): Answer {
   try {
     const facts = JSON.parse(reply ?? '');
     const isSound = [facts.mark, facts.url, facts.referrer].every((text) => typeof text === 'string');
-    return isSound ? { facts } : { silence: 'no-page' };
+    return isSound ? { facts } : { noAnswer: 'no-page' };
   } catch {
-    return { silence: 'no-page' };
+    return { noAnswer: 'no-page' };
   }
 }
 
@@ -80,7 +81,7 @@ export class Survey {
   }
 
   /** The tabs that could be the record's, likeliest first. No others are sent a script. */
-  candidatesFor({ identity, place, url, listing }: TabRecord): Pick<Sighting, 'row' | 'isUnexplained'>[] {
+  candidatesFor({ identity, place, url, listing }: TabRecord): Pick<Candidate, 'row' | 'isUnexplained'>[] {
     const tagged =
       identity.kind === 'opened' && identity.tag ? this.rows.filter(({ tag }) => tag === identity.tag) : [];
     if (tagged.length === 1) return tagged.map((row) => ({ row, isUnexplained: true }));
@@ -88,12 +89,11 @@ export class Survey {
     const before = groupBy(others, (row) => row.url);
     const isUnexplained = (row: Row) =>
       listing ? this.withUrl(row.url).length > (before.get(row.url)?.length ?? 0) : originOf(row.url) === originOf(url);
+    const mayShowNewPage = (row: Row) => identity.kind !== 'listed' && (isUnexplained(row) || isAt(row, place));
     const distance = (row: Row) => (row.windowId === place.windowId ? Math.abs(row.index - place.index) : 1e6);
     return this.rows
       .map((row) => ({ row, isUnexplained: isUnexplained(row) }))
-      .filter(({ row, isUnexplained }) => {
-        return row.url === asListed(url) || (identity.kind !== 'listed' && (isUnexplained || isAt(row, place)));
-      })
+      .filter(({ row }) => row.url === asListed(url) || mayShowNewPage(row))
       .sort((one, other) => distance(one.row) - distance(other.row));
   }
 
@@ -105,14 +105,14 @@ export class Survey {
 
   async #inspect(row: Row, deadline: Deadline): Promise<Answer> {
     const { bridge } = this;
-    const request = { source: inspection, replyTimeoutMs: INSPECTION_TIMEOUT_MS, isRepeatable: true };
+    const request = { script: INSPECTION, replyTimeoutMs: INSPECTION_TIMEOUT_MS };
     try {
       return parseFacts(await execute(bridge, row, request, deadline));
     } catch (error) {
-      if (isGone(error)) return { silence: 'no-page' };
-      if (mayHaveHappened(error)) return { silence: 'no-reply' };
+      if (error instanceof ScriptReplyLost) return { noAnswer: isGone(error.cause) ? 'no-page' : 'no-reply' };
+      if (isGone(error)) return { noAnswer: 'no-page' };
       const isOff = error instanceof AppleEventError && error.reason === bridge.dialect.scriptsOff.errorNumber;
-      if (isOff) return { silence: 'scripts-off' };
+      if (isOff) return { noAnswer: 'scripts-off' };
       throw error;
     }
   }

@@ -2,13 +2,13 @@ import type { Deadline } from '../../../core/deadline.ts';
 import { tabNotFound } from '../../errors.ts';
 import type { Bridge } from '../bridge.ts';
 import { sharesItsAddress, unproven } from './errors.ts';
-import { hasTwin, isProof, type Row, type TabRecord, type Verdict } from './evidence.ts';
+import { hasTwin, isProof, type Match, type Row, type TabRecord } from './evidence.ts';
 import { listTabs } from './listing.ts';
 import type { Records } from './records.ts';
-import { agreementOn, MAX_CANDIDATES, rowByAddress, untilSteady, verdictOn } from './search.ts';
+import { agreementOn, findMatch, MAX_CANDIDATES, rowByAddress, surveyUntilSteady } from './search.ts';
 import { Survey } from './survey.ts';
 
-export type Located = Extract<Verdict, { row: Row }> & { survey: Survey };
+export type Located = Extract<Match, { row: Row }> & { survey: Survey };
 
 /** Finds Safari's tabs again, however they have moved. */
 export class Tabs {
@@ -23,10 +23,10 @@ export class Tabs {
 
   /** Finds the tab, or throws why it cannot be found. Its row has a `title` and `isActive` only `inFull`. */
   async locate(record: TabRecord, deadline: Deadline, { inFull = false } = {}): Promise<Located> {
-    const { verdict, survey } = await this.#search(record, deadline, !inFull);
-    if ('row' in verdict) return { ...verdict, survey };
-    if (verdict.kind === 'unproven') throw unproven();
-    if (verdict.kind === 'gone') throw tabNotFound(record.id);
+    const { match, survey } = await this.#search(record, deadline, !inFull);
+    if ('row' in match) return { ...match, survey };
+    if (match.kind === 'unproven') throw unproven();
+    if (match.kind === 'gone') throw tabNotFound(record.id);
     await this.#markTwins(record, survey, deadline);
     throw sharesItsAddress();
   }
@@ -42,13 +42,13 @@ export class Tabs {
   /** For a tab that has been told to close. No document that has taken its place is taken for it. */
   async hasClosed(record: TabRecord, before: Located, deadline: Deadline): Promise<boolean> {
     const isOpen = async (survey: Survey) => {
-      const verdict = await verdictOn(record, this.records, survey, deadline);
-      if (before.kind === 'silent') return 'row' in verdict;
-      if (verdict.kind === 'found') return isProof(record, verdict.facts);
-      return verdict.kind === 'silent' && verdict.silence === 'no-reply';
+      const match = await findMatch(record, this.records, survey, deadline);
+      if (before.kind === 'silent') return 'row' in match;
+      if (match.kind === 'found') return isProof(record, match.facts);
+      return match.kind === 'silent' && match.noAnswer === 'no-reply';
     };
     const agreement = (open: boolean) => ({ count: open ? 1 : 2, outline: String(open) });
-    const { result, isSteady } = await untilSteady(this.bridge, isOpen, agreement, deadline, true);
+    const { result, isSteady } = await surveyUntilSteady(this.bridge, isOpen, agreement, deadline, true);
     return isSteady && !result;
   }
 
@@ -61,7 +61,7 @@ export class Tabs {
       return { row, facts: row && (await survey.ask(row, deadline)).facts };
     };
     const agreement = ({ facts }: Awaited<ReturnType<typeof look>>) => ({ count: 2, outline: facts?.mark ?? '' });
-    const { result, survey, isSteady } = await untilSteady(this.bridge, look, agreement, deadline);
+    const { result, survey, isSteady } = await surveyUntilSteady(this.bridge, look, agreement, deadline);
     if (!isSteady) throw unproven();
     const { row, facts } = result;
     const known = records.ownerOf(facts);
@@ -75,12 +75,12 @@ export class Tabs {
   }
 
   async #search(record: TabRecord, deadline: Deadline, isBrief = true) {
-    const look = (survey: Survey) => verdictOn(record, this.records, survey, deadline);
-    const agreement = (verdict: Verdict, survey: Survey) => agreementOn(record, verdict, survey);
-    const { result, survey, isSteady } = await untilSteady(this.bridge, look, agreement, deadline, isBrief);
-    const verdict: Verdict = isSteady ? result : { kind: 'unproven' };
-    await this.records.update(record, verdict, survey);
-    return { verdict, survey };
+    const look = (survey: Survey) => findMatch(record, this.records, survey, deadline);
+    const agreement = (match: Match, survey: Survey) => agreementOn(record, match, survey);
+    const { result, survey, isSteady } = await surveyUntilSteady(this.bridge, look, agreement, deadline, isBrief);
+    const match: Match = isSteady ? result : { kind: 'unproven' };
+    await this.records.update(record, match, survey);
+    return { match, survey };
   }
 
   /** Gives each tab with the record's address an id that follows its mark, for the next listing to show. */

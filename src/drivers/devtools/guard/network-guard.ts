@@ -42,8 +42,7 @@ export class NetworkGuard {
   /** Gives nothing if the tab has closed. */
   guardOf(targetId: string, onRefusedAtStart?: (reason: string) => void): Promise<TabGuard | undefined> {
     const start = async () => {
-      const attached = await this.browser.send('Target.attachToTarget', { targetId, flatten: true }).catch(ignore);
-      const session = attached && this.browser.connection.session(attached.sessionId);
+      const session = await this.browser.openSession(targetId).catch(ignore);
       if (session) this.#guards.set(targetId, new TabGuard(session, targetId, this.policy, onRefusedAtStart));
       else this.#starting.delete(targetId);
       return this.#guards.get(targetId);

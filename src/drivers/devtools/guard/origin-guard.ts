@@ -9,7 +9,7 @@ import type { TabGuard } from './tab-guard.ts';
 const WORLD_NAME = 'arc-control-guard';
 const BINDING = 'notePersonsClick';
 /** No call lasts this long. */
-const LONGEST_CALL_MS = 60_000;
+const MAX_CALL_MS = 60_000;
 
 /** A script that reports each click of the person's, for as long as `lifetimeMs` if that is given. */
 function clickReporter(lifetimeMs?: number): string {
@@ -44,8 +44,11 @@ export class DevToolsOriginGuard implements OriginGuard {
     session.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD_NAME }).catch(ignore);
     const script = { source: clickReporter(lifetimeMs), worldName: WORLD_NAME, runImmediately: true };
     const added = session.send('Page.addScriptToEvaluateOnNewDocument', script).catch(ignore);
-    return () =>
-      void added.then((it) => it && session.send('Page.removeScriptToEvaluateOnNewDocument', it)).catch(ignore);
+    const remove = async () => {
+      const identifier = await added;
+      if (identifier) await session.send('Page.removeScriptToEvaluateOnNewDocument', identifier);
+    };
+    return () => void remove().catch(ignore);
   }
 
   async keepOn(policy: OriginPolicy): Promise<void> {
@@ -61,13 +64,13 @@ export class DevToolsOriginGuard implements OriginGuard {
     const networkGuard = this.#networkGuard(policy);
     const guard = await networkGuard.guardOf(this.tab.targetId);
     await guard?.workerBypass.ready;
-    const endings = [await networkGuard.watchPopups(), guard?.hold()];
-    if (!this.#isKeptOn) endings.push(this.#watchForPerson(LONGEST_CALL_MS));
+    const cleanUps = [await networkGuard.watchPopups(), guard?.hold()];
+    if (!this.#isKeptOn) cleanUps.push(this.#watchForPerson(MAX_CALL_MS));
     this.noteOurInput();
     try {
       return await work();
     } finally {
-      for (const end of endings) end?.();
+      for (const cleanUp of cleanUps) cleanUp?.();
     }
   }
 

@@ -140,7 +140,7 @@ export class TabGuard {
     session.send('Page.getFrameTree').then(({ frameTree }) => notePage(frameTree), ignore);
   }
 
-  /** The page tells why a frame navigates, and the browser may pause the request before that word has come. */
+  /** The page tells why a frame navigates, and the browser may pause the request before that event has come. */
   async #catchUpWith(frameId: string): Promise<void> {
     const { asked, startUrl } = this.#frames.get(frameId) ?? {};
     if (asked && asked.url === startUrl) return;
@@ -157,10 +157,10 @@ export class TabGuard {
     this.#noteFrame(frameId, url, { asked: { url, reason, session } });
   }
 
-  #noteFrame(frameId: string, url: string, news: FrameNavigation): void {
+  #noteFrame(frameId: string, url: string, change: FrameNavigation): void {
     if (frameId === this.targetId) return;
     const pendingSince = url.startsWith('http') ? Date.now() : undefined;
-    const frame = { ...this.#frames.get(frameId), ...news, pendingSince };
+    const frame = { ...this.#frames.get(frameId), ...change, pendingSince };
     this.#frames.delete(frameId);
     this.#frames.set(frameId, frame);
     keepNewest(this.#frames, MAX_FRAMES);

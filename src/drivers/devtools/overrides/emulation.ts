@@ -48,7 +48,7 @@ export function emulateScreen(session: Session, { emulation, device }: Resolved)
 }
 
 /** What every frame of the tab must be told, as each may run in a process of its own. An empty value is the browser's. */
-export function emulateSurroundings(session: Session, { emulation, device, network }: Resolved): Promise<unknown> {
+export function emulateEnvironment(session: Session, { emulation, device, network }: Resolved): Promise<unknown> {
   const { colorScheme = '', locale, timezone = '' } = emulation;
   return Promise.all([
     session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),

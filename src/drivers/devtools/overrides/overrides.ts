@@ -5,7 +5,7 @@ import { AUTO_ATTACH, onChild } from '../auto-attach.ts';
 import type { Session } from '../puppeteer.ts';
 import { purgeRequestRecords } from '../request-records.ts';
 import type { DevToolsTab } from '../tab.ts';
-import { emulateScreen, emulateSurroundings, type Resolved, resolveEmulation } from './emulation.ts';
+import { emulateEnvironment, emulateScreen, type Resolved, resolveEmulation } from './emulation.ts';
 import { answerPaused } from './mocking.ts';
 
 const NO_BODIES = { maxTotalBufferSize: 0, maxResourceBufferSize: 0 };
@@ -62,7 +62,7 @@ export class DevToolsOverrides implements Overrides {
   async #emulateIn(session: Session): Promise<void> {
     if (!this.#resolved) return;
     await Promise.all([
-      emulateSurroundings(session, this.#resolved),
+      emulateEnvironment(session, this.#resolved),
       this.#moveTo(session, this.#resolved.emulation.geolocation),
     ]);
   }

@@ -1,20 +1,13 @@
 // The part of Arc's dictionary that the worker may use. Each member has been seen working (docs/internals/assumptions.md).
-// Specifiers are lazy. Every call below, and every `length`, is one Apple Event.
 
-import type { App } from '../verbs.ts';
+import type { BrowserApp, HasUrl, NewTab } from '../dictionary.ts';
 
-export interface ArcTab {
+export interface ArcTab extends HasUrl {
   id(): string;
   title(): string | null;
-  get url(): () => string | null;
-  set url(url: string | (() => string | null));
   location(): string;
   loading(): boolean;
   execute(options: { javascript: string }): unknown;
-}
-
-interface NewTab {
-  readonly isNewTab: unique symbol;
 }
 
 interface TabContainer {
@@ -38,12 +31,11 @@ export interface ArcWindow {
   tabs: TabContainer & Record<'title' | 'url' | 'location', () => (string | null)[]> & { byId(id: string): ArcTab };
 }
 
-export interface Arc extends App, Record<'select' | 'close' | 'reload' | 'stop', (tab: ArcTab) => void> {
+export interface Arc extends BrowserApp, Record<'select' | 'close' | 'reload' | 'stop', (tab: ArcTab) => void> {
   launch(): void;
   version(): string;
   windows: ArrayLike<ArcWindow> & { byId(id: string): ArcWindow };
   tabs: Pick<TabContainer, 'push'>;
-  Tab(properties: { url: string }): NewTab;
   make(what: { new: 'window' }): void;
   focus(space: ArcSpace): void;
 }

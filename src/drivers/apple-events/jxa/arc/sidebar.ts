@@ -1,5 +1,5 @@
 import { unlessGone } from '../errors.ts';
-import type { TabFields, TabListing } from '../verbs.ts';
+import type { ListedTab, ListedWindow, TabFields, TabListing } from '../verbs.ts';
 import { type Arc, type ArcTab, type ArcWindow, each } from './dictionary.ts';
 import { windowsInUse } from './windows.ts';
 
@@ -68,8 +68,8 @@ function spaceTitlesByTab(window: ArcWindow): Map<string, string> {
 /** Ordinary windows all list the same tabs, so a window is read in full only if it has one not yet seen. */
 export function readSidebar(arc: Arc): TabListing {
   const states = windowsInUse(arc);
-  const windows: TabListing['windows'] = [];
-  const tabs = new Map<string, TabListing['tabs'][number]>();
+  const windows: ListedWindow[] = [];
+  const tabs = new Map<string, ListedTab>();
   for (const state of states) {
     unlessGone(() => {
       const window = arc.windows.byId(state.id);

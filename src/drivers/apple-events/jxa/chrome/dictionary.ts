@@ -1,24 +1,17 @@
 // The part of Chrome's dictionary that the worker may use. docs/internals/assumptions.md says which members have been seen working.
-// Specifiers are lazy. Every call below, and every `length`, is one Apple Event.
 
-import type { App } from '../verbs.ts';
+import type { BrowserApp, HasUrl, NewTab } from '../dictionary.ts';
 
 /** Decimal text, and a number in older versions. */
 export type Id = string | number;
 
-interface ChromeTab {
+interface ChromeTab extends HasUrl {
   id(): Id;
-  get url(): () => string | null;
-  set url(url: string | (() => string | null));
   loading(): boolean;
   execute(options: { javascript: string }): unknown;
   close(): void;
   reload(): void;
   stop(): void;
-}
-
-interface NewTab {
-  readonly isNewTab: unique symbol;
 }
 
 export interface ChromeWindow {
@@ -35,7 +28,7 @@ export interface ChromeWindow {
   };
 }
 
-export interface Chrome extends App {
+export interface Chrome extends BrowserApp {
   /** A reader here gives one value for each window, front to back. */
   windows: ArrayLike<ChromeWindow> & {
     byId(id: string): ChromeWindow;
@@ -45,6 +38,5 @@ export interface Chrome extends App {
     activeTabIndex(): number[];
     tabs: Record<'title' | 'url', () => (string | null)[][]> & { id(): Id[][] };
   };
-  Tab(properties: { url: string }): NewTab;
   Window(): { make(): ChromeWindow };
 }

@@ -1,4 +1,5 @@
-import { Aborted, NO_SUCH_OBJECT } from '../errors.ts';
+import { NO_SUCH_OBJECT } from '../../error-numbers.ts';
+import { Aborted } from '../errors.ts';
 import type { Id } from './dictionary.ts';
 
 /** Chrome's ids may be used again after a restart, so the ids that leave the worker name the process too. */

@@ -1,27 +1,23 @@
-import { untilSteady } from '../steady.ts';
+import { readBetweenIds, readById, untilSteady } from '../steady.ts';
 import type { TabListing } from '../verbs.ts';
-import { readBetweenIds, readColumn } from './columns.ts';
 import type { Chrome, Id } from './dictionary.ts';
 import type { Ids } from './ids.ts';
 import type { Windows } from './windows.ts';
 
-interface ListedWindow {
+interface WindowWithTabs {
   id: Id;
   activeTabId?: Id;
   tabs: { id: Id; title?: string | null; url?: string | null }[];
 }
 
 /** Six events, however many windows and tabs there are. It gives nothing if a tab came, went or moved meanwhile. */
-function readAtOnce({ windows }: Chrome): ListedWindow[] | undefined {
-  const read = readBetweenIds(
-    () => windows.tabs.id(),
-    () => ({
-      ids: windows.id(),
-      active: windows.activeTabIndex(),
-      titles: windows.tabs.title(),
-      urls: windows.tabs.url(),
-    }),
-  );
+function readAtOnce({ windows }: Chrome): WindowWithTabs[] | undefined {
+  const read = readBetweenIds(windows.tabs, () => ({
+    ids: windows.id(),
+    active: windows.activeTabIndex(),
+    titles: windows.tabs.title(),
+    urls: windows.tabs.url(),
+  }));
   if (!read) return undefined;
   const { ids, active, titles, urls } = read.values;
   const hasSameShape = (column: unknown[][]) => column.every((values, at) => values.length === read.ids[at]?.length);
@@ -34,13 +30,10 @@ function readAtOnce({ windows }: Chrome): ListedWindow[] | undefined {
 }
 
 /** For when tabs come and go meanwhile. A tab that a later column lacks has closed. */
-function readByColumn({ windows }: Chrome): ListedWindow[] {
-  const withTabIds = <Values>(read: () => Values) => untilSteady(() => readBetweenIds(() => windows.tabs.id(), read));
-  const byTab = (name: 'title' | 'url') =>
-    readColumn(
-      () => windows.tabs.id().flat(),
-      () => windows.tabs[name]().flat(),
-    );
+function readByColumn({ windows }: Chrome): WindowWithTabs[] {
+  const withTabIds = <Values>(read: () => Values) => untilSteady(() => readBetweenIds(windows.tabs, read));
+  const allTabs = { id: () => windows.tabs.id().flat() };
+  const byTab = (name: 'title' | 'url') => readById(allTabs, () => windows.tabs[name]().flat());
   const layout = withTabIds(() => windows.id());
   const active = withTabIds(() => windows.activeTabIndex());
   const activeIds = active.ids.map((tabIds, at) => tabIds[(active.values[at] ?? 0) - 1]);

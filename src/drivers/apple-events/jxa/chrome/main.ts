@@ -1,9 +1,9 @@
-import { Aborted, hasErrorNumber, NO_SUCH_OBJECT } from '../errors.ts';
+import { NO_SUCH_OBJECT } from '../../error-numbers.ts';
+import { Aborted, hasErrorNumber } from '../errors.ts';
 import type { Instance } from '../protocol.ts';
-import { untilSteady } from '../steady.ts';
+import { readById, untilSteady } from '../steady.ts';
 import type { TabAddress, Verbs } from '../verbs.ts';
 import { createWorker } from '../worker.ts';
-import { readColumn } from './columns.ts';
 import type { Chrome } from './dictionary.ts';
 import { Ids } from './ids.ts';
 import { listTabs } from './listing.ts';
@@ -39,11 +39,7 @@ function verbsOf(chrome: Chrome, instance?: Instance): Verbs {
     tabs: () => listTabs(chrome, windows, ids),
     title({ windowId, tabId }) {
       const { tabs } = windows.at(windowId);
-      const titles = readColumn(
-        () => tabs.id(),
-        () => tabs.title(),
-      );
-      return titles.get(ids.toChrome(tabId)) ?? '';
+      return readById(tabs, () => tabs.title()).get(ids.toChrome(tabId)) ?? '';
     },
     url: (tab) => tabAt(tab).url() ?? '',
     makeTab: ({ windowId, url }) => windows.at(windowId).tabs.push(chrome.Tab({ url })),
@@ -67,10 +63,7 @@ function verbsOf(chrome: Chrome, instance?: Instance): Verbs {
     },
     makeWindow: () => ids.qualify(chrome.Window().make().id()),
     windowTitle({ windowId }) {
-      const names = readColumn(
-        () => chrome.windows.id(),
-        () => chrome.windows.name(),
-      );
+      const names = readById(chrome.windows, () => chrome.windows.name());
       return names.get(ids.toChrome(windowId)) ?? '';
     },
   };

@@ -1,7 +1,7 @@
-import { hasErrorNumber, NO_SUCH_OBJECT, unlessGone } from '../errors.ts';
-import { untilSteady } from '../steady.ts';
+import { CANNOT_CONVERT, NO_SUCH_OBJECT, NOT_UNDERSTOOD } from '../../error-numbers.ts';
+import { hasErrorNumber, unlessGone } from '../errors.ts';
+import { readById, untilSteady } from '../steady.ts';
 import type { WindowState } from '../verbs.ts';
-import { readColumn } from './columns.ts';
 import type { Chrome, ChromeWindow } from './dictionary.ts';
 import type { Ids } from './ids.ts';
 
@@ -14,7 +14,7 @@ export function readMode(window: ChromeWindow): string | undefined {
     return window.mode();
   } catch (error) {
     // A relative of Chrome may lack the property. Any other failure must not pass for an ordinary window.
-    if (!hasErrorNumber(error, [-1700, -1708, NO_SUCH_OBJECT])) throw error;
+    if (!hasErrorNumber(error, [CANNOT_CONVERT, NOT_UNDERSTOOD, NO_SUCH_OBJECT])) throw error;
     window.id();
     return undefined;
   }
@@ -50,10 +50,7 @@ export class Windows {
   /** Every window, front to back. */
   private readAll() {
     const { windows } = this.chrome;
-    const minimized = readColumn(
-      () => windows.id(),
-      () => windows.minimized(),
-    );
+    const minimized = readById(windows, () => windows.minimized());
     return [...minimized].map(([id, isMinimized]) => ({ id: this.ids.qualify(id), visible: !isMinimized }));
   }
 

@@ -1,7 +1,6 @@
 // The part of Dia's dictionary that the worker may use. docs/internals/assumptions.md says which members have been seen working.
-// Specifiers are lazy. Every call below but `byId` is one Apple Event.
 
-import type { App } from '../verbs.ts';
+import type { BrowserApp, HasUrl, NewTab } from '../dictionary.ts';
 
 interface TabProperties {
   title: string | null;
@@ -11,18 +10,12 @@ interface TabProperties {
   isfocused: boolean;
 }
 
-export interface DiaTab {
+export interface DiaTab extends HasUrl {
   properties(): TabProperties;
-  get url(): () => string | null;
-  set url(url: string | (() => string | null));
   loading(): boolean;
   execute(options: { javascript: string }): unknown;
   focus(): void;
   close(): void;
-}
-
-interface NewTab {
-  readonly isNewTab: unique symbol;
 }
 
 export interface TabContainer {
@@ -41,7 +34,6 @@ interface DiaWindow extends TabContainer {
   activeProfile: { name(): string };
 }
 
-export interface Dia extends App {
+export interface Dia extends BrowserApp {
   windows: { (): DiaWindow[]; byId(id: string): DiaWindow };
-  Tab(properties: { url: string }): NewTab;
 }

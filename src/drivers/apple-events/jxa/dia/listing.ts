@@ -1,5 +1,5 @@
 import { unlessGone } from '../errors.ts';
-import type { TabListing, WindowState } from '../verbs.ts';
+import type { ListedTab, ListedWindow, TabListing, WindowState } from '../verbs.ts';
 import type { Profile } from './dictionary.ts';
 import type { Windows } from './windows.ts';
 
@@ -25,10 +25,10 @@ export function windowsHolding(windows: Windows, tabId: string): WindowState[] {
 
 /** Only ids can be read in bulk, so each tab costs an event. */
 export function listTabs(windows: Windows): TabListing {
-  const tabs = new Map<string, TabListing['tabs'][number]>();
+  const tabs = new Map<string, ListedTab>();
 
   function readWindow(state: WindowState) {
-    const window: TabListing['windows'][number] = { ...state, tabIds: [] };
+    const window: ListedWindow = { ...state, tabIds: [] };
     const profiles = windows.profiles(state.id);
     for (const container of windows.containers(state.id)) {
       const space = profiles.length > 0 ? (unlessGone(() => (container as Profile).name()) ?? null) : null;

@@ -1,4 +1,5 @@
-import { Aborted, hasErrorNumber, INVALID_INDEX, NO_SUCH_OBJECT, unlessGone } from '../errors.ts';
+import { INVALID_INDEX, NO_SUCH_OBJECT } from '../../error-numbers.ts';
+import { Aborted, hasErrorNumber, unlessGone } from '../errors.ts';
 import { untilSteady } from '../steady.ts';
 import type { TabAddress, WindowState } from '../verbs.ts';
 import type { Dia, DiaTab, Profile, TabContainer } from './dictionary.ts';

@@ -1,17 +1,10 @@
 // The part of Safari's dictionary that the worker may use. Each member has been seen working (docs/internals/assumptions.md).
-// Specifiers are lazy. Every call below, and every `length`, is one Apple Event.
 
-import type { App } from '../verbs.ts';
+import type { BrowserApp, HasUrl, NewTab } from '../dictionary.ts';
 
-export interface SafariTab {
+export interface SafariTab extends HasUrl {
   name(): string | null;
-  get url(): () => string | null;
-  set url(url: string | (() => string | null));
   close(): void;
-}
-
-interface NewTab {
-  readonly isNewTab: unique symbol;
 }
 
 interface SafariWindow {
@@ -24,7 +17,7 @@ interface SafariWindow {
   tabs: ArrayLike<SafariTab> & { url(): (string | null)[]; push(tab: NewTab): void };
 }
 
-export interface Safari extends App {
+export interface Safari extends BrowserApp {
   /** A reader here gives one value for each window. */
   windows: {
     length: number;
@@ -34,7 +27,6 @@ export interface Safari extends App {
     tabs: Record<'url' | 'name', () => ((string | null)[] | null)[]>;
     currentTab: { index(): (number | null)[] };
   };
-  Tab(properties: { url: string }): NewTab;
   make(what: { new: 'document'; withProperties: { url: string } }): void;
   doJavaScript(script: string, options: { in: SafariTab }): unknown;
 }

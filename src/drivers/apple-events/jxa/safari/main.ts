@@ -1,4 +1,5 @@
-import { Aborted, NO_SUCH_OBJECT, unlessGone } from '../errors.ts';
+import { NO_SUCH_OBJECT } from '../../error-numbers.ts';
+import { Aborted, unlessGone } from '../errors.ts';
 import { SYSTEM_OPERATIONS } from '../system.ts';
 import type { TabAddress, Verbs, WindowAddress, WindowState } from '../verbs.ts';
 import { createWorker } from '../worker.ts';
