@@ -203,4 +203,22 @@ onDrivers(['safari'], 'tabs without ids', (app) => {
     const windowOf = ({ tab }) => tabs.find(({ id }) => id === tab.id).windowId;
     assert.deepEqual([windows[0], windowOf(first), windowOf(second)], [front, windows[1].id, windows[1].id]);
   });
+
+  it("finds its own window for a screenshot, although the person's is raised while the titles are read", async () => {
+    const { person } = app.browser;
+    const [theirs] = (await app.browser.state()).tabs;
+    // Their two windows have one title, so a capture that goes by it is given up for a drawing.
+    await person.openWindow();
+    await app.personOpens('<title>Inbox</title>');
+    await person.openWindow();
+    const tab_id = await app.personOpens('<title>Ours</title>');
+    await app.ok('list_tabs');
+    const isEvent = (name: string) => (event) => event.name === name;
+    const raiseTheirs = () => person.selectTab(theirs.id, { windowId: theirs.windowId });
+    before(isEvent('windows.name'), () => before(isEvent('windows.id'), raiseTheirs));
+
+    const { method, note } = await app.ok('screenshot', { tab_id });
+    assert.equal(method, 'window', note);
+    assert.equal((await app.browser.state()).windows[0].id, theirs.windowId);
+  });
 });

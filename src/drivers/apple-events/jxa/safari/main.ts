@@ -1,5 +1,6 @@
 import { NO_SUCH_OBJECT } from '../../error-numbers.ts';
 import { Aborted, unlessGone } from '../errors.ts';
+import { readById } from '../steady.ts';
 import { SYSTEM_OPERATIONS } from '../system.ts';
 import type { TabAddress, Verbs, WindowAddress, WindowState } from '../verbs.ts';
 import { createWorker } from '../worker.ts';
@@ -67,7 +68,7 @@ function verbsOf(safari: Safari): Verbs {
     isVisible: (window) => windowAt(window).visible(),
     // Making a `window` leaves a broken one.
     makeWindow: () => void safari.make({ new: 'document', withProperties: { url: 'about:blank' } }),
-    windowTitle: ({ windowId }) => safari.windows.name()[safari.windows.id().indexOf(Number(windowId))] ?? '',
+    windowTitle: ({ windowId }) => readById(safari.windows, () => safari.windows.name()).get(windowId) ?? '',
   };
 }
 
