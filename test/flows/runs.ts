@@ -1,10 +1,10 @@
 import { onBothDrivers } from '../support/drivers.ts';
 import { workspace } from './shop.ts';
 
-/** Declares tests of running flows on both drivers. `run` runs one flow of the given steps, and gives its result. */
-export function runningFlows(name: string, declare: (app, helpers) => void) {
+/** Declares tests of running flows, by default on both drivers. `run` runs one flow of the given steps, and gives its result. */
+export function runningFlows(name: string, declare: (app, helpers) => void, on = onBothDrivers) {
   const space = workspace();
-  onBothDrivers(
+  on(
     name,
     (app) => {
       async function run(steps: object[], args = {}, more = {}) {

@@ -3,10 +3,11 @@ import { it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runningFlows } from '../../flows/runs.ts';
 import { open, PASSWORD, sees, step } from '../../flows/shop.ts';
+import { onEveryEngine } from '../../support/drivers.ts';
 
 const CLICK = step('click', { selector: 'button' });
 
-runningFlows('what a flow met', (app, { run }) => {
+function declare(app, { run }) {
   function silentlyBroken() {
     app.site.file('{}', 'application/json', { path: '/save', status: 500 });
     const next = app.site.page(`<button onclick="Promise.reject(new Error('Late')); innerText = 'Done'">Go</button>`);
@@ -26,7 +27,8 @@ runningFlows('what a flow met', (app, { run }) => {
     const { status, pageErrors } = await run(silentlyBroken());
     assert.equal(status, 'passed');
     const texts = pageErrors.exceptions.map(({ text }) => text);
-    assert.equal(texts[0], 'Uncaught ReferenceError: cart is not defined');
+    const wording = app.driver === 'safari' ? "Can't find variable: cart" : 'cart is not defined';
+    assert.equal(texts[0], `Uncaught ReferenceError: ${wording}`);
     assert.equal(texts.at(-1), 'Uncaught (in promise) Error: Late');
     assert.ok(!JSON.stringify(pageErrors).includes(PASSWORD.slice(0, 7)) && !texts.includes('Only logged'));
     assert.deepEqual(pageErrors.failedRequests, [
@@ -34,6 +36,9 @@ runningFlows('what a flow met', (app, { run }) => {
     ]);
     assert.equal(pageErrors.missing?.length, app.devtools ? undefined : 1);
   });
+
+  // The rest does not depend on the engine.
+  if (app.driver === 'safari') return;
 
   it('fails for them when asked to, and passes a clean page', async () => {
     const strict = { fail_on_page_errors: true };
@@ -91,4 +96,6 @@ runningFlows('what a flow met', (app, { run }) => {
       assert.equal((await run([open(url), CLICK, once])).failure, undefined);
     });
   }
-});
+}
+
+runningFlows('what a flow met', declare, onEveryEngine);

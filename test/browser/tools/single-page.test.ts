@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { before, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cartBundle } from '../../support/bundles.ts';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { onEveryEngine } from '../../support/drivers.ts';
 import { tempFolder } from '../../support/server.ts';
 import { eventually } from '../../support/wait.ts';
 
@@ -41,10 +41,14 @@ function declare(app) {
     const page = await probe(`${cart()}<p>Loading…</p>
       <script>fetch('${slow(700)}').then(() => setTimeout(() => import('${chunk}'), 600))</script>`);
     assert.match(page.errors[0].text, /^Uncaught.*TypeError/);
-    assert.match(page.errors[0].stack, /totalOf \(src\/cart\.ts:2:/);
+    const topFrame = app.driver === 'safari' ? /^totalOf@src\/cart\.ts:2:/ : /totalOf \(src\/cart\.ts:2:/;
+    assert.match(page.errors[0].stack, topFrame);
     assert.equal(page.finished, undefined);
     assert.equal(/Whether the page had finished/.test(page.coverage.missing), !app.devtools);
   });
+
+  // The rest does not depend on the engine.
+  if (app.driver === 'safari') return;
 
   itWaits('does not take a clock, a poll or a feed for unfinished work', async () => {
     const html = `<p id="clock">0</p><script>
@@ -139,4 +143,4 @@ function declare(app) {
   });
 }
 
-onBothDrivers('single-page applications', declare, { env });
+onEveryEngine('single-page applications', declare, { env });
