@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { instanceKey } from '../../../src/drivers/apple-events/instance.ts';
 import type { Scripting, Tab, Window } from '../stand-in/app.ts';
 import type { Engine } from '../stand-in/engine.ts';
-import { WindowedApp } from '../stand-in/windowed-app.ts';
+import { insertTab, takeOutTab, WindowedApp } from '../stand-in/windowed-app.ts';
 import { NEW_TAB_URL } from './dictionary.ts';
 
 /** `scriptId` is the id that a script sees. `id` is the name by which servers and tests know it. */
@@ -37,10 +37,9 @@ export class Chrome extends WindowedApp<ChromeWindow, ChromeTab> {
     return window;
   }
 
-  /** A tab that a page opens goes next to it, and any other goes last. */
   addTab(window: ChromeWindow, url: string, { opener } = {}) {
     const tab = { ...this.#newIds('tab'), url, title: url };
-    window.tabs.splice(opener ? window.tabs.indexOf(opener) + 1 : window.tabs.length, 0, tab);
+    insertTab(window.tabs, tab, opener);
     return tab;
   }
 
@@ -85,9 +84,7 @@ export class Chrome extends WindowedApp<ChromeWindow, ChromeTab> {
   protected removeTab(tab: ChromeTab) {
     const window = this.windowOf(tab);
     if (!window) return;
-    const index = window.tabs.indexOf(tab);
-    window.tabs.splice(index, 1);
-    if (window.activeTab === tab) window.activeTab = window.tabs[index] ?? window.tabs.at(-1);
+    takeOutTab(window, tab);
     if (window.tabs.length > 0) return;
     window.state = 'closed';
     this.windows = this.windows.filter((other) => other !== window);

@@ -1,14 +1,10 @@
 import { startChromiumEngine } from '../stand-in/chromium/engine.ts';
 import { startStandIn } from '../stand-in/index.ts';
-import { findTab, Person } from '../stand-in/person.ts';
+import { findTab, WindowedPerson } from '../stand-in/person.ts';
 import { Chrome } from './app.ts';
 import { NEW_TAB_URL, scriptingOf } from './dictionary.ts';
 
-class ChromePerson extends Person<Chrome> {
-  selectTab(id: string) {
-    return super.selectTab(id, { windowId: this.app.windowOf(findTab(this.app, id)).id });
-  }
-
+class ChromePerson extends WindowedPerson<Chrome> {
   async openWindow(options?) {
     const id = await super.openWindow(options);
     await this.app.refresh();

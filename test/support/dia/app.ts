@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Tab, Window } from '../stand-in/app.ts';
 import type { Engine } from '../stand-in/engine.ts';
-import { WindowedApp } from '../stand-in/windowed-app.ts';
+import { takeOutTab, WindowedApp } from '../stand-in/windowed-app.ts';
 import { SCRIPTING } from './dictionary.ts';
 
 export interface DiaTab extends Tab {
@@ -110,10 +110,7 @@ export class Dia extends WindowedApp<DiaWindow, DiaTab> {
 
   protected removeTab(tab: DiaTab) {
     const profile = this.profileOf(tab);
-    if (!profile) return;
-    const index = profile.tabs.indexOf(tab);
-    profile.tabs.splice(index, 1);
-    if (profile.activeTab === tab) profile.activeTab = profile.tabs[index] ?? profile.tabs.at(-1);
+    if (profile) takeOutTab(profile, tab);
   }
 
   protected saveWindows() {

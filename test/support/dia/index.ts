@@ -1,14 +1,10 @@
 import { startChromiumEngine } from '../stand-in/chromium/engine.ts';
 import { startStandIn } from '../stand-in/index.ts';
-import { findTab, Person } from '../stand-in/person.ts';
+import { WindowedPerson } from '../stand-in/person.ts';
 import { Dia, type DiaWindow, MEASURED_GAP_MS } from './app.ts';
 import { NEW_TAB_URL } from './dictionary.ts';
 
-class DiaPerson extends Person<Dia> {
-  selectTab(id: string) {
-    return super.selectTab(id, { windowId: this.app.windowOf(findTab(this.app, id)).id });
-  }
-
+class DiaPerson extends WindowedPerson<Dia> {
   async focusSpace(name: string) {
     const window = this.switchTo(this.windowFor());
     window.activeProfile = this.app.profileNamed(window, name);

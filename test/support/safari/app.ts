@@ -1,6 +1,6 @@
 import { type Tab, urlOf, type Window } from '../stand-in/app.ts';
 import type { Engine } from '../stand-in/engine.ts';
-import { WindowedApp } from '../stand-in/windowed-app.ts';
+import { insertTab, takeOutTab, WindowedApp } from '../stand-in/windowed-app.ts';
 import { SCRIPTING } from './dictionary.ts';
 
 export type SafariWindow = Window & { tabs: Tab[] };
@@ -31,10 +31,9 @@ export class Safari extends WindowedApp<SafariWindow> {
     return window;
   }
 
-  /** A tab that a page opens goes next to it, and any other goes last. */
   addTab(window: SafariWindow, url: string, { opener } = {}) {
     const tab = { id: `tab-${++this.#lastNumber}`, url, title: '' };
-    window.tabs.splice(opener ? window.tabs.indexOf(opener) + 1 : window.tabs.length, 0, tab);
+    insertTab(window.tabs, tab, opener);
     return tab;
   }
 
@@ -72,9 +71,7 @@ export class Safari extends WindowedApp<SafariWindow> {
   protected removeTab(tab: Tab) {
     const window = this.windowOf(tab);
     if (!window) return;
-    const index = window.tabs.indexOf(tab);
-    window.tabs.splice(index, 1);
-    if (window.activeTab === tab) window.activeTab = window.tabs[index] ?? window.tabs.at(-1);
+    takeOutTab(window, tab);
     if (window.tabs.length === 0) window.state = 'closed';
   }
 

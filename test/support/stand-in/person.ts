@@ -121,3 +121,10 @@ export class Person<Browser extends App = App> {
     if (asleep) await this.app.settle([tab]);
   }
 }
+
+/** For a `WindowedApp`, in which a tab can be selected only in its own window. */
+export class WindowedPerson<OwnApp extends App> extends Person<OwnApp> {
+  selectTab(id: string) {
+    return super.selectTab(id, { windowId: this.app.windowOf(findTab(this.app, id)).id });
+  }
+}

@@ -29,3 +29,15 @@ export abstract class WindowedApp<OwnWindow extends Window, OwnTab extends Tab =
     return { ...super.describeTab(tab), windowId: this.windowOf(tab).id };
   }
 }
+
+/** A tab that a page opens goes next to it, and any other goes last. */
+export function insertTab(tabs: Tab[], tab: Tab, opener?: Tab) {
+  tabs.splice(opener ? tabs.indexOf(opener) + 1 : tabs.length, 0, tab);
+}
+
+/** If the tab was selected, the next one is, or else the last. */
+export function takeOutTab(strip: { tabs: Tab[]; activeTab?: Tab }, tab: Tab) {
+  const index = strip.tabs.indexOf(tab);
+  strip.tabs.splice(index, 1);
+  if (strip.activeTab === tab) strip.activeTab = strip.tabs[index] ?? strip.tabs.at(-1);
+}

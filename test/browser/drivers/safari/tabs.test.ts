@@ -214,7 +214,7 @@ onDrivers(['safari'], 'tabs without ids', (app) => {
     const tab_id = await app.personOpens('<title>Ours</title>');
     await app.ok('list_tabs');
     const isEvent = (name: string) => (event) => event.name === name;
-    const raiseTheirs = () => person.selectTab(theirs.id, { windowId: theirs.windowId });
+    const raiseTheirs = () => person.selectTab(theirs.id);
     before(isEvent('windows.name'), () => before(isEvent('windows.id'), raiseTheirs));
 
     const { method, note } = await app.ok('screenshot', { tab_id });
