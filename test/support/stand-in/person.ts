@@ -123,7 +123,7 @@ export class Person<Browser extends App = App> {
 }
 
 /** For a `WindowedApp`, in which a tab can be selected only in its own window. */
-export class WindowedPerson<OwnApp extends App> extends Person<OwnApp> {
+export class WindowedPerson<Browser extends App> extends Person<Browser> {
   selectTab(id: string) {
     return super.selectTab(id, { windowId: this.app.windowOf(findTab(this.app, id)).id });
   }
