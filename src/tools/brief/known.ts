@@ -46,6 +46,8 @@ function dropWhatSuccessImplies(reply: Fields, args: Fields): void {
     // Where no selector was given, the element is news.
     if (isPlain && args.selector && isRecord(element) && element.tag) reply[key] = briefTarget(element, args);
   }
+  // A browser that stayed behind took no tab from the person, so there was none to restore.
+  if (!reply.raised) delete reply.restoredUserTab;
   const { selected, navigated, fields } = reply;
   if (isRecord(selected)) {
     reply.selected = Object.fromEntries(Object.entries(selected).filter(([, name]) => name !== args.option));

@@ -35,6 +35,7 @@ function briefResult(result: Fields, call: Call, told: Told): Fields {
     for (const key of DOCUMENT_FACTS) if (key in reply && !isNew(key, reply[key])) delete reply[key];
     if (typeof reply.note === 'string') reply.note = newPartOf(reply.note, call, isNew);
   }
+  if (!call.session.host.driver.spaces) delete reply.agentSpaceName;
   const { tab } = reply;
   if (isRecord(tab) && typeof tab.id === 'string') {
     const isNews = told.isNewTab({ ...tab, id: tab.id });

@@ -32,6 +32,11 @@ onBothDrivers(
       assert.equal((await app.fails('no_match', 'click', { selector: '#none', timeout_ms: 0 })).tab, undefined);
     });
 
+    it('say nothing of a restored tab or of spaces where the browser has neither', async () => {
+      assert.equal((await app.open(FORM)).restoredUserTab, undefined);
+      assert.equal((await app.ok('arc_status')).agentSpaceName, app.driver === 'arc' ? 'Agent' : undefined);
+    });
+
     it('give a part of the full reply, in a third of its characters', async () => {
       const full = await app.startServer();
       const url = app.site.page(FORM);
