@@ -86,10 +86,10 @@ function hiddenNote({ page }: Tab, { stopReason, isEndInDoubt }: Table): string 
 }
 
 function othersNote({ others: { count, named } }: Table): string | undefined {
+  if (count === 0) return undefined;
   const list = named.map(({ ref, kind, rows }) => `ref=${ref} (${kind}, ${plural(rows, 'row')})`).join(', ');
-  return count > 0
-    ? `Give a selector for ${count === 1 ? 'the other' : `one of ${count} others`}: ${list}.`
-    : undefined;
+  const which = count === 1 ? 'the other' : `one of ${count} others`;
+  return `The page has more than one table or list. Give a selector to read ${which}: ${list}.`;
 }
 
 /** Reads a table, a grid or a repeated block, with its secrets masked. */
