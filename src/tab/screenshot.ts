@@ -105,9 +105,11 @@ async function pictureOf(tab: Tab, view: ValueOf<'pictureArea'>, request: Pictur
   return {
     base64,
     format: encoding.format,
+    /** DevTools took the picture, or it was drawn from the DOM, or it shows the browser's window. */
     method: source.method,
     width: Math.round(source.width * encoding.scale),
     height: Math.round(source.height * encoding.scale),
+    /** The picture was made smaller to fit a reply. */
     scaled: encoding.scale < 1,
     truncated: view.isCutByPane || Math.max(view.area.width, view.area.height) > limits.areaPx,
     matched: view.matched,

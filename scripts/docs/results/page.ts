@@ -15,8 +15,8 @@ such as \`tab.id\`, is marked if it is there whenever that object is. These are 
 \`ARC_MCP_REPLIES=brief\` the server also leaves out what the agent knows already.
 
 A few keys mean the same wherever they are. \`matched\` counts what the selector or the query found. \`truncated\` says that
-something was cut to fit. \`nextOffset\` is the \`offset\` to pass for the next part. A key that ends in \`Ms\` is a time
-in milliseconds.
+something was cut to fit. \`nextOffset\` is the \`offset\` to pass for the next part. \`dropped\` counts the old entries
+that a full log has lost. \`mine\` is true of the session's own tabs. A key that ends in \`Ms\` is a time in milliseconds.
 
 The examples are one session in Chromium, on a small tea shop. Those about spaces ran on the stand-in for Arc. Ids, the port
 and the folder were swapped for short fixed ones, and most examples leave out \`tab\`.`;

@@ -19,6 +19,7 @@ const MAX_REMOVED = 8;
 const MAX_DISTANT_ELEMENTS = 5;
 
 export interface Changes {
+  /** Lines of the outline, as `snapshot` gives them. */
   added: string[];
   removed: string[];
   changed: string[];

@@ -80,6 +80,7 @@ export function links(request: Paging & { query?: string; unique: boolean }) {
   return {
     total: all.length,
     matched: matching.length,
+    /** How many links were left out because `unique` was set and an earlier one has their address. */
     collapsed: matching.length - kept.length,
     returned: items.length,
     links: items.map(({ element, href, text }) => ({ text: text(), href, visible: isVisible(element) })),

@@ -11,7 +11,9 @@ import type { Call } from '../call.ts';
 type Topic = 'console' | 'network';
 
 interface Coverage {
+  /** How the page was watched: through DevTools, by a script in the page, or by resource timing alone. */
   source: 'devtools' | 'recorder' | 'timing';
+  /** What could not be seen that way. */
   missing: string[];
 }
 
