@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Deadline } from '../../core/deadline.ts';
 import { hasCode, messageOf, tolerate } from '../../core/errors.ts';
+import { withoutFragment } from '../../core/origins.ts';
 import type { Attachment } from '../chromium/attachment.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
 import type { DevToolsTab } from '../devtools/tab.ts';
@@ -14,10 +15,6 @@ const CONNECT_MS = 4_000;
 const TARGET_APPEARS_MS = 3_000;
 const LOAD_ENDS_MS = 1_000;
 const FALLBACK_NOTE = 'Until DevTools works, the server uses Apple Events alone.';
-
-function withoutFragment(url: string): string {
-  return url.replace(/#.*/s, '');
-}
 
 /**
  * Adds DevTools to tabs that Apple Events make, list and close, as Arc may crash if DevTools creates one. No id links

@@ -1,13 +1,11 @@
 import { ignore } from '../../../core/errors.ts';
-import type { OriginPolicy } from '../../../core/origins.ts';
+import { type OriginPolicy, withoutFragment } from '../../../core/origins.ts';
 import type { DevToolsBrowser } from '../browser.ts';
 import type { Protocol, Session } from '../puppeteer.ts';
 import { answerRequest, DOCUMENT_REQUESTS, TabGuard } from './tab-guard.ts';
 
 /** A click entitles a page to open a tab for this long. */
 const USER_ACTIVATION_MS = 5_000;
-
-const withoutFragment = (url?: string) => url?.replace(/#.*/s, '');
 
 /** Applies the origin rules at the network, to some tabs of a browser and to the tabs that those open. */
 export class NetworkGuard {
@@ -55,7 +53,9 @@ export class NetworkGuard {
   /** A middle click gives its tab no opener, so that tab is known by the address that the page asked for. */
   #openerOf({ openerId }: Protocol.Target.TargetInfo, url?: string): TabGuard | undefined {
     if (openerId) return this.#guards.get(openerId);
-    const opener = [...this.#guards.values()].find(({ popupUrl }) => url && withoutFragment(popupUrl) === url);
+    const opener = [...this.#guards.values()].find(
+      ({ popupUrl }) => popupUrl && url && withoutFragment(popupUrl) === url,
+    );
     if (opener) opener.popupUrl = undefined;
     return opener;
   }
