@@ -19,7 +19,7 @@ export interface TabInfo {
   id: string;
   title: string;
   url: string;
-  /** Where Arc's sidebar has the tab. A browser that does not tell gives `unpinned`. */
+  /** `topApp` is one of Arc's favourites. A browser that does not tell gives `unpinned`. */
   location: TabLocation;
 }
 
