@@ -43,9 +43,12 @@ function valuesUsedBy({ steps }: Flow, saved: ReadonlyMap<string, string> = new 
   return used.length > 0 ? Object.fromEntries(used) : undefined;
 }
 
-function privateValuesOf({ session, passwords, inherited, ownState }: Capture, state: State): UnredactedBug['known'] {
+function privateValuesOf(
+  { session, passwords, inherited, statesToMask = [] }: Capture,
+  state: State,
+): UnredactedBug['known'] {
   // Where tabs share their cookies nothing is handed over, and what the tab started with is the setup's.
-  const setupStates = [inherited && state, inherited?.state, ownState].filter((each) => each !== undefined);
+  const setupStates = [inherited && state, ...statesToMask].filter((each) => each !== undefined);
   return {
     secrets: new Map([...session.host.secrets.byName].map(([name, { value }]) => [name, value])),
     passwords,

@@ -19,7 +19,8 @@ export interface InvalidFile {
   error: string;
 }
 
-export async function entriesOf(folder: string): Promise<string[]> {
+/** A folder that does not exist has none. */
+export async function fileNamesIn(folder: string): Promise<string[]> {
   return readdir(folder).catch((error: unknown) => {
     if (isMissingFile(error)) return [];
     throw error;
@@ -46,8 +47,8 @@ class JsonStore<Item extends { name: string }> {
 
   async names(): Promise<string[]> {
     const suffix = `.${this.kind}.json`;
-    const entries = await entriesOf(this.folder).catch(this.#blameFolder);
-    const files = entries.filter((file) => file.endsWith(suffix) && !file.startsWith('.'));
+    const all = await fileNamesIn(this.folder).catch(this.#blameFolder);
+    const files = all.filter((file) => file.endsWith(suffix) && !file.startsWith('.'));
     return files.map((file) => file.slice(0, -suffix.length)).sort();
   }
 

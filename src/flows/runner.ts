@@ -1,10 +1,8 @@
-import { Deadline } from '../core/deadline.ts';
-import { type Failure, ignore, ToolError, toFailure } from '../core/errors.ts';
+import { type Failure, ToolError, toFailure } from '../core/errors.ts';
 import { rewriteStrings } from '../core/json.ts';
 import type { ComparedPictures } from '../core/result.ts';
 import { joinNotes, MASK } from '../core/text.ts';
-import { type BrowserState, requireCapability } from '../drivers/capabilities.ts';
-import type { Host } from '../session/host.ts';
+import { requireCapability } from '../drivers/capabilities.ts';
 import { Session } from '../session/session.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Flow, Step } from './format.ts';
@@ -13,8 +11,9 @@ import { credentialsAt, seemsToBePassword } from './passwords.ts';
 import { comparedPicturesIn, gatherEvidence, noEvidence, suggestSelector } from './runner/evidence.ts';
 import { type Healing, performStep } from './runner/healing.ts';
 import type { FailedFlow, Inheritance, Outcome, StepResult } from './runner/outcome.ts';
-import { failureFor } from './runner/page-errors.ts';
+import { failureFor, type PageErrors } from './runner/page-errors.ts';
 import { SavedValues } from './runner/saved-values.ts';
+import { type SetupRole, SetupState } from './runner/setup-state.ts';
 import { FlowTabs } from './runner/tabs.ts';
 import type { CallerOptions, StepCaller, ToolRunner } from './runner/tool-runner.ts';
 import { describeStep, entriesOf, isVisualCheck, targetsOf } from './steps.ts';
@@ -24,25 +23,17 @@ import { rewriteStep, UNIQUE, unknownBuiltInNote } from './variables.ts';
 const ADVICE_FOR_AGENTS = / (?:The nearest are in candidates|Take a snapshot to see what is there)\./;
 /** These say nothing of the application, so they fail no flow. */
 const BROKEN_SET_UP = new Set(['browser_unavailable', 'permission_denied']);
-const STATE_READ_MS = 3_000;
 
 export interface RunnerOptions
-  extends Pick<CallerOptions, 'signal' | 'emulate' | 'prepareFirstTab' | 'pictureUpdates'> {
+  extends SetupRole,
+    Pick<CallerOptions, 'signal' | 'emulate' | 'prepareFirstTab' | 'pictureUpdates'> {
   /** The session ends with the flow, and its tabs are closed. By default it is a new one with cookies of its own. */
   session?: Session;
   heal?: boolean;
   failOnPageErrors?: boolean;
   /** The value of `{{$unique}}`. By default it is a new one. */
   unique?: string;
-  /** What the flow's setup left. */
-  inherited?: Inheritance;
-  /** Other flows start with what this one leaves. */
-  isSetup?: boolean;
   onFailure?(failed: FailedFlow): Promise<void>;
-}
-
-export function sharesCookies({ driver, settings }: Host): boolean {
-  return !driver.isolatesSessions || settings.profile !== undefined;
 }
 
 /** A flow that was written by hand may hold a password in clear, which must not reach a report. */
@@ -75,8 +66,10 @@ class Attempt {
   readonly #caller: StepCaller;
   readonly #tabs: FlowTabs;
   readonly #values: SavedValues;
+  readonly #setupState: SetupState;
   readonly #steps: StepResult[] = [];
   readonly #hinted: HintedStep[] = [];
+  #pageErrors: Promise<PageErrors> | undefined;
 
   constructor(
     private readonly flow: Flow,
@@ -91,6 +84,7 @@ class Attempt {
     this.#tabs = new FlowTabs(this.#caller, this.#session.host.driver.logsFromStart);
     this.#session.keepPrivate(credentials);
     this.#values = new SavedValues(values, options.unique);
+    this.#setupState = new SetupState(this.#session, this.#caller, this.#tabs, options);
   }
 
   async #perform(step: Step): Promise<Performed> {
@@ -102,6 +96,7 @@ class Attempt {
     if (!result.ok) return { problem: result, healed, pictures: comparedPicturesIn(attachments) };
     const entry = this.#session.journal.entries.at(-1);
     if (entry?.tool === step.tool && healed.length === 0) this.#hinted.push({ step, hints: hintsSeenBy(entry) });
+    await this.#setupState.afterStep(((result.newTab ?? result.tab) as { url?: string } | undefined)?.url);
     if (step.opensTab && !result.newTab) {
       return { problem: { code: 'expectation_failed', error: 'The action did not open a new tab.' }, healed };
     }
@@ -118,7 +113,7 @@ class Attempt {
     if (BROKEN_SET_UP.has(code)) throw new ToolError(code, error);
     const [session, steps, tabs] = [this.#session, this.#steps, this.#tabs];
     const evidence = tabs.currentId ? await gatherEvidence(tabs.call) : noEvidence();
-    const pageErrors = await this.#caller.pageErrors();
+    const pageErrors = await this.#finalPageErrors();
     const failure = {
       failedIndex: steps.length - 1,
       step: maskedStep(step, session),
@@ -130,21 +125,19 @@ class Attempt {
       suggestion: await suggestSelector(tabs.call, candidates),
       fingerprint: fingerprintOf(step, { code, error, cause }),
     };
-    const { flow, options } = this;
+    await this.#setupState.afterFailure(evidence.url);
+    const statesToMask = this.#setupState.toMask;
+    const { flow } = this;
+    const { inherited, onFailure } = this.options;
     const unique = this.#values.get(UNIQUE);
-    const { inherited } = options;
-    const ownState = await this.#stateOfFailedSetup();
-    const failed = { flow, failure, evidence, pictures, session, call: tabs.call, unique, inherited, ownState };
-    await options.onFailure?.(failed);
-    return { status: 'failed', steps, failure, pageErrors, requested: this.#requested(), ownState };
+    await onFailure?.({ flow, failure, evidence, pictures, session, call: tabs.call, unique, inherited, statesToMask });
+    return { status: 'failed', steps, failure, pageErrors, requested: this.#requested(), statesToMask };
   }
 
-  /** A setup may fail after it has signed in. The evidence is worth keeping even if this cannot be read. */
-  async #stateOfFailedSetup(): Promise<BrowserState | undefined> {
-    if (!this.options.isSetup || !this.#tabs.currentId || sharesCookies(this.#session.host)) return undefined;
-    return this.#tabs
-      .inCurrent((tab) => requireCapability(tab.link, 'debugging').readStateInPlace(new Deadline(STATE_READ_MS)))
-      .catch(ignore);
+  /** Read once, when no more steps will run, so that a report lists the very errors that a flow was judged by. */
+  #finalPageErrors(): Promise<PageErrors> {
+    this.#pageErrors ??= this.#caller.pageErrors();
+    return this.#pageErrors;
   }
 
   #requested(): string[] {
@@ -152,51 +145,57 @@ class Attempt {
   }
 
   async #inheritance(): Promise<Inheritance> {
-    const requested = this.#requested();
-    const values = new Map([...this.#values].filter(([name]) => name !== UNIQUE));
-    const credentials = this.#session.savedCredentials;
-    const setups = [...(this.options.inherited?.setups ?? []), this.flow];
-    const passwords = [...(this.options.inherited?.passwords ?? []), ...this.#session.passwords.values];
-    const left = { values, credentials, requested, setups, passwords };
-    if (sharesCookies(this.#session.host)) return left;
-    const earlier = this.options.inherited?.state?.storage.map(({ origin }) => origin) ?? [];
-    const origins = [...new Set([...earlier, ...this.#caller.visitedOrigins()])];
-    if (!this.#tabs.currentId) await this.#tabs.call('open_url', { url: 'about:blank' });
-    const state = await this.#tabs.inCurrent((tab) =>
-      requireCapability(tab.link, 'debugging').readState(origins, tab.deadline),
-    );
-    return { ...left, state };
+    const { setups = [], passwords = [] } = this.options.inherited ?? {};
+    return {
+      values: new Map([...this.#values].filter(([name]) => name !== UNIQUE)),
+      credentials: this.#session.savedCredentials,
+      requested: this.#requested(),
+      setups: [...setups, this.flow],
+      passwords: [...passwords, ...this.#session.passwords.values],
+      state: await this.#setupState.readToHandOver(),
+      statesToMask: this.#setupState.toMask,
+    };
+  }
+
+  /** At which step a late error of the page shows is chance, so the last step answers for all of them. */
+  async #afterLastStep(): Promise<Failure | undefined> {
+    await this.#caller.settle();
+    const judgesPage = this.options.failOnPageErrors || this.flow.failOnPageErrors;
+    return judgesPage ? failureFor(await this.#finalPageErrors()) : undefined;
+  }
+
+  #record(step: Step, { problem, healed, note }: Performed, startedAt: number): void {
+    const isHealed = healed.length > 0;
+    const ifPassed = isHealed ? 'healed' : 'passed';
+    this.#steps.push({
+      step: describeStep(maskedStep(step, this.#session)),
+      status: problem ? 'failed' : ifPassed,
+      durationMs: Math.round(performance.now() - startedAt),
+      healed: isHealed ? rewriteStrings(healed, (text) => this.#session.mask(text)) : undefined,
+      note: joinNotes(note, unknownBuiltInNote(step)),
+    });
   }
 
   async #runSteps(): Promise<Outcome> {
     const { flow, options } = this;
     const steps = this.#steps;
-    for (const step of flow.steps) {
+    const statesToMask = this.#setupState.toMask;
+    for (const [index, step] of flow.steps.entries()) {
       const startedAt = performance.now();
-      const { problem: ofStep, healed, note, pictures } = await this.#perform(step);
-      if (ofStep && options.signal?.aborted) return { status: 'cancelled', steps };
-      const isLast = steps.length === flow.steps.length - 1;
-      if (isLast && !ofStep) await this.#caller.settle();
-      // At which step a late error shows is chance, so the last step answers for all of them.
-      const judgesPage = (options.failOnPageErrors || flow.failOnPageErrors) && isLast;
-      const problem = ofStep ?? (judgesPage ? failureFor(await this.#caller.pageErrors()) : undefined);
-      steps.push({
-        step: describeStep(maskedStep(step, this.#session)),
-        status: problem ? 'failed' : healed.length > 0 ? 'healed' : 'passed',
-        durationMs: Math.round(performance.now() - startedAt),
-        healed: healed.length > 0 ? rewriteStrings(healed, (text) => this.#session.mask(text)) : undefined,
-        note: joinNotes(note, unknownBuiltInNote(step)),
-      });
-      if (problem) return this.#fail(step, problem, pictures);
+      const performed = await this.#perform(step);
+      if (performed.problem && options.signal?.aborted) return { status: 'cancelled', steps, statesToMask };
+      if (index === flow.steps.length - 1) performed.problem ??= await this.#afterLastStep();
+      this.#record(step, performed, startedAt);
+      if (performed.problem) return this.#fail(step, performed.problem, performed.pictures);
     }
-    const pageErrors = await this.#caller.pageErrors();
     return {
       status: 'passed',
       steps,
-      pageErrors,
+      pageErrors: await this.#finalPageErrors(),
       requested: this.#requested(),
       hints: mergeHints(this.#hinted, this.#session),
       inheritance: options.isSetup ? await this.#inheritance() : undefined,
+      statesToMask,
     };
   }
 

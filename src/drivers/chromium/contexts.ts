@@ -1,7 +1,10 @@
 import { ignore } from '../../core/errors.ts';
 import type { DevToolsBrowser } from '../devtools/browser.ts';
 
-/** Browser contexts by name, each with cookies and storage of its own. */
+/**
+ * Browser contexts by name, each with cookies and storage of its own. A context's window is slow to make, but none is
+ * used twice: DevTools cannot clear its client hints or connections, and a closed page's beacon may still set a cookie.
+ */
 export class Contexts {
   readonly #byName = new Map<string, { id: Promise<string>; browser: DevToolsBrowser }>();
 

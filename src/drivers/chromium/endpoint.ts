@@ -32,6 +32,10 @@ async function advertisedUrl(address: string): Promise<string | undefined> {
   return webSocketDebuggerUrl;
 }
 
+function requireAnswer(address: string, explain: Endpoint['explain']): Promise<string | undefined> {
+  return advertisedUrl(address).catch((cause: unknown) => Promise.reject(explain(cause)));
+}
+
 function webSocketUrlAt(address: string, path: string): string {
   return new URL(path, address.replace(/^http/, 'ws')).href;
 }
@@ -49,7 +53,7 @@ async function endpointAt(address: string): Promise<Endpoint> {
     const needsConsent = isBrowserPath && (await advertisedUrl(address).catch(() => address)) === undefined;
     return { webSocketUrl: address, needsConsent, explain };
   }
-  const advertised = await advertisedUrl(address).catch((cause: unknown) => Promise.reject(explain(cause)));
+  const advertised = await requireAnswer(address, explain);
   return { webSocketUrl: advertised ?? webSocketUrlAt(address, BROWSER_PATH), needsConsent: !advertised, explain };
 }
 
@@ -69,7 +73,7 @@ async function usualEndpoint(browser: Browser, folder = 'its data folder'): Prom
       browser,
       `${folder} cannot be read, and port 9222 is not its switch (${networkFailureOf(cause).reason})`,
     );
-  const advertised = await advertisedUrl(SWITCH_ORIGIN).catch((cause: unknown) => Promise.reject(explain(cause)));
+  const advertised = await requireAnswer(SWITCH_ORIGIN, explain);
   if (advertised) throw explain('it is an open debugging port, which only ARC_MCP_CDP_URL attaches to');
   return { webSocketUrl: webSocketUrlAt(SWITCH_ORIGIN, BROWSER_PATH), needsConsent: true, explain };
 }
@@ -89,7 +93,7 @@ async function endpointOfSwitch(browser: Browser, folder: string | undefined): P
   const origin = `http://127.0.0.1:${port}`;
   const explain = (cause: unknown) =>
     switchIsOff(browser, `port ${port} does not answer for it (${networkFailureOf(cause).reason})`);
-  const advertised = await advertisedUrl(origin).catch((cause: unknown) => Promise.reject(explain(cause)));
+  const advertised = await requireAnswer(origin, explain);
   // The file outlives the browser. Its path holds an id, by which another browser that has the port now refuses us.
   return { webSocketUrl: webSocketUrlAt(origin, path), needsConsent: !advertised, explain };
 }

@@ -11,6 +11,7 @@ export const hasVariable = (text: string) => text.includes(MARK);
 /** The parts of a text that are around its variables. */
 export const literalPartsOf = (text: string) => text.split(MARK).filter((_, index) => index % 2 === 0);
 export const withoutMarks = (text: string) => text.replaceAll(MARK, '');
+/** Unlike escape-string-regexp, this escapes the slash, since the result goes into a literal. */
 export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 /** As `pathBelow`, for an address whose variables are marked. */

@@ -4,6 +4,9 @@ import type { Step } from '../format.ts';
 import { NotImportable, type RecordedStep, type StepContext } from './format.ts';
 import { selectorsIn } from './selectors.ts';
 
+/** The Recorder waits this long unless it is told otherwise. */
+const EXPRESSION_TIMEOUT_MS = 5_000;
+
 type Args = Step['args'];
 
 /** To the Recorder, `visible: false` means the opposite of the rest of the step. */
@@ -58,13 +61,10 @@ export function waitForElement(context: StepContext): Step[] {
   return expectations.map((args) => ({ tool: 'expect', args: { selector, ...args } }));
 }
 
-/** The Recorder waits this long unless it is told otherwise. */
-const EXPRESSION_TIMEOUT_MS = 5_000;
-
 export function waitForExpression({ recorded, frame }: StepContext): Step[] {
   if (frame) throw new NotImportable('a script cannot run in a frame');
   const expression = (recorded.expression ?? '').trim().replace(/;$/, '');
-  if (compileScript(expression).form !== 'expression') throw new NotImportable('its script is no expression');
+  if (compileScript(expression).form !== 'expression') throw new NotImportable('its script is not an expression');
   const code = `while (!(await (${expression}\n))) await new Promise((resolve) => setTimeout(resolve, 100));`;
   return [{ tool: 'execute_javascript', args: { code, world: 'main', timeout_ms: EXPRESSION_TIMEOUT_MS } }];
 }

@@ -18,6 +18,8 @@ export interface Change {
   places?: string[];
 }
 
+type Pair = { left: unknown; right: unknown; place: string; key: string };
+
 /** A parameter's name is no part of the address. */
 const keyOf = ({ method, path }: Operation) => `${method} ${path.replace(/\{[^{}]*\}/g, '{}')}`;
 
@@ -62,32 +64,33 @@ function resolved(value: unknown, schemas: Schemas): unknown {
   return definition === undefined ? value : resolved(definition, schemas);
 }
 
+/** A reference with other keywords beside it is compared by what it points at too. */
+function valueAt(holder: object, key: string, schemas: Schemas): unknown {
+  const value = (holder as Part)[key];
+  return key === '$ref' && typeof value === 'string' ? (schemas.definitionAt(value) ?? value) : value;
+}
+
+/** Compares level by level. A pair that has been compared is skipped, since a schema may contain itself. */
 function differingPlaces(before: Part, after: Part, [old, current]: [Schemas, Schemas]): string[] {
   const places: string[] = [];
   const compared = new Map<unknown, Set<unknown>>();
-  const queue: { left: unknown; right: unknown; place: string; key: string }[] = [
-    { left: before, right: after, place: '', key: '' },
-  ];
+  const queue: Pair[] = [{ left: before, right: after, place: '', key: '' }];
   for (const pair of queue) {
-    const { place, key } = pair;
+    const { place } = pair;
     const [left, right] = [resolved(pair.left, old), resolved(pair.right, current)];
     if (places.length === MAX_PLACES) break;
     if (left === right || compared.get(left)?.has(right)) continue;
-    if (SETS.has(key) && Array.isArray(left) && Array.isArray(right)) {
+    const areLists = Array.isArray(left) && Array.isArray(right);
+    if (areLists && SETS.has(pair.key)) {
       if (sortedJson(left) !== sortedJson(right)) places.push(place);
-    } else if ((isRecord(left) && isRecord(right)) || (Array.isArray(left) && Array.isArray(right))) {
+    } else if (areLists || (isRecord(left) && isRecord(right))) {
       compared.set(left, (compared.get(left) ?? new Set()).add(right));
-      // A reference with other keywords beside it is compared by what it points at too.
-      const at = (holder: object, name: string, schemas: Schemas) => {
-        const value = (holder as Part)[name];
-        return name === '$ref' && typeof value === 'string' ? (schemas.definitionAt(value) ?? value) : value;
-      };
-      for (const name of new Set([...Object.keys(left), ...Object.keys(right)])) {
+      for (const key of new Set([...Object.keys(left), ...Object.keys(right)])) {
         queue.push({
-          left: at(left, name, old),
-          right: at(right, name, current),
-          place: `${place}.${name}`,
-          key: name,
+          left: valueAt(left, key, old),
+          right: valueAt(right, key, current),
+          place: `${place}.${key}`,
+          key,
         });
       }
     } else places.push(place);

@@ -64,16 +64,19 @@ class OperationReader {
     return !isRemote(part);
   };
 
+  #swaggerAddress(): string {
+    const { root } = this.specification;
+    const schemes = textsOf(this.source.schemes ?? root.schemes);
+    const isOnlyHttp = schemes.includes('http') && !schemes.includes('https');
+    const seemsLocal = schemes.length === 0 && /^localhost\b|:\d+$/.test(String(root.host));
+    const origin = root.host ? `${isOnlyHttp || seemsLocal ? 'http' : 'https'}://${root.host}` : '';
+    return `${origin}/${String(root.basePath ?? '').replace(/^\/+/, '')}`;
+  }
+
   #serverAddress(): string {
+    if (this.#isSwagger) return this.#swaggerAddress();
     const { specification, source, item } = this;
     const { root } = specification;
-    if (this.#isSwagger) {
-      const schemes = textsOf(source.schemes ?? root.schemes);
-      const isPlain = schemes.includes('http') && !schemes.includes('https');
-      const isUnsaid = schemes.length === 0 && /^localhost\b|:\d+$/.test(String(root.host));
-      const origin = root.host ? `${isPlain || isUnsaid ? 'http' : 'https'}://${root.host}` : '';
-      return `${origin}/${String(root.basePath ?? '').replace(/^\/+/, '')}`;
-    }
     const [server = {}] = [source, item, root].flatMap((holder) => specification.partsAt(holder, 'servers'));
     const variables = specification.partAt(server, 'variables');
     const fill = (whole: string, name: string) => String(specification.partAt(variables, name).default ?? whole);

@@ -43,7 +43,7 @@ export class Specification {
     this.#index(root, { file });
     const version = String(root.openapi ?? root.swagger);
     if (version === 'undefined') {
-      throw new ToolError('invalid_file', `${file.path} is no OpenAPI file: it has no "openapi" or "swagger" key.`);
+      throw new ToolError('invalid_file', `${file.path} is not an OpenAPI file: it has no "openapi" or "swagger" key.`);
     }
     if (!/^(?:2(?:\.0)?|3(?:\.[01](?:\..*)?)?)$/.test(version)) {
       const problem = `The version is ${abbreviate(version, 30)}, and only 3.0, 3.1 and Swagger 2 are read`;
@@ -100,7 +100,7 @@ export class Specification {
     const file = this.#files.get(fileNamedBy(ref, from) ?? from.path);
     if (file instanceof ToolError) throw refuse(file.message, file.code === 'blocked' ? 'blocked' : undefined);
     const [anchor, ...keys] = percentDecoded(ref.split('#')[1] ?? '').split('/');
-    if (anchor) throw refuse(`${abbreviate(ref, 200)} is no JSON pointer, which begins with #/`);
+    if (anchor) throw refuse(`${abbreviate(ref, 200)} is not a JSON pointer, which begins with #/`);
     let value = file?.content;
     for (const key of keys.map((each) => each.replaceAll('~1', '/').replaceAll('~0', '~'))) {
       if (!Object.hasOwn(Object(value), key)) throw refuse(`${abbreviate(ref, 200)} points at nothing`);

@@ -20,7 +20,8 @@ function violationLines({ id, impact, help, count, elements }: Violation): strin
 
 export function failureLines(failure: FlowFailure): string[] {
   const { failedIndex, step, code, error, expected, actual, suggestion } = failure;
-  const heading = `Step ${failedIndex} (${step.tool}) failed with ${code}: ${error}`;
+  const subject = code === 'page_error' ? 'The flow' : `Step ${failedIndex} (${step.tool})`;
+  const heading = `${subject} failed with ${code}: ${error}`;
   const { violations }: { violations?: Violation[] } = failure.cause?.code === 'inaccessible' ? Object(actual) : {};
   if (violations) return [heading, ...violations.flatMap(violationLines)];
   const lines = [

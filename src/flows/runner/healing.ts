@@ -40,6 +40,7 @@ export async function performStep(tabs: FlowTabs, step: Step, heals: boolean): P
   if (!ACTIONS.has(step.tool)) return { ...(await tabs.call(step.tool, step.args)), healed };
 
   const args: Step['args'] = { timeout_ms: ACTION_TIMEOUT_MS, ...structuredClone(step.args) };
+  /** A form is tried again from the field that failed, so that no field is entered twice. */
   let fieldsDone = 0;
   for (;;) {
     const { result, attachments } = await tabs.call(step.tool, args);

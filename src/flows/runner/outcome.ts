@@ -44,9 +44,11 @@ export interface Inheritance {
   passwords?: string[];
   /** Unset where all tabs share their cookies anyway. */
   state?: BrowserState;
+  /** The cookies and storage of all the setups, which must not reach the disk. */
+  statesToMask?: BrowserState[];
 }
 
-export interface Outcome {
+export interface Outcome extends Pick<Inheritance, 'statesToMask'> {
   status: 'passed' | 'failed' | 'cancelled';
   /** The steps that ran. */
   steps: StepResult[];
@@ -58,12 +60,10 @@ export interface Outcome {
   hints?: Flow['hints'];
   /** Of a setup that passed. */
   inheritance?: Inheritance;
-  /** Of a setup that failed: what it had by then, which must be masked too. */
-  ownState?: BrowserState;
 }
 
 /** A flow that has just failed. Its tab is still as the failure left it. */
-export interface FailedFlow extends Pick<Outcome, 'ownState'> {
+export interface FailedFlow extends Pick<Outcome, 'statesToMask'> {
   flow: Flow;
   failure: FlowFailure;
   evidence: Evidence;

@@ -29,7 +29,7 @@ function valueAt(result: object, path: string, name: string, secrets: Masker): s
     value = holder[key];
   }
   if (value === null) throw refuse('it is null');
-  if (typeof value === 'object') throw refuse(`it is no single value, but holds ${keysOf(value)}`);
+  if (typeof value === 'object') throw refuse(`it is not a single value, but holds ${keysOf(value)}`);
   const text = String(value);
   // A secret that a server repeats must not come free of its origins.
   if (text.includes(MASK) || secrets.mask(text) !== text) throw refuse('it holds something that is masked');

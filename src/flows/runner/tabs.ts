@@ -49,6 +49,12 @@ export class FlowTabs {
     return this.caller.inTab(this.currentId ?? NO_TAB, work);
   }
 
+  /** Also reaches the blank tab of a flow that has only sent requests. Gives nothing if the flow has no tab. */
+  inCurrentOrBlank<Value>(work: (tab: Tab) => Promise<Value>): Promise<Value> | undefined {
+    const id = this.currentId ?? this.#blankId;
+    return id === undefined ? undefined : this.caller.inTab(id, work);
+  }
+
   #argsFor(tool: string, args: object): object {
     if (tool === 'http_request') return { ...args, tab_id: this.currentId ?? this.#blankId };
     if (tool !== 'open_url') return { ...args, tab_id: this.currentId ?? NO_TAB };

@@ -6,7 +6,7 @@ import type { ToolRunner } from '../runner/tool-runner.ts';
 import { type RunnerOptions, runFlow } from '../runner.ts';
 import type { PlannedFlow } from './plan.ts';
 import { type FlowResult, type Run, type StoredFailure, toStoredFailure } from './record.ts';
-import { maskSetupState } from './setup-masking.ts';
+import { hintsWithoutSetupState, maskSetupState } from './setup-masking.ts';
 import type { RunStore } from './store.ts';
 
 export interface AttemptOptions extends RunnerOptions {
@@ -23,15 +23,14 @@ export async function runWithRetries(
   { tools, store, run, retries = 0, ...options }: AttemptOptions,
 ): Promise<{ result: FlowResult; inheritance?: Inheritance }> {
   const startedAt = performance.now();
-  const inheritedState = options.inherited?.state;
   const failures: StoredFailure[] = [];
   const onFailure = async (failed: FailedFlow) => {
-    const failure = maskSetupState(toStoredFailure(failed), inheritedState, failed.ownState);
+    const failure = maskSetupState(toStoredFailure(failed), failed.statesToMask);
     const earlierCount = failures.length;
     failures.push(failure);
     try {
       if (earlierCount > 0) await store.keepAsEarlier(run.runId, index, earlierCount);
-      await store.saveEvidence(run.runId, index, maskSetupState(failed.evidence, inheritedState, failed.ownState));
+      await store.saveEvidence(run.runId, index, maskSetupState(failed.evidence, failed.statesToMask));
       if (failed.pictures) await store.savePictures(run.runId, index, failed.pictures);
       await tools.storeBug(failed, run.runId, index);
     } catch (error) {
@@ -55,10 +54,10 @@ export async function runWithRetries(
     outcome = await attempt();
     attempts++;
   }
-  const { status, inheritance, error } = outcome;
+  const { status, inheritance, error, hints, statesToMask } = outcome;
   const seen = { steps: outcome.steps, pageErrors: outcome.pageErrors, requested: outcome.requested };
-  const { steps, pageErrors, requested } = maskSetupState(seen, inheritedState, inheritance?.state ?? outcome.ownState);
-  if (outcome.hints) await keepRunHints(tools.host.settings.stateDir, path, outcome.hints);
+  const { steps, pageErrors, requested } = maskSetupState(seen, statesToMask);
+  if (hints) await keepRunHints(tools.host.settings.stateDir, path, hintsWithoutSetupState(hints, statesToMask));
   const result: FlowResult = {
     index,
     name: flow.name,

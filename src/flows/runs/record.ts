@@ -50,13 +50,13 @@ export interface FlowResult {
   error?: Pick<Failure, 'code' | 'error'>;
 }
 
+export const earlierFailureId = (index: number, attempt: number) => `${index}-${attempt}`;
+
 /** Each failure of a flow, oldest first, with the name that its files and resources have. */
 export function failuresOf({ index, failure, earlierFailures = [] }: FlowResult) {
   const earlier = earlierFailures.map((each, at) => ({ id: earlierFailureId(index, at + 1), failure: each }));
   return failure ? [...earlier, { id: String(index), failure }] : [];
 }
-
-export const earlierFailureId = (index: number, attempt: number) => `${index}-${attempt}`;
 
 /** Only this program writes runs, so the schema checks just enough to recognise one. */
 export const RUN = z.object({

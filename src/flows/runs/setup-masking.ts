@@ -1,9 +1,11 @@
 import { unescape as percentDecoded } from 'node:querystring';
+import { isDeepStrictEqual } from 'node:util';
 import { rewriteStrings } from '../../core/json.ts';
 import type { BrowserState } from '../../drivers/capabilities.ts';
 import { isCredentialName, isPrivateCookie } from '../../privacy/credentials.ts';
 import { possibleTokensIn } from '../../privacy/detect.ts';
 import { Masker } from '../../privacy/masker.ts';
+import type { Hints } from '../hints.ts';
 
 /** Such as `dashboard` or `createdAt`. Masking these would blank ordinary words in reports and in paths. */
 const PLAIN_WORDS = /^[A-Z]?[a-z]{2,15}(?:[-_./A-Z][a-z]{2,15})*$/;
@@ -44,11 +46,18 @@ function maskerFor(state: BrowserState): Masker {
  * Copies what is about to be stored, without the cookies and storage that a setup left: a page may log one, or put it
  * in an address. The steps themselves see these values, so that one which a page shows can be expected and saved.
  */
-export function maskSetupState<Value>(value: Value, ...states: (BrowserState | undefined)[]): Value {
-  const all = states.filter((state) => state !== undefined).map(maskerFor);
+export function maskSetupState<Value>(value: Value, states: BrowserState[] = []): Value {
+  const all = states.map(maskerFor);
   if (all.length === 0) return value;
   return rewriteStrings(value, (text, key) => {
     if (OWN_KEYS.has(key)) return text;
     return all.reduce((rest, masker) => (key === 'url' ? masker.maskAddress(rest) : masker.mask(rest)), text);
   });
+}
+
+/** A hint repeats texts of the page. One that had been masked would mislead the export, so it is left out. */
+export function hintsWithoutSetupState(hints: Hints, states?: BrowserState[]): Hints {
+  return Object.fromEntries(
+    Object.entries(hints).filter((entry) => isDeepStrictEqual(maskSetupState(entry, states), entry)),
+  );
 }

@@ -8,7 +8,7 @@ import { isSameProcess } from '../../core/processes.ts';
 import type { ComparedPictures } from '../../core/result.ts';
 import { abbreviate } from '../../core/text.ts';
 import { parseDocument, readJsonFile } from '../documents.ts';
-import { entriesOf } from '../json-store.ts';
+import { fileNamesIn } from '../json-store.ts';
 import type { Evidence } from '../runner/evidence.ts';
 import { earlierFailureId, RUN, type Run, type StoredFailure } from './record.ts';
 
@@ -47,7 +47,7 @@ export class RunStore {
   }
 
   async #folderNames(): Promise<string[]> {
-    return (await entriesOf(this.#folder).catch(this.#blameFolder)).filter((entry) => RUN_ID.test(entry));
+    return (await fileNamesIn(this.#folder).catch(this.#blameFolder)).filter((entry) => RUN_ID.test(entry));
   }
 
   /** A process that fails or dies between making a run's folder and its file leaves a folder that is no run. */
@@ -162,7 +162,7 @@ export class RunStore {
 
   /** Makes room for the next failure of the same flow. */
   async keepAsEarlier(runId: string, index: number, attempt: number): Promise<void> {
-    for (const file of (await entriesOf(this.pathOf(runId))).filter((name) => name.startsWith(`${index}.`))) {
+    for (const file of (await fileNamesIn(this.pathOf(runId))).filter((name) => name.startsWith(`${index}.`))) {
       const kept = file.replace(String(index), earlierFailureId(index, attempt));
       await rename(this.pathOf(runId, file), this.pathOf(runId, kept)).catch(this.#blameFolder);
     }

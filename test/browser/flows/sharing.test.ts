@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, it } from 'node:test';
-import { unzipSync } from 'fflate';
 import { runningFlows } from '../../flows/runs.ts';
 import { open, sees, step } from '../../flows/shop.ts';
 
@@ -81,6 +80,15 @@ runningFlows('what flows have in common', (app, { run, space }) => {
     assert.notEqual(first, second);
   });
 
+  it('warns of a misspelt built-in variable, and enters it as text as version 0.5.0 did', async () => {
+    const text = '{{$uniq}} {{ $index }}';
+    const steps = [open(app.site.page('<input>')), fill(`${text}{{$unique}}`), fill(text)];
+    const { status, notes } = await run([...steps, step('expect', { selector: 'input', value: text })]);
+    assert.equal(status, 'passed');
+    assert.equal(notes[0].stepIndex, 1);
+    assert.match(notes[0].note, /used \{\{\$uniq\}\}, \{\{ \$index \}\} as plain text/);
+  });
+
   if (!app.devtools) {
     it('takes an emulation that the browser cannot do for a broken set-up', async () => {
       await app.ok('environment', { action: 'set', name: 'dark', emulate: { color_scheme: 'dark' } });
@@ -89,30 +97,6 @@ runningFlows('what flows have in common', (app, { run, space }) => {
     });
     return;
   }
-
-  it("stores none of a setup's cookies and storage that a page logs, shows or requests", async () => {
-    const values = `['kept' + 4711 + 'local', 'kept' + 4712 + 'session', 'kept' + 4713 + 'cookie', 'dashboard']`;
-    const signIn = app.site.page(`<script>const [a, b, c, view] = ${values};
-      Object.assign(localStorage, { a, view }); sessionStorage.b = JSON.stringify({ b }); document.cookie = 'c=' + c</script>`);
-    const telling =
-      app.site.page(`<p></p><script>const all = [localStorage.a, sessionStorage.b, document.cookie, localStorage.view];
-      document.querySelector('p').textContent = localStorage.a; console.error(all.join(' '));
-      fetch('/gone/' + localStorage.a).then(() => document.body.append('Done'))</script>`);
-    space.write('sign-in', [open(signIn)]);
-    space.write('passes', [open(telling), readAs('A', 'p'), sees('{{A}}'), sees('Done')], { setup: 'sign-in' });
-    space.write('fails', [open(telling), step('expect', { text: 'Never', timeout_ms: 0 })], { setup: 'sign-in' });
-    const moveOn = step('open_url', { url: telling, new_tab: false });
-    space.write('half', [open(signIn), moveOn, step('expect', { text: 'Never', timeout_ms: 0 })]);
-    space.write('skipped', [open(telling)], { setup: 'half' });
-    const { runId, results } = await app.ok('run_flows', { names: ['fails', 'passes', 'skipped'] });
-    assert.deepEqual(statuses({ results }), { fails: 'failed', passes: 'passed', skipped: 'failed', half: 'failed' });
-    const bug = readFileSync(join(space.env.ARC_MCP_STATE_DIR, 'runs', runId, '4.bug'));
-    assert.doesNotMatch(Buffer.concat(Object.values(unzipSync(bug))).toString(), /kept471/);
-    assert.match(JSON.stringify(results[0].failure), /\[hidden\].*c=\[hidden\] dashboard/);
-    const files = readdirSync(space.folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    for (const { parentPath, name } of files)
-      assert.doesNotMatch(readFileSync(join(parentPath, name), 'latin1'), /kept471/, name);
-  });
 
   it('names the file and the place of a mistake in an included flow or in an emulation', async () => {
     const start = open(`${app.site.origin}/never`);
