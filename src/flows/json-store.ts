@@ -2,7 +2,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod/v3';
 import { blameStorage, ToolError, tolerate } from '../core/errors.ts';
-import { checkThenChange, isMissingFile, readTextIfPresent, writeAtomically } from '../core/files.ts';
+import { checkThenChange, readTextIfPresent, tolerateMissing, writeAtomically } from '../core/files.ts';
 import { pageOf } from '../core/paging.ts';
 import { abbreviate, plural } from '../core/text.ts';
 import { formatJson, problemsIn, readDocument } from './documents.ts';
@@ -21,10 +21,7 @@ export interface InvalidFile {
 
 /** A folder that does not exist has none. */
 export async function fileNamesIn(folder: string): Promise<string[]> {
-  return readdir(folder).catch((error: unknown) => {
-    if (isMissingFile(error)) return [];
-    throw error;
-  });
+  return (await readdir(folder).catch(tolerateMissing)) ?? [];
 }
 
 /** The `NAME.KIND.json` files of a folder. The file name wins over the name inside, so a copied file is a new item. */

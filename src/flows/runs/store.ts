@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { blameStorage, ignore, messageOf, ToolError, tolerate } from '../../core/errors.ts';
-import { acquireLock, readTextIfPresent, writeAtomically } from '../../core/files.ts';
+import { readTextIfPresent, withLock, writeAtomically } from '../../core/files.ts';
 import { isSameProcess } from '../../core/processes.ts';
 import type { ComparedPictures } from '../../core/result.ts';
 import { abbreviate } from '../../core/text.ts';
@@ -125,16 +125,13 @@ export class RunStore {
   }
 
   /** Stores a new run and returns it. If an earlier run has the same idempotency key, returns that one instead. */
-  async begin(run: Run): Promise<Run> {
-    const lock = await acquireLock(this.#folder).catch(this.#blameFolder);
-    try {
+  begin(run: Run): Promise<Run> {
+    return withLock(this.#folder, async () => {
       const earlier = await this.withKey(run.idempotencyKey);
       if (earlier) return earlier;
       await this.save(run).finally(() => this.#prune());
       return run;
-    } finally {
-      await lock.release();
-    }
+    }).catch(this.#blameFolder);
   }
 
   /** The request is a file, so that it also reaches a run in another process. */
