@@ -105,7 +105,7 @@ async function move(
   });
   const historyLength = delta && (result.now?.historyLength ?? lengthBefore);
   if (result.outcome === 'stayed') {
-    throw new ToolError('navigation_failed', ifStayed, { action, from, historyLength, note: ifStayed });
+    throw new ToolError('navigation_failed', ifStayed, { action: 'stayed', from, historyLength, note: ifStayed });
   }
   return { action, from, to: await address(), historyLength, ...loadReport(result, load) };
 }

@@ -83,7 +83,7 @@ function declare(app, it) {
     assert.equal(await app.read('document.title'), 'One');
     assert.equal((await app.ok('go_forward')).to, second);
     assert.equal(await app.read('document.title'), 'Two');
-    await app.fails('navigation_failed', 'go_forward', { timeout_ms: 700 });
+    assert.equal((await app.fails('navigation_failed', 'go_forward', { timeout_ms: 700 })).action, 'stayed');
   });
 
   it('moves between history entries that share a URL', async () => {
