@@ -1,3 +1,4 @@
+import { exportsOf } from '../core/bundles.ts';
 import type { DataCommands } from '../page/bundles/data.ts';
 import type { CallOptions, Frame } from './frame.ts';
 import { find, READS_WHOLE_PAGE } from './search.ts';
@@ -9,7 +10,7 @@ type ValueOf<Command extends Name> = ReturnType<DataCommands[Command]>;
 
 async function withBundle() {
   const { source } = await import('../generated/page-data.ts');
-  return { ...READS_WHOLE_PAGE, payload: `(()=>{${source};return bundle.loadData})()` };
+  return { ...READS_WHOLE_PAGE, payload: `${exportsOf(source)}.loadData` };
 }
 
 /** Sends the data bundle with a job's first command, to the frame in which the job's selector matches. */

@@ -1,3 +1,4 @@
+import { exportsOf } from '../core/bundles.ts';
 import { ADD_DEVTOOLS, hasCode, ignore, ToolError } from '../core/errors.ts';
 import { joinNotes } from '../core/text.ts';
 import type { Screenshots, View } from '../drivers/capabilities.ts';
@@ -64,7 +65,7 @@ async function fromPage(tab: Tab, area: Area, request: PictureRequest): Promise<
     first = await mainFrame.call('loadPicture', { promiseId, base64 }, { replyTimeoutMs });
   } else {
     const { source } = await import('../generated/page-renderer.ts');
-    const payload = `(()=>{${source};return bundle.render})()`;
+    const payload = `${exportsOf(source)}.render`;
     first = await mainFrame.call('renderPicture', { ...request, promiseId, area }, { payload, replyTimeoutMs });
   }
   const made = await pollPromise(tab, promiseId, first, deadline.within(request.timeoutMs));

@@ -1,3 +1,4 @@
+import { exportsOf } from '../core/bundles.ts';
 import type { Deadline } from '../core/deadline.ts';
 import { hasCode, ToolError, tolerate } from '../core/errors.ts';
 import { outcomeUnknown } from '../drivers/errors.ts';
@@ -50,7 +51,7 @@ async function start(tab: Tab, promiseId: string, request: ScriptRequest): Promi
   }
 
   const runner = await import('../generated/page-script-runner.ts');
-  const inMainWorld = `(()=>{${runner.source};return bundle})().run("${promiseId}",${maxChars},${source})`;
+  const inMainWorld = `${exportsOf(runner.source)}.run("${promiseId}",${maxChars},${source})`;
   if (!scripts) return mainFrame.call('awaitMainWorld', { promiseId, source: inMainWorld }, { changesPage: true });
   const pending = await mainFrame.call('awaitMainWorld', { promiseId });
   await scripts.startInMainWorld(inMainWorld, replyTimeoutMs, tab.deadline);

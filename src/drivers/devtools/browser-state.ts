@@ -1,3 +1,4 @@
+import { exportsOf } from '../../core/bundles.ts';
 import { type Deadline, TIMED_OUT } from '../../core/deadline.ts';
 import { ignore, ToolError } from '../../core/errors.ts';
 import { source as storageBundle } from '../../generated/page-storage.ts';
@@ -36,7 +37,7 @@ async function runOnOrigins(tab: DevToolsTab, calls: { origin: string; call: str
   const values: unknown[] = [];
   for (const { origin, call } of calls) {
     await visit(tab, origin + BLANK_PATH, deadline);
-    const expression = `${storageBundle};bundle.${call}`;
+    const expression = `${exportsOf(storageBundle)}.${call}`;
     const evaluating = session.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
     const { result, exceptionDetails } = await tab.browser.replyTo(evaluating);
     const problem = exceptionDetails?.exception?.description?.split('\n')[0];
@@ -63,7 +64,7 @@ export async function readState(tab: DevToolsTab, origins: string[], deadline: D
 }
 
 export async function readStateInPlace(tab: DevToolsTab, deadline: Deadline): Promise<BrowserState> {
-  const expression = `(() => {${storageBundle};return bundle.read()})()`;
+  const expression = `${exportsOf(storageBundle)}.read()`;
   const reading = tab.session.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
   const reply = await deadline.race(reading.catch(ignore));
   const isRead = reply && reply !== TIMED_OUT && !reply.exceptionDetails;

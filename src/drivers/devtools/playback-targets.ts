@@ -1,3 +1,4 @@
+import { exportsOf } from '../../core/bundles.ts';
 import { ignore } from '../../core/errors.ts';
 import { source as geolocationBundle } from '../../generated/page-geolocation.ts';
 import { source as playbackBundle } from '../../generated/page-playback.ts';
@@ -56,11 +57,11 @@ function serveSockets(session: Session, connect: SocketServer): void {
 function scriptFor({ emulation, clockOffsetMs, connect }: Conditions, hasDocuments: boolean): string {
   const place = hasDocuments && emulation?.geolocation;
   const calls = [
-    clockOffsetMs !== undefined && `${playbackBundle};bundle.shiftClock(${clockOffsetMs})`,
-    connect && `${playbackBundle};bundle.playSockets('${BINDING}')`,
-    place && `${geolocationBundle};bundle.moveTo(${JSON.stringify(place)})`,
+    clockOffsetMs !== undefined && `${exportsOf(playbackBundle)}.shiftClock(${clockOffsetMs})`,
+    connect && `${exportsOf(playbackBundle)}.playSockets('${BINDING}')`,
+    place && `${exportsOf(geolocationBundle)}.moveTo(${JSON.stringify(place)})`,
   ];
-  return calls.flatMap((call) => (call ? `(() => {${call}})();` : [])).join('');
+  return calls.filter(Boolean).join(';');
 }
 
 /** Sets the conditions in every tab, frame and worker of a browser of our own, before its first script runs. */

@@ -1,3 +1,4 @@
+import { exportsOf } from '../../core/bundles.ts';
 import { ignore } from '../../core/errors.ts';
 import { source as storageBundle } from '../../generated/page-storage.ts';
 import type { OriginStorage, StorageReport } from '../../page/bundles/storage.ts';
@@ -66,7 +67,7 @@ export class TrafficRecorder implements Traffic {
     const earlier = this.#scripts.get(session);
     const known = JSON.stringify([...this.#readOrigins]);
     const add = (call: string, worldName?: string) => {
-      const source = `(() => {${storageBundle};bundle.${call}})()`;
+      const source = `${exportsOf(storageBundle)}.${call}`;
       return session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName, runImmediately: !earlier });
     };
     const adding = Promise.all([add(`report(${BINDING},${known})`, WORLD_NAME), add(`announceDatabases(${known})`)]);

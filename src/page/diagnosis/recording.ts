@@ -1,3 +1,4 @@
+import { exportsOf } from '../../core/bundles.ts';
 import { excerpt } from '../../core/excerpt.ts';
 import { TIMING_BUFFER_SIZE } from '../reading/pending-scripts.ts';
 import { navigationTiming } from '../reading/readiness.ts';
@@ -64,7 +65,7 @@ function keepTimings(entries: PerformanceEntry[]): void {
 export function startRecording(request: RecordingRequest): void {
   if (request.recorder && recorder === 'absent') {
     onMessage(channel, keepMessage);
-    const isRunning = injectScript(`(()=>{${request.recorder};bundle.record("${channel}")})()`);
+    const isRunning = injectScript(`${exportsOf(request.recorder)}.record("${channel}")`);
     recorder = isRunning ? 'running' : 'blocked';
     if (isRunning) recorderStart = performance.now();
   }

@@ -1,3 +1,4 @@
+import { exportsOf } from '../../core/bundles.ts';
 import type { FrameSupply } from '../protocol.ts';
 import { injectScript, newChannelName } from '../scripts/main-world.ts';
 import { type Order, openChannel, type Report } from './channel.ts';
@@ -32,7 +33,7 @@ export class Shims {
     this.supply = mayHaveRunScripts() ? 'late' : 'full';
     if (typeof install === 'function') install(channel);
     else if (!/html/.test(document.contentType)) this.supply = 'full';
-    else if (!injectScript(`(()=>{${install};bundle.install("${channel}")})()`)) this.supply = 'blocked';
+    else if (!injectScript(`${exportsOf(install)}.install("${channel}")`)) this.supply = 'blocked';
   }
 
   /** Gives true if the frame called into the page. */

@@ -1,6 +1,6 @@
 import { validate } from '../../core/validation.ts';
 import { problemsIn } from '../../flows/documents.ts';
-import { ENVIRONMENT, ENVIRONMENT_VERSION, type Environment } from '../../flows/environment.ts';
+import { checkDevice, ENVIRONMENT, ENVIRONMENT_VERSION, type Environment } from '../../flows/environment.ts';
 import { environmentStore } from '../../flows/json-store.ts';
 import { invalidArguments } from '../arguments.ts';
 import { parseAddress } from '../browser/address.ts';
@@ -25,6 +25,7 @@ function environmentFrom({ name, base_url, variables, emulate }: EnvironmentArgs
 
 async function set(args: EnvironmentArgs, call: Call) {
   const environment = environmentFrom(args, call);
+  await checkDevice(environment.emulate);
   return { environment, path: await storeOf(call).put(environment, confirmationFor(call, args.confirm)) };
 }
 

@@ -1,3 +1,4 @@
+import { exportsOf } from '../../core/bundles.ts';
 import { tolerate } from '../../core/errors.ts';
 import type { TabLog } from '../../drivers/log.ts';
 import type { Tab } from '../../tab/tab.ts';
@@ -30,7 +31,7 @@ export interface Settling {
 /** Where events tell of each fetch it is left alone, as the watcher would show in the stack of a failed one. */
 async function watcherSource(withFetch: boolean): Promise<string> {
   const { source } = await import('../../generated/page-work-watcher.ts');
-  return `(()=>{${source};bundle.watchWork(${withFetch})})()`;
+  return `${exportsOf(source)}.watchWork(${withFetch})`;
 }
 
 /** For a tab that is still blank. Where the browser allows it, each page's timers are then followed from its start. */

@@ -54,6 +54,7 @@ onBothBrowsers('running flows', (startServer, driver) => {
       { variables: { API_TOKEN: 'abc' } },
       { variables: { X: PASSWORD } },
       { base_url: 'http://a:b@localhost' },
+      { emulate: { device: 'Pixle 7' } },
     ]) {
       await server.fails('invalid_arguments', 'environment', { ...set, ...bad });
     }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { exportsOf } from '../../../core/bundles.ts';
 import { source } from '../../../generated/page-tab-mark.ts';
 import type { Script } from '../../driver.ts';
 import { unlessExpired } from '../page-scripts.ts';
 
 /** An expression that gives the exports of `page/bundles/tab-mark.ts`. */
-const TAB_MARK = `(()=>{${source};return bundle})()`;
+const TAB_MARK = exportsOf(source);
 const MISS = 'miss';
 
 /** It gives the JSON of a document's `DocumentFacts`. */

@@ -1,3 +1,4 @@
+import { exportsOf } from '../../../core/bundles.ts';
 import { ignore } from '../../../core/errors.ts';
 import { source as geolocationBundle } from '../../../generated/page-geolocation.ts';
 import type { Emulation, MockFinder, Overrides } from '../../overrides.ts';
@@ -54,7 +55,7 @@ export class DevToolsOverrides implements Overrides {
     const earlier = this.#sessions.get(session);
     if (!earlier && !place) return;
     if (earlier) session.send('Page.removeScriptToEvaluateOnNewDocument', earlier).catch(ignore);
-    const source = `(() => {${geolocationBundle};bundle.moveTo(${JSON.stringify(place ?? null)})})()`;
+    const source = `${exportsOf(geolocationBundle)}.moveTo(${JSON.stringify(place ?? null)})`;
     const script = await session.send('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true });
     this.#sessions.set(session, script);
   }
