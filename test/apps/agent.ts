@@ -50,7 +50,9 @@ export class Agent {
   }
 
   async fill(wording: string | RegExp, value: string, options: object = {}) {
-    return this.call('fill', { selector: await this.find(wording), value, ...options });
+    const attempt = async () => this.call('fill', { selector: await this.find(wording), value, ...options });
+    // An application may build its editor anew a moment after it has shown it, and the reply then advises a new snapshot.
+    return attempt().catch((error) => (error.message.includes('"stale_ref"') ? attempt() : Promise.reject(error)));
   }
 }
 

@@ -36,7 +36,7 @@ export function chainOf(planned: PlannedFlow): PlannedFlow[] {
 
 /** Checks that the flow begins as one that runs by itself must, and checks every step as its tool would. */
 export function findStepProblem(tools: ToolRunner, { flow, places }: Pick<ComposedFlow, 'flow' | 'places'>) {
-  if (!hasValidFirstStep(flow.steps)) return `${places[0]}: ${FIRST_STEP_RULE}.`;
+  if (!hasValidFirstStep(flow.steps)) return `${places[0]}: ${FIRST_STEP_RULE}, unless another flow includes this one.`;
   return tools.findInvalidStep(flow.steps.map(withSampleValues), places);
 }
 

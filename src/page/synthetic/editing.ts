@@ -1,6 +1,6 @@
 import { IS_WEBKIT } from '../dom/engine.ts';
 import { isTextField, rawValueOf } from '../dom/fields.ts';
-import { documentOf, is, isHtml, viewOf } from '../dom/nodes.ts';
+import { documentOf, is, isAttached, isHtml, viewOf } from '../dom/nodes.ts';
 import { hasEditContext } from '../dom/roles.ts';
 import { focusedElement } from '../dom/roots.ts';
 import { editInContext } from './edit-context.ts';
@@ -97,7 +97,8 @@ export function insert(element: Element, text: string): void {
     const clipboardData = new DataTransfer();
     clipboardData.setData('text/plain', text);
     const paste = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
-    if (!element.dispatchEvent(paste)) return;
+    // An editor that was rebuilt meanwhile has lost its selection.
+    if (!element.dispatchEvent(paste) || !isAttached(element)) return;
   }
   const receiver = focusedElement();
   if (!hasManyLines(text) || hasEditContext(receiver)) {

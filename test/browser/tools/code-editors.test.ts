@@ -83,6 +83,21 @@ inOneTab('code editors', (app) => {
     assert.equal(await app.read("document.querySelector('.CodeMirror').CodeMirror.getValue()"), 'new');
   });
 
+  it('judges an editor that the page rebuilds during a fill by the new one, and writes nothing more to it', async () => {
+    const page = await widgetPage(app.site, 'monaco', { initial: 'old', options: { editContext: false } });
+    for (const [rebuilding, code, content] of [
+      ['onEdit(() => queueMicrotask(() => rebuild(content())))', undefined, 'new'],
+      ["onEdit(() => queueMicrotask(() => rebuild('other file')))", 'stale_ref', 'other file'],
+      ["addEventListener('paste', () => rebuild('old'), { capture: true, once: true })", 'stale_ref', 'old'],
+    ]) {
+      await app.open(page);
+      await app.until('!!window.content');
+      await app.read(`void ${rebuilding}`);
+      const result = await app.call('fill', { selector: '#editor', value: 'new' });
+      assert.deepEqual([result.code, await app.read('content()')], [code, content], result.error);
+    }
+  });
+
   it('leaves the page scrolled as it was when it reads an editor', async () => {
     await app.open(await widgetPage(app.site, 'codemirror', { initial: OLD }));
     await app.ok('scroll', { direction: 'down', amount: 1_500 });

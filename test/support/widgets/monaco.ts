@@ -12,6 +12,8 @@ const editor = monaco.create(holder, {
 const model = editor.getModel();
 Object.assign(window, {
   content: () => editor.getValue(),
+  rebuild: (text) => editor.setModel(monaco.createModel(text)),
+  onEdit: (listener) => model.onDidChangeContent(listener),
   selection: () => [editor.getSelection().getSelectionStart(), editor.getPosition()].map((at) => model.getOffsetAt(at)),
   select: (anchor, head) =>
     editor.setSelection(Selection.fromPositions(model.getPositionAt(anchor), model.getPositionAt(head))),
