@@ -137,7 +137,7 @@ export class Activity {
 
   /** With DevTools the host watches the network. */
   #awaitsResponse(): boolean {
-    return !this.options.isNative && interceptor.awaitsResponse(Date.now() - this.#startedAt + 1);
+    return !this.options.isNative && interceptor.awaitsResponse;
   }
 
   isBusy(quietMs: number): boolean {

@@ -34,7 +34,8 @@ export function intercept(channel: string): void {
     if (order.kind === 'cover' && element) cover(element.ownerDocument, order.subject);
     if (order.kind === 'pick') pickFilesOf(element as HTMLInputElement);
     if (order.kind === 'stop') lifetime.abort();
-    if (order.kind === 'awaitsResponse') return pendingWork.awaitsResponse(order.withinMs);
+    if (order.kind === 'newAction') pendingWork.noteNewAction();
+    if (order.kind === 'awaitsResponse') return pendingWork.awaitsResponse;
     return order.kind === 'pendingMs' ? pendingWork.remainingMs : undefined;
   }
 

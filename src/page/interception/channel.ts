@@ -22,8 +22,9 @@ export type Order =
   | { kind: 'cover'; subject: Subject }
   /** The reply is how many milliseconds the page's new timers and requests may yet take, or nothing. */
   | { kind: 'pendingMs' }
-  /** The reply is whether the page is waiting for a request that it made within that time. */
-  | { kind: 'awaitsResponse'; withinMs: number }
+  /** The reply is whether the page is waiting for a request that it made since the last `newAction`. */
+  | { kind: 'awaitsResponse' }
+  | { kind: 'newAction' }
   /** Comes with an input whose files answer `showOpenFilePicker`. */
   | { kind: 'pick' }
   | { kind: 'stop' };

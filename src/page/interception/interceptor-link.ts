@@ -37,7 +37,9 @@ class InterceptorLink {
       const names = { outgoing: `${this.channel}-order`, incoming: `${this.channel}-request` };
       this.#send = openChannel<Order, Request>(names, (...heard) => this.#hear(...heard), this.#listening.signal);
     }
-    if (this.isRunning) this.cover(views);
+    if (!this.isRunning) return;
+    this.#send({ kind: 'newAction' });
+    this.cover(views);
   }
 
   start(isInPageWorld = false): void {
@@ -70,8 +72,8 @@ class InterceptorLink {
     return this.#send({ kind: 'pendingMs' }) as number | undefined;
   }
 
-  awaitsResponse(withinMs: number): boolean {
-    return this.#send({ kind: 'awaitsResponse', withinMs }) === true;
+  get awaitsResponse(): boolean {
+    return this.#send({ kind: 'awaitsResponse' }) === true;
   }
 
   pickFilesOf(input: HTMLInputElement): void {

@@ -9,7 +9,7 @@ const AFTER_RESPONSE_MS = { toShow: 25, toOpenDialog: 200 };
 export class PendingWork {
   readonly #dueTimes = new Map<unknown, number>();
   /** Those that have had no answer yet. */
-  readonly #requests = new Set<{ startedAt: number }>();
+  readonly #requests = new Set<{ isOfEarlierAction: boolean }>();
   #respondedAt = Number.NEGATIVE_INFINITY;
 
   watch({ view, signal }: Scope): void {
@@ -38,7 +38,7 @@ export class PendingWork {
   }
 
   #beginRequest(): () => void {
-    const request = { startedAt: performance.now() };
+    const request = { isOfEarlierAction: false };
     this.#requests.add(request);
     return () => {
       this.#requests.delete(request);
@@ -46,11 +46,14 @@ export class PendingWork {
     };
   }
 
-  /** Whether a request of the last `withinMs` is unanswered, or one has only just been answered. */
-  awaitsResponse(withinMs: number): boolean {
-    const now = performance.now();
-    const isRecent = ({ startedAt }: { startedAt: number }) => now - startedAt <= withinMs;
-    return [...this.#requests].some(isRecent) || now - this.#respondedAt < AFTER_RESPONSE_MS.toShow;
+  noteNewAction(): void {
+    for (const request of this.#requests) request.isOfEarlierAction = true;
+  }
+
+  /** Whether a request of this action is unanswered, or one has only just been answered. */
+  get awaitsResponse(): boolean {
+    const hasJustResponded = performance.now() - this.#respondedAt < AFTER_RESPONSE_MS.toShow;
+    return hasJustResponded || [...this.#requests].some(({ isOfEarlierAction }) => !isOfEarlierAction);
   }
 
   /** How long to wait before asking again, or nothing if no work is left. */
