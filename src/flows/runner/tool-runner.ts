@@ -21,7 +21,7 @@ export interface StepCaller {
   call: CallInTab;
   /** For what no tool does. Guardrails hold, but the value is not masked. */
   inTab<Value>(tabId: string, work: (tab: Tab) => Promise<Value>): Promise<Value>;
-  /** After the last step: reads the tabs that no step has used since, and waits briefly for requests under way. */
+  /** After the last step: waits briefly for requests under way, and reads every tab once more. */
   settle(): Promise<void>;
   pageErrors(): Promise<PageErrors>;
   /** The method and path of what the pages and the steps have requested. */

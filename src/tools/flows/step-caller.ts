@@ -1,4 +1,4 @@
-import { ignore, ToolError } from '../../core/errors.ts';
+import { ToolError } from '../../core/errors.ts';
 import { originOf } from '../../core/origins.ts';
 import { hasFailed, isUncaught, type RequestEntry, type TabLog } from '../../drivers/log.ts';
 import type { PageErrors } from '../../flows/runner/page-errors.ts';
@@ -105,25 +105,22 @@ export class PipelineStepCaller implements StepCaller {
     return value as Value;
   }
 
-  /** Waits for the answers to what the tab's page has just sent. */
-  async #waitForAnswers(tab: Tab, log: TabLog): Promise<void> {
+  /** Waits for the answers to what the tab's page has just sent, and for the errors that it has yet to report. */
+  async #settleTab(tab: Tab): Promise<void> {
     const { events } = tab.link;
-    // Without events, the page's reply brings what it has recorded.
-    if (!events) await tab.mainFrame.call('ping', undefined, { failIfLoading: true });
-    if (!events?.hasPendingRequests) return;
-    const wait = tab.deadline.within(MAX_AWAITED_MS);
-    await wait.until(() => !awaitsAnswer(tab, log), tab.nextEvent);
-    if (events.hasPendingRequests && log.requests.some(isUnanswered)) this.#missing.add(UNANSWERED);
-    // The page answers only once it has handled what came.
+    if (events?.hasPendingRequests) {
+      const log = this.#logs.get(tab.id) as TabLog;
+      await tab.deadline.within(MAX_AWAITED_MS).until(() => !awaitsAnswer(tab, log), tab.nextEvent);
+      if (events.hasPendingRequests && log.requests.some(isUnanswered)) this.#missing.add(UNANSWERED);
+    }
+    // The page answers only after its queued tasks, and one of those reports a rejection that the last step did not see.
     await tab.mainFrame.call('ping', undefined, { failIfLoading: true });
   }
 
   async settle(): Promise<void> {
-    const { ids, currentId } = this.session.tabs;
-    const mayHaveNews = (id: string) => id !== currentId || (this.#logs.get(id)?.requests.some(isUnanswered) ?? true);
-    const settleTab = (id: string) => this.inTab(id, (tab) => this.#waitForAnswers(tab, this.#logs.get(id) as TabLog));
+    const settling = this.session.tabs.ids.map((id) => this.inTab(id, (tab) => this.#settleTab(tab)));
     // A tab may have closed itself.
-    await Promise.all(ids.filter(mayHaveNews).map((id) => settleTab(id).catch(ignore)));
+    await Promise.allSettled(settling);
   }
 
   get #requests() {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { runningFlows } from '../../flows/runs.ts';
 import { open, PASSWORD, sees, step } from '../../flows/shop.ts';
 import { onEveryEngine } from '../../support/drivers.ts';
+import { LATE_REJECTION } from '../../support/late-rejection.ts';
 
 const CLICK = step('click', { selector: 'button' });
 
@@ -56,6 +57,11 @@ function declare(app, { run }) {
       const link = app.site.page(`<a target="_blank" href="${app.site.page('<script>cart.save()</script>')}">Go</a>`);
       const { pageErrors } = await run([open(link), step('click', { selector: 'a' })]);
       assert.match(pageErrors.exceptions[0].text, /cart is not defined/);
+    });
+
+    it('lists a rejection that a busy page had yet to report when the last step passed', async () => {
+      const { pageErrors } = await run([open(app.site.page(LATE_REJECTION)), sees('Done', 5000)]);
+      assert.match(pageErrors?.exceptions[0].text ?? '', /Behind other work/);
     });
   }
 

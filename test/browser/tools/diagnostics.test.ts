@@ -3,6 +3,7 @@ import { it } from 'node:test';
 import { onDrivers } from '../../support/drivers.ts';
 import { faultyPage } from '../../support/faults.ts';
 import { useFullChromium } from '../../support/headless-shell.ts';
+import { LATE_REJECTION } from '../../support/late-rejection.ts';
 import { eventually } from '../../support/wait.ts';
 
 useFullChromium();
@@ -33,6 +34,16 @@ onDrivers(Object.keys(OUT_OF_SIGHT), 'diagnostics', (app) => {
       const result = await app.ok(tool, args);
       return result.text.includes(words) && result;
     });
+  }
+
+  if (app.devtools) {
+    for (const tool of ['diagnose_page', 'console_messages']) {
+      it(`${tool} has a rejection that a busy page had yet to report`, async () => {
+        await app.open(LATE_REJECTION);
+        await app.ok('expect', { text: 'Done' });
+        assert.match((await app.ok(tool)).text, /Behind other work/);
+      });
+    }
   }
 
   it('reports each planted fault that its driver can see, and names the rest as out of sight', async () => {
