@@ -40,7 +40,8 @@ export function screenshotsOf(tab: DevToolsTab): Screenshots {
       if (view.hasScrolled) await retry();
       return retry();
     };
-    return (await tab.focus.during(() => tab.awaitReply(settled, deadline, { replyTimeoutMs }))).data;
+    const awaited = () => tab.awaitReply(settled, deadline, { replyTimeoutMs });
+    return (await tab.focus.duringCapture(view.area, awaited)).data;
   }
   async function print(replyTimeoutMs: number, deadline: Deadline) {
     const send = () => tab.session.send('Page.printToPDF', { printBackground: true, preferCSSPageSize: true });

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { PNG } from 'pngjs';
-import { onEveryEngine } from '../../support/drivers.ts';
+import { onEveryDriver } from '../../support/drivers.ts';
 import { pngOf } from '../../support/pictures.ts';
 import { tempFolder } from '../../support/server.ts';
 import { underStrictPolicy } from '../../support/strict-policy.ts';
@@ -14,7 +14,7 @@ const env = { ARC_MCP_FLOWS_DIR: folder, ARC_MCP_FILE_ROOTS: tempFolder(), ARC_M
 const inPage = (html) => `<html lang="en"><title>Shop</title><main><h1>Shop</h1>${html}</main>`;
 const now = { timeout_ms: 0 };
 
-onEveryEngine(
+onEveryDriver(
   'visual checks',
   (app) => {
     async function keep(name, selector) {
@@ -73,12 +73,23 @@ onEveryEngine(
       await app.ok('expect', { ...wanted, timeout_ms: 20_000 });
     });
 
+    it('takes pictures of thin elements in a background tab, page after page', async () => {
+      for (const size of ['700x20', '700x2', '2x300', '15x500', '900x18', '700x3']) {
+        const [width, height] = size.split('x');
+        await app.open(`<div style="width:${width}px;height:${height}px;background:blue"></div>`);
+        const [{ data }] = (await app.ok('screenshot', { selector: 'div' })).images;
+        const picture = PNG.sync.read(Buffer.from(data, 'base64'));
+        assert.equal(`${picture.width}x${picture.height}`, size);
+        assert.deepEqual([...picture.data.subarray(0, 4)], [0, 0, 255, 255]);
+      }
+    });
+
     it('is not disturbed by the caret or by animations, and does not disturb them', async () => {
       const card = (spin, fade) => `<style>@keyframes spin { from { rotate: 20deg } to { rotate: 70deg } }
         @keyframes fade { from { opacity: 0 } to { opacity: .5 } } b, i::before { display: block; content: '';
         width: 30px; height: 30px; background: blue; margin: 9px } i::before { rotate: 0deg; ${spin} } b { ${fade} }
         u { display: block; height: 9px; background: red; width: 99px; transition: width 90s }</style>
-        <div id="card" style="width:200px"><i></i><b></b><u></u><input style="outline:0;font-size:30px;width:99px"></div>`;
+        <div id="card" style="width:200px"><i></i><b></b><u></u><input style="border:0;outline:0;font-size:30px;width:99px"></div>`;
       await app.open(card('rotate: 70deg', 'opacity: .5'));
       const wanted = await keep('card.png', '#card');
       await app.open(
