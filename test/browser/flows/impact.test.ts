@@ -3,24 +3,21 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { petShop } from '../../flows/pet-shop.ts';
+import { step } from '../../flows/shop.ts';
+import { onEveryDriver } from '../../support/drivers.ts';
 import { runCli, tempFolder } from '../../support/server.ts';
-import { startSite } from '../../support/site.ts';
-import { onBothBrowsers } from './browsers.ts';
 
-const step = (tool: string, args: object) => ({ tool, args });
-
-onBothBrowsers('impact', (start) => {
-  it('names the flows whose steps, pages, parts and setups call what has changed', async (test) => {
+onEveryDriver('impact', (app) => {
+  it('names the flows whose steps, pages, parts and setups call what has changed', async () => {
     const root = tempFolder();
     const env = { ARC_MCP_FLOWS_DIR: join(root, 'flows'), ARC_MCP_STATE_DIR: tempFolder() };
-    const site = await startSite();
-    const server = await start({
+    const { site } = app;
+    const server = await app.startServer({
       ...env,
       ARC_MCP_TOOLSETS: 'browser,testing',
       ARC_MCP_FILE_ROOTS: root,
       ARC_MCP_SECRET_ID: 'hush-hush',
     });
-    test.after(() => Promise.all([server.stop(), site.stop()]));
     const pet = { id: 7, name: 'Rex' };
     for (const [path, body] of Object.entries({ '/v1/pets': [{ id: 1 }], '/v1/pets/7': pet, '/v1/pets/count': 2 })) {
       site.file(JSON.stringify(body), 'application/json', { path });

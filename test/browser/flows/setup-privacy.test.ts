@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { unzipSync } from 'fflate';
 import { open, sees, step, workspace } from '../../flows/shop.ts';
-import { startArc } from '../../support/arc/index.ts';
+import { DRIVERS } from '../../support/driver-list.ts';
 import { startServer, tempFolder } from '../../support/server.ts';
 import { startSite } from '../../support/site.ts';
 
@@ -38,13 +38,13 @@ describe("a setup's cookies and storage that a page logs, shows or requests are 
   });
   after(() => site.stop());
 
-  for (const browser of ['contexts of their own', 'a kept profile', 'Apple Events']) {
-    it(`with ${browser}`, async (test) => {
+  for (const browser of ['contexts of their own', 'a kept profile', 'arc', 'chrome', 'dia', 'safari']) {
+    it(`with ${browser}`, { skip: DRIVERS[browser]?.whyMissing?.() }, async (test) => {
       const { env, folder, write } = workspace();
-      const arc = browser === 'Apple Events' ? await startArc() : undefined;
+      const standIn = await DRIVERS[browser]?.start({});
       const profile = browser === 'a kept profile' ? { ARC_MCP_PROFILE: tempFolder() } : {};
-      const server = await startServer({ ...arc?.env, ...env, ...profile });
-      test.after(() => server.stop().then(() => arc?.stop()));
+      const server = await startServer({ ...standIn?.env, ...env, ...profile });
+      test.after(() => server.stop().then(() => standIn?.stop()));
 
       const signIn = [open(site.page(SIGN_IN)), sees('Signed in', 5_000)];
       const telling = site.page(TELLING);
@@ -68,7 +68,7 @@ describe("a setup's cookies and storage that a page logs, shows or requests are 
         files.filter(({ text }) => /kept471/.test(text)).map(({ name }) => name),
         [],
       );
-      if (!arc) assert.match(JSON.stringify(results[0].failure), /\[hidden\].*c=\[hidden\] dashboard/);
+      if (!standIn) assert.match(JSON.stringify(results[0].failure), /\[hidden\].*c=\[hidden\] dashboard/);
     });
   }
 });

@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { afterEach, it } from 'node:test';
 import { runningFlows } from '../../flows/runs.ts';
 import { open, sees, step } from '../../flows/shop.ts';
+import { onEveryDriver } from '../../support/drivers.ts';
 
 const fill = (value) => step('fill', { selector: 'input', value });
 const readAs = (name, selector) => step('get_page_content', { selector }, { saveAs: { [name]: 'text' } });
 
-runningFlows('what flows have in common', (app, { run, space }) => {
+function declare(app, { run, space }) {
   const folder = space.env.ARC_MCP_FLOWS_DIR;
   const statuses = ({ results }) => Object.fromEntries(results.map(({ name, status }) => [name, status]));
   afterEach(() => {
@@ -130,4 +131,6 @@ runningFlows('what flows have in common', (app, { run, space }) => {
     const misspelt = step('get_page_info', {}, { saveAs: { FORMS: 'counts.from' } });
     assert.match((await run([open(url), misspelt])).failure.error, /no "from", only links, forms/);
   });
-});
+}
+
+runningFlows('what flows have in common', declare, onEveryDriver);

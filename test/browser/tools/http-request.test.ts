@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { after, before, it } from 'node:test';
 import { unzipSync } from 'fflate';
 import { SESSION, serveApi, TOKEN } from '../../support/api.ts';
-import { onBothDrivers } from '../../support/drivers.ts';
+import { onEveryDriver } from '../../support/drivers.ts';
 import { runCli, tempFolder } from '../../support/server.ts';
 import { deadOrigin, startSite } from '../../support/site.ts';
 
@@ -209,4 +209,4 @@ function declare(app) {
   });
 }
 
-onBothDrivers('http_request', declare, { env });
+onEveryDriver('http_request', declare, { env });
