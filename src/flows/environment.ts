@@ -1,5 +1,4 @@
 import { z } from 'zod/v3';
-import { hasCode, ToolError } from '../core/errors.ts';
 import { NAME, VARIABLES } from './format.ts';
 
 export const ENVIRONMENT_VERSION = 1;
@@ -25,12 +24,3 @@ export const ENVIRONMENT = z
   .strict();
 
 export type Environment = z.output<typeof ENVIRONMENT>;
-
-/** The arguments of the emulate tool take any name for a device, since the list of devices is loaded only for use. */
-export async function checkDevice({ device }: Environment['emulate'] = {}): Promise<void> {
-  if (typeof device !== 'string') return;
-  const { resolveEmulation } = await import('../drivers/devtools/overrides/emulation.ts');
-  await resolveEmulation({ device }).catch((error: unknown) => {
-    throw hasCode(error, 'invalid_arguments') ? new ToolError(error.code, `emulate.${error.message}`) : error;
-  });
-}

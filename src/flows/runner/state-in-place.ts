@@ -1,3 +1,4 @@
+import { exportsOf } from '../../core/bundles.ts';
 import { Deadline } from '../../core/deadline.ts';
 import type { BrowserState } from '../../drivers/capabilities.ts';
 import type { OriginStorage } from '../../page/bundles/storage.ts';
@@ -18,7 +19,7 @@ function cookiesIn(header: string, domain: string): BrowserState['cookies'] {
 /** A script cannot see the cookies that are `HttpOnly`. A page that has no storage, such as a blank one, gives nothing. */
 async function readByScript(tab: Tab): Promise<BrowserState | undefined> {
   const { source: bundle } = await import('../../generated/page-storage.ts');
-  const source = `async()=>{${bundle};const storage=await bundle.read();return storage&&{storage,cookie:document.cookie}}`;
+  const source = `async()=>{const storage=await ${exportsOf(bundle)}.read();return storage&&{storage,cookie:document.cookie}}`;
   const { json } = await runScript(tab, { source, world: 'isolated', maxChars: MAX_CHARS, timeoutMs: READ_MS });
   const found: { storage: OriginStorage; cookie: string } | null = JSON.parse(json);
   if (!found) return undefined;

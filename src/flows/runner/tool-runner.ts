@@ -40,7 +40,7 @@ export interface ToolRunner {
   findInvalidStep(steps: Step[], places?: string[]): string | undefined;
   /** Like `findInvalidStep`, for the JSON Schemas, which take longer to check. */
   findInvalidSchema(steps: Step[], places?: string[]): Promise<string | undefined>;
-  /** Throws if the emulate tool would refuse these arguments. */
-  checkEmulation(emulate: Environment['emulate']): void;
+  /** Rejects if the emulate tool would refuse these arguments. */
+  checkEmulation(emulate: Environment['emulate']): Promise<void>;
   storeBug(failed: FailedFlow, runId: string, index: number): Promise<void>;
 }

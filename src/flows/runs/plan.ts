@@ -4,7 +4,7 @@ import { howToSet } from '../../privacy/secrets.ts';
 import type { Host } from '../../session/host.ts';
 import { Session } from '../../session/session.ts';
 import { type ComposedFlow, filesOf } from '../composition.ts';
-import { checkDevice, type Environment } from '../environment.ts';
+import type { Environment } from '../environment.ts';
 import { FIRST_STEP_RULE, type Flow, hasValidFirstStep } from '../format.ts';
 import { environmentStore } from '../json-store.ts';
 import type { ToolRunner } from '../runner/tool-runner.ts';
@@ -95,8 +95,7 @@ async function readEnvironment(tools: ToolRunner, name: string): Promise<StoredE
   const environment = await store.get(name);
   const path = store.pathOf(name);
   try {
-    tools.checkEmulation(environment.emulate);
-    await checkDevice(environment.emulate);
+    await tools.checkEmulation(environment.emulate);
   } catch (error) {
     if (!hasCode(error, 'invalid_arguments')) throw error;
     throw new ToolError('invalid_file', `${path} cannot be used. ${error.message}`);

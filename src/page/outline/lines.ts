@@ -98,7 +98,7 @@ function statesOf(element: Element, role: string, mayBeDisabled: boolean): strin
     add('required', matches(element, '[required], [aria-required=true]'));
     add('invalid', matches(element, '[aria-invalid=true], :user-invalid'));
   }
-  add(`placeholder: ${excerpt(placeholder, 60)}`, placeholder && hidesPlaceholder(element, placeholder));
+  if (placeholder && hidesPlaceholder(element, placeholder)) states.push(`placeholder: ${excerpt(placeholder, 60)}`);
   add('multiple', role === 'listbox' && matches(element, '[multiple], [aria-multiselectable=true]'));
   if (is(element, 'select')) states.push(optionsOf(element));
   return states;

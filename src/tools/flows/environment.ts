@@ -1,6 +1,6 @@
 import { validate } from '../../core/validation.ts';
 import { problemsIn } from '../../flows/documents.ts';
-import { checkDevice, ENVIRONMENT, ENVIRONMENT_VERSION, type Environment } from '../../flows/environment.ts';
+import { ENVIRONMENT, ENVIRONMENT_VERSION, type Environment } from '../../flows/environment.ts';
 import { environmentStore } from '../../flows/json-store.ts';
 import { invalidArguments } from '../arguments.ts';
 import { parseAddress } from '../browser/address.ts';
@@ -12,7 +12,6 @@ import { checkEmulation } from './tool-runner.ts';
 const storeOf = ({ session }: Call) => environmentStore(session.host.settings.flowsDir);
 
 function environmentFrom({ name, base_url, variables, emulate }: EnvironmentArgs, { session }: Call): Environment {
-  checkEmulation(emulate);
   const baseUrl = base_url && parseAddress(base_url).replace(/\/$/, '');
   const parsed = validate(ENVIRONMENT, { version: ENVIRONMENT_VERSION, name, baseUrl, variables, emulate });
   if (!parsed.success) throw invalidArguments('environment', problemsIn(parsed.error).replace('baseUrl', 'base_url'));
@@ -24,8 +23,8 @@ function environmentFrom({ name, base_url, variables, emulate }: EnvironmentArgs
 }
 
 async function set(args: EnvironmentArgs, call: Call) {
+  await checkEmulation(args.emulate);
   const environment = environmentFrom(args, call);
-  await checkDevice(environment.emulate);
   return { environment, path: await storeOf(call).put(environment, confirmationFor(call, args.confirm)) };
 }
 

@@ -46,8 +46,15 @@ async function findInvalidSchema(steps: Step[], places: string[] = []): Promise<
   return undefined;
 }
 
-export function checkEmulation(emulation: Environment['emulate']): void {
-  parseArguments(emulate, emulation ?? {});
+export async function checkEmulation(emulation: Environment['emulate'] = {}): Promise<void> {
+  const { device } = emulation;
+  parseArguments(emulate, emulation);
+  if (typeof device !== 'string') return;
+  // The tool's arguments take any name for a device, since the list of devices is loaded only for use.
+  const { resolveEmulation } = await import('../../drivers/devtools/overrides/emulation.ts');
+  await resolveEmulation({ device }).catch((error: unknown) => {
+    throw hasCode(error, 'invalid_arguments') ? new ToolError(error.code, `emulate.${error.message}`) : error;
+  });
 }
 
 export function toolRunnerFor(host: Host, registry: Registry): ToolRunner {

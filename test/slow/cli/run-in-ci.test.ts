@@ -22,6 +22,15 @@ describe('the run command in CI', () => {
     return { ...space, flags: ['--junit', junit, '--html', html], reports };
   }
 
+  /** Starts a run, and stops it once the site has been asked for the path. */
+  async function stopAt(path, args, env) {
+    const options = { env: serverEnv(env), extendEnv: false, reject: false };
+    const running = execa(process.execPath, [MAIN, 'run', ...args], options);
+    await eventually(() => site.requestsTo(path).length);
+    running.kill('SIGTERM');
+    assert.equal((await running).exitCode, 143);
+  }
+
   it('exits 2 without a browser, and counts no test as failed', async () => {
     const { env, write, flags, reports } = withReports();
     write('good', [open(site.origin)]);
@@ -51,11 +60,7 @@ describe('the run command in CI', () => {
     write('1-done', [open(site.page('Hello'))]);
     write('2-stopped', [open(site.page('Wait', { path: '/wait' })), sees('Never', 30_000)]);
     write('3-unreached', [open(site.origin)]);
-    const options = { env: serverEnv(env), extendEnv: false, reject: false };
-    const running = execa(process.execPath, [MAIN, 'run', '--workers', '1', ...flags], options);
-    await eventually(() => site.requestsTo('/wait').length);
-    running.kill('SIGTERM');
-    assert.equal((await running).exitCode, 143);
+    await stopAt('/wait', ['--workers', '1', ...flags], env);
     const [junit, html] = reports();
     assert.match(junit, /tests="3" failures="0" errors="0" skipped="2"/);
     assert.match(html, /1 passed, 0 failed, 2 cancelled/);
@@ -65,11 +70,7 @@ describe('the run command in CI', () => {
     const { env, write, flags, reports } = withReports();
     write('unreached', [open(site.origin)]);
     const silent = site.route('/silent', () => {});
-    const options = { env: serverEnv(env), extendEnv: false, reject: false };
-    const running = execa(process.execPath, [MAIN, 'run', '--base-url', silent, ...flags], options);
-    await eventually(() => site.requestsTo('/silent').length);
-    running.kill('SIGTERM');
-    assert.equal((await running).exitCode, 143);
+    await stopAt('/silent', ['--base-url', silent, ...flags], env);
     const [junit, html] = reports();
     assert.match(junit, /tests="1" failures="0" errors="0" skipped="1"/);
     assert.match(html, /0 passed, 0 failed, 1 cancelled/);
