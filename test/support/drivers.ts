@@ -125,14 +125,17 @@ export function onEveryDriver(name: string, declare: (app: App) => void, options
   onDrivers(Object.keys(DRIVERS), name, declare, options);
 }
 
+/** Other drivers for the tests that CI has time to run on only two or three. */
+const CHOSEN = process.env.TEST_DRIVERS?.split(',');
+
 /** One driver of each kind: DevTools, and Apple Events. The rules above the drivers need no more. */
 export function onBothDrivers(name: string, declare: (app: App) => void, options?: Options) {
-  onDrivers(['chromium', 'arc'], name, declare, options);
+  onDrivers(CHOSEN ?? ['chromium', 'arc'], name, declare, options);
 }
 
 /** Both kinds of driver on Chromium, and WebKit too: for tests of the page library. */
 export function onEveryEngine(name: string, declare: (app: App) => void, options?: Options) {
-  onDrivers(['chromium', 'arc', 'safari'], name, declare, options);
+  onDrivers(CHOSEN ?? ['chromium', 'arc', 'safari'], name, declare, options);
 }
 
 /** For tests of what happens inside one page. They share a tab. */
