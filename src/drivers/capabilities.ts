@@ -24,6 +24,8 @@ export interface Input {
   send(gesture: Gesture, delivery: InputDelivery, deadline: Deadline): Promise<void>;
   /** While `work` runs, a background tab takes input and draws as if it were in front. */
   withFocus<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** Waits until the browser passes input on to the document, and gives false if the tab leaves it meanwhile. */
+  waitUntilAccepted(deadline: Deadline): Promise<boolean>;
 }
 
 /** Stops a tab, and the tabs that it opens, from requesting a document from an origin that the rules refuse. */

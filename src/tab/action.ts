@@ -18,6 +18,7 @@ const MAX_SETTLE_MS = 1_000;
 const MAX_SETTLE_PAUSE_MS = 20;
 const ABANDON_MS = 500;
 const NEW_PAGE_LOADING = 'The new page is still loading. Call wait_for_load; do not repeat the action.';
+const BEGAN_TO_NAVIGATE = 'The page began to navigate, so the action was not finished.';
 /** A page needs time to lay out a long value. */
 const LONG_INPUT = { chars: 100_000, replyTimeoutMs: 20_000 };
 /** With DevTools the interceptor costs a round trip, so only the actions that press things get it unasked. */
@@ -215,6 +216,7 @@ export class ActionRun {
   }
 
   async #sendGesture(input: Input, step: Step & { gesture: Gesture }): Promise<void> {
+    if (!(await input.waitUntilAccepted(this.tab.deadline))) throw outcomeUnknown(BEGAN_TO_NAVIGATE);
     if (step.interceptOn && this.#needsInterceptor) await startInterceptor(this.frame, step.interceptOn);
     const gesture = await toInputCoordinates(this.frame, step.gesture);
     const delivery = { fileInput: `${(await loadLibrary()).name}.uploadInput`, isPartial: false };
@@ -228,7 +230,7 @@ export class ActionRun {
       await input.send(gesture, delivery, this.tab.deadline);
     } catch (error) {
       if (!hasCode(error, 'tab_loading')) throw error;
-      throw outcomeUnknown('The page began to navigate, so the action was not finished.');
+      throw outcomeUnknown(BEGAN_TO_NAVIGATE);
     } finally {
       // What the page offered to report is true only of the whole gesture.
       if (delivery.isPartial) this.#known = { trusted: step.trusted };

@@ -34,6 +34,8 @@ export function isPageOfTab({ type, subtype, url }: TargetInfo): boolean {
 /** A DevTools connection to a whole browser. It attaches only to the tabs that it is asked for. */
 export class DevToolsBrowser {
   readonly appName: string | undefined;
+  /** The server started it, so nobody else uses it. */
+  readonly isOwn: boolean;
   readonly downloads: Downloads;
   /** Made when a tab is first guarded, so that a server with no origin rules pays nothing. */
   networkGuard: NetworkGuard | undefined;
@@ -47,6 +49,7 @@ export class DevToolsBrowser {
     { stateDir, appName, isOwnBrowser = false, isHeadless }: DevToolsOptions,
   ) {
     this.appName = appName;
+    this.isOwn = isOwnBrowser;
     this.downloads = new Downloads(connection, join(stateDir, 'downloads'), isOwnBrowser);
     this.connection.on('Target.targetCreated', ({ targetInfo }) => {
       if (this.newTargets.push({ ...targetInfo, seenAt: Date.now() }) > MAX_NEW_TARGETS) this.newTargets.shift();

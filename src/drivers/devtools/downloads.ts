@@ -23,7 +23,7 @@ export class Downloads {
   constructor(
     private readonly connection: Connection,
     private readonly folder: string,
-    readonly isOwnBrowser: boolean,
+    private readonly isOwnBrowser: boolean,
   ) {
     connection.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename }) => {
       const saved = new Promise<string | undefined>((resolve) => this.#finishers.set(guid, resolve));

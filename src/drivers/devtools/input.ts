@@ -6,6 +6,7 @@ import type { DragGesture, Gesture } from '../../page/protocol.ts';
 import type { Input, InputDelivery } from '../capabilities.ts';
 import { Drag, sendMouse } from './drag.ts';
 import { REPLY_TIMEOUT_MS } from './errors.ts';
+import { waitForFirstFrame } from './first-frame.ts';
 import type { DevToolsFrame } from './frame.ts';
 import type { Protocol, Session } from './puppeteer.ts';
 
@@ -154,5 +155,10 @@ export function inputOf(frame: DevToolsFrame): Input {
       if (deadline.signal.aborted) await new Deadline(RELEASE_MS).race(dispatched.catch(ignore));
     }
   }
-  return { send, rootFrameId: frame.worlds.rootFrameId, withFocus: (work) => tab.focus.during(work) };
+  return {
+    send,
+    rootFrameId: frame.worlds.rootFrameId,
+    withFocus: (work) => tab.focus.during(work),
+    waitUntilAccepted: (deadline) => waitForFirstFrame(tab, deadline),
+  };
 }

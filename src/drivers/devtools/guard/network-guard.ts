@@ -99,7 +99,7 @@ export class NetworkGuard {
       if (--this.#popupWatchers === 0) session?.send('Fetch.disable').catch(ignore);
     };
     return () => {
-      if (!this.browser.downloads.isOwnBrowser) setTimeout(stop, USER_ACTIVATION_MS).unref();
+      if (!this.browser.isOwn) setTimeout(stop, USER_ACTIVATION_MS).unref();
     };
   }
 }
