@@ -217,7 +217,8 @@ export class ActionRun {
 
   async #sendGesture(input: Input, step: Step & { gesture: Gesture }): Promise<void> {
     if (!(await input.waitUntilAccepted(this.tab.deadline))) throw outcomeUnknown(BEGAN_TO_NAVIGATE);
-    if (step.interceptOn && this.#needsInterceptor) await startInterceptor(this.frame, step.interceptOn);
+    const needsInterceptor = this.#needsInterceptor || step.needsInterceptor;
+    if (step.interceptOn && needsInterceptor) await startInterceptor(this.frame, step.interceptOn);
     const gesture = await toInputCoordinates(this.frame, step.gesture);
     const delivery = { fileInput: `${(await loadLibrary()).name}.uploadInput`, isPartial: false };
     const blockingError = this.tab.link.events?.blockingError();

@@ -100,7 +100,7 @@ export class EditorFill extends FieldFill {
     const guard = new FocusGuard(action, editor);
     const restoreResult = action.withholdResult();
     const copied = mayDrawInPart(editor) ? copyDocument(editor) : undefined;
-    yield* selectAllIn(guard, editor);
+    yield* selectAllIn(action, guard, editor);
     restoreResult();
     this.#old = readingOf(editor, copied ?? copySelection(editor));
     this.#wasPlain = mayDrawInPart(editor) || !hasFormatting(editor);

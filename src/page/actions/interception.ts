@@ -25,6 +25,8 @@ function subjectsFor({ isNative, dialog }: ActionOptions): Subject[] {
 export class Interception {
   readonly dialogs: DialogWatcher;
   readonly choosers: ChooserWatcher;
+  /** An editor may answer a paste by reading the clipboard, which is the person's and makes it wait at a prompt. */
+  hidesClipboard = false;
   #hadRunAtEnd = false;
   #hasActionEnded = false;
 
@@ -62,6 +64,7 @@ export class Interception {
     this.#hadRunAtEnd = this.hasRun;
     this.dialogs.noteActionEnded();
     this.choosers.isExpected = false;
+    this.hidesClipboard = false;
   }
 
   #answer(request: Request, element?: Element): unknown {
@@ -80,6 +83,8 @@ export class Interception {
       case 'print':
         addNotice(PRINT_NOTE);
         return true;
+      case 'clipboardRead':
+        return this.hidesClipboard;
       case 'permission':
         return noteAwaited(excerpt(request.subject, 60), request.answeredEvent);
     }

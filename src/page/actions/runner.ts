@@ -55,13 +55,22 @@ type ActionRequest = { id: string; name: keyof Actions; args: unknown; options: 
 type ResumeRequest = { id: string; shouldAbandon?: boolean; dialogCount?: number };
 type ReportedStep = Exclude<Step, { kind: 'wait' }> | { kind: 'wait' };
 
+interface StepState {
+  partialResult?: object;
+  trusted: boolean;
+  isLeaving: boolean;
+  /** The channel on which the host may start the interceptor, which is not running yet. */
+  interceptOn?: string;
+  needsInterceptor?: boolean;
+}
+
 export type ActionProgress =
   /** The target is not ready and the page is unchanged, so the host begins again, here or in another frame. */
   | { kind: 'notReady'; failure: Failure }
   | { kind: 'done'; outcome: ActionOutcome }
   /** The action belongs to an earlier document. */
   | { kind: 'documentChanged'; changes: Changes }
-  | ({ partialResult?: object; trusted: boolean; isLeaving: boolean; interceptOn?: string } & ReportedStep);
+  | (StepState & ReportedStep);
 
 /** How long the host may be busy with a step before it asks the page again. */
 function durationOf(step: Step | undefined): number {
@@ -128,6 +137,7 @@ class ActionRunner {
       trusted: action.isTrusted,
       isLeaving: action.activity?.navigation.isLeaving ?? false,
       interceptOn: interceptor.isRunning ? undefined : interceptor.channel,
+      needsInterceptor: action.activity?.interception.hidesClipboard,
     };
     return !step || step.kind === 'wait' ? { kind: 'wait', ...state } : { ...step, ...state };
   }

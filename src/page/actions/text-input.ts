@@ -39,13 +39,15 @@ export function* goToEnd(guard: FocusGuard, element: Element): Steps<void> {
   if (!isTextField(element)) yield* guard.send({ kind: 'keys', keys: [TO_END] });
 }
 
-export function* selectAllIn(guard: FocusGuard, element: Element): Steps<void> {
+export function* selectAllIn(action: Action, guard: FocusGuard, element: Element): Steps<void> {
   requireFocus(element);
   // A field may reformat itself as it gains the focus, which drops a selection.
   yield { kind: 'flushMicrotasks' };
   requireFocus(element);
-  if (isTextField(element)) selectContent(element);
-  else yield* guard.send({ kind: 'keys', keys: [SELECT_ALL] });
+  if (isTextField(element)) return selectContent(element);
+  // A paste may follow, and the host starts the interceptor only along with a gesture.
+  if (action.activity) action.activity.interception.hidesClipboard = true;
+  yield* guard.send({ kind: 'keys', keys: [SELECT_ALL] });
 }
 
 /** Real input counts as typing, to which a code editor adds brackets and indentation, and which is slow for many lines. */
@@ -66,7 +68,7 @@ export function* replaceText(action: Action, element: Element, text: string): St
   if (!text && rawValueOf(element) === '') return;
   const guard = new FocusGuard(action, element);
   const restoreResult = action.withholdResult();
-  yield* selectAllIn(guard, element);
+  yield* selectAllIn(action, guard, element);
   restoreResult();
   yield* replaceSelection(action, guard, element, text);
 }

@@ -10,6 +10,7 @@ export type Request =
   | { kind: 'chooser'; multiple?: boolean }
   | { kind: 'window'; url: string; target: string; isForm?: boolean }
   | { kind: 'print' }
+  | { kind: 'clipboardRead' }
   /** An event named `answeredEvent` follows once the page has its answer. */
   | { kind: 'permission'; subject: string; answeredEvent: string };
 

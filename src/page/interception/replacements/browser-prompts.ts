@@ -5,7 +5,6 @@ import { replace, replaceBuiltIn, type Scope } from './replace.ts';
 const PROMPTING_METHODS: [string, string[], string][] = [
   ['MediaDevices', ['getUserMedia'], 'permission to use the camera or microphone'],
   ['MediaDevices', ['getDisplayMedia'], 'permission to share the screen'],
-  ['Clipboard', ['read', 'readText'], 'permission to read the clipboard'],
   ['PushManager', ['subscribe'], 'permission to show notifications'],
   ['CredentialsContainer', ['get', 'create'], 'a passkey or a saved password'],
   ['Navigator', ['requestMIDIAccess'], 'permission to use MIDI devices'],
@@ -15,7 +14,7 @@ const PROMPTING_METHODS: [string, string[], string][] = [
   ['Serial', ['requestPort'], 'a serial port'],
 ];
 
-/** Printing is kept back, since its dialog stops the page. The other prompts go ahead, and are only watched. */
+/** Printing is kept back, as is a read of the clipboard during our paste. Other prompts go ahead, and are only watched. */
 export function replaceBrowserPrompts(scope: Scope): void {
   const { view, ask, signal } = scope;
   replaceBuiltIn(scope, 'print', (callOriginal) => (ask({ kind: 'print' }) ? undefined : callOriginal()));
@@ -35,6 +34,12 @@ export function replaceBrowserPrompts(scope: Scope): void {
 
   for (const [holder, names, subject] of PROMPTING_METHODS) {
     for (const name of names) watch(Reflect.get(view, holder)?.prototype, name, subject);
+  }
+  for (const name of ['read', 'readText']) {
+    replace(signal, view.Clipboard?.prototype, name, (callOriginal) => {
+      if (ask({ kind: 'clipboardRead' })) return Promise.reject(new DOMException('Not allowed.', 'NotAllowedError'));
+      return Promise.resolve(callOriginal()).finally(noteWaiting('permission to read the clipboard'));
+    });
   }
   watch(view.Notification, 'requestPermission', 'permission to show notifications');
   watch(view, 'showSaveFilePicker', 'a place to save a file');
