@@ -131,7 +131,7 @@ function declare(app) {
     await shows('notes.txt: Buy milk');
 
     await openStrict('newInput().click()');
-    if (app.driver !== 'arc') return upload().then(() => shows('notes.txt: Buy milk'));
+    if (app.devtools || app.driver === 'safari') return upload().then(() => shows('notes.txt: Buy milk'));
     const { error } = await app.fails('unsupported', 'upload_file', {
       selector: '#go',
       paths: [notes],

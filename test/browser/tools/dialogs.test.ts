@@ -107,11 +107,12 @@ function declare(app) {
   it('under a strict policy, answers or refuses before it acts', async () => {
     const script = "var log = []; go.onclick = () => log.push('clicked', confirm('Sure?'))";
     await app.open(...underStrictPolicy(app.site, '<button id="go">Go</button>', script));
-    if (app.driver === 'arc') {
+    const isKeptOut = !app.devtools && app.driver !== 'safari';
+    if (isKeptOut) {
       const { error } = await app.fails('unsupported', 'click', { selector: '#go', dialog: 'accept' });
       assert.match(error, /Content Security Policy.*nothing was done/);
     } else await click({ dialog: 'accept' });
-    assert.deepEqual(await app.read('log'), app.driver === 'arc' ? [] : ['clicked', true]);
+    assert.deepEqual(await app.read('log'), isKeptOut ? [] : ['clicked', true]);
   });
 
   it('gives a secret only to a prompt of its origin, and never shows it', async () => {
