@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { after, before, it } from 'node:test';
-import { onDrivers } from '../support/drivers.ts';
+import { CHOSEN_DRIVERS, onDrivers } from '../support/drivers.ts';
 import { tempFolder } from '../support/server.ts';
 import { Agent, Refusal } from './agent.ts';
 import { HIDDEN_GAPS } from './hidden-gaps.ts';
 
-const DRIVERS = ['chromium', 'arc', 'chrome', 'safari'];
+const DRIVERS = CHOSEN_DRIVERS ?? ['chromium', 'consent', 'arc', 'chrome', 'dia', 'safari'];
 
 /** The folder that the agent may upload from. */
 export const UPLOADS = tempFolder();

@@ -126,16 +126,16 @@ export function onEveryDriver(name: string, declare: (app: App) => void, options
 }
 
 /** Other drivers for the tests that CI has time to run on only two or three. */
-const CHOSEN = process.env.TEST_DRIVERS?.split(',');
+export const CHOSEN_DRIVERS = process.env.TEST_DRIVERS?.split(',');
 
 /** One driver of each kind: DevTools, and Apple Events. The rules above the drivers need no more. */
 export function onBothDrivers(name: string, declare: (app: App) => void, options?: Options) {
-  onDrivers(CHOSEN ?? ['chromium', 'arc'], name, declare, options);
+  onDrivers(CHOSEN_DRIVERS ?? ['chromium', 'arc'], name, declare, options);
 }
 
 /** Both kinds of driver on Chromium, and WebKit too: for tests of the page library. */
 export function onEveryEngine(name: string, declare: (app: App) => void, options?: Options) {
-  onDrivers(CHOSEN ?? ['chromium', 'arc', 'safari'], name, declare, options);
+  onDrivers(CHOSEN_DRIVERS ?? ['chromium', 'arc', 'safari'], name, declare, options);
 }
 
 /** For tests of what happens inside one page. They share a tab. */
