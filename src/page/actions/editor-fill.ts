@@ -1,14 +1,13 @@
-import { ToolError } from '../../core/errors.ts';
 import { withoutSpace } from '../../core/text.ts';
 import { drawnTextOf, markDrawnInPart, mayDrawInPart } from '../dom/editors.ts';
-import { isAttached, isPageHidden, selectAll, selfAndAncestorsOf } from '../dom/nodes.ts';
+import { isAttached, isPageHidden, selectAll } from '../dom/nodes.ts';
 import { isTerminal, surfaceOf } from '../dom/surfaces.ts';
 import { wrongKind } from '../errors.ts';
-import { editorMeantBy } from '../reading/editors.ts';
 import { copyDocument, copySelection } from '../synthetic/copying.ts';
 import { UNDO } from '../synthetic/editing-keys.ts';
 import type { Action, Steps } from './action.ts';
 import { compareValues } from './compare-values.ts';
+import { RebuildWatch } from './editor-rebuild.ts';
 import { attempt, FieldFill } from './field.ts';
 import { FocusGuard } from './focus-guard.ts';
 import { goToEnd, replaceSelection, replaceText, requireFocus, selectAllIn } from './text-input.ts';
@@ -41,6 +40,11 @@ export function readEditor(editor: Element, keepsModel = false, expected?: strin
   return readingOf(editor, copyDocument(editor));
 }
 
+export const holdsExactly = (wanted: string) => (editor: Element) => {
+  const { text, isWhole } = readEditor(editor, true, wanted);
+  return isWhole && text === wanted;
+};
+
 const hasFormatting = (editor: Element) =>
   !surfaceOf(editor) && selectAll(editor, ':not(div, p, br, span:not([style], [contenteditable]))').length > 0;
 
@@ -53,44 +57,16 @@ export class EditorFill extends FieldFill {
   #keepsModel = false;
   #lateLooks = 0;
   #mutationsBefore = 0;
-  #writtenAndAncestors: Element[] = [];
+  #rebuilds: RebuildWatch | undefined;
 
   /** An editor that has to be copied is judged only once, when the page has settled. */
   override get isRejected(): boolean {
     return !mayDrawInPart(this.element) && super.isRejected;
   }
 
-  /** A code editor may be built anew at any moment, as when it is given another language or another file. */
-  get #wasRebuilt(): boolean {
-    const [written] = this.#writtenAndAncestors;
-    return written !== undefined && !isAttached(written);
-  }
-
-  #rebuiltError(): ToolError {
-    const message = 'The page rebuilt the editor during the call, and the new one was not seen to have the text.';
-    return new ToolError('stale_ref', `${message} Take a new snapshot, and fill it again.`, { matched: this.matched });
-  }
-
-  /** The new editor may show another document, so nothing is written to it or put back. */
-  #verifySuccessor(action: Action): { actual?: string } {
-    const holder = this.#writtenAndAncestors.find(isAttached);
-    const successor = holder && editorMeantBy(holder);
-    const reading = successor && readEditor(successor, true, this.wanted);
-    if (!reading?.isWhole || reading.text !== this.wanted) {
-      action.partialResult = undefined;
-      throw this.#rebuiltError();
-    }
-    this.value = reading.text;
-    return {};
-  }
-
   override *write(action: Action): Steps<void> {
-    if (surfaceOf(this.element)) this.#writtenAndAncestors = [...selfAndAncestorsOf(this.element)];
-    try {
-      yield* this.#replaceAll(action);
-    } catch (error) {
-      throw error instanceof ToolError && this.#wasRebuilt ? this.#rebuiltError() : error;
-    }
+    this.#rebuilds = new RebuildWatch(action, this.element, this.matched);
+    yield* this.#rebuilds.during(this.#replaceAll(action));
   }
 
   *#replaceAll(action: Action): Steps<void> {
@@ -112,7 +88,11 @@ export class EditorFill extends FieldFill {
   }
 
   override *verify(action: Action): Steps<{ actual?: string }> {
-    if (this.#wasRebuilt) return this.#verifySuccessor(action);
+    if (this.#rebuilds?.wasRebuilt) {
+      this.#rebuilds.requireOfSuccessor(holdsExactly(this.wanted));
+      this.value = this.wanted;
+      return {};
+    }
     const editor = this.element;
     const { text, isWhole } = readEditor(editor, this.#keepsModel, this.wanted);
     const hasRedrawn = (action.activity?.mutationCount ?? 0) > this.#mutationsBefore;

@@ -2,6 +2,7 @@ import { isSensitive, isTextField, markSensitive, rawValueOf } from '../dom/fiel
 import { isShown } from '../dom/names.ts';
 import { attribute, bodyOf, contains, documentOf, isAttached, suppress, tagOf } from '../dom/nodes.ts';
 import { focusedElement, isFrame } from '../dom/roots.ts';
+import { surfaceOf } from '../dom/surfaces.ts';
 import { briefDescriptionOf, valueRejected } from '../errors.ts';
 import type { Gesture } from '../protocol.ts';
 import { isEditable } from '../synthetic/editing.ts';
@@ -10,9 +11,10 @@ import { isNextBox } from './code-boxes.ts';
 
 const TEXT_EVENTS = ['keydown', 'keypress', 'paste', 'beforeinput', 'textInput'];
 
+/** A code editor that is built anew does not count, as it may show another document and has lost the caret. */
 function isRedrawnAs(field: Element, other: Element): boolean {
   const isAlike = ['id', 'name', 'type'].every((name) => attribute(field, name) === attribute(other, name));
-  return !isAttached(field) && tagOf(field) === tagOf(other) && isAlike;
+  return !isAttached(field) && tagOf(field) === tagOf(other) && isAlike && !surfaceOf(other);
 }
 
 /** A field that is full may hand the rest of a code or a card's number to the next. */

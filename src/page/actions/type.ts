@@ -15,7 +15,8 @@ import { edit, isEditable } from '../synthetic/editing.ts';
 import { focus, focusableAround } from '../synthetic/focus.ts';
 import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
-import { NOT_READ_WHOLE, type Reading, readEditor } from './editor-fill.ts';
+import { holdsExactly, NOT_READ_WHOLE, type Reading, readEditor } from './editor-fill.ts';
+import { RebuildWatch } from './editor-rebuild.ts';
 import { FIELDS, prepareField } from './field.ts';
 import { FocusGuard } from './focus-guard.ts';
 import { focusedReceiver } from './focused-receiver.ts';
@@ -135,8 +136,12 @@ function* typeIntoEditor(typing: Typing, before: Reading): Steps<ReadBack> {
   const mutationsBefore = action.activity?.mutationCount;
   // Keys would replace a document that is still selected.
   const staysSelected = before.isWhole && before.text.includes('\n') && copySelection(field) === before.text;
-  if (staysSelected) yield* replaceText(action, field, wanted);
-  else yield* sendKeys(typing, guard);
+  const rebuilds = new RebuildWatch(action, field, typing.matched);
+  yield* rebuilds.during(staysSelected ? replaceText(action, field, wanted) : sendKeys(typing, guard));
+  if (rebuilds.wasRebuilt) {
+    rebuilds.requireOfSuccessor(holdsExactly(wanted));
+    return {};
+  }
   if (guard.receivers.length > 1) return judgeSpread(typing, guard.receivers);
 
   const [editor = field] = guard.receivers;

@@ -98,6 +98,22 @@ inOneTab('code editors', (app) => {
     }
   });
 
+  it('types no more into an editor once the page has rebuilt it, and judges by the new one', async () => {
+    const page = await widgetPage(app.site, 'monaco', { initial: 'old', options: { editContext: false } });
+    for (const [rebuiltWith, text, code, content] of [
+      ['content()', 'n', undefined, 'oldn'],
+      ['content()', 'new', 'stale_ref', 'oldn'],
+      ["'other file'", 'n', 'stale_ref', 'other file'],
+      ["'other file'", 'new', 'stale_ref', 'other file'],
+    ]) {
+      await app.open(page);
+      await app.until('!!window.content');
+      await app.read(`void onEdit(() => queueMicrotask(() => rebuild(${rebuiltWith})))`);
+      const result = await app.call('type', { selector: '#editor', text });
+      assert.deepEqual([result.code, await app.read('content()')], [code, content], result.text);
+    }
+  });
+
   it('leaves the page scrolled as it was when it reads an editor', async () => {
     await app.open(await widgetPage(app.site, 'codemirror', { initial: OLD }));
     await app.ok('scroll', { direction: 'down', amount: 1_500 });

@@ -1,0 +1,48 @@
+import { ToolError } from '../../core/errors.ts';
+import { isAttached, selfAndAncestorsOf } from '../dom/nodes.ts';
+import { surfaceOf } from '../dom/surfaces.ts';
+import { editorMeantBy } from '../reading/editors.ts';
+import type { Action, Steps } from './action.ts';
+
+/**
+ * Notices that a code editor was built anew during an entry, as it is when it is given another language or another file.
+ * The new editor may show another document, so nothing is written to it or put back.
+ */
+export class RebuildWatch {
+  readonly #editorAndAncestors: Element[];
+
+  constructor(
+    private readonly action: Action,
+    editor: Element,
+    private readonly matched: number,
+  ) {
+    this.#editorAndAncestors = surfaceOf(editor) ? [...selfAndAncestorsOf(editor)] : [];
+  }
+
+  get wasRebuilt(): boolean {
+    const [editor] = this.#editorAndAncestors;
+    return editor !== undefined && !isAttached(editor);
+  }
+
+  #error(): ToolError {
+    this.action.partialResult = undefined;
+    const message = 'The page rebuilt the editor during the call, and the new one was not seen to have the text.';
+    return new ToolError('stale_ref', `${message} Take a new snapshot, and fill it again.`, { matched: this.matched });
+  }
+
+  /** Runs steps that write. If they fail in an editor that has been rebuilt, that is given as the cause. */
+  *during(steps: Steps<void>): Steps<void> {
+    try {
+      yield* steps;
+    } catch (error) {
+      throw error instanceof ToolError && this.wasRebuilt ? this.#error() : error;
+    }
+  }
+
+  /** Throws unless the editor that took its place passes the check. */
+  requireOfSuccessor(hasText: (successor: Element) => boolean): void {
+    const holder = this.#editorAndAncestors.find(isAttached);
+    const successor = holder && editorMeantBy(holder);
+    if (!successor || !hasText(successor)) throw this.#error();
+  }
+}
