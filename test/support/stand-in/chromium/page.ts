@@ -129,6 +129,13 @@ export class ChromiumPage extends EventEmitter implements Page {
     this.chromiumWindowId = (await this.#chromium.send('Browser.getWindowForTarget', { targetId })).windowId;
     // A popup's renderer may not answer until its server does.
     if (this.isBeforeFirstLoad) await enabled;
+    else this.#catchUp().catch(ignoreClosed);
+  }
+
+  /** A popup with no opener may commit before `Page.enable` takes effect, and then no event gives its address. */
+  async #catchUp() {
+    const { frame } = (await this.send('Page.getFrameTree')).frameTree;
+    if (!this.#committedUrl && /^https?:/.test(frame.url)) this.#observe('Page.frameNavigated', { frame });
   }
 
   async #load(url: string, navigation: symbol) {
