@@ -54,6 +54,11 @@ export class DevToolsBrowser {
     this.connection.on('Target.targetCreated', ({ targetInfo }) => {
       if (this.newTargets.push({ ...targetInfo, seenAt: Date.now() }) > MAX_NEW_TARGETS) this.newTargets.shift();
     });
+    // A tab that some client holds at its start is announced before it has an address.
+    this.connection.on('Target.targetInfoChanged', ({ targetInfo }) => {
+      const announced = this.newTargets.find(({ targetId }) => targetId === targetInfo.targetId);
+      if (announced) announced.url ||= targetInfo.url;
+    });
     this.#tabsByContext = isHeadless ? new TabsByContext(this.connection, () => this.#updateFocus()) : undefined;
     this.connection.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] }).catch(ignore);
   }

@@ -9,6 +9,15 @@ useFullChromium();
 const COUNTER = '<button onclick="this.textContent = ++clicks">Add</button><script>var clicks = 0</script>';
 
 onDrivers(['arc with DevTools'], 'matching tabs to targets', (app) => {
+  it('reports the tab that a link opens with no opener', async () => {
+    for (const args of [{ modifiers: ['ControlOrMeta'] }, { button: 'middle' }]) {
+      const url = app.site.page('<title>Next</title>');
+      await app.open(`<a href="${url}">Next</a>`);
+      const { newTab } = await app.ok('click', { selector: 'a', ...args });
+      assert.equal(await app.read('location.href', newTab?.id), url);
+    }
+  });
+
   it('tells tabs with one URL apart, and makes no target of its own', async () => {
     const theirs = await app.personOpens(COUNTER, { path: '/same' });
     const first = (await app.open(COUNTER, { path: '/same' })).tab.id;
