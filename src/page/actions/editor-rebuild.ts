@@ -24,6 +24,12 @@ export class RebuildWatch {
     return editor !== undefined && !isAttached(editor);
   }
 
+  /** The editor that has taken its place, if any. */
+  get successor(): Element | undefined {
+    const holder = this.wasRebuilt ? this.#editorAndAncestors.find(isAttached) : undefined;
+    return holder && editorMeantBy(holder);
+  }
+
   #error(): ToolError {
     this.action.partialResult = undefined;
     const message = 'The page rebuilt the editor during the call, and the new one was not seen to have the text.';
@@ -39,10 +45,9 @@ export class RebuildWatch {
     }
   }
 
-  /** Throws unless the editor that took its place passes the check. */
+  /** Throws unless the editor's successor passes the check. */
   requireOfSuccessor(hasText: (successor: Element) => boolean): void {
-    const holder = this.#editorAndAncestors.find(isAttached);
-    const successor = holder && editorMeantBy(holder);
+    const { successor } = this;
     if (!successor || !hasText(successor)) throw this.#error();
   }
 }

@@ -138,7 +138,8 @@ function* typeIntoEditor(typing: Typing, before: Reading): Steps<ReadBack> {
   const staysSelected = before.isWhole && before.text.includes('\n') && copySelection(field) === before.text;
   const rebuilds = new RebuildWatch(action, field, typing.matched);
   yield* rebuilds.during(staysSelected ? replaceText(action, field, wanted) : sendKeys(typing, guard));
-  if (rebuilds.wasRebuilt) {
+  // An editor that has only closed, as one may at Enter, is no failure.
+  if (rebuilds.successor) {
     rebuilds.requireOfSuccessor(holdsExactly(wanted));
     return {};
   }

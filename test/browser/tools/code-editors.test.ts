@@ -114,6 +114,14 @@ inOneTab('code editors', (app) => {
     }
   });
 
+  it('does not fail for an editor that closes at the last key', async () => {
+    await app.open(await widgetPage(app.site, 'monaco', { initial: 'old', options: { editContext: false } }));
+    await app.until('!!window.content');
+    await app.read(`void onEdit(() => content().includes('\\n') && queueMicrotask(() => editor.remove()))`);
+    await app.ok('type', { selector: '#editor', text: 'er\n' });
+    assert.deepEqual(await app.read(`[content(), document.querySelector('#editor')]`), ['older\n', null]);
+  });
+
   it('leaves the page scrolled as it was when it reads an editor', async () => {
     await app.open(await widgetPage(app.site, 'codemirror', { initial: OLD }));
     await app.ok('scroll', { direction: 'down', amount: 1_500 });
