@@ -5,6 +5,7 @@ import { scopesIn, viewsInPage } from '../dom/roots.ts';
 import { runFrameIfNeeded } from '../hidden/supply.ts';
 import { interceptor } from '../interception/interceptor-link.ts';
 import type { ActionOptions } from './action.ts';
+import { Burst } from './burst.ts';
 import { InputSource } from './input-source.ts';
 import { Interception } from './interception.ts';
 import { Lease } from './lease.ts';
@@ -18,8 +19,6 @@ import {
 import { NavigationWatcher } from './navigation-watcher.ts';
 import { RequestedFrames } from './requested-frames.ts';
 
-/** A burst of DOM changes has ended when this long passes without one. */
-const BURST_GAP_MS = 60;
 /** A pop-up that is going to fade in starts to do so within this time. */
 const FADE_START_MS = 300;
 /** Browsers throttle nested timers from the fifth on, so waiting for this many adds no delay. */
@@ -48,11 +47,11 @@ export class Activity {
   readonly #earlierAnimations = new Set(document.getAnimations());
   readonly #earlierPopups = new Set(laidOutPopups());
   readonly #frames = new RequestedFrames(this.views.map((view) => view.document));
+  readonly #burst = new Burst();
   #taskCount = 0;
   #isPastInput = false;
   #pastInputTimer: number | undefined;
   #lastChangeAt = Date.now();
-  #isInBurst = false;
 
   constructor(private readonly options: ActionOptions) {
     const { isNative } = options;
@@ -104,7 +103,7 @@ export class Activity {
       this.mutationCount++;
       this.#lastChangeAt = Date.now();
       // Style changes do not start a burst, because a scripted animation may never end.
-      this.#isInBurst ||= (this.#taskCount > 0 || this.#isPastInput) && record.attributeName !== 'style';
+      this.#burst.noteChange((this.#taskCount > 0 || this.#isPastInput) && record.attributeName !== 'style');
     }
   }
 
@@ -121,13 +120,19 @@ export class Activity {
   /** Changes within the input's own task are its direct result. A change in a later task may start a burst. */
   noteInputEnded(): void {
     this.#taskCount = 0;
-    this.#isInBurst = false;
+    this.#burst.reset();
     this.#lastChangeAt = Date.now();
     this.#frames.noteInputEnded();
-    const countTask = () => {
-      if (++this.#taskCount < WATCHED_TASKS) setTimeout(countTask);
-    };
-    setTimeout(countTask);
+    this.#countNextTask();
+  }
+
+  #countNextTask(): void {
+    const queuedAt = Date.now();
+    setTimeout(() => {
+      // A hidden tab's timers may be late although the page is idle.
+      if (!isPageHidden()) this.#burst.noteTaskRan(queuedAt);
+      if (++this.#taskCount < WATCHED_TASKS) this.#countNextTask();
+    });
   }
 
   #awaitsFade(): boolean {
@@ -143,14 +148,10 @@ export class Activity {
   isBusy(quietMs: number): boolean {
     runFrameIfNeeded();
     this.#record(this.#observer.takeRecords());
-    const sinceChangeMs = Date.now() - this.#lastChangeAt;
-    // One long task can fill the whole gap, so a burst counts as ended only from the next look on.
-    const wasInBurst = this.#isInBurst;
-    if (sinceChangeMs >= BURST_GAP_MS) this.#isInBurst = false;
     const awaitsTasks = this.#taskCount < WATCHED_TASKS && !isPageHidden();
     const isAnimating = revealingAnimations().some((animation) => !this.#earlierAnimations.has(animation));
     const awaitsFrame = this.#frames.isAwaited();
-    const isChanging = isAnimating || wasInBurst || sinceChangeMs < quietMs;
+    const isChanging = this.#burst.isRunning() || isAnimating || Date.now() - this.#lastChangeAt < quietMs;
     return isChanging || awaitsFrame || awaitsTasks || this.#awaitsResponse() || this.#awaitsFade();
   }
 }

@@ -70,7 +70,8 @@ function declare(app) {
   });
 
   it('gives up settling on a page that never rests', async () => {
-    await app.open(`<button id="go" onclick="setTimeout(tick)">Go</button><p id="out">0</p><script>
+    const url = app.site.route('/start', (_, response) => setTimeout(() => response.end(), 100));
+    await app.open(`<button id="go" onclick="fetch('${url}').then(tick)">Go</button><p id="out">0</p><script>
       const { port1, port2 } = new MessageChannel();
       function tick() { out.textContent = Date.now(); port2.postMessage(0) }
       port1.onmessage = tick;
@@ -80,13 +81,14 @@ function declare(app) {
     assert.match(note, /still busy.*expect; do not repeat/);
   });
 
-  it('does not take a long task between two changes for the end of them', async () => {
-    await app.open(`<button id="go" onclick="setTimeout(show)">Go</button><p id="out">0</p><script>
+  it('does not take long tasks between two changes for the end of them', async () => {
+    await app.open(`<button id="go" onclick="setTimeout(slice)">Go</button><p id="out"></p><script>
+      const show = (text) => () => { out.textContent = text };
+      function compute() { for (const end = Date.now() + 90; Date.now() < end; ); }
+      const slices = [show('Started'), compute, show('Halfway'), compute, compute, compute, show('Finished')];
       const { port1, port2 } = new MessageChannel();
-      function show() { port2.postMessage(0); out.textContent++ }
-      function compute() { for (const end = Date.now() + 90; Date.now() < end; ); port1.postMessage(0) }
-      port1.onmessage = () => out.textContent < 4 ? compute() : (out.textContent = 'Finished');
-      port2.onmessage = show;
+      function slice() { slices.shift()(); if (slices.length > 0) port2.postMessage(0) }
+      port1.onmessage = slice;
     </script>`);
     await app.ok('switch_to_tab', { tab_id: app.tabId });
     const { settled, changes } = await click();
