@@ -1,5 +1,4 @@
-import { withoutSpace } from '../../core/text.ts';
-import { drawnTextOf, markDrawnInPart, mayDrawInPart } from '../dom/editors.ts';
+import { markDrawnInPart, mayDrawInPart } from '../dom/editors.ts';
 import { isAttached, isPageHidden, selectAll } from '../dom/nodes.ts';
 import { isTerminal, surfaceOf } from '../dom/surfaces.ts';
 import { wrongKind } from '../errors.ts';
@@ -7,43 +6,14 @@ import { copyDocument, copySelection } from '../synthetic/copying.ts';
 import { UNDO } from '../synthetic/editing-keys.ts';
 import type { Action, Steps } from './action.ts';
 import { compareValues } from './compare-values.ts';
+import { NOT_READ_WHOLE, type Reading, readEditor, readingOf } from './editor-reading.ts';
 import { RebuildWatch } from './editor-rebuild.ts';
 import { attempt, FieldFill } from './field.ts';
 import { FocusGuard } from './focus-guard.ts';
 import { goToEnd, replaceSelection, replaceText, requireFocus, selectAllIn } from './text-input.ts';
 
-/** What is known of an editor's text. */
-export interface Reading {
-  text: string;
-  isWhole: boolean;
-}
-
 /** Timers in a hidden tab fire once a second. */
 const LATE_PASTE_MS = 1_200;
-
-export const NOT_READ_WHOLE = 'The editor does not give its whole text, so the result could not be checked.';
-
-/** An editor's copy has its own marks and line breaks, so what it draws is preferred where that is all there is. */
-function readingOf(editor: Element, copied: string | undefined): Reading {
-  const drawn = drawnTextOf(editor);
-  if (copied === undefined) return { text: drawn, isWhole: false };
-  if (withoutSpace(copied).length > withoutSpace(drawn).length) markDrawnInPart(editor);
-  return { text: mayDrawInPart(editor) ? copied : drawn, isWhole: true };
-}
-
-/** `keepsModel` is for an editor that cancels input. It may hold more than it draws, unless it draws what is expected. */
-export function readEditor(editor: Element, keepsModel = false, expected?: string): Reading {
-  if (!mayDrawInPart(editor)) {
-    const drawn = drawnTextOf(editor);
-    if (!keepsModel || drawn === expected) return { text: drawn, isWhole: true };
-  }
-  return readingOf(editor, copyDocument(editor));
-}
-
-export const holdsExactly = (wanted: string) => (editor: Element) => {
-  const { text, isWhole } = readEditor(editor, true, wanted);
-  return isWhole && text === wanted;
-};
 
 const hasFormatting = (editor: Element) =>
   !surfaceOf(editor) && selectAll(editor, ':not(div, p, br, span:not([style], [contenteditable]))').length > 0;
@@ -89,7 +59,7 @@ export class EditorFill extends FieldFill {
 
   override *verify(action: Action): Steps<{ actual?: string }> {
     if (this.#rebuilds?.wasRebuilt) {
-      this.#rebuilds.requireOfSuccessor(holdsExactly(this.wanted));
+      this.#rebuilds.requireText(this.#rebuilds.findSuccessor(), this.wanted);
       this.value = this.wanted;
       return {};
     }

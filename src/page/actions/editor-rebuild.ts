@@ -3,6 +3,7 @@ import { isAttached, selfAndAncestorsOf } from '../dom/nodes.ts';
 import { surfaceOf } from '../dom/surfaces.ts';
 import { editorMeantBy } from '../reading/editors.ts';
 import type { Action, Steps } from './action.ts';
+import { readEditor } from './editor-reading.ts';
 
 /**
  * Notices that a code editor was built anew during an entry, as it is when it is given another language or another file.
@@ -25,7 +26,7 @@ export class RebuildWatch {
   }
 
   /** The editor that has taken its place, if any. */
-  get successor(): Element | undefined {
+  findSuccessor(): Element | undefined {
     const holder = this.wasRebuilt ? this.#editorAndAncestors.find(isAttached) : undefined;
     return holder && editorMeantBy(holder);
   }
@@ -45,9 +46,9 @@ export class RebuildWatch {
     }
   }
 
-  /** Throws unless the editor's successor passes the check. */
-  requireOfSuccessor(hasText: (successor: Element) => boolean): void {
-    const { successor } = this;
-    if (!successor || !hasText(successor)) throw this.#error();
+  /** Throws unless there is a successor, and it is read whole and holds exactly this text. */
+  requireText(successor: Element | undefined, wanted: string): void {
+    const reading = successor && readEditor(successor, true, wanted);
+    if (!reading?.isWhole || reading.text !== wanted) throw this.#error();
   }
 }

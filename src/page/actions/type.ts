@@ -15,7 +15,7 @@ import { edit, isEditable } from '../synthetic/editing.ts';
 import { focus, focusableAround } from '../synthetic/focus.ts';
 import { type Action, NOT_READ_BACK, type Steps } from './action.ts';
 import { prepareClick } from './actionability.ts';
-import { holdsExactly, NOT_READ_WHOLE, type Reading, readEditor } from './editor-fill.ts';
+import { NOT_READ_WHOLE, type Reading, readEditor } from './editor-reading.ts';
 import { RebuildWatch } from './editor-rebuild.ts';
 import { FIELDS, prepareField } from './field.ts';
 import { FocusGuard } from './focus-guard.ts';
@@ -139,8 +139,9 @@ function* typeIntoEditor(typing: Typing, before: Reading): Steps<ReadBack> {
   const rebuilds = new RebuildWatch(action, field, typing.matched);
   yield* rebuilds.during(staysSelected ? replaceText(action, field, wanted) : sendKeys(typing, guard));
   // An editor that has only closed, as one may at Enter, is no failure.
-  if (rebuilds.successor) {
-    rebuilds.requireOfSuccessor(holdsExactly(wanted));
+  const successor = rebuilds.findSuccessor();
+  if (successor) {
+    rebuilds.requireText(successor, wanted);
     return {};
   }
   if (guard.receivers.length > 1) return judgeSpread(typing, guard.receivers);
