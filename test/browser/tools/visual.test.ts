@@ -115,8 +115,6 @@ onEveryDriver(
       assert.equal((await app.fails('expectation_failed', 'expect', wanted)).actual.differsAt, '10x20 at 40,10');
     });
 
-    if (app.driver === 'safari') return;
-
     it('waits for a page to become accessible', async () => {
       await app.open(inPage('<button></button>'));
       const checking = app.ok('expect', { accessible: true, timeout_ms: 20_000 });
@@ -143,8 +141,6 @@ onEveryDriver(
       assert.doesNotMatch((await checking).note ?? '', /loading/);
     });
 
-    if (app.driver !== 'chromium') return;
-
     it('matches text that was exported at 3x', async () => {
       const html = '<p style="width:300px;height:40px;font:15px sans-serif">The quick brown fox, 1234567890</p>';
       await app.open(html);
@@ -165,6 +161,8 @@ onEveryDriver(
         await app.fails('invalid_arguments', 'expect', args);
       }
     });
+
+    if (app.driver !== 'chromium') return;
 
     it('is advertised only with the testing toolset', async () => {
       const isOffered = async ({ client }) =>
