@@ -8,7 +8,8 @@ import { Drag, sendMouse } from './drag.ts';
 import { REPLY_TIMEOUT_MS } from './errors.ts';
 import { waitForFirstFrame } from './first-frame.ts';
 import type { DevToolsFrame } from './frame.ts';
-import type { Protocol, Session } from './puppeteer.ts';
+import type { Protocol } from './puppeteer.ts';
+import type { DevToolsTab } from './tab.ts';
 
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const MODIFIER_CODES: Record<Modifier, number> = { Alt: 18, Control: 17, Meta: 91, Shift: 16 };
@@ -26,8 +27,6 @@ interface Sending {
   hasNavigated(): boolean;
   delivery: InputDelivery;
 }
-
-const isWanted = (sending: Sending) => !sending.hasCallEnded() && !sending.hasNavigated();
 
 const bitsOf = (held: Modifier[]) => held.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
 
@@ -95,9 +94,11 @@ function keyEventsOf({ key, code, keyCode, text, modifiers, command }: Key): Key
   ];
 }
 
-async function pressKeys(session: Session, keys: Key[], sending: Sending): Promise<void> {
+async function pressKeys({ session, events }: DevToolsTab, keys: Key[], sending: Sending): Promise<void> {
   for (const [index, key] of keys.entries()) {
-    if (!isWanted(sending)) return;
+    // A commit is announced only when the new page already takes keys, so they stop as the navigation starts.
+    const isLeaving = events.state.pendingUrl !== undefined || sending.hasNavigated();
+    if (isLeaving || sending.hasCallEnded()) return;
     sending.delivery.isPartial = index < keys.length - 1;
     await Promise.all(keyEventsOf(key).map((event) => session.send('Input.dispatchKeyEvent', event)));
   }
@@ -119,7 +120,7 @@ function dispatch(frame: DevToolsFrame, gesture: Gesture, sending: Sending): Pro
         { type: 'mouseWheel', ...gesture.at, deltaX: 0, deltaY: gesture.deltaY },
       ]);
     case 'keys':
-      return pressKeys(frame.tab.session, gesture.keys, sending);
+      return pressKeys(frame.tab, gesture.keys, sending);
     case 'insert':
       return frame.tab.session.send('Input.insertText', { text: gesture.text });
     case 'fileDrag': {

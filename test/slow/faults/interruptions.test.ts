@@ -128,6 +128,17 @@ onBothDrivers('a call that is disturbed', (app) => {
     assert.equal(await app.read('field.value'), 'abc');
   });
 
+  it('presses no more keys once the page has begun to leave, as they could land in the next one', async () => {
+    const next = app.site.hanging();
+    const asked = app.site.route('/asked', (_, response) => wasAskedFor(next).then(() => response.end()));
+    await app.open(
+      `<input id="field" oninput="if (value.length === 3) { location.href = '${next}'; ${blockOn(asked)} }">`,
+    );
+    await app.fails('outcome_unknown', 'type', { selector: 'input', text: 'abcdefgh' });
+    await app.ok('stop_loading');
+    assert.equal(await app.read('field.value'), 'abc');
+  });
+
   it('presses no more keys after a dialog, and does not claim them', async () => {
     await app.open(`<input id="field" oninput="if (value.length === 3) alert('Three')">`);
     await app.fails('dialog_open', 'type', { selector: 'input', text: 'abcdefgh' });
