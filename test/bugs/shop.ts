@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
-import { runCli, tempFolder } from '../support/server.ts';
+import { runCliAsJson, tempFolder } from '../support/server.ts';
 import { startSite } from '../support/site.ts';
 
 const part = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
@@ -96,11 +96,7 @@ export const secretsEnv = (more = '') => ({
 });
 
 /** Runs `bug … --json`, each time with an empty state folder unless `env` names one. */
-export async function bugCli(args: string[], env = {}) {
-  const { exitCode, stdout, stderr } = await runCli(['bug', ...args, '--json'], { env });
-  assert.ok(stdout.startsWith('{'), `No JSON came: ${stdout}${stderr}`);
-  return { exitCode, ...JSON.parse(stdout) };
-}
+export const bugCli = (args: string[], env = {}) => runCliAsJson(['bug', ...args], env);
 
 export async function captureSteps(steps: object[], env = {}, flags: string[] = []) {
   const result = await bugCli(['capture', flowFile(steps), '-o', join(tempFolder(), 'a.bug'), ...flags], env);

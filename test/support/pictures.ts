@@ -1,4 +1,5 @@
 import { crc32, deflateSync } from 'node:zlib';
+import { PNG } from 'pngjs';
 
 export function chunk(type: string, body: Buffer) {
   const content = Buffer.concat([Buffer.from(type), body]);
@@ -23,4 +24,12 @@ export function pngOf(
   const signature = Buffer.from('89504e470d0a1a0a', 'hex');
   const end = chunk('IEND', Buffer.alloc(0));
   return Buffer.concat([signature, chunk('IHDR', header), ...chunks, chunk('IDAT', deflateSync(rows)), end]);
+}
+
+export const firstPixelOf = (png: Buffer) => PNG.sync.read(png).data.toString('hex', 0, 3);
+
+/** The title and the first pixel of each picture in an HTML report. */
+export function picturesIn(report: string) {
+  const pictures = [...report.matchAll(/alt="(\w+)" src="data:image\/png;base64,(.*?)"/g)];
+  return pictures.map(([, title, data]) => [title, firstPixelOf(Buffer.from(data, 'base64'))]);
 }

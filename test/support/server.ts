@@ -90,3 +90,10 @@ export function runCli(args: string[], { input = '', env, cwd, timeoutMs = 60_00
   const options = { input, cwd, env: serverEnv(env), extendEnv: false, reject: false, timeout: timeoutMs };
   return execa(process.execPath, [MAIN, ...args], options);
 }
+
+/** Runs a command with `--json`, and gives what it printed along with its exit code. */
+export async function runCliAsJson(args: string[], env: Env = {}) {
+  const { exitCode, stdout, stderr } = await runCli([...args, '--json'], { env });
+  assert.ok(stdout.startsWith('{'), `No JSON came: ${stdout}${stderr}`);
+  return { exitCode, ...JSON.parse(stdout) };
+}

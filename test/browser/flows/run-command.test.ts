@@ -2,23 +2,15 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
-import { PNG } from 'pngjs';
 import { open, step, workspace } from '../../flows/shop.ts';
 import { onEveryDriver } from '../../support/drivers.ts';
-import { runCli } from '../../support/server.ts';
-
-const firstPixelOf = (png: Buffer) => PNG.sync.read(png).data.toString('hex', 0, 3);
+import { firstPixelOf, picturesIn } from '../../support/pictures.ts';
+import { runCliAsJson } from '../../support/server.ts';
 
 onEveryDriver('the run command', (app) => {
   function commandLine() {
     const space = workspace();
-    async function cli(...args: string[]) {
-      const { exitCode, stdout, stderr } = await runCli([...args, '--json'], {
-        env: { ...app.browser.env, ...space.env },
-      });
-      assert.ok(stdout, stderr);
-      return { exitCode, ...JSON.parse(stdout) };
-    }
+    const cli = (...args: string[]) => runCliAsJson(args, { ...app.browser.env, ...space.env });
     return { ...space, cli };
   }
 
@@ -34,15 +26,8 @@ onEveryDriver('the run command', (app) => {
     serve('lime');
     const { exitCode, bugs } = await cli('run', '--html', html, '--bugs', join(folder, 'bugs'));
     assert.equal(exitCode, 1);
-    const shown = [...readFileSync(html, 'utf8').matchAll(/alt="(\w+)" src="data:image\/png;base64,(.*?)"/g)];
-    assert.deepEqual(
-      Object.fromEntries(shown.map(([, title, data]) => [title, firstPixelOf(Buffer.from(data, 'base64'))])),
-      {
-        Expected: '0000ff',
-        Actual: '00ff00',
-        Difference: 'ff0000',
-      },
-    );
+    const wanted = Object.entries({ Expected: '0000ff', Actual: '00ff00', Difference: 'ff0000' });
+    assert.deepEqual(picturesIn(readFileSync(html, 'utf8')), wanted);
 
     const { path } = await cli('bug', 'to-flow', bugs[0], '--name', 'regression');
     assert.equal((await cli('run', path)).results[0].failure.code, 'expectation_failed');

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { after, before, describe, it } from 'node:test';
 import { PNG } from 'pngjs';
 import { open, step, workspace } from '../../flows/shop.ts';
+import { picturesIn } from '../../support/pictures.ts';
 import { runCli } from '../../support/server.ts';
 import { startSite } from '../../support/site.ts';
 
@@ -49,12 +50,8 @@ describe('visual checks in a run', () => {
     assert.match(stdout, /image-alt \(critical\).*\n +#hero +<img id="hero"/);
     const report = readFileSync(html, 'utf8');
     assert.ok(report.includes('image-alt') && !report.includes('<script>'));
-    const shown = [...report.matchAll(/alt="(\w+)" src="data:image\/png;base64,(.*?)"/g)].map(([, title, data]) => [
-      title,
-      PNG.sync.read(Buffer.from(data, 'base64')).data.toString('hex', 0, 3),
-    ]);
     const ofOneAttempt = Object.entries({ Expected: '0000ff', Actual: '00ff00', Difference: 'ff0000' });
-    assert.deepEqual(shown, [...ofOneAttempt, ...ofOneAttempt]);
+    assert.deepEqual(picturesIn(report), [...ofOneAttempt, ...ofOneAttempt]);
   });
 
   it('makes bug files that replay without the pictures, and a regression test with them', async () => {
