@@ -50,9 +50,9 @@ export class Drag {
     await session.send('Input.dispatchDragEvent', { type: 'dragOver', ...point, data });
   }
 
-  async moveAlong(path: Point[]): Promise<void> {
+  async moveAlong(path: Point[], isLeaving: () => boolean): Promise<void> {
     for (const point of path) {
-      if (this.#isOver || this.hasNavigated()) return;
+      if (this.#isOver || this.hasNavigated() || isLeaving()) return;
       this.#step = this.#moveTo(point);
       await this.#step;
     }

@@ -8,8 +8,7 @@ import { Drag, sendMouse } from './drag.ts';
 import { REPLY_TIMEOUT_MS } from './errors.ts';
 import { waitForFirstFrame } from './first-frame.ts';
 import type { DevToolsFrame } from './frame.ts';
-import type { Protocol } from './puppeteer.ts';
-import type { DevToolsTab } from './tab.ts';
+import type { Protocol, Session } from './puppeteer.ts';
 
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const MODIFIER_CODES: Record<Modifier, number> = { Alt: 18, Control: 17, Meta: 91, Shift: 16 };
@@ -22,8 +21,9 @@ type MouseEvent = Protocol.Input.DispatchMouseEventRequest;
 type KeyEvent = Protocol.Input.DispatchKeyEventRequest;
 
 interface Sending {
-  /** Either of these stops a gesture of many steps. */
   hasCallEnded(): boolean;
+  /** Stops a gesture of many steps. A commit comes too late for that: by then the new page already takes input. */
+  isLeaving(): boolean;
   hasNavigated(): boolean;
   delivery: InputDelivery;
 }
@@ -73,7 +73,7 @@ async function drag(frame: DevToolsFrame, { stage, at, path }: DragGesture, send
   if (stage === 'press') drags.set(frame, new Drag(frame.worlds.session, at, sending.hasNavigated));
   const held = drags.get(frame);
   if (stage === 'press') await held?.press();
-  if (stage === 'move') await held?.moveAlong(path);
+  if (stage === 'move') await held?.moveAlong(path, sending.isLeaving);
   if (stage === 'release') await held?.release(path.at(-1) ?? at);
 }
 
@@ -94,11 +94,9 @@ function keyEventsOf({ key, code, keyCode, text, modifiers, command }: Key): Key
   ];
 }
 
-async function pressKeys({ session, events }: DevToolsTab, keys: Key[], sending: Sending): Promise<void> {
+async function pressKeys(session: Session, keys: Key[], sending: Sending): Promise<void> {
   for (const [index, key] of keys.entries()) {
-    // A commit is announced only when the new page already takes keys, so they stop as the navigation starts.
-    const isLeaving = events.state.pendingUrl !== undefined || sending.hasNavigated();
-    if (isLeaving || sending.hasCallEnded()) return;
+    if (sending.isLeaving() || sending.hasCallEnded()) return;
     sending.delivery.isPartial = index < keys.length - 1;
     await Promise.all(keyEventsOf(key).map((event) => session.send('Input.dispatchKeyEvent', event)));
   }
@@ -120,7 +118,7 @@ function dispatch(frame: DevToolsFrame, gesture: Gesture, sending: Sending): Pro
         { type: 'mouseWheel', ...gesture.at, deltaX: 0, deltaY: gesture.deltaY },
       ]);
     case 'keys':
-      return pressKeys(frame.tab, gesture.keys, sending);
+      return pressKeys(frame.tab.session, gesture.keys, sending);
     case 'insert':
       return frame.tab.session.send('Input.insertText', { text: gesture.text });
     case 'fileDrag': {
@@ -142,7 +140,12 @@ export function inputOf(frame: DevToolsFrame): Input {
     const activity = tab.events.watch();
     tab.originGuard.noteOurInput();
     let hasEnded = false;
-    const sending = { hasCallEnded: () => hasEnded, hasNavigated: () => activity.hasCommitted, delivery };
+    const sending = {
+      hasCallEnded: () => hasEnded,
+      isLeaving: () => tab.events.state.pendingUrl !== undefined || activity.hasCommitted,
+      hasNavigated: () => activity.hasCommitted,
+      delivery,
+    };
     const options = { changesPage: true, replyTimeoutMs: REPLY_TIMEOUT_MS + extraTimeFor(gesture) };
     let dispatched: Promise<unknown> = Promise.resolve();
     const start = () => {

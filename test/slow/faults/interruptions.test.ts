@@ -139,6 +139,23 @@ onBothDrivers('a call that is disturbed', (app) => {
     assert.equal(await app.read('field.value'), 'abc');
   });
 
+  it('moves a held button no further once the page has begun to leave, and drops nothing', async () => {
+    const next = app.site.hanging();
+    const asked = app.site.route('/asked-in-drag', (_, response) => wasAskedFor(next).then(() => response.end()));
+    await app.open(`<p id="knob" style="user-select: none">Knob</p><p id="zone" style="margin-top: 300px">Zone</p>
+      <script>
+        var moves = 0, isDropped = false;
+        zone.onmouseup = () => { isDropped = true };
+        onmousemove = ({ buttons, clientY }) => {
+          if (!buttons || clientY < knob.getBoundingClientRect().bottom) return;
+          if (++moves === 3) { location.href = '${next}'; ${blockOn(asked)} }
+        };
+      </script>`);
+    await app.fails('outcome_unknown', 'drag', { from_selector: '#knob', to_selector: '#zone' });
+    await app.ok('stop_loading');
+    assert.deepEqual(await app.read('[moves, isDropped]'), [3, false]);
+  });
+
   it('presses no more keys after a dialog, and does not claim them', async () => {
     await app.open(`<input id="field" oninput="if (value.length === 3) alert('Three')">`);
     await app.fails('dialog_open', 'type', { selector: 'input', text: 'abcdefgh' });
