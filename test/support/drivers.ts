@@ -60,6 +60,12 @@ export class App {
     });
   }
 
+  /** Shows the tab with switch_to_tab. WebKit tells the page some milliseconds after the tab is selected. */
+  async show() {
+    await this.ok('switch_to_tab', { tab_id: this.tabId });
+    await this.until('!document.hidden');
+  }
+
   /** The person opens and looks at a page; gives its tab id. */
   async personOpens(html: string, options?: PageOptions) {
     const url = this.site.page(html, options);

@@ -52,7 +52,7 @@ inOneTab('drop-downs and dialogs as libraries make them', (app) => {
   it('reports a dialog that is transparent for a moment before it fades in', async () => {
     await app.open(`<button onclick="box.hidden = false; setTimeout(() => { box.style.opacity = 1 }, 120)">Review</button>
       <div id="box" role="dialog" hidden style="opacity: 0; transition: opacity 0.1s">Sure? <button>Book</button></div>`);
-    await app.ok('switch_to_tab', { tab_id: app.tabId });
+    await app.show();
     const { changes } = await app.ok('click', { selector: 'text=Review' });
     assert.match(changes?.added.join() ?? '', /button Book/);
   });

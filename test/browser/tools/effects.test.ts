@@ -90,7 +90,7 @@ function declare(app) {
       function slice() { slices.shift()(); if (slices.length > 0) port2.postMessage(0) }
       port1.onmessage = slice;
     </script>`);
-    await app.ok('switch_to_tab', { tab_id: app.tabId });
+    await app.show();
     const { settled, changes } = await click();
     if (settled) assert.match(JSON.stringify(changes), /Finished/);
     await app.until("out.textContent === 'Finished'");

@@ -77,7 +77,7 @@ onDrivers(['arc'], "sharing the person's Arc", (app) => {
     const csp = "default-src 'none'; require-trusted-types-for 'script'";
     await app.open('<h1>Strict</h1>', { headers: { 'content-security-policy': csp } });
     await app.fails('unsupported', 'screenshot');
-    await app.ok('switch_to_tab', { tab_id: app.tabId });
+    await app.show();
     assert.equal((await app.ok('screenshot')).method, 'window');
   });
 

@@ -101,7 +101,9 @@ onEveryDialect(
         }
         assert.ok(result.ok, `${tool}: ${reply}`);
         if (tool === 'open_url') app.tabId = result.tab.id;
-        if (typeof proof === 'string') assert.equal(await app.read(proof), true, `${tool}: ${reply}`);
+        // WebKit tells the page some milliseconds after the tab is selected.
+        if (tool === 'switch_to_tab') await app.until(proof);
+        else if (typeof proof === 'string') assert.equal(await app.read(proof), true, `${tool}: ${reply}`);
         else assert.match(reply, proof);
       }
       assert.deepEqual(await app.tabIds(), tabsBefore);
